@@ -1,0 +1,26 @@
+// Bundles the program into the folder given as the argument, by default dist/.
+const path = require('node:path');
+const { buildSync } = require('esbuild');
+const { dependencies, version } = require('../package.json');
+
+const root = path.dirname(__dirname);
+// Needed by every command, and quicker to start as part of the bundle. The rest load when first used.
+const INLINED = new Set(['commander', 'get-east-asian-width']);
+
+buildSync({
+  absWorkingDir: root,
+  entryPoints: { cli: 'src/apps/cli/main.ts', worker: 'src/core/history/refresh/worker.ts' },
+  outdir: process.argv[2] ?? 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'cjs',
+  minifyWhitespace: true,
+  external: Object.keys(dependencies).filter((name) => !INLINED.has(name)),
+  supported: { 'dynamic-import': false },
+  define: { BUILD: JSON.stringify({ version, root }) },
+  // The bundle may lie in a cache folder, far from node_modules.
+  banner: { js: `require = require('node:module').createRequire(${JSON.stringify(__filename)});` },
+  logLevel: 'warning',
+});

@@ -1,0 +1,112 @@
+import type { JsonObject } from '../base/json.ts';
+import type { Env } from '../base/places.ts';
+import type { Facts } from '../session/entries.ts';
+import type { EntryWriter } from './toolkit/entry-writer.ts';
+import type { StoreScan } from './toolkit/store-scan.ts';
+
+/** Everything that Rethread knows about one coding agent. Nothing outside its folder tests its name. */
+export interface Agent {
+  readonly name: string;
+  readonly label: string;
+  /** The names that its program may have on PATH, most likely first. */
+  readonly programs: readonly string[];
+  /** The command that installs it, for a person to run. */
+  readonly install: string;
+  /** Set if it deletes its own history by default. */
+  readonly deletesAfterDays?: number;
+  /** The environment variables that move its store. */
+  readonly storeVariables: readonly string[];
+  /** The environment that makes it use a profile's `home` folder. */
+  homeEnv(home: string): Env;
+  /** Best first: where two hold one session id, the earlier format is shown. */
+  readonly formats: readonly StoreFormat[];
+  /** The arguments that open this very session in the agent's own interface. */
+  resume(target: ResumeTarget): readonly string[] | Refusal;
+}
+
+export interface ResumeTarget {
+  readonly id: string;
+  /** The name of the format that holds it. */
+  readonly format: string;
+  /** The absolute path of its last log. */
+  readonly file: string;
+  readonly facts: Facts;
+  /** Runs the installed program with `--version`. Slow: ask only where the answer changes the arguments. */
+  readonly version: () => string;
+}
+
+export interface Refusal {
+  /** A sentence on why the agent cannot do it. */
+  readonly refused: string;
+}
+
+/** One way in which an agent stores sessions. All paths are relative to the store's root, with `/`. */
+export interface StoreFormat {
+  /** Unique within the agent, and stored with the originals: never rename it. */
+  readonly name: string;
+  /** The store's folder. `home` is the user's. */
+  root(env: Env, home: string): string;
+  /** Files whose change is the only way for `discover` to give another answer. While they stand, it is not called. */
+  watched?(scan: StoreScan): readonly string[];
+  /** Runs before every command, so it lists and stats but reads no session. */
+  discover(scan: StoreScan): Iterable<Source>;
+  /** Runs when a source's stamp has changed, possibly on another thread. */
+  open(scan: StoreScan, source: Source): SourceContents;
+  readonly reader: Reader;
+}
+
+/** One session's place in a store. Plain data. */
+export interface Source {
+  /** Unique within the store, and unchanged for as long as the session is there. */
+  readonly key: string;
+  /** The session's id, unless the reader reports `Facts.id`. */
+  readonly id: string;
+  /** Changes whenever anything that `open` gives the reader does. */
+  readonly stamp: string;
+  readonly modifiedAt: number;
+  /** Roughly, in bytes: it plans the work and measures progress. */
+  readonly size: number;
+  /** For `open`. */
+  readonly paths: readonly string[];
+  /** Learnt while discovering, such as a title from a shared list. */
+  readonly facts?: Facts;
+}
+
+export interface SourceContents {
+  /** Fed to the reader in this order, and kept. */
+  readonly logs: readonly Log[];
+  /** Kept, but not read: what else the agent needs in order to resume. Called only when copying. */
+  readonly sideFiles?: () => readonly string[];
+  /** From outside the logs. These override the reader's, and are kept with the originals. */
+  readonly facts?: Facts;
+}
+
+export interface LogInfo {
+  readonly path: string;
+  /** Identifies the log when the agent moves it. Defaults to the path. */
+  readonly name?: string;
+  /**
+   * `lines` (default): JSON Lines. `document`: one JSON value. `text`: the reader gets `{ line }` for each line.
+   * `rows`: lines made by `rowLog`. `extract`: JSON Lines picked from a file that sessions share.
+   */
+  readonly shape?: 'lines' | 'document' | 'text' | 'rows' | 'extract';
+  /** Only this many leading bytes belong to the session. */
+  readonly limit?: number;
+  /** Earlier turns that the agent refers to. If the file vanishes, the kept copy stands in. */
+  readonly isBase?: boolean;
+}
+
+export interface Log extends LogInfo {
+  /** Supplies the content when it is not simply the file's. */
+  readonly load?: () => Buffer;
+}
+
+/**
+ * Turns records into entries, one at a time. Reading stops and goes on at any record with nothing but
+ * the state, so the state must be small, plain JSON, and the reader must use nothing else.
+ */
+export interface Reader<State = unknown> {
+  start(source: Pick<Source, 'id' | 'key'>): State;
+  /** May change the state. An exception counts as one damaged record. */
+  read(record: JsonObject, state: State, out: EntryWriter): void;
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import type { Agent } from '../agent.ts';
+import { promptHistory } from './prompt-history.ts';
+import { transcripts } from './transcripts.ts';
+
+export const claude: Agent = {
+  name: 'claude',
+  label: 'Claude Code',
+  programs: ['claude'],
+  install: 'npm install -g @anthropic-ai/claude-code',
+  deletesAfterDays: 30,
+  storeVariables: ['CLAUDE_CONFIG_DIR'],
+  homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),
+  formats: [transcripts, promptHistory],
+  resume: ({ id, facts }) =>
+    facts.promptsOnly
+      ? {
+          refused:
+            'Claude Code deleted this session before Rethread could keep it; only its prompts are left.',
+        }
+      : ['--resume', id],
+};

@@ -1,0 +1,140 @@
+// The content blocks of Claude Code's rows, as parts.
+import { type JsonObject, list, object, objects, string } from '../../base/json.ts';
+import type { ResultEntry } from '../../session/entries.ts';
+import type { ImagePart, Part } from '../../session/model.ts';
+import {
+  blockText,
+  contextPart,
+  noticePart,
+  planPart,
+  reasoningPart,
+  tagText,
+  textPart,
+  toolPart,
+} from '../toolkit/parts.ts';
+
+const INJECTED_TAG =
+  /^\s*<(system-reminder|ide_[a-z_]+|task-notification|teammate-message|user-prompt-submit-hook|session-start-hook|local-command-caveat|user-memory-input)[ >]/;
+const COMMAND_TAG =
+  /^\s*<(command-name|command-message|local-command-std(?:out|err)|bash-input|bash-std(?:out|err))>/;
+const OLD_SUMMARY = 'This session is being continued from a previous conversation';
+
+function commandPart(text: string, tag: string): Part {
+  const inner = (name: string) => tagText(text, name) ?? '';
+  if (tag === 'bash-input') return toolPart({ name: 'shell', input: { command: inner(tag) } });
+  if (tag.startsWith('bash-'))
+    return toolPart({ name: 'shell', output: inner('bash-stdout') + inner('bash-stderr') });
+  if (tag.startsWith('local-')) return noticePart('info', inner(tag));
+  return noticePart('command', `${inner('command-name')} ${inner('command-args')}`.trim());
+}
+
+/** Injected blocks may stand in front of what was typed, in the same string. */
+function userTextParts(whole: string): Part[] {
+  const parts: Part[] = [];
+  let text = whole;
+  for (let tag; (tag = INJECTED_TAG.exec(text)?.[1]);) {
+    const close = text.indexOf(`</${tag}>`);
+    const end = close < 0 || tag === 'task-notification' ? text.length : close + tag.length + 3;
+    parts.push(contextPart(tag, text.slice(0, end)));
+    text = text.slice(end).trimStart();
+  }
+  const command = COMMAND_TAG.exec(text)?.[1];
+  if (command) parts.push(commandPart(text, command));
+  else if (text.startsWith('[Request interrupted')) parts.push(noticePart('interrupt', text));
+  else if (text.startsWith('Stop hook feedback:')) parts.push(contextPart('hook', text));
+  else if (text.startsWith(OLD_SUMMARY)) parts.push(noticePart('compaction', text));
+  else if (text) parts.push(textPart(text));
+  return parts;
+}
+
+function imagePart(block: JsonObject): ImagePart {
+  const source = object(block.source);
+  return { type: 'image', mediaType: string(source.media_type), data: string(source.data) };
+}
+
+const blocksOf = (content: unknown) =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : objects(content);
+
+export function userParts(content: unknown, isInjected = false): Part[] {
+  return blocksOf(content).flatMap((block): Part[] => {
+    if (block.type === 'image') return isInjected ? [] : [imagePart(block)];
+    const text = block.type === 'text' ? string(block.text) : undefined;
+    if (!text) return [];
+    return isInjected ? [contextPart('injected', text)] : userTextParts(text);
+  });
+}
+
+function callPart(block: JsonObject): Part {
+  const name = string(block.name) ?? 'tool';
+  const input = object(block.input);
+  if (name === 'TodoWrite') return planPart(input.todos);
+  if (name === 'ExitPlanMode' && string(input.plan))
+    return { type: 'plan', text: blockText(input.plan), steps: [] };
+  return toolPart({ callId: string(block.id), name, input: block.input });
+}
+
+export function replyParts(content: unknown): Part[] {
+  return blocksOf(content).flatMap((block: JsonObject): Part[] => {
+    if (block.type === 'text') return [textPart(block.text)];
+    if (block.type === 'thinking') return [reasoningPart(block.thinking)];
+    if (block.name === 'TaskCreate') return [planPart([block.input]), callPart(block)];
+    if (block.type === 'tool_use' || block.type === 'server_tool_use') return [callPart(block)];
+    return [];
+  });
+}
+
+export function attachmentParts(attachment: JsonObject): Part[] {
+  switch (attachment.type) {
+    case 'queued_command':
+      // A prompt typed during a tool call is recorded nowhere else.
+      return userParts(
+        attachment.prompt,
+        (attachment.commandMode ?? 'prompt') !== 'prompt' || attachment.isMeta === true,
+      );
+    case 'file':
+      return [
+        contextPart(
+          string(attachment.filename) ?? 'file',
+          string(object(object(attachment.content).file).content) ?? '',
+        ),
+      ];
+    default:
+      return [];
+  }
+}
+
+function unifiedDiff(details: JsonObject): string | undefined {
+  const hunks = objects(details.structuredPatch).map((hunk) => {
+    const [from, to] = [
+      `${Number(hunk.oldStart)},${Number(hunk.oldLines)}`,
+      `${Number(hunk.newStart)},${Number(hunk.newLines)}`,
+    ];
+    return [`@@ -${from} +${to} @@`, ...list(hunk.lines)].join('\n');
+  });
+  const file = string(details.filePath);
+  return hunks.length > 0 ? [`--- ${file}`, `+++ ${file}`, ...hunks].join('\n') : undefined;
+}
+
+// The recorded path is absolute, and the store may have moved since. No segment may start with a dot.
+const OUTPUT_FILE = /[\\/](projects(?:[\\/][\w-]+){2}[\\/]tool-results[\\/][\w-]+\.\w+)/;
+
+export function toolResults(content: unknown, toolUseResult: unknown): Omit<ResultEntry, 'kind'>[] {
+  const details = object(toolUseResult);
+  return objects(content).flatMap((block) => {
+    if (block.type !== 'tool_result') return [];
+    const output = blockText(block.content);
+    const images = objects(block.content).filter((item) => item.type === 'image');
+    const spilledTo = output.startsWith('<persisted-output>')
+      ? (string(details.persistedOutputPath) ?? output.slice(0, 1000))
+      : '';
+    return {
+      callId: string(block.tool_use_id) ?? '',
+      output,
+      isError: block.is_error === true || undefined,
+      diff: unifiedDiff(details),
+      images: images.length > 0 ? images.map(imagePart) : undefined,
+      subagent: string(details.agentId),
+      outputFile: OUTPUT_FILE.exec(spilledTo)?.[1]?.replaceAll('\\', '/'),
+    };
+  });
+}

@@ -1,0 +1,13 @@
+import type { Agent } from '../agent.ts';
+import { rollouts } from './rollouts.ts';
+
+export const codex: Agent = {
+  name: 'codex',
+  label: 'Codex',
+  programs: ['codex'],
+  install: 'npm install -g @openai/codex',
+  storeVariables: ['CODEX_HOME'],
+  homeEnv: (home) => ({ CODEX_HOME: home }),
+  formats: [rollouts],
+  resume: ({ id }) => ['resume', id],
+};

@@ -1,0 +1,75 @@
+import { splitContext } from '../../session/attached-context.ts';
+import {
+  type Entry,
+  type Facts,
+  type LinkEntry,
+  type MessageEntry,
+  mergeFacts,
+  type ResultEntry,
+  type Rewind,
+} from '../../session/entries.ts';
+import type { Part, Tokens } from '../../session/model.ts';
+
+export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: string };
+
+const isBlank = (part: Part) => (part.type === 'text' || part.type === 'reasoning') && !/\S/.test(part.text);
+
+/** Collects what a reader finds. See `session/entries.ts` for the meaning of each entry. */
+export class EntryWriter {
+  readonly entries: Entry[] = [];
+  facts: Facts = {};
+  #segment = 0;
+  #record = 0;
+  #unnamed = 0;
+
+  /** Called before each record. */
+  moveTo(segment: number, record: number): void {
+    this.#segment = segment;
+    this.#record = record;
+    this.#unnamed = 0;
+  }
+
+  /** Returns the message's id. Blank parts are dropped, and a message left with none only links the tree. */
+  message(message: NewMessage): string {
+    const id = message.id ?? this.#nextId();
+    const filled = message.parts.filter((part) => !isBlank(part));
+    const parts = message.role === 'user' ? filled.flatMap(splitContext) : filled;
+    const { role, time, model, parent, thread, group, order } = message;
+    if (parts.length > 0)
+      this.entries.push({ kind: 'message', id, role, parts, time, model, parent, thread, group, order });
+    else if (parent !== undefined) this.link({ id, parent, thread });
+    return id;
+  }
+
+  #nextId(): string {
+    const repeat = this.#unnamed++;
+    return `${this.#segment}-${this.#record}${repeat ? `-${repeat}` : ''}`;
+  }
+
+  link({ id, parent, thread }: Omit<LinkEntry, 'kind'>): void {
+    this.entries.push({ kind: 'link', id, parent, thread });
+  }
+
+  result(result: Omit<ResultEntry, 'kind'>): void {
+    this.entries.push({ kind: 'result', ...result });
+  }
+
+  rewind(to: Rewind): void {
+    this.entries.push({ kind: 'rewind', to });
+  }
+
+  resumeAt(id: string): void {
+    this.entries.push({ kind: 'resume-at', id });
+  }
+
+  /** Give a key if the same request's usage can be recorded more than once. */
+  usage({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0 }: Partial<Tokens>, key?: string): void {
+    if (input + output + cacheRead + cacheWrite === 0) return;
+    this.entries.push({ kind: 'usage', key, tokens: { input, output, cacheRead, cacheWrite } });
+  }
+
+  /** Undefined values change nothing. */
+  note(facts: Facts): void {
+    this.facts = mergeFacts(this.facts, facts);
+  }
+}

@@ -1,0 +1,78 @@
+import { flatText, isObject, list, object, objects, string } from '../../base/json.ts';
+import type { FileUse, ImagePart, NoticeKind, Part, PlanStep, ToolPart } from '../../session/model.ts';
+
+export const textPart = (text: unknown): Part => ({ type: 'text', text: string(text) ?? '' });
+
+export const reasoningPart = (text: unknown): Part => ({ type: 'reasoning', text: string(text) ?? '' });
+
+export const contextPart = (label: string, text: string): Part => ({ type: 'context', label, text });
+
+export const noticePart = (kind: NoticeKind, text: string): Part => ({ type: 'notice', kind, text });
+
+/** The text of a string, a `{ text }` block, or a list of those. */
+export function blockText(content: unknown): string {
+  if (typeof content === 'string') return content;
+  const blocks = isObject(content) ? [content] : list(content);
+  return blocks.flatMap((block) => string(block) ?? string(object(block).text) ?? []).join('\n');
+}
+
+/** From a `data:` URL, or else a path. */
+export function imageFromUrl(url: string): ImagePart {
+  const header = /^data:([\w.+/-]*);base64,/.exec(url.slice(0, 100));
+  return header
+    ? { type: 'image', mediaType: header[1], data: url.slice(header[0].length) }
+    : { type: 'image', path: url };
+}
+
+/** What lies between `<tag>` and `</tag>`. */
+export function tagText(text: string, tag: string): string | undefined {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.indexOf(`</${tag}>`, start);
+  return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end);
+}
+
+const PATH_KEYS = ['file_path', 'filePath', 'notebook_path', 'absolute_path', 'target_file', 'path'];
+const EDITING_TOOL = /edit|write|create|replace|patch|insert|delete/i;
+const READING_TOOL = /read|view/i;
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const SHELL_READ =
+  /(?:^|&&|;)\s*(?:cat|head|tail|nl|bat|sed -n \S+)(?: -\S+(?: \d+)?)* ['"]?([\w./@-]*\w\.\w+)['"]?(?=\s*(?:$|[|;&]))/gm;
+
+/** Agents name their tools and arguments much alike, so one set of rules finds the files for all. */
+function filesUsed(name: string, input: unknown): FileUse[] {
+  const fields = object(input);
+  const action = EDITING_TOOL.test(name) ? 'edit' : READING_TOOL.test(name) ? 'read' : undefined;
+  const path = action && PATH_KEYS.map((key) => string(fields[key])).find(Boolean);
+  if (action && path) return [{ path, action }];
+
+  const text = flatText(action ? input : (fields.command ?? fields.cmd));
+  const isPatch = text.includes('*** Begin Patch');
+  return Array.from(text.matchAll(isPatch ? PATCHED_FILE : SHELL_READ), ([, file = '']) => ({
+    path: file.trim(),
+    action: isPatch ? 'edit' : 'read',
+  }));
+}
+
+/** A tool call, with the files that its input names unless they are given. */
+export function toolPart(call: Omit<ToolPart, 'type'>): ToolPart {
+  const files = call.files ?? filesUsed(call.name, call.input);
+  return files.length > 0 ? { type: 'tool', ...call, files } : { type: 'tool', ...call };
+}
+
+const STEP_MARKS = { pending: ' ', in_progress: '~', completed: 'x' };
+
+/** From a to-do list in any of the usual shapes. */
+export function planPart(items: unknown): Part {
+  const steps = objects(items).map((item): PlanStep => {
+    const { status } = item;
+    return {
+      text: string(item.content ?? item.step ?? item.subject ?? item.description ?? item.text) ?? '',
+      status: status === 'in_progress' || status === 'completed' ? status : 'pending',
+    };
+  });
+  return {
+    type: 'plan',
+    steps,
+    text: steps.map((step) => `- [${STEP_MARKS[step.status]}] ${step.text}`).join('\n'),
+  };
+}

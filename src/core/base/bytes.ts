@@ -1,0 +1,78 @@
+import fs from 'node:fs';
+import zlib from 'node:zlib';
+
+/** Random access to a file, a buffer or a kept copy. The size is fixed when it is opened. */
+export interface Bytes {
+  readonly size: number;
+  /** Changes whenever the content does. Only files have one. */
+  readonly version?: FileVersion;
+  read(start: number, end: number): Buffer;
+  close(): void;
+}
+
+export type FileVersion = readonly [inode: number, size: number, modifiedAt: number];
+
+export const NEWLINE = 0x0a;
+
+export function fileBytes(file: string, limit = Infinity): Bytes {
+  // Without O_NONBLOCK, a pipe with a session's name would hang the refresh.
+  const fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  const stats = fs.fstatSync(fd);
+  const size = Math.min(stats.size, limit);
+  return {
+    size,
+    version: [stats.ino, size, stats.mtimeMs],
+    read(start, end) {
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(end, size) - start));
+      return buffer.subarray(0, fs.readSync(fd, buffer, 0, buffer.length, start));
+    },
+    close: () => fs.closeSync(fd),
+  };
+}
+
+export const bufferBytes = (buffer: Buffer): Bytes => ({
+  size: buffer.length,
+  read: (start, end) => buffer.subarray(start, end),
+  close() {},
+});
+
+export interface CheckedRange {
+  readonly start: number;
+  readonly end: number;
+  readonly checksum: number;
+}
+
+export const checksum = (data: Uint8Array | string): number => zlib.crc32(data);
+
+/**
+ * How many of the leading ranges, taken from an earlier version, still hold the same bytes.
+ * A file that kept its inode and grew is checked only at its first and last range.
+ */
+export function countUnchanged(
+  bytes: Bytes,
+  before: FileVersion | undefined,
+  ranges: readonly CheckedRange[],
+): number {
+  const holds = (range: CheckedRange | undefined) =>
+    !range || (range.end <= bytes.size && checksum(bytes.read(range.start, range.end)) === range.checksum);
+  const now = bytes.version;
+  if (now && before && now[0] === before[0]) {
+    if (now[1] === before[1] && now[2] === before[2]) return ranges.length;
+    if (now[1] > before[1] && holds(ranges[0]) && holds(ranges.at(-1))) return ranges.length;
+  }
+  const changed = ranges.findIndex((range) => !holds(range));
+  return changed < 0 ? ranges.length : changed;
+}
+
+const FAST = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1, [zlib.constants.BROTLI_PARAM_LGWIN]: 18 };
+
+export const compress = (data: Uint8Array | string): Buffer =>
+  zlib.brotliCompressSync(data, { params: FAST, chunkSize: Math.max(1024, data.length >> 1) });
+
+export const decompress = (data: Uint8Array): Buffer =>
+  zlib.brotliDecompressSync(data, { chunkSize: Math.max(1024, data.length * 5) });
+
+/** JSON that this program wrote itself, compressed. */
+export const pack = (value: unknown): Buffer => compress(JSON.stringify(value));
+
+export const unpack = <T>(data: Uint8Array): T => JSON.parse(decompress(data).toString()) as T;

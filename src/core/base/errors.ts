@@ -1,0 +1,27 @@
+export type ErrorCode =
+  | 'usage'
+  | 'settings'
+  | 'not-found'
+  | 'ambiguous'
+  | 'unavailable'
+  | 'damaged'
+  | 'refused';
+
+/** A failure that the user can act on. Apps show its message without a stack. */
+export class RethreadError extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system error, such as `ENOENT`. */
+export const codeOf = (error: unknown): unknown =>
+  error instanceof Error && 'code' in error ? error.code : undefined;
+
+export const isMissing = (error: unknown): boolean =>
+  codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';

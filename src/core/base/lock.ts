@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createPrivateFile } from './places.ts';
+import { Database, isBusy } from './sqlite.ts';
+
+const RETRY_MS = 20;
+
+/** Takes a lock that the system frees if this process dies. Returns its release, or nothing if it is held. */
+export function tryLock(file: string): (() => void) | undefined {
+  createPrivateFile(file);
+  const db = new Database(file, { timeout: 0 });
+  try {
+    db.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return () => db.close();
+  } catch (error) {
+    db.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Waits for the lock, runs the work and releases it. */
+export async function withLock<T>(
+  file: string,
+  work: () => T | Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  for (;;) {
+    const release = tryLock(file);
+    if (release) {
+      try {
+        return await work();
+      } finally {
+        release();
+      }
+    }
+    await sleep(RETRY_MS, undefined, { signal });
+  }
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export interface Places {
+  readonly home: string;
+  readonly config: string;
+  readonly data: string;
+  readonly cache: string;
+}
+
+export const homeOf = (env: Env): string => env.HOME || env.USERPROFILE || os.homedir();
+
+export const expandHome = (folder: string, home: string): string =>
+  path.resolve(
+    home,
+    folder.replace(/^~(?=$|[\\/])/, () => home),
+  );
+
+export function findPlaces(env: Env): Places {
+  const home = homeOf(env);
+  const place = (variable: string, usual: string) =>
+    path.resolve(env.RETHREAD_HOME || path.join(env[variable] || path.join(home, usual), 'rethread'));
+  return {
+    home,
+    config: place('XDG_CONFIG_HOME', '.config'),
+    data: place('XDG_DATA_HOME', '.local/share'),
+    cache: place('XDG_CACHE_HOME', '.cache'),
+  };
+}
+
+export const PRIVATE_FILE = 0o600;
+
+export function createPrivateFolder(folder: string): void {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+}
+
+/** Never opens an existing file: closing it would drop this process's SQLite locks on it. */
+export function createPrivateFile(file: string): void {
+  if (fs.existsSync(file)) return;
+  createPrivateFolder(path.dirname(file));
+  fs.appendFileSync(file, '', { mode: PRIVATE_FILE });
+}
+
+/** Whether `inner` is `folder` or lies in it. Recorded paths may come from another system, so both separators count. */
+export function isWithin(inner: string, folder: string): boolean {
+  const base = folder.replace(/[\\/]+$/, '');
+  return (
+    inner.startsWith(base) && (inner.length === base.length || '\\/'.includes(inner.charAt(base.length)))
+  );
+}

@@ -1,0 +1,89 @@
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+
+export type SqlValue = string | number | bigint | Uint8Array | null;
+
+const BUSY_TIMEOUT_MS = 60_000;
+
+/** A connection with cached statements. Row types are the caller's promise about its own query. */
+export class Database {
+  readonly #connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+
+  constructor(file: string, { readOnly = false, timeout = BUSY_TIMEOUT_MS } = {}) {
+    this.#connection = new DatabaseSync(file, { readOnly, timeout });
+  }
+
+  #prepare(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
+    return statement;
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  /** Returns the id of the row last inserted. */
+  run(sql: string, ...values: SqlValue[]): number {
+    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.#prepare(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  iterate<Row>(sql: string, ...values: SqlValue[]): Iterable<Row> {
+    return this.#prepare(sql).iterate(...values) as Iterable<Row>;
+  }
+
+  /** The first column of the first row. */
+  value<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Value | undefined {
+    return Object.values(this.get<Record<string, Value>>(sql, ...values) ?? {})[0];
+  }
+
+  /** Parses a query's one JSON value. For thousands of rows this is several times quicker than `all`. */
+  json<Value>(sql: string, ...values: SqlValue[]): Value {
+    return JSON.parse(this.value<string>(sql, ...values) ?? 'null') as Value;
+  }
+
+  /** IMMEDIATE, because a deferred transaction fails at once when another process writes. */
+  write<T>(work: () => T): T {
+    return this.#transaction('BEGIN IMMEDIATE', work);
+  }
+
+  /** Runs several queries on one snapshot. */
+  read<T>(work: () => T): T {
+    return this.#transaction('BEGIN', work);
+  }
+
+  #transaction<T>(begin: string, work: () => T): T {
+    if (this.#connection.isTransaction) return work();
+    this.exec(begin);
+    try {
+      const result = work();
+      this.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (this.#connection.isTransaction) this.exec('ROLLBACK');
+      throw error;
+    }
+  }
+
+  /** Changes when this or any other connection has written. */
+  get version(): string {
+    return `${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+}
+
+const SQLITE_BUSY = 5;
+
+export const isBusy = (error: unknown): boolean =>
+  error instanceof Error && 'errcode' in error && (Number(error.errcode) & 0xff) === SQLITE_BUSY;

@@ -1,0 +1,85 @@
+import type { LogInfo } from '../agents/agent.ts';
+import { type Bytes, NEWLINE } from '../base/bytes.ts';
+import { isObject, type JsonObject, parseJson } from '../base/json.ts';
+
+/** Small enough to decode within a keystroke, large enough to keep the index's rows few. */
+const CHUNK_SIZE = 256 * 1024;
+/** A longer record is skipped and counted as damage. Its bytes are still kept. */
+export const RECORD_LIMIT = 64 * 1024 * 1024;
+const SALVAGE_BUDGET = 32 * 1024 * 1024;
+
+export interface Cut {
+  readonly start: number;
+  readonly end: number;
+  /** Absent for a record past the limit. */
+  readonly data?: Buffer;
+}
+
+function endOfLine(bytes: Bytes, from: number): number {
+  for (let at = from; at < bytes.size; at += CHUNK_SIZE) {
+    const newline = bytes.read(at, at + CHUNK_SIZE).indexOf(NEWLINE);
+    if (newline >= 0) return at + newline + 1;
+  }
+  return bytes.size;
+}
+
+/** Cuts a log at line ends. Growth of the log moves no cut but the last. */
+export function* cutLog(bytes: Bytes, shape: LogInfo['shape'], from: number): Iterable<Cut> {
+  for (let start = from; start < bytes.size;) {
+    const window = shape === 'document' ? undefined : bytes.read(start, start + CHUNK_SIZE);
+    const length =
+      window && (start + CHUNK_SIZE >= bytes.size ? window.length : window.lastIndexOf(NEWLINE) + 1);
+    const end = length ? start + length : window ? endOfLine(bytes, start + CHUNK_SIZE) : bytes.size;
+    const isTooLong = end - start > RECORD_LIMIT;
+    yield {
+      start,
+      end,
+      data: length ? window.subarray(0, length) : isTooLong ? undefined : bytes.read(start, end),
+    };
+    start = end;
+  }
+}
+
+/** A writer that died in mid-line leaves the next record glued to the stump. */
+function salvage(line: string): unknown {
+  let budget = SALVAGE_BUDGET;
+  for (let at = line.indexOf('{"', 1); at > 0 && budget > 0; at = line.indexOf('{"', at + 1)) {
+    const record = parseJson(line.slice(at));
+    if (record !== undefined) return record;
+    budget -= line.length - at + 10_000;
+  }
+  return undefined;
+}
+
+export interface RecordVisitor {
+  record(record: JsonObject): void;
+  damage(): void;
+}
+
+function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor): void {
+  let record = parseJson(line);
+  if (record === undefined) {
+    // `trim` takes a byte order mark too. NULs are what a file system leaves after a crash.
+    const bare = line.replaceAll('\0', '').trim();
+    record = parseJson(bare);
+    // The agent may still be writing an unfinished line.
+    if (record === undefined && (bare === '' || !isFinished)) return;
+    if (record === undefined) {
+      visitor.damage();
+      record = salvage(bare);
+    }
+  }
+  if (isObject(record)) visitor.record(record);
+}
+
+export function visitRecords(data: Buffer, shape: LogInfo['shape'], visitor: RecordVisitor): void {
+  if (shape === 'document') return visitLine(data.toString(), true, visitor);
+  for (let start = 0; start < data.length;) {
+    const newline = data.indexOf(NEWLINE, start);
+    const end = newline < 0 ? data.length : newline;
+    const line = data.toString('utf8', start, end);
+    if (shape === 'text') visitor.record({ line: line.replace(/^\ufeff|\r$/g, '') });
+    else visitLine(line, newline >= 0, visitor);
+    start = end + 1;
+  }
+}

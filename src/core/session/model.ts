@@ -1,0 +1,120 @@
+/** `user` with `text` parts is only ever what a person typed, or a subagent's task. */
+export type Role = 'user' | 'assistant' | 'system';
+
+export interface FileUse {
+  readonly path: string;
+  readonly action: 'read' | 'edit';
+}
+
+export interface ToolResult {
+  readonly output?: string;
+  readonly isError?: boolean;
+  /** A unified diff of what the call changed. */
+  readonly diff?: string;
+  readonly images?: readonly ImagePart[];
+  /** The id of the subagent session that the call started. */
+  readonly subagent?: string;
+}
+
+export interface ToolPart extends ToolResult {
+  readonly type: 'tool';
+  readonly callId?: string;
+  readonly name: string;
+  readonly input?: unknown;
+  readonly files?: readonly FileUse[];
+}
+
+export interface ImagePart {
+  readonly type: 'image';
+  readonly mediaType?: string;
+  /** Base64. Absent when the agent recorded only a path. */
+  readonly data?: string;
+  readonly path?: string;
+}
+
+export interface PlanStep {
+  readonly text: string;
+  readonly status: 'pending' | 'in_progress' | 'completed';
+}
+
+export type NoticeKind = 'command' | 'compaction' | 'interrupt' | 'error' | 'info';
+
+export type Part =
+  | { readonly type: 'text'; readonly text: string }
+  | { readonly type: 'reasoning'; readonly text: string }
+  | ToolPart
+  | { readonly type: 'plan'; readonly text: string; readonly steps: readonly PlanStep[] }
+  | ImagePart
+  /** Sent to the model beside the conversation: instructions, files, earlier messages. Not searched. */
+  | { readonly type: 'context'; readonly label: string; readonly text: string }
+  | { readonly type: 'notice'; readonly kind: NoticeKind; readonly text: string };
+
+/** `abandoned`: left behind by a rewind or a second writer. `subagent`: recorded inside its parent's log. */
+export type OtherBranch = 'abandoned' | 'subagent';
+
+export interface Message {
+  readonly id: string;
+  readonly role: Role;
+  readonly parts: readonly Part[];
+  /** ISO 8601. */
+  readonly time?: string;
+  readonly model?: string;
+  /** Absent on the branch that the agent would resume. */
+  readonly branch?: OtherBranch;
+}
+
+/** `input` leaves out what was read from or written to the cache. */
+export interface Tokens {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+}
+
+export type Relation = 'fork' | 'subagent' | 'handoff';
+
+export interface Session {
+  /** `agent:id`, or `agent:id~hash` for a second history under the same id. Marks and tabs refer to it. */
+  readonly ref: string;
+  readonly agent: string;
+  readonly id: string;
+  readonly title: string;
+  readonly cwd: string | null;
+  readonly parent: string | null;
+  readonly relation: Relation | null;
+  /** Tells a fork from others of the same title. */
+  readonly firstOwnPrompt: string | null;
+  readonly createdAt: string;
+  readonly updatedAt: string;
+  readonly branch: string | null;
+  readonly model: string | null;
+  readonly messageCount: number;
+  /** Without what a fork inherited. */
+  readonly tokens: Tokens;
+  /** The profile whose store holds it. */
+  readonly profile: string;
+  /** Run without a person at the keyboard. */
+  readonly scripted: boolean;
+  /** The agent deleted the replies before they could be kept. */
+  readonly promptsOnly: boolean;
+  readonly favorite: boolean;
+  readonly archived: boolean;
+  readonly sourceGone: boolean;
+}
+
+export const textOf = (parts: readonly Part[]): string =>
+  parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+
+const TITLE_LENGTH = 120;
+
+/** One line of at most 120 characters. */
+export function asTitle(text: string): string {
+  const line = text
+    .trimStart()
+    .slice(0, TITLE_LENGTH * 8)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return (
+    line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, '')}…` : line
+  ).toWellFormed();
+}

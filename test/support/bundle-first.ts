@@ -1,0 +1,5 @@
+import { execFileSync } from 'node:child_process';
+
+export default function bundleFirst() {
+  execFileSync(process.execPath, ['scripts/bundle.cjs'], { stdio: 'inherit' });
+}

@@ -1,0 +1,77 @@
+import { StoreScan } from '../../src/core/agents/toolkit/store-scan.ts';
+import { decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../../src/core/reading/chunks.ts';
+import { openLog } from '../../src/core/reading/open-logs.ts';
+import { assembleMessage } from '../../src/core/session/assemble.ts';
+import { textOf } from '../../src/core/session/model.ts';
+import { foldOutline } from '../../src/core/session/outline.ts';
+import { summarise } from '../../src/core/session/summary.ts';
+
+/** Reads every record as a chunk of its own, so that nothing but the reader's state carries over. */
+function* readRecordByRecord(reader, logs, from) {
+  let { state } = from;
+  for (const [segment, { info, bytes }] of logs.entries()) {
+    const whole = bytes.read(0, bytes.size);
+    const pieces =
+      info.shape === 'document' ? [whole.toString('latin1')] : whole.toString('latin1').split(/(?<=\n)/);
+    let record = 0;
+    for (const piece of pieces) {
+      const decoded = decodeChunk(
+        reader,
+        { ...from, segment, record, state },
+        info.shape,
+        Buffer.from(piece, 'latin1'),
+      );
+      record += decoded.records;
+      state = JSON.stringify(decoded.state);
+      yield decoded;
+    }
+  }
+}
+
+function readSource(format, scan, source, read) {
+  const contents = format.open(scan, source);
+  const logs = contents.logs.map((log) => openLog(scan, log));
+  const chunks = [...read(format.reader, logs, firstCheckpoint(format.reader, source))];
+  for (const log of logs) log.bytes.close();
+  const outlines = chunks.map(outlineChunk);
+  const entries = chunks.flatMap((chunk) => chunk.entries);
+  const all = foldOutline(outlines).messages.map((message) =>
+    assembleMessage(message, (position) => entries[position]),
+  );
+  const messages = all.filter((message) => !message.branch);
+  const said = (role) =>
+    messages
+      .filter((message) => message.role === role)
+      .map((message) => textOf(message.parts))
+      .filter(Boolean);
+  const summary = summarise(outlines, { ...source.facts, ...contents.facts });
+  return {
+    ...summary,
+    id: summary.facts.id ?? source.id,
+    format: format.name,
+    messages,
+    otherMessages: all.filter((message) => message.branch),
+    parts: messages.flatMap((message) => message.parts),
+    prompts: said('user'),
+    replies: said('assistant'),
+    sideFiles: contents.sideFiles?.() ?? [],
+  };
+}
+
+/** Every source that an agent has in a home, read without an index. Fails if reading in steps gives anything else. */
+export function readStore(agent, home, env = {}) {
+  return agent.formats.flatMap((format) => {
+    const scan = new StoreScan(format.root({ HOME: home, ...env }, home));
+    return [...format.discover(scan)].map((source) => {
+      const whole = readSource(format, scan, source, readChunks);
+      const inSteps = readSource(format, scan, source, readRecordByRecord);
+      if (
+        JSON.stringify([whole.messages, whole.tokens, whole.title]) !==
+        JSON.stringify([inSteps.messages, inSteps.tokens, inSteps.title])
+      ) {
+        throw new Error(`${source.key} reads differently in steps`);
+      }
+      return whole;
+    });
+  });
+}
