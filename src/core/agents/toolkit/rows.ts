@@ -1,6 +1,8 @@
+import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, object, string } from '../../base/json.ts';
-import { Database } from '../../base/sqlite.ts';
+import { Database, type SqlValue } from '../../base/sqlite.ts';
 import type { Log } from '../agent.ts';
+import type { StoreScan } from './store-scan.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
 
@@ -9,6 +11,10 @@ export interface Row {
   /** Unique within the table and the session. */
   readonly id: string | number;
   readonly row: JsonObject;
+  /** Rows that mean nothing without this one, such as a message's parts. They share its record. */
+  readonly children?: readonly Row[];
+  /** What the reader needs to know about this row and only other rows can tell. */
+  readonly derived?: JsonObject;
 }
 
 /** Reads another program's database in place, read-only, on one snapshot that includes its WAL. */
@@ -21,6 +27,33 @@ export function readDatabase<T>(file: string, work: (db: Database) => T): T {
   }
 }
 
+/** For `discover`: a missing database gives nothing, and so does an unreadable one, which is noted. */
+export function scanDatabase<T>(scan: StoreScan, file: string, work: (db: Database) => T[]): T[] {
+  try {
+    return scan.stat(file)?.isFile() ? readDatabase(scan.resolve(file), work) : [];
+  } catch (error) {
+    scan.problems.push(`${scan.resolve(file)}: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+/** Those of the columns that this version of a table has. */
+export function knownColumns(db: Database, table: string, wanted: readonly string[]): string[] {
+  const columns = db.all<{ name: string }>('SELECT name FROM pragma_table_info(?)', table);
+  return wanted.filter((name) => columns.some((column) => column.name === name));
+}
+
+/** Whole rows, or none if this version lacks the table. `key` names the column that tells them apart. */
+export function selectRows(
+  db: Database,
+  { table, key = 'id', where }: { table: string; key?: string; where: string },
+  ...values: SqlValue[]
+): Row[] {
+  if (!hasTable(db, table)) return [];
+  const rows = db.all<JsonObject>(`SELECT * FROM ${table} WHERE ${where}`, ...values);
+  return rows.map((row) => ({ table, id: String(row[key]), row }));
+}
+
 export const hasTable = (db: Database, table: string): boolean =>
   db.get("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", table) !== undefined;
 
@@ -30,17 +63,26 @@ export const databaseFiles = (file: string): string[] => [file, `${file}-wal`];
 const storable = (value: unknown) =>
   value instanceof Uint8Array ? { base64: Buffer.from(value).toString('base64') } : value;
 
+const asRecord = ({ table, id, row, children, derived }: Row): JsonObject => ({
+  table,
+  id,
+  row: Object.fromEntries(Object.entries(row).map(([name, value]) => [name, storable(value)])),
+  children: children?.map(asRecord),
+  derived,
+});
+
 /**
  * One session's rows as a log of `Row` records: never the database file, which also holds credentials.
  * Put rows that change often last, because everything after a changed row is read and kept again.
  */
 export function rowLog(path: string, rows: () => Iterable<Row>): Log {
-  const line = ({ table, id, row }: Row) => {
-    const columns = Object.fromEntries(Object.entries(row).map(([name, value]) => [name, storable(value)]));
-    return Buffer.from(`${JSON.stringify({ table, id, row: columns })}\n`);
-  };
+  const line = (row: Row) => Buffer.from(`${JSON.stringify(asRecord(row))}\n`);
   return { path, shape: 'rows', load: () => Buffer.concat(Array.from(rows(), line)) };
 }
+
+/** A `rowLog` of rows that are read in one transaction. */
+export const databaseLog = (scan: StoreScan, file: string, rows: (db: Database) => Row[]): Log =>
+  rowLog(file, () => readDatabase(scan.resolve(file), rows));
 
 /** The table and id of each row in a log of `rowLog`. */
 export const rowKeys = (log: Buffer): string[] =>

@@ -1,0 +1,158 @@
+// A record is a message with its parts, or at the end the session. All three generations are read here.
+import {
+  isObject,
+  type JsonObject,
+  number,
+  object,
+  objects,
+  parseJson,
+  string,
+  time,
+} from '../../base/json.ts';
+import type { Part, Role } from '../../session/model.ts';
+import type { Reader } from '../agent.ts';
+import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import { blockText, contextPart, noticePart, textPart, toolPart } from '../toolkit/parts.ts';
+import { attachmentPart, type Blobs, contentParts, errorText, spilledOutput } from './content.ts';
+
+const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT/;
+const SUBAGENT_PREAMBLE = 'You are a subagent spawned by another session.\n';
+
+interface StoredMessage {
+  readonly kind: unknown;
+  readonly data: JsonObject;
+  readonly content: readonly JsonObject[];
+  readonly blobs: Blobs;
+}
+
+function promptParts({ data, content, blobs }: StoredMessage): Part[] {
+  const text = blockText(data.text);
+  const preamble = text.startsWith(SUBAGENT_PREAMBLE) ? SUBAGENT_PREAMBLE : '';
+  return [
+    ...(preamble ? [contextPart('subagent', preamble)] : []),
+    textPart(text.slice(preamble.length)),
+    ...objects(data.files).map((file) => attachmentPart(file, blobs)),
+    ...content.flatMap((part) => contentParts(part, blobs)),
+  ];
+}
+
+function failure(error: unknown): Part[] {
+  const text = errorText(error);
+  const isInterrupt = /abort|interrupt/i.test(string(object(error).name ?? object(error).type) ?? '');
+  return text ? [noticePart(isInterrupt ? 'interrupt' : 'error', text)] : [];
+}
+
+const compaction = (summary: string) => noticePart('compaction', summary || 'Conversation compacted');
+
+function interpret(message: StoredMessage): [Role, Part[]] {
+  const { kind, data, content, blobs } = message;
+  switch (kind) {
+    case 'user':
+      return ['user', promptParts(message)];
+    case 'assistant':
+      // On a prompt, `summary` is an object that means something else.
+      if (data.summary !== true)
+        return [
+          'assistant',
+          [...content.flatMap((part) => contentParts(part, blobs)), ...failure(data.error)],
+        ];
+      return [
+        'system',
+        data.error
+          ? failure(data.error)
+          : [compaction(blockText(content.filter(({ type }) => type === 'text')))],
+      ];
+    case 'compaction':
+      if (data.status === 'running') return ['system', []];
+      return [
+        'system',
+        data.status === 'failed' ? failure(data.error) : [compaction(blockText(data.summary))],
+      ];
+    case 'shell': {
+      const output = blockText(object(data.output).output ?? data.output);
+      return ['system', [toolPart({ name: 'shell', input: { command: data.command }, output })]];
+    }
+    default:
+      return [
+        'system',
+        string(data.text) ? [contextPart(string(kind) ?? 'system', blockText(data.text))] : [],
+      ];
+  }
+}
+
+function readMessage(row: JsonObject, children: readonly JsonObject[], out: EntryWriter): void {
+  const rowsOf = (...tables: unknown[]) =>
+    children.filter(({ table }) => tables.includes(table)).map((child) => object(child.row));
+  const stored = parseJson(row.data);
+  const data = object(stored);
+  const parts = rowsOf('part', 'session_part').map(({ type, data: json }) => ({
+    type,
+    json: parseJson(json),
+  }));
+  const content: JsonObject[] = [
+    ...objects(data.content),
+    ...parts.map(({ type, json }) => ({ type, ...object(json) })),
+  ];
+  const blobs = new Map(
+    rowsOf('blob').map((blob) => [String(blob.hash), string(object(blob.data).base64) ?? '']),
+  );
+  const [role, shown] = interpret({ kind: row.type ?? data.role, data, content, blobs });
+  const id = string(row.id ?? data.id);
+  out.message({
+    id,
+    role,
+    parts: shown,
+    time: time(object(data.time).created ?? row.time_created),
+    model: role === 'assistant' ? string(data.modelID ?? object(data.model).id) : undefined,
+  });
+  // An undo may point at a message that shows nothing. If it showed something, this changes nothing.
+  if (id) out.link({ id });
+  for (const part of content) {
+    const outputFile = spilledOutput(part);
+    if (outputFile) out.result({ callId: string(part.callID ?? part.id) ?? '', outputFile });
+  }
+  const tokens = object(data.tokens);
+  out.usage({
+    input: number(tokens.input),
+    output: (number(tokens.output) ?? 0) + (number(tokens.reasoning) ?? 0),
+    cacheRead: number(object(tokens.cache).read),
+    cacheWrite: number(object(tokens.cache).write),
+  });
+  if (!isObject(stored) || parts.some(({ json }) => !isObject(json)))
+    throw new Error('A message or one of its parts is not JSON');
+}
+
+/** Takes a row, or the file that preceded it. */
+function readSession(session: JsonObject, out: EntryWriter): void {
+  const times = object(session.time);
+  const title = string(session.title);
+  const spawnedBy = string(session.parent_id ?? session.parentID);
+  const forkedFrom = string(session.fork_session_id);
+  // `opencode run` forbids the tool that asks the user.
+  const cannotAsk = objects(parseJson(session.permission)).some(
+    (rule) => rule.permission === 'question' && rule.action === 'deny',
+  );
+  out.note({
+    id: string(session.id),
+    cwd: string(session.directory),
+    name: title && PLACEHOLDER_TITLE.test(title) ? undefined : title,
+    parent: spawnedBy ?? forkedFrom,
+    relation: spawnedBy ? 'subagent' : forkedFrom ? 'fork' : undefined,
+    createdAt: time(session.time_created ?? times.created),
+    archived: time(session.time_archived ?? times.archived) !== undefined,
+    scripted: cannotAsk && !spawnedBy,
+  });
+  // The undone rows stay until the next prompt. An undo within a message leaves that message standing.
+  const undo = object(parseJson(session.revert) ?? session.revert);
+  const id = string(undo.messageID);
+  if (id && !undo.partID) out.rewind({ id });
+}
+
+export const rowReader: Reader<null> = {
+  start: () => null,
+  read({ table, row, children }, _state, out) {
+    if (table === 'message' || table === 'session_message') readMessage(object(row), objects(children), out);
+    else if (table === 'session' || table === 'session_v2') readSession(object(row), out);
+    else if (table === 'session_file') readSession(object(JSON.parse(String(object(row).data))), out);
+  },
+};
