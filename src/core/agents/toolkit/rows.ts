@@ -43,15 +43,29 @@ export function knownColumns(db: Database, table: string, wanted: readonly strin
   return wanted.filter((name) => columns.some((column) => column.name === name));
 }
 
-/** Whole rows, or none if this version lacks the table. `key` names the column that tells them apart. */
+interface Selection {
+  readonly table: string;
+  /** The column that tells the rows apart. */
+  readonly key?: string;
+  readonly where: string;
+  /** Text columns that may hold a NUL, at which the driver would cut them short. */
+  readonly rawText?: readonly string[];
+}
+
+/** Whole rows, or none if this version lacks the table. */
 export function selectRows(
   db: Database,
-  { table, key = 'id', where }: { table: string; key?: string; where: string },
+  { table, key = 'id', where, rawText = [] }: Selection,
   ...values: SqlValue[]
 ): Row[] {
   if (!hasTable(db, table)) return [];
-  const rows = db.all<JsonObject>(`SELECT * FROM ${table} WHERE ${where}`, ...values);
-  return rows.map((row) => ({ table, id: String(row[key]), row }));
+  const columns = ['*', ...rawText.map((name) => `CAST(${name} AS BLOB) AS ${name}`)];
+  const sql = `SELECT ${columns.join(', ')} FROM ${table} WHERE ${where}`;
+  return db.all<Record<string, unknown>>(sql, ...values).map((row) => {
+    for (const name of rawText)
+      if (row[name] instanceof Uint8Array) row[name] = Buffer.from(row[name]).toString();
+    return { table, id: String(row[key]), row };
+  });
 }
 
 export const hasTable = (db: Database, table: string): boolean =>

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import type { Agent } from '../agent.ts';
+import { chats } from './chats.ts';
+import { textTranscripts, transcripts } from './transcripts.ts';
+
+export const cursor: Agent = {
+  name: 'cursor',
+  label: 'Cursor Agent',
+  // It is installed as `agent` too, but other programs take that name.
+  programs: ['cursor-agent'],
+  install: 'curl -fsSL https://cursor.com/install | bash',
+  storeVariables: ['CURSOR_CONFIG_DIR', 'CURSOR_DATA_DIR', 'XDG_CONFIG_HOME'],
+  homeEnv: (home) => ({ CURSOR_CONFIG_DIR: path.resolve(home), CURSOR_DATA_DIR: path.resolve(home) }),
+  formats: [chats, transcripts, textTranscripts],
+  resume: ({ id, format }) =>
+    format === chats.name
+      ? ['--resume', id]
+      : {
+          refused:
+            'Only a transcript of this session is there, and Cursor Agent would open an empty chat under its id.',
+        },
+};

@@ -1,0 +1,58 @@
+// Cursor's CLI and its editor both write these for hooks to read. They leave out most of what tools answered.
+import path from 'node:path';
+import { object, string, time } from '../../base/json.ts';
+import type { LogInfo, Reader, Source, StoreFormat } from '../agent.ts';
+import { StoreScan } from '../toolkit/store-scan.ts';
+import { readMessage } from './message.ts';
+import { textReader } from './text-reader.ts';
+
+const slug = (name: string) => name.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '');
+
+/** A project's name is its path without the punctuation, so only the file system can tell the path. */
+function findFolder(disk: StoreScan, parent: string, rest: string): string | undefined {
+  for (const name of disk.list(parent).folders) {
+    const [folder, start] = [path.join(parent, name), slug(name)];
+    if (start === rest) return folder;
+    const found =
+      start && rest.startsWith(`${start}-`) && findFolder(disk, folder, rest.slice(start.length + 1));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function workspaceOf(scan: StoreScan, project: string): string | undefined {
+  const recorded = string(scan.json(`projects/${project}/.workspace-trusted`).workspacePath);
+  return recorded ?? findFolder(new StoreScan(path.parse(scan.root).root), path.sep, slug(project));
+}
+
+const formatOf = (name: string, extension: string, shape: LogInfo['shape'], reader: Reader): StoreFormat => ({
+  name,
+  root: (env, home) => env.CURSOR_DATA_DIR || path.join(home, '.cursor'),
+  discover: (scan): Source[] =>
+    scan
+      .list('projects')
+      .folders.flatMap((project) => scan.walk(`projects/${project}/agent-transcripts`, 2))
+      .filter((file) => file.endsWith(extension))
+      .map((key) => ({ key, id: path.posix.basename(key, extension), ...scan.measure([key]) })),
+  open(scan, { key, modifiedAt }) {
+    const parent = /([^/]+)\/subagents\/[^/]+$/.exec(key)?.[1];
+    return {
+      logs: [{ path: key, shape }],
+      facts: {
+        cwd: workspaceOf(scan, key.split('/')[1] ?? ''),
+        parent,
+        relation: parent ? 'subagent' : undefined,
+        updatedAt: Math.round(modifiedAt),
+      },
+    };
+  },
+  reader,
+});
+
+export const transcripts = formatOf('transcripts', '.jsonl', 'lines', {
+  start: () => null,
+  read: ({ role, message, timestamp }, _state, out) =>
+    readMessage({ role, ...object(message) }, { time: time(timestamp) }, out),
+});
+
+export const textTranscripts = formatOf('text-transcripts', '.txt', 'text', textReader);

@@ -1,0 +1,14 @@
+import path from 'node:path';
+import type { Agent } from '../agent.ts';
+import { sessionFolders } from './session-folders.ts';
+
+export const grok: Agent = {
+  name: 'grok',
+  label: 'Grok',
+  programs: ['grok'],
+  install: 'npm install -g @xai-official/grok',
+  storeVariables: ['GROK_HOME'],
+  homeEnv: (home) => ({ GROK_HOME: path.resolve(home) }),
+  formats: [sessionFolders],
+  resume: ({ id }) => ['--resume', id],
+};

@@ -1,0 +1,97 @@
+import { type JsonObject, number, object, objects, parseJson, string, time } from '../../base/json.ts';
+import { type ImagePart, type Part, textOf } from '../../session/model.ts';
+import type { Reader } from '../agent.ts';
+import { chatCalls, chatParts } from '../toolkit/chat.ts';
+import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import { contextPart, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
+import { contentOf, isUndone, splitSummary } from './compaction.ts';
+
+const INJECTED = /^\[(?:SYSTEM:|System:|System note:|IMPORTANT:|Your active task list)/;
+const SKILL_INSTRUCTION = 'alongside the skill invocation: ';
+const UNATTENDED_SOURCES: readonly unknown[] = ['cron', 'tool', 'batch', 'api_server', 'webhook'];
+
+function promptParts(part: Part): Part[] {
+  if (part.type !== 'text' || !INJECTED.test(part.text)) return [part];
+  const at = part.text.lastIndexOf(SKILL_INSTRUCTION);
+  if (at < 0) return [contextPart('injected', part.text)];
+  const [typed] = part.text.slice(at + SKILL_INSTRUCTION.length).split('\n\n[Runtime note:');
+  return [contextPart('skill', part.text.slice(0, at)), textPart(typed)];
+}
+
+function readResult(message: JsonObject, parts: Part[], out: EntryWriter): void {
+  const output = textOf(parts);
+  const details = object(parseJson(output));
+  const images = parts.filter((part): part is ImagePart => part.type === 'image');
+  out.result({
+    callId: string(message.tool_call_id) ?? '',
+    // Most tools answer in JSON, whose escapes would hide words from a search.
+    output: string(details.output ?? details.content) ?? output,
+    isError: Boolean(details.error) || undefined,
+    diff: string(details.diff),
+    images: images.length > 0 ? images : undefined,
+  });
+}
+
+function readMessage(message: JsonObject, out: EntryWriter, isCopy = false): void {
+  const { role } = message;
+  const order = number(message.id);
+  const place = { order, time: time(message.timestamp) };
+  let parts = chatParts(contentOf(message));
+  const split = role === 'tool' ? undefined : splitSummary(textOf(parts));
+  if (split) {
+    out.message({ ...place, role: 'system', parts: [noticePart('compaction', split.summary)] });
+    parts = [textPart(split.kept), ...parts.filter((part) => part.type !== 'text')];
+  }
+  if (isCopy) return;
+  const id = order?.toString();
+  if (role === 'tool') readResult(message, parts, out);
+  else if (role === 'user') out.message({ ...place, id, role, parts: parts.flatMap(promptParts) });
+  else if (role === 'assistant') {
+    const reasoning = reasoningPart(string(message.reasoning) ?? message.reasoning_content);
+    out.message({ ...place, id, role, parts: [reasoning, ...parts, ...chatCalls(message.tool_calls)] });
+  }
+}
+
+/** Takes a row of `sessions`, or the header of a log file. */
+function readSession(session: JsonObject, out: EntryWriter): void {
+  out.note({
+    cwd: string(session.cwd ?? object(parseJson(session.model_config)).cwd),
+    name: string(session.title),
+    branch: string(session.git_branch),
+    model: string(session.model),
+    parent: string(session.parent_session_id),
+    createdAt: time(session.started_at ?? session.session_start),
+    updatedAt: time(session.last_updated),
+    archived: session.archived === 1,
+    scripted: UNATTENDED_SOURCES.includes(session.source ?? session.platform),
+  });
+  out.usage({
+    input: number(session.input_tokens),
+    output: number(session.output_tokens),
+    cacheRead: number(session.cache_read_tokens),
+    cacheWrite: number(session.cache_write_tokens),
+  });
+}
+
+export const rowReader: Reader<{ undoneFrom?: number }> = {
+  start: () => ({}),
+  read(record, state, out) {
+    const [row, { isCopy, relation }] = [object(record.row), object(record.derived)];
+    if (isUndone(row)) state.undoneFrom ??= number(row.id);
+    else if (state.undoneFrom !== undefined) {
+      out.rewind({ order: state.undoneFrom });
+      state.undoneFrom = undefined;
+    }
+    if (record.table === 'messages') return readMessage(row, out, isCopy === true);
+    readSession(row, out);
+    if (relation === 'fork' || relation === 'subagent') out.note({ relation });
+  },
+};
+
+export const fileReader: Reader<null> = {
+  start: () => null,
+  read(record, _state, out) {
+    if (record.role === 'session_meta' || record.messages) readSession(record, out);
+    for (const message of record.messages ? objects(record.messages) : [record]) readMessage(message, out);
+  },
+};
