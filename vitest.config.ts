@@ -1,10 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
+// Each of these files keeps a small machine busy, so they take turns.
+const SLOW = { fileParallelism: false, testTimeout: 300_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   test: {
     globalSetup: 'test/support/bundle-first.ts',
     projects: [
       { test: { name: 'quick', include: ['test/{core,live,apps}/**/*.test.ts'], testTimeout: 60_000 } },
+      { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...SLOW } },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], ...SLOW } },
     ],
   },
 });

@@ -80,6 +80,8 @@ export function openTerminal(
     /** Everything the program wrote, escape sequences included. */
     output: () => output,
     type: (text: string) => child.write(text),
+    paste: (text: string) =>
+      child.write(display.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text),
     press: (key: keyof typeof KEYS) => child.write(KEYS[key]),
     resize(newColumns: number, newRows: number) {
       display.resize(newColumns, newRows);

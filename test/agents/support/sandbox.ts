@@ -1,0 +1,121 @@
+import { execFile, execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, vi } from 'vitest';
+import { scratchFolder, writeFiles } from '../../support/scratch.ts';
+import { openTerminal, type Terminal } from '../../support/terminal.ts';
+import { startModel, type Step } from './model.ts';
+import { addCommand, addPrograms } from './programs.ts';
+import { SETUPS, type SetupName } from './setups.ts';
+
+const RETHREAD = path.resolve(import.meta.dirname, '../../../bin/rethread.cjs');
+const PATIENCE = 120_000;
+
+function hasHome(pid: string, home: string) {
+  try {
+    return fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`HOME=${home}`);
+  } catch {
+    return false;
+  }
+}
+
+/** Daemons leave their parent and process group, but keep the environment. Only this run's processes are visible. */
+async function killAll(home: string) {
+  await vi.waitFor(() => {
+    const pids = fs.readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && hasHome(pid, home));
+    for (const pid of pids) process.kill(Number(pid), 'SIGKILL');
+    expect(pids).toEqual([]);
+  }, PATIENCE);
+}
+
+/**
+ * A scratch home in which these real agents are installed and talk to a scripted model.
+ * `rethread` is on its PATH. Every process started in it is killed when the test ends.
+ */
+export async function openSandbox(...names: SetupName[]) {
+  const root = scratchFolder();
+  const [home, project, bin, temp] = ['home', 'home/project', 'bin', 'tmp'].map((name) => {
+    fs.mkdirSync(path.join(root, name));
+    return path.join(root, name);
+  });
+  const model = await startModel();
+  const env: Record<string, string> = {
+    HOME: home,
+    TMPDIR: temp,
+    PATH: `${bin}:/usr/bin:/bin`,
+    TERM: 'xterm-256color',
+    LANG: 'C.UTF-8',
+    SHELL: '/bin/bash',
+  };
+
+  addCommand(bin, 'node', [process.execPath]);
+  addCommand(bin, 'rethread', [process.execPath, RETHREAD]);
+  for (const setup of names.map((name) => SETUPS[name])) {
+    const place = { url: model.url, project };
+    addPrograms(bin, setup.programs);
+    writeFiles(home, setup.files?.(place) ?? {});
+    Object.assign(env, setup.env?.(place));
+  }
+  onTestFinished(() => killAll(home));
+  execFileSync('git', ['init', '--quiet', '--initial-branch=main', project], { env });
+
+  /** Runs a command to its end, by default in the project, with no input. */
+  function run([command, ...args]: string[], cwd = project) {
+    return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
+      const options = { cwd, env, timeout: PATIENCE, maxBuffer: Infinity };
+      execFile(command, args, options, (error, stdout, stderr) =>
+        resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+      ).stdin.end();
+    });
+  }
+
+  async function outputOf(command: string[]) {
+    const { code, stdout, stderr } = await run(command);
+    expect(code, `${command.join(' ')}\n${stdout}${stderr}`).toBe(0);
+    return stdout;
+  }
+
+  return {
+    home,
+    /** A git repository that every agent trusts. */
+    project,
+    /** First on PATH. Remove a file from it to uninstall that program. */
+    bin,
+    env,
+    model,
+    run,
+    /** Runs `rethread COMMAND --json ...`, which must succeed, and gives its data. */
+    rethread: async (command: string, ...args: string[]) =>
+      JSON.parse(await outputOf(['rethread', command, '--json', ...args])),
+    /** Runs a command on a terminal, by default in the project. */
+    terminal: (command: string[], cwd = project) =>
+      openTerminal(command, { env, cwd, columns: 120, rows: 50 }),
+    /** Ends every agent, daemon and server, as a reboot would. */
+    killAll: () => killAll(home),
+
+    /** Has the agent answer one prompt in a new session, without its interface. */
+    async makeSession(name: SetupName, prompt: string, ...steps: Step[]) {
+      model.script(prompt, ...steps);
+      await outputOf([Object.keys(SETUPS[name].programs)[0], ...SETUPS[name].headless(prompt)]);
+    },
+
+    /** Sends a prompt in the agent's own interface, waits for the reply, and gives what the model was sent. */
+    async converse(name: SetupName, terminal: Terminal, prompt: string, reply: string) {
+      model.script(prompt, reply);
+      await terminal.waitFor(SETUPS[name].ready, PATIENCE);
+      terminal.paste(prompt);
+      await terminal.waitFor(prompt);
+      // An Enter that follows a paste closely is taken for part of it, so it is repeated until it counts.
+      await vi.waitFor(
+        () => {
+          if (model.received(prompt)) return;
+          terminal.press('enter');
+          throw new Error(`The prompt was not sent:\n${terminal.screen()}`);
+        },
+        { timeout: PATIENCE, interval: 1000 },
+      );
+      await terminal.waitFor(reply, PATIENCE);
+      return model.conversationAt(prompt);
+    },
+  };
+}
