@@ -1,13 +1,29 @@
 import type { Agent } from './agent.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
+import { copilot } from './copilot/copilot.ts';
 import { cursor } from './cursor/cursor.ts';
+import { gemini } from './gemini/gemini.ts';
 import { grok } from './grok/grok.ts';
 import { hermes } from './hermes/hermes.ts';
 import { kiro } from './kiro/kiro.ts';
 import { opencode } from './opencode/opencode.ts';
+import { pi } from './pi/pi.ts';
+import { qwen } from './qwen/qwen.ts';
 
 /** Adding an agent is one folder and one line here. */
-export const AGENTS: readonly Agent[] = [claude, codex, opencode, cursor, grok, kiro, hermes];
+export const AGENTS: readonly Agent[] = [
+  claude,
+  codex,
+  gemini,
+  opencode,
+  copilot,
+  pi,
+  qwen,
+  cursor,
+  grok,
+  kiro,
+  hermes,
+];
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);

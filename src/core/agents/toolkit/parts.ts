@@ -1,5 +1,5 @@
 import { flatText, isObject, list, object, objects, string } from '../../base/json.ts';
-import type { FileUse, ImagePart, NoticeKind, Part, PlanStep, ToolPart } from '../../session/model.ts';
+import type { FileUse, ImagePart, NoticeKind, Part, PlanStep, Role, ToolPart } from '../../session/model.ts';
 
 export const textPart = (text: unknown): Part => ({ type: 'text', text: string(text) ?? '' });
 
@@ -8,6 +8,10 @@ export const reasoningPart = (text: unknown): Part => ({ type: 'reasoning', text
 export const contextPart = (label: string, text: string): Part => ({ type: 'context', label, text });
 
 export const noticePart = (kind: NoticeKind, text: string): Part => ({ type: 'notice', kind, text });
+
+/** The role of a message that no model wrote: the user's only if it holds something typed or pasted. */
+export const userOrSystem = (parts: readonly Part[]): Role =>
+  parts.some((part) => part.type === 'text' || part.type === 'image') ? 'user' : 'system';
 
 /** The text of a string, a `{ text }` block, or a list of those. */
 export function blockText(content: unknown): string {

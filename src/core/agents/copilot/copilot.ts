@@ -1,0 +1,14 @@
+import type { Agent } from '../agent.ts';
+import { sessionState } from './session-state.ts';
+
+export const copilot: Agent = {
+  name: 'copilot',
+  label: 'Copilot CLI',
+  programs: ['copilot'],
+  install: 'npm install -g @github/copilot',
+  storeVariables: ['COPILOT_HOME'],
+  homeEnv: (home) => ({ COPILOT_HOME: home }),
+  formats: [sessionState],
+  // `--session-id` would open an empty session if this one were missing; `--resume` fails instead.
+  resume: ({ id }) => [`--resume=${id}`],
+};

@@ -1,0 +1,113 @@
+// Events are read in file order: a rewind replaces the file, so there are no branches but inline subagents.
+import { checksum } from '../../base/bytes.ts';
+import { type JsonObject, object, objects, string, time } from '../../base/json.ts';
+import type { Part } from '../../session/model.ts';
+import type { Reader } from '../agent.ts';
+import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import {
+  blockText,
+  contextPart,
+  noticePart,
+  reasoningPart,
+  textPart,
+  userOrSystem,
+} from '../toolkit/parts.ts';
+import { callPart, promptParts, toolResult } from './content.ts';
+import { readUsage, type UsageState } from './usage.ts';
+
+interface State extends UsageState {
+  readonly id: string;
+  model?: string;
+  /** Calls that a reply asked for, and that have not started yet. */
+  requested: string[];
+  /** A checksum: reasoning may come both in a reply and as an event. */
+  lastReasoning?: number;
+}
+
+const REQUESTED_CALLS = 64;
+const NAMED_SESSION = /\(([\da-f-]{36})\)/g;
+
+function newReasoning(text: unknown, state: State): Part[] {
+  const reasoning = string(text);
+  if (!reasoning || checksum(reasoning) === state.lastReasoning) return [];
+  state.lastReasoning = checksum(reasoning);
+  return [reasoningPart(reasoning)];
+}
+
+function replyParts(type: unknown, data: JsonObject, state: State): Part[] {
+  if (type === 'assistant.reasoning') return newReasoning(data.content, state);
+  if (type === 'assistant.message') {
+    const calls = objects(data.toolRequests);
+    const ids = calls.flatMap((call) => string(call.toolCallId) ?? []);
+    state.requested = [...ids, ...state.requested.slice(0, REQUESTED_CALLS)];
+    return [...newReasoning(data.reasoningText, state), textPart(data.content), ...calls.map(callPart)];
+  }
+  if (type !== 'tool.execution_start') return [];
+  const at = state.requested.indexOf(string(data.toolCallId) ?? '');
+  if (at < 0) return [callPart(data)];
+  state.requested.splice(at, 1);
+  return [];
+}
+
+function otherParts(type: unknown, data: JsonObject, inSubagent: boolean): Part[] {
+  switch (type) {
+    case 'user.message':
+      return promptParts(data, inSubagent);
+    case 'session.compaction_complete':
+      if (data.success === false) return [];
+      return [noticePart('compaction', string(data.summaryContent) ?? 'Conversation compacted')];
+    case 'session.error':
+      return [noticePart('error', blockText(data.message))];
+    case 'abort':
+      return [noticePart('interrupt', 'The turn was interrupted.')];
+    case 'system.notification':
+      return [contextPart('notification', blockText(data.content))];
+    default:
+      return [];
+  }
+}
+
+function noteSession(type: unknown, data: JsonObject, state: State, out: EntryWriter): void {
+  if (type === 'session.start' || type === 'session.resume' || type === 'session.context_changed') {
+    const { cwd, branch } = object(data.context ?? data);
+    out.note({ cwd: string(cwd), branch: string(branch), createdAt: time(data.startTime) });
+    state.model = string(data.selectedModel) ?? state.model;
+  } else if (type === 'session.model_change') {
+    state.model = string(data.newModel) ?? state.model;
+  } else if (type === 'session.title_changed') {
+    out.note({ suggestedTitle: string(data.title) });
+  } else if (type === 'session.info' && data.infoType === 'fork') {
+    // Only this sentence names the parent. The parent's own names just the child.
+    const [child, parent] = Array.from(
+      blockText(data.message).matchAll(NAMED_SESSION),
+      ([, id]) => id,
+    ).reverse();
+    if (parent && child === state.id) out.note({ parent, relation: 'fork' });
+  }
+}
+
+export const eventReader: Reader<State> = {
+  start: ({ id }) => ({ id, requested: [] }),
+  read(event, state, out) {
+    const { type } = event;
+    const data = object(event.data);
+    const thread = string(event.agentId ?? data.parentToolCallId);
+    if (!thread) noteSession(type, data, state, out);
+    if (type === 'user.message') state.lastReasoning = undefined;
+    if (type === 'tool.execution_complete') out.result(toolResult(data));
+    readUsage(type, data, state, out);
+
+    const reply = replyParts(type, data, state);
+    const isReply = reply.length > 0;
+    const parts = isReply ? reply : otherParts(type, data, thread !== undefined);
+    if (isReply && !thread) state.model = string(data.model) ?? state.model;
+    out.message({
+      id: string(event.id),
+      thread,
+      role: isReply ? 'assistant' : userOrSystem(parts),
+      parts,
+      time: time(event.timestamp),
+      model: isReply ? (string(data.model) ?? state.model) : undefined,
+    });
+  },
+};

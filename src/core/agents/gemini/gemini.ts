@@ -1,0 +1,27 @@
+import path from 'node:path';
+import type { Agent } from '../agent.ts';
+import { chatsFormat } from './chats.ts';
+
+const FOLDER = '.gemini';
+
+export const gemini: Agent = {
+  name: 'gemini',
+  label: 'Gemini CLI',
+  programs: ['gemini'],
+  install: 'npm install -g @google/gemini-cli',
+  deletesAfterDays: 30,
+  storeVariables: ['GEMINI_CLI_HOME'],
+  // The variable names the folder above the store. A profile may name either.
+  homeEnv: (home) => ({ GEMINI_CLI_HOME: path.basename(home) === FOLDER ? path.dirname(home) : home }),
+  formats: [
+    chatsFormat('chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, FOLDER)),
+    // Where it writes from inside the macOS sandbox.
+    chatsFormat('sandbox-chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, '.cache', FOLDER)),
+  ],
+  resume({ id, format, facts }) {
+    if (facts.relation === 'subagent') return { refused: 'Gemini CLI cannot resume a subagent.' };
+    if (!facts.cwd)
+      return { refused: 'Gemini CLI resumes a session only in its own folder, and did not record which.' };
+    return [...(format === 'sandbox-chats' ? ['--sandbox'] : []), '--resume', id];
+  },
+};

@@ -1,0 +1,14 @@
+import type { Agent } from '../agent.ts';
+import { chosenFolder, projectFolders } from './sessions.ts';
+
+export const pi: Agent = {
+  name: 'pi',
+  label: 'Pi',
+  programs: ['pi'],
+  install: 'npm install -g @earendil-works/pi-coding-agent',
+  storeVariables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
+  homeEnv: (home) => ({ PI_CODING_AGENT_DIR: home, PI_CODING_AGENT_SESSION_DIR: undefined }),
+  formats: [projectFolders, chosenFolder],
+  // An id is looked up in one folder only, and two sessions may share it. The path is always right.
+  resume: ({ file }) => ['--session', file],
+};

@@ -1,0 +1,129 @@
+import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
+import type { ImagePart, Part } from '../../session/model.ts';
+import type { Reader } from '../agent.ts';
+import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import {
+  blockText,
+  contextPart,
+  noticePart,
+  reasoningPart,
+  textPart,
+  toolPart,
+  userOrSystem,
+} from '../toolkit/parts.ts';
+
+interface State {
+  lastId: string | null;
+}
+
+const EXPANSION = /^<(skill|file) name="([^"\n]*)"[^>\n]*>.*?<\/\1>\s*/s;
+
+/** From `<time>_<id>.jsonl`, with or without its folder. */
+export const idOfFile = (file: string): string | undefined =>
+  /^(?:\d[\dTZ-]*_)?(.+)\.jsonl$/.exec(file.split(/[\\/]/).at(-1) ?? '')?.[1];
+
+const imagesOf = (content: unknown): ImagePart[] =>
+  objects(content)
+    .filter((block) => block.type === 'image')
+    .map((block) => ({ type: 'image', mediaType: string(block.mimeType), data: string(block.data) }));
+
+/** Skills and `@file` arguments are expanded in front of what was typed. */
+function promptParts(content: unknown): Part[] {
+  const parts: Part[] = [];
+  let text = blockText(content);
+  for (let match; (match = EXPANSION.exec(text)); text = text.slice(match[0].length))
+    parts.push(contextPart(match[2] ?? '', match[0]));
+  return [...parts, ...(text ? [textPart(text)] : []), ...imagesOf(content)];
+}
+
+function replyParts({ content, stopReason, errorMessage }: JsonObject): Part[] {
+  const parts = objects(content).map((block) => {
+    if (block.type === 'thinking') return reasoningPart(block.thinking);
+    if (block.type !== 'toolCall') return textPart(block.text);
+    return toolPart({ callId: string(block.id), name: string(block.name) ?? 'tool', input: block.arguments });
+  });
+  parts.push(textPart(content));
+  if (stopReason === 'aborted') parts.push(noticePart('interrupt', 'The turn was interrupted.'));
+  if (stopReason === 'error') parts.push(noticePart('error', string(errorMessage) ?? 'The request failed.'));
+  return parts;
+}
+
+function partsOf(message: JsonObject): Part[] {
+  switch (message.role ?? message.type) {
+    case 'user':
+      return promptParts(message.content);
+    case 'assistant':
+      return replyParts(message);
+    case 'bashExecution': {
+      const { command, output, exitCode } = message;
+      const isError = Boolean(number(exitCode)) || undefined;
+      return [toolPart({ name: 'shell', input: { command }, output: string(output), isError })];
+    }
+    case 'custom':
+    case 'custom_message':
+    case 'hookMessage':
+      // Without content, it is an extension's own state.
+      if (message.content === undefined) return [];
+      return [contextPart(string(message.customType) ?? 'extension', blockText(message.content))];
+    case 'compaction':
+      return [noticePart('compaction', string(message.summary) ?? 'Conversation compacted')];
+    case 'branch_summary':
+      return [contextPart('branch summary', blockText(message.summary))];
+    default:
+      return [];
+  }
+}
+
+function readHeader(header: JsonObject, out: EntryWriter): void {
+  const parent = idOfFile(string(header.parentSession ?? header.branchedFrom) ?? '');
+  out.note({
+    id: string(header.id),
+    cwd: string(header.cwd),
+    createdAt: time(header.timestamp),
+    parent,
+    relation: parent ? 'fork' : undefined,
+  });
+}
+
+function readResult({ toolCallId, content, isError, details }: JsonObject, out: EntryWriter): void {
+  const images = imagesOf(content);
+  out.result({
+    callId: string(toolCallId) ?? '',
+    output: blockText(content),
+    isError: isError === true || undefined,
+    diff: string(object(details).patch ?? object(details).diff),
+    images: images.length > 0 ? images : undefined,
+  });
+}
+
+function readUsage({ input, output, cacheRead, cacheWrite }: JsonObject, id: string, out: EntryWriter): void {
+  const cache = { cacheRead: number(cacheRead), cacheWrite: number(cacheWrite) };
+  out.usage({ input: number(input), output: number(output), ...cache }, id);
+}
+
+export const sessionReader: Reader<State> = {
+  start: () => ({ lastId: null }),
+  read(entry, state, out) {
+    if (entry.type === 'session') return readHeader(entry, out);
+    // An empty name takes the name away.
+    if (entry.type === 'session_info') out.note({ name: string(entry.name) ?? '' });
+    const message = entry.type === 'message' ? object(entry.message) : entry;
+    const isReply = message.role === 'assistant';
+    const parts = partsOf(message);
+    // Version 1 has no ids: its entries follow one another.
+    const parent = entry.parentId === null ? null : string(entry.parentId);
+    const id = out.message({
+      id: string(entry.id),
+      parent,
+      role: isReply ? 'assistant' : userOrSystem(parts),
+      parts,
+      time: time(entry.timestamp) ?? time(message.timestamp),
+      model: isReply ? string(message.model) : undefined,
+    });
+    // Pi resumes at the last entry, even one that shows nothing.
+    if (parent !== undefined && parent !== state.lastId) out.resumeAt(id);
+    if (parent !== undefined) state.lastId = id;
+    if (message.role === 'toolResult') readResult(message, out);
+    readUsage(object(message.usage), id, out);
+  },
+};

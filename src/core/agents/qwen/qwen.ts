@@ -1,0 +1,36 @@
+import { object, string } from '../../base/json.ts';
+import { type Env, expandHome } from '../../base/places.ts';
+import type { Agent } from '../agent.ts';
+import { chatsFormat } from '../gemini/chats.ts';
+import { fixedFolder } from '../toolkit/folders.ts';
+import { StoreScan } from '../toolkit/store-scan.ts';
+import { isSubagentFile, transcriptsFormat } from './transcripts.ts';
+
+const settingsFolder = (env: Env, home: string) => expandHome(env.QWEN_HOME || '.qwen', home);
+
+function runtimeFolder(env: Env, home: string): string {
+  const usual = settingsFolder(env, home);
+  const chosen =
+    env.QWEN_RUNTIME_DIR ||
+    string(object(new StoreScan(usual).json('settings.json').advanced).runtimeOutputDir);
+  return fixedFolder(chosen, home) ?? usual;
+}
+
+export const qwen: Agent = {
+  name: 'qwen',
+  label: 'Qwen Code',
+  programs: ['qwen'],
+  install: 'npm install -g @qwen-code/qwen-code',
+  storeVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
+  homeEnv: (home) => ({ QWEN_HOME: home, QWEN_RUNTIME_DIR: undefined }),
+  // It began as a fork of Gemini CLI, and at first wrote that one's documents.
+  formats: [transcriptsFormat(runtimeFolder), chatsFormat('early-chats', settingsFolder)],
+  resume({ id, format, file, facts }) {
+    if (format === 'early-chats')
+      return { refused: 'Qwen Code no longer reads the format of its early versions.' };
+    if (isSubagentFile(file)) return { refused: 'Qwen Code cannot resume a subagent.' };
+    if (facts.archived)
+      return { refused: 'Qwen Code resumes this session only once it is unarchived there.' };
+    return ['--resume', id];
+  },
+};
