@@ -5,7 +5,7 @@ const { dependencies, version } = require('../package.json');
 
 const root = path.dirname(__dirname);
 // Needed by every command, and quicker to start as part of the bundle. The rest load when first used.
-const INLINED = new Set(['js-yaml', 'commander', 'get-east-asian-width']);
+const INLINED = new Set(['commander', 'get-east-asian-width']);
 
 buildSync({
   absWorkingDir: root,

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { FAILSAFE_SCHEMA, load } from 'js-yaml';
+import type * as Yaml from 'js-yaml';
 import { object, string } from '../../base/json.ts';
 import type { Facts } from '../../session/entries.ts';
 import type { Source, StoreFormat } from '../agent.ts';
@@ -26,6 +26,8 @@ function* discover(scan: StoreScan): Iterable<Source> {
 }
 
 function workspaceFacts(yaml = ''): Facts {
+  // Loaded here, because every command loads this file and few need the parser.
+  const { FAILSAFE_SCHEMA, load }: typeof Yaml = require('js-yaml');
   try {
     const { name, summary, user_named, cwd, branch } = object(load(yaml, { schema: FAILSAFE_SCHEMA }));
     const facts = { cwd: string(cwd), branch: string(branch) };

@@ -40,9 +40,13 @@ function readResults(row: JsonObject, out: EntryWriter): void {
   for (const response of responses) {
     const isOnly = responses.length === 1;
     const result = isOnly ? callResult(parts, details.resultDisplay) : callResult(response, undefined);
+    const callId = string(object(response.functionResponse).id ?? details.callId) ?? '';
+    const subagentName = isOnly ? string(object(details.resultDisplay).subagentName) : undefined;
     out.result({
       ...result,
-      callId: string(object(response.functionResponse).id ?? details.callId) ?? '',
+      callId,
+      // A subagent is named after its kind and the call that started it.
+      subagent: subagentName && `${subagentName}-${callId}`,
       isError: (isOnly && details.status === 'error') || result.isError,
       outputFile: OUTPUT_FILE.exec(result.output ?? '')?.[1]?.replaceAll('\\', '/'),
     });
