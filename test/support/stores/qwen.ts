@@ -1,0 +1,27 @@
+import { uuid } from '../scratch.ts';
+
+export const qwenRow = (id, parentUuid, type, parts, rest = {}) => ({
+  uuid: id,
+  parentUuid,
+  timestamp: '2026-03-02T10:00:00.000Z',
+  type,
+  message: parts && { role: type === 'assistant' ? 'model' : 'user', parts },
+  ...rest,
+});
+
+/** `texts` alternate between prompts and replies. */
+export function qwenStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+  const id = uuid(n);
+  const project = `.qwen/projects/${cwd.replace(/[^a-z\d]/gi, '-')}`;
+  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 };
+  const rows = texts.map((text, at) =>
+    qwenRow(`m${at}`, at ? `m${at - 1}` : null, at % 2 ? 'assistant' : 'user', [{ text }], {
+      sessionId: id,
+      cwd,
+      gitBranch: 'main',
+      ...(at % 2 ? { model: 'qwen-demo', usageMetadata } : {}),
+    }),
+  );
+  const file = `${project}/chats/${id}.jsonl`;
+  return { id, files: { [file]: rows }, file, rows, project };
+}
