@@ -93,7 +93,8 @@ function readResult(update: JsonObject, out: EntryWriter): void {
   out.result({
     callId: string(update.toolCallId) ?? '',
     output: items.length > 0 ? blockText(blocks) : flatText(update.rawOutput),
-    isError: update.status === 'failed' || undefined,
+    // A command that fails is still `completed`.
+    isError: update.status === 'failed' || Boolean(object(update.rawOutput).exit_code) || undefined,
     diff: string(
       items
         .filter((item) => item.type === 'diff')

@@ -26,7 +26,7 @@ function readResult(message: JsonObject, parts: Part[], out: EntryWriter): void 
     callId: string(message.tool_call_id) ?? '',
     // Most tools answer in JSON, whose escapes would hide words from a search.
     output: string(details.output ?? details.content) ?? output,
-    isError: Boolean(details.error) || undefined,
+    isError: Boolean(details.error || details.exit_code) || undefined,
     diff: string(details.diff),
     images: images.length > 0 ? images : undefined,
   });
