@@ -103,6 +103,8 @@ export async function openSandbox(...names: SetupName[]) {
     async converse(name: SetupName, terminal: Terminal, prompt: string, reply: string) {
       model.script(prompt, reply);
       await terminal.waitFor(SETUPS[name].ready, PATIENCE);
+      // Some draw their input box before they listen to it.
+      await terminal.waitFor(() => terminal.display.modes.bracketedPasteMode, PATIENCE);
       terminal.paste(prompt);
       await terminal.waitFor(prompt);
       // An Enter that follows a paste closely is taken for part of it, so it is repeated until it counts.
