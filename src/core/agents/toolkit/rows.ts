@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, object, string } from '../../base/json.ts';
 import { Database, type SqlValue } from '../../base/sqlite.ts';
@@ -5,6 +6,7 @@ import type { Log } from '../agent.ts';
 import type { StoreScan } from './store-scan.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
+const IDLE_MS = 1000;
 
 export interface Row {
   readonly table: string;
@@ -17,14 +19,31 @@ export interface Row {
   readonly derived?: JsonObject;
 }
 
+/**
+ * The driver frees a closed connection's files only when its statements are collected. So the sessions
+ * of one database share a connection, which is closed when another is needed or a moment has passed.
+ */
+let shared: { readonly identity: string; readonly db: Database; readonly idle: NodeJS.Timeout } | undefined;
+
+function release(): void {
+  clearTimeout(shared?.idle);
+  shared?.db.exec('PRAGMA shrink_memory');
+  shared?.db.close();
+  shared = undefined;
+}
+
 /** Reads another program's database in place, read-only, on one snapshot that includes its WAL. */
 export function readDatabase<T>(file: string, work: (db: Database) => T): T {
-  const db = new Database(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
-  try {
-    return db.read(() => work(db));
-  } finally {
-    db.close();
+  const { ino, mtimeMs } = fs.statSync(file);
+  const identity = `${ino}:${mtimeMs}:${file}`;
+  if (shared?.identity !== identity) {
+    release();
+    const db = new Database(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+    shared = { identity, db, idle: setTimeout(release, IDLE_MS).unref() };
   }
+  const { db, idle } = shared;
+  idle.refresh();
+  return db.read(() => work(db));
 }
 
 /** For `discover`: a missing database gives nothing, and so does an unreadable one, which is noted. */
