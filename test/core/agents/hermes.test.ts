@@ -108,6 +108,19 @@ test.each([
   ]);
 });
 
+test('knows the copy of a prompt whose image was stripped', () => {
+  const look = (block) => ({
+    role: 'user',
+    content: `\0json:${JSON.stringify([{ type: 'text', text: 'Look' }, block])}`,
+  });
+  const session = read([
+    { ...look({ type: 'image_url', image_url: { url: 'a.png' } }), ...COMPACTED },
+    look({ type: 'text', text: '[Attached image — stripped after compression]' }),
+    { role: 'assistant', content: SUMMARY },
+  ]);
+  expect(session.prompts).toEqual(['Look']);
+});
+
 test('any series of compactions leaves each message once', () => {
   const compactions = fc.array(
     fc.record({ head: fc.nat(3), tail: fc.nat(6), added: fc.integer({ min: 8, max: 12 }) }),

@@ -8,6 +8,7 @@ const STRUCTURED = '\0json:';
 const SUMMARY_START = /^\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY|PRIOR CONTEXT)/;
 const AFTER_SUMMARY = /--- END OF CONTEXT SUMMARY[^\n]*---/;
 const BEFORE_SUMMARY = /^\[PRIOR CONTEXT[^\n]*\n([\s\S]*?)\[END OF PRIOR CONTEXT[^\n]*\]/;
+const STRIPPED_IMAGE = /\n?\[Attached image[^\]\n]*\]/g;
 const LONGEST_HEAD = 16;
 
 export const contentOf = ({ content }: JsonObject): unknown =>
@@ -27,10 +28,10 @@ export function splitSummary(text: string): { summary: string; kept: string } | 
 
 const textIn = (row: JsonObject) => textOf(chatParts(contentOf(row)));
 
-/** The copy of a call or its result may have been shortened, so those are known by their ids. */
+/** A copy may have lost its images. That of a call or its result may be shortened, so its id stands for it. */
 function signature(row: JsonObject): string {
   const calls = chatCalls(row.tool_calls).map((part) => (part.type === 'tool' ? part.callId : part.type));
-  const text = textIn(row);
+  const text = textIn(row).replace(STRIPPED_IMAGE, '');
   const said = splitSummary(text)?.kept ?? text.trim();
   return `${string(row.role)}:${string(row.tool_call_id) ?? (calls.join() || said)}`;
 }
