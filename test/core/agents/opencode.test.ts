@@ -194,6 +194,29 @@ describe('version 2', () => {
     ]);
   });
 
+  test('finds the files that came with a prompt and the output that a shell spilled', () => {
+    const state = {
+      content: [text('9\n[full output saved to /old/opencode/shell/d2c6/sh_1.out]')],
+      metadata: { truncated: true },
+    };
+    const [session] = readV2(
+      v2Rows('a', [
+        {
+          type: 'user',
+          text: 'Look\n\n<file name="n.txt">\nnote\n</file>',
+          files: [{ mime: 'image/png', data: 'AAAA' }],
+        },
+        { type: 'assistant', content: [{ type: 'tool', id: 'c', name: 'shell', state }] },
+      ]),
+    );
+    expect(session.messages[0].parts).toMatchObject([
+      { text: 'Look' },
+      { type: 'context' },
+      { data: 'AAAA' },
+    ]);
+    expect(session.outputFiles).toEqual(['shell/d2c6/sh_1.out']);
+  });
+
   test('passes over the rows that the upgrade left behind', () => {
     const sessions = readV2(
       v1Rows('a', turns('Undone')),

@@ -74,8 +74,13 @@ export function contentParts(part: JsonObject, blobs: Blobs): Part[] {
   }
 }
 
+// The recorded path is absolute, and the store may have moved since. No segment may start with a dot.
+const SPILLED_TO = /[\\/](tool-output[\\/][\w-]+|shell[\\/]\w+[\\/]\w+\.out)\]?$/;
+
 /** The file, relative to the store, that holds a call's output when it was too long for the row. */
 export function spilledOutput(part: JsonObject): string | undefined {
-  const file = string(object(object(part.state).metadata).outputPath) ?? '';
-  return /[\\/](tool-output[\\/][\w-]+)$/.exec(file)?.[1]?.replace('\\', '/');
+  const { metadata, content } = object(part.state);
+  const { outputPath, truncated } = object(metadata);
+  const note = string(outputPath) ?? (truncated === true ? blockText(content).slice(-500) : '');
+  return SPILLED_TO.exec(note)?.[1]?.replaceAll('\\', '/');
 }

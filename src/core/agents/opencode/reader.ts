@@ -28,9 +28,12 @@ interface StoredMessage {
 function promptParts({ data, content, blobs }: StoredMessage): Part[] {
   const text = blockText(data.text);
   const preamble = text.startsWith(SUBAGENT_PREAMBLE) ? SUBAGENT_PREAMBLE : '';
+  // `run --file` adds text files to the end of the prompt.
+  const filesAt = text.endsWith('</file>') ? text.indexOf('\n\n<file name="') : -1;
   return [
     ...(preamble ? [contextPart('subagent', preamble)] : []),
-    textPart(text.slice(preamble.length)),
+    textPart(text.slice(preamble.length, filesAt < 0 ? undefined : filesAt)),
+    ...(filesAt < 0 ? [] : [contextPart('file', text.slice(filesAt).trim())]),
     ...objects(data.files).map((file) => attachmentPart(file, blobs)),
     ...content.flatMap((part) => contentParts(part, blobs)),
   ];
