@@ -268,6 +268,14 @@ describe('the database', () => {
     expect(fs.readdirSync('/dev/fd').length - before).toBeLessThan(10);
   });
 
+  test('gives no rows for a session that was deleted after it was found', () => {
+    const home = homeWith(V2_SCHEMA, v2Rows('a', []), { event_sequence: [{ aggregate_id: 'a', seq: 1 }] });
+    const scan = new StoreScan(tablesV2.root({}, home));
+    const [source] = tablesV2.discover(scan);
+    writerIn(home).run('DELETE FROM session_v2');
+    expect(tablesV2.open(scan, source).logs[0].load()).toHaveLength(0);
+  });
+
   test('is found through its variables', () => {
     const bytes = opencodeStore(1, ['Why']).files[OPENCODE_DATABASE];
     const home = scratchHome({ 'data/opencode/opencode-beta.db': bytes, 'elsewhere/mine.db': bytes });

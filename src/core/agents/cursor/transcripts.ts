@@ -38,11 +38,14 @@ const formatOf = (name: string, extension: string, shape: LogInfo['shape'], read
     const parent = /([^/]+)\/subagents\/[^/]+$/.exec(key)?.[1];
     return {
       logs: [{ path: key, shape }],
-      facts: {
-        cwd: workspaceOf(scan, key.split('/')[1] ?? ''),
-        parent,
-        relation: parent ? 'subagent' : undefined,
-        updatedAt: Math.round(modifiedAt),
+      // Looked up only when the session is read, because it searches the disk.
+      get facts() {
+        return {
+          cwd: workspaceOf(scan, key.split('/')[1] ?? ''),
+          parent,
+          relation: parent ? 'subagent' : undefined,
+          updatedAt: Math.round(modifiedAt),
+        } as const;
       },
     };
   },

@@ -2,14 +2,13 @@
 import path from 'node:path';
 import { checksum } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
-import type { Facts } from '../../session/entries.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import {
   databaseFiles,
   databaseLog,
   hasTable,
   knownColumns,
-  readDatabase,
+  type Row,
   scanDatabase,
 } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
@@ -54,11 +53,11 @@ function listSessions(db: Database, file: string, tables: Tables): Source[] {
  * Version 1 records no fork, but its copies keep their times: a fork has messages older than itself.
  * Its parent is the earlier session that shares most of those, and the oldest of several that do.
  */
-function forkOrigin(db: Database, { session, message }: Tables, id: string): Facts {
+function forkOrigin(db: Database, { session, message }: Tables, id: string): string | undefined {
   const isRecorded = knownColumns(db, session, ['fork_session_id', 'parent_id']).map(
     (column) => ` AND fork.${column} IS NULL`,
   );
-  const parent = db.value<string>(
+  return db.value<string>(
     `WITH fork AS MATERIALIZED (
        SELECT id, time_created, (SELECT min(time_created) FROM ${message} WHERE session_id = fork.id) AS began
        FROM ${session} fork WHERE id = ?${isRecorded.join('')} AND began < time_created)
@@ -70,7 +69,14 @@ function forkOrigin(db: Database, { session, message }: Tables, id: string): Fac
      LIMIT 1`,
     id,
   );
-  return parent ? { parent, relation: 'fork' } : {};
+}
+
+/** None for a deleted session, whose event counter may outlive it. */
+function sessionRows(db: Database, tables: Tables, id: string): Row[] {
+  const rows = tables.rows(db, id);
+  const session = rows.pop();
+  if (session?.table !== tables.session) return [];
+  return [...rows, { ...session, derived: { forkedFrom: forkOrigin(db, tables, id) } }];
 }
 
 const formatOf = (name: string, tables: Tables): StoreFormat => ({
@@ -80,8 +86,7 @@ const formatOf = (name: string, tables: Tables): StoreFormat => ({
   discover: (scan) =>
     databasesIn(scan).flatMap((file) => scanDatabase(scan, file, (db) => listSessions(db, file, tables))),
   open: (scan, { id, paths: [file = ''] }) => ({
-    logs: [databaseLog(scan, file, (db) => tables.rows(db, id))],
-    facts: readDatabase(scan.resolve(file), (db) => forkOrigin(db, tables, id)),
+    logs: [databaseLog(scan, file, (db) => sessionRows(db, tables, id))],
   }),
   reader: rowReader,
 });

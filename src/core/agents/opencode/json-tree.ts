@@ -42,6 +42,7 @@ function discover(scan: StoreScan): Source[] {
 }
 
 function* sessionRows(scan: StoreScan, sessionFile: string): Iterable<Row> {
+  if (!scan.stat(sessionFile)) return;
   const asRow = (table: string, file: string): Row => ({
     table,
     id: file,

@@ -130,7 +130,7 @@ function readSession(session: JsonObject, out: EntryWriter): void {
   const times = object(session.time);
   const title = string(session.title);
   const spawnedBy = string(session.parent_id ?? session.parentID);
-  const forkedFrom = string(session.fork_session_id);
+  const forkedFrom = string(session.fork_session_id ?? session.forkedFrom);
   // `opencode run` forbids the tool that asks the user.
   const cannotAsk = objects(parseJson(session.permission)).some(
     (rule) => rule.permission === 'question' && rule.action === 'deny',
@@ -153,9 +153,10 @@ function readSession(session: JsonObject, out: EntryWriter): void {
 
 export const rowReader: Reader<null> = {
   start: () => null,
-  read({ table, row, children }, _state, out) {
+  read({ table, row, children, derived }, _state, out) {
     if (table === 'message' || table === 'session_message') readMessage(object(row), objects(children), out);
-    else if (table === 'session' || table === 'session_v2') readSession(object(row), out);
+    else if (table === 'session' || table === 'session_v2')
+      readSession({ ...object(row), ...object(derived) }, out);
     else if (table === 'session_file') readSession(object(JSON.parse(String(object(row).data))), out);
   },
 };
