@@ -1,1 +1,28 @@
-export {};
+import { CommanderError } from 'commander';
+import { codeOf, messageOf, RethreadError } from '../../core/base/errors.ts';
+import { printJson, tell } from './output.ts';
+import { createProgram } from './program.ts';
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+async function run(args: readonly string[]): Promise<void> {
+  if (args.length === 0) return (await import('./commands/list.ts')).list({});
+  await createProgram().parseAsync(args, { from: 'user' });
+}
+
+function fail(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  const code = error instanceof RethreadError ? error.code : 'failed';
+  tell(`rethread: ${messageOf(error)}`);
+  if (process.env.RETHREAD_DEBUG && error instanceof Error) tell(error.stack ?? '');
+  if (process.argv.includes('--json')) printJson({ error: { code, message: messageOf(error) } });
+  return code === 'usage' ? WRONG_USAGE : FAILURE;
+}
+
+// `rethread list | head` is no failure.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+run(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = fail(error)));

@@ -1,4 +1,4 @@
-import type { Agent } from './agent.ts';
+import type { Agent, StoreFormat } from './agent.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { copilot } from './copilot/copilot.ts';
@@ -27,3 +27,7 @@ export const AGENTS: readonly Agent[] = [
 ];
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);
+
+/** Undefined for a store that another version of Rethread found. */
+export const findFormat = (store: { agent: string; format: string }): StoreFormat | undefined =>
+  findAgent(store.agent)?.formats.find((format) => format.name === store.format);

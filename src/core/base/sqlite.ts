@@ -23,6 +23,18 @@ export class Database {
     this.#connection.exec(sql);
   }
 
+  /** Switching modes ignores the busy timeout, so it is tried again while another process does the same. */
+  useWal(): void {
+    for (const giveUpAt = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+      try {
+        return this.exec('PRAGMA journal_mode = WAL');
+      } catch (error) {
+        if (!isBusy(error) || Date.now() > giveUpAt) throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 10);
+      }
+    }
+  }
+
   /** Returns the id of the row last inserted. */
   run(sql: string, ...values: SqlValue[]): number {
     return Number(this.#prepare(sql).run(...values).lastInsertRowid);

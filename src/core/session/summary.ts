@@ -11,6 +11,8 @@ export interface Summary {
   readonly title: string;
   readonly createdAt?: number;
   readonly updatedAt?: number;
+  /** The quarter hours in which something was said, as epoch milliseconds. */
+  readonly activity: readonly number[];
   /** Of the current branch, without context and notices. */
   readonly messageCount: number;
   readonly tokens: Tokens;
@@ -20,11 +22,13 @@ export interface Summary {
   readonly firstOwnPrompt?: string;
   /** The positions of entries that are not on the current branch. */
   readonly otherBranches: readonly BranchRange[];
-  /** A checksum of each prompt of every branch. Copies and forks of a session are recognised by these. */
+  /** A checksum of each prompt of every branch. What a fork inherited is recognised by these. */
   readonly prompts: readonly number[];
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
 }
+
+const QUARTER_HOUR = 15 * 60_000;
 
 const positionOf = (message: OutlineMessage | undefined) => message?.versions[0];
 
@@ -97,6 +101,7 @@ export function summarise(
     createdAt: facts.createdAt ?? times[0],
     updatedAt:
       times.length > 0 ? times.reduce((a, b) => Math.max(a, b), facts.createdAt ?? 0) : facts.updatedAt,
+    activity: [...new Set(times.map((at) => at - (at % QUARTER_HOUR)))],
     // A session that was rewound to its start still has something to find.
     messageCount: current.length || spoken.length,
     tokens: sumTokens(usage, ownFrom),

@@ -1,0 +1,19 @@
+import { History } from '../../core/history/history.ts';
+import { tellProblems, withProgress } from './output.ts';
+
+export interface ReadingOptions {
+  readonly json?: boolean;
+  /** False with `--no-refresh`. */
+  readonly refresh?: boolean;
+}
+
+/** Opens the history for one command, after picking up new conversation. */
+export async function withHistory<T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> {
+  const history = new History(process.env);
+  try {
+    if (options.refresh !== false) tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
+    return await work(history);
+  } finally {
+    history.close();
+  }
+}

@@ -1,0 +1,21 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(text);
+}
+
+export const REF_HELP = 'agent:id, or the start of an id';
+
+/** Adds a command that picks up new conversation first and can print JSON. */
+export const readingCommand = (program: Command, name: string, description: string): Command =>
+  program
+    .command(name)
+    .description(description)
+    .option('--json', 'print JSON')
+    .option('--no-refresh', 'use the index as it is');
+
+/** What followed `--`, or undefined if there was none. */
+export function passedOn(argv: readonly string[]): string[] | undefined {
+  return argv.includes('--') ? argv.slice(argv.indexOf('--') + 1) : undefined;
+}

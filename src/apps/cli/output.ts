@@ -1,0 +1,42 @@
+import type { Progress } from '../../core/history/refresh/threads.ts';
+import type { Problem } from '../../core/history/refresh/stores.ts';
+import { styleFor } from '../terminal/style.ts';
+import { plain } from '../terminal/text.ts';
+
+export const style = styleFor(process.stdout, process.env);
+
+export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+/** Control characters that JSON leaves alone are escaped too, so that it is safe on a terminal. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+
+export const printJson = (value: unknown): void => print(toJson(value));
+
+/** For anything that is not the command's data. */
+export const tell = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
+
+const SHOWN_PROBLEMS = 5;
+
+export function tellProblems(problems: readonly Problem[]): void {
+  for (const { where, message } of problems.slice(0, SHOWN_PROBLEMS)) tell(`rethread: ${where}: ${message}`);
+  if (problems.length > SHOWN_PROBLEMS) tell(`rethread: and ${problems.length - SHOWN_PROBLEMS} more; "rethread doctor" lists them.`);
+}
+
+const STAGES = { conversation: 'Reading conversations', keeping: 'Keeping originals, indexing tool text' };
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Shows a progress line on a terminal for as long as the work runs. */
+export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
+  let isShown = false;
+  try {
+    return await work(({ stage, doneBytes, totalBytes }) => {
+      if (!process.stderr.isTTY) return;
+      isShown = true;
+      const [done, total] = [doneBytes, totalBytes].map((bytes) => Math.round(bytes / 1e6));
+      process.stderr.write(`${CLEAR_LINE}${STAGES[stage]}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${done} of ${total} MB)`);
+    });
+  } finally {
+    if (isShown) process.stderr.write(CLEAR_LINE);
+  }
+}

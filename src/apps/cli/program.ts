@@ -1,0 +1,74 @@
+// The commands and their options. A command's code loads only when it runs.
+import { Command, Option } from 'commander';
+import { VERSION } from '../../core/base/build.ts';
+import { passedOn, readingCommand, REF_HELP, wholeNumber } from './options.ts';
+
+const QUERY_HELP = `
+Words may stand in different messages, and the last one matches as a prefix.
+  "a phrase"   -word        agent:codex   dir:shop   branch:main   file:cart.ts
+  in:prompts   in:tools     is:favorite   is:scripted              -agent:codex
+  after:2026-02-10   before:yesterday   after:7d
+Any other punctuation is text. Put -- before a query that starts with one of the options above.`;
+
+function addFindingCommands(program: Command): void {
+  readingCommand(program, 'list', 'list sessions, latest activity first')
+    .option('--all', 'no limit, with subagents and archived sessions')
+    .option('--limit <n>', 'at most this many (default: 50)', wholeNumber)
+    .option('--here', 'only this worktree')
+    .action(async (options) => (await import('./commands/list.ts')).list(options));
+
+  readingCommand(program, 'search', 'search titles, conversation, tool output and reasoning')
+    .argument('<query...>')
+    .option('--limit <n>', 'at most this many (default: 20)', wholeNumber)
+    .option('--here', 'only this worktree')
+    // A pasted --flag, or a -word, is part of the query.
+    .allowUnknownOption()
+    .helpOption('--help', 'show this help')
+    .addHelpText('after', QUERY_HELP)
+    .action(async (words, options) => (await import('./commands/search.ts')).search(words, options));
+
+  readingCommand(program, 'show', 'read a session')
+    .argument('<ref>', REF_HELP)
+    .option('--at <message>', 'start at this message')
+    .option('--full', 'all of tool output, reasoning and context')
+    .option('--ids', 'with the id of each message')
+    .option('--branches', 'with abandoned branches, labelled')
+    .option('--revision <n>', 'as it was before the agent rewrote it', wholeNumber)
+    .action(async (ref, options) => (await import('./commands/show.ts')).show(ref, options));
+}
+
+function addContinuityCommands(program: Command): void {
+  readingCommand(program, 'resume', 'carry on with a session in its agent and folder')
+    .usage('[options] <ref> [-- agent arguments...]')
+    .argument('<ref>', REF_HELP)
+    .argument('[agent arguments...]', 'passed on, and remembered for this session; a bare -- forgets them')
+    .option('--dry-run', 'only say what would run')
+    .action(async (ref, _args, options) => (await import('./commands/resume.ts')).resume(ref, passedOn(process.argv), options));
+}
+
+function addUpkeepCommands(program: Command): void {
+  program
+    .command('refresh')
+    .description('index and keep everything new, and wait until that is done')
+    .option('--rebuild', 'build the index anew from the stores and the originals')
+    .option('--json', 'print JSON')
+    .addOption(new Option('--background').hideHelp())
+    .action(async (options) => (await import('./commands/refresh.ts')).refresh(options));
+
+  readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(async (options) =>
+    (await import('./commands/doctor.ts')).doctor(options),
+  );
+}
+
+export function createProgram(): Command {
+  const program = new Command('rethread')
+    .description('One history for every coding agent. Without a command, it opens the picker.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride();
+  addFindingCommands(program);
+  addContinuityCommands(program);
+  addUpkeepCommands(program);
+  return program;
+}

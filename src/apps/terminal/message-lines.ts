@@ -1,0 +1,80 @@
+import { flatText } from '../../core/base/json.ts';
+import { callSummary } from '../../core/session/labels.ts';
+import type { Message, Part, ToolPart } from '../../core/session/model.ts';
+import { plain, plainLine } from './text.ts';
+
+/** A line of plain text, and what kind of text it is. */
+export interface Line {
+  readonly text: string;
+  readonly tone: 'speaker' | 'text' | 'call' | 'quiet';
+}
+
+const FOLDED_LINES = 4;
+const FOLDED_WIDTH = 160;
+
+const linesOf = (text: string) => plain(text).replaceAll('\t', '  ').trimEnd().split('\n');
+
+function indented(text: string, isFull: boolean): Line[] {
+  if (!text.trim()) return [];
+  const all = linesOf(text);
+  const shown = isFull ? all : all.slice(0, FOLDED_LINES).map((line) => (line.length > FOLDED_WIDTH ? `${line.slice(0, FOLDED_WIDTH)}…` : line));
+  if (shown.length < all.length) shown.push(`… ${all.length - shown.length} more lines`);
+  return shown.map((line) => ({ text: `    ${line}`, tone: 'quiet' }));
+}
+
+function toolLines(part: ToolPart, isFull: boolean): Line[] {
+  const summary = callSummary(part);
+  const line = plainLine(summary.slice(0, FOLDED_WIDTH));
+  const input = flatText(part.input);
+  const notes = [part.isError && ' (failed)', part.subagent && ` (subagent ${plainLine(part.subagent)})`].filter(Boolean).join('');
+  return [
+    { text: `  ▸ ${plainLine(part.name)}  ${line}${summary.length > FOLDED_WIDTH ? '…' : ''}${notes}`, tone: 'call' },
+    ...(isFull && input !== line ? indented(input, true) : []),
+    ...indented(part.diff ?? '', isFull),
+    ...indented(part.output ?? '', isFull),
+  ];
+}
+
+function partLines(part: Part, isFull: boolean): Line[] {
+  const aside = (label: string, body = ''): Line[] => [{ text: `  · ${plainLine(label)}`, tone: 'quiet' }, ...indented(body, isFull)];
+  switch (part.type) {
+    case 'text':
+      return linesOf(part.text).map((text) => ({ text, tone: 'text' }));
+    case 'tool':
+      return toolLines(part, isFull);
+    case 'plan':
+      return [...aside('Plan'), ...indented(part.text, true)];
+    case 'reasoning':
+      return aside('Reasoning', part.text);
+    case 'image':
+      return aside(`Image ${part.path ?? part.mediaType ?? ''}`);
+    case 'context':
+      return aside(`Context: ${part.label}`, isFull ? part.text : '');
+    case 'notice':
+      return part.kind === 'compaction' ? aside('Compaction', part.text) : linesOf(part.text).flatMap((line) => (line ? aside(line) : []));
+  }
+}
+
+function localTime(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+export interface MessageLayout {
+  /** Whoever spoke last is not named again. */
+  readonly previous?: Message;
+  readonly agentLabel: string;
+  /** Tool output, reasoning and context in full. */
+  readonly isFull?: boolean;
+  readonly showsIds?: boolean;
+}
+
+export function messageLines(message: Message, { previous, agentLabel, isFull = false, showsIds }: MessageLayout): Line[] {
+  const body = message.parts.flatMap((part) => partLines(part, isFull));
+  const { role, time, branch, id } = message;
+  const goesOn = role !== 'user' && !showsIds && previous?.branch === branch && (role === 'system' || previous?.role === role);
+  if (goesOn) return body[0]?.tone === 'text' ? [{ text: '', tone: 'text' }, ...body] : body;
+  const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
+  const heading = [speaker, time && localTime(time), branch && `[${branch === 'abandoned' ? 'abandoned branch' : branch}]`, showsIds && id];
+  return [{ text: '', tone: 'text' }, { text: plainLine(heading.filter(Boolean).join('  ')), tone: 'speaker' }, ...body];
+}

@@ -1,0 +1,49 @@
+import { eastAsianWidth } from 'get-east-asian-width';
+
+const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
+// Direction overrides can make a line read as another.
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */
+export const plain = (text: string): string => text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
+
+export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
+
+const isAscii = (text: string) => /^[ -~]*$/.test(text);
+let segmenter: Intl.Segmenter | undefined;
+
+/** The characters as a person counts them. */
+export function graphemes(text: string): string[] {
+  return isAscii(text) ? text.split('') : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
+}
+
+function cellsOf(grapheme: string): number {
+  if (grapheme < '\u0300' && grapheme.length === 1) return 1;
+  if (/^[\p{M}\p{Cf}]+$/u.test(grapheme)) return 0;
+  return /\p{Emoji_Presentation}|\ufe0f/u.test(grapheme) ? 2 : eastAsianWidth(grapheme.codePointAt(0) ?? 0);
+}
+
+/** In terminal cells, for one line of plain text. */
+export const widthOf = (text: string): number =>
+  isAscii(text) ? text.length : graphemes(text).reduce((width, grapheme) => width + cellsOf(grapheme), 0);
+
+/** The longest start of a line that fits. */
+export function takeWidth(text: string, width: number): string {
+  if (isAscii(text)) return text.slice(0, Math.max(0, width));
+  let taken = '';
+  let left = width;
+  for (const grapheme of graphemes(text.slice(0, Math.max(0, width) * 8))) {
+    if ((left -= cellsOf(grapheme)) < 0) break;
+    taken += grapheme;
+  }
+  return taken;
+}
+
+export const clip = (text: string, width: number): string =>
+  takeWidth(text, width).length === text.length ? text : `${takeWidth(text, width - 1)}${width > 0 ? '…' : ''}`;
+
+/** Exactly this wide. */
+export function fit(text: string, width: number): string {
+  const clipped = clip(text, width);
+  return clipped + ' '.repeat(Math.max(0, width - widthOf(clipped)));
+}

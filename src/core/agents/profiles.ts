@@ -1,0 +1,61 @@
+import { findProgram } from '../base/programs.ts';
+import { type Env, expandHome, homeOf, type Places } from '../base/places.ts';
+import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
+import type { Agent } from './agent.ts';
+import { AGENTS, findAgent } from './agents.ts';
+
+/** An agent with its own command, environment and store. Every built-in agent is a profile of itself. */
+export interface Profile extends Pick<AgentSettings, 'command' | 'acp'> {
+  readonly name: string;
+  /** Absent for an ACP program that is known only from the settings. */
+  readonly agent?: Agent;
+  readonly args: readonly string[];
+  /** Added to the caller's environment. */
+  readonly env: Env;
+}
+
+export function listProfiles(settings: Settings, places: Places): Profile[] {
+  const builtIn = AGENTS.map((agent) => agent.name);
+  return [...new Set([...builtIn, ...Object.keys(settings.agents)])].map((name) => {
+    const { base = name, home, command, acp, args = [], env = {} } = settings.agents[name] ?? {};
+    const agent = findAgent(base);
+    const fault = (problem: string) => settingsError(places, `"agents.${name}${problem}`);
+    if (!/^[\w.-]+$/.test(name)) throw fault('" must be named with letters, digits, dots and dashes');
+    if (base !== name && findAgent(name)) throw fault(`.base" must be "${name}", because that is a built-in agent`);
+    if (!agent && (base !== name || home)) throw fault(`.base" must be one of ${builtIn.join(', ')}`);
+    if (!agent && !acp?.length) throw fault(`" needs "base" (one of ${builtIn.join(', ')}) or "acp" (a command, as a list)`);
+    const expand = (value: string) => (/^~(?:$|[\\/])/.test(value) ? expandHome(value, places.home) : value);
+    const own = Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, expand(value)]));
+    return { name, agent, acp, args, command: command && expand(command), env: { ...(home && agent?.homeEnv(home)), ...own } };
+  });
+}
+
+/** The profile's program as a person would type it, and where it is, if it is installed. */
+export function programOf(profile: Profile, env: Env): { name: string; file?: string } {
+  const names = profile.command ? [profile.command] : (profile.agent?.programs ?? profile.acp?.slice(0, 1) ?? []);
+  const found = names.map((name) => ({ name, file: findProgram(name, { ...env, ...profile.env }) }));
+  return found.find(({ file }) => file) ?? { name: names[0] ?? profile.name };
+}
+
+/** A folder in which one agent keeps sessions in one format. */
+export interface Store {
+  readonly agent: string;
+  readonly format: string;
+  readonly root: string;
+  readonly profile: string;
+  /** The values that the agent's store variables had when it was found. A resumed session gets them again. */
+  readonly env: Env;
+}
+
+export const storeKey = ({ agent, format, root }: Pick<Store, 'agent' | 'format' | 'root'>): string =>
+  `${agent}/${format}:${root}`;
+
+/** Where the profiles would keep sessions in this environment, whether or not anything is there. */
+export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
+  return profiles.flatMap(({ name, agent, env: own }) => {
+    if (!agent) return [];
+    const full = { ...callerEnv, ...own };
+    const env = Object.fromEntries(agent.storeVariables.flatMap((variable) => (full[variable] ? [[variable, full[variable]]] : [])));
+    return agent.formats.map((format) => ({ agent: agent.name, format: format.name, root: format.root(full, homeOf(full)), profile: name, env }));
+  });
+}

@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isMissing, messageOf, RethreadError } from './errors.ts';
+import { isObject, type JsonObject } from './json.ts';
+import { expandHome, type Places } from './places.ts';
+
+export interface AgentSettings {
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  /** The program and arguments that speak ACP. */
+  readonly acp?: readonly string[];
+  readonly home?: string;
+  readonly base?: string;
+}
+
+export interface Settings {
+  readonly session: { readonly autoSave: boolean; readonly maxSessions: number; readonly storePath: string };
+  readonly exclude: readonly string[];
+  readonly contextAttachVisibility: 'onNewSession' | 'always' | 'never';
+  readonly agents: Readonly<Record<string, AgentSettings>>;
+  readonly keys: Readonly<Record<string, string>>;
+}
+
+// A schema library would add a third to the start-up time of every command.
+type Rule<T> = (value: unknown, key: string) => T;
+
+class Invalid extends Error {}
+
+function rule<T>(allowed: string, accepts: (value: unknown) => boolean): Rule<T> {
+  return (value, key) => {
+    if (accepts(value)) return value as T;
+    throw new Invalid(`${key ? `"${key}"` : 'the file'} must be ${allowed}, not ${JSON.stringify(value).slice(0, 60)}`);
+  };
+}
+
+const anObject = rule<JsonObject>('an object', isObject);
+const text = rule<string>('a string', (value) => typeof value === 'string');
+const name = rule<string>('a string that is not empty', (value) => typeof value === 'string' && value.trim() !== '');
+const flag = rule<boolean>('true or false', (value) => typeof value === 'boolean');
+const count = rule<number>('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && Number(value) >= 0);
+const oneOf = <T extends string>(...values: T[]) =>
+  rule<T>(`one of ${values.map((value) => `"${value}"`).join(', ')}`, (value) => values.includes(value as T));
+const listOf =
+  <T>(item: Rule<T>): Rule<T[]> =>
+  (value, key) =>
+    rule<unknown[]>('a list of strings', Array.isArray)(value, key).map((one, at) => item(one, `${key}[${at}]`));
+const mapOf =
+  <T>(item: Rule<T>): Rule<Record<string, T>> =>
+  (value, key) =>
+    Object.fromEntries(Object.entries(anObject(value, key)).map(([field, one]) => [field, item(one, `${key}.${field}`)]));
+
+function fields<T>(rules: { [Field in keyof T]: Rule<T[Field]> }): Rule<Partial<T>> {
+  return (value, key) => {
+    const result: Partial<T> = {};
+    for (const [field, one] of Object.entries(anObject(value, key))) {
+      const full = key ? `${key}.${field}` : field;
+      if (!Object.hasOwn(rules, field)) throw new Invalid(`"${full}" is not a setting; allowed here: ${Object.keys(rules).join(', ')}`);
+      result[field as keyof T] = rules[field as keyof T](one, full);
+    }
+    return result;
+  };
+}
+
+/** Checks the content of a settings file and fills in the defaults. */
+export function parseSettings(content: string, places: Places): Settings {
+  const folder: Rule<string> = (value, key) => expandHome(name(value, key), places.home);
+  const file = fields({
+    session: fields({ autoSave: flag, maxSessions: count, storePath: folder }),
+    exclude: listOf(folder),
+    contextAttachVisibility: oneOf('onNewSession', 'always', 'never'),
+    agents: mapOf(fields({ command: name, args: listOf(text), env: mapOf(text), acp: listOf(text), home: folder, base: name })),
+    keys: mapOf(text),
+  });
+  try {
+    const given = file(JSON.parse(content.trim() || '{}'), '');
+    const session = { autoSave: true, maxSessions: 0, storePath: places.data, ...given.session };
+    return { exclude: [], contextAttachVisibility: 'onNewSession', agents: {}, keys: {}, ...given, session };
+  } catch (error) {
+    throw settingsError(places, error instanceof Invalid ? error.message : `not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+export const settingsFile = (places: Places): string => path.join(places.config, 'config.json');
+
+export const settingsError = (places: Places, problem: string): RethreadError =>
+  new RethreadError('settings', `${settingsFile(places)}: ${problem}`);
+
+export function loadSettings(places: Places): Settings {
+  let content = '';
+  try {
+    content = fs.readFileSync(settingsFile(places), 'utf8');
+  } catch (error) {
+    if (!isMissing(error)) throw settingsError(places, messageOf(error));
+  }
+  return parseSettings(content, places);
+}

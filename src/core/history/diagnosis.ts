@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import { expectedStores, programOf, storeKey } from '../agents/profiles.ts';
+import { settingsFile } from '../base/settings.ts';
+import type { History } from './history.ts';
+
+export interface StoreReport {
+  readonly root: string;
+  readonly exists: boolean;
+  readonly sessions: number;
+  /** Of those, how many the agent no longer has. */
+  readonly gone: number;
+}
+
+export interface ProfileReport {
+  readonly name: string;
+  readonly label: string;
+  /** The path of its program, if that is installed. */
+  readonly program: string | null;
+  readonly install: string | null;
+  readonly deletesAfterDays: number | null;
+  readonly stores: readonly StoreReport[];
+}
+
+export interface Diagnosis {
+  readonly settingsFile: string;
+  readonly library: string;
+  readonly profiles: readonly ProfileReport[];
+  /** Sources with records that could not be read. The rest of each is there. */
+  readonly damaged: readonly { readonly ref: string | null; readonly file: string; readonly records: number }[];
+  /** Sessions of excluded folders that were kept before. */
+  readonly hidden: readonly string[];
+}
+
+/** Where each agent's sessions are looked for, and what was found there. */
+export function describeStores(history: History): ProfileReport[] {
+  const { sources } = history.storage.index;
+  const listed = new Set(history.catalog.rows.map((row) => row.source));
+  const absent = expectedStores(history.profiles, history.env).filter(({ root }) => !fs.existsSync(root));
+  const stores = [...new Map([...absent, ...history.refresher.stores()].map((store) => [storeKey(store), store])).values()];
+  const names = new Set([...history.profiles.map(({ name }) => name), ...stores.map((store) => store.profile)]);
+  return [...names].map((name) => {
+    const profile = history.profiles.find((candidate) => candidate.name === name);
+    const own = stores.filter((store) => store.profile === name);
+    const reports = [...new Set(own.map(({ root }) => root))].map((root) => {
+      const shown = own.flatMap((store) => (store.root === root ? sources.stamps(store) : [])).filter(([, , , id]) => listed.has(id));
+      return { root, exists: fs.existsSync(root), sessions: shown.length, gone: shown.filter(([, , gone]) => gone).length };
+    });
+    return {
+      name,
+      label: profile?.agent?.label ?? name,
+      program: (profile && programOf(profile, history.env).file) ?? null,
+      install: profile?.agent?.install ?? null,
+      deletesAfterDays: profile?.agent?.deletesAfterDays ?? null,
+      stores: reports,
+    };
+  });
+}
+
+export function diagnose(history: History): Diagnosis {
+  const { sources } = history.storage.index;
+  const damaged = sources.all().flatMap(({ id, ref }) => {
+    const records = sources.summary(id)?.damaged;
+    const origin = records ? sources.origin(id) : undefined;
+    return records && origin ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }] : [];
+  });
+  return {
+    settingsFile: settingsFile(history.places),
+    library: history.storage.library.folder,
+    profiles: describeStores(history),
+    damaged,
+    hidden: history.catalog.hidden.map(({ ref }) => ref),
+  };
+}

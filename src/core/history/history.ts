@@ -1,0 +1,168 @@
+import { listProfiles, type Profile } from '../agents/profiles.ts';
+import { RethreadError } from '../base/errors.ts';
+import { type Env, findPlaces, isWithin, type Places } from '../base/places.ts';
+import { loadSettings, type Settings } from '../base/settings.ts';
+import { worktreeOf } from '../project/worktree.ts';
+import type { IndexedChunk } from '../search/index/chunk-table.ts';
+import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
+import { filterOf, type SessionRow } from '../search/query/filters.ts';
+import { parseQuery } from '../search/query/parse.ts';
+import type { Match } from '../search/rank/ranking.ts';
+import { type Found, Searcher } from '../search/searcher.ts';
+import type { Entry } from '../session/entries.ts';
+import type { Session } from '../session/model.ts';
+import { Catalog } from './catalog.ts';
+import { Refresher } from './refresh/refresher.ts';
+import { SourceReader } from './source-reader.ts';
+import { Storage } from './storage.ts';
+import { Transcript, type TranscriptOptions } from './transcript.ts';
+
+export interface Selection {
+  readonly limit?: number;
+  /** Only sessions in this folder or under it. */
+  readonly within?: string;
+  readonly where?: (row: SessionRow) => boolean;
+}
+
+export interface ListOptions extends Selection {
+  /** With subagents and archived sessions. */
+  readonly all?: boolean;
+}
+
+export interface SearchOptions extends Selection {
+  /** What `--here`, `dir:.` and `file:./x` are relative to. */
+  readonly cwd?: string;
+  /** For a keystroke: stop checking tool text after this many milliseconds. */
+  readonly budgetMs?: number;
+}
+
+export type Hit = Session & Match;
+
+export interface SearchResult extends Omit<Found, 'hits'> {
+  readonly sessions: readonly Hit[];
+}
+
+/** Where a session is stored, and what the index knows of it. */
+export interface Located {
+  readonly session: Session;
+  readonly source: SourceRow;
+  readonly origin: Origin;
+  readonly summary: StoredSummary;
+}
+
+const SEARCH_LIMIT = 20;
+
+/** Every agent's sessions, as one history. Reading never refreshes by itself: see `refresher`. */
+export class History {
+  readonly env: Env;
+  readonly places: Places;
+  readonly settings: Settings;
+  readonly profiles: readonly Profile[];
+  readonly storage: Storage;
+  readonly refresher: Refresher;
+  #view?: { version: string; catalog: Catalog; searcher: Searcher };
+
+  constructor(env: Env) {
+    this.env = env;
+    this.places = findPlaces(env);
+    this.settings = loadSettings(this.places);
+    this.profiles = listProfiles(this.settings, this.places);
+    this.storage = new Storage({ places: this.places, settings: this.settings });
+    this.refresher = new Refresher(this.storage, this.profiles, env);
+  }
+
+  /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */
+  get version(): string {
+    return `${this.storage.index.db.version} ${this.storage.library.db.version}`;
+  }
+
+  /** Runs on one snapshot of the index, whatever a refresh is doing. */
+  #read<T>(work: (view: { catalog: Catalog; searcher: Searcher }) => T): T {
+    const { index } = this.storage;
+    return index.db.read(() => {
+      const { version } = this;
+      if (this.#view?.version !== version) {
+        const catalog = new Catalog(this.storage);
+        this.#view = { version, catalog, searcher: new Searcher(index, catalog.rows.length, (chunk) => this.#loadEntries(chunk)) };
+      }
+      return work(this.#view);
+    });
+  }
+
+  get catalog(): Catalog {
+    return this.#read((view) => view.catalog);
+  }
+
+  #loadEntries(chunk: IndexedChunk): readonly Entry[] | undefined {
+    const { index, library } = this.storage;
+    const [row, origin] = [index.sources.get(chunk.source), index.sources.origin(chunk.source)];
+    if (!row || !origin) return undefined;
+    const reader = new SourceReader(library, row, origin);
+    try {
+      return reader.entries(origin.logs, chunk);
+    } finally {
+      reader.close();
+    }
+  }
+
+  /** Latest activity first. */
+  list({ all = false, limit, ...selection }: ListOptions = {}): Session[] {
+    return this.#read(({ catalog }) =>
+      selectRows(catalog.rows, selection)
+        .filter((row) => all || !(row.archived || row.relation === 'subagent'))
+        .slice(0, limit)
+        .map((row) => catalog.session(row)),
+    );
+  }
+
+  /** Best first. docs/search.md has the query language. */
+  search(text: string, { limit = SEARCH_LIMIT, cwd = this.places.home, budgetMs = Infinity, ...selection }: SearchOptions = {}): SearchResult {
+    const deadline = performance.now() + budgetMs;
+    const query = parseQuery(text);
+    return this.#read(({ catalog, searcher }) => {
+      const passes = filterOf(query, { sources: this.storage.index.sources, home: this.places.home, cwd });
+      const rows = selectRows(selectRows(catalog.rows, selection), { within: query.here ? worktreeOf(cwd) : undefined, where: passes });
+      const { hits, ...found } = searcher.search(query, rows, limit, deadline);
+      const sessions = hits.map(({ row, match }) => ({ ...catalog.session(row), ...match, messageId: this.#messageId(row, match) }));
+      return { sessions, ...found };
+    });
+  }
+
+  /** A tool result may lie in a later chunk than its call. */
+  #messageId(row: SessionRow, { messageId, position }: Match): string | null {
+    if (messageId !== null || position === null) return messageId;
+    const transcript = this.transcript(row.ref, { allBranches: true });
+    return transcript.items[transcript.indexOf(position)]?.stub.id ?? null;
+  }
+
+  /** Takes a ref, an id, or a unique start of either. */
+  session(ref: string): Session {
+    return this.#read(({ catalog }) => catalog.session(catalog.resolve(ref)));
+  }
+
+  locate(ref: string): Located {
+    return this.#read(({ catalog }) => {
+      const row = catalog.resolve(ref);
+      const { sources } = this.storage.index;
+      const [source, origin, summary] = [sources.get(row.source), sources.origin(row.source), sources.summary(row.source)];
+      if (!source || !origin || !summary) throw new RethreadError('damaged', `The index has lost ${row.ref}. Run "rethread refresh --rebuild".`);
+      return { session: catalog.session(row), source, origin, summary };
+    });
+  }
+
+  transcript(ref: string, options: TranscriptOptions = {}): Transcript {
+    return this.#read(() => {
+      const { source, origin } = this.locate(ref);
+      return new Transcript(this.storage, source, origin, options);
+    });
+  }
+
+  close(): void {
+    this.storage.close();
+  }
+}
+
+function selectRows(rows: readonly SessionRow[], { within, where }: Selection): readonly SessionRow[] {
+  if (!within && !where) return rows;
+  return rows.filter((row) => (!within || (row.cwd !== null && isWithin(row.cwd, within))) && (where?.(row) ?? true));
+}

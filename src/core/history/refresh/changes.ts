@@ -1,0 +1,63 @@
+// Compares what the stores hold with what the index knows, and says what must be read.
+import { findFormat } from '../../agents/agents.ts';
+import { type Store, storeKey } from '../../agents/profiles.ts';
+import { messageOf } from '../../base/errors.ts';
+import { sourceName } from '../../library/library.ts';
+import type { Storage } from '../storage.ts';
+import type { ReadJob } from './conversation.ts';
+import { type Problem, type ScannedStore, stampNote } from './stores.ts';
+
+/** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
+function vanish({ index, library }: Storage, id: number): ReadJob[] {
+  const row = index.sources.get(id);
+  const origin = index.sources.origin(id);
+  const kept = row && library.kept(row.name);
+  if (!row || !origin || !kept) index.removeSource(id);
+  else if (kept.stamp === row.stamp && row.pending === 0) index.sources.markGone(id);
+  else return [{ name: row.name, store: origin.store, source: origin.source, from: 'originals', isGone: true }];
+  return [];
+}
+
+export function changedSources(storage: Storage, { store, sources, problems }: ScannedStore): ReadJob[] {
+  if (!sources) return [];
+  const known = new Map(storage.index.sources.stamps(store).map((row) => [row[0], row]));
+  const jobs: ReadJob[] = [];
+  for (const source of sources) {
+    const [, stamp, gone] = known.get(source.key) ?? [];
+    known.delete(source.key);
+    if (stamp !== source.stamp || gone) jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
+  }
+  // Only a scan that saw everything can tell that something is missing.
+  const missing = problems.length > 0 ? [] : [...known.values()].filter(([, , gone]) => !gone);
+  return missing.length === 0 ? jobs : jobs.concat(storage.index.db.write(() => missing.flatMap(([, , , id]) => vanish(storage, id))));
+}
+
+/** Has sources read again that were skipped for a folder which is no longer excluded. */
+export function readmitExcluded(storage: Storage, stores: readonly Store[]): void {
+  for (const { id, cwd, store: key } of storage.index.sources.excluded()) {
+    if (storage.isExcluded(cwd)) continue;
+    storage.index.sources.invalidate(id);
+    for (const store of stores) if (storeKey(store) === key) storage.index.setNote(stampNote(store), '');
+  }
+}
+
+/** Kept sessions that the index lacks: it is new, or they came from elsewhere, or a crash came in between. */
+export function unindexedOriginals(storage: Storage, scans: readonly ScannedStore[], planned: readonly ReadJob[], problems: Problem[]): ReadJob[] {
+  const { index, library } = storage;
+  const indexed = new Set([...planned, ...index.sources.all().filter((row) => row.stamp)].map(({ name }) => name));
+  const unreadable = new Set(scans.filter((scan) => scan.problems.length > 0).map(({ store }) => storeKey(store)));
+  return library.listOriginals().flatMap((kept): ReadJob[] => {
+    if (indexed.has(kept.name)) return [];
+    try {
+      const originals = library.openOriginals(kept);
+      originals.close();
+      const { header, latest } = originals;
+      if (!header || !latest || !findFormat(header.store)) return [];
+      const isGone = !unreadable.has(storeKey(header.store));
+      return [{ name: kept.name, store: header.store, source: latest.source, from: 'originals', isGone }];
+    } catch (error) {
+      problems.push({ where: library.originalsFile(kept), message: messageOf(error) });
+      return [];
+    }
+  });
+}

@@ -1,0 +1,135 @@
+// The first stage of a refresh: makes what was said listed and searchable.
+import path from 'node:path';
+import type { Source } from '../../agents/agent.ts';
+import type { Store } from '../../agents/profiles.ts';
+import { countUnchanged } from '../../base/bytes.ts';
+import { isMissing, messageOf } from '../../base/errors.ts';
+import type { Marks } from '../../library/marks.ts';
+import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';
+import { logName } from '../../reading/open-logs.ts';
+import { conversationRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
+import type { IndexedLog, Origin } from '../../search/index/source-table.ts';
+import type { ChunkOutline } from '../../session/entries.ts';
+import { type Summary, summarise } from '../../session/summary.ts';
+import { type OpenSource, SourceReader } from '../source-reader.ts';
+import type { Storage } from '../storage.ts';
+import { settleAlone } from './settle.ts';
+import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import type { Problem } from './stores.ts';
+
+export interface ReadJob {
+  readonly name: string;
+  readonly store: Store;
+  readonly source: Source;
+  readonly from: 'store' | 'originals';
+  readonly isGone: boolean;
+  /** When the refresh began. */
+  readonly seenAt?: number;
+}
+
+/** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
+function reusableChunks(chunks: readonly IndexedChunk[], before: readonly IndexedLog[], { logs }: OpenSource): number {
+  let count = 0;
+  for (const [segment, { info, bytes }] of logs.entries()) {
+    const old = before[segment];
+    if (old && logName(old) !== logName(info)) break;
+    const own = chunks.filter((chunk) => chunk.segment === segment);
+    // A read that was killed leaves chunks beyond the version on record.
+    const version = own.at(-1)?.end === old?.version?.[1] ? old?.version : undefined;
+    const unchanged = countUnchanged(bytes, version, own);
+    count += unchanged;
+    if (unchanged < own.length || (own.at(-1)?.end ?? 0) !== bytes.size) break;
+  }
+  return Math.max(0, count - 1);
+}
+
+class ConversationRunner implements StageRunner<ReadJob> {
+  readonly #storage: Storage;
+  readonly #onBytes: (bytes: number) => void;
+  readonly #clock = new BatchClock();
+  readonly #writes: (() => void)[] = [];
+  readonly #marks: ReadonlyMap<string, Marks>;
+
+  constructor(storage: Storage, onBytes: (bytes: number) => void) {
+    this.#storage = storage;
+    this.#onBytes = onBytes;
+    this.#marks = storage.library.marks.all();
+  }
+
+  run(job: ReadJob): Problem | undefined {
+    const reader = new SourceReader(this.#storage.library, { agent: job.store.agent, name: job.name }, job);
+    try {
+      const snapshot = job.from === 'originals' ? reader.originals.latest : undefined;
+      this.#read(job, reader, snapshot ? reader.kept(snapshot) : reader.live());
+      return undefined;
+    } catch (error) {
+      if (error instanceof WriteFailure) throw error.cause;
+      // A file that went away just now is dealt with by the next scan.
+      return isMissing(error) ? undefined : { where: path.join(job.store.root, job.source.paths[0] ?? ''), message: messageOf(error) };
+    } finally {
+      reader.close();
+    }
+  }
+
+  #read(job: ReadJob, { format }: SourceReader, opened: OpenSource): void {
+    const { sources, chunks } = this.#storage.index;
+    const { name, store, source } = job;
+    const known = sources.named(name);
+    const knownChunks = known ? chunks.of(known.id) : [];
+    const keep = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
+    const from: Checkpoint = (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
+    const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
+
+    let id = 0;
+    this.#writes.push(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
+    let { cwd, id: sessionId = source.id } = { ...outlines[0]?.facts, ...opened.facts };
+    const isBarred = () => this.#barred(store, sessionId, cwd);
+    let newBytes = 0;
+    const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
+    for (const { chunk, ...decoded } of isBarred() ? [] : readChunks(format.reader, opened.logs, from)) {
+      cwd ??= decoded.facts.cwd;
+      sessionId = opened.facts.id ?? decoded.facts.id ?? sessionId;
+      if (isBarred()) break;
+      const outline = outlineChunk(decoded);
+      const rows = conversationRows(chunk, decoded, outline);
+      if (outlines.length === keep) dropStale();
+      outlines.push(outline);
+      this.#writes.push(() => chunks.add(id, rows));
+      newBytes += chunk.end - chunk.start;
+      this.#onBytes(chunk.end - chunk.start);
+      this.#clock.add(rows.outline.length + (rows.text ? rows.text.prompt.length + rows.text.reply.length : 0));
+      if (this.#clock.isDue && chunk.start > 0) this.flush();
+    }
+    if (isBarred()) {
+      // What the index has of it from before stays there, hidden, until the user deletes it.
+      this.#writes.push(() => sources.skip(id, source.stamp, this.#storage.isExcluded(cwd) ? (cwd ?? null) : null));
+      return;
+    }
+
+    if (outlines.length === keep) dropStale();
+    const logs = opened.logs.map(({ info, bytes, isGenerated }) => ({ ...info, version: bytes.version, isGenerated }));
+    const origin: Origin = { store, source, logs, facts: opened.facts };
+    const summary: Summary = summarise(outlines, opened.facts);
+    this.#writes.push(() => {
+      sources.complete(id, origin, summary, { gone: job.isGone, newBytes });
+      if (keep === 0) sources.unsettleForksOf(sessionId);
+      settleAlone(this.#storage, id, summary);
+    });
+    if (this.#clock.isDue) this.flush();
+  }
+
+  #barred(store: Store, sessionId: string, cwd: string | undefined): boolean {
+    return this.#storage.isExcluded(cwd) || this.#marks.get(`${store.agent}:${sessionId}`)?.deleted === true;
+  }
+
+  flush(): void {
+    const writes = this.#writes.splice(0);
+    if (writes.length > 0) writing(() => this.#storage.index.db.write(() => writes.forEach((write) => write())));
+    this.#clock.restart();
+  }
+}
+
+export const conversationStage: Stage<ReadJob> = {
+  name: 'conversation',
+  start: (storage, onBytes) => new ConversationRunner(storage, onBytes),
+};

@@ -1,0 +1,124 @@
+// The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
+import path from 'node:path';
+import { fileBytes } from '../../base/bytes.ts';
+import { isMissing, messageOf } from '../../base/errors.ts';
+import type { KeptRecord } from '../../library/library.ts';
+import { keepSource } from '../../library/originals/keep.ts';
+import type { OpenLog } from '../../reading/chunks.ts';
+import { workRows, type WorkRows } from '../../search/index/chunk-table.ts';
+import type { Origin, SourceRow } from '../../search/index/source-table.ts';
+import { SourceReader } from '../source-reader.ts';
+import type { Storage } from '../storage.ts';
+import { BatchClock, type Stage, type StageRunner } from './stage.ts';
+import type { Problem } from './stores.ts';
+
+/** With `autoSave` off, only favorites are copied. */
+export function isToBeKept(storage: Storage, row: SourceRow): boolean {
+  const { favorite, deleted } = storage.library.marks.get(storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`);
+  const summary = storage.index.sources.summary(row.id);
+  const isWanted = storage.config.settings.session.autoSave || favorite === true;
+  const isBare = !summary?.messageCount && !summary?.damaged && !storage.library.kept(row.name);
+  return isWanted && !deleted && !row.gone && !isBare && !storage.isExcluded(summary?.facts.cwd);
+}
+
+/** The agent's side files, and spilled output even where it lies with another session. */
+export const sideFilesOf = ({ index }: Storage, row: SourceRow, declared: readonly string[]): string[] => [
+  ...new Set([...declared, ...(index.sources.summary(row.id)?.outputFiles ?? [])]),
+];
+
+function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
+  for (const file of files) {
+    if (reader.scan.stat(file)?.isFile()) yield { info: { path: file }, bytes: fileBytes(reader.scan.resolve(file)) };
+  }
+}
+
+class KeepingRunner implements StageRunner<SourceRow> {
+  readonly #storage: Storage;
+  readonly #onBytes: (bytes: number) => void;
+  readonly #clock = new BatchClock();
+  readonly #kept: KeptRecord[] = [];
+  readonly #work: WorkRows[] = [];
+  readonly #done: SourceRow[] = [];
+
+  constructor(storage: Storage, onBytes: (bytes: number) => void) {
+    this.#storage = storage;
+    this.#onBytes = onBytes;
+  }
+
+  async run(row: SourceRow): Promise<Problem | undefined> {
+    const origin = this.#storage.index.sources.origin(row.id);
+    if (!origin) return undefined;
+    const reader = new SourceReader(this.#storage.library, row, origin);
+    try {
+      const problem = this.#tryToCopy(row, origin, reader);
+      const isIndexed = await this.#indexWork(row, origin, reader);
+      if (isIndexed && !problem) this.#done.push(row);
+      if (this.#clock.isDue) await this.flush();
+      return problem;
+    } finally {
+      reader.close();
+    }
+  }
+
+  #tryToCopy(row: SourceRow, origin: Origin, reader: SourceReader): Problem | undefined {
+    try {
+      this.#copy(row, origin, reader);
+      return undefined;
+    } catch (error) {
+      const where = path.join(origin.store.root, origin.source.paths[0] ?? '');
+      // Gone or unplugged: the scan tells which. The library's record stays behind, so it is copied when it is back.
+      return isMissing(error) ? undefined : { where, message: `Not copied: ${messageOf(error)}` };
+    }
+  }
+
+  #copy(row: SourceRow, { store, source }: Origin, reader: SourceReader): void {
+    const { library } = this.#storage;
+    const record = library.kept(row.name);
+    if (row.gone && !record) {
+      const { latest, end } = reader.originals;
+      if (latest) this.#kept.push({ ...row, stamp: latest.source.stamp, sideStamp: '', size: end });
+    }
+    if (!isToBeKept(this.#storage, row)) return;
+    const { logs, facts, sideFiles } = reader.live();
+    // A session deleted from a database opens as empty, which must not become its latest revision.
+    if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;
+    const files = sideFilesOf(this.#storage, row, sideFiles());
+    const sideStamp = reader.scan.measure(files).stamp;
+    const size = keepSource(library.originalsFile(row), record?.size ?? 0, { store, source, facts, logs, sideFiles: openSideFiles(reader, files) });
+    this.#kept.push({ ...row, stamp: source.stamp, sideStamp, size });
+  }
+
+  /** False if the source changed after it was read: the next refresh starts over from there. */
+  async #indexWork(row: SourceRow, origin: Origin, reader: SourceReader): Promise<boolean> {
+    for (const chunk of this.#storage.index.chunks.of(row.id)) {
+      if (chunk.hasWork) continue;
+      const entries = reader.entries(origin.logs, chunk);
+      if (!entries) return row.gone === 1;
+      const rows = workRows(chunk, entries);
+      this.#work.push(rows);
+      this.#clock.add(rows.documents[0].length);
+      this.#onBytes(chunk.end - chunk.start);
+      if (this.#clock.isDue) await this.flush();
+    }
+    return true;
+  }
+
+  async flush(): Promise<void> {
+    const { index, library } = this.#storage;
+    const [kept, work, done] = [this.#kept.splice(0), this.#work.splice(0), this.#done.splice(0)];
+    // The disk flushes while the index is written.
+    const flushing = library.recordKept(kept);
+    try {
+      if (work.length > 0) index.db.write(() => index.chunks.addWork(work));
+    } finally {
+      await flushing;
+    }
+    if (done.length > 0) index.db.write(() => done.forEach((row) => index.sources.clearPending(row)));
+    this.#clock.restart();
+  }
+}
+
+export const keepingStage: Stage<SourceRow> = {
+  name: 'keeping',
+  start: (storage, onBytes) => new KeepingRunner(storage, onBytes),
+};

@@ -1,0 +1,158 @@
+import { type Profile, type Store, storeKey } from '../../agents/profiles.ts';
+import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { SELF_COMMAND } from '../../base/build.ts';
+import { tryLock, withLock } from '../../base/lock.ts';
+import type { Env } from '../../base/places.ts';
+import { formatOf } from '../source-reader.ts';
+import type { Storage } from '../storage.ts';
+import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
+import { conversationStage, type ReadJob } from './conversation.ts';
+import { isToBeKept, keepingStage, sideFilesOf } from './keeping.ts';
+import { settleSources } from './settle.ts';
+import { knownStores, type Problem, type ScannedStore, scanStore, stampNote } from './stores.ts';
+import { runStage, type StageOptions } from './threads.ts';
+
+export interface RefreshResult {
+  /** How many sources were new or changed. */
+  readonly changed: number;
+  readonly problems: readonly Problem[];
+}
+
+/** Keeping this much takes less time than starting a process to do it. */
+const KEEP_AT_ONCE_BYTES = 2 * 1024 * 1024;
+const STATE_NOTE = 'conversation';
+
+/** Brings the index and the library up to date with the agents' stores: conversation first, newest first. */
+export class Refresher {
+  readonly #storage: Storage;
+  readonly #profiles: readonly Profile[];
+  readonly #env: Env;
+
+  constructor(storage: Storage, profiles: readonly Profile[], env: Env) {
+    this.#storage = storage;
+    this.#profiles = profiles;
+    this.#env = env;
+  }
+
+  /** Whether everything found so far is indexed and kept. */
+  get isComplete(): boolean {
+    const { index } = this.#storage;
+    return index.note(STATE_NOTE) === 'read' && index.sources.pendingBytes() === 0;
+  }
+
+  stores(): Store[] {
+    return knownStores(this.#storage, this.#profiles, this.#env);
+  }
+
+  /** Returns when originals and index are complete. */
+  async refresh({ rebuild = false, ...options }: StageOptions & { rebuild?: boolean } = {}): Promise<RefreshResult> {
+    const storage = this.#storage;
+    const keeping = <T>(work: () => Promise<T>) => withLock(storage.lockFile('keeping'), work);
+    const read = await withLock(storage.lockFile('conversation'), async () => {
+      // What only the index knows of would be lost with it.
+      if (rebuild) await keeping(() => this.#keep(options).then(() => storage.index.clear()));
+      return this.#readConversation(options, true);
+    });
+    const problems = await keeping(() => {
+      this.#findUnkept(read.scans);
+      return this.#keep(options);
+    });
+    return { changed: read.changed, problems: [...read.problems, ...problems] };
+  }
+
+  /** Indexes new conversation, and leaves any more than a little copying to a process that ends by itself. */
+  async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
+    const storage = this.#storage;
+    const { changed, problems } = await withLock(storage.lockFile('conversation'), () => this.#readConversation(options, false));
+    const pending = storage.index.sources.pendingBytes();
+    if (pending === 0) return { changed, problems };
+    const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
+    if (release) return { changed, problems: [...problems, ...(await this.#keep(options).finally(release))] };
+    await this.refreshInBackground();
+    return { changed, problems };
+  }
+
+  /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */
+  async refreshInBackground(onExit?: () => void): Promise<void> {
+    const { spawn } = await import('node:child_process');
+    const [program, script] = SELF_COMMAND;
+    const options = { env: this.#env, cwd: this.#storage.library.folder, detached: true, stdio: 'ignore', windowsHide: true } as const;
+    const child = spawn(program, [script, 'refresh', '--background'], options);
+    child.once('error', () => onExit?.()).once('exit', () => onExit?.()).unref();
+  }
+
+  /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
+  async refreshUnlessQueued(): Promise<void> {
+    const storage = this.#storage;
+    await withLock(storage.lockFile('conversation'), () => this.#readConversation({}, false));
+    const leaveQueue = tryLock(`${storage.lockFile('keeping')}-queue`);
+    if (!leaveQueue) return;
+    await withLock(storage.lockFile('keeping'), () => {
+      leaveQueue();
+      return this.#keep({});
+    });
+  }
+
+  async #readConversation(options: StageOptions, isThorough: boolean): Promise<RefreshResult & { scans: ScannedStore[] }> {
+    const storage = this.#storage;
+    const { index } = storage;
+    const stores = this.stores();
+    readmitExcluded(storage, stores);
+    const scans = stores.map((store) => scanStore(storage, store, formatOf(store)));
+    const problems = scans.flatMap((scan) => scan.problems);
+    let jobs = scans.flatMap((scan) => changedSources(storage, scan));
+    if (isThorough || index.note(STATE_NOTE) !== 'read') jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
+
+    const seenAt = Date.now();
+    const ordered = jobs.map((job) => ({ ...job, seenAt })).sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
+    const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
+    if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
+    const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
+    settleSources(storage);
+    for (const { store, stamp, problems: own } of scans) {
+      const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
+      if (stamp !== undefined && isClean) index.setNote(stampNote(store), stamp);
+    }
+    index.setNote(STATE_NOTE, 'read');
+    const distinct = new Map([...problems, ...unreadable].map((problem) => [problem.where + problem.message, problem]));
+    return { changed: jobs.length, problems: [...distinct.values()], scans };
+  }
+
+  /** Assumes that a file which grew was appended to. */
+  #unread({ name, source }: ReadJob): number {
+    const { sources } = this.#storage.index;
+    const known = sources.named(name);
+    const read = (known && sources.origin(known.id)?.source.size) ?? 0;
+    return source.size >= read ? source.size - read : source.size;
+  }
+
+  /** Finds what changed without its log changing: a side file, a lost copy, a new favorite, `autoSave`. */
+  #findUnkept(scans: readonly ScannedStore[]): void {
+    const storage = this.#storage;
+    const { sources } = storage.index;
+    const records = storage.library.allKept();
+    const onDisk = new Set(storage.library.listOriginals().map(({ name }) => name));
+    const changedStores = new Set(scans.filter((scan) => scan.sources && scan.stamp === undefined).map(({ store }) => storeKey(store)));
+    const unkept = sources.all().filter((row) => {
+      const record = records.get(row.name);
+      if (row.pending > 0 || row.gone) return false;
+      if (record?.stamp !== row.stamp || !onDisk.has(row.name)) return isToBeKept(storage, row);
+      const { store, source } = sources.origin(row.id) ?? {};
+      if (!store || !source || !changedStores.has(storeKey(store))) return false;
+      const scan = new StoreScan(store.root);
+      try {
+        const files = sideFilesOf(storage, row, formatOf(store).open(scan, source).sideFiles?.() ?? []);
+        return scan.measure(files).stamp !== record.sideStamp && isToBeKept(storage, row);
+      } catch {
+        // Copying it again reports the cause.
+        return true;
+      }
+    });
+    if (unkept.length > 0) storage.index.db.write(() => unkept.forEach((row) => sources.markPending(row.id)));
+  }
+
+  #keep(options: StageOptions): Promise<Problem[]> {
+    const { sources } = this.#storage.index;
+    return runStage(keepingStage, this.#storage, sources.pending(), sources.pendingBytes(), options);
+  }
+}

@@ -1,0 +1,77 @@
+import os from 'node:os';
+import path from 'node:path';
+import { BUNDLE_FOLDER } from '../../base/build.ts';
+import type { Storage, StorageConfig } from '../storage.ts';
+import type { Stage } from './stage.ts';
+import type { Problem } from './stores.ts';
+
+export interface Progress {
+  readonly stage: Stage<unknown>['name'];
+  readonly doneBytes: number;
+  readonly totalBytes: number;
+}
+
+/** Threads take jobs from one list by a shared counter, and each writes its own results. */
+export interface WorkerTask {
+  readonly stage: Stage<unknown>['name'];
+  readonly config: StorageConfig;
+  readonly jobs: readonly unknown[];
+  /** The next job, and the kilobytes done. */
+  readonly counters: Int32Array;
+}
+
+/** Less than this is read before a thread would have started. */
+const THREADS_FROM_BYTES = 16 * 1024 * 1024;
+/** Opening a source costs about as much as reading this many bytes. */
+const BYTES_PER_JOB = 100 * 1024;
+/** One writes at a time, so more would only wait and take memory. */
+const MAX_THREADS = 3;
+const PROGRESS_MS = 100;
+
+export async function drainJobs<Job>(stage: Stage<Job>, storage: Storage, jobs: readonly Job[], counters: Int32Array): Promise<Problem[]> {
+  const runner = stage.start(storage, (bytes) => Atomics.add(counters, 1, Math.round(bytes / 1024)));
+  const problems: Problem[] = [];
+  for (let job; (job = jobs[Atomics.add(counters, 0, 1)]); ) {
+    const problem = await runner.run(job);
+    if (problem) problems.push(problem);
+  }
+  await runner.flush();
+  return problems;
+}
+
+async function inThread(task: WorkerTask): Promise<Problem[]> {
+  const { Worker } = await import('node:worker_threads');
+  return new Promise((resolve, reject) => {
+    const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), { workerData: task, execArgv: [] });
+    let problems: Problem[] = [];
+    worker.on('message', (message: Problem[]) => (problems = message));
+    worker.on('error', reject);
+    worker.on('exit', () => resolve(problems));
+  });
+}
+
+export interface StageOptions {
+  readonly onProgress?: (progress: Progress) => void;
+  /** Keeps even a small job off the calling thread. */
+  readonly alwaysInThreads?: boolean;
+}
+
+/** `newBytes` is how much the jobs are expected to read. */
+export async function runStage<Job>(stage: Stage<Job>, storage: Storage, jobs: readonly Job[], newBytes: number, options: StageOptions): Promise<Problem[]> {
+  if (jobs.length === 0) return [];
+  const counters = new Int32Array(new SharedArrayBuffer(8));
+  const isSmall = newBytes + jobs.length * BYTES_PER_JOB < THREADS_FROM_BYTES;
+  if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, counters);
+
+  const report = () => options.onProgress?.({ stage: stage.name, doneBytes: Math.min(newBytes, Atomics.load(counters, 1) * 1024), totalBytes: newBytes });
+  const timer = setInterval(report, PROGRESS_MS);
+  const threads = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
+  const task: WorkerTask = { stage: stage.name, config: storage.config, jobs, counters };
+  // All must have ended before the stage's lock is released, even if one failed.
+  const outcomes = await Promise.allSettled(Array.from({ length: threads }, () => inThread(task)));
+  clearInterval(timer);
+  return outcomes.flatMap((outcome) => {
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
+  });
+}

@@ -1,0 +1,139 @@
+import type { LogInfo, StoreFormat } from '../agents/agent.ts';
+import { findFormat } from '../agents/agents.ts';
+import type { Store } from '../agents/profiles.ts';
+import { StoreScan } from '../agents/toolkit/store-scan.ts';
+import { type Bytes, checksum, fileBytes } from '../base/bytes.ts';
+import { RethreadError } from '../base/errors.ts';
+import type { Library, SourceName } from '../library/library.ts';
+import type { Originals, Snapshot } from '../library/originals/originals.ts';
+import { type Chunk, decodeChunk, type OpenLog } from '../reading/chunks.ts';
+import { logName, openLog } from '../reading/open-logs.ts';
+import { RECORD_LIMIT } from '../reading/records.ts';
+import type { IndexedLog, Origin } from '../search/index/source-table.ts';
+import { type Entry, type Facts, mergeFacts } from '../session/entries.ts';
+
+export interface OpenSource {
+  readonly logs: readonly (OpenLog & { readonly isGenerated: boolean })[];
+  readonly facts: Facts;
+  readonly sideFiles: () => readonly string[];
+}
+
+export function formatOf(store: Store): StoreFormat {
+  const format = findFormat(store);
+  if (!format) throw new RethreadError('unavailable', `This Rethread cannot read the "${store.format}" format of ${store.agent}.`);
+  return format;
+}
+
+/** Gets at one source's bytes, in the agent's store or in the originals. Close it when done. */
+export class SourceReader {
+  readonly format: StoreFormat;
+  readonly scan: StoreScan;
+  readonly #library: Library;
+  readonly #name: SourceName;
+  readonly #origin: Pick<Origin, 'store' | 'source'>;
+  readonly #opened: Bytes[] = [];
+  readonly #files = new Map<string, Bytes>();
+  #originals?: Originals;
+  #live?: OpenSource;
+
+  constructor(library: Library, name: SourceName, origin: Pick<Origin, 'store' | 'source'>) {
+    this.#library = library;
+    this.#name = name;
+    this.#origin = origin;
+    this.format = formatOf(origin.store);
+    this.scan = new StoreScan(origin.store.root);
+  }
+
+  get originals(): Originals {
+    return (this.#originals ??= this.#library.openOriginals(this.#name));
+  }
+
+  #track(bytes: Bytes): Bytes {
+    this.#opened.push(bytes);
+    return bytes;
+  }
+
+  #keptBytes(name: string, snapshot = this.originals.latest): Bytes | undefined {
+    const file = snapshot?.files.get(name);
+    return file && this.originals.bytes(file);
+  }
+
+  #keptLogs(snapshot: Snapshot | undefined, isWanted: (log: LogInfo) => boolean): OpenSource['logs'] {
+    return (snapshot?.logs ?? []).filter(isWanted).flatMap((info) => {
+      const bytes = this.#keptBytes(logName(info), snapshot);
+      return bytes ? [{ info, bytes, isGenerated: true }] : [];
+    });
+  }
+
+  /** As the agent has it now, with kept copies standing in for base logs that it has lost. */
+  live(): OpenSource {
+    if (this.#live) return this.#live;
+    const { source } = this.#origin;
+    const contents = this.format.open(this.scan, source);
+    const logs = contents.logs.map((log) => {
+      const { info, bytes } = openLog(this.scan, log);
+      return { info, bytes: this.#track(bytes), isGenerated: log.load !== undefined };
+    });
+    const isLost = (log: LogInfo) => log.isBase === true && !contents.logs.some((other) => logName(other) === logName(log));
+    return (this.#live = {
+      logs: [...this.#keptLogs(this.originals.latest, isLost), ...logs],
+      facts: mergeFacts(source.facts ?? {}, contents.facts ?? {}),
+      sideFiles: contents.sideFiles ?? (() => []),
+    });
+  }
+
+  kept(snapshot: Snapshot): OpenSource {
+    return { logs: this.#keptLogs(snapshot, () => true), facts: snapshot.facts, sideFiles: () => [] };
+  }
+
+  #liveFile(file: string): Bytes {
+    let bytes = this.#files.get(file);
+    if (!bytes) this.#files.set(file, (bytes = this.#track(fileBytes(this.scan.resolve(file)))));
+    return bytes;
+  }
+
+  /** The places that may have a log, cheapest first. */
+  #holders(log: IndexedLog): (() => Bytes | undefined)[] {
+    const name = logName(log);
+    const kept = () => this.#keptBytes(name);
+    const live = () => this.live().logs.find(({ info }) => logName(info) === name)?.bytes;
+    return log.isGenerated ? [kept, live] : [() => this.#liveFile(log.path), kept];
+  }
+
+  #chunkData(log: IndexedLog, chunk: Chunk): Buffer | undefined {
+    for (const holder of this.#holders(log)) {
+      try {
+        const data = holder()?.read(chunk.start, chunk.end);
+        if (data && checksum(data) === chunk.checksum) return data;
+      } catch {
+        // The next place may have it. If none does, the caller says so.
+      }
+    }
+    return undefined;
+  }
+
+  /** Undefined if neither the store nor the originals have the bytes that were indexed. */
+  entries(logs: readonly IndexedLog[], chunk: Chunk): readonly Entry[] | undefined {
+    if (chunk.end - chunk.start > RECORD_LIMIT) return [];
+    const log = logs[chunk.segment];
+    const data = log && this.#chunkData(log, chunk);
+    return data && decodeChunk(this.format.reader, chunk, log.shape, data).entries.map((entry) => this.withWholeOutput(entry));
+  }
+
+  /** Puts output that the agent spilled into a side file back in place of its preview. */
+  withWholeOutput(entry: Entry): Entry {
+    if (entry.kind !== 'result' || !entry.outputFile) return entry;
+    const file = entry.outputFile;
+    const bytes = this.scan.stat(file)?.isFile() ? fileBytes(this.scan.resolve(file)) : this.#keptBytes(file);
+    try {
+      return bytes ? { ...entry, output: bytes.read(0, RECORD_LIMIT).toString() } : entry;
+    } finally {
+      bytes?.close();
+    }
+  }
+
+  close(): void {
+    for (const bytes of this.#opened.splice(0)) bytes.close();
+    this.#originals?.close();
+  }
+}

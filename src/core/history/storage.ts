@@ -1,0 +1,40 @@
+import path from 'node:path';
+import { isWithin, type Places } from '../base/places.ts';
+import type { Settings } from '../base/settings.ts';
+import { Library } from '../library/library.ts';
+import { SearchIndex } from '../search/index/search-index.ts';
+
+/** Plain data, from which another thread can open the same storage. */
+export interface StorageConfig {
+  readonly places: Places;
+  readonly settings: Settings;
+}
+
+/** The library and its index, with the settings that govern them. */
+export class Storage {
+  readonly config: StorageConfig;
+  readonly library: Library;
+  readonly index: SearchIndex;
+
+  constructor(config: StorageConfig) {
+    const { storePath } = config.settings.session;
+    this.config = config;
+    this.library = new Library(storePath);
+    // Beside the library, so that an index never describes another library's originals.
+    this.index = new SearchIndex(storePath);
+  }
+
+  /** `conversation` guards the first stage of a refresh and `keeping` the second. Take them in that order. */
+  lockFile(stage: 'conversation' | 'keeping'): string {
+    return path.join(this.library.folder, `${stage}.lock`);
+  }
+
+  isExcluded(cwd: string | null | undefined): boolean {
+    return this.config.settings.exclude.some((folder) => cwd && isWithin(cwd, folder));
+  }
+
+  close(): void {
+    this.index.close();
+    this.library.close();
+  }
+}

@@ -1,0 +1,123 @@
+import { RethreadError } from '../base/errors.ts';
+import { type Chunk, decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
+import type { Origin, SourceRow } from '../search/index/source-table.ts';
+import { assembleMessage } from '../session/assemble.ts';
+import type { ChunkOutline, Entry } from '../session/entries.ts';
+import type { Message } from '../session/model.ts';
+import { foldOutline, type Outline, type OutlineMessage } from '../session/outline.ts';
+import { SourceReader } from './source-reader.ts';
+import type { Storage } from './storage.ts';
+
+export interface TranscriptOptions {
+  /** Also the messages of abandoned branches and inline subagents, labelled, in recorded order. */
+  readonly allBranches?: boolean;
+  /** An earlier state of a session that the agent rewrote. */
+  readonly revision?: number;
+}
+
+export interface Revision {
+  readonly revision: number;
+  /** ISO 8601. */
+  readonly keptAt: string;
+}
+
+type Decode = (reader: SourceReader, chunk: Chunk) => readonly Entry[] | undefined;
+
+interface Material {
+  readonly chunks: readonly Chunk[];
+  readonly outlines: readonly ChunkOutline[];
+  readonly decode: Decode;
+}
+
+/** Calls and their results lie close together, so a few decoded chunks serve a page. */
+const CACHED_CHUNKS = 8;
+
+function fromRevision(reader: SourceReader, { source }: Origin, revision: number): Material {
+  const snapshot = reader.originals.revisions.find((kept) => kept.revision === revision);
+  if (!snapshot) {
+    const known = reader.originals.revisions.map((kept) => kept.revision).join(', ') || 'none';
+    throw new RethreadError('not-found', `This session has no revision ${revision}. Kept revisions: ${known}.`);
+  }
+  const [chunks, outlines]: [Chunk[], ChunkOutline[]] = [[], []];
+  const { reader: fold } = reader.format;
+  for (const { chunk, ...decoded } of readChunks(fold, reader.kept(snapshot).logs, firstCheckpoint(fold, source))) {
+    chunks.push(chunk);
+    outlines.push(outlineChunk(decoded));
+  }
+  const decode: Decode = (opened, chunk) => {
+    const log = opened.kept(snapshot).logs[chunk.segment];
+    const entries = log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
+    return entries?.map((entry) => opened.withWholeOutput(entry));
+  };
+  return { chunks, outlines, decode };
+}
+
+/** A session's messages, as of when it was opened. Only what is asked for is decoded, and no file stays open. */
+export class Transcript {
+  /** Of every branch. */
+  readonly outline: Outline;
+  /** The messages that this transcript shows, without their content. */
+  readonly items: readonly OutlineMessage[];
+  readonly #open: () => SourceReader;
+  readonly #material: Material;
+  readonly #cache = new Map<Chunk, readonly Entry[]>();
+
+  constructor({ index, library }: Storage, row: SourceRow, origin: Origin, { allBranches, revision }: TranscriptOptions) {
+    this.#open = () => new SourceReader(library, row, origin);
+    this.#material =
+      revision === undefined
+        ? { chunks: index.chunks.of(row.id), outlines: index.chunks.outlines(row.id), decode: (reader, chunk) => reader.entries(origin.logs, chunk) }
+        : this.#withReader((reader) => fromRevision(reader, origin, revision));
+    this.outline = foldOutline(this.#material.outlines);
+    this.items = allBranches ? this.outline.messages : this.outline.messages.filter((message) => !message.branch);
+  }
+
+  #withReader<T>(work: (reader: SourceReader) => T): T {
+    const reader = this.#open();
+    try {
+      return work(reader);
+    } finally {
+      reader.close();
+    }
+  }
+
+  get length(): number {
+    return this.items.length;
+  }
+
+  /** The index of the message with this id or, for a search hit, this position. -1 if it is not shown. */
+  indexOf(place: string | number): number {
+    return this.items.findIndex(({ stub, versions, results }) =>
+      typeof place === 'string' ? stub.id === place : versions.includes(place) || results.includes(place),
+    );
+  }
+
+  #entryAt(reader: SourceReader, position: number): Entry | undefined {
+    const chunk = this.#material.chunks.findLast((candidate) => candidate.position <= position);
+    if (!chunk) return undefined;
+    let entries = this.#cache.get(chunk);
+    if (!entries) {
+      entries = this.#material.decode(reader, chunk);
+      if (!entries) throw new RethreadError('unavailable', 'The session has changed or gone since it was indexed. Run "rethread refresh".');
+      for (const oldest of [...this.#cache.keys()].slice(0, -CACHED_CHUNKS)) this.#cache.delete(oldest);
+      this.#cache.set(chunk, entries);
+    }
+    return entries[position - chunk.position];
+  }
+
+  /** As `Array.slice`. */
+  slice(start?: number, end?: number): Message[] {
+    return this.#withReader((reader) => this.items.slice(start, end).map((item) => assembleMessage(item, (at) => this.#entryAt(reader, at))));
+  }
+
+  /** Every message in turn, without holding them all. */
+  *[Symbol.iterator](): Iterator<Message> {
+    const pageSize = 200;
+    for (let at = 0; at < this.length; at += pageSize) yield* this.slice(at, at + pageSize);
+  }
+
+  /** Oldest first. The last is the session as it is now. */
+  revisions(): Revision[] {
+    return this.#withReader((reader) => reader.originals.revisions.map(({ revision, keptAt }) => ({ revision, keptAt: new Date(keptAt).toISOString() })));
+  }
+}

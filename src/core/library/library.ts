@@ -1,0 +1,118 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Store, storeKey } from '../agents/profiles.ts';
+import { createPrivateFile } from '../base/places.ts';
+import { Database } from '../base/sqlite.ts';
+import { MarkBook } from './marks.ts';
+import { migrate } from './migrations.ts';
+import { Originals } from './originals/originals.ts';
+
+/** Names one source for good, in the library and the index. */
+export interface SourceName {
+  readonly agent: string;
+  readonly name: string;
+}
+
+/** How far a source's originals are known to be on disk. */
+export interface KeptRecord extends SourceName {
+  readonly stamp: string;
+  readonly sideStamp: string;
+  readonly size: number;
+}
+
+const EXTENSION = '.rto';
+const KEPT_COLUMNS = 'name, agent, stamp, side_stamp AS sideStamp, size';
+
+export function sourceName(store: Store, key: string): string {
+  // Loaded on first use, which most commands never get to.
+  const { hash } = process.getBuiltinModule('node:crypto');
+  return hash('sha256', `${storeKey(store)}\n${key}`).slice(0, 24);
+}
+
+async function flush(file: string): Promise<void> {
+  const handle = await fs.promises.open(file, 'r+');
+  await handle.sync().finally(() => handle.close());
+}
+
+async function flushFolder(folder: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const handle = await fs.promises.open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/** What cannot be rebuilt: the originals, and what the user has said about sessions. */
+export class Library {
+  readonly folder: string;
+  readonly db: Database;
+  readonly marks: MarkBook;
+
+  constructor(folder: string) {
+    const file = path.join(folder, 'library.db');
+    createPrivateFile(file);
+    this.folder = folder;
+    this.db = new Database(file);
+    this.db.exec('PRAGMA synchronous = FULL');
+    migrate(this.db, file);
+    this.marks = new MarkBook(this.db);
+  }
+
+  /** A store once seen is remembered, whatever a later caller's environment. */
+  stores(): Store[] {
+    return this.db.json<Store[]>('SELECT json_group_array(json(store)) FROM stores');
+  }
+
+  rememberStore(store: Store): void {
+    this.db.run('INSERT OR REPLACE INTO stores VALUES (?, ?)', storeKey(store), JSON.stringify(store));
+  }
+
+  /** The ref of a source whose history parted from another's under the same id. */
+  ownRef(name: string): string | undefined {
+    return this.db.value<string>('SELECT ref FROM refs WHERE name = ?', name);
+  }
+
+  giveRef(name: string, ref: string): void {
+    this.db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
+  }
+
+  originalsFile({ agent, name }: SourceName): string {
+    return path.join(this.folder, 'originals', agent, name + EXTENSION);
+  }
+
+  openOriginals(source: SourceName): Originals {
+    return new Originals(this.originalsFile(source));
+  }
+
+  /** From the files themselves, which are the truth even where this database lost track. */
+  listOriginals(): SourceName[] {
+    const root = path.join(this.folder, 'originals');
+    const files = fs.existsSync(root) ? fs.readdirSync(root, { recursive: true, encoding: 'utf8' }) : [];
+    return files
+      .filter((file) => file.endsWith(EXTENSION))
+      .map((file) => ({ agent: path.dirname(file), name: path.basename(file, EXTENSION) }));
+  }
+
+  kept(name: string): KeptRecord | undefined {
+    return this.db.get<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals WHERE name = ?`, name);
+  }
+
+  allKept(): Map<string, KeptRecord> {
+    return new Map(this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]));
+  }
+
+  /** Flushes the files, and only then refers to them. */
+  async recordKept(records: readonly KeptRecord[]): Promise<void> {
+    if (records.length === 0) return;
+    const files = records.map((record) => this.originalsFile(record));
+    const added = records.filter(({ name }) => !this.kept(name)).map((record) => path.dirname(this.originalsFile(record)));
+    await Promise.all([...files.map(flush), ...Array.from(new Set(added), flushFolder)]);
+    this.db.write(() => {
+      for (const { name, agent, stamp, sideStamp, size } of records) {
+        this.db.run('INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)', name, agent, stamp, sideStamp, size);
+      }
+    });
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

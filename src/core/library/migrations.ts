@@ -1,0 +1,27 @@
+import { RethreadError } from '../base/errors.ts';
+import type { Database } from '../base/sqlite.ts';
+
+/** Forward only. A released step is never edited: add one. */
+const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE stores (key TEXT PRIMARY KEY, store TEXT NOT NULL) STRICT;
+   CREATE TABLE originals (
+     name TEXT PRIMARY KEY, agent TEXT NOT NULL, stamp TEXT NOT NULL, side_stamp TEXT NOT NULL, size INTEGER NOT NULL
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE refs (name TEXT PRIMARY KEY, ref TEXT NOT NULL) STRICT;
+   CREATE TABLE marks (ref TEXT PRIMARY KEY, marks TEXT NOT NULL) STRICT;`,
+];
+
+const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;
+
+export function migrate(db: Database, file: string): void {
+  const version = versionOf(db);
+  if (version === MIGRATIONS.length) return;
+  if (version > MIGRATIONS.length) {
+    throw new RethreadError('refused', `${file} was written by a newer Rethread (format ${version}). Upgrade to open it.`);
+  }
+  db.useWal();
+  db.write(() => {
+    for (const step of MIGRATIONS.slice(versionOf(db))) db.exec(step);
+    db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+}

@@ -1,0 +1,163 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { LogInfo, Source } from '../../agents/agent.ts';
+import type { Store } from '../../agents/profiles.ts';
+import { rowKeys } from '../../agents/toolkit/rows.ts';
+import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack } from '../../base/bytes.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
+import type { OpenLog } from '../../reading/chunks.ts';
+import { logName } from '../../reading/open-logs.ts';
+import type { Facts } from '../../session/entries.ts';
+import { encodeFrame, type FrameKind } from './frames.ts';
+import { type Commit, type Extent, type FileChange, type KeptFile, Originals, ORIGINALS_VERSION, type OriginalsHeader } from './originals.ts';
+
+const BLOCK_SIZE = 256 * 1024;
+
+export interface Keepable {
+  readonly store: Store;
+  readonly source: Source;
+  readonly facts: Facts;
+  readonly logs: readonly OpenLog[];
+  /** Opened one at a time. Each is closed once it is copied. */
+  readonly sideFiles: Iterable<OpenLog>;
+}
+
+/** Opens the file only when there is something to add. */
+class Appender {
+  size: number;
+  readonly #file: string;
+  #fd?: number;
+
+  constructor(file: string, size: number) {
+    this.#file = file;
+    this.size = size;
+  }
+
+  /** Returns the frame's offset. */
+  append(kind: FrameKind, payload: Buffer): number {
+    if (this.#fd === undefined) {
+      createPrivateFolder(path.dirname(this.#file));
+      this.#fd = fs.openSync(this.#file, 'a', PRIVATE_FILE);
+      if (fs.fstatSync(this.#fd).size > this.size) fs.ftruncateSync(this.#fd, this.size);
+    }
+    const at = this.size;
+    for (const piece of encodeFrame(kind, payload)) {
+      fs.writeFileSync(this.#fd, piece);
+      this.size += piece.length;
+    }
+    return at;
+  }
+
+  close(): void {
+    if (this.#fd !== undefined) fs.closeSync(this.#fd);
+  }
+}
+
+function sharedLines(a: Buffer, b: Buffer): number {
+  let length = 0;
+  for (let end; (end = a.indexOf(NEWLINE, length) + 1) > 0 && a.subarray(length, end).equals(b.subarray(length, end)); ) length = end;
+  return length;
+}
+
+class Copier {
+  readonly #kept: Originals;
+  readonly #out: Appender;
+  readonly #flushedSize: number;
+
+  constructor(kept: Originals, out: Appender, flushedSize: number) {
+    this.#kept = kept;
+    this.#out = out;
+    this.#flushedSize = flushedSize;
+  }
+
+  /** A power cut may have left holes in what was never flushed, so only what was can be shared. */
+  #shareable(before: KeptFile | undefined): readonly Extent[] {
+    const extents = (this.#kept.isWhole && before?.extents) || [];
+    const unflushed = extents.findIndex(({ at }) => at >= this.#flushedSize);
+    return unflushed < 0 ? extents : extents.slice(0, unflushed);
+  }
+
+  /** Writes the blocks that are new. Undefined if the kept file is the same. */
+  copy({ info, bytes }: OpenLog): { change: FileChange; sharedSize: number } | undefined {
+    const name = logName(info);
+    const before = this.#kept.latest?.files.get(name);
+    const extents = this.#shareable(before);
+    const keep = countUnchanged(bytes, before?.version, extents);
+    const add: FileChange['add'][number][] = [];
+    let start = extents[keep - 1]?.end ?? 0;
+    if (before?.path === info.path && keep === before.extents.length && start === bytes.size) return undefined;
+
+    const changed = extents[keep];
+    if (changed) {
+      const data = bytes.read(start, changed.end);
+      const length = sharedLines(data, this.#kept.extentData(changed));
+      if (length > 0) add.push([changed.at, length, checksum(data.subarray(0, length))]);
+      start += length;
+    }
+    const sharedSize = start;
+    const blocks = new Map(extents.map((extent) => [`${extent.end - extent.start}:${extent.checksum}`, extent]));
+    while (start < bytes.size) {
+      const window = bytes.read(start, start + BLOCK_SIZE);
+      if (window.length === 0) break;
+      const isLast = start + window.length >= bytes.size;
+      const block = window.subarray(0, (!isLast && window.lastIndexOf(NEWLINE) + 1) || window.length);
+      const sum = checksum(block);
+      const twin = blocks.get(`${block.length}:${sum}`);
+      add.push([twin && this.#kept.extentData(twin).equals(block) ? twin.at : this.#out.append('B', compress(block)), block.length, sum]);
+      start += block.length;
+    }
+    return { change: { name, path: info.path, version: bytes.version, keep, add }, sharedSize };
+  }
+
+  /** Whether the log no longer has something that the kept copy has. Rows change in place all the time, so there only a loss counts. */
+  lostSomething(info: LogInfo, bytes: Bytes, sharedSize: number): boolean {
+    const before = this.#kept.latest?.files.get(logName(info));
+    const old = before && this.#kept.bytes(before);
+    if (!old || sharedSize >= old.size) return false;
+    if (bytes.size < old.size) return true;
+    const [was, is] = [old.read(sharedSize, old.size), bytes.read(sharedSize, bytes.size)];
+    if (info.shape !== 'rows') return !was.equals(is.subarray(0, was.length));
+    const present = new Set(rowKeys(is));
+    return rowKeys(was).some((key) => !present.has(key));
+  }
+}
+
+/**
+ * Brings a source's originals up to date, adding only what is new. Returns the file's size.
+ * The caller flushes the file before the library refers to that size.
+ */
+export function keepSource(file: string, flushedSize: number, { store, source, facts, logs, sideFiles }: Keepable): number {
+  const kept = new Originals(file);
+  const out = new Appender(file, kept.end);
+  try {
+    const header: OriginalsHeader = { version: ORIGINALS_VERSION, codec: 'brotli', store, key: source.key };
+    if (!kept.header) out.append('H', Buffer.from(JSON.stringify(header)));
+    const copier = new Copier(kept, out, flushedSize);
+    const { latest } = kept;
+    const changes: FileChange[] = [];
+    let isRevision = latest?.logs.some((old) => !logs.some(({ info }) => logName(info) === logName(old))) ?? true;
+    for (const log of logs) {
+      const copied = copier.copy(log);
+      if (!copied) continue;
+      changes.push(copied.change);
+      isRevision ||= copier.lostSomething(log.info, log.bytes, copied.sharedSize);
+    }
+    for (const side of sideFiles) {
+      try {
+        const copied = copier.copy(side);
+        if (copied) changes.push(copied.change);
+      } finally {
+        side.bytes.close();
+      }
+    }
+    const state = { facts, logs: logs.map(({ info }) => info) };
+    const isSame = changes.length === 0 && JSON.stringify(state) === JSON.stringify({ facts: latest?.facts, logs: latest?.logs });
+    const revision = (latest?.revision ?? 0) + (isRevision ? 1 : 0);
+    const commit: Commit = { previous: kept.lastCommit, revision, keptAt: Date.now(), source, ...state, changes };
+    if (!isSame) out.append('C', pack(commit));
+    return out.size;
+  } finally {
+    out.close();
+    kept.close();
+  }
+}

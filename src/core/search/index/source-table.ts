@@ -1,0 +1,208 @@
+import type { LogInfo, Source } from '../../agents/agent.ts';
+import { type Store, storeKey } from '../../agents/profiles.ts';
+import type { FileVersion } from '../../base/bytes.ts';
+import type { Database } from '../../base/sqlite.ts';
+import type { Facts } from '../../session/entries.ts';
+import type { FileUse, Relation } from '../../session/model.ts';
+import type { Summary } from '../../session/summary.ts';
+
+export interface SourceRow {
+  readonly id: number;
+  /** Its name in the library. */
+  readonly name: string;
+  readonly agent: string;
+  readonly stamp: string;
+  readonly gone: number;
+  readonly pending: number;
+  readonly firstSeen: number;
+  readonly sessionId: string | null;
+  readonly ref: string | null;
+}
+
+export interface IndexedLog extends LogInfo {
+  readonly version?: FileVersion;
+  /** Its content is not simply that of the file at `path`. */
+  readonly isGenerated?: boolean;
+}
+
+/** Where a source was read from. */
+export interface Origin {
+  readonly store: Store;
+  readonly source: Source;
+  readonly logs: readonly IndexedLog[];
+  /** From outside the logs. */
+  readonly facts: Facts;
+}
+
+export type StoredSummary = Omit<Summary, 'files' | 'prompts'>;
+
+/** What every list and search needs of every session, kept small. */
+export type Listing = readonly [
+  title: string,
+  cwd: string | null,
+  branch: string | null,
+  createdAt: number,
+  updatedAt: number,
+  parentId: string | null,
+  relation: Relation | null,
+  scripted: boolean,
+  archived: boolean,
+];
+
+export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
+
+const ROW = 'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+
+function listingOf({ title, facts, ...times }: Summary, source: Source): Listing {
+  const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
+  const { cwd = null, branch = null, parent = null, scripted = false, archived = false } = facts;
+  return [title, cwd, branch, times.createdAt ?? updatedAt, updatedAt, parent, parent ? (facts.relation ?? 'fork') : null, scripted, archived];
+}
+
+/** A row for each source that was ever found, and its summary. */
+export class SourceTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(id: number): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE id = ?`, id);
+  }
+
+  named(name: string): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE name = ?`, name);
+  }
+
+  all(): SourceRow[] {
+    return this.#db.all(ROW);
+  }
+
+  /** Every source that holds a session with this id: the one shown, and its copies. */
+  copies(agent: string, sessionId: string): SourceRow[] {
+    return this.#db.all(`${ROW} WHERE session_id = ? AND agent = ? AND listing IS NOT NULL`, sessionId, agent);
+  }
+
+  shown(ref: string): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE ref = ?`, ref);
+  }
+
+  unsettled(): SourceRow[] {
+    return this.#db.all(`${ROW} WHERE NOT settled`);
+  }
+
+  /** Newest first, as they were added. */
+  pending(): SourceRow[] {
+    return this.#db.all(`${ROW} INDEXED BY sources_pending WHERE pending > 0 ORDER BY id`);
+  }
+
+  pendingBytes(): number {
+    return this.#db.value<number>('SELECT total(pending) FROM sources WHERE pending > 0') ?? 0;
+  }
+
+  excluded(): { id: number; store: string; cwd: string }[] {
+    return this.#db.all('SELECT id, store, excluded_cwd AS cwd FROM sources WHERE excluded_cwd IS NOT NULL');
+  }
+
+  stamps(store: Store): [key: string, stamp: string, gone: number, id: number][] {
+    return this.#db.json('SELECT json_group_array(json_array(key, stamp, gone, id)) FROM sources WHERE store = ?', storeKey(store));
+  }
+
+  listed(): ListedSource[] {
+    const row = `'[' || id || ',' || json_quote(ref) || ',"' || agent || '",' || gone || ',' || listing || ']'`;
+    return this.#db.json<ListedSource[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`) ?? [];
+  }
+
+  origin(id: number): Origin | undefined {
+    return this.#detail('origin', id);
+  }
+
+  summary(id: number): StoredSummary | undefined {
+    return this.#detail('summary', id);
+  }
+
+  files(id: number): FileUse[] {
+    return this.#detail<FileUse[]>('files', id) ?? [];
+  }
+
+  prompts(id: number): number[] {
+    return this.#detail<number[]>('prompts', id) ?? [];
+  }
+
+  #detail<T>(column: 'origin' | 'summary' | 'files' | 'prompts', id: number): T | undefined {
+    return this.#db.json<T | null>(`SELECT ${column} FROM details WHERE source = ?`, id) ?? undefined;
+  }
+
+  /** Sources that may have used a file with this name, ignoring ASCII case. */
+  mentioningFile(name: string): number[] {
+    const quoted = JSON.stringify(name).slice(1, -1);
+    return this.#db.json('SELECT json_group_array(source) FROM details WHERE instr(lower(files), lower(?))', quoted);
+  }
+
+  /** Returns the source's id. */
+  register(name: string, store: Store, key: string, seenAt: number): number {
+    const sql = 'INSERT INTO sources (name, agent, store, key, first_seen) VALUES (?, ?, ?, ?, ?)';
+    return this.named(name)?.id ?? this.#db.run(sql, name, store.agent, storeKey(store), key, seenAt);
+  }
+
+  /** Records that a source has been read to its end. */
+  complete(id: number, origin: Origin, summary: Summary, { gone, newBytes }: { gone: boolean; newBytes: number }): void {
+    const sessionId = summary.facts.id ?? origin.source.id;
+    const sql = `UPDATE sources SET stamp = ?, gone = ?, pending = pending + ?, settled = 0, session_id = ?, excluded_cwd = NULL WHERE id = ?`;
+    this.#db.run(sql, origin.source.stamp, Number(gone), newBytes + 1, sessionId, id);
+    this.summarise(id, origin, summary);
+  }
+
+  /** A source with no message gets no listing. */
+  summarise(id: number, origin: Origin, summary: Summary): void {
+    const { files, prompts, ...stored } = summary;
+    const { parent, relation = 'fork' } = summary.facts;
+    const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source)) : null;
+    const sql = 'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
+    this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
+    this.#db.run('INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)', id, ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)));
+  }
+
+  /** Notes a source that is not to be read, so that it is not opened again until it changes. */
+  skip(id: number, stamp: string, excludedCwd: string | null): void {
+    this.#db.run('UPDATE sources SET stamp = ?, excluded_cwd = ?, gone = 0 WHERE id = ?', stamp, excludedCwd, id);
+  }
+
+  /** Has it read again at the next refresh. */
+  invalidate(id: number): void {
+    this.#db.run("UPDATE sources SET stamp = '', excluded_cwd = NULL WHERE id = ?", id);
+  }
+
+  markGone(id: number): void {
+    this.#db.run('UPDATE sources SET gone = 1, settled = 0 WHERE id = ?', id);
+  }
+
+  markPending(id: number): void {
+    this.#db.run('UPDATE sources SET pending = pending + 1 WHERE id = ?', id);
+  }
+
+  /** Unless more was read since `row` was taken. */
+  clearPending(row: SourceRow): void {
+    this.#db.run('UPDATE sources SET pending = 0 WHERE id = ? AND pending = ?', row.id, row.pending);
+  }
+
+  unsettleForksOf(sessionId: string): void {
+    this.#db.run('UPDATE sources SET settled = 0 WHERE fork_of = ?', sessionId);
+  }
+
+  /** `ref` is null for a copy that another stands for. */
+  show(id: number, ref: string | null): void {
+    this.#db.run('UPDATE sources SET ref = ? WHERE id = ?', ref, id);
+  }
+
+  markSettled(id: number): void {
+    this.#db.run('UPDATE sources SET settled = 1 WHERE id = ?', id);
+  }
+
+  remove(id: number): void {
+    this.#db.run('UPDATE sources SET settled = 0 WHERE session_id = (SELECT session_id FROM sources WHERE id = ?)', id);
+    this.#db.run('DELETE FROM details WHERE source = ?', id);
+    this.#db.run('DELETE FROM sources WHERE id = ?', id);
+  }
+}

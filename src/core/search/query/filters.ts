@@ -1,0 +1,90 @@
+import path from 'node:path';
+import { expandHome, isWithin } from '../../base/places.ts';
+import type { Relation } from '../../session/model.ts';
+import type { SourceTable } from '../index/source-table.ts';
+import type { Filter, Query } from './parse.ts';
+
+/** A session as lists and searches see it, with the user's marks applied. */
+export interface SessionRow {
+  readonly source: number;
+  readonly ref: string;
+  readonly agent: string;
+  readonly title: string;
+  readonly cwd: string | null;
+  readonly branch: string | null;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly parent: string | null;
+  readonly relation: Relation | null;
+  readonly scripted: boolean;
+  readonly archived: boolean;
+  readonly favorite: boolean;
+  readonly gone: boolean;
+}
+
+export interface FilterContext {
+  readonly sources: SourceTable;
+  readonly home: string;
+  readonly cwd: string;
+}
+
+type Test = (row: SessionRow) => boolean;
+
+const comparable = (text: string) => text.normalize().toLowerCase().replaceAll('\\', '/');
+
+/** `~`, `.` and `..` name one place. Anything else is a piece of a path. */
+function absolute(value: string, { home, cwd }: FilterContext): string | undefined {
+  if (/^~(?:$|[\\/])/.test(value)) return expandHome(value, home);
+  return /^\.\.?(?:$|[\\/])/.test(value) ? path.resolve(cwd, value) : undefined;
+}
+
+function usedFile(value: string, context: FilterContext): Test {
+  const wanted = comparable(absolute(value, context) ?? value);
+  const name = path.posix.basename(wanted);
+  // A relative path in a session need not spell out the folders that the query does.
+  const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : '';
+  const candidates = new Set(context.sources.mentioningFile(hint));
+  // A name with an extension is whole: `cart.ts` is not `old-cart.tsx`.
+  const matches = (file: string) => (/[^/]\.\w+$/.test(wanted) ? `${file}/`.includes(`/${wanted.replace(/^\//, '')}/`) : file.includes(wanted));
+  return ({ source, cwd }) =>
+    candidates.has(source) &&
+    context.sources.files(source).some((use) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(use.path))));
+}
+
+function testOf({ name, value }: Filter, context: FilterContext): Test {
+  const wanted = comparable(value);
+  switch (name) {
+    case 'agent':
+      return (row) => wanted.split(',').includes(row.agent);
+    case 'branch':
+      return (row) => row.branch !== null && comparable(row.branch).includes(wanted);
+    case 'dir': {
+      const folder = absolute(value, context) ?? (path.isAbsolute(value) ? value : undefined);
+      return ({ cwd }) => cwd !== null && (folder ? isWithin(cwd, folder) : `${comparable(cwd)}/`.includes(wanted));
+    }
+    case 'file':
+      return usedFile(value, context);
+    case 'is':
+      return (row) => row.relation === value || row[value as 'favorite' | 'scripted' | 'archived' | 'gone'];
+  }
+}
+
+function wasActive({ after, before }: Query, sources: SourceTable): Test {
+  return ({ source, createdAt, updatedAt }) => {
+    if (updatedAt < after || createdAt >= before) return false;
+    if (createdAt >= after || updatedAt < before) return true;
+    return sources.summary(source)?.activity.some((at) => at >= after && at < before) ?? false;
+  };
+}
+
+/** Several `agent:` or `dir:` filters mean any of them, since no session could meet two. */
+export function filterOf(query: Query, context: FilterContext): Test {
+  const groups = new Map<unknown, Test[]>([['dates', [wasActive(query, context.sources)]]]);
+  for (const filter of query.filters) {
+    const test = testOf(filter, context);
+    const group = !filter.isNegated && ['agent', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
+    groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
+  }
+  const all = [...groups.values()];
+  return (row) => all.every((tests) => tests.some((test) => test(row)));
+}

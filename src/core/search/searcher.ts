@@ -1,0 +1,144 @@
+import type { SearchIndex } from './index/search-index.ts';
+import type { SessionRow } from './query/filters.ts';
+import type { Query } from './query/parse.ts';
+import { type Searchable, searchable, Term } from './query/term.ts';
+import { phraseOf, type WeighedTerm, weighTerms } from './rank/candidates.ts';
+import { Inspector } from './rank/evidence.ts';
+import { Lookup } from './rank/lookup.ts';
+import { hasTerm, rank, type RankedRow, type RankingContext } from './rank/ranking.ts';
+import { snippetAt } from './rank/snippet.ts';
+import { closeSpellings } from './rank/spelling.ts';
+import { type LoadEntries, Texts } from './rank/texts.ts';
+import { fold } from './text/characters.ts';
+import { isFillerWord } from './text/word-forms.ts';
+
+export interface Found {
+  readonly hits: readonly Pick<RankedRow, 'row' | 'match'>[];
+  /** What was done because nothing matched exactly. */
+  readonly approximate: 'spelling' | 'partial' | null;
+  /** The words that were searched for in place of the ones typed. */
+  readonly corrections: Readonly<Record<string, readonly string[]>>;
+  /** The terms that the hits matched, for highlighting. */
+  readonly terms: readonly Term[];
+  /** Time ran out. The same search again gets further. */
+  readonly isCutShort: boolean;
+}
+
+const QUESTION = /^(?:why|what|how|when|where|which|who|did|does|do|is|was|can)\b.* .* |\s.*\?$/i;
+const PARTIAL_FROM_WORDS = 3;
+const VERDICT_LIMIT = 100_000;
+
+/** Searches one state of the index. Make a new one when the index or the marks have changed. */
+export class Searcher {
+  readonly #index: SearchIndex;
+  readonly #texts: Texts;
+  readonly #total: number;
+  readonly #titles = new WeakMap<SessionRow, Searchable>();
+  readonly #verdicts = new Map<string, boolean>();
+  #owners?: Map<number, number>;
+
+  constructor(index: SearchIndex, sessionCount: number, loadEntries: LoadEntries) {
+    this.#index = index;
+    this.#total = sessionCount;
+    this.#texts = new Texts(index, loadEntries);
+  }
+
+  #titleOf(row: SessionRow): Searchable {
+    let title = this.#titles.get(row);
+    if (!title) this.#titles.set(row, (title = searchable(row.title)));
+    return title;
+  }
+
+  /** `rows` have passed the query's filters, and are in the order for a query without words. */
+  search(query: Query, rows: readonly SessionRow[], limit: number, deadline: number): Found {
+    if (this.#verdicts.size > VERDICT_LIMIT) this.#verdicts.clear();
+    const hasWords = query.terms.length + query.excluded.length > 0;
+    const lookup = new Lookup(this.#index, hasWords ? (this.#owners ??= this.#index.chunks.owners()) : new Map(), query.fields);
+    const inspector = new Inspector(this.#texts, query.fields, this.#verdicts, deadline);
+    const titles = new Map(hasWords && query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : []);
+    const context = { index: this.#index, lookup, inspector, rows, titles, limit };
+    const found = new Attempts(query, context, (terms) => weighTerms(terms, lookup, titles, this.#total)).run();
+    return { approximate: null, corrections: {}, terms: query.terms, ...found, isCutShort: inspector.ranOutOfTime };
+  }
+}
+
+type Outcome = Pick<Found, 'hits'> & Partial<Found>;
+
+/** The ways of reading a query, from the strictest on. */
+class Attempts {
+  readonly #query: Query;
+  readonly #context: RankingContext;
+  readonly #weigh: (terms: readonly Term[]) => WeighedTerm[];
+  readonly #excluded: WeighedTerm[];
+
+  constructor(query: Query, context: RankingContext, weigh: (terms: readonly Term[]) => WeighedTerm[]) {
+    this.#query = query;
+    this.#context = context;
+    this.#weigh = weigh;
+    this.#excluded = weigh(query.excluded);
+  }
+
+  run(): Outcome {
+    const { terms, text } = this.#query;
+    if (terms.length === 0) return { hits: text && this.#excluded.length === 0 ? [] : this.#unranked() };
+    const literal = this.#literal();
+    if (literal) return literal;
+
+    const weighed = this.#weigh(terms);
+    const exact = this.#rank(weighed, () => true);
+    // A long session has all the words of a question somewhere, which makes it no answer.
+    const isQuestion = QUESTION.test(text);
+    if (exact.some((hit) => hit.isWhole || !isQuestion) || !this.#context.inspector.hasTime()) return { hits: exact };
+
+    const { respelt, corrections } = this.#respell(weighed);
+    const isRespelt = Object.keys(corrections).length > 0;
+    const close = isRespelt && !isQuestion ? this.#rank(this.#weigh(respelt), () => true) : [];
+    if (close.length > 0) return { hits: close, approximate: 'spelling', corrections, terms: respelt };
+
+    const telling = respelt.filter((term) => term.isQuoted || !term.words.every(isFillerWord));
+    if (telling.length === 0 || (!isQuestion && terms.length < PARTIAL_FROM_WORDS)) return { hits: exact };
+    const partial = this.#rank(this.#weigh(telling), (term) => term.isQuoted);
+    return partial.length > 0 ? { hits: partial, approximate: 'partial', corrections, terms: telling } : { hits: exact };
+  }
+
+  #rank(terms: readonly WeighedTerm[], isRequired: (term: Term) => boolean): RankedRow[] {
+    return rank({ terms, excluded: this.#excluded, phrase: phraseOf(this.#query.terms), isRequired }, this.#context);
+  }
+
+  #unranked(): Found['hits'] {
+    const { rows, inspector, limit } = this.#context;
+    const hits: Found['hits'][number][] = [];
+    for (const row of rows) {
+      if (hits.length >= limit) break;
+      if (this.#excluded.some((weighed) => hasTerm(weighed, row, inspector))) continue;
+      hits.push({ row, match: { ...snippetAt(row.title, 0, []), matchedIn: 'title', messageId: null, position: null, matchedBranch: null } });
+    }
+    return hits;
+  }
+
+  /** In `rm -rf build` the minus is no negation, if some session has exactly that. */
+  #literal(): Outcome | undefined {
+    const { text, excluded } = this.#query;
+    if (excluded.length === 0 || excluded.some((term) => term.isQuoted)) return undefined;
+    const phrase = new Term(text, { isQuoted: true, isPrefix: true });
+    const wanted = fold(text);
+    const demand = { terms: this.#weigh([phrase]), excluded: [], phrase, isRequired: () => true };
+    const hits = rank({ ...demand, accepts: (evidence) => evidence?.passage.folded.replace(/\s+/g, ' ').includes(wanted) ?? false }, this.#context);
+    return hits.length > 0 ? { hits, terms: [phrase] } : undefined;
+  }
+
+  /** Only words that no session has are taken for slips. */
+  #respell(weighed: readonly WeighedTerm[]): { respelt: Term[]; corrections: Record<string, string[]> } {
+    const unknown = new Set(weighed.filter(({ presences, inTitles }) => presences.size + inTitles.size === 0).map(({ term }) => term));
+    const corrections = new Map<string, string[]>();
+    const respelt = this.#query.terms.map((term) => {
+      const [word, ...more] = term.words;
+      const isSlip = unknown.has(term) && word && more.length === 0 && !term.isQuoted && !isFillerWord(word);
+      const spellings = isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.index, word) : [];
+      if (spellings.length === 0) return term;
+      corrections.set(term.text, spellings);
+      return new Term(term.text, { spellings });
+    });
+    return { respelt, corrections: Object.fromEntries(corrections) };
+  }
+}

@@ -1,0 +1,59 @@
+import { flatText } from '../../base/json.ts';
+import type { Entry } from '../../session/entries.ts';
+import type { Part } from '../../session/model.ts';
+import { Tokenizer } from './tokens.ts';
+
+/** Where a match is, best first. */
+export type Field = 'title' | 'prompt' | 'reply' | 'tool' | 'reasoning';
+
+/** The searchable text of one entry in one field. A tool result whose call is in an earlier chunk has no message id. */
+export type Passage = readonly [position: number, messageId: string | null, field: Field, text: string];
+
+export function conversationPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
+  const passages: Passage[] = [];
+  for (const [at, entry] of entries.entries()) {
+    if (entry.kind !== 'message') continue;
+    for (const part of entry.parts) {
+      if (part.type !== 'text' && part.type !== 'plan') continue;
+      passages.push([firstPosition + at, entry.id, entry.role === 'user' ? 'prompt' : 'reply', part.text]);
+    }
+  }
+  return passages;
+}
+
+function workText(part: Part): [Field, string][] {
+  if (part.type === 'reasoning' || (part.type === 'notice' && part.kind !== 'command')) return [['reasoning', part.text]];
+  if (part.type === 'notice') return [['tool', part.text]];
+  if (part.type !== 'tool') return [];
+  return [`${part.name} ${flatText(part.input)}`, part.output, part.diff].flatMap((text) => (text ? [['tool', text]] : []));
+}
+
+/** What the agent did and thought: tool input and output, reasoning, notices. */
+export function workPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
+  const passages: Passage[] = [];
+  const callers = new Map<string | undefined, string>();
+  for (const [at, entry] of entries.entries()) {
+    const position = firstPosition + at;
+    if (entry.kind === 'result' && entry.output) passages.push([position, callers.get(entry.callId) ?? null, 'tool', entry.output]);
+    if (entry.kind !== 'message') continue;
+    for (const part of entry.parts) {
+      if (part.type === 'tool') callers.set(part.callId, entry.id);
+      for (const [field, text] of workText(part)) passages.push([position, entry.id, field, text]);
+    }
+  }
+  return passages;
+}
+
+const tokenizers: Partial<Record<'ordered' | 'distinct', Tokenizer>> = {};
+
+/** The words of one field, as the index takes them. Only conversation keeps its word order. */
+export function documentOf(passages: readonly Passage[], field: Field): Buffer {
+  const mode = field === 'prompt' || field === 'reply' ? 'ordered' : 'distinct';
+  const tokenizer = (tokenizers[mode] ??= new Tokenizer(mode));
+  for (const [, , own, text] of passages) {
+    if (own !== field) continue;
+    tokenizer.add(text);
+    if (mode === 'ordered') tokenizer.addBreak();
+  }
+  return tokenizer.finish();
+}
