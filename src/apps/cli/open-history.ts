@@ -8,10 +8,14 @@ export interface ReadingOptions {
 }
 
 /** Opens the history for one command, after picking up new conversation. */
-export async function withHistory<T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> {
+export async function withHistory<T>(
+  options: ReadingOptions,
+  work: (history: History) => T | Promise<T>,
+): Promise<T> {
   const history = new History(process.env);
   try {
-    if (options.refresh !== false) tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
+    if (options.refresh !== false)
+      tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
     return await work(history);
   } finally {
     history.close();

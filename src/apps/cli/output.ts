@@ -1,5 +1,5 @@
-import type { Progress } from '../../core/history/refresh/threads.ts';
 import type { Problem } from '../../core/history/refresh/stores.ts';
+import type { Progress } from '../../core/history/refresh/threads.ts';
 import { styleFor } from '../terminal/style.ts';
 import { plain } from '../terminal/text.ts';
 
@@ -20,21 +20,26 @@ const SHOWN_PROBLEMS = 5;
 
 export function tellProblems(problems: readonly Problem[]): void {
   for (const { where, message } of problems.slice(0, SHOWN_PROBLEMS)) tell(`rethread: ${where}: ${message}`);
-  if (problems.length > SHOWN_PROBLEMS) tell(`rethread: and ${problems.length - SHOWN_PROBLEMS} more; "rethread doctor" lists them.`);
+  if (problems.length > SHOWN_PROBLEMS)
+    tell(`rethread: and ${problems.length - SHOWN_PROBLEMS} more; "rethread doctor" lists them.`);
 }
 
 const STAGES = { conversation: 'Reading conversations', keeping: 'Keeping originals, indexing tool text' };
 const CLEAR_LINE = '\r\x1b[K';
 
 /** Shows a progress line on a terminal for as long as the work runs. */
-export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
+export async function withProgress<T>(
+  work: (onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
   let isShown = false;
   try {
     return await work(({ stage, doneBytes, totalBytes }) => {
       if (!process.stderr.isTTY) return;
       isShown = true;
       const [done, total] = [doneBytes, totalBytes].map((bytes) => Math.round(bytes / 1e6));
-      process.stderr.write(`${CLEAR_LINE}${STAGES[stage]}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${done} of ${total} MB)`);
+      process.stderr.write(
+        `${CLEAR_LINE}${STAGES[stage]}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${done} of ${total} MB)`,
+      );
     });
   } finally {
     if (isShown) process.stderr.write(CLEAR_LINE);

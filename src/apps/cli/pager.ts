@@ -22,7 +22,11 @@ export async function page(pieces: Iterable<string>): Promise<void> {
   const { env } = process;
   const command = env.PAGER ?? (findProgram('less', env) ? 'less' : '');
   if (!process.stdout.isTTY || !command) return stream(pieces);
-  const pager = spawn(command, { shell: true, env: { LESS: 'FRX', ...env }, stdio: ['pipe', 'inherit', 'inherit'] });
+  const pager = spawn(command, {
+    shell: true,
+    env: { LESS: 'FRX', ...env },
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
   const closed = once(pager, 'close');
   // The pager has its own use for Ctrl+C.
   process.on('SIGINT', () => {});

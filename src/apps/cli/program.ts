@@ -43,7 +43,9 @@ function addContinuityCommands(program: Command): void {
     .argument('<ref>', REF_HELP)
     .argument('[agent arguments...]', 'passed on, and remembered for this session; a bare -- forgets them')
     .option('--dry-run', 'only say what would run')
-    .action(async (ref, _args, options) => (await import('./commands/resume.ts')).resume(ref, passedOn(process.argv), options));
+    .action(async (ref, _args, options) =>
+      (await import('./commands/resume.ts')).resume(ref, passedOn(process.argv), options),
+    );
 }
 
 function addUpkeepCommands(program: Command): void {
@@ -55,8 +57,8 @@ function addUpkeepCommands(program: Command): void {
     .addOption(new Option('--background').hideHelp())
     .action(async (options) => (await import('./commands/refresh.ts')).refresh(options));
 
-  readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(async (options) =>
-    (await import('./commands/doctor.ts')).doctor(options),
+  readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(
+    async (options) => (await import('./commands/doctor.ts')).doctor(options),
   );
 }
 

@@ -12,13 +12,16 @@ const FOLDER_WIDTH = 20;
 function shortener(allRefs: readonly string[]): (ref: string) => string {
   return (ref) => {
     let length = ref.indexOf(':') + 1 + SHORTEST_ID;
-    for (const other of allRefs) while (other !== ref && length < ref.length && other.startsWith(ref.slice(0, length))) length++;
+    for (const other of allRefs)
+      while (other !== ref && length < ref.length && other.startsWith(ref.slice(0, length))) length++;
     return ref.slice(0, length);
   };
 }
 
 function snippetLine({ snippet, highlights, matchedIn, matchedBranch }: Hit, width: number): string {
-  const place = [matchedBranch, (matchedIn === 'tool' || matchedIn === 'reasoning') && matchedIn].filter(Boolean).join(' ');
+  const place = [matchedBranch, (matchedIn === 'tool' || matchedIn === 'reasoning') && matchedIn]
+    .filter(Boolean)
+    .join(' ');
   const label = place ? `${place}: ` : '';
   return `    ${style.dim(label)}${highlighted(takeWidth(snippet, width - 4 - label.length), highlights, style.match)}`;
 }
@@ -27,11 +30,18 @@ function snippetLine({ snippet, highlights, matchedIn, matchedBranch }: Hit, wid
 export function sessionTable(sessions: readonly (Session | Hit)[], allRefs: readonly string[]): string {
   const width = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
   const shorten = process.stdout.isTTY && sessions.length < 200 ? shortener(allRefs) : (ref: string) => ref;
-  const rows = sessions.map((session) => ({ session, ref: plainLine(shorten(session.ref)), folder: clip(plainLine(folderName(session.cwd)), FOLDER_WIDTH) }));
-  const widest = (column: 'ref' | 'folder') => rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0);
+  const rows = sessions.map((session) => ({
+    session,
+    ref: plainLine(shorten(session.ref)),
+    folder: clip(plainLine(folderName(session.cwd)), FOLDER_WIDTH),
+  }));
+  const widest = (column: 'ref' | 'folder') =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0);
   const [refWidth, folderWidth] = [widest('ref'), widest('folder')];
   const lines = rows.flatMap(({ session, ref, folder }) => {
-    const tags = tagsOf(session).map((tag) => ` [${tag}]`).join('');
+    const tags = tagsOf(session)
+      .map((tag) => ` [${tag}]`)
+      .join('');
     const room = Math.max(12, width - refWidth - folderWidth - tags.length - 10);
     const title = plainLine(`${session.favorite ? '★ ' : ''}${displayTitle(session, Math.floor(room / 2))}`);
     const columns = [

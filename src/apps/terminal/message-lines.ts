@@ -17,7 +17,11 @@ const linesOf = (text: string) => plain(text).replaceAll('\t', '  ').trimEnd().s
 function indented(text: string, isFull: boolean): Line[] {
   if (!text.trim()) return [];
   const all = linesOf(text);
-  const shown = isFull ? all : all.slice(0, FOLDED_LINES).map((line) => (line.length > FOLDED_WIDTH ? `${line.slice(0, FOLDED_WIDTH)}…` : line));
+  const shown = isFull
+    ? all
+    : all
+        .slice(0, FOLDED_LINES)
+        .map((line) => (line.length > FOLDED_WIDTH ? `${line.slice(0, FOLDED_WIDTH)}…` : line));
   if (shown.length < all.length) shown.push(`… ${all.length - shown.length} more lines`);
   return shown.map((line) => ({ text: `    ${line}`, tone: 'quiet' }));
 }
@@ -26,9 +30,14 @@ function toolLines(part: ToolPart, isFull: boolean): Line[] {
   const summary = callSummary(part);
   const line = plainLine(summary.slice(0, FOLDED_WIDTH));
   const input = flatText(part.input);
-  const notes = [part.isError && ' (failed)', part.subagent && ` (subagent ${plainLine(part.subagent)})`].filter(Boolean).join('');
+  const notes = [part.isError && ' (failed)', part.subagent && ` (subagent ${plainLine(part.subagent)})`]
+    .filter(Boolean)
+    .join('');
   return [
-    { text: `  ▸ ${plainLine(part.name)}  ${line}${summary.length > FOLDED_WIDTH ? '…' : ''}${notes}`, tone: 'call' },
+    {
+      text: `  ▸ ${plainLine(part.name)}  ${line}${summary.length > FOLDED_WIDTH ? '…' : ''}${notes}`,
+      tone: 'call',
+    },
     ...(isFull && input !== line ? indented(input, true) : []),
     ...indented(part.diff ?? '', isFull),
     ...indented(part.output ?? '', isFull),
@@ -36,7 +45,10 @@ function toolLines(part: ToolPart, isFull: boolean): Line[] {
 }
 
 function partLines(part: Part, isFull: boolean): Line[] {
-  const aside = (label: string, body = ''): Line[] => [{ text: `  · ${plainLine(label)}`, tone: 'quiet' }, ...indented(body, isFull)];
+  const aside = (label: string, body = ''): Line[] => [
+    { text: `  · ${plainLine(label)}`, tone: 'quiet' },
+    ...indented(body, isFull),
+  ];
   switch (part.type) {
     case 'text':
       return linesOf(part.text).map((text) => ({ text, tone: 'text' }));
@@ -51,13 +63,18 @@ function partLines(part: Part, isFull: boolean): Line[] {
     case 'context':
       return aside(`Context: ${part.label}`, isFull ? part.text : '');
     case 'notice':
-      return part.kind === 'compaction' ? aside('Compaction', part.text) : linesOf(part.text).flatMap((line) => (line ? aside(line) : []));
+      return part.kind === 'compaction'
+        ? aside('Compaction', part.text)
+        : linesOf(part.text).flatMap((line) => (line ? aside(line) : []));
   }
 }
 
 function localTime(time: string): string {
   const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
+    .toISOString()
+    .slice(0, 16)
+    .replace('T', ' ');
 }
 
 export interface MessageLayout {
@@ -69,12 +86,28 @@ export interface MessageLayout {
   readonly showsIds?: boolean;
 }
 
-export function messageLines(message: Message, { previous, agentLabel, isFull = false, showsIds }: MessageLayout): Line[] {
+export function messageLines(
+  message: Message,
+  { previous, agentLabel, isFull = false, showsIds }: MessageLayout,
+): Line[] {
   const body = message.parts.flatMap((part) => partLines(part, isFull));
   const { role, time, branch, id } = message;
-  const goesOn = role !== 'user' && !showsIds && previous?.branch === branch && (role === 'system' || previous?.role === role);
+  const goesOn =
+    role !== 'user' &&
+    !showsIds &&
+    previous?.branch === branch &&
+    (role === 'system' || previous?.role === role);
   if (goesOn) return body[0]?.tone === 'text' ? [{ text: '', tone: 'text' }, ...body] : body;
   const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
-  const heading = [speaker, time && localTime(time), branch && `[${branch === 'abandoned' ? 'abandoned branch' : branch}]`, showsIds && id];
-  return [{ text: '', tone: 'text' }, { text: plainLine(heading.filter(Boolean).join('  ')), tone: 'speaker' }, ...body];
+  const heading = [
+    speaker,
+    time && localTime(time),
+    branch && `[${branch === 'abandoned' ? 'abandoned branch' : branch}]`,
+    showsIds && id,
+  ];
+  return [
+    { text: '', tone: 'text' },
+    { text: plainLine(heading.filter(Boolean).join('  ')), tone: 'speaker' },
+    ...body,
+  ];
 }

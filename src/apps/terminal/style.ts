@@ -13,7 +13,10 @@ const AGENT_COLOURS = [35, 34, 36, 32, 33, 95, 94, 96];
 /** With NO_COLOR, weight and underline remain. Off a terminal, nothing does. */
 export function styleFor(stream: { isTTY?: boolean }, env: Env): Style {
   const isStyled = stream.isTTY === true && env.TERM !== 'dumb';
-  const code = (on: number | string, off: number | string): Paint => (text) => (isStyled && text ? `\x1b[${on}m${text}\x1b[${off}m` : text);
+  const code =
+    (on: number | string, off: number | string): Paint =>
+    (text) =>
+      isStyled && text ? `\x1b[${on}m${text}\x1b[${off}m` : text;
   const colour = (on: number): Paint => (env.NO_COLOR ? (text) => text : code(on, 39));
   return {
     bold: code(1, 22),
@@ -23,7 +26,10 @@ export function styleFor(stream: { isTTY?: boolean }, env: Env): Style {
     good: colour(32),
     warning: colour(33),
     accent: colour(36),
-    agent: (name) => colour(AGENT_COLOURS[Buffer.from(name).reduce((sum, byte) => sum + byte, 0) % AGENT_COLOURS.length] ?? 36),
+    agent: (name) =>
+      colour(
+        AGENT_COLOURS[Buffer.from(name).reduce((sum, byte) => sum + byte, 0) % AGENT_COLOURS.length] ?? 36,
+      ),
   };
 }
 

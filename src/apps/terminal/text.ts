@@ -5,7 +5,8 @@ const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */
-export const plain = (text: string): string => text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
+export const plain = (text: string): string =>
+  text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
 
 export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
 
@@ -14,7 +15,9 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The characters as a person counts them. */
 export function graphemes(text: string): string[] {
-  return isAscii(text) ? text.split('') : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
+  return isAscii(text)
+    ? text.split('')
+    : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
 }
 
 function cellsOf(grapheme: string): number {
@@ -40,7 +43,9 @@ export function takeWidth(text: string, width: number): string {
 }
 
 export const clip = (text: string, width: number): string =>
-  takeWidth(text, width).length === text.length ? text : `${takeWidth(text, width - 1)}${width > 0 ? '…' : ''}`;
+  takeWidth(text, width).length === text.length
+    ? text
+    : `${takeWidth(text, width - 1)}${width > 0 ? '…' : ''}`;
 
 /** Exactly this wide. */
 export function fit(text: string, width: number): string {

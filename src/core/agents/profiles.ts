@@ -1,5 +1,5 @@
-import { findProgram } from '../base/programs.ts';
 import { type Env, expandHome, homeOf, type Places } from '../base/places.ts';
+import { findProgram } from '../base/programs.ts';
 import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
 import type { Agent } from './agent.ts';
 import { AGENTS, findAgent } from './agents.ts';
@@ -21,18 +21,29 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
     const agent = findAgent(base);
     const fault = (problem: string) => settingsError(places, `"agents.${name}${problem}`);
     if (!/^[\w.-]+$/.test(name)) throw fault('" must be named with letters, digits, dots and dashes');
-    if (base !== name && findAgent(name)) throw fault(`.base" must be "${name}", because that is a built-in agent`);
+    if (base !== name && findAgent(name))
+      throw fault(`.base" must be "${name}", because that is a built-in agent`);
     if (!agent && (base !== name || home)) throw fault(`.base" must be one of ${builtIn.join(', ')}`);
-    if (!agent && !acp?.length) throw fault(`" needs "base" (one of ${builtIn.join(', ')}) or "acp" (a command, as a list)`);
+    if (!agent && !acp?.length)
+      throw fault(`" needs "base" (one of ${builtIn.join(', ')}) or "acp" (a command, as a list)`);
     const expand = (value: string) => (/^~(?:$|[\\/])/.test(value) ? expandHome(value, places.home) : value);
     const own = Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, expand(value)]));
-    return { name, agent, acp, args, command: command && expand(command), env: { ...(home && agent?.homeEnv(home)), ...own } };
+    return {
+      name,
+      agent,
+      acp,
+      args,
+      command: command && expand(command),
+      env: { ...(home && agent?.homeEnv(home)), ...own },
+    };
   });
 }
 
 /** The profile's program as a person would type it, and where it is, if it is installed. */
 export function programOf(profile: Profile, env: Env): { name: string; file?: string } {
-  const names = profile.command ? [profile.command] : (profile.agent?.programs ?? profile.acp?.slice(0, 1) ?? []);
+  const names = profile.command
+    ? [profile.command]
+    : (profile.agent?.programs ?? profile.acp?.slice(0, 1) ?? []);
   const found = names.map((name) => ({ name, file: findProgram(name, { ...env, ...profile.env }) }));
   return found.find(({ file }) => file) ?? { name: names[0] ?? profile.name };
 }
@@ -55,7 +66,15 @@ export function expectedStores(profiles: readonly Profile[], callerEnv: Env): St
   return profiles.flatMap(({ name, agent, env: own }) => {
     if (!agent) return [];
     const full = { ...callerEnv, ...own };
-    const env = Object.fromEntries(agent.storeVariables.flatMap((variable) => (full[variable] ? [[variable, full[variable]]] : [])));
-    return agent.formats.map((format) => ({ agent: agent.name, format: format.name, root: format.root(full, homeOf(full)), profile: name, env }));
+    const env = Object.fromEntries(
+      agent.storeVariables.flatMap((variable) => (full[variable] ? [[variable, full[variable]]] : [])),
+    );
+    return agent.formats.map((format) => ({
+      agent: agent.name,
+      format: format.name,
+      root: format.root(full, homeOf(full)),
+      profile: name,
+      env,
+    }));
   });
 }

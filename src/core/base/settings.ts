@@ -30,32 +30,45 @@ class Invalid extends Error {}
 function rule<T>(allowed: string, accepts: (value: unknown) => boolean): Rule<T> {
   return (value, key) => {
     if (accepts(value)) return value as T;
-    throw new Invalid(`${key ? `"${key}"` : 'the file'} must be ${allowed}, not ${JSON.stringify(value).slice(0, 60)}`);
+    throw new Invalid(
+      `${key ? `"${key}"` : 'the file'} must be ${allowed}, not ${JSON.stringify(value).slice(0, 60)}`,
+    );
   };
 }
 
 const anObject = rule<JsonObject>('an object', isObject);
 const text = rule<string>('a string', (value) => typeof value === 'string');
-const name = rule<string>('a string that is not empty', (value) => typeof value === 'string' && value.trim() !== '');
+const name = rule<string>(
+  'a string that is not empty',
+  (value) => typeof value === 'string' && value.trim() !== '',
+);
 const flag = rule<boolean>('true or false', (value) => typeof value === 'boolean');
-const count = rule<number>('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && Number(value) >= 0);
+const count = rule<number>(
+  'a whole number, 0 or more',
+  (value) => Number.isSafeInteger(value) && Number(value) >= 0,
+);
 const oneOf = <T extends string>(...values: T[]) =>
   rule<T>(`one of ${values.map((value) => `"${value}"`).join(', ')}`, (value) => values.includes(value as T));
 const listOf =
   <T>(item: Rule<T>): Rule<T[]> =>
   (value, key) =>
-    rule<unknown[]>('a list of strings', Array.isArray)(value, key).map((one, at) => item(one, `${key}[${at}]`));
+    rule<unknown[]>('a list of strings', Array.isArray)(value, key).map((one, at) =>
+      item(one, `${key}[${at}]`),
+    );
 const mapOf =
   <T>(item: Rule<T>): Rule<Record<string, T>> =>
   (value, key) =>
-    Object.fromEntries(Object.entries(anObject(value, key)).map(([field, one]) => [field, item(one, `${key}.${field}`)]));
+    Object.fromEntries(
+      Object.entries(anObject(value, key)).map(([field, one]) => [field, item(one, `${key}.${field}`)]),
+    );
 
 function fields<T>(rules: { [Field in keyof T]: Rule<T[Field]> }): Rule<Partial<T>> {
   return (value, key) => {
     const result: Partial<T> = {};
     for (const [field, one] of Object.entries(anObject(value, key))) {
       const full = key ? `${key}.${field}` : field;
-      if (!Object.hasOwn(rules, field)) throw new Invalid(`"${full}" is not a setting; allowed here: ${Object.keys(rules).join(', ')}`);
+      if (!Object.hasOwn(rules, field))
+        throw new Invalid(`"${full}" is not a setting; allowed here: ${Object.keys(rules).join(', ')}`);
       result[field as keyof T] = rules[field as keyof T](one, full);
     }
     return result;
@@ -69,7 +82,16 @@ export function parseSettings(content: string, places: Places): Settings {
     session: fields({ autoSave: flag, maxSessions: count, storePath: folder }),
     exclude: listOf(folder),
     contextAttachVisibility: oneOf('onNewSession', 'always', 'never'),
-    agents: mapOf(fields({ command: name, args: listOf(text), env: mapOf(text), acp: listOf(text), home: folder, base: name })),
+    agents: mapOf(
+      fields({
+        command: name,
+        args: listOf(text),
+        env: mapOf(text),
+        acp: listOf(text),
+        home: folder,
+        base: name,
+      }),
+    ),
     keys: mapOf(text),
   });
   try {
@@ -77,7 +99,10 @@ export function parseSettings(content: string, places: Places): Settings {
     const session = { autoSave: true, maxSessions: 0, storePath: places.data, ...given.session };
     return { exclude: [], contextAttachVisibility: 'onNewSession', agents: {}, keys: {}, ...given, session };
   } catch (error) {
-    throw settingsError(places, error instanceof Invalid ? error.message : `not valid JSON: ${messageOf(error)}`);
+    throw settingsError(
+      places,
+      error instanceof Invalid ? error.message : `not valid JSON: ${messageOf(error)}`,
+    );
   }
 }
 

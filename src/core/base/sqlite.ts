@@ -25,7 +25,7 @@ export class Database {
 
   /** Switching modes ignores the busy timeout, so it is tried again while another process does the same. */
   useWal(): void {
-    for (const giveUpAt = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    for (const giveUpAt = Date.now() + BUSY_TIMEOUT_MS; ;) {
       try {
         return this.exec('PRAGMA journal_mode = WAL');
       } catch (error) {

@@ -27,14 +27,24 @@ export interface Plan {
 /** `args` replace the remembered ones. */
 export function planResume(history: History, ref: string, args?: readonly string[]): Plan {
   const { session, origin, summary } = history.locate(ref);
-  if (session.relation === 'subagent' && session.parent && history.catalog.find(session.parent)) return planResume(history, session.parent, args);
+  if (session.relation === 'subagent' && session.parent && history.catalog.find(session.parent))
+    return planResume(history, session.parent, args);
   const agent = findAgent(session.agent);
-  const profile = [origin.store.profile, session.agent].map((name) => history.profiles.find((one) => one.name === name)).find(Boolean);
-  if (!agent || !profile) throw new RethreadError('unavailable', `This Rethread does not know the agent "${session.agent}".`);
+  const profile = [origin.store.profile, session.agent]
+    .map((name) => history.profiles.find((one) => one.name === name))
+    .find(Boolean);
+  if (!agent || !profile)
+    throw new RethreadError('unavailable', `This Rethread does not know the agent "${session.agent}".`);
 
-  const env = { ...profile.env, ...Object.fromEntries(agent.storeVariables.map((name) => [name, origin.store.env[name]])) };
+  const env = {
+    ...profile.env,
+    ...Object.fromEntries(agent.storeVariables.map((name) => [name, origin.store.env[name]])),
+  };
   const { name, file: program } = programOf(profile, history.env);
-  const version = () => (program ? spawnSync(program, ['--version'], { env: { ...history.env, ...env }, encoding: 'utf8' }).stdout : '');
+  const version = () =>
+    program
+      ? spawnSync(program, ['--version'], { env: { ...history.env, ...env }, encoding: 'utf8' }).stdout
+      : '';
   const file = path.join(origin.store.root, origin.logs.at(-1)?.path ?? '');
   const resumed = session.sourceGone
     ? { refused: `${agent.label} no longer has this session.` }
@@ -55,8 +65,10 @@ export function planResume(history: History, ref: string, args?: readonly string
 /** Hands the terminal to the agent and returns its exit code. */
 export function launch(plan: Plan, callerEnv: Env): number {
   if (plan.continuity === 'fresh') throw new RethreadError('refused', plan.reason);
-  if (!plan.program) throw new RethreadError('unavailable', `"${plan.command[0]}" is not installed, or not on PATH.`);
-  if (!fs.existsSync(plan.cwd)) throw new RethreadError('unavailable', `The session's folder is gone: ${plan.cwd}`);
+  if (!plan.program)
+    throw new RethreadError('unavailable', `"${plan.command[0]}" is not installed, or not on PATH.`);
+  if (!fs.existsSync(plan.cwd))
+    throw new RethreadError('unavailable', `The session's folder is gone: ${plan.cwd}`);
   const env = { ...callerEnv, ...plan.env, PWD: plan.cwd };
   return spawnSync(plan.program, plan.command.slice(1), { cwd: plan.cwd, env, stdio: 'inherit' }).status ?? 1;
 }

@@ -45,7 +45,8 @@ export class Catalog {
     for (const listed of storage.index.sources.listed()) {
       const own = marks.get(listed[1]) ?? NO_MARKS;
       const row = rowOf(listed, own);
-      if (!own.deleted) (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd) ? hidden : rows).push(row);
+      if (!own.deleted)
+        (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd) ? hidden : rows).push(row);
     }
     this.#storage = storage;
     this.rows = rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
@@ -59,12 +60,19 @@ export class Catalog {
   /** Takes a ref, an id, or a unique start of either. */
   resolve(text: string): SessionRow {
     const whole = this.rows.filter(({ ref }) => ref === text || idOf(ref) === text);
-    const matches = whole.length > 0 || !text ? whole : this.rows.filter(({ ref }) => (text.includes(':') ? ref : idOf(ref)).startsWith(text));
+    const matches =
+      whole.length > 0 || !text
+        ? whole
+        : this.rows.filter(({ ref }) => (text.includes(':') ? ref : idOf(ref)).startsWith(text));
     const [first, second] = matches;
-    if (!first) throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);
+    if (!first)
+      throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);
     if (!second) return first;
     const lines = matches.slice(0, SUGGESTIONS).map(({ ref, title }) => `  ${ref}  ${title}`);
-    throw new RethreadError('ambiguous', [`"${text}" could be any of ${matches.length} sessions:`, ...lines].join('\n'));
+    throw new RethreadError(
+      'ambiguous',
+      [`"${text}" could be any of ${matches.length} sessions:`, ...lines].join('\n'),
+    );
   }
 
   session(row: SessionRow): Session {

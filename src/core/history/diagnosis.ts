@@ -26,7 +26,11 @@ export interface Diagnosis {
   readonly library: string;
   readonly profiles: readonly ProfileReport[];
   /** Sources with records that could not be read. The rest of each is there. */
-  readonly damaged: readonly { readonly ref: string | null; readonly file: string; readonly records: number }[];
+  readonly damaged: readonly {
+    readonly ref: string | null;
+    readonly file: string;
+    readonly records: number;
+  }[];
   /** Sessions of excluded folders that were kept before. */
   readonly hidden: readonly string[];
 }
@@ -36,14 +40,26 @@ export function describeStores(history: History): ProfileReport[] {
   const { sources } = history.storage.index;
   const listed = new Set(history.catalog.rows.map((row) => row.source));
   const absent = expectedStores(history.profiles, history.env).filter(({ root }) => !fs.existsSync(root));
-  const stores = [...new Map([...absent, ...history.refresher.stores()].map((store) => [storeKey(store), store])).values()];
-  const names = new Set([...history.profiles.map(({ name }) => name), ...stores.map((store) => store.profile)]);
+  const stores = [
+    ...new Map([...absent, ...history.refresher.stores()].map((store) => [storeKey(store), store])).values(),
+  ];
+  const names = new Set([
+    ...history.profiles.map(({ name }) => name),
+    ...stores.map((store) => store.profile),
+  ]);
   return [...names].map((name) => {
     const profile = history.profiles.find((candidate) => candidate.name === name);
     const own = stores.filter((store) => store.profile === name);
     const reports = [...new Set(own.map(({ root }) => root))].map((root) => {
-      const shown = own.flatMap((store) => (store.root === root ? sources.stamps(store) : [])).filter(([, , , id]) => listed.has(id));
-      return { root, exists: fs.existsSync(root), sessions: shown.length, gone: shown.filter(([, , gone]) => gone).length };
+      const shown = own
+        .flatMap((store) => (store.root === root ? sources.stamps(store) : []))
+        .filter(([, , , id]) => listed.has(id));
+      return {
+        root,
+        exists: fs.existsSync(root),
+        sessions: shown.length,
+        gone: shown.filter(([, , gone]) => gone).length,
+      };
     });
     return {
       name,
@@ -61,7 +77,9 @@ export function diagnose(history: History): Diagnosis {
   const damaged = sources.all().flatMap(({ id, ref }) => {
     const records = sources.summary(id)?.damaged;
     const origin = records ? sources.origin(id) : undefined;
-    return records && origin ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }] : [];
+    return records && origin
+      ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }]
+      : [];
   });
   return {
     settingsFile: settingsFile(history.places),

@@ -83,7 +83,11 @@ export class History {
       const { version } = this;
       if (this.#view?.version !== version) {
         const catalog = new Catalog(this.storage);
-        this.#view = { version, catalog, searcher: new Searcher(index, catalog.rows.length, (chunk) => this.#loadEntries(chunk)) };
+        this.#view = {
+          version,
+          catalog,
+          searcher: new Searcher(index, catalog.rows.length, (chunk) => this.#loadEntries(chunk)),
+        };
       }
       return work(this.#view);
     });
@@ -116,14 +120,24 @@ export class History {
   }
 
   /** Best first. docs/search.md has the query language. */
-  search(text: string, { limit = SEARCH_LIMIT, cwd = this.places.home, budgetMs = Infinity, ...selection }: SearchOptions = {}): SearchResult {
+  search(
+    text: string,
+    { limit = SEARCH_LIMIT, cwd = this.places.home, budgetMs = Infinity, ...selection }: SearchOptions = {},
+  ): SearchResult {
     const deadline = performance.now() + budgetMs;
     const query = parseQuery(text);
     return this.#read(({ catalog, searcher }) => {
       const passes = filterOf(query, { sources: this.storage.index.sources, home: this.places.home, cwd });
-      const rows = selectRows(selectRows(catalog.rows, selection), { within: query.here ? worktreeOf(cwd) : undefined, where: passes });
+      const rows = selectRows(selectRows(catalog.rows, selection), {
+        within: query.here ? worktreeOf(cwd) : undefined,
+        where: passes,
+      });
       const { hits, ...found } = searcher.search(query, rows, limit, deadline);
-      const sessions = hits.map(({ row, match }) => ({ ...catalog.session(row), ...match, messageId: this.#messageId(row, match) }));
+      const sessions = hits.map(({ row, match }) => ({
+        ...catalog.session(row),
+        ...match,
+        messageId: this.#messageId(row, match),
+      }));
       return { sessions, ...found };
     });
   }
@@ -144,8 +158,16 @@ export class History {
     return this.#read(({ catalog }) => {
       const row = catalog.resolve(ref);
       const { sources } = this.storage.index;
-      const [source, origin, summary] = [sources.get(row.source), sources.origin(row.source), sources.summary(row.source)];
-      if (!source || !origin || !summary) throw new RethreadError('damaged', `The index has lost ${row.ref}. Run "rethread refresh --rebuild".`);
+      const [source, origin, summary] = [
+        sources.get(row.source),
+        sources.origin(row.source),
+        sources.summary(row.source),
+      ];
+      if (!source || !origin || !summary)
+        throw new RethreadError(
+          'damaged',
+          `The index has lost ${row.ref}. Run "rethread refresh --rebuild".`,
+        );
       return { session: catalog.session(row), source, origin, summary };
     });
   }
@@ -164,5 +186,7 @@ export class History {
 
 function selectRows(rows: readonly SessionRow[], { within, where }: Selection): readonly SessionRow[] {
   if (!within && !where) return rows;
-  return rows.filter((row) => (!within || (row.cwd !== null && isWithin(row.cwd, within))) && (where?.(row) ?? true));
+  return rows.filter(
+    (row) => (!within || (row.cwd !== null && isWithin(row.cwd, within))) && (where?.(row) ?? true),
+  );
 }

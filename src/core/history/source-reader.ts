@@ -20,7 +20,11 @@ export interface OpenSource {
 
 export function formatOf(store: Store): StoreFormat {
   const format = findFormat(store);
-  if (!format) throw new RethreadError('unavailable', `This Rethread cannot read the "${store.format}" format of ${store.agent}.`);
+  if (!format)
+    throw new RethreadError(
+      'unavailable',
+      `This Rethread cannot read the "${store.format}" format of ${store.agent}.`,
+    );
   return format;
 }
 
@@ -74,7 +78,8 @@ export class SourceReader {
       const { info, bytes } = openLog(this.scan, log);
       return { info, bytes: this.#track(bytes), isGenerated: log.load !== undefined };
     });
-    const isLost = (log: LogInfo) => log.isBase === true && !contents.logs.some((other) => logName(other) === logName(log));
+    const isLost = (log: LogInfo) =>
+      log.isBase === true && !contents.logs.some((other) => logName(other) === logName(log));
     return (this.#live = {
       logs: [...this.#keptLogs(this.originals.latest, isLost), ...logs],
       facts: mergeFacts(source.facts ?? {}, contents.facts ?? {}),
@@ -117,7 +122,12 @@ export class SourceReader {
     if (chunk.end - chunk.start > RECORD_LIMIT) return [];
     const log = logs[chunk.segment];
     const data = log && this.#chunkData(log, chunk);
-    return data && decodeChunk(this.format.reader, chunk, log.shape, data).entries.map((entry) => this.withWholeOutput(entry));
+    return (
+      data &&
+      decodeChunk(this.format.reader, chunk, log.shape, data).entries.map((entry) =>
+        this.withWholeOutput(entry),
+      )
+    );
   }
 
   /** Puts output that the agent spilled into a side file back in place of its preview. */

@@ -36,17 +36,25 @@ function fromRevision(reader: SourceReader, { source }: Origin, revision: number
   const snapshot = reader.originals.revisions.find((kept) => kept.revision === revision);
   if (!snapshot) {
     const known = reader.originals.revisions.map((kept) => kept.revision).join(', ') || 'none';
-    throw new RethreadError('not-found', `This session has no revision ${revision}. Kept revisions: ${known}.`);
+    throw new RethreadError(
+      'not-found',
+      `This session has no revision ${revision}. Kept revisions: ${known}.`,
+    );
   }
   const [chunks, outlines]: [Chunk[], ChunkOutline[]] = [[], []];
   const { reader: fold } = reader.format;
-  for (const { chunk, ...decoded } of readChunks(fold, reader.kept(snapshot).logs, firstCheckpoint(fold, source))) {
+  for (const { chunk, ...decoded } of readChunks(
+    fold,
+    reader.kept(snapshot).logs,
+    firstCheckpoint(fold, source),
+  )) {
     chunks.push(chunk);
     outlines.push(outlineChunk(decoded));
   }
   const decode: Decode = (opened, chunk) => {
     const log = opened.kept(snapshot).logs[chunk.segment];
-    const entries = log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
+    const entries =
+      log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
     return entries?.map((entry) => opened.withWholeOutput(entry));
   };
   return { chunks, outlines, decode };
@@ -62,14 +70,25 @@ export class Transcript {
   readonly #material: Material;
   readonly #cache = new Map<Chunk, readonly Entry[]>();
 
-  constructor({ index, library }: Storage, row: SourceRow, origin: Origin, { allBranches, revision }: TranscriptOptions) {
+  constructor(
+    { index, library }: Storage,
+    row: SourceRow,
+    origin: Origin,
+    { allBranches, revision }: TranscriptOptions,
+  ) {
     this.#open = () => new SourceReader(library, row, origin);
     this.#material =
       revision === undefined
-        ? { chunks: index.chunks.of(row.id), outlines: index.chunks.outlines(row.id), decode: (reader, chunk) => reader.entries(origin.logs, chunk) }
+        ? {
+            chunks: index.chunks.of(row.id),
+            outlines: index.chunks.outlines(row.id),
+            decode: (reader, chunk) => reader.entries(origin.logs, chunk),
+          }
         : this.#withReader((reader) => fromRevision(reader, origin, revision));
     this.outline = foldOutline(this.#material.outlines);
-    this.items = allBranches ? this.outline.messages : this.outline.messages.filter((message) => !message.branch);
+    this.items = allBranches
+      ? this.outline.messages
+      : this.outline.messages.filter((message) => !message.branch);
   }
 
   #withReader<T>(work: (reader: SourceReader) => T): T {
@@ -98,7 +117,11 @@ export class Transcript {
     let entries = this.#cache.get(chunk);
     if (!entries) {
       entries = this.#material.decode(reader, chunk);
-      if (!entries) throw new RethreadError('unavailable', 'The session has changed or gone since it was indexed. Run "rethread refresh".');
+      if (!entries)
+        throw new RethreadError(
+          'unavailable',
+          'The session has changed or gone since it was indexed. Run "rethread refresh".',
+        );
       for (const oldest of [...this.#cache.keys()].slice(0, -CACHED_CHUNKS)) this.#cache.delete(oldest);
       this.#cache.set(chunk, entries);
     }
@@ -107,7 +130,9 @@ export class Transcript {
 
   /** As `Array.slice`. */
   slice(start?: number, end?: number): Message[] {
-    return this.#withReader((reader) => this.items.slice(start, end).map((item) => assembleMessage(item, (at) => this.#entryAt(reader, at))));
+    return this.#withReader((reader) =>
+      this.items.slice(start, end).map((item) => assembleMessage(item, (at) => this.#entryAt(reader, at))),
+    );
   }
 
   /** Every message in turn, without holding them all. */
@@ -118,6 +143,11 @@ export class Transcript {
 
   /** Oldest first. The last is the session as it is now. */
   revisions(): Revision[] {
-    return this.#withReader((reader) => reader.originals.revisions.map(({ revision, keptAt }) => ({ revision, keptAt: new Date(keptAt).toISOString() })));
+    return this.#withReader((reader) =>
+      reader.originals.revisions.map(({ revision, keptAt }) => ({
+        revision,
+        keptAt: new Date(keptAt).toISOString(),
+      })),
+    );
   }
 }

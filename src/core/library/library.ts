@@ -96,18 +96,29 @@ export class Library {
   }
 
   allKept(): Map<string, KeptRecord> {
-    return new Map(this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]));
+    return new Map(
+      this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]),
+    );
   }
 
   /** Flushes the files, and only then refers to them. */
   async recordKept(records: readonly KeptRecord[]): Promise<void> {
     if (records.length === 0) return;
     const files = records.map((record) => this.originalsFile(record));
-    const added = records.filter(({ name }) => !this.kept(name)).map((record) => path.dirname(this.originalsFile(record)));
+    const added = records
+      .filter(({ name }) => !this.kept(name))
+      .map((record) => path.dirname(this.originalsFile(record)));
     await Promise.all([...files.map(flush), ...Array.from(new Set(added), flushFolder)]);
     this.db.write(() => {
       for (const { name, agent, stamp, sideStamp, size } of records) {
-        this.db.run('INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)', name, agent, stamp, sideStamp, size);
+        this.db.run(
+          'INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)',
+          name,
+          agent,
+          stamp,
+          sideStamp,
+          size,
+        );
       }
     });
   }

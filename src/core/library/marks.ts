@@ -23,7 +23,9 @@ export class MarkBook {
   }
 
   all(): Map<string, Marks> {
-    return new Map(this.#db.json<[string, Marks][]>('SELECT json_group_array(json_array(ref, json(marks))) FROM marks'));
+    return new Map(
+      this.#db.json<[string, Marks][]>('SELECT json_group_array(json_array(ref, json(marks))) FROM marks'),
+    );
   }
 
   get(ref: string): Marks {
@@ -33,7 +35,11 @@ export class MarkBook {
   /** An undefined value takes the mark off. */
   set(ref: string, changes: Marks): void {
     this.#db.write(() => {
-      this.#db.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', ref, JSON.stringify({ ...this.get(ref), ...changes }));
+      this.#db.run(
+        'INSERT OR REPLACE INTO marks VALUES (?, ?)',
+        ref,
+        JSON.stringify({ ...this.get(ref), ...changes }),
+      );
     });
   }
 }

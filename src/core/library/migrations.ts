@@ -17,7 +17,10 @@ export function migrate(db: Database, file: string): void {
   const version = versionOf(db);
   if (version === MIGRATIONS.length) return;
   if (version > MIGRATIONS.length) {
-    throw new RethreadError('refused', `${file} was written by a newer Rethread (format ${version}). Upgrade to open it.`);
+    throw new RethreadError(
+      'refused',
+      `${file} was written by a newer Rethread (format ${version}). Upgrade to open it.`,
+    );
   }
   db.useWal();
   db.write(() => {

@@ -53,12 +53,26 @@ export class Searcher {
   search(query: Query, rows: readonly SessionRow[], limit: number, deadline: number): Found {
     if (this.#verdicts.size > VERDICT_LIMIT) this.#verdicts.clear();
     const hasWords = query.terms.length + query.excluded.length > 0;
-    const lookup = new Lookup(this.#index, hasWords ? (this.#owners ??= this.#index.chunks.owners()) : new Map(), query.fields);
+    const lookup = new Lookup(
+      this.#index,
+      hasWords ? (this.#owners ??= this.#index.chunks.owners()) : new Map(),
+      query.fields,
+    );
     const inspector = new Inspector(this.#texts, query.fields, this.#verdicts, deadline);
-    const titles = new Map(hasWords && query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : []);
+    const titles = new Map(
+      hasWords && query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : [],
+    );
     const context = { index: this.#index, lookup, inspector, rows, titles, limit };
-    const found = new Attempts(query, context, (terms) => weighTerms(terms, lookup, titles, this.#total)).run();
-    return { approximate: null, corrections: {}, terms: query.terms, ...found, isCutShort: inspector.ranOutOfTime };
+    const found = new Attempts(query, context, (terms) =>
+      weighTerms(terms, lookup, titles, this.#total),
+    ).run();
+    return {
+      approximate: null,
+      corrections: {},
+      terms: query.terms,
+      ...found,
+      isCutShort: inspector.ranOutOfTime,
+    };
   }
 }
 
@@ -88,7 +102,8 @@ class Attempts {
     const exact = this.#rank(weighed, () => true);
     // A long session has all the words of a question somewhere, which makes it no answer.
     const isQuestion = QUESTION.test(text);
-    if (exact.some((hit) => hit.isWhole || !isQuestion) || !this.#context.inspector.hasTime()) return { hits: exact };
+    if (exact.some((hit) => hit.isWhole || !isQuestion) || !this.#context.inspector.hasTime())
+      return { hits: exact };
 
     const { respelt, corrections } = this.#respell(weighed);
     const isRespelt = Object.keys(corrections).length > 0;
@@ -98,11 +113,16 @@ class Attempts {
     const telling = respelt.filter((term) => term.isQuoted || !term.words.every(isFillerWord));
     if (telling.length === 0 || (!isQuestion && terms.length < PARTIAL_FROM_WORDS)) return { hits: exact };
     const partial = this.#rank(this.#weigh(telling), (term) => term.isQuoted);
-    return partial.length > 0 ? { hits: partial, approximate: 'partial', corrections, terms: telling } : { hits: exact };
+    return partial.length > 0
+      ? { hits: partial, approximate: 'partial', corrections, terms: telling }
+      : { hits: exact };
   }
 
   #rank(terms: readonly WeighedTerm[], isRequired: (term: Term) => boolean): RankedRow[] {
-    return rank({ terms, excluded: this.#excluded, phrase: phraseOf(this.#query.terms), isRequired }, this.#context);
+    return rank(
+      { terms, excluded: this.#excluded, phrase: phraseOf(this.#query.terms), isRequired },
+      this.#context,
+    );
   }
 
   #unranked(): Found['hits'] {
@@ -111,7 +131,16 @@ class Attempts {
     for (const row of rows) {
       if (hits.length >= limit) break;
       if (this.#excluded.some((weighed) => hasTerm(weighed, row, inspector))) continue;
-      hits.push({ row, match: { ...snippetAt(row.title, 0, []), matchedIn: 'title', messageId: null, position: null, matchedBranch: null } });
+      hits.push({
+        row,
+        match: {
+          ...snippetAt(row.title, 0, []),
+          matchedIn: 'title',
+          messageId: null,
+          position: null,
+          matchedBranch: null,
+        },
+      });
     }
     return hits;
   }
@@ -123,18 +152,29 @@ class Attempts {
     const phrase = new Term(text, { isQuoted: true, isPrefix: true });
     const wanted = fold(text);
     const demand = { terms: this.#weigh([phrase]), excluded: [], phrase, isRequired: () => true };
-    const hits = rank({ ...demand, accepts: (evidence) => evidence?.passage.folded.replace(/\s+/g, ' ').includes(wanted) ?? false }, this.#context);
+    const hits = rank(
+      {
+        ...demand,
+        accepts: (evidence) => evidence?.passage.folded.replace(/\s+/g, ' ').includes(wanted) ?? false,
+      },
+      this.#context,
+    );
     return hits.length > 0 ? { hits, terms: [phrase] } : undefined;
   }
 
   /** Only words that no session has are taken for slips. */
   #respell(weighed: readonly WeighedTerm[]): { respelt: Term[]; corrections: Record<string, string[]> } {
-    const unknown = new Set(weighed.filter(({ presences, inTitles }) => presences.size + inTitles.size === 0).map(({ term }) => term));
+    const unknown = new Set(
+      weighed
+        .filter(({ presences, inTitles }) => presences.size + inTitles.size === 0)
+        .map(({ term }) => term),
+    );
     const corrections = new Map<string, string[]>();
     const respelt = this.#query.terms.map((term) => {
       const [word, ...more] = term.words;
       const isSlip = unknown.has(term) && word && more.length === 0 && !term.isQuoted && !isFillerWord(word);
-      const spellings = isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.index, word) : [];
+      const spellings =
+        isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.index, word) : [];
       if (spellings.length === 0) return term;
       corrections.set(term.text, spellings);
       return new Term(term.text, { spellings });

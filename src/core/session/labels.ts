@@ -2,7 +2,13 @@
 import { flatText, object, string } from '../base/json.ts';
 import type { Session, ToolPart } from './model.ts';
 
-const UNITS = [['y', 365 * 86_400], ['mo', 30 * 86_400], ['d', 86_400], ['h', 3600], ['m', 60]] as const;
+const UNITS = [
+  ['y', 365 * 86_400],
+  ['mo', 30 * 86_400],
+  ['d', 86_400],
+  ['h', 3600],
+  ['m', 60],
+] as const;
 
 /** `5m`, `3d`, `2mo`. */
 export function ageOf(time: string, now = Date.now()): string {
@@ -16,9 +22,12 @@ export const folderName = (cwd: string | null): string => cwd?.split(/[\\/]/).fi
 /** What sets a session apart from an ordinary one. */
 export function tagsOf(session: Session): string[] {
   const { relation, promptsOnly, sourceGone, archived } = session;
-  return [relation, promptsOnly && 'prompts only', sourceGone && !promptsOnly && 'gone from agent', archived && 'archived'].filter(
-    (tag) => typeof tag === 'string',
-  );
+  return [
+    relation,
+    promptsOnly && 'prompts only',
+    sourceGone && !promptsOnly && 'gone from agent',
+    archived && 'archived',
+  ].filter((tag) => typeof tag === 'string');
 }
 
 /** Forks often share their parent's title, so theirs goes on with their first own prompt. */
@@ -32,15 +41,26 @@ export function callSummary({ input, files }: ToolPart): string {
   const fields = object(input);
   const command = fields.command ?? fields.cmd;
   const words = Array.isArray(command) ? command.join(' ') : string(command);
-  return words ?? files?.map(({ path }) => path).join(', ') ?? string(fields.pattern ?? fields.query ?? fields.url ?? fields.description) ?? flatText(input);
+  return (
+    words ??
+    files?.map(({ path }) => path).join(', ') ??
+    string(fields.pattern ?? fields.query ?? fields.url ?? fields.description) ??
+    flatText(input)
+  );
 }
 
-export const counted = (count: number, noun: string): string => `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Says what a search did when nothing matched exactly. */
-export function approximationNote(result: { approximate: string | null; corrections: Readonly<Record<string, readonly string[]>> }): string | null {
+export function approximationNote(result: {
+  approximate: string | null;
+  corrections: Readonly<Record<string, readonly string[]>>;
+}): string | null {
   if (!result.approximate) return null;
-  const swaps = Object.entries(result.corrections).map(([typed, used]) => `${used.join(' or ')} for "${typed}"`).join(', ');
+  const swaps = Object.entries(result.corrections)
+    .map(([typed, used]) => `${used.join(' or ')} for "${typed}"`)
+    .join(', ');
   if (result.approximate === 'spelling') return `No exact match. Showing close spellings: ${swaps}.`;
   return `No exact match. Showing the best partial matches${swaps && `, with ${swaps}`}.`;
 }

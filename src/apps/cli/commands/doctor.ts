@@ -5,7 +5,10 @@ import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withProgress } from '../output.ts';
 
-function profileLines({ name, label, program, stores, deletesAfterDays }: ProfileReport, home: string): string[] {
+function profileLines(
+  { name, label, program, stores, deletesAfterDays }: ProfileReport,
+  home: string,
+): string[] {
   const storeLines = stores.map(({ root, exists, sessions, gone }) => {
     const found = exists || sessions > 0 ? counted(sessions, 'session') : 'not there';
     return `  ${withTilde(root, home)}: ${found}${gone > 0 ? `, ${gone} of them now only in Rethread` : ''}`;
@@ -14,24 +17,43 @@ function profileLines({ name, label, program, stores, deletesAfterDays }: Profil
   return [
     `${style.bold(`${label} (${name})`)}  ${program ? style.good(`installed: ${withTilde(program, home)}`) : style.dim('not installed')}`,
     ...storeLines,
-    ...(deletes ? [style.dim(`  It deletes sessions after ${deletesAfterDays} days. Rethread keeps those that it has seen.`)] : []),
+    ...(deletes
+      ? [
+          style.dim(
+            `  It deletes sessions after ${deletesAfterDays} days. Rethread keeps those that it has seen.`,
+          ),
+        ]
+      : []),
   ];
 }
 
 export function doctor(options: ReadingOptions): Promise<void> {
   return withHistory({ refresh: false }, async (history) => {
     const { refresher, places } = history;
-    const problems = options.refresh === false ? [] : (await withProgress((onProgress) => refresher.catchUp({ onProgress }))).problems;
+    const problems =
+      options.refresh === false
+        ? []
+        : (await withProgress((onProgress) => refresher.catchUp({ onProgress }))).problems;
     const report = { ...diagnose(history), problems, complete: refresher.isComplete };
     if (options.json) return printJson(report);
-    const section = (title: string, lines: readonly string[]) => (lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : []);
+    const section = (title: string, lines: readonly string[]) =>
+      lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : [];
     const lines = [
       `Settings  ${withTilde(report.settingsFile, places.home)}`,
       `Library   ${withTilde(report.library, places.home)}${report.complete ? '' : '  (still copying and indexing)'}`,
       '',
       ...report.profiles.flatMap((profile) => profileLines(profile, places.home)),
-      ...section('Could not be read', problems.map(({ where, message }) => `${where}: ${message}`)),
-      ...section('Damaged records, skipped (the rest of each session is there)', report.damaged.map(({ ref, file, records }) => `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${withTilde(file, places.home)}`)),
+      ...section(
+        'Could not be read',
+        problems.map(({ where, message }) => `${where}: ${message}`),
+      ),
+      ...section(
+        'Damaged records, skipped (the rest of each session is there)',
+        report.damaged.map(
+          ({ ref, file, records }) =>
+            `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${withTilde(file, places.home)}`,
+        ),
+      ),
       ...section('Kept before their folder was excluded, and now hidden', report.hidden),
       ...(problems.length + report.damaged.length === 0 ? ['', style.good('No damage found.')] : []),
     ];

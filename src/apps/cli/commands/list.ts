@@ -7,16 +7,30 @@ import { sessionTable } from '../session-table.ts';
 
 const USUAL_LIMIT = 50;
 
-export function list(options: ReadingOptions & { all?: boolean; limit?: number; here?: boolean }): Promise<void> {
+export function list(
+  options: ReadingOptions & { all?: boolean; limit?: number; here?: boolean },
+): Promise<void> {
   return withHistory(options, (history) => {
     const { all, limit = all ? Infinity : USUAL_LIMIT } = options;
-    const found = history.list({ all, limit: limit + 1, within: options.here ? worktreeOf(process.cwd()) : undefined });
+    const found = history.list({
+      all,
+      limit: limit + 1,
+      within: options.here ? worktreeOf(process.cwd()) : undefined,
+    });
     const sessions = found.slice(0, limit);
     if (options.json) return printJson({ sessions, complete: history.refresher.isComplete });
     const { rows } = history.catalog;
-    if (rows.length === 0) return tell(noHistoryLines(describeStores(history), history.places.home).join('\n'));
-    if (sessions.length === 0) return tell('No session to list. --all includes subagents and archived sessions.');
-    print(sessionTable(sessions, rows.map(({ ref }) => ref)));
-    if (found.length > limit && options.limit === undefined) tell(`The latest ${limit}. --limit or --all shows more.`);
+    if (rows.length === 0)
+      return tell(noHistoryLines(describeStores(history), history.places.home).join('\n'));
+    if (sessions.length === 0)
+      return tell('No session to list. --all includes subagents and archived sessions.');
+    print(
+      sessionTable(
+        sessions,
+        rows.map(({ ref }) => ref),
+      ),
+    );
+    if (found.length > limit && options.limit === undefined)
+      tell(`The latest ${limit}. --limit or --all shows more.`);
   });
 }

@@ -6,7 +6,9 @@ export function refresh(options: { rebuild?: boolean; background?: boolean; json
   return withHistory({ refresh: false }, async (history) => {
     const { refresher } = history;
     if (options.background) return refresher.refreshUnlessQueued();
-    const { changed, problems } = await withProgress((onProgress) => refresher.refresh({ rebuild: options.rebuild, onProgress }));
+    const { changed, problems } = await withProgress((onProgress) =>
+      refresher.refresh({ rebuild: options.rebuild, onProgress }),
+    );
     const sessions = history.catalog.rows.length;
     tellProblems(problems);
     if (options.json) printJson({ sessions, changed, problems, complete: refresher.isComplete });

@@ -1,11 +1,15 @@
 import { shellQuote } from '../../../core/base/programs.ts';
 import { launch, planResume } from '../../../core/continuity/resume.ts';
+import { plain } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
-import { plain } from '../../terminal/text.ts';
 
 /** `args` is undefined when there was no `--`. */
-export async function resume(ref: string, args: readonly string[] | undefined, options: ReadingOptions & { dryRun?: boolean }): Promise<void> {
+export async function resume(
+  ref: string,
+  args: readonly string[] | undefined,
+  options: ReadingOptions & { dryRun?: boolean },
+): Promise<void> {
   const plan = await withHistory(options, (history) => {
     const planned = planResume(history, ref, args);
     if (args && !options.dryRun) history.storage.library.marks.set(planned.ref, { resumeArgs: args });

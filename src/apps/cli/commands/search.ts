@@ -3,7 +3,10 @@ import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
 import { sessionTable } from '../session-table.ts';
 
-export function search(words: readonly string[], options: ReadingOptions & { limit?: number; here?: boolean }): Promise<void> {
+export function search(
+  words: readonly string[],
+  options: ReadingOptions & { limit?: number; here?: boolean },
+): Promise<void> {
   return withHistory(options, (history) => {
     const query = [...(options.here ? ['--here'] : []), ...words].join(' ');
     const result = history.search(query, { limit: options.limit, cwd: process.cwd() });
@@ -13,7 +16,13 @@ export function search(words: readonly string[], options: ReadingOptions & { lim
     if (options.json) return printJson({ sessions, approximate, corrections, note, complete });
     if (note) tell(note);
     if (sessions.length === 0) tell('No match.');
-    else print(sessionTable(sessions, history.catalog.rows.map(({ ref }) => ref)));
+    else
+      print(
+        sessionTable(
+          sessions,
+          history.catalog.rows.map(({ ref }) => ref),
+        ),
+      );
     if (!complete) tell('Tool output is still being indexed, so there may be more.');
   });
 }

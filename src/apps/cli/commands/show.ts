@@ -33,28 +33,60 @@ function* asJson(head: object, messages: Iterable<Message[]>): Iterable<string> 
   yield ']}\n';
 }
 
-function heading(session: Session, transcript: Transcript, revisions: readonly Revision[], options: ShowOptions): string {
+function heading(
+  session: Session,
+  transcript: Transcript,
+  revisions: readonly Revision[],
+  options: ShowOptions,
+): string {
   const { input, output, cacheRead, cacheWrite } = session.tokens;
   const tokens = input + output + cacheRead + cacheWrite;
   const hidden = transcript.outline.messages.length - transcript.length;
   const notes = [
-    [session.ref, session.cwd, session.branch, session.model, tokens && counted(tokens, 'token'), ...tagsOf(session)].filter(Boolean).join('  ·  '),
+    [
+      session.ref,
+      session.cwd,
+      session.branch,
+      session.model,
+      tokens && counted(tokens, 'token'),
+      ...tagsOf(session),
+    ]
+      .filter(Boolean)
+      .join('  ·  '),
     session.parent && `A ${session.relation} of ${session.parent}.`,
     hidden > 0 && `--branches adds ${counted(hidden, 'message')} from other branches.`,
     options.revision !== undefined && `Revision ${options.revision} of ${revisions.length}.`,
-    options.revision === undefined && revisions.length > 1 && `The agent rewrote this session. --revision 1 to ${revisions.length} shows each state.`,
+    options.revision === undefined &&
+      revisions.length > 1 &&
+      `The agent rewrote this session. --revision 1 to ${revisions.length} shows each state.`,
   ];
-  return [style.bold(plainLine(displayTitle(session))), ...notes.flatMap((note) => (note ? [style.dim(plainLine(note))] : [])), ''].join('\n');
+  return [
+    style.bold(plainLine(displayTitle(session))),
+    ...notes.flatMap((note) => (note ? [style.dim(plainLine(note))] : [])),
+    '',
+  ].join('\n');
 }
 
-function* asText(head: string, session: Session, messages: Iterable<Message[]>, options: ShowOptions): Iterable<string> {
+function* asText(
+  head: string,
+  session: Session,
+  messages: Iterable<Message[]>,
+  options: ShowOptions,
+): Iterable<string> {
   const paints = { speaker: style.bold, text: (text: string) => text, call: style.accent, quiet: style.dim };
   const paint = ({ text, tone }: Line) => `${paints[tone](text)}\n`;
-  const layout = { agentLabel: findAgent(session.agent)?.label ?? session.agent, isFull: options.full, showsIds: options.ids };
+  const layout = {
+    agentLabel: findAgent(session.agent)?.label ?? session.agent,
+    isFull: options.full,
+    showsIds: options.ids,
+  };
   let previous: Message | undefined;
   yield head;
   for (const some of messages) {
-    yield some.flatMap((message, at) => messageLines(message, { ...layout, previous: some[at - 1] ?? previous })).map(paint).join('');
+    yield some
+      .flatMap((message, at) => messageLines(message, { ...layout, previous: some[at - 1] ?? previous }))
+      .map(paint)
+      .join('');
     previous = some.at(-1);
   }
 }
@@ -62,13 +94,23 @@ function* asText(head: string, session: Session, messages: Iterable<Message[]>, 
 export function show(ref: string, options: ShowOptions): Promise<void> {
   return withHistory(options, (history) => {
     const session = history.session(ref);
-    const open = (allBranches?: boolean) => history.transcript(session.ref, { allBranches, revision: options.revision });
+    const open = (allBranches?: boolean) =>
+      history.transcript(session.ref, { allBranches, revision: options.revision });
     let transcript = open(options.branches);
     if (options.at && transcript.indexOf(options.at) < 0) transcript = open(true);
     const from = options.at ? transcript.indexOf(options.at) : 0;
-    if (from < 0) throw new RethreadError('not-found', `${session.ref} has no message "${options.at}". --ids shows them.`);
+    if (from < 0)
+      throw new RethreadError(
+        'not-found',
+        `${session.ref} has no message "${options.at}". --ids shows them.`,
+      );
     const revisions = transcript.revisions();
-    if (options.json) return stream(asJson({ session, revisions, complete: history.refresher.isComplete }, pages(transcript, from)));
-    return page(asText(heading(session, transcript, revisions, options), session, pages(transcript, from), options));
+    if (options.json)
+      return stream(
+        asJson({ session, revisions, complete: history.refresher.isComplete }, pages(transcript, from)),
+      );
+    return page(
+      asText(heading(session, transcript, revisions, options), session, pages(transcript, from), options),
+    );
   });
 }

@@ -14,7 +14,8 @@ function vanish({ index, library }: Storage, id: number): ReadJob[] {
   const kept = row && library.kept(row.name);
   if (!row || !origin || !kept) index.removeSource(id);
   else if (kept.stamp === row.stamp && row.pending === 0) index.sources.markGone(id);
-  else return [{ name: row.name, store: origin.store, source: origin.source, from: 'originals', isGone: true }];
+  else
+    return [{ name: row.name, store: origin.store, source: origin.source, from: 'originals', isGone: true }];
   return [];
 }
 
@@ -25,11 +26,14 @@ export function changedSources(storage: Storage, { store, sources, problems }: S
   for (const source of sources) {
     const [, stamp, gone] = known.get(source.key) ?? [];
     known.delete(source.key);
-    if (stamp !== source.stamp || gone) jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
+    if (stamp !== source.stamp || gone)
+      jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
   }
   // Only a scan that saw everything can tell that something is missing.
   const missing = problems.length > 0 ? [] : [...known.values()].filter(([, , gone]) => !gone);
-  return missing.length === 0 ? jobs : jobs.concat(storage.index.db.write(() => missing.flatMap(([, , , id]) => vanish(storage, id))));
+  return missing.length === 0
+    ? jobs
+    : jobs.concat(storage.index.db.write(() => missing.flatMap(([, , , id]) => vanish(storage, id))));
 }
 
 /** Has sources read again that were skipped for a folder which is no longer excluded. */
@@ -42,10 +46,19 @@ export function readmitExcluded(storage: Storage, stores: readonly Store[]): voi
 }
 
 /** Kept sessions that the index lacks: it is new, or they came from elsewhere, or a crash came in between. */
-export function unindexedOriginals(storage: Storage, scans: readonly ScannedStore[], planned: readonly ReadJob[], problems: Problem[]): ReadJob[] {
+export function unindexedOriginals(
+  storage: Storage,
+  scans: readonly ScannedStore[],
+  planned: readonly ReadJob[],
+  problems: Problem[],
+): ReadJob[] {
   const { index, library } = storage;
-  const indexed = new Set([...planned, ...index.sources.all().filter((row) => row.stamp)].map(({ name }) => name));
-  const unreadable = new Set(scans.filter((scan) => scan.problems.length > 0).map(({ store }) => storeKey(store)));
+  const indexed = new Set(
+    [...planned, ...index.sources.all().filter((row) => row.stamp)].map(({ name }) => name),
+  );
+  const unreadable = new Set(
+    scans.filter((scan) => scan.problems.length > 0).map(({ store }) => storeKey(store)),
+  );
   return library.listOriginals().flatMap((kept): ReadJob[] => {
     if (indexed.has(kept.name)) return [];
     try {

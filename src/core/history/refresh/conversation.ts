@@ -28,7 +28,11 @@ export interface ReadJob {
 }
 
 /** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
-function reusableChunks(chunks: readonly IndexedChunk[], before: readonly IndexedLog[], { logs }: OpenSource): number {
+function reusableChunks(
+  chunks: readonly IndexedChunk[],
+  before: readonly IndexedLog[],
+  { logs }: OpenSource,
+): number {
   let count = 0;
   for (const [segment, { info, bytes }] of logs.entries()) {
     const old = before[segment];
@@ -65,7 +69,9 @@ class ConversationRunner implements StageRunner<ReadJob> {
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;
       // A file that went away just now is dealt with by the next scan.
-      return isMissing(error) ? undefined : { where: path.join(job.store.root, job.source.paths[0] ?? ''), message: messageOf(error) };
+      return isMissing(error)
+        ? undefined
+        : { where: path.join(job.store.root, job.source.paths[0] ?? ''), message: messageOf(error) };
     } finally {
       reader.close();
     }
@@ -77,7 +83,8 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const known = sources.named(name);
     const knownChunks = known ? chunks.of(known.id) : [];
     const keep = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
-    const from: Checkpoint = (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
+    const from: Checkpoint =
+      (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
     const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
 
     let id = 0;
@@ -97,17 +104,25 @@ class ConversationRunner implements StageRunner<ReadJob> {
       this.#writes.push(() => chunks.add(id, rows));
       newBytes += chunk.end - chunk.start;
       this.#onBytes(chunk.end - chunk.start);
-      this.#clock.add(rows.outline.length + (rows.text ? rows.text.prompt.length + rows.text.reply.length : 0));
+      this.#clock.add(
+        rows.outline.length + (rows.text ? rows.text.prompt.length + rows.text.reply.length : 0),
+      );
       if (this.#clock.isDue && chunk.start > 0) this.flush();
     }
     if (isBarred()) {
       // What the index has of it from before stays there, hidden, until the user deletes it.
-      this.#writes.push(() => sources.skip(id, source.stamp, this.#storage.isExcluded(cwd) ? (cwd ?? null) : null));
+      this.#writes.push(() =>
+        sources.skip(id, source.stamp, this.#storage.isExcluded(cwd) ? (cwd ?? null) : null),
+      );
       return;
     }
 
     if (outlines.length === keep) dropStale();
-    const logs = opened.logs.map(({ info, bytes, isGenerated }) => ({ ...info, version: bytes.version, isGenerated }));
+    const logs = opened.logs.map(({ info, bytes, isGenerated }) => ({
+      ...info,
+      version: bytes.version,
+      isGenerated,
+    }));
     const origin: Origin = { store, source, logs, facts: opened.facts };
     const summary: Summary = summarise(outlines, opened.facts);
     this.#writes.push(() => {
@@ -124,7 +139,8 @@ class ConversationRunner implements StageRunner<ReadJob> {
 
   flush(): void {
     const writes = this.#writes.splice(0);
-    if (writes.length > 0) writing(() => this.#storage.index.db.write(() => writes.forEach((write) => write())));
+    if (writes.length > 0)
+      writing(() => this.#storage.index.db.write(() => writes.forEach((write) => write())));
     this.#clock.restart();
   }
 }

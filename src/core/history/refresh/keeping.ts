@@ -14,7 +14,9 @@ import type { Problem } from './stores.ts';
 
 /** With `autoSave` off, only favorites are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
-  const { favorite, deleted } = storage.library.marks.get(storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`);
+  const { favorite, deleted } = storage.library.marks.get(
+    storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`,
+  );
   const summary = storage.index.sources.summary(row.id);
   const isWanted = storage.config.settings.session.autoSave || favorite === true;
   const isBare = !summary?.messageCount && !summary?.damaged && !storage.library.kept(row.name);
@@ -28,7 +30,8 @@ export const sideFilesOf = ({ index }: Storage, row: SourceRow, declared: readon
 
 function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
   for (const file of files) {
-    if (reader.scan.stat(file)?.isFile()) yield { info: { path: file }, bytes: fileBytes(reader.scan.resolve(file)) };
+    if (reader.scan.stat(file)?.isFile())
+      yield { info: { path: file }, bytes: fileBytes(reader.scan.resolve(file)) };
   }
 }
 
@@ -84,7 +87,13 @@ class KeepingRunner implements StageRunner<SourceRow> {
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;
     const files = sideFilesOf(this.#storage, row, sideFiles());
     const sideStamp = reader.scan.measure(files).stamp;
-    const size = keepSource(library.originalsFile(row), record?.size ?? 0, { store, source, facts, logs, sideFiles: openSideFiles(reader, files) });
+    const size = keepSource(library.originalsFile(row), record?.size ?? 0, {
+      store,
+      source,
+      facts,
+      logs,
+      sideFiles: openSideFiles(reader, files),
+    });
     this.#kept.push({ ...row, stamp: source.stamp, sideStamp, size });
   }
 

@@ -45,7 +45,10 @@ export class Refresher {
   }
 
   /** Returns when originals and index are complete. */
-  async refresh({ rebuild = false, ...options }: StageOptions & { rebuild?: boolean } = {}): Promise<RefreshResult> {
+  async refresh({
+    rebuild = false,
+    ...options
+  }: StageOptions & { rebuild?: boolean } = {}): Promise<RefreshResult> {
     const storage = this.#storage;
     const keeping = <T>(work: () => Promise<T>) => withLock(storage.lockFile('keeping'), work);
     const read = await withLock(storage.lockFile('conversation'), async () => {
@@ -63,7 +66,9 @@ export class Refresher {
   /** Indexes new conversation, and leaves any more than a little copying to a process that ends by itself. */
   async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
     const storage = this.#storage;
-    const { changed, problems } = await withLock(storage.lockFile('conversation'), () => this.#readConversation(options, false));
+    const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
+      this.#readConversation(options, false),
+    );
     const pending = storage.index.sources.pendingBytes();
     if (pending === 0) return { changed, problems };
     const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
@@ -76,9 +81,18 @@ export class Refresher {
   async refreshInBackground(onExit?: () => void): Promise<void> {
     const { spawn } = await import('node:child_process');
     const [program, script] = SELF_COMMAND;
-    const options = { env: this.#env, cwd: this.#storage.library.folder, detached: true, stdio: 'ignore', windowsHide: true } as const;
+    const options = {
+      env: this.#env,
+      cwd: this.#storage.library.folder,
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    } as const;
     const child = spawn(program, [script, 'refresh', '--background'], options);
-    child.once('error', () => onExit?.()).once('exit', () => onExit?.()).unref();
+    child
+      .once('error', () => onExit?.())
+      .once('exit', () => onExit?.())
+      .unref();
   }
 
   /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
@@ -93,7 +107,10 @@ export class Refresher {
     });
   }
 
-  async #readConversation(options: StageOptions, isThorough: boolean): Promise<RefreshResult & { scans: ScannedStore[] }> {
+  async #readConversation(
+    options: StageOptions,
+    isThorough: boolean,
+  ): Promise<RefreshResult & { scans: ScannedStore[] }> {
     const storage = this.#storage;
     const { index } = storage;
     const stores = this.stores();
@@ -101,10 +118,13 @@ export class Refresher {
     const scans = stores.map((store) => scanStore(storage, store, formatOf(store)));
     const problems = scans.flatMap((scan) => scan.problems);
     let jobs = scans.flatMap((scan) => changedSources(storage, scan));
-    if (isThorough || index.note(STATE_NOTE) !== 'read') jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
+    if (isThorough || index.note(STATE_NOTE) !== 'read')
+      jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
 
     const seenAt = Date.now();
-    const ordered = jobs.map((job) => ({ ...job, seenAt })).sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
+    const ordered = jobs
+      .map((job) => ({ ...job, seenAt }))
+      .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
     const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
@@ -114,7 +134,9 @@ export class Refresher {
       if (stamp !== undefined && isClean) index.setNote(stampNote(store), stamp);
     }
     index.setNote(STATE_NOTE, 'read');
-    const distinct = new Map([...problems, ...unreadable].map((problem) => [problem.where + problem.message, problem]));
+    const distinct = new Map(
+      [...problems, ...unreadable].map((problem) => [problem.where + problem.message, problem]),
+    );
     return { changed: jobs.length, problems: [...distinct.values()], scans };
   }
 
@@ -132,7 +154,9 @@ export class Refresher {
     const { sources } = storage.index;
     const records = storage.library.allKept();
     const onDisk = new Set(storage.library.listOriginals().map(({ name }) => name));
-    const changedStores = new Set(scans.filter((scan) => scan.sources && scan.stamp === undefined).map(({ store }) => storeKey(store)));
+    const changedStores = new Set(
+      scans.filter((scan) => scan.sources && scan.stamp === undefined).map(({ store }) => storeKey(store)),
+    );
     const unkept = sources.all().filter((row) => {
       const record = records.get(row.name);
       if (row.pending > 0 || row.gone) return false;

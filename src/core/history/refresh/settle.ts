@@ -84,9 +84,14 @@ function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
 function findInherited({ index }: Storage, row: SourceRow): void {
   const origin = index.sources.origin(row.id);
   const { parent, relation } = index.sources.summary(row.id)?.facts ?? {};
-  const parentRow = parent && relation !== 'subagent' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
+  const parentRow =
+    parent && relation !== 'subagent' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
   if (!origin || !parentRow) return;
-  index.sources.summarise(row.id, origin, summarise(index.chunks.outlines(row.id), origin.facts, index.sources.prompts(parentRow.id)));
+  index.sources.summarise(
+    row.id,
+    origin,
+    summarise(index.chunks.outlines(row.id), origin.facts, index.sources.prompts(parentRow.id)),
+  );
 }
 
 const BATCH = 50;
@@ -99,7 +104,8 @@ export function settleSources(storage: Storage): void {
   };
   const merged = new Set<string>();
   inBatches((row) => {
-    if (merged.size < merged.add(plainRef(row)).size) mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
+    if (merged.size < merged.add(plainRef(row)).size)
+      mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
   });
   inBatches((row) => {
     findInherited(storage, row);

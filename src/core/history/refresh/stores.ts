@@ -24,8 +24,11 @@ export function knownStores({ library }: Storage, profiles: readonly Profile[], 
     const key = storeKey(store);
     const before = known.get(key);
     // A profile that names a store keeps it, even when the caller's environment points a built-in agent there.
-    const isClaimed = before && before.profile !== store.profile && profiles.some(({ name }) => name === before.profile);
-    const isBetter = isClaimed ? before.profile === before.agent && Object.keys(before.env).length > 0 : !seen.has(key);
+    const isClaimed =
+      before && before.profile !== store.profile && profiles.some(({ name }) => name === before.profile);
+    const isBetter = isClaimed
+      ? before.profile === before.agent && Object.keys(before.env).length > 0
+      : !seen.has(key);
     seen.add(key);
     if (!isBetter || JSON.stringify(before) === JSON.stringify(store)) continue;
     library.rememberStore(store);
@@ -60,9 +63,14 @@ export function scanStore({ index, config }: Storage, store: Store, format: Stor
   try {
     const watched = format.watched?.(scan);
     const stamp = watched && scan.measure(watched).stamp;
-    if (stamp !== undefined && stamp === index.note(stampNote(store))) return { store, problems: report(scan.problems) };
+    if (stamp !== undefined && stamp === index.note(stampNote(store)))
+      return { store, problems: report(scan.problems) };
     const sources = [...format.discover(scan)];
-    if (sources.length === 0 && index.sources.stamps(store).length > 0 && isUnplugged(store, config.places.home)) {
+    if (
+      sources.length === 0 &&
+      index.sources.stamps(store).length > 0 &&
+      isUnplugged(store, config.places.home)
+    ) {
       return { store, problems: report(['The folder is missing or empty. Its sessions stay as they were.']) };
     }
     return { store, sources, stamp, problems: report(scan.problems) };

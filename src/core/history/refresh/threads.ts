@@ -28,10 +28,15 @@ const BYTES_PER_JOB = 100 * 1024;
 const MAX_THREADS = 3;
 const PROGRESS_MS = 100;
 
-export async function drainJobs<Job>(stage: Stage<Job>, storage: Storage, jobs: readonly Job[], counters: Int32Array): Promise<Problem[]> {
+export async function drainJobs<Job>(
+  stage: Stage<Job>,
+  storage: Storage,
+  jobs: readonly Job[],
+  counters: Int32Array,
+): Promise<Problem[]> {
   const runner = stage.start(storage, (bytes) => Atomics.add(counters, 1, Math.round(bytes / 1024)));
   const problems: Problem[] = [];
-  for (let job; (job = jobs[Atomics.add(counters, 0, 1)]); ) {
+  for (let job; (job = jobs[Atomics.add(counters, 0, 1)]);) {
     const problem = await runner.run(job);
     if (problem) problems.push(problem);
   }
@@ -57,13 +62,24 @@ export interface StageOptions {
 }
 
 /** `newBytes` is how much the jobs are expected to read. */
-export async function runStage<Job>(stage: Stage<Job>, storage: Storage, jobs: readonly Job[], newBytes: number, options: StageOptions): Promise<Problem[]> {
+export async function runStage<Job>(
+  stage: Stage<Job>,
+  storage: Storage,
+  jobs: readonly Job[],
+  newBytes: number,
+  options: StageOptions,
+): Promise<Problem[]> {
   if (jobs.length === 0) return [];
   const counters = new Int32Array(new SharedArrayBuffer(8));
   const isSmall = newBytes + jobs.length * BYTES_PER_JOB < THREADS_FROM_BYTES;
   if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, counters);
 
-  const report = () => options.onProgress?.({ stage: stage.name, doneBytes: Math.min(newBytes, Atomics.load(counters, 1) * 1024), totalBytes: newBytes });
+  const report = () =>
+    options.onProgress?.({
+      stage: stage.name,
+      doneBytes: Math.min(newBytes, Atomics.load(counters, 1) * 1024),
+      totalBytes: newBytes,
+    });
   const timer = setInterval(report, PROGRESS_MS);
   const threads = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
   const task: WorkerTask = { stage: stage.name, config: storage.config, jobs, counters };

@@ -19,8 +19,13 @@ export function encodeFrame(kind: FrameKind, payload: Buffer): Buffer[] {
 
 function headerAt(file: Bytes, at: number): { kind: string; end: number; checksum: number } | undefined {
   const header = file.read(at, at + HEADER_SIZE);
-  if (header.length < HEADER_SIZE || header.readUInt32LE(12) !== checksum(header.subarray(0, 12))) return undefined;
-  return { kind: header.toString('latin1', 3, 4), end: at + HEADER_SIZE + header.readUInt32LE(4), checksum: header.readUInt32LE(8) };
+  if (header.length < HEADER_SIZE || header.readUInt32LE(12) !== checksum(header.subarray(0, 12)))
+    return undefined;
+  return {
+    kind: header.toString('latin1', 3, 4),
+    end: at + HEADER_SIZE + header.readUInt32LE(4),
+    checksum: header.readUInt32LE(8),
+  };
 }
 
 export function intactPayload(file: Bytes, at: number): Buffer | undefined {

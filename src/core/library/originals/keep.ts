@@ -9,7 +9,15 @@ import type { OpenLog } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { Facts } from '../../session/entries.ts';
 import { encodeFrame, type FrameKind } from './frames.ts';
-import { type Commit, type Extent, type FileChange, type KeptFile, Originals, ORIGINALS_VERSION, type OriginalsHeader } from './originals.ts';
+import {
+  type Commit,
+  type Extent,
+  type FileChange,
+  type KeptFile,
+  Originals,
+  ORIGINALS_VERSION,
+  type OriginalsHeader,
+} from './originals.ts';
 
 const BLOCK_SIZE = 256 * 1024;
 
@@ -55,7 +63,11 @@ class Appender {
 
 function sharedLines(a: Buffer, b: Buffer): number {
   let length = 0;
-  for (let end; (end = a.indexOf(NEWLINE, length) + 1) > 0 && a.subarray(length, end).equals(b.subarray(length, end)); ) length = end;
+  for (
+    let end;
+    (end = a.indexOf(NEWLINE, length) + 1) > 0 && a.subarray(length, end).equals(b.subarray(length, end));
+  )
+    length = end;
   return length;
 }
 
@@ -85,7 +97,8 @@ class Copier {
     const keep = countUnchanged(bytes, before?.version, extents);
     const add: FileChange['add'][number][] = [];
     let start = extents[keep - 1]?.end ?? 0;
-    if (before?.path === info.path && keep === before.extents.length && start === bytes.size) return undefined;
+    if (before?.path === info.path && keep === before.extents.length && start === bytes.size)
+      return undefined;
 
     const changed = extents[keep];
     if (changed) {
@@ -95,7 +108,9 @@ class Copier {
       start += length;
     }
     const sharedSize = start;
-    const blocks = new Map(extents.map((extent) => [`${extent.end - extent.start}:${extent.checksum}`, extent]));
+    const blocks = new Map(
+      extents.map((extent) => [`${extent.end - extent.start}:${extent.checksum}`, extent]),
+    );
     while (start < bytes.size) {
       const window = bytes.read(start, start + BLOCK_SIZE);
       if (window.length === 0) break;
@@ -103,7 +118,11 @@ class Copier {
       const block = window.subarray(0, (!isLast && window.lastIndexOf(NEWLINE) + 1) || window.length);
       const sum = checksum(block);
       const twin = blocks.get(`${block.length}:${sum}`);
-      add.push([twin && this.#kept.extentData(twin).equals(block) ? twin.at : this.#out.append('B', compress(block)), block.length, sum]);
+      add.push([
+        twin && this.#kept.extentData(twin).equals(block) ? twin.at : this.#out.append('B', compress(block)),
+        block.length,
+        sum,
+      ]);
       start += block.length;
     }
     return { change: { name, path: info.path, version: bytes.version, keep, add }, sharedSize };
@@ -126,7 +145,11 @@ class Copier {
  * Brings a source's originals up to date, adding only what is new. Returns the file's size.
  * The caller flushes the file before the library refers to that size.
  */
-export function keepSource(file: string, flushedSize: number, { store, source, facts, logs, sideFiles }: Keepable): number {
+export function keepSource(
+  file: string,
+  flushedSize: number,
+  { store, source, facts, logs, sideFiles }: Keepable,
+): number {
   const kept = new Originals(file);
   const out = new Appender(file, kept.end);
   try {
@@ -135,7 +158,8 @@ export function keepSource(file: string, flushedSize: number, { store, source, f
     const copier = new Copier(kept, out, flushedSize);
     const { latest } = kept;
     const changes: FileChange[] = [];
-    let isRevision = latest?.logs.some((old) => !logs.some(({ info }) => logName(info) === logName(old))) ?? true;
+    let isRevision =
+      latest?.logs.some((old) => !logs.some(({ info }) => logName(info) === logName(old))) ?? true;
     for (const log of logs) {
       const copied = copier.copy(log);
       if (!copied) continue;
@@ -151,9 +175,18 @@ export function keepSource(file: string, flushedSize: number, { store, source, f
       }
     }
     const state = { facts, logs: logs.map(({ info }) => info) };
-    const isSame = changes.length === 0 && JSON.stringify(state) === JSON.stringify({ facts: latest?.facts, logs: latest?.logs });
+    const isSame =
+      changes.length === 0 &&
+      JSON.stringify(state) === JSON.stringify({ facts: latest?.facts, logs: latest?.logs });
     const revision = (latest?.revision ?? 0) + (isRevision ? 1 : 0);
-    const commit: Commit = { previous: kept.lastCommit, revision, keptAt: Date.now(), source, ...state, changes };
+    const commit: Commit = {
+      previous: kept.lastCommit,
+      revision,
+      keptAt: Date.now(),
+      source,
+      ...state,
+      changes,
+    };
     if (!isSame) out.append('C', pack(commit));
     return out.size;
   } finally {

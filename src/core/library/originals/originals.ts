@@ -1,6 +1,14 @@
 import type { LogInfo, Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/profiles.ts';
-import { bufferBytes, type Bytes, type CheckedRange, decompress, fileBytes, type FileVersion, unpack } from '../../base/bytes.ts';
+import {
+  bufferBytes,
+  type Bytes,
+  type CheckedRange,
+  decompress,
+  fileBytes,
+  type FileVersion,
+  unpack,
+} from '../../base/bytes.ts';
 import { isMissing, RethreadError } from '../../base/errors.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { Facts } from '../../session/entries.ts';
@@ -125,7 +133,11 @@ export class Originals {
   bytes({ extents }: KeptFile): Bytes {
     const read = (start: number, end: number) => {
       const touched = extents.filter((extent) => extent.end > start && extent.start < end);
-      return Buffer.concat(touched.map((extent) => this.extentData(extent).subarray(Math.max(0, start - extent.start), end - extent.start)));
+      return Buffer.concat(
+        touched.map((extent) =>
+          this.extentData(extent).subarray(Math.max(0, start - extent.start), end - extent.start),
+        ),
+      );
     };
     return { size: extents.at(-1)?.end ?? 0, read, close() {} };
   }

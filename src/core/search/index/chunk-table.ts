@@ -22,10 +22,18 @@ export interface WorkRows {
   readonly documents: readonly [tool: Buffer, reasoning: Buffer];
 }
 
-export function conversationRows(chunk: Chunk, { entries }: Decoded, outline: ChunkOutline): ConversationRows {
+export function conversationRows(
+  chunk: Chunk,
+  { entries }: Decoded,
+  outline: ChunkOutline,
+): ConversationRows {
   const passages = conversationPassages(entries, chunk.position);
   if (passages.length === 0) return { chunk, outline: pack(outline) };
-  const text = { passages: pack(passages), prompt: documentOf(passages, 'prompt'), reply: documentOf(passages, 'reply') };
+  const text = {
+    passages: pack(passages),
+    prompt: documentOf(passages, 'prompt'),
+    reply: documentOf(passages, 'reply'),
+  };
   return { chunk, outline: pack(outline), text };
 }
 
@@ -47,7 +55,10 @@ export class ChunkTable {
 
   /** In reading order. */
   of(source: number): IndexedChunk[] {
-    return this.#db.json(`SELECT json_group_array(${CHUNK}) FROM (SELECT * FROM chunks WHERE source = ? ORDER BY id)`, source);
+    return this.#db.json(
+      `SELECT json_group_array(${CHUNK}) FROM (SELECT * FROM chunks WHERE source = ? ORDER BY id)`,
+      source,
+    );
   }
 
   get(id: number): IndexedChunk | undefined {
@@ -82,20 +93,29 @@ export class ChunkTable {
 
   add(source: number, { chunk, outline, text }: ConversationRows): void {
     const { segment, start, end, record, position, checksum, state } = chunk;
-    const sql = 'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    const sql =
+      'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const id = this.#db.run(sql, source, segment, start, end, record, position, checksum, state);
     this.#db.run('INSERT INTO outlines VALUES (?, ?)', id, outline);
     if (!text) return;
     this.#db.run('INSERT INTO passages VALUES (?, ?)', id, text.passages);
-    this.#db.run('INSERT INTO conversation (rowid, prompt, reply) VALUES (?, ?, ?)', id, text.prompt, text.reply);
+    this.#db.run(
+      'INSERT INTO conversation (rowid, prompt, reply) VALUES (?, ?, ?)',
+      id,
+      text.prompt,
+      text.reply,
+    );
   }
 
   /** Skips chunks that were replaced in the meantime. Rows go in ascending order, or FTS5 flushes at each step back. */
   addWork(rows: readonly WorkRows[]): void {
-    const wanted = rows.filter(({ chunk }) => this.#db.get('UPDATE chunks SET has_work = 1 WHERE id = ? AND NOT has_work RETURNING id', chunk));
+    const wanted = rows.filter(({ chunk }) =>
+      this.#db.get('UPDATE chunks SET has_work = 1 WHERE id = ? AND NOT has_work RETURNING id', chunk),
+    );
     for (const { chunk, documents } of wanted.sort((a, b) => a.chunk - b.chunk)) {
       for (const [kind, words] of documents.entries()) {
-        if (words.length > 0) this.#db.run('INSERT INTO work (rowid, words) VALUES (?, ?)', chunk * 2 + kind, words);
+        if (words.length > 0)
+          this.#db.run('INSERT INTO work (rowid, words) VALUES (?, ?)', chunk * 2 + kind, words);
       }
     }
   }

@@ -6,7 +6,18 @@ export const INDEX_VERSION = 1;
 const FULL_TEXT = `content = '', contentless_delete = 1, tokenize = "ascii tokenchars '${PREFIX_MARK}'"`;
 
 /** Dropped in this order. */
-export const TABLES = ['conversation_words', 'work_words', 'conversation', 'work', 'passages', 'outlines', 'chunks', 'details', 'sources', 'notes'];
+export const TABLES = [
+  'conversation_words',
+  'work_words',
+  'conversation',
+  'work',
+  'passages',
+  'outlines',
+  'chunks',
+  'details',
+  'sources',
+  'notes',
+];
 
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -51,12 +51,23 @@ export type Listing = readonly [
 
 export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
 
-const ROW = 'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+const ROW =
+  'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
 
 function listingOf({ title, facts, ...times }: Summary, source: Source): Listing {
   const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
   const { cwd = null, branch = null, parent = null, scripted = false, archived = false } = facts;
-  return [title, cwd, branch, times.createdAt ?? updatedAt, updatedAt, parent, parent ? (facts.relation ?? 'fork') : null, scripted, archived];
+  return [
+    title,
+    cwd,
+    branch,
+    times.createdAt ?? updatedAt,
+    updatedAt,
+    parent,
+    parent ? (facts.relation ?? 'fork') : null,
+    scripted,
+    archived,
+  ];
 }
 
 /** A row for each source that was ever found, and its summary. */
@@ -81,7 +92,11 @@ export class SourceTable {
 
   /** Every source that holds a session with this id: the one shown, and its copies. */
   copies(agent: string, sessionId: string): SourceRow[] {
-    return this.#db.all(`${ROW} WHERE session_id = ? AND agent = ? AND listing IS NOT NULL`, sessionId, agent);
+    return this.#db.all(
+      `${ROW} WHERE session_id = ? AND agent = ? AND listing IS NOT NULL`,
+      sessionId,
+      agent,
+    );
   }
 
   shown(ref: string): SourceRow | undefined {
@@ -106,12 +121,19 @@ export class SourceTable {
   }
 
   stamps(store: Store): [key: string, stamp: string, gone: number, id: number][] {
-    return this.#db.json('SELECT json_group_array(json_array(key, stamp, gone, id)) FROM sources WHERE store = ?', storeKey(store));
+    return this.#db.json(
+      'SELECT json_group_array(json_array(key, stamp, gone, id)) FROM sources WHERE store = ?',
+      storeKey(store),
+    );
   }
 
   listed(): ListedSource[] {
     const row = `'[' || id || ',' || json_quote(ref) || ',"' || agent || '",' || gone || ',' || listing || ']'`;
-    return this.#db.json<ListedSource[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`) ?? [];
+    return (
+      this.#db.json<ListedSource[] | null>(
+        `SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`,
+      ) ?? []
+    );
   }
 
   origin(id: number): Origin | undefined {
@@ -137,7 +159,10 @@ export class SourceTable {
   /** Sources that may have used a file with this name, ignoring ASCII case. */
   mentioningFile(name: string): number[] {
     const quoted = JSON.stringify(name).slice(1, -1);
-    return this.#db.json('SELECT json_group_array(source) FROM details WHERE instr(lower(files), lower(?))', quoted);
+    return this.#db.json(
+      'SELECT json_group_array(source) FROM details WHERE instr(lower(files), lower(?))',
+      quoted,
+    );
   }
 
   /** Returns the source's id. */
@@ -147,7 +172,12 @@ export class SourceTable {
   }
 
   /** Records that a source has been read to its end. */
-  complete(id: number, origin: Origin, summary: Summary, { gone, newBytes }: { gone: boolean; newBytes: number }): void {
+  complete(
+    id: number,
+    origin: Origin,
+    summary: Summary,
+    { gone, newBytes }: { gone: boolean; newBytes: number },
+  ): void {
     const sessionId = summary.facts.id ?? origin.source.id;
     const sql = `UPDATE sources SET stamp = ?, gone = ?, pending = pending + ?, settled = 0, session_id = ?, excluded_cwd = NULL WHERE id = ?`;
     this.#db.run(sql, origin.source.stamp, Number(gone), newBytes + 1, sessionId, id);
@@ -159,14 +189,24 @@ export class SourceTable {
     const { files, prompts, ...stored } = summary;
     const { parent, relation = 'fork' } = summary.facts;
     const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source)) : null;
-    const sql = 'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
+    const sql =
+      'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
     this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
-    this.#db.run('INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)', id, ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)));
+    this.#db.run(
+      'INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)',
+      id,
+      ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)),
+    );
   }
 
   /** Notes a source that is not to be read, so that it is not opened again until it changes. */
   skip(id: number, stamp: string, excludedCwd: string | null): void {
-    this.#db.run('UPDATE sources SET stamp = ?, excluded_cwd = ?, gone = 0 WHERE id = ?', stamp, excludedCwd, id);
+    this.#db.run(
+      'UPDATE sources SET stamp = ?, excluded_cwd = ?, gone = 0 WHERE id = ?',
+      stamp,
+      excludedCwd,
+      id,
+    );
   }
 
   /** Has it read again at the next refresh. */
@@ -201,7 +241,10 @@ export class SourceTable {
   }
 
   remove(id: number): void {
-    this.#db.run('UPDATE sources SET settled = 0 WHERE session_id = (SELECT session_id FROM sources WHERE id = ?)', id);
+    this.#db.run(
+      'UPDATE sources SET settled = 0 WHERE session_id = (SELECT session_id FROM sources WHERE id = ?)',
+      id,
+    );
     this.#db.run('DELETE FROM details WHERE source = ?', id);
     this.#db.run('DELETE FROM sources WHERE id = ?', id);
   }

@@ -13,5 +13,8 @@ export function startOfDay(filter: string, value: string, now: Date): number {
   const [, y, m = '1', d = '1'] = /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?$/.exec(value) ?? [];
   const date = new Date(Number(y), Number(m) - 1, Number(d));
   if (date.getMonth() === Number(m) - 1 && date.getDate() === Number(d)) return date.getTime();
-  throw new RethreadError('usage', `${filter}:${value} is not a date. Use 2026-02-10, today, yesterday, 7d, 2w, 3m or 1y.`);
+  throw new RethreadError(
+    'usage',
+    `${filter}:${value} is not a date. Use 2026-02-10, today, yesterday, 7d, 2w, 3m or 1y.`,
+  );
 }

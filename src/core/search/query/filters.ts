@@ -45,10 +45,13 @@ function usedFile(value: string, context: FilterContext): Test {
   const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : '';
   const candidates = new Set(context.sources.mentioningFile(hint));
   // A name with an extension is whole: `cart.ts` is not `old-cart.tsx`.
-  const matches = (file: string) => (/[^/]\.\w+$/.test(wanted) ? `${file}/`.includes(`/${wanted.replace(/^\//, '')}/`) : file.includes(wanted));
+  const matches = (file: string) =>
+    /[^/]\.\w+$/.test(wanted) ? `${file}/`.includes(`/${wanted.replace(/^\//, '')}/`) : file.includes(wanted);
   return ({ source, cwd }) =>
     candidates.has(source) &&
-    context.sources.files(source).some((use) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(use.path))));
+    context.sources
+      .files(source)
+      .some((use) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(use.path))));
 }
 
 function testOf({ name, value }: Filter, context: FilterContext): Test {
@@ -60,7 +63,8 @@ function testOf({ name, value }: Filter, context: FilterContext): Test {
       return (row) => row.branch !== null && comparable(row.branch).includes(wanted);
     case 'dir': {
       const folder = absolute(value, context) ?? (path.isAbsolute(value) ? value : undefined);
-      return ({ cwd }) => cwd !== null && (folder ? isWithin(cwd, folder) : `${comparable(cwd)}/`.includes(wanted));
+      return ({ cwd }) =>
+        cwd !== null && (folder ? isWithin(cwd, folder) : `${comparable(cwd)}/`.includes(wanted));
     }
     case 'file':
       return usedFile(value, context);
@@ -82,7 +86,8 @@ export function filterOf(query: Query, context: FilterContext): Test {
   const groups = new Map<unknown, Test[]>([['dates', [wasActive(query, context.sources)]]]);
   for (const filter of query.filters) {
     const test = testOf(filter, context);
-    const group = !filter.isNegated && ['agent', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
+    const group =
+      !filter.isNegated && ['agent', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
   }
   const all = [...groups.values()];

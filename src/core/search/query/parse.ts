@@ -38,17 +38,22 @@ const PLACES = new Map<string, Field>([
 const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent'];
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
-const TOKEN = /(-?)(?:(agent|dir|branch|file|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
+const TOKEN =
+  /(-?)(?:(agent|dir|branch|file|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
 
 function oneOf(filter: string, value: string, allowed: readonly string[]): string {
   const found = allowed.find((name) => name === value || name === `${value}s`);
   if (found) return found;
-  throw new RethreadError('usage', `${filter}:${value} is not known. Use ${allowed.map((name) => `${filter}:${name}`).join(', ')}.`);
+  throw new RethreadError(
+    'usage',
+    `${filter}:${value} is not known. Use ${allowed.map((name) => `${filter}:${name}`).join(', ')}.`,
+  );
 }
 
 /** Anything that is not a filter, a quoted phrase or a `-word` is text. */
 export function parseQuery(input: string, now = new Date()): Query {
-  if (input.length > QUERY_LIMIT) throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
+  if (input.length > QUERY_LIMIT)
+    throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
   const words: { text: string; isQuoted: boolean; isOpen: boolean }[] = [];
   const excluded: Term[] = [];
   const filters: Filter[] = [];
@@ -66,7 +71,12 @@ export function parseQuery(input: string, now = new Date()): Query {
     } else if (name === 'in') {
       places[isNegated ? 'not' : 'only'].add(PLACES.get(oneOf(name, value, [...PLACES.keys()])));
     } else if (name) {
-      if (value) filters.push({ name: name as FilterName, value: name === 'is' ? oneOf(name, value, STATES) : value, isNegated });
+      if (value)
+        filters.push({
+          name: name as FilterName,
+          value: name === 'is' ? oneOf(name, value, STATES) : value,
+          isNegated,
+        });
     } else if (token === '--here') {
       here = true;
     } else {
@@ -77,8 +87,15 @@ export function parseQuery(input: string, now = new Date()): Query {
     }
   }
 
-  const fields = [...PLACES.values()].filter((field) => !places.not.has(field) && (places.only.size === 0 || places.only.has(field)));
-  const terms = words.slice(0, TERM_LIMIT).map(({ text, isQuoted, isOpen }, at) => new Term(text, { isQuoted, isPrefix: isOpen && at === words.length - 1 }));
+  const fields = [...PLACES.values()].filter(
+    (field) => !places.not.has(field) && (places.only.size === 0 || places.only.has(field)),
+  );
+  const terms = words
+    .slice(0, TERM_LIMIT)
+    .map(
+      ({ text, isQuoted, isOpen }, at) =>
+        new Term(text, { isQuoted, isPrefix: isOpen && at === words.length - 1 }),
+    );
   const hasWords = (term: Term) => term.words.length > 0;
   return {
     terms: terms.filter(hasWords),

@@ -62,12 +62,18 @@ export class Term {
     const isPrefix = loosely && this.isPrefix;
     const sequence = (words: readonly string[]) => {
       const last = words.at(-1) ?? '';
-      const isIndexed = isPrefix && last.length <= INDEXED_PREFIX && /^\w+$/.test(last) && (words.length === 1 || !hasPositions);
+      const isIndexed =
+        isPrefix &&
+        last.length <= INDEXED_PREFIX &&
+        /^\w+$/.test(last) &&
+        (words.length === 1 || !hasPositions);
       const quoted = words.map((word) => `"${word}"`);
       if (isPrefix) quoted[words.length - 1] = isIndexed ? `"${PREFIX_MARK}${last}"` : `"${last}" *`;
       return `(${quoted.join(hasPositions ? ' + ' : ' AND ')})`;
     };
-    const variants = loosely ? this.variants.filter((word) => !(isPrefix && word.startsWith(this.words[0] ?? ''))) : [];
+    const variants = loosely
+      ? this.variants.filter((word) => !(isPrefix && word.startsWith(this.words[0] ?? '')))
+      : [];
     return `(${[...this.#sequences.map(sequence), ...variants.map((word) => `"${word}"`)].join(' OR ')})`;
   }
 
@@ -76,8 +82,18 @@ export class Term {
     const typed = this.#sequences.map((words) => words.map(word).join(BETWEEN_WORDS)).join('|');
     // Longest first, so that a word is not taken for the start of its own longer form.
     const variants = (isLonger: boolean) =>
-      this.variants.filter((variant) => variant.length > (this.words[0] ?? '').length === isLonger).sort((a, b) => b.length - a.length);
-    return new RegExp([...(this.isPrefix ? [] : variants(true)), `(${typed})`, ...(this.isPrefix ? variants(true) : []), ...variants(false)].join('|'), 'g');
+      this.variants
+        .filter((variant) => variant.length > (this.words[0] ?? '').length === isLonger)
+        .sort((a, b) => b.length - a.length);
+    return new RegExp(
+      [
+        ...(this.isPrefix ? [] : variants(true)),
+        `(${typed})`,
+        ...(this.isPrefix ? variants(true) : []),
+        ...variants(false),
+      ].join('|'),
+      'g',
+    );
   }
 
   /** Up to `limit` places where it stands. */
@@ -85,7 +101,7 @@ export class Term {
     const pattern = (this.#pattern ??= this.#compile());
     const ranges: Range[] = [];
     pattern.lastIndex = 0;
-    for (let match; ranges.length < limit && (match = pattern.exec(folded)); ) {
+    for (let match; ranges.length < limit && (match = pattern.exec(folded));) {
       const range = [match.index, match.index + match[0].length] as const;
       const mayGoOn = this.isPrefix && match[1] !== undefined;
       if (isBoundary(text, range[0]) && (mayGoOn || isBoundary(text, range[1]))) ranges.push(range);

@@ -27,17 +27,29 @@ const EXACT_BONUS = 2;
 const MONTH = 30 * 86_400_000;
 
 /** Rarest first. */
-export function weighTerms(terms: readonly Term[], lookup: Lookup, titles: ReadonlyMap<SessionRow, Searchable>, total: number): WeighedTerm[] {
+export function weighTerms(
+  terms: readonly Term[],
+  lookup: Lookup,
+  titles: ReadonlyMap<SessionRow, Searchable>,
+  total: number,
+): WeighedTerm[] {
   const found = terms.map((term) => {
     const presences = lookup.presences(term);
     const inTitles = new Set<SessionRow>();
     for (const [row, title] of titles) if (term.find(title).length > 0) inTitles.add(row);
     let spoken = 0;
     for (const presence of presences.values()) spoken += presence.conversation.size > 0 ? 1 : 0.25;
-    return { term, presences, inTitles, rarity: Math.log(1 + (total + 1) / (Math.max(spoken, inTitles.size) + 0.5)) ** 2 };
+    return {
+      term,
+      presences,
+      inTitles,
+      rarity: Math.log(1 + (total + 1) / (Math.max(spoken, inTitles.size) + 0.5)) ** 2,
+    };
   });
   const sum = found.reduce((weight, { rarity }) => weight + rarity, 0);
-  return found.map(({ rarity, ...rest }) => ({ ...rest, weight: rarity / sum })).sort((a, b) => b.weight - a.weight);
+  return found
+    .map(({ rarity, ...rest }) => ({ ...rest, weight: rarity / sum }))
+    .sort((a, b) => b.weight - a.weight);
 }
 
 function termScore({ inTitles, presences }: WeighedTerm, row: SessionRow): number {
@@ -52,7 +64,10 @@ function termScore({ inTitles, presences }: WeighedTerm, row: SessionRow): numbe
 }
 
 /** The conversation chunks of a source, by the share of the query that each holds, best first. */
-export function chunksByShare(terms: readonly WeighedTerm[], source: number): [chunk: number, share: number][] {
+export function chunksByShare(
+  terms: readonly WeighedTerm[],
+  source: number,
+): [chunk: number, share: number][] {
   const shares = new Map<number, number>();
   for (const { presences, weight } of terms) {
     for (const [chunk, strength] of presences.get(source)?.conversation ?? []) {
@@ -70,13 +85,18 @@ export const phraseOf = (terms: readonly Term[]): Term =>
 const POSITIONS_LIMIT = 12_000;
 
 /** Sources whose conversation has the words as a phrase, or close together. */
-function closeness(terms: readonly WeighedTerm[], phrase: Term, lookup: Lookup): Map<number, { chunk: number; bonus: number }> {
+function closeness(
+  terms: readonly WeighedTerm[],
+  phrase: Term,
+  lookup: Lookup,
+): Map<number, { chunk: number; bonus: number }> {
   const close = new Map<number, { chunk: number; bonus: number }>();
   let rarest = 0;
   for (const presence of terms[0]?.presences.values() ?? []) rarest += presence.conversation.size;
   if (terms.length < 2 || rarest > POSITIONS_LIMIT) return close;
   const mark = (expression: string, bonus: number) => {
-    for (const chunk of lookup.conversationChunks(expression)) close.set(lookup.sourceOf(chunk), { chunk, bonus });
+    for (const chunk of lookup.conversationChunks(expression))
+      close.set(lookup.sourceOf(chunk), { chunk, bonus });
   };
   const telling = terms.slice(0, 4).map(({ term }) => `"${term.words.join(' ')}"`);
   mark(`NEAR(${telling.join(' ')}, ${10 + 2 * terms.length})`, NEAR_BONUS);
@@ -94,7 +114,10 @@ export interface Scoring {
 }
 
 /** Best first. */
-export function scoreCandidates(rows: readonly SessionRow[], { terms, phrase, isRequired, lookup }: Scoring): Candidate[] {
+export function scoreCandidates(
+  rows: readonly SessionRow[],
+  { terms, phrase, isRequired, lookup }: Scoring,
+): Candidate[] {
   const close = closeness(terms, phrase, lookup);
   const now = Date.now();
   const candidates: Candidate[] = [];
@@ -112,7 +135,8 @@ export function scoreCandidates(rows: readonly SessionRow[], { terms, phrase, is
     if (score === 0) continue;
     const together = close.get(row.source);
     // A long session has every word somewhere.
-    if (terms.length > 1) score += SAME_CHUNK_BONUS * (chunksByShare(terms, row.source)[0]?.[1] ?? 0) + (together?.bonus ?? 0);
+    if (terms.length > 1)
+      score += SAME_CHUNK_BONUS * (chunksByShare(terms, row.source)[0]?.[1] ?? 0) + (together?.bonus ?? 0);
     const freshness = MONTH / (MONTH + Math.max(0, now - row.updatedAt));
     score *= (1 + 0.04 * freshness) * (row.relation === 'subagent' ? 0.9 : 1);
     candidates.push({ row, score, together: together?.chunk });

@@ -44,30 +44,47 @@ export class Inspector {
     if (!term.isPhrase) return rows[0];
     return rows.find((row) => {
       const key = `${row} ${term.isPrefix} ${term.text}`;
-      if (!this.#verdicts.has(key) && this.hasTime()) this.#verdicts.set(key, this.#texts.work(row).some((text) => term.find(text).length > 0));
+      if (!this.#verdicts.has(key) && this.hasTime())
+        this.#verdicts.set(
+          key,
+          this.#texts.work(row).some((text) => term.find(text).length > 0),
+        );
       return this.#verdicts.get(key);
     });
   }
 
   has(term: Term, presence: Presence | undefined): boolean {
-    return presence !== undefined && (presence.conversation.size > 0 || this.confirm(term, presence.work) !== undefined);
+    return (
+      presence !== undefined &&
+      (presence.conversation.size > 0 || this.confirm(term, presence.work) !== undefined)
+    );
   }
 
   /** Where to look, most promising first. Tool text is read only if the conversation lacks the rarest word. */
-  *#places({ row, together }: Candidate, terms: readonly WeighedTerm[], phraseRow?: number): Iterable<readonly PassageText[]> {
+  *#places(
+    { row, together }: Candidate,
+    terms: readonly WeighedTerm[],
+    phraseRow?: number,
+  ): Iterable<readonly PassageText[]> {
     if (phraseRow !== undefined) yield this.#texts.work(phraseRow);
     if (together !== undefined) yield this.#texts.conversation(together);
     const rarest = terms.find(({ presences }) => presences.has(row.source));
     const presence = rarest?.presences.get(row.source);
     if (!rarest || !presence) return;
-    for (const [chunk] of chunksByShare(terms, row.source)) if (presence.conversation.has(chunk)) yield this.#texts.conversation(chunk);
+    for (const [chunk] of chunksByShare(terms, row.source))
+      if (presence.conversation.has(chunk)) yield this.#texts.conversation(chunk);
     // Tool rows are even, and come before reasoning.
     for (const work of presence.work.toSorted((a, b) => (a % 2) - (b % 2) || b - a)) {
       if (this.confirm(rarest.term, [work]) !== undefined) yield this.#texts.work(work);
     }
   }
 
-  #weigh(passage: PassageText, terms: readonly WeighedTerm[], phrase: Term, summary: StoredSummary): Evidence | undefined {
+  #weigh(
+    passage: PassageText,
+    terms: readonly WeighedTerm[],
+    phrase: Term,
+    summary: StoredSummary,
+  ): Evidence | undefined {
     let at: number | undefined;
     let share = 0;
     for (const { term, weight } of terms) {
@@ -79,18 +96,33 @@ export class Inspector {
     const whole = terms.length > 1 && share > 0.999 ? phrase.find(passage)[0] : undefined;
     const { position } = passage;
     const branch = summary.otherBranches.find(([first, last]) => first <= position && position <= last)?.[2];
-    return { passage, at: whole?.[0] ?? at, share: whole ? 1.1 : share, branch, isInherited: position < summary.ownFrom };
+    return {
+      passage,
+      at: whole?.[0] ?? at,
+      share: whole ? 1.1 : share,
+      branch,
+      isInherited: position < summary.ownFrom,
+    };
   }
 
   /** The best place: the session's own and on its current branch, if there is one. */
-  bestPlace(candidate: Candidate, terms: readonly WeighedTerm[], phrase: Term, summary: StoredSummary, phraseRow?: number): Evidence | undefined {
+  bestPlace(
+    candidate: Candidate,
+    terms: readonly WeighedTerm[],
+    phrase: Term,
+    summary: StoredSummary,
+    phraseRow?: number,
+  ): Evidence | undefined {
     const rarest = terms.find(({ presences }) => presences.has(candidate.row.source))?.weight ?? 0;
-    const worth = ({ share, branch, isInherited }: Evidence) => (share < rarest ? share : share + (branch === 'abandoned' ? 0 : 4) + (isInherited ? 0 : 2));
+    const worth = ({ share, branch, isInherited }: Evidence) =>
+      share < rarest ? share : share + (branch === 'abandoned' ? 0 : 4) + (isInherited ? 0 : 2);
     let best: Evidence | undefined;
     let read = 0;
     for (const passages of this.#places(candidate, terms, phraseRow)) {
       for (const passage of passages) {
-        const evidence = this.#fields.has(passage.field) ? this.#weigh(passage, terms, phrase, summary) : undefined;
+        const evidence = this.#fields.has(passage.field)
+          ? this.#weigh(passage, terms, phrase, summary)
+          : undefined;
         if (evidence && (!best || worth(evidence) > worth(best))) best = evidence;
       }
       if ((best && worth(best) >= 6) || ++read >= PATIENCE) break;

@@ -63,19 +63,25 @@ export class Lookup {
     const presenceOf = (chunk: number) => {
       const source = this.sourceOf(chunk);
       let presence = found.get(source);
-      if (!presence) found.set(source, (presence = { conversation: new Map(), work: [], exactInConversation: !term.isLoose }));
+      if (!presence)
+        found.set(
+          source,
+          (presence = { conversation: new Map(), work: [], exactInConversation: !term.isLoose }),
+        );
       return presence;
     };
     const expression = term.expression({ hasPositions: true, loosely: true });
     const chunks = this.conversationChunks(expression);
-    const strengths = chunks.length > 1 && chunks.length <= SCORED_LIMIT ? this.#strengths(expression) : undefined;
+    const strengths =
+      chunks.length > 1 && chunks.length <= SCORED_LIMIT ? this.#strengths(expression) : undefined;
     for (const chunk of chunks) presenceOf(chunk).conversation.set(chunk, strengths?.get(chunk) ?? UNSCORED);
     if (term.isLoose && chunks.length > 0) {
       for (const chunk of this.conversationChunks(term.expression({ hasPositions: true, loosely: false }))) {
         presenceOf(chunk).exactInConversation = true;
       }
     }
-    for (const row of this.workRows(term.expression({ hasPositions: false, loosely: true }))) presenceOf(chunkOfWork(row)).work.push(row);
+    for (const row of this.workRows(term.expression({ hasPositions: false, loosely: true })))
+      presenceOf(chunkOfWork(row)).work.push(row);
     return found;
   }
 }

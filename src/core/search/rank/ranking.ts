@@ -3,7 +3,14 @@ import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Searchable, Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
-import { type Candidate, PHRASE_BONUS, scoreCandidates, type WeighedTerm, WEIGHTS, workWithWords } from './candidates.ts';
+import {
+  type Candidate,
+  PHRASE_BONUS,
+  scoreCandidates,
+  type WeighedTerm,
+  WEIGHTS,
+  workWithWords,
+} from './candidates.ts';
 import type { Evidence, Inspector } from './evidence.ts';
 import type { Lookup } from './lookup.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
@@ -49,13 +56,21 @@ const EXTRA_HITS = 10;
 const PASTED_WORDS = 3;
 const PASTED_ROWS = 48;
 
-export const hasTerm = ({ term, inTitles, presences }: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
-  inTitles.has(row) || inspector.has(term, presences.get(row.source));
+export const hasTerm = (
+  { term, inTitles, presences }: WeighedTerm,
+  row: SessionRow,
+  inspector: Inspector,
+): boolean => inTitles.has(row) || inspector.has(term, presences.get(row.source));
 
 /** A pasted error message is in tool output, where the index cannot tell a phrase from scattered words. */
-function findPasted(candidates: Candidate[], { terms, phrase }: Demand, { lookup, inspector }: RankingContext): Map<Candidate, number> {
+function findPasted(
+  candidates: Candidate[],
+  { terms, phrase }: Demand,
+  { lookup, inspector }: RankingContext,
+): Map<Candidate, number> {
   const found = new Map<Candidate, number>();
-  if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.together !== undefined) return found;
+  if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.together !== undefined)
+    return found;
   const rows = workWithWords(phrase, lookup);
   let budget = PASTED_ROWS;
   for (const candidate of candidates) {
@@ -64,7 +79,8 @@ function findPasted(candidates: Candidate[], { terms, phrase }: Demand, { lookup
     if (row !== undefined) found.set(candidate, row);
     if ((budget -= own.length) <= 0) break;
   }
-  for (const candidate of found.keys()) candidate.score = Math.max(candidate.score, WEIGHTS.conversation) + PHRASE_BONUS;
+  for (const candidate of found.keys())
+    candidate.score = Math.max(candidate.score, WEIGHTS.conversation) + PHRASE_BONUS;
   candidates.sort((a, b) => b.score - a.score);
   return found;
 }
@@ -72,10 +88,23 @@ function findPasted(candidates: Candidate[], { terms, phrase }: Demand, { lookup
 function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonly WeighedTerm[]): Match {
   const plain = terms.map(({ term }) => term);
   const inTitle = terms.every(({ inTitles }) => inTitles.has(row));
-  if (!evidence) return { ...snippetAt(row.title, 0, plain), matchedIn: 'title', messageId: null, position: null, matchedBranch: null };
+  if (!evidence)
+    return {
+      ...snippetAt(row.title, 0, plain),
+      matchedIn: 'title',
+      messageId: null,
+      position: null,
+      matchedBranch: null,
+    };
   const { passage, at, branch } = evidence;
   const { messageId, position, field } = passage;
-  return { ...snippetAt(passage.text, at, plain), matchedIn: inTitle ? 'title' : field, messageId, position, matchedBranch: branch ?? null };
+  return {
+    ...snippetAt(passage.text, at, plain),
+    matchedIn: inTitle ? 'title' : field,
+    messageId,
+    position,
+    matchedBranch: branch ?? null,
+  };
 }
 
 /** Best first, and at most `limit`. */
@@ -92,7 +121,10 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   /** Inherited text is shown once: in the parent if that matches, else in the first fork. */
   const isEcho = ({ parent }: SessionRow) => {
     const parentRow = (byRef ??= new Map(candidates.map(({ row }) => [row.ref, row]))).get(parent ?? '');
-    return (parentRow !== undefined && qualifies(parentRow)) || inheritedFrom.size === inheritedFrom.add(parent).size;
+    return (
+      (parentRow !== undefined && qualifies(parentRow)) ||
+      inheritedFrom.size === inheritedFrom.add(parent).size
+    );
   };
 
   const ranked: RankedRow[] = [];
@@ -104,13 +136,24 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
     if (!summary || !qualifies(row)) continue;
     const evidence = inspector.bestPlace(candidate, terms, phrase, summary, pasted.get(candidate));
     const inTitle = terms.some(({ inTitles }) => inTitles.has(row));
-    const hasOwnTitle = () => inTitle && !terms.some(({ inTitles }) => inTitles.has(byRef?.get(row.parent ?? '') ?? row));
-    if ((!evidence && !inTitle) || accepts?.(evidence) === false || (evidence?.isInherited && isEcho(row) && !hasOwnTitle())) continue;
+    const hasOwnTitle = () =>
+      inTitle && !terms.some(({ inTitles }) => inTitles.has(byRef?.get(row.parent ?? '') ?? row));
+    if (
+      (!evidence && !inTitle) ||
+      accepts?.(evidence) === false ||
+      (evidence?.isInherited && isEcho(row) && !hasOwnTitle())
+    )
+      continue;
 
     const isAbandoned = evidence?.branch === 'abandoned' && !inTitle;
     const score = candidate.score + (terms.length > 1 ? SAME_MESSAGE_BONUS * (evidence?.share ?? 0) : 0);
     const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every(({ inTitles }) => inTitles.has(row));
-    ranked.push({ row, match: matchOf(row, evidence, terms), score: isAbandoned ? (score * WEIGHTS.otherBranch) / WEIGHTS.title : score, isWhole });
+    ranked.push({
+      row,
+      match: matchOf(row, evidence, terms),
+      score: isAbandoned ? (score * WEIGHTS.otherBranch) / WEIGHTS.title : score,
+      isWhole,
+    });
     if (!isAbandoned) wanted--;
   }
   return ranked.sort((a, b) => b.score - a.score).slice(0, limit);

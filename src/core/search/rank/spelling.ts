@@ -11,8 +11,14 @@ function editDistance(a: string, b: string): number {
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {
-      const swap = i > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (older[j - 2] ?? 0) + 1 : Infinity;
-      row[j] = Math.min((above[j] ?? 0) + 1, (row[j - 1] ?? 0) + 1, (above[j - 1] ?? 0) + Number(a[i - 1] !== b[j - 1]), swap);
+      const swap =
+        i > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (older[j - 2] ?? 0) + 1 : Infinity;
+      row[j] = Math.min(
+        (above[j] ?? 0) + 1,
+        (row[j - 1] ?? 0) + 1,
+        (above[j - 1] ?? 0) + Number(a[i - 1] !== b[j - 1]),
+        swap,
+      );
     }
     [older, above] = [above, row];
   }
@@ -24,7 +30,11 @@ function earlySlips(word: string): string[] {
   return [0, 1].flatMap((at) => {
     const [head, tail] = [word.slice(0, at), word.slice(at + 1)];
     const swapped = head + tail.charAt(0) + word.charAt(at) + tail.slice(1);
-    return [head + tail, swapped, ...LETTERS.flatMap((letter) => [head + letter + tail, head + letter + word.slice(at)])];
+    return [
+      head + tail,
+      swapped,
+      ...LETTERS.flatMap((letter) => [head + letter + tail, head + letter + word.slice(at)]),
+    ];
   });
 }
 
@@ -37,12 +47,20 @@ export function closeSpellings(index: SearchIndex, word: string): string[] {
     const sql = `SELECT json_group_array(json_array(term, doc)) FROM (
       SELECT term, doc FROM ${table} WHERE term >= ?1 AND term < ?1 || char(0xffff) AND abs(length(term) - ?2) <= ?3
       UNION ALL SELECT term, doc FROM json_each(?4) CROSS JOIN ${table} ON term = value)`;
-    const known = index.db.json<[string, number][]>(sql, start, word.length, allowed, JSON.stringify(earlySlips(word)));
+    const known = index.db.json<[string, number][]>(
+      sql,
+      start,
+      word.length,
+      allowed,
+      JSON.stringify(earlySlips(word)),
+    );
     const close = known
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))
       .filter(({ distance }) => distance > 0 && distance <= allowed)
       .sort((a, b) => a.distance - b.distance || b.count - a.count);
-    const best = new Set(close.filter(({ distance }) => distance === close[0]?.distance).map(({ term }) => term));
+    const best = new Set(
+      close.filter(({ distance }) => distance === close[0]?.distance).map(({ term }) => term),
+    );
     if (best.size > 0) return [...best].slice(0, SUGGESTIONS);
   }
   return [];

@@ -36,7 +36,12 @@ export class Texts {
       this.#cache.clear();
       this.#cached = 0;
     }
-    texts = load().map(([position, messageId, field, text]) => ({ position, messageId, field, ...searchable(text) }));
+    texts = load().map(([position, messageId, field, text]) => ({
+      position,
+      messageId,
+      field,
+      ...searchable(text),
+    }));
     for (const { text } of texts) this.#cached += text.length;
     this.#cache.set(key, texts);
     return texts;

@@ -10,13 +10,15 @@ export const UPPER = 5;
 
 const SPACE = 0x20;
 const UNACCENTED: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
-const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
+const UNSPACED =
+  /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
 
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */
 export const CHARACTERS = new Uint32Array(0x10000);
 
 function describe(char: string): [kind: number, folded: string] {
-  if (char < '\x80') return [/[A-Z]/.test(char) ? UPPER : /[a-z\d]/.test(char) ? LOWER : SEPARATOR, char.toLowerCase()];
+  if (char < '\x80')
+    return [/[A-Z]/.test(char) ? UPPER : /[a-z\d]/.test(char) ? LOWER : SEPARATOR, char.toLowerCase()];
   if (/[\u0300-\u036f\ufe00-\ufe0f]/.test(char)) return [ACCENT, char];
   if (!/[\p{L}\p{N}\p{M}]/u.test(char)) return [SEPARATOR, ' '];
   const compatible = char.normalize('NFKC');
@@ -35,17 +37,22 @@ export function learn(unit: number): number {
 
 const lookUp = (unit: number) => CHARACTERS[unit] || learn(unit);
 
-const kindAt = (text: string, at: number) => (at < 0 || at >= text.length ? SEPARATOR : lookUp(text.charCodeAt(at)) >>> 16);
+const kindAt = (text: string, at: number) =>
+  at < 0 || at >= text.length ? SEPARATOR : lookUp(text.charCodeAt(at)) >>> 16;
 
 /** Without case and accents, and with non-ASCII punctuation as spaces. */
 export const fold = (text: string): string =>
-  text.replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(lookUp(char.charCodeAt(0)) & 0xffff)).toLowerCase();
+  text
+    .replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(lookUp(char.charCodeAt(0)) & 0xffff))
+    .toLowerCase();
 
 /** Whether a part of a camelCase word starts here: `fetch|User`, `HTTP|Server`. */
 export function startsPart(text: string, at: number): boolean {
   if (kindAt(text, at) !== UPPER) return false;
   const before = kindAt(text, at - 1);
-  return before === LOWER || (before === UPPER && kindAt(text, at + 1) === LOWER && text.charAt(at + 1) > '9');
+  return (
+    before === LOWER || (before === UPPER && kindAt(text, at + 1) === LOWER && text.charAt(at + 1) > '9')
+  );
 }
 
 /** Whether a word, or a part of one, starts or ends here. */

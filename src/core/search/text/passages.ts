@@ -22,10 +22,13 @@ export function conversationPassages(entries: readonly Entry[], firstPosition: n
 }
 
 function workText(part: Part): [Field, string][] {
-  if (part.type === 'reasoning' || (part.type === 'notice' && part.kind !== 'command')) return [['reasoning', part.text]];
+  if (part.type === 'reasoning' || (part.type === 'notice' && part.kind !== 'command'))
+    return [['reasoning', part.text]];
   if (part.type === 'notice') return [['tool', part.text]];
   if (part.type !== 'tool') return [];
-  return [`${part.name} ${flatText(part.input)}`, part.output, part.diff].flatMap((text) => (text ? [['tool', text]] : []));
+  return [`${part.name} ${flatText(part.input)}`, part.output, part.diff].flatMap((text) =>
+    text ? [['tool', text]] : [],
+  );
 }
 
 /** What the agent did and thought: tool input and output, reasoning, notices. */
@@ -34,7 +37,8 @@ export function workPassages(entries: readonly Entry[], firstPosition: number): 
   const callers = new Map<string | undefined, string>();
   for (const [at, entry] of entries.entries()) {
     const position = firstPosition + at;
-    if (entry.kind === 'result' && entry.output) passages.push([position, callers.get(entry.callId) ?? null, 'tool', entry.output]);
+    if (entry.kind === 'result' && entry.output)
+      passages.push([position, callers.get(entry.callId) ?? null, 'tool', entry.output]);
     if (entry.kind !== 'message') continue;
     for (const part of entry.parts) {
       if (part.type === 'tool') callers.set(part.callId, entry.id);

@@ -25,7 +25,8 @@ class HashSet {
     const mask = slots.length - 2;
     const mark = hash | 1;
     let at = (place ^ (place >>> 15)) & mask;
-    for (; slots[at] !== 0; at = (at + 2) & mask) if (slots[at] === mark && slots[at + 1] === place) return false;
+    for (; slots[at] !== 0; at = (at + 2) & mask)
+      if (slots[at] === mark && slots[at + 1] === place) return false;
     slots[at] = mark;
     slots[at + 1] = place;
     if (++this.#count * 4 > slots.length) this.#grow();
@@ -52,7 +53,8 @@ class WordList {
   length = 0;
 
   add(word: Uint8Array, length: number, mark = 0): void {
-    if (this.length + length + 2 > this.bytes.length) this.bytes = Buffer.concat([this.bytes], this.bytes.length * 2);
+    if (this.length + length + 2 > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes], this.bytes.length * 2);
     const { bytes } = this;
     let at = this.length;
     if (mark) bytes[at++] = mark;
@@ -97,7 +99,7 @@ export class Tokenizer {
 
   #scan(text: string, from: number, to: number, list: WordList): void {
     const word = this.#word;
-    for (let at = from; at < to; ) {
+    for (let at = from; at < to;) {
       const start = at;
       let length = 0;
       let letters = 0;
@@ -147,7 +149,8 @@ export class Tokenizer {
 
   #addParts(text: string, start: number, end: number): void {
     const cuts = [start];
-    for (let at = start + 1; at < end && cuts.length <= PARTS_LIMIT; at++) if (startsPart(text, at)) cuts.push(at);
+    for (let at = start + 1; at < end && cuts.length <= PARTS_LIMIT; at++)
+      if (startsPart(text, at)) cuts.push(at);
     if (cuts.length === 1 || cuts.length > PARTS_LIMIT) return;
     for (const [at, cut] of cuts.entries()) this.#scan(text, cut, cuts[at + 1] ?? end, this.#parts);
     if (this.#isOrdered) this.#parts.add(this.#word, 0, MARK);
@@ -181,7 +184,8 @@ function encode(unit: number, bytes: Uint8Array, from: number): number {
 
 let queryTokenizer: Tokenizer | undefined;
 
-export const wordsOf = (text: string): string[] => (queryTokenizer ??= new Tokenizer('ordered')).add(text).finishWords();
+export const wordsOf = (text: string): string[] =>
+  (queryTokenizer ??= new Tokenizer('ordered')).add(text).finishWords();
 
 /** The words with camelCase taken apart. */
 export const partsOf = (text: string): string[] =>

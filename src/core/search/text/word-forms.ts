@@ -1,9 +1,24 @@
 // English word forms are found at query time, so the index holds words as written and prefixes stay exact.
 
 const IRREGULAR = [
-  'run ran', 'write wrote written', 'break broke broken', 'build built', 'find found', 'make made', 'send sent',
-  'lose lost', 'keep kept', 'throw threw thrown', 'catch caught', 'hang hung', 'freeze froze frozen', 'choose chose chosen',
-  'hide hid hidden', 'take took taken', 'index indices', 'child children',
+  'run ran',
+  'write wrote written',
+  'break broke broken',
+  'build built',
+  'find found',
+  'make made',
+  'send sent',
+  'lose lost',
+  'keep kept',
+  'throw threw thrown',
+  'catch caught',
+  'hang hung',
+  'freeze froze frozen',
+  'choose chose chosen',
+  'hide hid hidden',
+  'take took taken',
+  'index indices',
+  'child children',
 ].map((forms) => forms.split(' '));
 
 const ENDINGS = /^(.{2,}?)(ies|ied|ations?|ments?|ions?|ings?|ed|es|s)$/;
@@ -15,7 +30,8 @@ function stemsOf(word: string): string[] {
   if (ending.startsWith('ie')) return [`${root}y`];
   if (ending === 's' || ending.startsWith('ment')) return [word.replace(/s$/, ''), root];
   if (ending === 'es') return /(?:[sxzo]|[cs]h)$/.test(root) ? [root, `${root}e`] : [`${root}e`];
-  if (ending.startsWith('ation')) return root.length < 3 ? [] : [`${root}ate`, `${root}e`, ...(root.length > 4 ? [root] : [])];
+  if (ending.startsWith('ation'))
+    return root.length < 3 ? [] : [`${root}ate`, `${root}e`, ...(root.length > 4 ? [root] : [])];
   if (ending.startsWith('ion') && root.length < 5) return [word.replace(/s$/, '')];
   if (/([^aeiou])\1$/.test(root)) return [root, root.slice(0, -1)];
   // "timed" is of "time", not of "tim": a short root would have doubled its last letter.
@@ -31,7 +47,9 @@ function formsOf(stem: string): string[] {
     /(?:[sxzo]|[cs]h)$/.test(stem) ? `${stem}es` : `${stem}s`,
     ...roots.flatMap((root) => [`${root}ed`, `${root}ing`]),
     ...(/[^aeiou]y$/.test(stem) ? ['ies', 'ied'].map((ending) => stem.slice(0, -1) + ending) : []),
-    ...(stem.length > 4 ? [`${stem}ment`, `${stem}ments`, /[ts]$/.test(bare) ? `${bare}ion` : `${bare}ation`] : []),
+    ...(stem.length > 4
+      ? [`${stem}ment`, `${stem}ments`, /[ts]$/.test(bare) ? `${bare}ion` : `${bare}ation`]
+      : []),
     ...(stem.length > 4 && bare.endsWith('t') ? [`${bare}ions`] : []),
   ];
 }
