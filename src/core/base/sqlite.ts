@@ -52,6 +52,19 @@ export class Database {
     return this.#prepare(sql).iterate(...values) as Iterable<Row>;
   }
 
+  /**
+   * The named columns of a whole table, read without a statement. Until a statement is collected it keeps
+   * the files of a closed connection open, which matters where thousands of databases are read in turn.
+   */
+  table(name: string, columns: readonly string[]): Record<string, unknown>[] {
+    const rows: Record<string, unknown>[] = [];
+    this.#connection.function('take_row', { varargs: true }, (...values: unknown[]) =>
+      rows.push(Object.fromEntries(columns.map((column, at) => [column, values[at]]))),
+    );
+    this.exec(`SELECT take_row(${columns.join(', ')}) FROM ${name}`);
+    return rows;
+  }
+
   /** The first column of the first row. */
   value<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Value | undefined {
     return Object.values(this.get<Record<string, Value>>(sql, ...values) ?? {})[0];

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chats } from '../../../src/core/agents/cursor/chats.ts';
@@ -28,6 +29,15 @@ test('reads a chat in the order of its root, repeats included', () => {
 test('does not take its own reading for a change', () => {
   const home = scratchHome(cursorStore(1, ['Why']).files);
   expect(changedBy(chats, home, () => readStore(cursor, home))).toEqual([]);
+});
+
+test.skipIf(process.platform === 'win32')('does not hold a file open for each chat', () => {
+  const chat = cursorChat(cursorTurns(['Why']));
+  const files = Array.from({ length: 50 }, (_, n) => [`.cursor/chats/w/${n}/store.db`, n > 0 ? chat : '']);
+  const home = scratchHome(Object.fromEntries(files));
+  const before = fs.readdirSync('/dev/fd').length;
+  expect(readStore(cursor, home).flatMap((session) => session.prompts)).toHaveLength(49);
+  expect(fs.readdirSync('/dev/fd').length - before).toBeLessThan(10);
 });
 
 test('reads reasoning, calls, plans and the header, and hides what was injected', () => {

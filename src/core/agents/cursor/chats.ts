@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { type JsonObject, object, parseJson, string, time } from '../../base/json.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Reader, Source, StoreFormat } from '../agent.ts';
-import { blob, databaseLog, type Row, selectRows } from '../toolkit/rows.ts';
+import { blob, databaseLog, type Row } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
 import { readMessage } from './message.ts';
 import { bytesField } from './protobuf.ts';
@@ -18,11 +18,15 @@ const ABANDONED = 1;
 const headerOf = (meta: JsonObject | undefined) =>
   object(parseJson(Buffer.from(string(meta?.value) ?? '', 'hex').toString()));
 
+/** A chat that has only just begun may have no tables yet. */
+function rowsOf(db: Database, table: string, key: string, value: string): Row[] {
+  if (!db.table('sqlite_schema', ['name']).some(({ name }) => name === table)) return [];
+  return db.table(table, [key, value]).map((row) => ({ table, id: String(row[key]), row }));
+}
+
 function chatRows(db: Database): Row[] {
-  const metas = selectRows(db, { table: 'meta', key: 'key', where: 'true' });
-  const blobs = new Map(
-    selectRows(db, { table: 'blobs', where: 'true ORDER BY rowid' }).map((row) => [row.id, row]),
-  );
+  const metas = rowsOf(db, 'meta', 'key', 'value');
+  const blobs = new Map(rowsOf(db, 'blobs', 'id', 'data').map((row) => [row.id, row]));
   const bytesOf = (id: string) => {
     const data = blobs.get(id)?.row.data;
     return data instanceof Uint8Array ? Buffer.from(data) : undefined;
