@@ -33,7 +33,7 @@ function release(): void {
 }
 
 /** Reads another program's database in place, read-only, on one snapshot that includes its WAL. */
-export function readDatabase<T>(file: string, work: (db: Database) => T): T {
+function readDatabase<T>(file: string, work: (db: Database) => T): T {
   const { ino, mtimeMs } = fs.statSync(file);
   const identity = `${ino}:${mtimeMs}:${file}`;
   if (shared?.identity !== identity) {
