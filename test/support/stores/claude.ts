@@ -1,0 +1,36 @@
+import { uuid } from '../scratch.ts';
+
+/** Texts alternate between prompt and reply. In place of a text, a list of content blocks may be given. */
+export function claudeStore(
+  n,
+  texts,
+  { cwd = '/home/dev/shop', start = '2026-03-02T10:00:00Z', root = '.claude', extra = {} } = {},
+) {
+  const id = uuid(n);
+  const rowId = (at) => uuid(n * 1_000_000 + at);
+  const rows = texts.map((content, at) => ({
+    type: at % 2 ? 'assistant' : 'user',
+    uuid: rowId(at),
+    parentUuid: at === 0 ? null : rowId(at - 1),
+    sessionId: id,
+    cwd,
+    gitBranch: 'main',
+    timestamp: new Date(Date.parse(start) + at * 1000).toISOString(),
+    message:
+      at % 2
+        ? {
+            role: 'assistant',
+            id: `msg_${n}_${at}`,
+            model: 'demo',
+            content: typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+          }
+        : { role: 'user', content },
+    ...extra,
+  }));
+  const file = `${root}/projects/${cwd.replace(/[^A-Za-z0-9]/g, '-')}/${id}.jsonl`;
+  return { id, ref: `claude:${id}`, file, rows, files: { [file]: rows } };
+}
+
+export const claudeCall = (id, name, input) => [{ type: 'tool_use', id, name, input }];
+
+export const claudeResult = (id, content) => [{ type: 'tool_result', tool_use_id: id, content }];
