@@ -126,7 +126,8 @@ const opencode: Setup = {
       },
     },
   }),
-  headless: (prompt) => ['run', prompt],
+  // It would put quotes around an argument that has spaces, and send them to the model.
+  headless: (prompt) => ['run', ...prompt.split(' ')],
   shell: shellTool('bash'),
   ready: /demo scripted/,
 };
