@@ -17,6 +17,7 @@ buildSync({
   target: 'node20.19',
   format: 'cjs',
   minifyWhitespace: true,
+  minifySyntax: true,
   external: Object.keys(dependencies).filter((name) => !INLINED.has(name)),
   supported: { 'dynamic-import': false },
   define: { BUILD: JSON.stringify({ version, root }) },

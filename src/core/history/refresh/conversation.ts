@@ -140,7 +140,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
   flush(): void {
     const writes = this.#writes.splice(0);
     if (writes.length > 0)
-      writing(() => this.#storage.index.db.write(() => writes.forEach((write) => write())));
+      writing(() => this.#storage.index.chunks.adding(() => writes.forEach((write) => write())));
     this.#clock.restart();
   }
 }

@@ -47,7 +47,7 @@ export async function drainJobs<Job>(
 async function inThread(task: WorkerTask): Promise<Problem[]> {
   const { Worker } = await import('node:worker_threads');
   return new Promise((resolve, reject) => {
-    const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), { workerData: task, execArgv: [] });
+    const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), { workerData: task });
     let problems: Problem[] = [];
     worker.on('message', (message: Problem[]) => (problems = message));
     worker.on('error', reject);

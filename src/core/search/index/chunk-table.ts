@@ -48,6 +48,7 @@ const CHUNK = `json_object('id', id, 'source', source, 'segment', segment, 'star
 /** The chunks of all sources, with their outlines, text and words. */
 export class ChunkTable {
   readonly #db: Database;
+  readonly #unwritten: { id: number; prompt: Buffer; reply: Buffer }[] = [];
 
   constructor(db: Database) {
     this.#db = db;
@@ -91,6 +92,7 @@ export class ChunkTable {
     return data ? unpack(data) : [];
   }
 
+  /** Only within `adding`. */
   add(source: number, { chunk, outline, text }: ConversationRows): void {
     const { segment, start, end, record, position, checksum, state } = chunk;
     const sql =
@@ -99,12 +101,21 @@ export class ChunkTable {
     this.#db.run('INSERT INTO outlines VALUES (?, ?)', id, outline);
     if (!text) return;
     this.#db.run('INSERT INTO passages VALUES (?, ?)', id, text.passages);
-    this.#db.run(
-      'INSERT INTO conversation (rowid, prompt, reply) VALUES (?, ?, ?)',
-      id,
-      text.prompt,
-      text.reply,
-    );
+    this.#unwritten.push({ id, ...text });
+  }
+
+  /**
+   * A transaction in which chunks can be added. Their words go in last and together, because FTS5 writes
+   * out a segment at the start of most other statements.
+   */
+  adding(work: () => void): void {
+    this.#db.write(() => {
+      this.#unwritten.length = 0;
+      work();
+      for (const { id, prompt, reply } of this.#unwritten.splice(0)) {
+        this.#db.run('INSERT INTO conversation (rowid, prompt, reply) VALUES (?, ?, ?)', id, prompt, reply);
+      }
+    });
   }
 
   /** Skips chunks that were replaced in the meantime. Rows go in ascending order, or FTS5 flushes at each step back. */

@@ -1,20 +1,21 @@
 // How each UTF-16 unit takes part in search. Folding never changes a text's length, so offsets carry over.
 
-export const SEPARATOR = 1;
+export const SEPARATOR = 0x10000;
 /** A combining accent: ignored, without ending the word. */
-export const ACCENT = 2;
+export const ACCENT = 0x20000;
 /** From a script that is written without spaces: a word by itself. */
-export const SINGLE = 3;
-export const LOWER = 4;
-export const UPPER = 5;
+export const SINGLE = 0x40000;
+const LOWER = 0x80000;
+export const UPPER = 0x100000;
 
 const SPACE = 0x20;
+const LAST_DIGIT = 0x39;
 const UNACCENTED: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
 const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
 
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */
-export const CHARACTERS = new Uint32Array(0x10000);
+export const CHARACTERS = new Int32Array(0x10000);
 
 function describe(char: string): [kind: number, folded: string] {
   if (char < '\x80')
@@ -32,13 +33,14 @@ function describe(char: string): [kind: number, folded: string] {
 
 export function learn(unit: number): number {
   const [kind, folded] = describe(String.fromCharCode(unit));
-  return (CHARACTERS[unit] = (kind << 16) | (folded.charCodeAt(0) || SPACE));
+  return (CHARACTERS[unit] = kind | (folded.charCodeAt(0) || SPACE));
 }
 
 const lookUp = (unit: number) => CHARACTERS[unit] || learn(unit);
 
-const kindAt = (text: string, at: number) =>
-  at < 0 || at >= text.length ? SEPARATOR : lookUp(text.charCodeAt(at)) >>> 16;
+const kindOf = (unit: number) => lookUp(unit) & ~0xffff;
+
+const unitAt = (text: string, at: number) => text.charCodeAt(at) || SPACE;
 
 /** Without case and accents, and with non-ASCII punctuation as spaces. */
 export const fold = (text: string): string =>
@@ -46,15 +48,17 @@ export const fold = (text: string): string =>
     .replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(lookUp(char.charCodeAt(0)) & 0xffff))
     .toLowerCase();
 
-/** Whether a part of a camelCase word starts here: `fetch|User`, `HTTP|Server`. */
-export function startsPart(text: string, at: number): boolean {
-  if (kindAt(text, at) !== UPPER) return false;
-  const before = kindAt(text, at - 1);
+/** Whether a part of a camelCase word starts at the middle unit: `fetch|User`, `HTTP|Server`. */
+export function startsPartBetween(before: number, unit: number, after: number): boolean {
+  if (kindOf(unit) !== UPPER) return false;
   return (
-    before === LOWER || (before === UPPER && kindAt(text, at + 1) === LOWER && text.charAt(at + 1) > '9')
+    kindOf(before) === LOWER || (kindOf(before) === UPPER && kindOf(after) === LOWER && after > LAST_DIGIT)
   );
 }
 
+export const startsPart = (text: string, at: number): boolean =>
+  startsPartBetween(unitAt(text, at - 1), unitAt(text, at), unitAt(text, at + 1));
+
 /** Whether a word, or a part of one, starts or ends here. */
 export const isBoundary = (text: string, at: number): boolean =>
-  kindAt(text, at - 1) < LOWER || kindAt(text, at) < LOWER || startsPart(text, at);
+  kindOf(unitAt(text, at - 1)) < LOWER || kindOf(unitAt(text, at)) < LOWER || startsPart(text, at);

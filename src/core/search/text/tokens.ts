@@ -1,6 +1,15 @@
 // Turns text into the words that SQLite indexes. All tool output passes through here, so it works on bytes
 // and makes no strings.
-import { ACCENT, CHARACTERS, learn, LOWER, SEPARATOR, SINGLE, startsPart, UPPER } from './characters.ts';
+import {
+  ACCENT,
+  CHARACTERS,
+  learn,
+  SEPARATOR,
+  SINGLE,
+  startsPart,
+  startsPartBetween,
+  UPPER,
+} from './characters.ts';
 
 /** Longer words are cut, in the index and in queries alike. */
 export const WORD_LIMIT = 48;
@@ -10,9 +19,8 @@ export const INDEXED_PREFIX = 3;
 
 const SPACE = 0x20;
 const MARK = PREFIX_MARK.charCodeAt(0);
-const WORD_BYTES = WORD_LIMIT * 3;
-/** More parts than this is encoded data rather than a name. */
-const PARTS_LIMIT = 10;
+/** A longer word is encoded data rather than a name, and is not taken apart. */
+const NAME_LIMIT = 80;
 
 /** A set of 32-bit hashes. With a second hash as the probe's start, a false match is too rare to matter. */
 class HashSet {
@@ -47,20 +55,47 @@ class HashSet {
   }
 }
 
-/** Words as UTF-8, each followed by a space. */
+/** Folded words as UTF-8, each followed by a space. */
 class WordList {
   bytes = Buffer.allocUnsafeSlow(1 << 16);
   length = 0;
 
-  add(word: Uint8Array, length: number, mark = 0): void {
-    if (this.length + length + 2 > this.bytes.length)
-      this.bytes = Buffer.concat([this.bytes], this.bytes.length * 2);
+  /** Returns where the word starts. Nothing is added if it has only accents. */
+  add(units: Uint16Array, from: number, to: number): number {
+    this.#reserve();
+    const { bytes, length: start } = this;
+    const table = CHARACTERS;
+    let end = start;
+    for (let at = from, room = WORD_LIMIT; at < to && room > 0; at++) {
+      const known = table[units[at] ?? 0] ?? 0;
+      if (known & ACCENT) continue;
+      const unit = known & 0xffff;
+      room--;
+      if (unit < 0x80) {
+        bytes[end++] = unit;
+        continue;
+      }
+      if (unit >= 0x800) bytes[end++] = 0xe0 | (unit >> 12);
+      bytes[end++] = unit >= 0x800 ? 0x80 | ((unit >> 6) & 0x3f) : 0xc0 | (unit >> 6);
+      bytes[end++] = 0x80 | (unit & 0x3f);
+    }
+    if (end > start) bytes[end++] = SPACE;
+    this.length = end;
+    return start;
+  }
+
+  /** With no letters, the mark alone keeps a phrase from running on. */
+  addMarked(letters: Uint8Array = this.bytes, from = 0, count = 0): void {
+    this.#reserve();
     const { bytes } = this;
-    let at = this.length;
-    if (mark) bytes[at++] = mark;
-    for (let from = 0; from < length; from++) bytes[at++] = word[from] ?? 0;
-    bytes[at++] = SPACE;
-    this.length = at;
+    bytes[this.length++] = MARK;
+    for (let at = 0; at < count; at++) bytes[this.length++] = letters[from + at] ?? 0;
+    bytes[this.length++] = SPACE;
+  }
+
+  #reserve(): void {
+    if (this.length + WORD_LIMIT * 3 + 1 > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes], this.bytes.length * 2);
   }
 
   take(): Buffer {
@@ -68,6 +103,16 @@ class WordList {
     this.length = 0;
     return words;
   }
+}
+
+let scratch = new Uint16Array(1 << 12);
+
+/** Reading a typed array is several times quicker than reading a string, which may be of any inner kind. */
+function unitsOf(text: string): Uint16Array {
+  if (scratch.length < text.length + 2) scratch = new Uint16Array(text.length + (1 << 16));
+  Buffer.from(scratch.buffer).write(text, 'utf16le');
+  scratch[text.length] = SPACE;
+  return scratch;
 }
 
 /**
@@ -80,7 +125,6 @@ export class Tokenizer {
   readonly #parts = new WordList();
   readonly #prefixes = new WordList();
   readonly #seen = new HashSet();
-  readonly #word = new Uint8Array(WORD_BYTES);
 
   constructor(mode: 'ordered' | 'distinct') {
     this.#isOrdered = mode === 'ordered';
@@ -88,72 +132,63 @@ export class Tokenizer {
 
   add(text: string): this {
     const composed = text.normalize();
-    this.#scan(composed, 0, composed.length, this.#words);
+    this.#scan(unitsOf(composed), 0, composed.length, this.#words);
     return this;
   }
 
-  /** Keeps a phrase from running on from one text into the next. */
   addBreak(): void {
-    this.#words.add(this.#word, 0, MARK);
+    this.#words.addMarked();
   }
 
-  #scan(text: string, from: number, to: number, list: WordList): void {
-    const word = this.#word;
+  #scan(units: Uint16Array, from: number, to: number, list: WordList): void {
+    const table = CHARACTERS;
+    const seen = this.#seen;
+    const isOrdered = this.#isOrdered;
     for (let at = from; at < to;) {
-      const start = at;
-      let length = 0;
-      let letters = 0;
-      let place = 0x811c9dc5 | 0;
-      let hash = 0;
-      let capitals = 0;
-      for (; at < to; at++) {
-        const unit = text.charCodeAt(at);
-        const known = CHARACTERS[unit] || learn(unit);
-        const kind = known >>> 16;
-        if (kind < LOWER) {
-          if (kind === ACCENT) continue;
-          if (kind === SEPARATOR || length > 0) break;
-        } else if (kind === UPPER && letters > 0) capitals++;
-        const folded = known & 0xffff;
-        if (letters++ < WORD_LIMIT) {
-          if (folded < 0x80) word[length++] = folded;
-          else length = encode(folded, word, length);
-        }
-        place = Math.imul(place ^ folded, 0x01000193);
-        hash = (Math.imul(hash, 131) + unit) | 0;
-        if (kind === SINGLE) {
-          at++;
-          break;
-        }
+      let unit = units[at++] ?? 0;
+      const first = table[unit] || learn(unit);
+      if (first & SEPARATOR) continue;
+      const start = at - 1;
+      let place = Math.imul(unit, 0x9e3779b1);
+      let hash = unit;
+      let kinds = 0;
+      for (; at < to && !(first & SINGLE); at++) {
+        unit = units[at] ?? 0;
+        const known = table[unit] || learn(unit);
+        if (known & (SEPARATOR | SINGLE)) break;
+        kinds |= known;
+        place = Math.imul(place ^ unit, 0x01000193);
+        hash = ((hash << 7) + hash + unit) | 0;
       }
-      if (length === 0) {
-        at++;
-        continue;
-      }
-      const isNew = this.#seen.add(place, hash << 1);
-      if (isNew || this.#isOrdered) list.add(word, length);
-      if (isNew) this.#addPrefixes(length);
-      if (capitals > 0 && (isNew || this.#isOrdered) && list === this.#words) this.#addParts(text, start, at);
+      const isNew = seen.add(place, hash << 1);
+      if (!isNew && !isOrdered) continue;
+      const written = list.add(units, start, at);
+      if (isNew) this.#addPrefixes(list, written);
+      if (isNew && kinds & UPPER && list === this.#words) this.#addParts(units, start, at);
     }
   }
 
-  #addPrefixes(length: number): void {
+  #addPrefixes({ bytes, length }: WordList, start: number): void {
     let key = 0;
-    for (let count = 1; count <= Math.min(INDEXED_PREFIX, length); count++) {
-      const byte = this.#word[count - 1] ?? 0;
+    for (let count = 1; count <= INDEXED_PREFIX && start + count < length; count++) {
+      const byte = bytes[start + count - 1] ?? 0;
       if (byte >= 0x80) return;
       key = (key << 8) | byte;
-      if (this.#seen.add(Math.imul(key, 0x9e3779b1), -1)) this.#prefixes.add(this.#word, count, MARK);
+      if (this.#seen.add(Math.imul(key, 0x9e3779b1), -1)) this.#prefixes.addMarked(bytes, start, count);
     }
   }
 
-  #addParts(text: string, start: number, end: number): void {
-    const cuts = [start];
-    for (let at = start + 1; at < end && cuts.length <= PARTS_LIMIT; at++)
-      if (startsPart(text, at)) cuts.push(at);
-    if (cuts.length === 1 || cuts.length > PARTS_LIMIT) return;
-    for (const [at, cut] of cuts.entries()) this.#scan(text, cut, cuts[at + 1] ?? end, this.#parts);
-    if (this.#isOrdered) this.#parts.add(this.#word, 0, MARK);
+  #addParts(units: Uint16Array, start: number, end: number): void {
+    if (end - start > NAME_LIMIT) return;
+    let from = start;
+    for (let at = start + 1; at < end; at++) {
+      if (!startsPartBetween(units[at - 1] ?? 0, units[at] ?? 0, units[at + 1] ?? 0)) continue;
+      this.#scan(units, from, at, this.#parts);
+      from = at;
+    }
+    if (from === start) return;
+    this.#scan(units, from, end, this.#parts);
+    if (this.#isOrdered) this.#parts.addMarked();
   }
 
   /** The document, after which a new one begins. */
@@ -168,18 +203,6 @@ export class Tokenizer {
     this.finish();
     return words;
   }
-}
-
-function encode(unit: number, bytes: Uint8Array, from: number): number {
-  let at = from;
-  if (unit >= 0x800) {
-    bytes[at++] = 0xe0 | (unit >> 12);
-    bytes[at++] = 0x80 | ((unit >> 6) & 0x3f);
-  } else {
-    bytes[at++] = 0xc0 | (unit >> 6);
-  }
-  bytes[at++] = 0x80 | (unit & 0x3f);
-  return at;
 }
 
 let queryTokenizer: Tokenizer | undefined;
