@@ -23,11 +23,13 @@ export interface KeptRecord extends SourceName {
 const EXTENSION = '.rto';
 const KEPT_COLUMNS = 'name, agent, stamp, side_stamp AS sideStamp, size';
 
-export function sourceName(store: Store, key: string): string {
+function fileNameFor(text: string): string {
   // Loaded on first use, which most commands never get to.
   const { hash } = process.getBuiltinModule('node:crypto');
-  return hash('sha256', `${storeKey(store)}\n${key}`).slice(0, 24);
+  return hash('sha256', text).slice(0, 24);
 }
+
+export const sourceName = (store: Store, key: string): string => fileNameFor(`${storeKey(store)}\n${key}`);
 
 async function flush(file: string): Promise<void> {
   const handle = await fs.promises.open(file, 'r+');
@@ -72,6 +74,11 @@ export class Library {
 
   giveRef(name: string, ref: string): void {
     this.db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
+  }
+
+  /** For a session's chat log, attachments and saved screens, which go when it is deleted. Not created here. */
+  sessionFolder(ref: string): string {
+    return path.join(this.folder, 'sessions', fileNameFor(ref));
   }
 
   originalsFile({ agent, name }: SourceName): string {

@@ -1,0 +1,97 @@
+import { isObject } from '../../base/json.ts';
+import type { Message, Part, Session } from '../model.ts';
+import { SECRET_RULES, type SecretRule } from './rules.ts';
+
+const MASK = '[masked]';
+/** Deeper than any tool's input. What lies below is masked whole. */
+const MAX_DEPTH = 64;
+
+function applyRule(text: string, { pattern, confirm }: SecretRule): string {
+  let masked = '';
+  let done = 0;
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const groups = match.groups ?? {};
+    const start = match.index + (groups.lead?.length ?? 0);
+    if (confirm && !confirm(text.slice(start, pattern.lastIndex), groups)) {
+      // What was taken for a value may hold an assignment of its own.
+      if (groups.lead) pattern.lastIndex = start;
+      continue;
+    }
+    masked += text.slice(done, start) + MASK;
+    done = pattern.lastIndex;
+  }
+  return masked + text.slice(done);
+}
+
+/** Replaces each secret of a kind listed in docs/secrets.md with `[masked]`. Mask before shortening a text. */
+export const maskSecrets = (text: string): string => SECRET_RULES.reduce(applyRule, text);
+
+/** The name of a field can be all that shows its value to be a secret. */
+function maskField(name: string, value: string): string {
+  const lead = `${name}: "`;
+  const inPlace = maskSecrets(`${lead}${value}"`);
+  return inPlace.startsWith(lead) && inPlace.endsWith('"')
+    ? inPlace.slice(lead.length, -1)
+    : maskSecrets(value);
+}
+
+function maskValue(value: unknown, depth = 0): unknown {
+  if (typeof value === 'string') return maskSecrets(value);
+  if (depth > MAX_DEPTH) return MASK;
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, depth + 1));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [
+      maskSecrets(name),
+      typeof item === 'string' ? maskField(name, item) : maskValue(item, depth + 1),
+    ]),
+  );
+}
+
+function maskPart(part: Part): Part {
+  switch (part.type) {
+    case 'image':
+      return part.path === undefined ? part : { ...part, path: maskSecrets(part.path) };
+    case 'tool':
+      return {
+        ...part,
+        ...(part.input !== undefined && { input: maskValue(part.input) }),
+        ...(part.output !== undefined && { output: maskSecrets(part.output) }),
+        ...(part.diff !== undefined && { diff: maskSecrets(part.diff) }),
+        ...(part.files && { files: part.files.map((file) => ({ ...file, path: maskSecrets(file.path) })) }),
+      };
+    case 'plan':
+      return {
+        ...part,
+        text: maskSecrets(part.text),
+        steps: part.steps.map((step) => ({ ...step, text: maskSecrets(step.text) })),
+      };
+    case 'context':
+      return { ...part, label: maskSecrets(part.label), text: maskSecrets(part.text) };
+    default:
+      return { ...part, text: maskSecrets(part.text) };
+  }
+}
+
+/** Images are left as they are. */
+export const maskMessage = (message: Message): Message => ({
+  ...message,
+  parts: message.parts.map(maskPart),
+});
+
+/** A title is cut short, perhaps inside a secret, whose stump is made long enough again to be recognised. */
+function maskShortened(line: string): string {
+  const masked = maskSecrets(line);
+  const stump = /[\w-]{8,200}(?=…$)/.exec(masked)?.[0];
+  if (stump === undefined) return masked;
+  const completions = ['0'.repeat(100), '0'.repeat(Math.max(20 - stump.length, 0)), '00000000.000.0'];
+  const wasSecret = completions.some((rest) => maskSecrets(stump + rest).startsWith(MASK));
+  return wasSecret ? `${masked.slice(0, -stump.length - 1)}${MASK}…` : masked;
+}
+
+export const maskSession = <T extends Session>(session: T): T => ({
+  ...session,
+  title: maskShortened(session.title),
+  firstOwnPrompt: session.firstOwnPrompt && maskShortened(session.firstOwnPrompt),
+});
