@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
 import { passedOn, readingCommand, REF_HELP, wholeNumber } from './options.ts';
+import { addOrganiseCommands } from './organise-commands.ts';
 
 const QUERY_HELP = `
 Words may stand in different messages, and the last one matches as a prefix.
@@ -71,6 +72,7 @@ export function createProgram(): Command {
     .exitOverride();
   addFindingCommands(program);
   addContinuityCommands(program);
+  addOrganiseCommands(program);
   addUpkeepCommands(program);
   return program;
 }

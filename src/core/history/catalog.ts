@@ -31,6 +31,13 @@ function rowOf([source, ref, agent, gone, listing]: ListedSource, marks: Marks):
 
 const idOf = (ref: string) => ref.slice(ref.indexOf(':') + 1);
 
+/** The items that a ref or an id names, or else those that it is the start of. */
+export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T) => string): T[] {
+  const whole = items.filter((item) => refOf(item) === text || idOf(refOf(item)) === text);
+  if (whole.length > 0 || !text) return whole;
+  return items.filter((item) => (text.includes(':') ? refOf(item) : idOf(refOf(item))).startsWith(text));
+}
+
 /** The sessions of one state of the index, with the user's marks applied. */
 export class Catalog {
   /** Latest activity first. */
@@ -59,11 +66,7 @@ export class Catalog {
 
   /** Takes a ref, an id, or a unique start of either. */
   resolve(text: string): SessionRow {
-    const whole = this.rows.filter(({ ref }) => ref === text || idOf(ref) === text);
-    const matches =
-      whole.length > 0 || !text
-        ? whole
-        : this.rows.filter(({ ref }) => (text.includes(':') ? ref : idOf(ref)).startsWith(text));
+    const matches = matchRefs(this.rows, text, ({ ref }) => ref);
     const [first, second] = matches;
     if (!first)
       throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);

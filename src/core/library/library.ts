@@ -6,6 +6,7 @@ import { Database } from '../base/sqlite.ts';
 import { MarkBook } from './marks.ts';
 import { migrate } from './migrations.ts';
 import { Originals } from './originals/originals.ts';
+import { RemovalBook } from './removals.ts';
 
 /** Names one source for good, in the library and the index. */
 export interface SourceName {
@@ -47,6 +48,7 @@ export class Library {
   readonly folder: string;
   readonly db: Database;
   readonly marks: MarkBook;
+  readonly removals: RemovalBook;
 
   constructor(folder: string) {
     const file = path.join(folder, 'library.db');
@@ -56,6 +58,7 @@ export class Library {
     this.db.exec('PRAGMA synchronous = FULL');
     migrate(this.db, file);
     this.marks = new MarkBook(this.db);
+    this.removals = new RemovalBook(this.db);
   }
 
   /** A store once seen is remembered, whatever a later caller's environment. */
@@ -106,6 +109,10 @@ export class Library {
     return new Map(
       this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]),
     );
+  }
+
+  forgetKept(name: string): void {
+    this.db.run('DELETE FROM originals WHERE name = ?', name);
   }
 
   /** Flushes the files, and only then refers to them. */

@@ -7,6 +7,8 @@ export interface Marks {
   readonly favorite?: boolean;
   readonly archived?: boolean;
   readonly deleted?: boolean;
+  /** In a tab, so that retention leaves it. Whoever sets this takes it off. */
+  readonly open?: boolean;
   /** Where the session's folder is now. */
   readonly cwd?: string;
   readonly resumeArgs?: readonly string[];
@@ -34,12 +36,10 @@ export class MarkBook {
 
   /** An undefined value takes the mark off. */
   set(ref: string, changes: Marks): void {
-    this.#db.write(() => {
-      this.#db.run(
-        'INSERT OR REPLACE INTO marks VALUES (?, ?)',
-        ref,
-        JSON.stringify({ ...this.get(ref), ...changes }),
-      );
-    });
+    this.#db.write(() => this.replace(ref, { ...this.get(ref), ...changes }));
+  }
+
+  replace(ref: string, marks: Marks): void {
+    this.#db.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', ref, JSON.stringify(marks));
   }
 }

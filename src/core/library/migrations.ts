@@ -8,6 +8,11 @@ const MIGRATIONS: readonly string[] = [
      name TEXT PRIMARY KEY, agent TEXT NOT NULL, stamp TEXT NOT NULL, side_stamp TEXT NOT NULL, size INTEGER NOT NULL
    ) STRICT, WITHOUT ROWID;
    CREATE TABLE refs (name TEXT PRIMARY KEY, ref TEXT NOT NULL) STRICT;
+   CREATE TABLE removals (
+     ref TEXT PRIMARY KEY, root TEXT NOT NULL, sources TEXT NOT NULL, cause TEXT NOT NULL, state TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX removals_by_state ON removals (state);
+   CREATE INDEX removals_by_cause ON removals (cause);
    CREATE TABLE marks (ref TEXT PRIMARY KEY, marks TEXT NOT NULL) STRICT;`,
 ];
 

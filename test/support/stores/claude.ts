@@ -34,3 +34,14 @@ export function claudeStore(
 export const claudeCall = (id, name, input) => [{ type: 'tool_use', id, name, input }];
 
 export const claudeResult = (id, content) => [{ type: 'tool_result', tool_use_id: id, content }];
+
+/** A subagent of a session made by `claudeStore`. */
+export function claudeSubagent(parent, n, texts) {
+  const id = `a${n}`;
+  const { rows } = claudeStore(n, texts, {
+    cwd: parent.rows[0].cwd,
+    extra: { sessionId: parent.id, isSidechain: true, agentId: id },
+  });
+  const file = parent.file.replace(/\.jsonl$/, `/subagents/agent-${id}.jsonl`);
+  return { id, ref: `claude:${id}`, file, files: { [file]: rows } };
+}

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { bufferBytes, type Bytes, fileBytes, NEWLINE } from '../../base/bytes.ts';
+import { bufferBytes, type Bytes, checksum, fileBytes, NEWLINE } from '../../base/bytes.ts';
 import { number, object, parseJson, string } from '../../base/json.ts';
 import type { Log, Source, StoreFormat } from '../agent.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
@@ -50,7 +50,7 @@ function* discover(scan: StoreScan): Iterable<Source> {
       key: id,
       id,
       ...measured,
-      stamp: `${measured.stamp}${facts.archived ? 'archived' : ''}${facts.name ?? ''}`,
+      stamp: `${measured.stamp}${facts.archived ? 'archived' : ''}${facts.name ? checksum(facts.name) : ''}`,
       facts,
     };
   }

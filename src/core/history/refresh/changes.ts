@@ -54,7 +54,7 @@ export function unindexedOriginals(
 ): ReadJob[] {
   const { index, library } = storage;
   const indexed = new Set(
-    [...planned, ...index.sources.all().filter((row) => row.stamp)].map(({ name }) => name),
+    [...planned, ...index.sources.all().filter((row) => row.stamp && row.sessionId)].map(({ name }) => name),
   );
   const unreadable = new Set(
     scans.filter((scan) => scan.problems.length > 0).map(({ store }) => storeKey(store)),

@@ -4,15 +4,15 @@ import type { Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/profiles.ts';
 import { countUnchanged } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
-import type { Marks } from '../../library/marks.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
 import { conversationRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../../search/index/source-table.ts';
-import type { ChunkOutline } from '../../session/entries.ts';
+import { type ChunkOutline, type Facts, mergeFacts } from '../../session/entries.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
 import { type OpenSource, SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
+import { Bars } from './bars.ts';
 import { settleAlone } from './settle.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
 import type { Problem } from './stores.ts';
@@ -52,12 +52,12 @@ class ConversationRunner implements StageRunner<ReadJob> {
   readonly #onBytes: (bytes: number) => void;
   readonly #clock = new BatchClock();
   readonly #writes: (() => void)[] = [];
-  readonly #marks: ReadonlyMap<string, Marks>;
+  readonly #bars: Bars;
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
     this.#storage = storage;
     this.#onBytes = onBytes;
-    this.#marks = storage.library.marks.all();
+    this.#bars = new Bars(storage);
   }
 
   run(job: ReadJob): Problem | undefined {
@@ -89,13 +89,13 @@ class ConversationRunner implements StageRunner<ReadJob> {
 
     let id = 0;
     this.#writes.push(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
-    let { cwd, id: sessionId = source.id } = { ...outlines[0]?.facts, ...opened.facts };
-    const isBarred = () => this.#barred(store, sessionId, cwd);
+    const outside = mergeFacts({}, opened.facts);
+    let facts: Facts = { ...outlines[0]?.facts, ...outside };
+    const isBarred = () => this.#bars.hold(job, facts);
     let newBytes = 0;
     const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
     for (const { chunk, ...decoded } of isBarred() ? [] : readChunks(format.reader, opened.logs, from)) {
-      cwd ??= decoded.facts.cwd;
-      sessionId = opened.facts.id ?? decoded.facts.id ?? sessionId;
+      facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
       const outline = outlineChunk(decoded);
       const rows = conversationRows(chunk, decoded, outline);
@@ -109,6 +109,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       );
       if (this.#clock.isDue && chunk.start > 0) this.flush();
     }
+    const { cwd, id: sessionId = source.id } = facts;
     if (isBarred()) {
       // What the index has of it from before stays there, hidden, until the user deletes it.
       this.#writes.push(() =>
@@ -131,10 +132,6 @@ class ConversationRunner implements StageRunner<ReadJob> {
       settleAlone(this.#storage, id, summary);
     });
     if (this.#clock.isDue) this.flush();
-  }
-
-  #barred(store: Store, sessionId: string, cwd: string | undefined): boolean {
-    return this.#storage.isExcluded(cwd) || this.#marks.get(`${store.agent}:${sessionId}`)?.deleted === true;
   }
 
   flush(): void {

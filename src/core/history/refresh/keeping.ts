@@ -12,13 +12,17 @@ import type { Storage } from '../storage.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
 import type { Problem } from './stores.ts';
 
-/** With `autoSave` off, only favorites are copied. */
+/** With `autoSave` off, only favorites and their subagents are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
   const { favorite, deleted } = storage.library.marks.get(
     storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`,
   );
   const summary = storage.index.sources.summary(row.id);
-  const isWanted = storage.config.settings.session.autoSave || favorite === true;
+  const isWanted =
+    storage.config.settings.session.autoSave ||
+    favorite === true ||
+    (summary?.facts.relation === 'subagent' &&
+      storage.library.marks.get(`${row.agent}:${summary.facts.parent}`).favorite === true);
   const isBare = !summary?.messageCount && !summary?.damaged && !storage.library.kept(row.name);
   return isWanted && !deleted && !row.gone && !isBare && !storage.isExcluded(summary?.facts.cwd);
 }

@@ -11,6 +11,7 @@ import { isToBeKept, keepingStage, sideFilesOf } from './keeping.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, stampNote } from './stores.ts';
 import { runStage, type StageOptions } from './threads.ts';
+import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
 
 export interface RefreshResult {
   /** How many sources were new or changed. */
@@ -56,7 +57,8 @@ export class Refresher {
       if (rebuild) await keeping(() => this.#keep(options).then(() => storage.index.clear()));
       return this.#readConversation(options, true);
     });
-    const problems = await keeping(() => {
+    const problems = await keeping(async () => {
+      await scrubIfDue(storage);
       this.#findUnkept(read.scans);
       return this.#keep(options);
     });
@@ -69,6 +71,7 @@ export class Refresher {
     const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
       this.#readConversation(options, false),
     );
+    if (hasTraces(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
     const pending = storage.index.sources.pendingBytes();
     if (pending === 0) return { changed, problems };
     const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
@@ -98,11 +101,15 @@ export class Refresher {
   /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
   async refreshUnlessQueued(): Promise<void> {
     const storage = this.#storage;
-    await withLock(storage.lockFile('conversation'), () => this.#readConversation({}, false));
+    await withLock(storage.lockFile('conversation'), async () => {
+      await finishInterrupted(storage, true);
+      await this.#readConversation({}, false);
+    });
     const leaveQueue = tryLock(`${storage.lockFile('keeping')}-queue`);
     if (!leaveQueue) return;
-    await withLock(storage.lockFile('keeping'), () => {
+    await withLock(storage.lockFile('keeping'), async () => {
       leaveQueue();
+      await scrubIfDue(storage);
       return this.#keep({});
     });
   }
@@ -113,6 +120,7 @@ export class Refresher {
   ): Promise<RefreshResult & { scans: ScannedStore[] }> {
     const storage = this.#storage;
     const { index } = storage;
+    await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     readmitExcluded(storage, stores);
     const scans = stores.map((store) => scanStore(storage, store, formatOf(store)));
@@ -134,6 +142,7 @@ export class Refresher {
       if (stamp !== undefined && isClean) index.setNote(stampNote(store), stamp);
     }
     index.setNote(STATE_NOTE, 'read');
+    await applyRetention(storage, isThorough || jobs.length > 0, isThorough);
     const distinct = new Map(
       [...problems, ...unreadable].map((problem) => [problem.where + problem.message, problem]),
     );

@@ -66,18 +66,32 @@ const byAge = (a: Copy, b: Copy) =>
   a.createdAt - b.createdAt ||
   (a.row.name < b.row.name ? -1 : 1);
 
-function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
-  const best = new Map<string, Copy>();
+/** Sorts the sources that share an id into sessions, by ref. The one to show comes first. */
+function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, Copy[]> {
+  const groups = new Map<string, Copy[]>();
   const copies = rows.map((row) => describeCopy(storage, row, rows.length > 1)).sort(byAge);
   const owners = copies.filter((copy) => copy.ownRef);
   for (const copy of [...owners, ...copies.filter((other) => !other.ownRef)]) {
     const plain = plainRef(copy.row);
-    const fits = (ref: string) => isSameSession(copy, best.get(ref) ?? copy);
-    let ref = copy.ownRef ?? [plain, ...best.keys()].find(fits);
+    const fits = (ref: string) => isSameSession(copy, groups.get(ref)?.[0] ?? copy);
+    let ref = copy.ownRef ?? [plain, ...groups.keys()].find(fits);
     if (!ref) storage.library.giveRef(copy.row.name, (ref = `${plain}~${copy.row.name.slice(0, 6)}`));
-    best.set(ref, [copy, best.get(ref) ?? copy].sort(byWorth)[0] ?? copy);
+    groups.set(ref, [copy, ...(groups.get(ref) ?? [])].sort(byWorth));
   }
-  const refs = new Map([...best].map(([ref, { row }]) => [row.id, ref]));
+  return groups;
+}
+
+/** The source that is shown for a session, and every copy that it stands for. */
+export function sourcesOfRef(storage: Storage, ref: string): SourceRow[] {
+  const { sources } = storage.index;
+  const shown = sources.shown(ref);
+  if (!shown) return [];
+  const group = groupCopies(storage, sources.copies(shown.agent, shown.sessionId ?? '')).get(ref) ?? [];
+  return [shown, ...group.map(({ row }) => row).filter(({ id }) => id !== shown.id)];
+}
+
+function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
+  const refs = new Map([...groupCopies(storage, rows)].map(([ref, [best]]) => [best?.row.id, ref]));
   for (const row of rows) storage.index.sources.show(row.id, refs.get(row.id) ?? null);
 }
 

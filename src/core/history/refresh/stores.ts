@@ -57,6 +57,11 @@ export interface ScannedStore {
 
 export const stampNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
+/** Has the next refresh look through every store, changed or not. */
+export function rescanStores({ index, library }: Storage): void {
+  for (const store of library.stores()) index.setNote(stampNote(store), '');
+}
+
 export function scanStore({ index, config }: Storage, store: Store, format: StoreFormat): ScannedStore {
   const scan = new StoreScan(store.root);
   const report = (messages: readonly string[]) => messages.map((message) => ({ where: store.root, message }));

@@ -214,6 +214,10 @@ export class SourceTable {
     this.#db.run("UPDATE sources SET stamp = '', excluded_cwd = NULL WHERE id = ?", id);
   }
 
+  invalidateSkipped(): void {
+    this.#db.run("UPDATE sources SET stamp = '' WHERE session_id IS NULL");
+  }
+
   markGone(id: number): void {
     this.#db.run('UPDATE sources SET gone = 1, settled = 0 WHERE id = ?', id);
   }

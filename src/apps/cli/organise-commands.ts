@@ -1,0 +1,41 @@
+import { type Command, Option } from 'commander';
+import { readingCommand, REF_HELP } from './options.ts';
+
+const marks = () => import('./commands/marks.ts');
+const removal = () => import('./commands/delete.ts');
+
+const confirmed = (command: Command) =>
+  command.option('-y, --yes', 'do not ask').option('--dry-run', 'only say what would go');
+
+export function addOrganiseCommands(program: Command): void {
+  readingCommand(program, 'rename', 'give a session a title of your own')
+    .argument('<ref>', REF_HELP)
+    .argument('<title...>', '"" brings back the original')
+    .action(async (ref, words, options) => (await marks()).rename(ref, words.join(' '), options));
+
+  for (const [name, mark, value, description] of [
+    ['favorite', 'favorite', true, 'list a session apart, and always keep it'],
+    ['unfavorite', 'favorite', false, 'make a favorite an ordinary session again'],
+    ['archive', 'archived', true, 'leave a session out of the list; search still finds it'],
+    ['unarchive', 'archived', false, 'list an archived session again'],
+  ] as const) {
+    readingCommand(program, name, description)
+      .argument('<ref>', REF_HELP)
+      .action(async (ref, options) => (await marks()).setMark(ref, mark, value, options));
+  }
+
+  confirmed(readingCommand(program, 'delete', "purge sessions from Rethread; the agent's own copy stays"))
+    .argument('[ref...]', REF_HELP)
+    .option('--query <query>', 'those that a search finds, but favorites')
+    .addOption(new Option('--recent', 'all but favorites and archived sessions').conflicts('query'))
+    .option('--here', 'with --query or --recent: only this worktree')
+    .action(async (refs, options) => (await removal()).remove(refs, options));
+
+  readingCommand(program, 're-add', 'read a deleted session from its agent again')
+    .argument('[ref]', 'without one, list the deleted sessions')
+    .action(async (ref, options) => (await removal()).readd(ref, options));
+
+  confirmed(
+    readingCommand(program, 'prune', 'delete what is beyond session.maxSessions or in an excluded folder'),
+  ).action(async (options) => (await removal()).prune(options));
+}

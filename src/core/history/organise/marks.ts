@@ -1,0 +1,30 @@
+import type { Marks } from '../../library/marks.ts';
+// Each takes a ref, an id or a unique start of either, and returns the session as it then is.
+import { asTitle, type Session } from '../../session/model.ts';
+import type { History } from '../history.ts';
+import { Families } from './family.ts';
+
+function mark(history: History, text: string, changes: Marks): Session {
+  const { ref } = history.session(text);
+  history.storage.library.marks.set(ref, changes);
+  return history.session(ref);
+}
+
+/** A blank title brings back the session's own. */
+export const renameSession = (history: History, ref: string, title: string): Session =>
+  mark(history, ref, { title: asTitle(title) || undefined });
+
+export const setArchived = (history: History, ref: string, archived: boolean): Session =>
+  mark(history, ref, { archived });
+
+/** The mark is set at once. With `autoSave` off, the promise waits until copying is done or under way. */
+export async function setFavorite(history: History, ref: string, favorite: boolean): Promise<Session> {
+  const session = mark(history, ref, { favorite });
+  if (favorite && !history.settings.session.autoSave) {
+    const { catalog } = history;
+    for (const { source } of new Families(catalog).of(catalog.resolve(session.ref)))
+      history.storage.index.sources.markPending(source);
+    await history.refresher.catchUp();
+  }
+  return session;
+}

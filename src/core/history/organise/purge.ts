@@ -1,0 +1,106 @@
+// A session goes in three steps, each recorded, so that any process can go on from where another was stopped.
+import fs from 'node:fs';
+import path from 'node:path';
+import { Database, isBusy } from '../../base/sqlite.ts';
+import { MarkBook } from '../../library/marks.ts';
+import type { Removal } from '../../library/removals.ts';
+import { sourcesOfRef } from '../refresh/settle.ts';
+import { rescanStores } from '../refresh/stores.ts';
+import type { Storage } from '../storage.ts';
+
+const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });
+
+const filesIn = (folder: string) =>
+  fs.existsSync(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
+
+/** The first step. From here on a deleted session is neither shown nor read. */
+export function markRemoved(
+  { library }: Storage,
+  removals: readonly Omit<Removal, 'state' | 'cause'>[],
+  cause: Removal['cause'],
+): void {
+  library.db.write(() => {
+    for (const removal of removals) {
+      library.removals.put({ ...removal, cause, state: 'marked' });
+      if (cause === 'deleted') library.marks.replace(removal.ref, { deleted: true });
+    }
+  });
+}
+
+/** The second step, under both locks of a refresh: its files and rows. */
+export function removeContent(storage: Storage): void {
+  const { index, library } = storage;
+  const marked = library.removals.inState('marked');
+  if (marked.length === 0) return;
+  // A refresh that was running when the marker was set may have found another copy.
+  const sources = marked.flatMap(({ ref, sources: known }) => [...known, ...sourcesOfRef(storage, ref)]);
+  library.db.write(() => sources.forEach(({ name }) => library.forgetKept(name)));
+  for (const source of sources) remove(library.originalsFile(source));
+  for (const { ref } of marked) remove(library.sessionFolder(ref));
+  index.db.write(() => {
+    for (const { name } of sources) {
+      const row = index.sources.named(name);
+      if (row) index.removeSource(row.id);
+    }
+    rescanStores(storage);
+  });
+  library.removals.advance(marked, ({ cause }) => (cause === 'deleted' ? 'removed' : 'purged'));
+}
+
+/** Rewrites a database without its free pages, and empties its WAL. False if a reader held on to the WAL. */
+function compact(db: Database): boolean {
+  db.exec('VACUUM');
+  return db.value<number>('PRAGMA wal_checkpoint(TRUNCATE)') === 0;
+}
+
+/** It gets the markers too, so that restoring it brings nothing back. One that cannot be edited has to go. */
+function scrubBackup(file: string, removals: readonly Removal[]): boolean {
+  let db: Database | undefined;
+  try {
+    db = new Database(file);
+    const marks = new MarkBook(db);
+    db.write(() => removals.forEach(({ ref }) => marks.replace(ref, { deleted: true })));
+    return compact(db);
+  } catch (error) {
+    if (isBusy(error)) return false;
+    if (!(error instanceof Error && /not a database|malformed/.test(error.message))) throw error;
+    for (const suffix of ['', '-wal', '-shm']) remove(file + suffix);
+    return true;
+  } finally {
+    db?.close();
+  }
+}
+
+/** The last step, under the keeping lock: the words that deleted rows leave behind in database files. */
+export function scrubTraces({ index, library }: Storage): void {
+  const removed = library.removals.inState('removed');
+  if (removed.length === 0) return;
+  for (const file of filesIn(library.folder))
+    if (/^index-\d+\.db/.test(path.basename(file)) && !file.startsWith(index.file)) remove(file);
+  // Only merging a full-text table whole drops the words of its deleted rows.
+  for (const table of ['conversation', 'work'])
+    index.db.exec(`INSERT INTO ${table} (${table}) VALUES ('optimize')`);
+  const backups = filesIn(path.join(library.folder, 'backups')).filter((file) => file.endsWith('.db'));
+  const outcomes = [
+    compact(index.db),
+    compact(library.db),
+    ...backups.map((file) => scrubBackup(file, removed)),
+  ];
+  if (outcomes.every(Boolean)) library.removals.advance(removed, () => 'purged');
+}
+
+/** Lets sessions be read again at the next refresh. Their content must have been removed first. */
+export function readmit(storage: Storage, refs: readonly string[]): void {
+  const { index, library } = storage;
+  if (refs.length === 0) return;
+  index.db.write(() => {
+    index.sources.invalidateSkipped();
+    rescanStores(storage);
+  });
+  library.db.write(() => {
+    for (const ref of refs) {
+      library.removals.forget(ref);
+      library.marks.set(ref, { deleted: undefined });
+    }
+  });
+}

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isWithin } from '../../base/places.ts';
+import type { Removal } from '../../library/removals.ts';
+import type { SessionRow } from '../../search/query/filters.ts';
+import { sourcesOfRef } from '../refresh/settle.ts';
+import type { Storage } from '../storage.ts';
+
+/** Whether Rethread's is the only copy. Looks at the disk, since a store that is not plugged in is not marked gone. */
+export function isOnlyHere({ index, library }: Storage, row: SessionRow): boolean {
+  const origin = index.sources.origin(row.source);
+  if (row.gone || !origin || isWithin(origin.store.root, library.folder)) return true;
+  return !origin.source.paths.some((file) => fs.existsSync(path.join(origin.store.root, file)));
+}
+
+/** The markers for a session and its subagents, the first of `refs` being the session. */
+export function removalsOf(storage: Storage, refs: readonly string[]): Omit<Removal, 'state' | 'cause'>[] {
+  return refs.map((ref) => ({
+    ref,
+    root: refs[0] ?? ref,
+    sources: sourcesOfRef(storage, ref).map(({ agent, name, stamp }) => {
+      // Or a copy of a second history would take the plain ref, and its fate.
+      if (ref.includes('~')) storage.library.giveRef(name, ref);
+      return { agent, name, stamp };
+    }),
+  }));
+}

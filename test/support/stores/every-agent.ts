@@ -1,0 +1,25 @@
+import { claudeStore } from './claude.ts';
+import { codexStore } from './codex.ts';
+import { copilotStore } from './copilot.ts';
+import { cursorStore } from './cursor.ts';
+import { geminiStore } from './gemini.ts';
+import { grokStore } from './grok.ts';
+import { hermesStore } from './hermes.ts';
+import { kiroStore } from './kiro.ts';
+import { opencodeStore } from './opencode.ts';
+import { piStore } from './pi.ts';
+import { qwenStore } from './qwen.ts';
+
+export const STORE_BUILDERS = {
+  claude: claudeStore,
+  codex: codexStore,
+  copilot: copilotStore,
+  cursor: cursorStore,
+  gemini: geminiStore,
+  grok: grokStore,
+  hermes: hermesStore,
+  kiro: kiroStore,
+  opencode: opencodeStore,
+  pi: piStore,
+  qwen: qwenStore,
+};
