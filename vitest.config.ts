@@ -8,6 +8,14 @@ export default defineConfig({
     globalSetup: 'test/support/bundle-first.ts',
     projects: [
       { test: { name: 'quick', include: ['test/{core,live,apps}/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/browser/*.test.ts'],
+          ...SLOW,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
       { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...SLOW } },
       { test: { name: 'install', include: ['test/install/*.test.ts'], ...SLOW } },
     ],

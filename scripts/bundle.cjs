@@ -1,4 +1,5 @@
 // Bundles the program into the folder given as the argument, by default dist/.
+const fs = require('node:fs');
 const path = require('node:path');
 const { buildSync } = require('esbuild');
 const { dependencies, version } = require('../package.json');
@@ -6,11 +7,19 @@ const { dependencies, version } = require('../package.json');
 const root = path.dirname(__dirname);
 // Needed by every command, and quicker to start as part of the bundle. The rest load when first used.
 const INLINED = new Set(['commander', 'get-east-asian-width']);
+const outdir = path.resolve(root, process.argv[2] ?? 'dist');
+
+// The server bundles the web app anew when it is next wanted.
+fs.rmSync(path.join(outdir, 'web'), { recursive: true, force: true });
 
 buildSync({
   absWorkingDir: root,
-  entryPoints: { cli: 'src/apps/cli/main.ts', worker: 'src/core/history/refresh/worker.ts' },
-  outdir: process.argv[2] ?? 'dist',
+  entryPoints: {
+    cli: 'src/apps/cli/main.ts',
+    server: 'src/apps/server/main.ts',
+    worker: 'src/core/history/refresh/worker.ts',
+  },
+  outdir,
   outExtension: { '.js': '.cjs' },
   bundle: true,
   platform: 'node',

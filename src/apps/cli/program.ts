@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
 import { passedOn, readingCommand, REF_HELP, wholeNumber } from './options.ts';
 import { addOrganiseCommands } from './organise-commands.ts';
+import { addServerCommands } from './server-commands.ts';
 
 const QUERY_HELP = `
 Words may stand in different messages, and the last one matches as a prefix.
@@ -73,6 +74,7 @@ export function createProgram(): Command {
   addFindingCommands(program);
   addContinuityCommands(program);
   addOrganiseCommands(program);
+  addServerCommands(program);
   addUpkeepCommands(program);
   return program;
 }

@@ -56,10 +56,10 @@ const SEARCH_LIMIT = 20;
 export class History {
   readonly env: Env;
   readonly places: Places;
-  readonly settings: Settings;
-  readonly profiles: readonly Profile[];
+  settings: Settings;
+  profiles: readonly Profile[];
   readonly storage: Storage;
-  readonly refresher: Refresher;
+  refresher: Refresher;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
 
   constructor(env: Env) {
@@ -69,6 +69,16 @@ export class History {
     this.profiles = listProfiles(this.settings, this.places);
     this.storage = new Storage({ places: this.places, settings: this.settings });
     this.refresher = new Refresher(this.storage, this.profiles, env);
+  }
+
+  /** For a process that outlives a change of the settings. The library stays where it was opened. */
+  reloadSettings(): void {
+    const loaded = loadSettings(this.places);
+    this.profiles = listProfiles(loaded, this.places);
+    this.settings = { ...loaded, session: { ...loaded.session, storePath: this.storage.library.folder } };
+    this.storage.config = { places: this.places, settings: this.settings };
+    this.refresher = new Refresher(this.storage, this.profiles, this.env);
+    this.#view = undefined;
   }
 
   /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */

@@ -12,7 +12,7 @@ export interface StorageConfig {
 
 /** The library and its index, with the settings that govern them. */
 export class Storage {
-  readonly config: StorageConfig;
+  config: StorageConfig;
   readonly library: Library;
   readonly index: SearchIndex;
 

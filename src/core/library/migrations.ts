@@ -7,6 +7,8 @@ const MIGRATIONS: readonly string[] = [
    CREATE TABLE originals (
      name TEXT PRIMARY KEY, agent TEXT NOT NULL, stamp TEXT NOT NULL, side_stamp TEXT NOT NULL, size INTEGER NOT NULL
    ) STRICT, WITHOUT ROWID;
+   CREATE TABLE workspaces (worktree TEXT PRIMARY KEY, workspace TEXT NOT NULL) STRICT;
+   CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
    CREATE TABLE refs (name TEXT PRIMARY KEY, ref TEXT NOT NULL) STRICT;
    CREATE TABLE removals (
      ref TEXT PRIMARY KEY, root TEXT NOT NULL, sources TEXT NOT NULL, cause TEXT NOT NULL, state TEXT NOT NULL

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+
+export function addServerCommands(program: Command): void {
+  program
+    .command('ui')
+    .description('open the workbench in the browser, starting the background server if needed')
+    .option('--no-open', 'only print the link, which works once')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/server.ts')).ui(options));
+
+  program
+    .command('status')
+    .description('say whether the background server runs, and what runs in it')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/server.ts')).status(options));
+
+  program
+    .command('stop')
+    .description('end the background server and the agents that it started')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/server.ts')).stop(options));
+}

@@ -1,0 +1,12 @@
+import { serverRoutes } from './routes/server.ts';
+import { settingsRoutes } from './routes/settings.ts';
+import { workspaceRoutes } from './routes/workspace.ts';
+
+/** Everything that a client can ask for. Clients import only its type. */
+export const API = {
+  ...serverRoutes,
+  ...settingsRoutes,
+  ...workspaceRoutes,
+};
+
+export type Api = typeof API;

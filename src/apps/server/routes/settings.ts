@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { programOf } from '../../../core/agents/profiles.ts';
+import { settingsFile } from '../../../core/base/settings.ts';
+import { changeSetting } from '../../../core/history/change-setting.ts';
+import { follow } from '../../../live/changes.ts';
+import { call, stream } from '../route.ts';
+
+export const settingsRoutes = {
+  'settings.watch': stream(z.void(), (_, { history, watcher, caller, signal }) => {
+    let agents: { of: unknown; list: { name: string; label: string; isInstalled: boolean }[] } | undefined;
+    const read = () => {
+      // Looking through PATH is too slow to do for every message that an agent writes.
+      if (agents?.of !== history.profiles) {
+        const list = history.profiles.map((profile) => ({
+          name: profile.name,
+          label: profile.agent?.name === profile.name ? profile.agent.label : profile.name,
+          isInstalled: programOf(profile, caller.env).file !== undefined,
+        }));
+        agents = { of: history.profiles, list };
+      }
+      return {
+        settings: history.settings,
+        agents: agents.list,
+        file: settingsFile(history.places),
+        problem: watcher.settingsProblem,
+      };
+    };
+    return follow([watcher.changes], read, signal);
+  }),
+
+  'preferences.watch': stream(z.void(), (_, { preferences, signal }) =>
+    follow([preferences.changes], () => preferences.values, signal),
+  ),
+
+  'preferences.set': call(
+    z
+      .object({ theme: z.enum(['system', 'light', 'dark']), historyView: z.enum(['local', 'agent']) })
+      .partial(),
+    (values, { preferences }) => preferences.set(values),
+  ),
+
+  /** Without a value, the setting goes back to its default. */
+  'settings.change': call(
+    z.object({ key: z.array(z.string()).min(1), value: z.unknown().optional() }),
+    ({ key, value }, { history, watcher }) => {
+      changeSetting(history.places, key, value);
+      watcher.reloadSettings();
+    },
+  ),
+};

@@ -1,0 +1,29 @@
+import type { History } from '../../core/history/history.ts';
+import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
+import { Preferences } from '../../live/workspace/preferences.ts';
+import { Workspaces } from '../../live/workspace/workspaces.ts';
+import type { Access } from './access.ts';
+
+/** What routes work with. There is one of each for the server's life. */
+export interface Services {
+  readonly history: History;
+  readonly watcher: HistoryWatcher;
+  readonly workspaces: Workspaces;
+  readonly preferences: Preferences;
+  readonly access: Access;
+  /** Ends the server, once the present request is answered. */
+  readonly shutDown: () => void;
+}
+
+export function startServices(given: Pick<Services, 'history' | 'access' | 'shutDown'>): Services {
+  const { history } = given;
+  const watcher = new HistoryWatcher(history);
+  const workspaces = new Workspaces(history.storage.library.db);
+  const preferences = new Preferences(history.storage.library.db);
+  return { ...given, watcher, workspaces, preferences };
+}
+
+/** Ends every child process and watch. */
+export async function stopServices({ watcher }: Services): Promise<void> {
+  watcher.close();
+}

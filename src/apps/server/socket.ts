@@ -1,0 +1,83 @@
+import type { RawData, WebSocket } from 'ws';
+import { z } from 'zod';
+import { messageOf, RethreadError } from '../../core/base/errors.ts';
+import { parseJson } from '../../core/base/json.ts';
+import { REFUSED, type Reply, type Welcome } from '../client/protocol.ts';
+import type { Caller } from './access.ts';
+import { API } from './api.ts';
+import type { Route } from './route.ts';
+import type { Services } from './services.ts';
+
+const HELLO_MS = 10_000;
+
+const Hello = z.union([z.object({ secret: z.string() }), z.object({ ticket: z.string() })]);
+const Request = z.union([
+  z.object({ id: z.number(), name: z.string(), input: z.unknown().optional() }),
+  z.object({ cancel: z.number() }),
+  z.object({ caller: z.object({ cwd: z.string(), env: z.record(z.string(), z.string()) }) }),
+]);
+
+type AnyRoute = Route<'call', z.ZodType, unknown> | Route<'stream', z.ZodType, unknown>;
+const ROUTES = new Map<string, AnyRoute>(Object.entries(API));
+
+const frameOf = (data: RawData) => (Buffer.isBuffer(data) ? parseJson(data.toString()) : undefined);
+
+function serveRequests(socket: WebSocket, services: Services, caller: Caller): void {
+  const open = new Map<number, AbortController>();
+  const send = (reply: Reply) =>
+    new Promise<void>((resolve) => socket.send(JSON.stringify(reply), () => resolve()));
+
+  async function answer(id: number, name: string, given: unknown, signal: AbortSignal): Promise<void> {
+    const route = ROUTES.get(name);
+    if (!route) throw new RethreadError('usage', `This server has no "${name}". Restart it: rethread stop`);
+    const input = route.input.safeParse(given);
+    if (!input.success) throw new RethreadError('usage', `${name}: ${z.prettifyError(input.error)}`);
+    const context = { ...services, caller, signal };
+    if (route.kind === 'call') return send({ id, result: await route.run(input.data, context) });
+    for await (const event of route.run(input.data, context)) {
+      if (signal.aborted) return;
+      await send({ id, event });
+    }
+    await send({ id });
+  }
+
+  socket.on('message', (data) => {
+    const request = Request.safeParse(frameOf(data)).data;
+    if (!request) return socket.close(REFUSED, 'That is not a request.');
+    if ('cancel' in request) return open.get(request.cancel)?.abort();
+    if ('caller' in request) return void (caller = request.caller);
+    const { id, name, input } = request;
+    const controller = new AbortController();
+    open.set(id, controller);
+    void answer(id, name, input, controller.signal)
+      .catch((error: unknown) => {
+        if (controller.signal.aborted) return undefined;
+        if (!(error instanceof RethreadError)) console.error(name, error);
+        return send({
+          id,
+          error: {
+            code: error instanceof RethreadError ? error.code : 'unavailable',
+            message: messageOf(error),
+          },
+        });
+      })
+      .finally(() => open.delete(id));
+  });
+  socket.on('close', () => open.forEach((controller) => controller.abort()));
+}
+
+/** Serves one client, which gets nothing until its first frame has shown a secret or a ticket. */
+export function serveSocket(socket: WebSocket, services: Services): void {
+  const { access } = services;
+  const timer = setTimeout(() => socket.terminate(), HELLO_MS);
+  socket.on('error', () => socket.terminate());
+  socket.once('message', (data) => {
+    clearTimeout(timer);
+    const hello = Hello.safeParse(frameOf(data)).data;
+    const secret = hello && ('ticket' in hello ? access.redeem(hello.ticket) : hello.secret);
+    const caller = secret && access.callerOf(secret);
+    if (!secret || !caller) return socket.close(REFUSED, 'This link has been used or has expired.');
+    socket.send(JSON.stringify({ secret, proof: access.credentials.proof } satisfies Welcome));
+    serveRequests(socket, services, caller);
+  });
+}

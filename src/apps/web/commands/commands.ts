@@ -1,0 +1,76 @@
+import { use, useEffect, useRef } from 'react';
+import { Store } from '../components/store.ts';
+import { attempt } from '../components/toast.tsx';
+import { PaneIsActive, useWorkbench } from '../shell/workbench.ts';
+import { hotkeyOf, keyLabel, normalKey } from './keys.ts';
+
+/** Every command of the palette, by its name in the `keys` setting. Browsers keep Mod+N, Mod+T and Mod+W. */
+export const COMMANDS = {
+  palette: { title: 'Show all commands', key: 'Mod+K' },
+  history: { title: 'Open session history', key: 'Mod+Shift+H' },
+  newChat: { title: 'New chat', key: 'Alt+N' },
+  sessionMenu: { title: 'Open session menu', key: 'Alt+S' },
+  nextTab: { title: 'Next tab', key: 'Alt+]' },
+  previousTab: { title: 'Previous tab', key: 'Alt+[' },
+  renameTab: { title: 'Rename tab', key: 'F2' },
+  closeTab: { title: 'Close tab', key: 'Alt+W' },
+  find: { title: 'Find in session', key: 'Mod+F' },
+  toggleTheme: { title: 'Switch between light and dark', key: '' },
+  settings: { title: 'Open settings', key: 'Mod+,' },
+} satisfies Record<string, { title: string; key: string }>;
+
+export type CommandName = keyof typeof COMMANDS;
+
+export const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
+
+/** Of two for one command, the later holds. */
+export const handlers = new Store<readonly { readonly name: CommandName; readonly run: () => unknown }[]>([]);
+
+/** Offers a command while the component is there, and its pane is the active one. */
+export function useCommand(name: CommandName, run: () => unknown, isEnabled = true): void {
+  const latest = useRef(run);
+  latest.current = run;
+  const isOffered = use(PaneIsActive) && isEnabled;
+  useEffect(() => {
+    if (!isOffered) return undefined;
+    const handler = { name, run: () => latest.current() };
+    handlers.value = [...handlers.value, handler];
+    return () => void (handlers.value = handlers.value.filter((other) => other !== handler));
+  }, [name, isOffered]);
+}
+
+/** Returns whether anything offers it. */
+export function runCommand(name: CommandName): boolean {
+  const handler = handlers.value.findLast((candidate) => candidate.name === name);
+  if (handler) attempt(handler.run);
+  return handler !== undefined;
+}
+
+/** Empty for a command without a hotkey. */
+export const boundKey = (name: CommandName, keys: Readonly<Record<string, string>>): string =>
+  normalKey(keys[name] ?? COMMANDS[name].key);
+
+/** Gives a command's hotkey as it is shown. */
+export function useKeyLabels(): (name: CommandName) => string {
+  const { keys } = useWorkbench().settings;
+  return (name) => keyLabel(boundKey(name, keys));
+}
+
+export function useHotkeys(): void {
+  const { keys } = useWorkbench().settings;
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const hotkey = hotkeyOf(event);
+      const name = hotkey && COMMAND_NAMES.find((candidate) => boundKey(candidate, keys) === hotkey);
+      if (!name || (event.target instanceof Element && event.target.closest('[data-takes-keys]'))) return;
+      // Nothing happens unseen behind a dialog.
+      const dialog = [...document.querySelectorAll('.dialog')].at(-1);
+      if (dialog && !(name === 'find' && dialog.querySelector('.transcript'))) return;
+      if (!runCommand(name)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    addEventListener('keydown', onKeyDown, { capture: true });
+    return () => removeEventListener('keydown', onKeyDown, { capture: true });
+  }, [keys]);
+}

@@ -1,0 +1,16 @@
+import './styles/tokens.css';
+import './styles/base.css';
+import { createRoot } from 'react-dom/client';
+import { messageOf } from '../../core/base/errors.ts';
+import { api, connect } from './server/connection.ts';
+import { App } from './shell/app.tsx';
+import { LockedOut } from './shell/locked-out.tsx';
+
+const root = createRoot(document.querySelector('#app') ?? document.body);
+
+// A new link pasted over this page changes only the fragment.
+addEventListener('hashchange', () => location.reload());
+
+connect()
+  .then(async () => root.render(<App caller={await api.call('server.caller')} />))
+  .catch((error: unknown) => root.render(<LockedOut reason={messageOf(error)} />));

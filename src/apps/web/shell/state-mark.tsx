@@ -1,0 +1,28 @@
+import type { SessionState } from '../../../live/workspace/views.ts';
+import { Badge, Spinner } from '../components/notices.tsx';
+
+const STATES = {
+  running: { label: 'running', tone: 'accent' },
+  waiting: { label: 'waiting for you', tone: 'warning' },
+  failed: { label: 'failed', tone: 'danger' },
+  active: { label: 'active', tone: 'success' },
+} as const;
+
+export const StateBadge = ({ state }: { readonly state: SessionState }) => (
+  <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
+);
+
+/** For where there is no room for the word. Each state has its own shape as well as its colour. */
+export function StateMark({ state }: { readonly state: SessionState }) {
+  return (
+    <span
+      className="state-mark"
+      data-state={state}
+      role="img"
+      aria-label={STATES[state].label}
+      title={STATES[state].label}
+    >
+      {state === 'running' && <Spinner />}
+    </span>
+  );
+}

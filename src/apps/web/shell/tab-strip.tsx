@@ -1,0 +1,154 @@
+import { Pencil, Plus, X } from 'lucide-react';
+import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import type { TabView } from '../../../live/workspace/views.ts';
+import { runCommand, useCommand, useKeyLabels } from '../commands/commands.ts';
+import { Button } from '../components/button.tsx';
+import { ContextMenu } from '../components/menu.tsx';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+import { StateMark } from './state-mark.tsx';
+import { closeTab, renameTab } from './tab-actions.tsx';
+import { useWorkbench } from './workbench.ts';
+
+const DRAG_TYPE = 'application/x-rethread-tab';
+
+function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: () => void }) {
+  return (
+    <input
+      className="tab-editor input"
+      aria-label="Tab title"
+      defaultValue={tab.label}
+      autoFocus
+      onFocus={(event) => event.target.select()}
+      onBlur={({ target }) => {
+        const title = target.value.trim();
+        if (title && title !== tab.label) attempt(() => renameTab(tab, title));
+        onDone();
+      }}
+      onKeyDown={(event) => {
+        event.stopPropagation();
+        if (event.key === 'Escape') event.currentTarget.value = tab.label;
+        if (event.key === 'Escape' || event.key === 'Enter') event.currentTarget.parentElement?.focus();
+      }}
+    />
+  );
+}
+
+function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive: boolean }) {
+  const element = useRef<HTMLDivElement>(null);
+  const [isRenaming, setIsRenaming] = useState(false);
+  const labelOf = useKeyLabels();
+  const close = () => attempt(() => closeTab(tab));
+  useCommand('renameTab', () => setIsRenaming(true), isActive);
+  useCommand('closeTab', close, isActive);
+  useEffect(() => {
+    if (isActive) element.current?.scrollIntoView({ inline: 'nearest' });
+  }, [isActive]);
+
+  const target = (
+    <div
+      ref={element}
+      className="tab"
+      role="tab"
+      aria-selected={isActive}
+      tabIndex={isActive ? 0 : -1}
+      title={tab.label}
+      draggable={!isRenaming}
+      onClick={() => attempt(() => api.call('tab.activate', { id: tab.id }))}
+      onDoubleClick={() => setIsRenaming(true)}
+      onAuxClick={(event) => event.button === 1 && close()}
+      onKeyDown={(event) => {
+        if (event.key === 'Delete') close();
+        if (event.key === 'Enter' || event.key === ' ') event.currentTarget.click();
+      }}
+      onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, tab.id)}
+      onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
+      onDrop={({ dataTransfer, clientX, currentTarget }) => {
+        const { left, width } = currentTarget.getBoundingClientRect();
+        const next = clientX < left + width / 2 ? currentTarget : currentTarget.nextElementSibling;
+        const before = next?.getAttribute('data-tab') ?? null;
+        attempt(() => api.call('tab.move', { id: dataTransfer.getData(DRAG_TYPE), before }));
+      }}
+      data-tab={tab.id}
+    />
+  );
+  return (
+    <ContextMenu
+      target={target}
+      entries={[
+        // After the menu has handed the focus back.
+        {
+          label: 'Rename',
+          icon: Pencil,
+          hint: labelOf('renameTab'),
+          run: () => setTimeout(() => setIsRenaming(true), 50),
+        },
+        { label: 'Close tab', icon: X, hint: labelOf('closeTab'), run: close },
+      ]}
+    >
+      {tab.activity && <StateMark state={tab.activity} />}
+      {isRenaming ? (
+        <TitleEditor tab={tab} onDone={() => setIsRenaming(false)} />
+      ) : (
+        <span className="grow truncate">{tab.label}</span>
+      )}
+      {/* A tab may hold no other control. The keyboard has Delete and the menu. */}
+      <span
+        className="tab-close"
+        aria-hidden
+        title="Close tab"
+        onClick={(event) => {
+          event.stopPropagation();
+          close();
+        }}
+      >
+        <X />
+      </span>
+    </ContextMenu>
+  );
+}
+
+/** Arrows move the focus, and Enter shows the tab. */
+function moveFocus({ key, currentTarget, target }: KeyboardEvent<HTMLElement>): void {
+  const tabs = [...currentTarget.querySelectorAll<HTMLElement>('[role=tab]')];
+  const at = tabs.findIndex((tab) => tab === target);
+  const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key];
+  if (at >= 0 && to !== undefined) tabs.at(to)?.focus();
+}
+
+export function TabStrip() {
+  const { tabs, activeTab } = useWorkbench().workspace;
+  const labelOf = useKeyLabels();
+  const step = (by: number) => {
+    const tab = tabs.at((tabs.findIndex(({ id }) => id === activeTab) + by) % tabs.length);
+    return tab && api.call('tab.activate', { id: tab.id });
+  };
+  useCommand('nextTab', () => step(1), tabs.length > 1);
+  useCommand('previousTab', () => step(-1), tabs.length > 1);
+  return (
+    <div className="tab-strip">
+      {tabs.length > 0 && (
+        <div
+          className="tabs"
+          role="tablist"
+          aria-label="Open sessions"
+          onKeyDown={moveFocus}
+          onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
+        >
+          {tabs.map((tab) => (
+            <TabButton key={tab.id} tab={tab} isActive={tab.id === activeTab} />
+          ))}
+        </div>
+      )}
+      <Button
+        className="new-tab"
+        tone="quiet"
+        icon={Plus}
+        title={`New chat ${labelOf('newChat')}`}
+        onClick={() => runCommand('newChat')}
+      >
+        <span>New</span>
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { ChevronDown, Command, type LucideIcon } from 'lucide-react';
+import {
+  type CommandName,
+  COMMANDS,
+  runCommand,
+  useCommand,
+  useHotkeys,
+  useKeyLabels,
+} from '../commands/commands.ts';
+import { showPalette } from '../commands/palette.tsx';
+import { IconButton } from '../components/button.tsx';
+import { api } from '../server/connection.ts';
+import { showSessionMenu } from './session-menu.tsx';
+import { openTab } from './tab-actions.tsx';
+import { useWorkbench } from './workbench.ts';
+
+const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
+  ['sessionMenu', ChevronDown],
+  ['palette', Command],
+];
+
+function isDark(): boolean {
+  const { theme } = document.documentElement.dataset;
+  return theme === 'system' ? matchMedia('(prefers-color-scheme: dark)').matches : theme === 'dark';
+}
+
+/** The commands of the whole window, and their buttons. */
+export function Toolbar() {
+  const { workspace, activeTab } = useWorkbench();
+  const labelOf = useKeyLabels();
+  useHotkeys();
+  useCommand('palette', () => showPalette(labelOf));
+  useCommand('newChat', () => openTab(workspace.worktree, { kind: 'chat', profile: activeTab?.profile }));
+  useCommand('sessionMenu', () => showSessionMenu(workspace));
+  useCommand('toggleTheme', () => api.call('preferences.set', { theme: isDark() ? 'light' : 'dark' }));
+  return (
+    <div className="toolbar">
+      {BUTTONS.map(([name, icon]) => (
+        <IconButton
+          key={name}
+          icon={icon}
+          label={COMMANDS[name].title}
+          hint={labelOf(name)}
+          onClick={() => runCommand(name)}
+        />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { createContext, use } from 'react';
+import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
+import type { TabView, WorkspaceView } from '../../../live/workspace/views.ts';
+import type { Output } from '../../client/client.ts';
+import { Store } from '../components/store.ts';
+
+/** What every part of the window may need. All of it is pushed by the server. */
+export interface Workbench extends Output<'settings.watch'> {
+  readonly caller: Output<'server.caller'>;
+  readonly preferences: PreferenceValues;
+  readonly workspace: WorkspaceView;
+  readonly activeTab?: TabView;
+}
+
+export const WorkbenchContext = createContext<Workbench | undefined>(undefined);
+
+export function useWorkbench(): Workbench {
+  const workbench = use(WorkbenchContext);
+  if (!workbench) throw new Error('There is no workbench around this component.');
+  return workbench;
+}
+
+/** The worktree whose tabs this window shows. At first it is the one that `rethread ui` was run in. */
+export const shownWorktree = new Store<string | undefined>(undefined);
+
+export interface PaneProps {
+  readonly tab: TabView;
+  /** A pane stays mounted, but hidden, while another tab is shown. */
+  readonly isActive: boolean;
+}
+
+export const PaneIsActive = createContext(true);
+
+export const agentLabel = ({ agents }: Workbench, name: string): string =>
+  agents.find((agent) => agent.name === name)?.label ?? name;

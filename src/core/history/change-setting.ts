@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { listProfiles } from '../agents/profiles.ts';
+import { object } from '../base/json.ts';
+import { createPrivateFolder, type Places, PRIVATE_FILE } from '../base/places.ts';
+import { loadSettings, parseSettings, settingsFile } from '../base/settings.ts';
+
+const withValue = (inner: unknown, [field, ...rest]: readonly string[], value: unknown): unknown =>
+  field === undefined ? value : { ...object(inner), [field]: withValue(object(inner)[field], rest, value) };
+
+/** Writes one value of the settings file, or removes it if undefined. A file that is or would be invalid is left alone. */
+export function changeSetting(places: Places, key: readonly string[], value: unknown): void {
+  loadSettings(places);
+  const exists = fs.existsSync(settingsFile(places));
+  // It may be a link into someone's dotfiles.
+  const file = exists ? fs.realpathSync(settingsFile(places)) : settingsFile(places);
+  const before: unknown = JSON.parse((exists && fs.readFileSync(file, 'utf8').trim()) || '{}');
+  const content = `${JSON.stringify(withValue(before, key, value), null, 2)}\n`;
+  listProfiles(parseSettings(content, places), places);
+  createPrivateFolder(path.dirname(file));
+  fs.writeFileSync(`${file}.new`, content, { mode: PRIVATE_FILE });
+  fs.renameSync(`${file}.new`, file);
+}

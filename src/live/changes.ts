@@ -1,0 +1,37 @@
+/** Says that something has changed, but not what: whoever listens reads the state again. */
+export class Changes {
+  readonly #listeners = new Set<() => void>();
+
+  /** Returns the function that ends it. */
+  listen(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  notify(): void {
+    for (const listener of this.#listeners) listener();
+  }
+}
+
+/** Yields a value now, and again whenever it differs. A slow reader skips to the latest. */
+export async function* follow<T>(
+  sources: readonly Changes[],
+  read: () => T | Promise<T>,
+  signal: AbortSignal,
+): AsyncGenerator<T> {
+  let wake = () => {};
+  const endings = sources.map((source) => source.listen(() => wake()));
+  signal.addEventListener('abort', () => wake(), { once: true });
+  try {
+    for (let last: string | undefined; !signal.aborted;) {
+      const changed = new Promise<void>((resolve) => (wake = resolve));
+      const value = await read();
+      const text = JSON.stringify([value]);
+      if (text !== last) yield value;
+      last = text;
+      await changed;
+    }
+  } finally {
+    for (const end of endings) end();
+  }
+}

@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { WatchList } from './store-folders.ts';
+
+/** `isNewOrGone`: a name came or went, so the folders to watch may be others now. */
+type Listener = (name: string, isNewOrGone: boolean) => void;
+
+/** Watches a list of folders, each without its subfolders. */
+export class FolderWatcher {
+  readonly #watchers = new Map<string, fs.FSWatcher>();
+  readonly #listener: Listener;
+  #list: WatchList = new Map();
+
+  constructor(listener: Listener) {
+    this.#listener = listener;
+  }
+
+  /** Replaces the list. Returns whether a folder is newly watched. */
+  watch(list: WatchList): boolean {
+    this.#list = list;
+    for (const folder of this.#watchers.keys()) if (!list.has(folder)) this.#drop(folder);
+    return [...list.keys()].filter((folder) => !this.#watchers.has(folder) && this.#add(folder)).length > 0;
+  }
+
+  #add(folder: string): boolean {
+    const onEvent = (event: string, name: string | null) => {
+      // A watch stays with a removed folder, and would miss a new one of that name.
+      const isItself = event === 'rename' && name === path.basename(folder);
+      if (isItself) this.#drop(folder);
+      // Reading a database touches its shared memory, which must not ask for another reading.
+      const matters = !name?.endsWith('-shm') && (this.#list.get(folder)?.has(name ?? '') ?? true);
+      if (isItself || matters) this.#listener(name ?? '', event === 'rename');
+    };
+    try {
+      this.#watchers.set(
+        folder,
+        fs.watch(folder, onEvent).on('error', () => this.#drop(folder)),
+      );
+      return true;
+    } catch {
+      // Gone again, or the system has no watch left. The periodic look covers it.
+      return false;
+    }
+  }
+
+  #drop(folder: string): void {
+    this.#watchers.get(folder)?.close();
+    this.#watchers.delete(folder);
+  }
+
+  close(): void {
+    this.watch(new Map());
+  }
+}

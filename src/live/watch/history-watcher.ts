@@ -1,0 +1,123 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../core/base/errors.ts';
+import { createPrivateFolder } from '../../core/base/places.ts';
+import { settingsFile } from '../../core/base/settings.ts';
+import type { History } from '../../core/history/history.ts';
+import type { Problem } from '../../core/history/refresh/stores.ts';
+import type { Progress } from '../../core/history/refresh/threads.ts';
+import { Changes } from '../changes.ts';
+import { FolderWatcher } from './folder-watcher.ts';
+import { storeFolders } from './store-folders.ts';
+
+/** An agent writes one message in several steps. */
+const SETTLE_MS = 40;
+/** Another process's commit shows a moment after its last write. */
+const LOOK_AGAIN_MS = 1000;
+/** For what no watch reports: network drives, and folders beyond the limit. */
+const PERIODIC_MS = 5 * 60_000;
+
+export interface Indexing {
+  readonly isComplete: boolean;
+  readonly progress?: Progress;
+  readonly problems: readonly Problem[];
+}
+
+/** Keeps a history up to date as agents, other commands and the settings change it. It does nothing while they rest. */
+export class HistoryWatcher {
+  /** Of sessions, marks, settings and the state of indexing. */
+  readonly changes = new Changes();
+  readonly #history: History;
+  readonly #stores = new FolderWatcher((_name, isNewOrGone) => void this.catchUp(isNewOrGone));
+  readonly #library = new FolderWatcher(() => this.#lookSoon());
+  readonly #settings = new FolderWatcher(() => this.reloadSettings());
+  readonly #periodic = setInterval(() => void this.catchUp(true), PERIODIC_MS);
+  #soon?: NodeJS.Timeout;
+  #later?: NodeJS.Timeout;
+  #running: Promise<void> = Promise.resolve();
+  #queued?: Promise<void>;
+  #foldersMayDiffer = false;
+  #isClosed = false;
+  #progress?: Progress;
+  #problems: readonly Problem[] = [];
+  #settingsProblem?: string;
+
+  constructor(history: History) {
+    this.#history = history;
+    const { places, storage } = history;
+    createPrivateFolder(places.config);
+    this.#settings.watch(new Map([[places.config, new Set([path.basename(settingsFile(places))])]]));
+    this.#library.watch(new Map([[storage.library.folder, null]]));
+    void this.catchUp(true);
+  }
+
+  get indexing(): Indexing {
+    return {
+      isComplete: this.#history.refresher.isComplete,
+      progress: this.#progress,
+      problems: this.#problems,
+    };
+  }
+
+  /** Why the settings file is not in use. The last good settings stay. */
+  get settingsProblem(): string | undefined {
+    return this.#settingsProblem;
+  }
+
+  reloadSettings(): void {
+    try {
+      this.#history.reloadSettings();
+      this.#settingsProblem = undefined;
+    } catch (error) {
+      this.#settingsProblem = messageOf(error);
+    }
+    this.changes.notify();
+    void this.catchUp(true);
+  }
+
+  /** Resolves when what the agents had written by now is in the history. Calls made meanwhile share one run. */
+  catchUp(foldersMayDiffer = false): Promise<void> {
+    this.#foldersMayDiffer ||= foldersMayDiffer;
+    return (this.#queued ??= this.#running =
+      this.#running.then(async () => {
+        await sleep(SETTLE_MS);
+        this.#queued = undefined;
+        if (!this.#isClosed) await this.#run();
+      }));
+  }
+
+  async #run(): Promise<void> {
+    const onProgress = (progress: Progress) => {
+      this.#progress = progress;
+      this.changes.notify();
+    };
+    try {
+      if (this.#foldersMayDiffer) {
+        this.#foldersMayDiffer = false;
+        // A folder made between the listing and its parent's watch shows only in another listing.
+        if (this.#stores.watch(storeFolders(this.#history))) void this.catchUp(true);
+      }
+      this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
+    } catch (error) {
+      this.#problems = [{ where: this.#history.storage.library.folder, message: messageOf(error) }];
+    }
+    this.#progress = undefined;
+    if (!this.#isClosed) this.changes.notify();
+  }
+
+  #lookSoon(): void {
+    this.#soon ??= setTimeout(() => {
+      this.#soon = undefined;
+      this.changes.notify();
+      clearTimeout(this.#later);
+      this.#later = setTimeout(() => this.changes.notify(), LOOK_AGAIN_MS);
+    }, SETTLE_MS * 4);
+  }
+
+  /** Does not wait for a refresh under way: one that is cut short loses nothing. */
+  close(): void {
+    this.#isClosed = true;
+    for (const watcher of [this.#stores, this.#library, this.#settings]) watcher.close();
+    for (const timer of [this.#periodic, this.#soon, this.#later]) clearTimeout(timer);
+  }
+}

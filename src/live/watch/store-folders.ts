@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expectedStores } from '../../core/agents/profiles.ts';
+import { type Listing, StoreScan } from '../../core/agents/toolkit/store-scan.ts';
+import type { History } from '../../core/history/history.ts';
+import { formatOf } from '../../core/history/source-reader.ts';
+
+/** Some agents have a folder per session, and a user's watches are limited. The stalest folders go without. */
+const MAX_FOLDERS = 4000;
+
+/** Notes every folder that discovery looks into. A store's root may also hold caches and whole programs. */
+class TracingScan extends StoreScan {
+  readonly folders = new Set([this.root]);
+
+  override list(folder: string): Listing {
+    this.folders.add(this.resolve(folder));
+    return super.list(folder);
+  }
+
+  override stat(file: string): fs.Stats | undefined {
+    this.folders.add(path.dirname(this.resolve(file)));
+    return super.stat(file);
+  }
+}
+
+function modifiedAt(folder: string): number | undefined {
+  try {
+    return fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs;
+  } catch {
+    return undefined;
+  }
+}
+
+/** By folder: the only names in it that matter, or null if all do. */
+export type WatchList = Map<string, ReadonlySet<string> | null>;
+
+/** Where a new message can appear. A folder that is not there yet is awaited in the nearest one that is. */
+export function storeFolders(history: History): WatchList {
+  const wanted = new Set(expectedStores(history.profiles, history.env).map(({ root }) => root));
+  const scanned = new Set<string>();
+  for (const store of history.refresher.stores()) {
+    const [scan, format] = [new TracingScan(store.root), formatOf(store)];
+    try {
+      if (format.watched) scan.measure(format.watched(scan));
+      else Array.from(format.discover(scan));
+    } catch {
+      // A refresh reports the cause.
+    }
+    for (const folder of scan.folders) scanned.add(folder);
+  }
+  const present: [folder: string, time: number][] = [];
+  const awaited = new Map<string, Set<string>>();
+  for (let folder of new Set([...scanned, ...wanted])) {
+    const time = modifiedAt(folder);
+    if (time !== undefined) {
+      if (scanned.has(folder)) present.push([folder, time]);
+      continue;
+    }
+    while (!fs.existsSync(path.dirname(folder)) && folder !== path.dirname(folder))
+      folder = path.dirname(folder);
+    const parent = path.dirname(folder);
+    awaited.set(parent, (awaited.get(parent) ?? new Set<string>()).add(path.basename(folder)));
+  }
+  const recent = present.sort((a, b) => b[1] - a[1]).slice(0, MAX_FOLDERS);
+  return new Map<string, ReadonlySet<string> | null>([
+    ...awaited,
+    ...recent.map(([folder]) => [folder, null] as const),
+  ]);
+}

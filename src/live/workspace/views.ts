@@ -1,0 +1,39 @@
+// Tabs and sessions as a window shows them: what is stored, with what is going on.
+import type { History } from '../../core/history/history.ts';
+import { asTitle } from '../../core/session/model.ts';
+import type { Activity, Tab, Workspace } from './model.ts';
+import type { Workspaces } from './workspaces.ts';
+
+export interface TabView extends Tab {
+  readonly label: string;
+  readonly activity?: Activity;
+}
+
+export interface WorkspaceView extends Workspace {
+  readonly tabs: readonly TabView[];
+}
+
+/** `active`: open in a tab, with nothing going on. */
+export type SessionState = Activity | 'active';
+
+export function tabView(history: History, workspaces: Workspaces, tab: Tab): TabView {
+  const title = tab.ref === undefined ? undefined : history.catalog.find(tab.ref)?.title;
+  return {
+    ...tab,
+    label: asTitle(title ?? tab.title ?? 'New chat'),
+    activity: workspaces.activityOf(tab.id),
+  };
+}
+
+export function workspaceView(history: History, workspaces: Workspaces, worktree: string): WorkspaceView {
+  const workspace = workspaces.get(worktree);
+  return { ...workspace, tabs: workspace.tabs.map((tab) => tabView(history, workspaces, tab)) };
+}
+
+/** By ref, for the sessions that are open. */
+export const sessionStates = (workspaces: Workspaces): Map<string, SessionState> =>
+  new Map(
+    workspaces
+      .tabs()
+      .flatMap(({ tab }) => (tab.ref ? [[tab.ref, workspaces.activityOf(tab.id) ?? 'active'] as const] : [])),
+  );

@@ -1,0 +1,133 @@
+import { randomUUID } from 'node:crypto';
+import { RethreadError } from '../../core/base/errors.ts';
+import type { Database } from '../../core/base/sqlite.ts';
+import { Changes } from '../changes.ts';
+import {
+  type Activity,
+  applyOperation,
+  isBusy,
+  type Operation,
+  type Tab,
+  type TabChanges,
+  type TabFields,
+  type TabKind,
+  type Workspace,
+} from './model.ts';
+
+export interface PlacedTab {
+  readonly worktree: string;
+  readonly tab: Tab;
+}
+
+export interface Consent {
+  /** The user agreed that a running or waiting tab is stopped. */
+  readonly stop?: boolean;
+}
+
+/** Every worktree's tabs. Only the server writes them, so they are read from the library once. */
+export class Workspaces {
+  readonly changes = new Changes();
+  readonly #db: Database;
+  readonly #workspaces: Map<string, Workspace>;
+  readonly #activities = new Map<string, Activity>();
+  readonly #releasers: ((tab: Tab) => void | Promise<void>)[] = [];
+
+  constructor(db: Database) {
+    this.#db = db;
+    const stored = db.json<Workspace[]>('SELECT json_group_array(json(workspace)) FROM workspaces');
+    this.#workspaces = new Map(stored.map((workspace) => [workspace.worktree, workspace]));
+  }
+
+  get(worktree: string): Workspace {
+    return this.#workspaces.get(worktree) ?? { worktree, tabs: [], activeTab: null };
+  }
+
+  /** Of every worktree. */
+  tabs(): PlacedTab[] {
+    return [...this.#workspaces.values()].flatMap(({ worktree, tabs }) =>
+      tabs.map((tab) => ({ worktree, tab })),
+    );
+  }
+
+  find(id: string): PlacedTab | undefined {
+    return this.tabs().find(({ tab }) => tab.id === id);
+  }
+
+  /** The tab that a session is open in. */
+  showing(ref: string): PlacedTab | undefined {
+    return this.tabs().find(({ tab }) => tab.ref === ref);
+  }
+
+  #apply(worktree: string, operation: Operation): void {
+    const workspace = applyOperation(this.get(worktree), operation);
+    this.#db.run('INSERT OR REPLACE INTO workspaces VALUES (?, ?)', worktree, JSON.stringify(workspace));
+    this.#workspaces.set(worktree, workspace);
+    this.changes.notify();
+  }
+
+  #applyToTab(operation: Extract<Operation, { id: string }>): void {
+    const placed = this.find(operation.id);
+    if (placed) this.#apply(placed.worktree, operation);
+  }
+
+  /** Adds a tab and shows it. A session that is already open, in any worktree, is switched to instead. */
+  open(worktree: string, fields: TabFields & { readonly kind: TabKind }): PlacedTab {
+    const known = fields.ref === undefined ? undefined : this.showing(fields.ref);
+    if (known) {
+      this.activate(known.tab.id);
+      return known;
+    }
+    const tab = { ...fields, id: randomUUID() };
+    this.#apply(worktree, { type: 'open', tab });
+    return { worktree, tab };
+  }
+
+  activate(id: string): void {
+    this.#applyToTab({ type: 'activate', id });
+  }
+
+  update(id: string, changes: TabChanges): void {
+    this.#applyToTab({ type: 'update', id, changes });
+  }
+
+  move(id: string, before: string | null): void {
+    this.#applyToTab({ type: 'move', id, before });
+  }
+
+  async close(id: string, consent: Consent = {}): Promise<void> {
+    await this.#release(id, consent);
+    this.#applyToTab({ type: 'close', id });
+  }
+
+  /** Leaves the tab in its place, without its session. */
+  async empty(id: string, consent: Consent = {}): Promise<void> {
+    await this.#release(id, consent);
+    this.update(id, { ref: null, title: null, state: null });
+  }
+
+  /** Whatever runs things in tabs ends them here. It is awaited before a tab is closed or emptied. */
+  onRelease(release: (tab: Tab) => void | Promise<void>): void {
+    this.#releasers.push(release);
+  }
+
+  async #release(id: string, { stop }: Consent): Promise<void> {
+    const placed = this.find(id);
+    if (!placed) return;
+    if (isBusy(this.activityOf(id)) && !stop)
+      throw new RethreadError('refused', 'This session is still running. Stop it first.');
+    for (const release of this.#releasers) await release(placed.tab);
+    this.setActivity(id, undefined);
+  }
+
+  activityOf(id: string): Activity | undefined {
+    return this.#activities.get(id);
+  }
+
+  /** Not stored. It flags the tab and its row in the history, and keeps the server from being replaced unasked. */
+  setActivity(id: string, activity: Activity | undefined): void {
+    if (activity === this.activityOf(id)) return;
+    if (activity) this.#activities.set(id, activity);
+    else this.#activities.delete(id);
+    this.changes.notify();
+  }
+}
