@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors.ts';
 import { sourceName } from '../../library/library.ts';
 import type { Storage } from '../storage.ts';
 import type { ReadJob } from './conversation.ts';
-import { type Problem, type ScannedStore, stampNote } from './stores.ts';
+import { type Problem, type ScannedStore, stampNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
 function vanish({ index, library }: Storage, id: number): ReadJob[] {
@@ -56,9 +56,7 @@ export function unindexedOriginals(
   const indexed = new Set(
     [...planned, ...index.sources.all().filter((row) => row.stamp && row.sessionId)].map(({ name }) => name),
   );
-  const unreadable = new Set(
-    scans.filter((scan) => scan.problems.length > 0).map(({ store }) => storeKey(store)),
-  );
+
   return library.listOriginals().flatMap((kept): ReadJob[] => {
     if (indexed.has(kept.name)) return [];
     try {
@@ -66,7 +64,11 @@ export function unindexedOriginals(
       originals.close();
       const { header, latest } = originals;
       if (!header || !latest || !findFormat(header.store)) return [];
-      const isGone = !unreadable.has(storeKey(header.store));
+      const scan = scans.find(({ store }) => storeKey(store) === storeKey(header.store));
+      const unplugged =
+        scan?.problems.length === 0 ? unpluggedProblem(scan.store, storage.config.places.home) : undefined;
+      if (unplugged) problems.push(unplugged);
+      const isGone = !unplugged && !scan?.problems.length;
       return [{ name: kept.name, store: header.store, source: latest.source, from: 'originals', isGone }];
     } catch (error) {
       problems.push({ where: library.originalsFile(kept), message: messageOf(error) });

@@ -85,7 +85,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
       const { latest, end } = reader.originals;
       if (latest) this.#kept.push({ ...row, stamp: latest.source.stamp, sideStamp: '', size: end });
     }
-    if (!isToBeKept(this.#storage, row)) return;
+    const isOutOfReach = record?.stamp === source.stamp && reader.scan.measure(source.paths).modifiedAt === 0;
+    if (isOutOfReach || !isToBeKept(this.#storage, row)) return;
     const { logs, facts, sideFiles } = reader.live();
     // A session deleted from a database opens as empty, which must not become its latest revision.
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;

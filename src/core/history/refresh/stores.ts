@@ -46,6 +46,11 @@ function isUnplugged(store: Store, home: string): boolean {
   return isLink || !isUsual || !isWithin(store.root, fs.realpathSync.native(path.resolve(home)));
 }
 
+export const unpluggedProblem = (store: Store, home: string): Problem | undefined =>
+  isUnplugged(store, home)
+    ? { where: store.root, message: 'The folder is missing or empty. Its sessions stay as they were.' }
+    : undefined;
+
 export interface ScannedStore {
   readonly store: Store;
   /** Absent if the store was not looked through, because it is unchanged or cannot be read. */
@@ -71,13 +76,11 @@ export function scanStore({ index, config }: Storage, store: Store, format: Stor
     if (stamp !== undefined && stamp === index.note(stampNote(store)))
       return { store, problems: report(scan.problems) };
     const sources = [...format.discover(scan)];
-    if (
+    const unplugged =
       sources.length === 0 &&
       index.sources.stamps(store).length > 0 &&
-      isUnplugged(store, config.places.home)
-    ) {
-      return { store, problems: report(['The folder is missing or empty. Its sessions stay as they were.']) };
-    }
+      unpluggedProblem(store, config.places.home);
+    if (unplugged) return { store, problems: [unplugged] };
     return { store, sources, stamp, problems: report(scan.problems) };
   } catch (error) {
     return { store, problems: report([messageOf(error)]) };

@@ -16,12 +16,15 @@ export interface Candidate {
   score: number;
   /** A conversation chunk that has the words together. */
   readonly together?: number;
+  readonly hasPhrase: boolean;
 }
 
 /** Each step is larger than all that is added within one. */
 export const WEIGHTS = { title: 16, conversation: 8, tool: 3, reasoning: 1.5, otherBranch: 0.5 };
-export const PHRASE_BONUS = 8;
+const PHRASE_BONUS = 8;
 const NEAR_BONUS = 3;
+/** For the whole query in tool text: below the same in conversation, above its words merely close together. */
+export const PASTED_SCORE = 19;
 const SAME_CHUNK_BONUS = 2;
 const EXACT_BONUS = 2;
 const MONTH = 30 * 86_400_000;
@@ -139,7 +142,7 @@ export function scoreCandidates(
       score += SAME_CHUNK_BONUS * (chunksByShare(terms, row.source)[0]?.[1] ?? 0) + (together?.bonus ?? 0);
     const freshness = MONTH / (MONTH + Math.max(0, now - row.updatedAt));
     score *= (1 + 0.04 * freshness) * (row.relation === 'subagent' ? 0.9 : 1);
-    candidates.push({ row, score, together: together?.chunk });
+    candidates.push({ row, score, together: together?.chunk, hasPhrase: together?.bonus === PHRASE_BONUS });
   }
   return candidates.sort((a, b) => b.score - a.score || b.row.updatedAt - a.row.updatedAt);
 }

@@ -5,7 +5,7 @@ import type { Searchable, Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
 import {
   type Candidate,
-  PHRASE_BONUS,
+  PASTED_SCORE,
   scoreCandidates,
   type WeighedTerm,
   WEIGHTS,
@@ -69,8 +69,7 @@ function findPasted(
   { lookup, inspector }: RankingContext,
 ): Map<Candidate, number> {
   const found = new Map<Candidate, number>();
-  if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.together !== undefined)
-    return found;
+  if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.hasPhrase) return found;
   const rows = workWithWords(phrase, lookup);
   let budget = PASTED_ROWS;
   for (const candidate of candidates) {
@@ -79,8 +78,7 @@ function findPasted(
     if (row !== undefined) found.set(candidate, row);
     if ((budget -= own.length) <= 0) break;
   }
-  for (const candidate of found.keys())
-    candidate.score = Math.max(candidate.score, WEIGHTS.conversation) + PHRASE_BONUS;
+  for (const candidate of found.keys()) candidate.score = Math.max(candidate.score, PASTED_SCORE);
   candidates.sort((a, b) => b.score - a.score);
   return found;
 }

@@ -30,7 +30,7 @@ export function snippetAt(text: string, at: number, terms: readonly Term[]): Sni
   const opening = at > BEFORE ? `…${lead.slice(lead.search(/\s/) + 1)}` : lead;
   const rest = text.slice(at, at + LENGTH * 2);
   const line = (opening + rest)
-    .replace(/\x1b\[[\d;]*m/g, '')
+
     .replace(/[\s\0-\x1f\x7f-\x9f]+/g, ' ')
     .trim();
   const isCut = line.length > LENGTH || at + rest.length < text.length;

@@ -9,13 +9,22 @@ export type Field = 'title' | 'prompt' | 'reply' | 'tool' | 'reasoning';
 /** The searchable text of one entry in one field. A tool result whose call is in an earlier chunk has no message id. */
 export type Passage = readonly [position: number, messageId: string | null, field: Field, text: string];
 
+/** A colour code ends in a letter, which would be glued to the next word. */
+const uncoloured = (text: string) =>
+  text.includes('\x1b') ? text.replace(/\x1b\[[\d;]*[A-Za-z]/g, '') : text;
+
 export function conversationPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
   const passages: Passage[] = [];
   for (const [at, entry] of entries.entries()) {
     if (entry.kind !== 'message') continue;
     for (const part of entry.parts) {
       if (part.type !== 'text' && part.type !== 'plan') continue;
-      passages.push([firstPosition + at, entry.id, entry.role === 'user' ? 'prompt' : 'reply', part.text]);
+      passages.push([
+        firstPosition + at,
+        entry.id,
+        entry.role === 'user' ? 'prompt' : 'reply',
+        uncoloured(part.text),
+      ]);
     }
   }
   return passages;
@@ -38,11 +47,12 @@ export function workPassages(entries: readonly Entry[], firstPosition: number): 
   for (const [at, entry] of entries.entries()) {
     const position = firstPosition + at;
     if (entry.kind === 'result' && entry.output)
-      passages.push([position, callers.get(entry.callId) ?? null, 'tool', entry.output]);
+      passages.push([position, callers.get(entry.callId) ?? null, 'tool', uncoloured(entry.output)]);
     if (entry.kind !== 'message') continue;
     for (const part of entry.parts) {
       if (part.type === 'tool') callers.set(part.callId, entry.id);
-      for (const [field, text] of workText(part)) passages.push([position, entry.id, field, text]);
+      for (const [field, text] of workText(part))
+        passages.push([position, entry.id, field, uncoloured(text)]);
     }
   }
   return passages;
