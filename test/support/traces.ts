@@ -15,12 +15,14 @@ function framesOf(content) {
 
 function databaseParts(file) {
   const db = new Database(file);
-  const tables = db.all<any>('SELECT name FROM sqlite_schema').map(({ name }) => name);
+  const tables = db.all<{ name: string }>('SELECT name FROM sqlite_schema').map(({ name }) => name);
   const parts = {};
   for (const table of ['passages', 'outlines'].filter((name) => tables.includes(name)))
-    parts[table] = db.all<any>(`SELECT data FROM ${table}`).map(({ data }) => decompress(data));
+    parts[table] = db
+      .all<{ data: Uint8Array }>(`SELECT data FROM ${table}`)
+      .map(({ data }) => decompress(data));
   for (const table of tables.filter((name) => name.endsWith('_words')))
-    parts[table] = db.all<any>(`SELECT term FROM ${table}`).map(({ term }) => term);
+    parts[table] = db.all<{ term: string }>(`SELECT term FROM ${table}`).map(({ term }) => term);
   db.close();
   return parts;
 }
