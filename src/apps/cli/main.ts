@@ -7,7 +7,7 @@ const FAILURE = 1;
 const WRONG_USAGE = 2;
 
 async function run(args: readonly string[]): Promise<void> {
-  if (args.length === 0) return (await import('./commands/list.ts')).list({});
+  if (args.length === 0) return (await import('./commands/pick.ts')).pick();
   await createProgram().parseAsync(args, { from: 'user' });
 }
 

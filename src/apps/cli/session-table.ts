@@ -1,5 +1,5 @@
 import type { Hit } from '../../core/history/history.ts';
-import { ageOf, displayTitle, folderName, tagsOf } from '../../core/session/labels.ts';
+import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import { highlighted } from '../terminal/style.ts';
 import { clip, fit, plainLine, takeWidth, widthOf } from '../terminal/text.ts';
@@ -18,10 +18,9 @@ function shortener(allRefs: readonly string[]): (ref: string) => string {
   };
 }
 
-function snippetLine({ snippet, highlights, matchedIn, matchedBranch }: Hit, width: number): string {
-  const place = [matchedBranch, (matchedIn === 'tool' || matchedIn === 'reasoning') && matchedIn]
-    .filter(Boolean)
-    .join(' ');
+function snippetLine(hit: Hit, width: number): string {
+  const { snippet, highlights } = hit;
+  const place = matchPlace(hit);
   const label = place ? `${place}: ` : '';
   return `    ${style.dim(label)}${highlighted(takeWidth(snippet, width - 4 - label.length), highlights, style.match)}`;
 }

@@ -52,3 +52,17 @@ export function fit(text: string, width: number): string {
   const clipped = clip(text, width);
   return clipped + ' '.repeat(Math.max(0, width - widthOf(clipped)));
 }
+
+/** Breaks one line of plain text, at spaces where there are any. Later lines keep its indent. */
+export function wrap(text: string, width: number): string[] {
+  const indent = ' '.repeat(Math.min(/^ *(?:[-*·▸] |\d+\. )?/.exec(text)?.[0].length ?? 0, width >> 1));
+  const lines: string[] = [];
+  for (let rest = text, lead = ''; ; lead = indent) {
+    const fitting = takeWidth(rest, width - lead.length) || String.fromCodePoint(rest.codePointAt(0) ?? 32);
+    if (fitting.length >= rest.length) return [...lines, lead + rest];
+    const space = rest.lastIndexOf(' ', fitting.length);
+    const end = space > fitting.length / 2 ? space : fitting.length;
+    lines.push(lead + rest.slice(0, end));
+    if (!(rest = rest.slice(end).trimStart())) return lines;
+  }
+}

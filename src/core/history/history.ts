@@ -120,13 +120,17 @@ export class History {
   }
 
   /** Latest activity first. */
-  list({ all = false, limit, ...selection }: ListOptions = {}): Session[] {
+  list(options: ListOptions = {}): Session[] {
     return this.#read(({ catalog }) =>
-      selectRows(catalog.rows, selection)
-        .filter((row) => all || !(row.archived || row.relation === 'subagent'))
-        .slice(0, limit)
+      listedRows(catalog.rows, options)
+        .slice(0, options.limit)
         .map((row) => catalog.session(row)),
     );
+  }
+
+  /** How many sessions `list` would give without a limit. */
+  count(options: ListOptions = {}): number {
+    return listedRows(this.catalog.rows, options).length;
   }
 
   /** Best first. docs/search.md has the query language. */
@@ -200,3 +204,6 @@ function selectRows(rows: readonly SessionRow[], { within, where }: Selection): 
     (row) => (!within || (row.cwd !== null && isWithin(row.cwd, within))) && (where?.(row) ?? true),
   );
 }
+
+const listedRows = (rows: readonly SessionRow[], { all, ...selection }: ListOptions) =>
+  selectRows(rows, selection).filter((row) => all || !(row.archived || row.relation === 'subagent'));

@@ -36,6 +36,12 @@ export function displayTitle({ title, firstOwnPrompt }: Session, room = 40): str
   return `${title.length > room ? `${title.slice(0, room - 1).toWellFormed()}…` : title} › ${firstOwnPrompt}`;
 }
 
+/** Where a hit matched, if not in the conversation as the agent would resume it. */
+export const matchPlace = (hit: { matchedIn: string; matchedBranch: string | null }): string =>
+  [hit.matchedBranch, ['tool', 'reasoning'].includes(hit.matchedIn) && hit.matchedIn]
+    .filter(Boolean)
+    .join(' ');
+
 /** A call's most telling argument: its command, file or pattern. */
 export function callSummary({ input, files }: ToolPart): string {
   const fields = object(input);

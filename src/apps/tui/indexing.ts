@@ -1,0 +1,47 @@
+import type { History } from '../../core/history/history.ts';
+
+/** A picker that was left open looks for new sessions again at the first key after this long. */
+const STALE_MS = 20_000;
+/** Another process counts as indexing until it has written nothing for this long. */
+const QUIET_MS = 2000;
+
+/** Has the history refreshed by another process, and tells when that has changed something. */
+export class Indexing {
+  readonly #history: History;
+  readonly #onEnd: () => void;
+  #version: string;
+  #isRunning = false;
+  #startedAt = -Infinity;
+  #changedAt = -Infinity;
+
+  constructor(history: History, onEnd: () => void) {
+    this.#history = history;
+    this.#onEnd = onEnd;
+    this.#version = history.version;
+  }
+
+  get isBusy(): boolean {
+    return (
+      this.#isRunning ||
+      (performance.now() - this.#changedAt < QUIET_MS && !this.#history.refresher.isComplete)
+    );
+  }
+
+  startIfStale(): void {
+    if (this.#isRunning || performance.now() - this.#startedAt < STALE_MS) return;
+    this.#isRunning = true;
+    const end = () => {
+      [this.#isRunning, this.#startedAt] = [false, performance.now()];
+      this.#onEnd();
+    };
+    this.#history.refresher.refreshInBackground(end).catch(end);
+  }
+
+  /** Whether anything was written since this was last asked. */
+  hasChanged(): boolean {
+    const { version } = this.#history;
+    if (version === this.#version) return false;
+    [this.#version, this.#changedAt] = [version, performance.now()];
+    return true;
+  }
+}

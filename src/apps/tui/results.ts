@@ -1,0 +1,66 @@
+import { RethreadError } from '../../core/base/errors.ts';
+import type { History, Hit } from '../../core/history/history.ts';
+import type { SessionRow } from '../../core/search/query/filters.ts';
+import type { Term } from '../../core/search/query/term.ts';
+import { approximationNote } from '../../core/session/labels.ts';
+import type { Session } from '../../core/session/model.ts';
+
+export type Row = Session | Hit;
+
+export interface Results {
+  /** As many as were asked for. */
+  readonly rows: readonly Row[];
+  readonly hasMore: boolean;
+  /** What to highlight. Rows have snippets only if there are any. */
+  readonly terms: readonly Term[];
+  /** How many rows come first as favorites. None in a search, which ranks them with the rest. */
+  readonly favorites: number;
+  /** Unknown for a search, which stops at its limit. */
+  readonly total?: number;
+  /** That the matches are approximate, or what is wrong with the query. */
+  readonly note?: string;
+  readonly isCutShort?: boolean;
+}
+
+export interface Request {
+  readonly query: string;
+  readonly limit: number;
+  readonly cwd: string;
+  readonly within?: string;
+  readonly budgetMs?: number;
+}
+
+export const NO_RESULTS: Results = { rows: [], hasMore: false, terms: [], favorites: 0 };
+
+function listed(history: History, { limit, within }: Request): Results {
+  const section = (where: (row: SessionRow) => boolean, room: number) => ({
+    rows: history.list({ within, where, limit: room }),
+    count: history.count({ within, where }),
+  });
+  const favorites = section((row) => row.favorite, limit);
+  const recent = section((row) => !row.favorite, limit - favorites.rows.length);
+  const total = favorites.count + recent.count;
+  const rows = [...favorites.rows, ...recent.rows];
+  return { rows, hasMore: total > limit, terms: [], favorites: favorites.count, total };
+}
+
+/** A query that is not valid yet, such as `is:fav`, keeps the rows from before and gets a note. */
+export function findResults(history: History, request: Request, previous: Results): Results {
+  const { query, limit, ...options } = request;
+  if (!query.trim()) return listed(history, request);
+  try {
+    const found = history.search(query, { ...options, limit: limit + 1 });
+    return {
+      rows: found.sessions.slice(0, limit),
+      hasMore: found.sessions.length > limit,
+      terms: found.terms,
+      favorites: 0,
+      note: approximationNote(found) ?? undefined,
+      isCutShort: found.isCutShort,
+    };
+  } catch (error) {
+    if (!(error instanceof RethreadError && error.code === 'usage')) throw error;
+    const rows = previous.rows.filter(({ ref }) => history.catalog.find(ref));
+    return { ...previous, rows, hasMore: false, isCutShort: false, note: error.message };
+  }
+}

@@ -1,0 +1,159 @@
+// What the picker shows, and how each key changes it. Nothing here reads, writes or draws.
+import { COMMAND_KEYS, type Command } from './bindings.ts';
+import { edit, type Field, fieldWith, textIn } from './input/field.ts';
+import type { Key } from './input/keys.ts';
+import { NO_RESULTS, type Results, type Row } from './results.ts';
+
+export interface State {
+  readonly query: Field;
+  readonly focus: 'search' | 'list';
+  readonly isHereOnly: boolean;
+  /** The preview has the list's room too. */
+  readonly isZoomed: boolean;
+  readonly results: Results;
+  /** May lie past the rows that are loaded, until more are. */
+  readonly selected: number;
+  /** The user chose this row, so it stays selected whatever arrives. */
+  readonly hasMoved: boolean;
+  /** What the last command did. The next key clears it. */
+  readonly notice?: { readonly text: string; readonly isError?: boolean };
+}
+
+export type Effect =
+  | { readonly type: 'close' | 'help' }
+  | { readonly type: 'scroll'; readonly lines: number }
+  | { readonly type: 'command'; readonly command: Command; readonly row: Row };
+
+export interface Step {
+  readonly state: State;
+  readonly effect?: Effect;
+}
+
+/** How far a page key goes. */
+export interface Pages {
+  readonly list: number;
+  readonly preview: number;
+}
+
+export const initialState = (query: string, focus: State['focus']): State => ({
+  query: fieldWith(query),
+  focus,
+  isHereOnly: false,
+  isZoomed: false,
+  results: NO_RESULTS,
+  selected: 0,
+  hasMoved: false,
+});
+
+export const selectedRow = ({ results, selected }: State): Row | undefined => results.rows[selected];
+
+/** `keep` names the session to stay on. If that is gone, the selection keeps its place. */
+export function withResults(state: State, results: Results, keep?: string): State {
+  const found = results.rows.findIndex(({ ref }) => ref === keep);
+  const selected = found >= 0 ? found : Math.max(0, Math.min(state.selected, results.rows.length - 1));
+  return { ...state, results, selected };
+}
+
+/** Whether the key only edits the query, so that it need not wait for the results of the keys before it. */
+export const isTyping = (state: State, key: Key): boolean =>
+  state.focus === 'search' && edit(state.query, key) !== undefined;
+
+const fromTop = (state: State): State => ({ ...state, selected: 0, hasMoved: false });
+
+function select(state: State, wanted: number): Step {
+  const { rows, hasMore } = state.results;
+  const selected = Math.max(0, hasMore ? wanted : Math.min(wanted, rows.length - 1));
+  return { state: { ...state, selected, hasMoved: true } };
+}
+
+function run(state: State, command: Command): Step {
+  const row = selectedRow(state);
+  return { state, effect: row && { type: 'command', command, row } };
+}
+
+const scroll = (state: State, lines: number): Step => ({ state, effect: { type: 'scroll', lines } });
+
+function pressAnywhere(state: State, name: string, pages: Pages): Step | undefined {
+  switch (name) {
+    case 'enter':
+      return run(state, 'resume');
+    case 'escape':
+      return state.isZoomed ? { state: { ...state, isZoomed: false } } : { state, effect: { type: 'close' } };
+    case 'tab':
+    case 'shift+tab':
+      return { state: { ...state, focus: state.focus === 'list' ? 'search' : 'list' } };
+    case 'up':
+    case 'ctrl+p':
+      return state.isZoomed && name === 'up' ? scroll(state, -1) : select(state, state.selected - 1);
+    case 'down':
+    case 'ctrl+n':
+      return state.isZoomed && name === 'down' ? scroll(state, 1) : select(state, state.selected + 1);
+    case 'pageup':
+      return scroll(state, -pages.preview);
+    case 'pagedown':
+      return scroll(state, pages.preview);
+    case 'shift+up':
+      return scroll(state, -1);
+    case 'shift+down':
+      return scroll(state, 1);
+    case 'ctrl+t':
+      return { state: { ...fromTop(state), isHereOnly: !state.isHereOnly } };
+    case 'ctrl+o':
+      return { state: { ...state, isZoomed: !state.isZoomed } };
+    case 'f1':
+      return { state, effect: { type: 'help' } };
+    default:
+      return undefined;
+  }
+}
+
+/** In the list no key types, so single characters stand for keys that work anywhere. */
+const LIST_ALIASES: Readonly<Record<string, string>> = {
+  j: 'down',
+  k: 'up',
+  J: 'shift+down',
+  K: 'shift+up',
+  ' ': 'ctrl+o',
+  '.': 'ctrl+t',
+  '?': 'f1',
+  q: 'escape',
+};
+
+function pressInList(state: State, key: Key, pages: Pages): Step {
+  const { selected, results } = state;
+  const aliased = LIST_ALIASES[key.name];
+  if (aliased) return press(state, { name: aliased }, pages);
+  switch (key.name) {
+    case '/':
+      return { state: { ...state, focus: 'search' } };
+    case 'paste':
+      return press({ ...state, focus: 'search' }, key, pages);
+    case 'ctrl+u':
+      return select(state, selected - pages.list);
+    case 'ctrl+d':
+      return select(state, selected + pages.list);
+    case 'g':
+    case 'home':
+    case 'left':
+      return select(state, 0);
+    case 'right':
+      return select(state, Math.max(selected, results.favorites));
+    case 'G':
+    case 'end':
+      return select(state, (results.total ?? results.rows.length) - 1);
+    default: {
+      const command = COMMAND_KEYS.find(({ keys }) => keys.includes(key.name))?.command;
+      return command ? run(state, command) : { state };
+    }
+  }
+}
+
+export function press(before: State, key: Key, pages: Pages): Step {
+  const state = { ...before, notice: undefined };
+  const step = pressAnywhere(state, key.name, pages);
+  if (step) return step;
+  if (state.focus === 'list') return pressInList(state, key, pages);
+  const query = edit(state.query, key) ?? state.query;
+  const isSame = textIn(query) === textIn(state.query);
+  return { state: isSame ? { ...state, query } : { ...fromTop(state), query, isZoomed: false } };
+}

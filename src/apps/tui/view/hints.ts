@@ -1,0 +1,93 @@
+import type { Style } from '../../terminal/style.ts';
+import { COMMAND_KEYS } from '../bindings.ts';
+import type { Dialog } from '../dialog.ts';
+import type { State } from '../state.ts';
+import { fitSpans, type Span, spansWidth } from './spans.ts';
+
+type Hint = readonly [key: string, meaning: string];
+
+const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
+  help: [['Any key', 'back']],
+  confirm: [
+    ['y/Enter', 'yes'],
+    ['n/Esc', 'no'],
+  ],
+  menu: [
+    ['↑↓', 'move'],
+    ['Enter', 'choose'],
+    ['Esc', 'cancel'],
+  ],
+  input: [
+    ['Enter', 'save'],
+    ['Esc', 'cancel'],
+  ],
+};
+
+function hintsFor({ focus, isZoomed, isHereOnly }: State, enterLabel: string): Hint[] {
+  const enter: Hint = ['Enter', enterLabel];
+  if (isZoomed) return [enter, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'next, previous'], ['Esc', 'back']];
+  if (focus === 'list')
+    return [
+      enter,
+      ['/', 'search'],
+      ...COMMAND_KEYS.map(({ keys: [key = ''], label }): Hint => [key, label]),
+      ['?', 'all keys'],
+    ];
+  return [
+    enter,
+    ['Tab', 'list, actions'],
+    ['^T', isHereOnly ? 'all folders' : 'this folder'],
+    ['^O', 'read'],
+    ['PgUp PgDn', 'scroll'],
+    ['F1', 'all keys'],
+    ['Esc', 'close'],
+  ];
+}
+
+/** As many as fit, and always the last, which is the way out or to the rest. */
+export function hintLine(
+  state: State,
+  dialog: Dialog | undefined,
+  enterLabel: string,
+  width: number,
+  style: Style,
+): Span[] {
+  const hints = (dialog ? DIALOG_HINTS[dialog.kind] : hintsFor(state, enterLabel)).map(
+    ([key, meaning]): Span[] => [
+      [`  ${key}`, style.bold],
+      [` ${meaning}`, style.dim],
+    ],
+  );
+  while (hints.length > 2 && spansWidth(hints.flat()) > width) hints.splice(-2, 1);
+  return fitSpans(hints.flat(), width);
+}
+
+const ANYWHERE: Hint[] = [
+  ['↑ ↓ ^P ^N', 'move'],
+  ['Tab', 'search or list'],
+  ['^T', 'only this folder'],
+  ['^O', 'read: large preview'],
+  ['PgUp PgDn', 'scroll the preview'],
+  ['Shift+↑ ↓', 'scroll it by a line'],
+  ['Esc ^C', 'close'],
+];
+
+const IN_LIST: Hint[] = [
+  ['j k g G', 'move, first, last'],
+  ['← →', 'Favorites, Recent'],
+  ...COMMAND_KEYS.map(({ keys: [key = ''], label }): Hint => [key, label]),
+];
+
+export function helpLines(enterLabel: string): string[] {
+  const column = (hint?: Hint) => (hint ? `${hint[0].padEnd(11)}${hint[1]}` : '').padEnd(36);
+  const anywhere: Hint[] = [['Enter', enterLabel], ...ANYWHERE];
+  return [
+    `${'Anywhere'.padEnd(36)}In the list`,
+    ...Array.from({ length: Math.max(anywhere.length, IN_LIST.length) }, (_, at) =>
+      (column(anywhere[at]) + column(IN_LIST[at])).trimEnd(),
+    ),
+    '',
+    'Search: "a phrase"  -word  agent:codex  dir:shop  branch:main',
+    'file:cart.ts  in:prompts  in:tools  is:archived  after:7d',
+  ];
+}

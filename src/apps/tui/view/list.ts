@@ -1,0 +1,79 @@
+import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import type { Style } from '../../terminal/style.ts';
+import { fit, plainLine, widthOf } from '../../terminal/text.ts';
+import type { Results, Row } from '../results.ts';
+import type { Size } from '../screen.ts';
+import type { State } from '../state.ts';
+import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from './spans.ts';
+
+const BADGE_WIDTH = 9;
+const FOLDER_WIDTH = 14;
+const FOLDER_FROM_COLUMNS = 56;
+
+const headingAt = ({ favorites }: Results, index: number) =>
+  favorites === 0 ? undefined : index === 0 ? 'Favorites' : index === favorites ? 'Recent' : undefined;
+
+const hasSnippets = ({ terms }: Results) => terms.length > 0;
+
+/** The first row to show: as before, unless the selection would be out of sight or room left empty. */
+export function scrolledTop({ results, selected }: State, top: number, height: number): number {
+  const firstThatFits = (last: number) => {
+    let first = last + 1;
+    const heightOf = (index: number) => (hasSnippets(results) ? 2 : 1) + (headingAt(results, index) ? 1 : 0);
+    for (let used = 0; first > 0 && (used += heightOf(first - 1)) <= height;) first--;
+    return Math.min(first, last);
+  };
+  const lowest = Math.min(selected, firstThatFits(results.rows.length - 1));
+  return Math.max(0, firstThatFits(selected), Math.min(top, lowest));
+}
+
+function titleLine(row: Row, state: State, width: number, style: Style, isSelected: boolean): Span[] {
+  const folder = width < FOLDER_FROM_COLUMNS ? '' : `  ${fit(plainLine(folderName(row.cwd)), FOLDER_WIDTH)}`;
+  const facts = `${folder} ${ageOf(row.updatedAt).padStart(4)} `;
+  const tags = tagsOf(row).map((tag): Span => [` [${tag}]`, style.dim]);
+  const star: Span = [row.favorite ? '★ ' : '', style.warning];
+  const room = width - BADGE_WIDTH - widthOf(facts) - spansWidth([star, ...tags]);
+  const title = withMatches(
+    displayTitle(row, Math.max(8, Math.floor(room * 0.4))),
+    state.results.terms,
+    style.match,
+    isSelected ? style.bold : undefined,
+  );
+  const left: Span[] = [
+    [fit(plainLine(row.agent), BADGE_WIDTH - 1) + ' ', style.agent(row.agent)],
+    star,
+    ...(spansWidth(title) > room ? fitSpans(title, Math.max(12, room)) : title),
+    ...tags,
+  ];
+  return spread(left, [[facts, isSelected ? undefined : style.dim]], width);
+}
+
+function snippetLine(row: Row, { terms }: Results, width: number, style: Style): Span[] {
+  if (!('snippet' in row)) return fitSpans([], width);
+  const place = matchPlace(row);
+  const spans: Span[] = [
+    [' '.repeat(BADGE_WIDTH)],
+    [place && `${place}: `, style.accent],
+    ...withMatches(row.snippet, terms, style.match, style.dim),
+  ];
+  return [...fitSpans(spans, width - 1), [' ']];
+}
+
+/** Each line is exactly as wide as the list. */
+export function listLines(state: State, top: number, { columns, rows }: Size, style: Style): string[] {
+  const { results } = state;
+  const lines: string[] = [];
+  for (let index = top, row; lines.length < rows && (row = results.rows[index]); index++) {
+    const isSelected = index === state.selected;
+    const bar = isSelected ? style.accent('▌') : ' ';
+    const heading = headingAt(results, index);
+    if (heading && rows > 1) lines.push(style.dim(fit(`  ${heading}`, columns)));
+    const title = titleLine(row, state, columns - 2, style, isSelected);
+    const isFocused = isSelected && state.focus === 'list';
+    lines.push(
+      bar + (isFocused ? style.reverse(` ${painted(title.map(([text]) => [text]))}`) : ` ${painted(title)}`),
+    );
+    if (hasSnippets(results)) lines.push(`${bar} ${painted(snippetLine(row, results, columns - 2, style))}`);
+  }
+  return lines;
+}
