@@ -59,6 +59,12 @@ function addUpkeepCommands(program: Command): void {
     .addOption(new Option('--background').hideHelp())
     .action(async (options) => (await import('./commands/refresh.ts')).refresh(options));
 
+  program
+    .command('demo')
+    .description('try Rethread on made-up sessions, in a home that is thrown away')
+    .option('--json', 'print the sessions as JSON')
+    .action(async (options) => (await import('./commands/demo.ts')).demo(options));
+
   readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(
     async (options) => (await import('./commands/doctor.ts')).doctor(options),
   );

@@ -1,0 +1,18 @@
+import { createDemoHome } from '../../demo/demo-home.ts';
+import { list } from './list.ts';
+import { pick } from './pick.ts';
+
+/** From here on, this process knows no home but the made-up one, which goes when it ends. */
+async function enterDemo(): Promise<void> {
+  const { env, cwd, remove } = await createDemoHome(process.env);
+  process.once('exit', remove);
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+  process.chdir(cwd);
+}
+
+export async function demo({ json }: { json?: boolean }): Promise<void> {
+  await enterDemo();
+  // A refresh in the background could outlive the home.
+  await (json ? list({ json, refresh: false }) : pick({ refresh: false, banner: 'demo: made-up sessions' }));
+}

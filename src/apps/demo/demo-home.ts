@@ -1,0 +1,76 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { AGENTS } from '../../core/agents/agents.ts';
+import { createPrivateFolder, type Env } from '../../core/base/places.ts';
+import { History } from '../../core/history/history.ts';
+import { filesOf, idOf } from './formats.ts';
+import { SERVICES } from './scripts/services.ts';
+import { SHOP } from './scripts/shop.ts';
+
+export interface DemoHome {
+  /** The whole environment to run in. Nothing in it leads to a real store, setting or agent. */
+  readonly env: Env;
+  /** One of the made-up projects. */
+  readonly cwd: string;
+  readonly remove: () => void;
+}
+
+const SCRIPTS = [...SHOP, ...SERVICES];
+const HARMLESS_VARIABLE = /^(?:TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|SystemRoot|RETHREAD_DEBUG)$/i;
+
+/** Stands in for every agent's program, so that all else runs as it really does. */
+const STAND_IN = `#!/bin/sh
+printf 'This is the demo, so no agent starts. In %s, Rethread would run:\\n  %s %s\\n' "$PWD" "\${0##*/}" "$*"
+`;
+
+function write(file: string, text: string, mode = 0o600): string {
+  createPrivateFolder(path.dirname(file));
+  fs.writeFileSync(file, text, { mode });
+  return file;
+}
+
+const projectIn = (home: string, name: string) => path.join(home, 'code', name);
+
+async function furnish(home: string, env: Env): Promise<void> {
+  for (const program of AGENTS.flatMap((agent) => agent.programs))
+    write(path.join(home, 'bin', program), STAND_IN, 0o700);
+  const now = Date.now();
+  const expiring = SCRIPTS.flatMap((script) => {
+    const cwd = projectIn(home, script.project);
+    createPrivateFolder(cwd);
+    const files = Object.entries(filesOf(script, cwd, now)).map(([name, content]) =>
+      write(
+        path.join(home, name),
+        typeof content === 'string' ? content : content.map((row) => `${JSON.stringify(row)}\n`).join(''),
+      ),
+    );
+    return script.isGone ? files : [];
+  });
+
+  const history = new History(env);
+  try {
+    await history.refresher.refresh();
+    for (const file of expiring) fs.rmSync(file);
+    await history.refresher.refresh();
+    for (const { name, agent } of SCRIPTS.filter((script) => script.isFavorite))
+      history.storage.library.marks.set(`${agent}:${idOf(name)}`, { favorite: true });
+  } finally {
+    history.close();
+  }
+}
+
+/** A throw-away home with made-up sessions, already indexed and kept. The caller removes it. */
+export async function createDemoHome(callerEnv: Env): Promise<DemoHome> {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rethread-demo-')));
+  const remove = () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  const kept = Object.entries(callerEnv).filter(([name]) => HARMLESS_VARIABLE.test(name));
+  const env = { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home, PATH: path.join(home, 'bin') };
+  try {
+    await furnish(home, env);
+  } catch (error) {
+    remove();
+    throw error;
+  }
+  return { env, cwd: projectIn(home, 'shop'), remove };
+}
