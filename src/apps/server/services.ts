@@ -1,5 +1,6 @@
 import type { History } from '../../core/history/history.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
+import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
 import { Workspaces } from '../../live/workspace/workspaces.ts';
 import type { Access } from './access.ts';
@@ -8,6 +9,7 @@ import type { Access } from './access.ts';
 export interface Services {
   readonly history: History;
   readonly watcher: HistoryWatcher;
+  readonly transcripts: OpenTranscripts;
   readonly workspaces: Workspaces;
   readonly preferences: Preferences;
   readonly access: Access;
@@ -20,7 +22,7 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const watcher = new HistoryWatcher(history);
   const workspaces = new Workspaces(history.storage.library.db);
   const preferences = new Preferences(history.storage.library.db);
-  return { ...given, watcher, workspaces, preferences };
+  return { ...given, transcripts: new OpenTranscripts(history), watcher, workspaces, preferences };
 }
 
 /** Ends every child process and watch. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Database } from '../../core/base/sqlite.ts';
+import { MarkBook } from '../../core/library/marks.ts';
 import { Changes } from '../changes.ts';
 import {
   type Activity,
@@ -23,6 +24,8 @@ export interface Consent {
   /** The user agreed that a running or waiting tab is stopped. */
   readonly stop?: boolean;
 }
+
+const refsIn = ({ tabs }: Workspace) => new Set(tabs.flatMap(({ ref }) => ref ?? []));
 
 /** Every worktree's tabs. Only the server writes them, so they are read from the library once. */
 export class Workspaces {
@@ -60,7 +63,14 @@ export class Workspaces {
 
   #apply(worktree: string, operation: Operation): void {
     const workspace = applyOperation(this.get(worktree), operation);
-    this.#db.run('INSERT OR REPLACE INTO workspaces VALUES (?, ?)', worktree, JSON.stringify(workspace));
+    const [before, after] = [refsIn(this.get(worktree)), refsIn(workspace)];
+    this.#db.write(() => {
+      this.#db.run('INSERT OR REPLACE INTO workspaces VALUES (?, ?)', worktree, JSON.stringify(workspace));
+      // Retention spares what is open.
+      const marks = new MarkBook(this.#db);
+      for (const ref of before) if (!after.has(ref)) marks.set(ref, { open: undefined });
+      for (const ref of after) if (!before.has(ref)) marks.set(ref, { open: true });
+    });
     this.#workspaces.set(worktree, workspace);
     this.changes.notify();
   }

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { findMessages } from '../../../core/session/find.ts';
+import { follow } from '../../../live/changes.ts';
+import { sessionStates } from '../../../live/workspace/views.ts';
+import { call, stream } from '../route.ts';
+
+const ref = z.string();
+const Shown = z.object({ ref, allBranches: z.boolean().optional() });
+const index = z.int().min(0);
+
+export const transcriptRoutes = {
+  /** A session and its kin. Null while the history does not have it. */
+  'session.watch': stream(z.object({ ref }), (input, { history, watcher, workspaces, signal }) => {
+    const read = () => {
+      const { catalog } = history;
+      const row = catalog.find(input.ref);
+      if (!row) return null;
+      const parent = row.parent === null ? undefined : catalog.find(row.parent);
+      return {
+        session: catalog.session(row),
+        state: sessionStates(workspaces).get(row.ref),
+        parent: parent && catalog.session(parent),
+        children: catalog.rows
+          .filter((other) => other.parent === row.ref)
+          .map((child) => catalog.session(child)),
+      };
+    };
+    return follow([watcher.changes, workspaces.changes], read, signal);
+  }),
+
+  /** `at` is a message id. Null while the history does not have the session. */
+  'transcript.watch': stream(
+    Shown.extend({ at: z.string().optional() }),
+    (input, { history, watcher, transcripts, signal }) => {
+      const read = () => {
+        if (!history.catalog.find(input.ref)) return null;
+        const { transcript, stamp } = transcripts.get(input);
+        return {
+          stamp,
+          length: transcript.length,
+          index: input.at === undefined ? -1 : transcript.indexOf(input.at),
+          hasOtherBranches: transcript.outline.messages.some(({ branch }) => branch),
+        };
+      };
+      return follow([watcher.changes], read, signal);
+    },
+  ),
+
+  'transcript.page': call(Shown.extend({ start: index, end: index }), (input, { transcripts }) =>
+    transcripts.get(input).transcript.slice(input.start, input.end),
+  ),
+
+  /** A stream of one answer, so that the next keystroke can cancel it. */
+  'transcript.find': stream(
+    Shown.extend({ text: z.string().min(1) }),
+    async function* (input, { transcripts, signal }) {
+      yield await findMessages(transcripts.get(input).transcript, input.text, signal);
+    },
+  ),
+};

@@ -1,0 +1,73 @@
+import './message.css';
+import { memo } from 'react';
+import { type Message, textOf } from '../../../core/session/model.ts';
+import { Boundary } from '../components/boundary.tsx';
+import { IconButton } from '../components/button.tsx';
+import type { Action } from '../components/menu.tsx';
+import { Badge } from '../components/notices.tsx';
+import { attempt } from '../components/toast.tsx';
+import { CopyButton } from './code.tsx';
+import { PartView } from './parts.tsx';
+
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export interface MessageOptions {
+  readonly agentLabel: string;
+  /** Buttons beside a message that has text, such as "Fork from here". */
+  readonly actionsOf?: (
+    message: Message,
+    index: number,
+  ) => readonly (Action & Required<Pick<Action, 'icon'>>)[];
+  /** Takes the subagent's id. */
+  readonly onOpenSubagent?: (id: string) => void;
+}
+
+interface MessageProps extends MessageOptions {
+  readonly message: Message;
+  readonly index: number;
+  /** Whoever spoke last is not named again. */
+  readonly previous?: Message;
+}
+
+export const MessageView = memo(
+  ({ message, index, previous, agentLabel, actionsOf, onOpenSubagent }: MessageProps) => {
+    const { role, parts, time, branch } = message;
+    const text = textOf(parts);
+    const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
+    const isNamed =
+      previous?.branch !== branch ||
+      (role === 'user' ? text !== '' : role === 'assistant' && previous?.role !== role);
+    return (
+      <article
+        className="message"
+        data-role={role}
+        data-branch={branch}
+        data-has-text={text !== ''}
+        aria-label={speaker}
+      >
+        {isNamed && (
+          <div className="message-heading row">
+            <strong>{speaker}</strong>
+            {time && <time dateTime={time}>{TIME.format(new Date(time))}</time>}
+            {branch && <Badge tone="warning">{branch === 'abandoned' ? 'abandoned branch' : branch}</Badge>}
+          </div>
+        )}
+        <div className="message-body">
+          <Boundary>
+            {parts.map((part, at) => (
+              <PartView key={at} part={part} isTyped={role === 'user'} onOpenSubagent={onOpenSubagent} />
+            ))}
+          </Boundary>
+          {text && (
+            <div className="message-actions">
+              <CopyButton text={text} label="Copy message" />
+              {actionsOf?.(message, index).map(({ label, icon, run }) => (
+                <IconButton key={label} icon={icon} label={label} onClick={() => attempt(run)} />
+              ))}
+            </div>
+          )}
+        </div>
+      </article>
+    );
+  },
+);

@@ -1,0 +1,216 @@
+import {
+  Bot,
+  Brain,
+  ChevronRight,
+  Circle,
+  CircleCheck,
+  CircleDot,
+  CircleStop,
+  FilePen,
+  FileText,
+  FoldVertical,
+  Image as ImageIcon,
+  Info,
+  type LucideIcon,
+  Paperclip,
+  SquareSlash,
+  Wrench,
+} from 'lucide-react';
+import { type ReactNode, use, useState } from 'react';
+import { object } from '../../../core/base/json.ts';
+import { partMatches } from '../../../core/session/find.ts';
+import { callSummary } from '../../../core/session/labels.ts';
+import type { ImagePart, Part, PlanStep, ToolPart } from '../../../core/session/model.ts';
+import { Badge, Banner } from '../components/notices.tsx';
+import { Clipped, Sought } from './clipped.tsx';
+import { Code, Diff, DiffSize } from './code.tsx';
+import { Markdown } from './markdown.tsx';
+
+const SUMMARY_LENGTH = 200;
+/** A diff of at most this many characters is worth its room unasked. */
+const OPEN_DIFF_LENGTH = 1500;
+const STEP_ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck };
+const NOTICE_ICONS = { command: SquareSlash, interrupt: CircleStop, info: Info };
+
+interface FoldProps {
+  readonly part: Part;
+  readonly icon: LucideIcon;
+  readonly name: string;
+  readonly summary?: ReactNode;
+  readonly startsOpen?: boolean;
+  /** Called only while it is open. */
+  readonly children: () => ReactNode;
+}
+
+function Fold({ part, icon: Icon, name, summary, startsOpen = false, children }: FoldProps) {
+  const sought = use(Sought);
+  const [chosen, setChosen] = useState<{ isOpen: boolean; sought?: RegExp }>();
+  const isFound = sought !== undefined && sought !== chosen?.sought && partMatches(part, sought);
+  const isOpen = isFound || (chosen?.isOpen ?? startsOpen);
+  return (
+    <div className="fold">
+      <button
+        type="button"
+        className="aside"
+        aria-expanded={isOpen}
+        onClick={() => setChosen({ isOpen: !isOpen, sought })}
+      >
+        <Icon aria-hidden />
+        <span className="fold-name truncate">{name}</span>
+        {summary}
+        <ChevronRight className="fold-arrow" aria-hidden />
+      </button>
+      {isOpen && <div className="fold-body">{children()}</div>}
+    </div>
+  );
+}
+
+const Plain = ({ text }: { readonly text: string }) => (
+  <Clipped text={text}>{(shown) => <p className="plain">{shown}</p>}</Clipped>
+);
+
+function Picture({ image: { data, mediaType = 'image/png', path } }: { readonly image: ImagePart }) {
+  const [isLarge, setIsLarge] = useState(false);
+  if (!data || !/^image\/[\w.+-]+$/.test(mediaType))
+    return (
+      <p className="aside">
+        <ImageIcon aria-hidden /> <span className="truncate">{path ?? 'An image that was not recorded'}</span>
+      </p>
+    );
+  return (
+    <button
+      type="button"
+      className="picture"
+      aria-pressed={isLarge}
+      title="Change the size"
+      onClick={() => setIsLarge(!isLarge)}
+    >
+      <img src={`data:${mediaType};base64,${data}`} alt={path ?? 'Attached image'} />
+    </button>
+  );
+}
+
+/** Text with line breaks is easier to read as it is than as JSON. */
+function inputText(input: unknown): string {
+  if (typeof input === 'string') return input;
+  const fields = Object.entries(object(input));
+  if (fields.length === 0) return Array.isArray(input) ? JSON.stringify(input) : '';
+  return fields
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
+}
+
+interface PartProps<Kind extends Part> {
+  readonly part: Kind;
+  /** Takes the subagent's id. */
+  readonly onOpenSubagent?: (id: string) => void;
+}
+
+function Tool({ part, onOpenSubagent }: PartProps<ToolPart>) {
+  const { name, input, output, diff, isError, images, subagent, files } = part;
+  const isSought = use(Sought) !== undefined;
+  const icon = subagent
+    ? Bot
+    : diff || files?.[0]?.action === 'edit'
+      ? FilePen
+      : files?.length
+        ? FileText
+        : Wrench;
+  const summary = (
+    <>
+      <code className="truncate">{callSummary(part).slice(0, SUMMARY_LENGTH)}</code>
+      {diff && <DiffSize diff={diff} />}
+      {isError && <Badge tone="danger">failed</Badge>}
+    </>
+  );
+  // A diff says all that the input and the output of an edit do.
+  const details = diff && !isError && !isSought ? [] : [inputText(input), output?.trimEnd()];
+  return (
+    <>
+      <Fold
+        part={part}
+        icon={icon}
+        name={name}
+        summary={summary}
+        startsOpen={Boolean(diff && diff.length <= OPEN_DIFF_LENGTH)}
+      >
+        {() => (
+          <>
+            {diff && <Diff diff={diff} />}
+            {details.map((text, at) => text && <Code key={at} code={text} />)}
+            {images?.map((image, at) => (
+              <Picture key={at} image={image} />
+            ))}
+          </>
+        )}
+      </Fold>
+      {subagent && onOpenSubagent && (
+        <button type="button" className="link subagent-link" onClick={() => onOpenSubagent(subagent)}>
+          Open the subagent’s session
+        </button>
+      )}
+    </>
+  );
+}
+
+function Plan({ steps }: { readonly steps: readonly PlanStep[] }) {
+  return (
+    <ol className="plan" aria-label="Plan">
+      {steps.map(({ text, status }, at) => {
+        const Icon = STEP_ICONS[status];
+        return (
+          <li key={at} data-status={status}>
+            <Icon role="img" aria-label={status.replace('_', ' ')} />
+            {text}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+export function PartView({ part, isTyped, onOpenSubagent }: PartProps<Part> & { readonly isTyped: boolean }) {
+  switch (part.type) {
+    case 'text':
+      return isTyped ? <Plain text={part.text} /> : <Markdown text={part.text} />;
+    case 'reasoning':
+      return (
+        <Fold part={part} icon={Brain} name="Reasoning">
+          {() => <Markdown text={part.text} />}
+        </Fold>
+      );
+    case 'tool':
+      return <Tool part={part} onOpenSubagent={onOpenSubagent} />;
+    case 'plan':
+      return part.steps.length > 0 ? <Plan steps={part.steps} /> : <Markdown text={part.text} />;
+    case 'image':
+      return <Picture image={part} />;
+    case 'context':
+      return (
+        <Fold part={part} icon={Paperclip} name={part.label}>
+          {() => <Code code={part.text} />}
+        </Fold>
+      );
+    case 'notice': {
+      if (part.kind === 'error')
+        return (
+          <Banner tone="danger">
+            <Plain text={part.text} />
+          </Banner>
+        );
+      if (part.kind === 'compaction')
+        return (
+          <Fold part={part} icon={FoldVertical} name="Earlier turns were summarised">
+            {() => <Markdown text={part.text} />}
+          </Fold>
+        );
+      const Icon = NOTICE_ICONS[part.kind];
+      return (
+        <div className="aside">
+          <Icon aria-hidden />
+          <Plain text={part.text} />
+        </div>
+      );
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { type RefObject, useEffect, useRef } from 'react';
+import type { VirtualizerHandle } from 'virtua';
+
+/** A message's index, the end, or nothing once the reader has scrolled away. */
+export type Anchor = number | 'end' | undefined;
+
+const NEAR_END_PX = 24;
+const MARGIN_PX = 48;
+
+/**
+ * Holds a place in view while the messages around it load, grow and stream in, until the reader scrolls.
+ * Scrolling to the end takes hold of that again. `focus` finds the very words to show within a tall message.
+ */
+export function useAnchor(
+  scroller: RefObject<HTMLElement | null>,
+  list: RefObject<VirtualizerHandle | null>,
+  focus: RefObject<Range | undefined>,
+): { holdAt: (anchor: Anchor) => void; settle: () => void } {
+  const anchor = useRef<Anchor>('end');
+
+  function settle(): void {
+    const [element, place] = [scroller.current, anchor.current];
+    if (!element || place === undefined) return;
+    if (place === 'end') return void (element.scrollTop = element.scrollHeight);
+    const words = focus.current?.getBoundingClientRect();
+    const top = list.current?.getItemOffset(place) ?? 0;
+    const wordsTop = words?.height
+      ? words.top - element.getBoundingClientRect().top + element.scrollTop
+      : top;
+    element.scrollTop = Math.max(top - MARGIN_PX, wordsTop - element.clientHeight / 2);
+  }
+
+  useEffect(() => {
+    const element = scroller.current;
+    if (!element) return undefined;
+    const observer = new ResizeObserver(settle);
+    for (const box of [element, ...element.children]) observer.observe(box);
+    const listening = new AbortController();
+    const options = { signal: listening.signal, passive: true };
+    const letGo = (isUpward: boolean) => {
+      if (anchor.current !== 'end' || (isUpward && element.scrollTop > 0)) anchor.current = undefined;
+    };
+    element.addEventListener('wheel', ({ deltaY }) => letGo(deltaY < 0), options);
+    element.addEventListener('touchmove', () => letGo(true), options);
+    element.addEventListener('pointerdown', ({ target }) => letGo(target === element), options);
+    element.addEventListener(
+      'click',
+      ({ target }) =>
+        letGo(target instanceof Element && target.closest('.fold, .picture, .show-all') !== null),
+      options,
+    );
+    element.addEventListener(
+      'keydown',
+      ({ key, target }) => {
+        letGo(['ArrowUp', 'PageUp', 'Home'].includes(key));
+        if (target !== element || (key !== 'Home' && key !== 'End')) return;
+        anchor.current = key === 'End' ? 'end' : 0;
+        settle();
+      },
+      options,
+    );
+    let lastTop = 0;
+    element.addEventListener(
+      'scroll',
+      () => {
+        const { scrollTop, scrollHeight, clientHeight } = element;
+        if (scrollTop > lastTop && scrollHeight - scrollTop - clientHeight < NEAR_END_PX)
+          anchor.current ??= 'end';
+        lastTop = scrollTop;
+      },
+      options,
+    );
+    return () => {
+      observer.disconnect();
+      listening.abort();
+    };
+  }, []);
+
+  return {
+    settle,
+    holdAt(place) {
+      anchor.current = place;
+      settle();
+    },
+  };
+}

@@ -1,0 +1,35 @@
+// Find-in-session. Unlike a search, it is for the very characters typed, in any case.
+import { flatText } from '../base/json.ts';
+import type { Message, Part } from './model.ts';
+
+/** `flags` are added to those that make it ignore case. */
+export const findPattern = (text: string, flags = ''): RegExp =>
+  new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), `i${flags}`);
+
+export function partMatches(part: Part, pattern: RegExp): boolean {
+  if (part.type === 'image') return false;
+  const texts =
+    part.type === 'tool' ? [part.name, flatText(part.input), part.diff, part.output] : [part.text];
+  return texts.some((text) => text !== undefined && pattern.test(text));
+}
+
+export const messageMatches = ({ parts }: Message, pattern: RegExp): boolean =>
+  parts.some((part) => partMatches(part, pattern));
+
+const STEP = 100;
+
+/** The indexes of the matching messages. It pauses between steps, so that a long session holds nothing up. */
+export async function findMessages(
+  messages: { readonly length: number; slice(start: number, end: number): readonly Message[] },
+  text: string,
+  signal: AbortSignal,
+): Promise<number[]> {
+  const pattern = findPattern(text);
+  const found: number[] = [];
+  for (let start = 0; start < messages.length && !signal.aborted; start += STEP) {
+    for (const [at, message] of messages.slice(start, start + STEP).entries())
+      if (messageMatches(message, pattern)) found.push(start + at);
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+  return found;
+}

@@ -1,0 +1,36 @@
+import type { History } from '../../core/history/history.ts';
+import type { Transcript } from '../../core/history/transcript.ts';
+
+const KEPT = 3;
+/** An outline and its decoded chunks are large, and an idle server should be small. */
+const KEPT_MS = 60_000;
+
+interface Opened {
+  readonly transcript: Transcript;
+  /** Changes when the session's content does. */
+  readonly stamp: string;
+}
+
+/** The transcripts being read, so that each page does not fold the outline again. */
+export class OpenTranscripts {
+  readonly #history: History;
+  readonly #opened = new Map<string, Opened>();
+  readonly #expiry = setTimeout(() => this.#opened.clear(), KEPT_MS).unref();
+
+  constructor(history: History) {
+    this.#history = history;
+  }
+
+  get({ ref, allBranches = false }: { ref: string; allBranches?: boolean }): Opened {
+    const { id, stamp: own, gone, pending } = this.#history.locate(ref).source;
+    const [key, stamp] = [`${allBranches} ${ref}`, `${id} ${own} ${gone} ${pending > 0}`];
+    const known = this.#opened.get(key);
+    const opened =
+      known?.stamp === stamp ? known : { stamp, transcript: this.#history.transcript(ref, { allBranches }) };
+    this.#opened.delete(key);
+    this.#opened.set(key, opened);
+    for (const oldest of [...this.#opened.keys()].slice(0, -KEPT)) this.#opened.delete(oldest);
+    this.#expiry.refresh();
+    return opened;
+  }
+}
