@@ -45,3 +45,12 @@ export async function withProgress<T>(
     if (isShown) process.stderr.write(CLEAR_LINE);
   }
 }
+
+export async function withIndexProgress<T>(
+  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> {
+  const show = (text: string) => process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text);
+  return work((done, total) => show(`Indexing the repository: ${done} of ${total} files`)).finally(() =>
+    show(''),
+  );
+}

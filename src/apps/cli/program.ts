@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
 import { passedOn, readingCommand, REF_HELP, wholeNumber } from './options.ts';
 import { addOrganiseCommands } from './organise-commands.ts';
+import { addProjectCommands } from './project-commands.ts';
 import { addServerCommands } from './server-commands.ts';
 
 const QUERY_HELP = `
@@ -81,6 +82,7 @@ export function createProgram(): Command {
   addContinuityCommands(program);
   addOrganiseCommands(program);
   addServerCommands(program);
+  addProjectCommands(program);
   addUpkeepCommands(program);
   return program;
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import type { Facts } from '../session/entries.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
+import type { McpSupport } from './toolkit/mcp.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
 
 /** Everything that Rethread knows about one coding agent. Nothing outside its folder tests its name. */
@@ -18,6 +19,7 @@ export interface Agent {
   readonly storeVariables: readonly string[];
   /** The environment that makes it use a profile's `home` folder. */
   homeEnv(home: string): Env;
+  readonly mcp: McpSupport;
   /** Best first: where two hold one session id, the earlier format is shown. */
   readonly formats: readonly StoreFormat[];
   /** The arguments that open this very session in the agent's own interface. */

@@ -65,8 +65,8 @@ export class Catalog {
   }
 
   /** Takes a ref, an id, or a unique start of either. */
-  resolve(text: string): SessionRow {
-    const matches = matchRefs(this.rows, text, ({ ref }) => ref);
+  resolve(text: string, among = this.rows): SessionRow {
+    const matches = matchRefs(among, text, ({ ref }) => ref);
     const [first, second] = matches;
     if (!first)
       throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);

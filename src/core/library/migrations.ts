@@ -15,6 +15,11 @@ const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE INDEX removals_by_state ON removals (state);
    CREATE INDEX removals_by_cause ON removals (cause);
+   CREATE TABLE notes (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, text TEXT NOT NULL, ref TEXT, message TEXT,
+     updated_at TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE context_choices (project TEXT, item TEXT, is_on INTEGER NOT NULL, PRIMARY KEY (project, item)) STRICT;
    CREATE TABLE marks (ref TEXT PRIMARY KEY, marks TEXT NOT NULL) STRICT;`,
 ];
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { mcp } from './mcp.ts';
 import { promptHistory } from './prompt-history.ts';
 import { transcripts } from './transcripts.ts';
 
@@ -11,6 +12,7 @@ export const claude: Agent = {
   deletesAfterDays: 30,
   storeVariables: ['CLAUDE_CONFIG_DIR'],
   homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),
+  mcp,
   formats: [transcripts, promptHistory],
   resume: ({ id, facts }) =>
     facts.promptsOnly

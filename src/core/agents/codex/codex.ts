@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { mcp } from './mcp.ts';
 import { rollouts } from './rollouts.ts';
 
 export const codex: Agent = {
@@ -8,6 +9,7 @@ export const codex: Agent = {
   install: 'npm install -g @openai/codex',
   storeVariables: ['CODEX_HOME'],
   homeEnv: (home) => ({ CODEX_HOME: home }),
+  mcp,
   formats: [rollouts],
   resume: ({ id }) => ['resume', id],
 };

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { mcp } from './mcp.ts';
 import { sessionState } from './session-state.ts';
 
 export const copilot: Agent = {
@@ -8,6 +9,7 @@ export const copilot: Agent = {
   install: 'npm install -g @github/copilot',
   storeVariables: ['COPILOT_HOME'],
   homeEnv: (home) => ({ COPILOT_HOME: home }),
+  mcp,
   formats: [sessionState],
   // `--session-id` would open an empty session if this one were missing; `--resume` fails instead.
   resume: ({ id }) => [`--resume=${id}`],

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { chats } from './chats.ts';
+import { mcp } from './mcp.ts';
 import { textTranscripts, transcripts } from './transcripts.ts';
 
 export const cursor: Agent = {
@@ -11,6 +12,7 @@ export const cursor: Agent = {
   install: 'curl -fsSL https://cursor.com/install | bash',
   storeVariables: ['CURSOR_CONFIG_DIR', 'CURSOR_DATA_DIR', 'XDG_CONFIG_HOME'],
   homeEnv: (home) => ({ CURSOR_CONFIG_DIR: path.resolve(home), CURSOR_DATA_DIR: path.resolve(home) }),
+  mcp,
   formats: [chats, transcripts, textTranscripts],
   resume: ({ id, format }) =>
     format === chats.name

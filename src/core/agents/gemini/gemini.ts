@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { chatsFormat } from './chats.ts';
+import { mcp } from './mcp.ts';
 
 const FOLDER = '.gemini';
 
@@ -13,6 +14,7 @@ export const gemini: Agent = {
   storeVariables: ['GEMINI_CLI_HOME'],
   // The variable names the folder above the store. A profile may name either.
   homeEnv: (home) => ({ GEMINI_CLI_HOME: path.basename(home) === FOLDER ? path.dirname(home) : home }),
+  mcp,
   formats: [
     chatsFormat('chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, FOLDER)),
     // Where it writes from inside the macOS sandbox.

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { mcp } from './mcp.ts';
 import { sessionFolders } from './session-folders.ts';
 
 export const grok: Agent = {
@@ -9,6 +10,7 @@ export const grok: Agent = {
   install: 'npm install -g @xai-official/grok',
   storeVariables: ['GROK_HOME'],
   homeEnv: (home) => ({ GROK_HOME: path.resolve(home) }),
+  mcp,
   formats: [sessionFolders],
   resume: ({ id }) => ['--resume', id],
 };

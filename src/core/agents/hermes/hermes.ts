@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
+import { mcp } from './mcp.ts';
 import { sessionFiles, stateDatabase } from './stores.ts';
 
 /** Hermes looks in the profile that was last made active, unless it is told another. */
@@ -24,6 +25,7 @@ export const hermes: Agent = {
   install: 'pipx install hermes-agent',
   storeVariables: ['HERMES_HOME'],
   homeEnv: (home) => ({ HERMES_HOME: path.resolve(home) }),
+  mcp,
   formats: [stateDatabase, sessionFiles],
   resume,
 };

@@ -3,6 +3,7 @@ import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
 import { conversations, isLatestInFolder, latestConversations } from './database.ts';
 import { eventLogs } from './event-logs.ts';
+import { mcp } from './mcp.ts';
 import { sessionFolders } from './session-folders.ts';
 
 function resume({ id, format, file, facts, version }: ResumeTarget): readonly string[] | Refusal {
@@ -22,6 +23,7 @@ export const kiro: Agent = {
   install: 'curl -fsSL https://cli.kiro.dev/install | bash',
   storeVariables: ['KIRO_HOME', 'XDG_DATA_HOME'],
   homeEnv: (home) => ({ KIRO_HOME: path.resolve(home), XDG_DATA_HOME: path.resolve(home) }),
+  mcp,
   formats: [sessionFolders, eventLogs, conversations, latestConversations],
   resume,
 };

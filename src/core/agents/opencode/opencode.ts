@@ -3,6 +3,7 @@ import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { jsonTree } from './json-tree.ts';
+import { mcp } from './mcp.ts';
 
 /** Each release reads one format, and version 2 answers an id that it does not know with an empty session. */
 function resume({ id, format, file, version }: ResumeTarget): readonly string[] | Refusal {
@@ -34,6 +35,7 @@ export const opencode: Agent = {
   storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   // OpenCode adds `opencode` to the path, so the folder may be given with or without it.
   homeEnv: (home) => ({ XDG_DATA_HOME: path.resolve(home, path.basename(home) === 'opencode' ? '..' : '') }),
+  mcp,
   formats: [tablesV2, tablesV1, jsonTree],
   resume,
 };

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { mcp } from './mcp.ts';
 import { chosenFolder, projectFolders } from './sessions.ts';
 
 export const pi: Agent = {
@@ -8,6 +9,7 @@ export const pi: Agent = {
   install: 'npm install -g @earendil-works/pi-coding-agent',
   storeVariables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   homeEnv: (home) => ({ PI_CODING_AGENT_DIR: home, PI_CODING_AGENT_SESSION_DIR: undefined }),
+  mcp,
   formats: [projectFolders, chosenFolder],
   // An id is looked up in one folder only, and two sessions may share it. The path is always right.
   resume: ({ file }) => ['--session', file],

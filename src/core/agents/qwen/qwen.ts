@@ -4,6 +4,7 @@ import type { Agent } from '../agent.ts';
 import { chatsFormat } from '../gemini/chats.ts';
 import { fixedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
+import { mcp } from './mcp.ts';
 import { isSubagentFile, transcriptsFormat } from './transcripts.ts';
 
 const settingsFolder = (env: Env, home: string) => expandHome(env.QWEN_HOME || '.qwen', home);
@@ -24,6 +25,7 @@ export const qwen: Agent = {
   storeVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
   homeEnv: (home) => ({ QWEN_HOME: home, QWEN_RUNTIME_DIR: undefined }),
   // It began as a fork of Gemini CLI, and at first wrote that one's documents.
+  mcp,
   formats: [transcriptsFormat(runtimeFolder), chatsFormat('early-chats', settingsFolder)],
   resume({ id, format, file, facts }) {
     if (format === 'early-chats')

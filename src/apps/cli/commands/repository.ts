@@ -1,0 +1,27 @@
+import { repositoryMap } from '../../../core/context/repository-map.ts';
+import { indexSummary, refreshRepository } from '../../../core/project/repository/repository-index.ts';
+import { counted } from '../../../core/session/labels.ts';
+import { plain } from '../../terminal/text.ts';
+import { type ReadingOptions, withHistory } from '../open-history.ts';
+import { print, printJson, tell, withIndexProgress } from '../output.ts';
+
+const refresh = () =>
+  withIndexProgress((onProgress) => refreshRepository(process.cwd(), process.env, onProgress));
+
+export async function index(options: { json?: boolean }): Promise<void> {
+  const report = await refresh();
+  if (options.json) printJson(report);
+  else print(plain(indexSummary(report)));
+}
+
+export function repo(options: ReadingOptions & { tokens?: number }): Promise<void> {
+  return withHistory(options, async (history) => {
+    if (options.refresh !== false) await refresh();
+    const map = repositoryMap(history, process.cwd(), options.tokens);
+    if (options.json) return printJson(map);
+    if (map.text) print(plain(map.text));
+    tell(
+      `${map.shown.length} of ${counted(map.files, 'indexed file')}, about ${counted(map.tokens, 'token')}.`,
+    );
+  });
+}

@@ -1,0 +1,3 @@
+import { mcpServersToml, type McpSupport } from '../toolkit/mcp.ts';
+
+export const mcp: McpSupport = { file: '~/.grok/config.toml', config: mcpServersToml };

@@ -1,0 +1,18 @@
+import { isObject, object, parseJson } from '../../base/json.ts';
+import type { McpServer, McpSupport } from '../toolkit/mcp.ts';
+
+const entry = ({ name, command, args, env }: McpServer) => ({
+  [name]: { type: 'local', command: [command, ...args], environment: env },
+});
+
+export const mcp: McpSupport = {
+  file: '~/.config/opencode/opencode.json',
+  config: (server) => JSON.stringify({ mcp: entry(server) }, null, 2),
+  launch(server, { env }) {
+    const own = parseJson(env.OPENCODE_CONFIG_CONTENT || '{}');
+    // The user's own value may have comments. It matters more than the server.
+    if (!isObject(own)) return {};
+    const settings = { ...own, mcp: { ...entry(server), ...object(own.mcp) } };
+    return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(settings) } };
+  },
+};

@@ -1,0 +1,34 @@
+import { RethreadError } from '../base/errors.ts';
+import type { History } from '../history/history.ts';
+import type { Memory, Note } from '../project/memory.ts';
+import { type Message, type Session, textOf } from '../session/model.ts';
+import { messageText } from './quoting.ts';
+
+export interface MessagePlace {
+  readonly ref: string;
+  readonly messageId: string;
+}
+
+/** From any branch. */
+export function findMessage(
+  history: History,
+  { ref, messageId }: MessagePlace,
+): { session: Session; message: Message } {
+  const session = history.session(ref);
+  const transcript = history.transcript(session.ref, { allBranches: true });
+  const at = transcript.indexOf(messageId);
+  const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
+  if (!message)
+    throw new RethreadError(
+      'not-found',
+      `${session.ref} has no message "${messageId}". "rethread show --ids" shows them.`,
+    );
+  return { session, message };
+}
+
+/** Saves a message as a note that links back to it. `text` takes the place of the message's own words. */
+export function saveAsNote(history: History, memory: Memory, place: MessagePlace, text?: string): Note {
+  const { session, message } = findMessage(history, place);
+  const words = text ?? (textOf(message.parts).trim() || messageText(message, false));
+  return memory.add(words, { ref: session.ref, messageId: message.id });
+}

@@ -1,0 +1,140 @@
+import { estimateTokenCount } from 'tokenx';
+import { RethreadError } from '../base/errors.ts';
+import type { History } from '../history/history.ts';
+import { Memory, type Note } from '../project/memory.ts';
+import { type Project, projectOf } from '../project/project.ts';
+import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
+import { wrapContext } from '../session/attached-context.ts';
+import { maskSecrets } from '../session/secrets/mask.ts';
+import { type Attachment, readAttachment } from './attachments.ts';
+import { choicesOf, SESSION_ITEM } from './choices.ts';
+import { safeTitle } from './quoting.ts';
+import { digestOf, suggestSessions } from './related.ts';
+import { repositoryMap } from './repository-map.ts';
+
+export interface PackItem {
+  /** `memory`, `map`, `session:REF`, `file:PATH` or `message:REF#ID`. */
+  readonly id: string;
+  readonly kind: 'memory' | 'map' | 'session' | 'file' | 'message';
+  readonly label: string;
+  /** Masked. An item without text is not sent. */
+  readonly text: string;
+  /** An estimate for the item as it is sent, with its wrapping. */
+  readonly tokens: number;
+  readonly isOn: boolean;
+  /** Why it has no text. */
+  readonly problem?: string;
+}
+
+/** Plain data, so that the pack that was shown can be the one that is sent. */
+export interface ContextPack {
+  readonly project: Project;
+  readonly items: readonly PackItem[];
+  /** Of the items that are on. */
+  readonly tokens: number;
+}
+
+export interface PackOptions {
+  readonly attachments?: readonly Attachment[];
+  /** The prompt so far. It chooses which sessions are offered, and changes nothing that is on. */
+  readonly draft?: string;
+  /** The ref of the session that the prompt goes to, which is not related to itself. */
+  readonly session?: string;
+  /** For sending: do not work out what is switched off. */
+  readonly onlyOn?: boolean;
+  readonly onProgress?: OnIndexProgress;
+}
+
+interface Candidate extends Pick<PackItem, 'id' | 'kind' | 'label' | 'isOn'> {
+  readonly read: () => string | Promise<string>;
+  readonly ifEmpty?: string;
+}
+
+const noteLine = ({ text, ref, messageId }: Note) =>
+  `- ${maskSecrets(text).replaceAll('\n', '\n  ')}${ref ? ` (from ${ref}, message ${messageId})` : ''}`;
+
+/** A standing item that cannot be read says so, and does not stop every prompt of the project. */
+async function itemOf({ read, ifEmpty = 'It is empty.', ...item }: Candidate): Promise<PackItem> {
+  const label = maskSecrets(item.label);
+  const empty = { ...item, label, text: '', tokens: 0 };
+  try {
+    const text = maskSecrets(await read());
+    if (!text) return { ...empty, problem: ifEmpty };
+    return { ...item, label, text, tokens: estimateTokenCount(wrapContext(label, text)) };
+  } catch (error) {
+    if (error instanceof RethreadError) return { ...empty, problem: error.message };
+    throw error;
+  }
+}
+
+function sessionCandidates(
+  history: History,
+  project: Project,
+  choices: ReadonlyMap<string, boolean>,
+  options: PackOptions,
+): Candidate[] {
+  const chosen = [...choices]
+    .filter(([id, isOn]) => isOn && id.startsWith(SESSION_ITEM))
+    .map(([id]) => id.slice(SESSION_ITEM.length))
+    .filter((ref) => ref !== options.session && history.catalog.find(ref));
+  const offered = options.onlyOn ? [] : suggestSessions(history, project, options.draft, options.session);
+  return [...new Set([...chosen, ...offered.map(({ ref }) => ref)])].map((ref) => {
+    const session = history.session(ref);
+    return {
+      id: SESSION_ITEM + ref,
+      kind: 'session',
+      label: `Related session: ${safeTitle(session)}`,
+      isOn: chosen.includes(ref),
+      read: () => digestOf(history, session),
+    };
+  });
+}
+
+/** Everything that a prompt in this folder can carry. The repository is indexed only while its map is on. */
+export async function contextPack(
+  history: History,
+  folder: string,
+  options: PackOptions = {},
+): Promise<ContextPack> {
+  const project = projectOf(folder);
+  const choices = choicesOf(history, project);
+  const hasMap = choices.get('map') ?? false;
+  const candidates: Candidate[] = [
+    {
+      id: 'memory',
+      kind: 'memory',
+      label: 'Project memory',
+      isOn: choices.get('memory') ?? true,
+      ifEmpty: 'No notes yet.',
+      read: () => new Memory(history.storage.library, project).list().map(noteLine).join('\n'),
+    },
+    {
+      id: 'map',
+      kind: 'map',
+      label: 'Repository map',
+      isOn: hasMap,
+      ifEmpty: hasMap ? 'No files.' : 'Not indexed yet.',
+      async read() {
+        if (hasMap) await refreshRepository(folder, history.env, options.onProgress);
+        return repositoryMap(history, folder).text;
+      },
+    },
+    ...sessionCandidates(history, project, choices, options),
+    ...(options.attachments ?? [])
+      .filter(({ isOn = true }) => isOn || !options.onlyOn)
+      .map((attachment) => {
+        const { text, ...item } = readAttachment(history, folder, attachment);
+        return { ...item, isOn: attachment.isOn ?? true, read: () => text };
+      }),
+  ];
+  const distinct = [...new Map(candidates.map((candidate) => [candidate.id, candidate])).values()];
+  const items = await Promise.all(distinct.filter(({ isOn }) => isOn || !options.onlyOn).map(itemOf));
+  return { project, items, tokens: items.reduce((sum, item) => sum + (item.isOn ? item.tokens : 0), 0) };
+}
+
+/** Exactly what goes before the prompt, in blocks that transcripts fold. Empty if nothing is on. */
+export const renderPack = ({ items }: Pick<ContextPack, 'items'>): string =>
+  items
+    .filter(({ isOn, text }) => isOn && text)
+    .map(({ label, text }) => wrapContext(label, text))
+    .join('\n\n');

@@ -1,0 +1,67 @@
+// How agents are told to start `rethread mcp`.
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Agent } from '../agents/agent.ts';
+import { AGENTS } from '../agents/agents.ts';
+import type { Profile } from '../agents/profiles.ts';
+import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
+import { PACKAGE_ROOT, SELF_COMMAND } from '../base/build.ts';
+import { RethreadError } from '../base/errors.ts';
+import { createPrivateFolder, type Env, findPlaces, PRIVATE_FILE } from '../base/places.ts';
+import { findProgram } from '../base/programs.ts';
+
+/** Agents hand their servers little of the environment, and a profile may move the home folder. */
+const PLACE_VARIABLES = ['RETHREAD_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'];
+
+function serverOf([command, ...args]: readonly [string, ...string[]], env: Env, names: string[]): McpServer {
+  const variables = names.flatMap((name) => (env[name] ? [[name, path.resolve(env[name])] as const] : []));
+  return { name: 'rethread', command, args, env: Object.fromEntries(variables) };
+}
+
+const thisCopy = (env: Env, ...options: string[]) =>
+  serverOf([...SELF_COMMAND, 'mcp', ...options], env, ['HOME', ...PLACE_VARIABLES]);
+
+/** An entry of `mcpServers` for an ACP session in this folder. `env` is Rethread's own. */
+export function threadServerForAcp(folder: string, env: Env) {
+  const { name, command, args, env: variables } = thisCopy(env, '--project', path.resolve(folder));
+  return {
+    name,
+    command,
+    args: [...args],
+    env: Object.entries(variables).map(([variable, value]) => ({ name: variable, value })),
+  };
+}
+
+/**
+ * What gives one launch of an agent's own interface the thread tools: nothing, if it takes no server per launch.
+ * The project is not named, but follows the agent's folder, because some agents share a daemon among folders.
+ */
+export function threadServerForLaunch(profile: Profile, env: Env): Required<LaunchAdditions> {
+  function save(name: string, text: string): string {
+    const file = path.join(findPlaces(env).cache, 'launch', hash('sha256', text).slice(0, 16), name);
+    createPrivateFolder(path.dirname(file));
+    if (!fs.existsSync(file)) fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
+    return file;
+  }
+  const place = { env: { ...env, ...profile.env }, save };
+  return { args: [], env: {}, ...profile.agent?.mcp.launch?.(thisCopy(env), place) };
+}
+
+/** What a user adds to an agent's settings. It names the launcher, which outlasts an upgrade. */
+export function threadServerConfig(
+  agent: Agent | undefined,
+  env: Env,
+  options: readonly string[],
+): { file: string; config: string } {
+  if (!agent)
+    throw new RethreadError(
+      'usage',
+      `The agent must be one of ${AGENTS.map(({ name }) => name).join(', ')}.`,
+    );
+  const launcher = findProgram('rethread', env)
+    ? (['rethread'] as const)
+    : ([process.execPath, path.join(PACKAGE_ROOT, 'bin', 'rethread.cjs')] as const);
+  const server = serverOf([...launcher, 'mcp', ...options], env, PLACE_VARIABLES);
+  return { file: agent.mcp.file, config: agent.mcp.config(server) };
+}

@@ -1,0 +1,85 @@
+import { RethreadError } from '../../base/errors.ts';
+import type { History, Hit } from '../../history/history.ts';
+import type { Term } from '../../search/query/term.ts';
+import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
+import { counted } from '../../session/labels.ts';
+import { messageText, safeTitle, sessionFacts } from '../quoting.ts';
+import { quoted, type Scope, scopeName, visibleIn } from './scope.ts';
+
+const FILTERS = ['agent', 'branch', 'file', 'after', 'before'] as const;
+
+export interface FindRequest extends Partial<Record<(typeof FILTERS)[number], string>> {
+  readonly query?: string;
+  readonly limit?: number;
+}
+
+const LIMIT = 8;
+const NEARBY = 150;
+
+function queryOf(request: FindRequest): string {
+  const filters = FILTERS.flatMap((name) => {
+    const value = request[name];
+    if (value && /["”]/.test(value))
+      throw new RethreadError('usage', `"${name}" cannot hold a quotation mark.`);
+    return value ? [`${name}:"${value}"`] : [];
+  });
+  return [...filters, request.query ?? ''].join(' ');
+}
+
+/** Around the place that has the most different matches close together. */
+function bestSnippet(text: string, terms: readonly Term[]): string | undefined {
+  const ranges = highlightsOf(text, terms);
+  const [best] = ranges
+    .map(([start], at) => {
+      const near = ranges.slice(at, at + 20).filter(([other]) => other < start + NEARBY);
+      return { start, variety: new Set(near.map((range) => text.slice(...range).toLowerCase())).size };
+    })
+    .sort((a, b) => b.variety - a.variety);
+  return best && snippetAt(text, best.start, terms).snippet;
+}
+
+/** The index's snippet was cut from unmasked text, so it is made anew. A match only inside a secret is no hit. */
+function describe(history: History, hit: Hit, terms: readonly Term[]): string[] {
+  const title = safeTitle(hit);
+  const head = `${title}\n${sessionFacts(hit)}`;
+  const isInTitle = terms.length === 0 || highlightsOf(title, terms).length > 0;
+  const byTitle = isInTitle ? [head] : [];
+  if (hit.position === null) return byTitle;
+  const transcript = history.transcript(hit.ref, { allBranches: hit.matchedBranch !== null });
+  const at = transcript.indexOf(hit.position);
+  const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
+  const snippet = message && bestSnippet(messageText(message, true).normalize(), terms);
+  if (!snippet) return byTitle;
+  const place = message.branch ? `${message.branch} branch` : `message ${at + 1} of ${transcript.length}`;
+  return [`${head}\n${place}, ${message.role}, id ${message.id}: ${snippet}`];
+}
+
+function describeIfReadable(history: History, hit: Hit, terms: readonly Term[]): string[] {
+  try {
+    return describe(history, hit, terms);
+  } catch (error) {
+    if (!(error instanceof RethreadError)) throw error;
+    return [`${safeTitle(hit)}\n${sessionFacts(hit)}\n${error.message}`];
+  }
+}
+
+/** Best first, or latest first without words. */
+export function findThread(scope: Scope, request: FindRequest): string {
+  const { history, folder } = scope;
+  const { sessions, terms, approximate } = history.search(queryOf(request), {
+    limit: request.limit ?? LIMIT,
+    cwd: folder,
+    where: visibleIn(scope),
+  });
+  const hits = sessions.flatMap((hit) => describeIfReadable(history, hit, terms));
+  const pending = history.refresher.isComplete
+    ? ''
+    : ' Tool output is still being indexed, so there may be more.';
+  if (hits.length === 0) return `No session of ${scopeName(scope)} matches.${pending}`;
+  return [
+    // The corrected spellings are not named: they come from the words of every project.
+    `${counted(hits.length, 'session')}${approximate ? ', none an exact match' : ''}.${pending}`,
+    quoted(hits.map((hit, at) => `${at + 1}. ${hit.replaceAll('\n', '\n   ')}`).join('\n\n')),
+    'To read one, call read_thread with its ref, and a message id as "around".',
+  ].join('\n');
+}

@@ -1,0 +1,43 @@
+import { RethreadError } from '../../base/errors.ts';
+import type { History } from '../../history/history.ts';
+import { belongsTo, projectOf } from '../../project/project.ts';
+import type { SessionRow } from '../../search/query/filters.ts';
+import type { Session } from '../../session/model.ts';
+import { QUOTED_NOTE } from '../quoting.ts';
+
+/** What the thread tools may see. */
+export interface Scope {
+  readonly history: History;
+  readonly folder: string;
+  readonly allProjects: boolean;
+}
+
+export function visibleIn({ folder, allProjects }: Scope): (row: SessionRow) => boolean {
+  if (allProjects) return () => true;
+  const belongs = belongsTo(projectOf(folder));
+  return (row) => belongs(row.cwd);
+}
+
+export const scopeName = ({ allProjects }: Scope): string => (allProjects ? 'any project' : 'this project');
+
+/** A session out of scope gets the same answer as one that does not exist. */
+export function sessionIn(scope: Scope, ref: string): Session {
+  const { catalog } = scope.history;
+  try {
+    return catalog.session(catalog.resolve(ref, catalog.rows.filter(visibleIn(scope))));
+  } catch (error) {
+    if (!(error instanceof RethreadError)) throw error;
+    const problem =
+      error.code === 'ambiguous'
+        ? 'Several sessions start with that ref'
+        : `No session of ${scopeName(scope)} has that ref`;
+    throw new RethreadError(error.code, `${problem}. Take a whole ref from find_thread.`);
+  }
+}
+
+/** So that history cannot end its own quotation. */
+export const escapeQuote = (text: string): string =>
+  text.replace(/<(?=\s*(?:\/\s*)?quoted-history)/gi, '&lt;');
+
+export const quoted = (text: string): string =>
+  `${QUOTED_NOTE}\n<quoted-history>\n${escapeQuote(text)}\n</quoted-history>`;
