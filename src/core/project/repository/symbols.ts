@@ -28,6 +28,7 @@ const FUNCTION =
 const TYPE = /^(?:class|struct|interface|impl|trait|enum|record|abstract_class)(?:_|$)/;
 /** Some inputs take a grammar quadratic time. */
 const PARSE_LIMIT_MS = 5000;
+const LEAD_LIMIT = 100;
 
 let runtime: Promise<void> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
@@ -59,10 +60,10 @@ function definitionOf(node: Node, text: string): Definition[] {
   if (!isHead && owners.some((type) => FUNCTION.test(type))) return [];
   if (node.type === 'variable_declarator' && !isFunction && owners[1] !== 'export_statement') return [];
 
-  const start = Math.max(
-    text.lastIndexOf('\n', name.startIndex) + 1,
-    (isHead ? node.parent : node)?.startIndex ?? 0,
-  );
+  // In C and Go the return type or the keyword stands before the node.
+  const earliest = isHead || node.type === 'type_spec' ? node.startIndex - LEAD_LIMIT : node.startIndex;
+  const lineStart = name.startIndex - name.startPosition.column;
+  const start = lineStart >= earliest ? lineStart : node.startIndex;
   const body = (isFunction ? value : node).childForFieldName('body') ?? value;
   const head = text.slice(start, Math.max(name.endIndex, body?.startIndex ?? node.endIndex));
   // As far as the first line end outside parentheses.
