@@ -1,7 +1,8 @@
 // The commands and their options. A command's code loads only when it runs.
 import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
-import { passedOn, readingCommand, REF_HELP, wholeNumber } from './options.ts';
+import { addContinuityCommands } from './continuity-commands.ts';
+import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
 import { addOrganiseCommands } from './organise-commands.ts';
 import { addProjectCommands } from './project-commands.ts';
 import { addServerCommands } from './server-commands.ts';
@@ -38,17 +39,6 @@ function addFindingCommands(program: Command): void {
     .option('--branches', 'with abandoned branches, labelled')
     .option('--revision <n>', 'as it was before the agent rewrote it', wholeNumber)
     .action(async (ref, options) => (await import('./commands/show.ts')).show(ref, options));
-}
-
-function addContinuityCommands(program: Command): void {
-  readingCommand(program, 'resume', 'carry on with a session in its agent and folder')
-    .usage('[options] <ref> [-- agent arguments...]')
-    .argument('<ref>', REF_HELP)
-    .argument('[agent arguments...]', 'passed on, and remembered for this session; a bare -- forgets them')
-    .option('--dry-run', 'only say what would run')
-    .action(async (ref, _args, options) =>
-      (await import('./commands/resume.ts')).resume(ref, passedOn(process.argv), options),
-    );
 }
 
 function addUpkeepCommands(program: Command): void {

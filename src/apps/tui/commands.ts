@@ -1,6 +1,6 @@
 // What the keys do to a session. This loads when one is first used.
-import { shellQuote } from '../../core/base/programs.ts';
-import { planResume } from '../../core/continuity/resume.ts';
+import { planFor } from '../../core/continuity/planning.ts';
+import { shellLine } from '../../core/continuity/shell-line.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Command } from './bindings.ts';
 import type { Dialog } from './dialog.ts';
@@ -24,8 +24,7 @@ type Outcome = Choice | string | undefined;
 export const COMMANDS: Record<Command, (row: Row, context: Context) => Outcome | Promise<Outcome>> = {
   resume: ({ ref }) => ({ ref }),
   copy({ ref }, context) {
-    const { cwd, command } = planResume(context.history, ref);
-    const line = `cd ${shellQuote([cwd])} && ${shellQuote(command)}`;
+    const line = shellLine(planFor(context.history, { action: 'resume', ref }));
     context.copy(line);
     return `Copied: ${line}`;
   },

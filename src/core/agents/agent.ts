@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import type { Facts } from '../session/entries.ts';
+import type { Continuation } from './continuation.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
@@ -24,6 +25,7 @@ export interface Agent {
   readonly formats: readonly StoreFormat[];
   /** The arguments that open this very session in the agent's own interface. */
   resume(target: ResumeTarget): readonly string[] | Refusal;
+  readonly continuation?: Continuation;
 }
 
 export interface ResumeTarget {

@@ -7,5 +7,9 @@ export async function pick(options: PickerOptions = {}): Promise<void> {
   if (!stdin.isTTY || !stdout.isTTY || env.TERM === 'dumb')
     return (await import('./list.ts')).list({ refresh: options.refresh });
   const choice = await withHistory({ refresh: false }, (history) => openPicker(history, options));
-  if (choice) await (await import('./resume.ts')).resume(choice.ref, undefined, { refresh: false });
+  if (!choice) return;
+  const { carryOn } = await import('../carry-on.ts');
+  process.exitCode = await withHistory({ refresh: false }, (history) =>
+    carryOn(history, { action: 'resume', ref: choice.ref }),
+  );
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { mcp } from './mcp.ts';
+import { continuation } from './continuation.ts';
 import { promptHistory } from './prompt-history.ts';
 import { transcripts } from './transcripts.ts';
 
@@ -21,4 +22,5 @@ export const claude: Agent = {
             'Claude Code deleted this session before Rethread could keep it; only its prompts are left.',
         }
       : ['--resume', id],
+  continuation,
 };

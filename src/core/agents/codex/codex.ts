@@ -1,5 +1,6 @@
 import type { Agent } from '../agent.ts';
 import { mcp } from './mcp.ts';
+import { continuation } from './continuation.ts';
 import { rollouts } from './rollouts.ts';
 
 export const codex: Agent = {
@@ -12,4 +13,5 @@ export const codex: Agent = {
   mcp,
   formats: [rollouts],
   resume: ({ id }) => ['resume', id],
+  continuation,
 };

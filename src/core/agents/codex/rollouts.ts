@@ -20,7 +20,7 @@ interface Segment {
 }
 
 /** Oldest first. Where a file is there both plain and compressed, the plain one is the newer. */
-function listSegments(scan: StoreScan): Segment[] {
+export function listSegments(scan: StoreScan): Segment[] {
   const segments = new Map<string, Segment>();
   for (const file of [...scan.walk('archived_sessions'), ...scan.walk('sessions')]) {
     const name = file.slice(file.lastIndexOf('/') + 1).replace(/\.zst$/, '');

@@ -1,0 +1,133 @@
+// Shows a plan, asks where there is a choice, and hands the terminal to the agent. The picker ends here too.
+import readline from 'node:readline';
+import { RethreadError } from '../../core/base/errors.ts';
+import { expandHome } from '../../core/base/places.ts';
+import { shellQuote } from '../../core/base/programs.ts';
+import { carryOut } from '../../core/continuity/carry-out.ts';
+import { launchOnTerminal } from '../../core/continuity/launch.ts';
+import type { Choice, Intent, Launch, Obstacle, Plan } from '../../core/continuity/plan.ts';
+import { planFor } from '../../core/continuity/planning.ts';
+import { shellLine } from '../../core/continuity/shell-line.ts';
+import type { History } from '../../core/history/history.ts';
+import { plain, plainLine } from '../terminal/text.ts';
+import { print, printJson, tell } from './output.ts';
+
+export interface CarryOnOptions {
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+/** The command that takes a choice. */
+function commandFor({ intent, asksFolder }: Choice): string {
+  const { action, ref, to, at, budget, cwd, putBack, fresh, open, args } = intent;
+  const values = { to, at, budget, cwd: asksFolder ? 'FOLDER' : cwd };
+  const flags = { 'put-back': putBack, fresh, 'no-launch': open === 'none' && action === 'fork' };
+  return shellQuote([
+    'rethread',
+    action,
+    ref,
+    ...Object.entries(values).flatMap(([name, value]) =>
+      value === undefined ? [] : [`--${name}`, `${value}`],
+    ),
+    ...Object.entries(flags).flatMap(([name, isSet]) => (isSet ? [`--${name}`] : [])),
+    ...(args ? ['--', ...args] : []),
+  ]);
+}
+
+const optionLines = ({ choices }: Obstacle) =>
+  choices.map((choice) => `  ${choice.label}: ${commandFor(choice)}`);
+
+function tellPlan({ continuity, reason, warnings, recap, rememberedArgs }: Plan): void {
+  const lines = [
+    `${continuity}: ${reason}`,
+    ...warnings.map(({ text }) => `  ! ${text}`),
+    recap.request && `  Last request: ${recap.request}`,
+    recap.reply && `  Last reply: ${recap.reply}`,
+    rememberedArgs.length > 0 && `  With the arguments from last time: ${shellQuote(rememberedArgs)}`,
+  ];
+  for (const line of lines) if (line) tell(plainLine(line));
+}
+
+/** Without the environment, which may hold a profile's keys. */
+function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>): object {
+  const { continuity, cwd, reason, from, steps, warnings, recap, rememberedArgs, obstacle } = plan;
+  return { continuity, command, cwd, reason, ref, from, steps, warnings, recap, rememberedArgs, obstacle };
+}
+
+/** Undefined if the user gives up. */
+async function ask({ message, choices }: Obstacle, home: string): Promise<Intent | undefined> {
+  const reader = readline.createInterface({ input: process.stdin, output: process.stderr });
+  reader.on('SIGINT', () => reader.close());
+  const lines = reader[Symbol.asyncIterator]();
+  const answer = async (question: string) => {
+    reader.setPrompt(question);
+    reader.prompt();
+    const line = await lines.next();
+    return line.done ? undefined : line.value.trim();
+  };
+  try {
+    for (const line of [message, ...choices.map(({ label }, at) => `  ${at + 1}. ${label}`)])
+      tell(plainLine(line));
+    for (;;) {
+      const typed = await answer('Choose a number, or q to cancel [1]: ');
+      if (typed === undefined || /^[qn]/i.test(typed)) return undefined;
+      const choice = choices[/^(?:y|yes|)$/i.test(typed) ? 0 : Number(typed) - 1];
+      if (choice && !choice.asksFolder) return choice.intent;
+      const folder = choice && (await answer('Folder: '));
+      if (folder)
+        return { ...choice.intent, cwd: folder.startsWith('~') ? expandHome(folder, home) : folder };
+    }
+  } finally {
+    reader.close();
+  }
+}
+
+/** Plans until nothing is in the way. Off a terminal, an obstacle is a failure that lists the options. */
+async function settle(history: History, intent: Intent, canAsk: boolean): Promise<Plan> {
+  const plan = planFor(history, intent);
+  const { obstacle } = plan;
+  if (!obstacle) return plan;
+  const message =
+    plan.continuity === 'fresh' && plan.reason !== obstacle.message && obstacle.kind === 'unable'
+      ? `${plan.reason} ${obstacle.message}`
+      : obstacle.message;
+  if (!canAsk || obstacle.choices.length === 0)
+    throw new RethreadError('refused', [message, ...optionLines(obstacle)].map(plainLine).join('\n'));
+  const chosen = await ask({ ...obstacle, message }, history.places.home);
+  if (!chosen) throw new RethreadError('refused', 'Cancelled.');
+  return settle(history, chosen, canAsk);
+}
+
+function showPlan(plan: Plan, { json }: CarryOnOptions): void {
+  if (json) return printJson(planJson(plan, plan.relation ? { ...plan, ref: null } : plan));
+  tellPlan(plan);
+  const { obstacle, reason } = plan;
+  if (obstacle && !reason.includes(obstacle.message)) tell(plainLine(obstacle.message));
+  for (const line of obstacle ? optionLines(obstacle) : []) tell(plainLine(line));
+  if (plan.command.length > 0) print(plain(shellLine(plan)));
+}
+
+/** Returns the exit code: the agent's, if one was started. The caller must have released the terminal. */
+export async function carryOn(
+  history: History,
+  intent: Intent,
+  options: CarryOnOptions = {},
+): Promise<number> {
+  if (options.dryRun) {
+    showPlan(planFor(history, intent), options);
+    return 0;
+  }
+  const plan = await settle(history, intent, process.stdin.isTTY && process.stderr.isTTY && !options.json);
+  tellPlan(plan);
+  const outcome = await carryOut(history, plan);
+  if (options.json) printJson(planJson(plan, outcome));
+  if (plan.intent.open !== 'none') return launchOnTerminal(history, plan, outcome);
+  if (options.json) return 0;
+  if (outcome.ref) print(plainLine(outcome.ref));
+  const next =
+    plan.continuity === 'attached'
+      ? shellLine(outcome)
+      : shellQuote(['rethread', 'resume', outcome.ref ?? plan.from]);
+  tell(`To carry on: ${next}`);
+  return 0;
+}

@@ -1,0 +1,44 @@
+import { RethreadError } from '../../../core/base/errors.ts';
+import type { Intent } from '../../../core/continuity/plan.ts';
+import { latestIn } from '../../../core/continuity/planning.ts';
+import { carryOn, type CarryOnOptions } from '../carry-on.ts';
+import { type ReadingOptions, withHistory } from '../open-history.ts';
+import { passedOn } from '../options.ts';
+
+interface Options
+  extends ReadingOptions, CarryOnOptions, Pick<Intent, 'to' | 'at' | 'budget' | 'cwd' | 'putBack' | 'fresh'> {
+  readonly last?: boolean;
+  /** False with `--no-launch`. */
+  readonly launch?: boolean;
+}
+
+/** `operands` holds the ref, and then whatever followed `--`. */
+export async function continueSession(
+  action: Intent['action'],
+  operands: readonly string[],
+  options: Options,
+): Promise<void> {
+  const { to, at, budget, cwd, putBack, fresh, last, launch = action !== 'put-back' } = options;
+  const args = action === 'put-back' ? undefined : passedOn(process.argv);
+  const [ref, stray] = operands.slice(0, operands.length - (args?.length ?? 0));
+  if ((ref === undefined) !== (last === true))
+    throw new RethreadError('usage', `Name one session, or give --last for this folder's latest.`);
+  if (stray !== undefined)
+    throw new RethreadError('usage', `Put -- before arguments for the agent, such as "${stray}".`);
+  const open = launch ? 'terminal' : 'none';
+  process.exitCode = await withHistory(options, (history) => {
+    const intent = {
+      action,
+      ref: ref ?? latestIn(history, process.cwd()),
+      open,
+      to,
+      at,
+      budget,
+      cwd,
+      putBack,
+      fresh,
+      args,
+    } as const;
+    return carryOn(history, intent, options);
+  });
+}

@@ -1,0 +1,35 @@
+import { type Command, Option } from 'commander';
+import type { Intent } from '../../core/continuity/plan.ts';
+import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
+
+const planningCommand = (program: Command, action: Intent['action'], description: string) =>
+  readingCommand(program, action, description)
+    .option('--cwd <folder>', 'work in this folder, for one that was moved or deleted')
+    .option('--dry-run', 'only say what would happen')
+    .action(async function () {
+      await (await import('./commands/continuity.ts')).continueSession(action, this.args, this.opts());
+    });
+
+const launchingCommand = (program: Command, action: Intent['action'], description: string) =>
+  planningCommand(program, action, description)
+    .usage('[options] <ref> [-- agent arguments...]')
+    .argument('[ref]', REF_HELP)
+    .argument('[agent arguments...]', 'passed on, and remembered for the session; a bare -- forgets them')
+    .option('--last', "this folder's latest session, in place of a ref");
+
+export function addContinuityCommands(program: Command): void {
+  launchingCommand(program, 'resume', 'carry on with a session in its agent and folder')
+    .option('--put-back', 'first put it back, or unarchive it, if the agent needs that')
+    .option('--fresh', 'start an empty session if the agent cannot resume this one');
+
+  launchingCommand(program, 'fork', 'carry on in a new session, in the same agent or another')
+    .option('--to <agent>', 'hand off to this agent or profile')
+    .option('--at <message>', 'keep nothing after this message; "show --ids" gives the ids')
+    .option('--budget <tokens>', 'for turns copied as text (default: 40000)', wholeNumber)
+    .addOption(new Option('--no-launch', 'make the session and print its ref').conflicts('dryRun'));
+
+  planningCommand(program, 'put-back', "restore a deleted session to its agent's store").argument(
+    '<ref>',
+    REF_HELP,
+  );
+}

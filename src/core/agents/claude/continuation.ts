@@ -1,0 +1,71 @@
+import { number, string } from '../../base/json.ts';
+import type { Continuation, Destination, NewSession } from '../continuation.ts';
+import { isRunning } from '../toolkit/processes.ts';
+import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
+import { transcripts } from './transcripts.ts';
+
+const SESSION_FILE =
+  /^(?:projects\/[^/]+\/(?:[^/]+\.(?:jsonl|meta\.json)$|(?!memory\/)[^/]+\/)|tasks\/|todos\/|file-history\/)/;
+const PROJECT = /^projects\/[^/]+/;
+/** Claude Code adds a hash to a longer name, but finds an id in any project's folder. */
+const NAME_LIMIT = 200;
+
+const projectFolder = (cwd: string) => `projects/${cwd.replace(/[^A-Za-z0-9]/g, '-').slice(0, NAME_LIMIT)}`;
+
+const transcript = ({ id, title }: NewSession, to: Destination, rows: readonly object[]) =>
+  writtenFiles(transcripts, id, to, [
+    {
+      path: `${projectFolder(to.cwd)}/${id}.jsonl`,
+      content: () => jsonLines([...rows, { type: 'ai-title', aiTitle: title, sessionId: id }]),
+    },
+  ]);
+
+export const continuation: Continuation = {
+  inFolder: () => [],
+  fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
+
+  // It takes no lock, but each process notes its session. The note outlives a killed process.
+  openIn(store, id) {
+    const owner = store
+      .list('sessions')
+      .files.filter((name) => /^\d+\.json$/.test(name))
+      .map((name) => store.json(`sessions/${name}`))
+      .find(({ sessionId, pid, procStart }) => {
+        const ticks = /^\d+$/.exec(string(procStart) ?? '')?.[0];
+        return sessionId === id && isRunning(number(pid) ?? 0, ticks);
+      });
+    return owner && `Claude Code (process ${number(owner.pid)})`;
+  },
+
+  write(session, turns, to) {
+    const ids = turns.map(() => crypto.randomUUID());
+    const rows = turns.map(({ role, text }, at) => ({
+      type: role,
+      uuid: ids[at],
+      parentUuid: ids[at - 1] ?? null,
+      sessionId: session.id,
+      cwd: to.cwd,
+      timestamp: isoTime(turnTime(to, at, turns.length)),
+      message: { role, content: role === 'user' ? text : [{ type: 'text', text }] },
+    }));
+    return transcript(session, to, rows);
+  },
+
+  // Rows outside the tree name a resume point or repeat the next prompt.
+  copy: (session, logs, to) =>
+    transcript(
+      session,
+      to,
+      logs.flat().flatMap((row) => (row.uuid ? [{ ...row, sessionId: session.id, cwd: to.cwd }] : [])),
+    ),
+
+  putBack(kept) {
+    const files = keptFiles(kept, SESSION_FILE);
+    if (!kept.movedTo) return { files, differences: [] };
+    const folder = projectFolder(kept.movedTo);
+    return {
+      files: files.map((file) => ({ ...file, path: file.path.replace(PROJECT, folder) })),
+      differences: ['Its files go under the name of the new folder.'],
+    };
+  },
+};

@@ -1,0 +1,100 @@
+import path from 'node:path';
+import { type JsonObject, number, object } from '../../base/json.ts';
+import type { Continuation, Destination } from '../continuation.ts';
+import { lockHolder } from '../toolkit/processes.ts';
+import { StoreScan } from '../toolkit/store-scan.ts';
+import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
+import { listSegments, rollouts } from './rollouts.ts';
+
+const ROLLOUT_FILE = /^(?:archived_)?sessions\/(?:[^/]+\/)*rollout-[^/]+\.jsonl$/;
+
+function rollout(id: string, to: Destination, rows: readonly object[]) {
+  const stamp = isoTime(to.now).slice(0, 19).replaceAll(':', '-');
+  const file = `sessions/${stamp.slice(0, 10).replaceAll('-', '/')}/rollout-${stamp}-${id}.jsonl`;
+  return writtenFiles(rollouts, id, to, [{ path: file, content: () => jsonLines(rows) }]);
+}
+
+/** A session must name a provider that is configured. */
+function providerOf({ env, home }: Destination): string {
+  const config = new StoreScan(rollouts.root(env, home)).text('config.toml') ?? '';
+  const [topLevel = ''] = config.split(/^\s*\[/m, 1);
+  return /^\s*model_provider\s*=\s*["']([^"']+)["']/m.exec(topLevel)?.[1] ?? 'openai';
+}
+
+/** One log in place of a session's lineage: each file's rows, up to where the next one left it. */
+function flatten(logs: readonly (readonly JsonObject[])[]): JsonObject[] {
+  return logs.reduce<JsonObject[]>((earlier, [header, ...rows]) => {
+    const cut = number(object(object(header?.payload).history_base).end_ordinal_exclusive) ?? Infinity;
+    return earlier.filter(({ ordinal }) => (number(ordinal) ?? -1) < cut).concat(rows);
+  }, []);
+}
+
+/** The next turn's first rows, its prompt among them, come before the event that shows the prompt. */
+function throughLastReply(rows: readonly JsonObject[]): readonly JsonObject[] {
+  const kinds = rows.map(({ type, payload }) => object(payload).role ?? object(payload).type ?? type);
+  const reply = kinds.findLastIndex((kind) => kind === 'assistant' || kind === 'agent_message');
+  const next = kinds.findIndex((kind, at) => at > reply && (kind === 'task_started' || kind === 'user'));
+  return next < 0 ? rows : rows.slice(0, next);
+}
+
+export const continuation: Continuation = {
+  inFolder: (cwd) => ['--cd', cwd],
+  fork: ({ id }) => ({ args: ['fork', id] }),
+  unarchive: (id) => ['unarchive', '--', id],
+
+  openIn(store, id) {
+    const pid = lockHolder(store.resolve(`thread-writer-locks/${id}.lock`));
+    return pid === undefined
+      ? undefined
+      : `Codex (process ${pid}; it may hold on for a minute after you quit)`;
+  },
+
+  // The model gets the items, and the user sees the events.
+  write({ id }, turns, to) {
+    const began = isoTime(turnTime(to, 0, turns.length));
+    const meta = { id, timestamp: began, cwd: to.cwd, originator: 'rethread', cli_version: '0.0.0' };
+    const header = { ...meta, source: 'cli', model_provider: providerOf(to) };
+    const rows = turns.flatMap(({ role, text }, at) => {
+      const timestamp = isoTime(turnTime(to, at, turns.length));
+      const [block, event] =
+        role === 'user' ? ['input_text', 'user_message'] : ['output_text', 'agent_message'];
+      const item = { type: 'message', role, content: [{ type: block, text }] };
+      return [
+        { timestamp, type: 'response_item', payload: item },
+        { timestamp, type: 'event_msg', payload: { type: event, message: text } },
+      ];
+    });
+    return rollout(id, to, [{ timestamp: began, type: 'session_meta', payload: header }, ...rows]);
+  },
+
+  copy({ id }, logs, to) {
+    const header = logs.at(-1)?.[0] ?? {};
+    const meta = object(header.payload);
+    const timestamp = isoTime(to.now);
+    const own = {
+      id,
+      session_id: id,
+      timestamp,
+      cwd: to.cwd,
+      forked_from_id: meta.id,
+      history_base: undefined,
+    };
+    const rows = [{ ...header, timestamp, payload: { ...meta, ...own } }, ...throughLastReply(flatten(logs))];
+    const renamed = (payload: JsonObject) => (payload.thread_id ? { ...payload, thread_id: id } : payload);
+    const numbered = rows.map((row: JsonObject, at) => ({
+      ...row,
+      ordinal: row.ordinal === undefined ? undefined : at,
+      payload: renamed(object(row.payload)),
+    }));
+    return rollout(id, to, numbered);
+  },
+
+  // Codex may have archived or compressed an ancestor since.
+  putBack(kept, store) {
+    const present = new Set(listSegments(store).map(({ name }) => name));
+    const files = keptFiles(kept, ROLLOUT_FILE).filter(
+      (file) => !present.has(path.posix.basename(file.path)),
+    );
+    return { files, differences: [] };
+  },
+};

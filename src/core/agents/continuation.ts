@@ -1,0 +1,95 @@
+// What an agent offers for carrying on, beyond resuming. These functions only describe: core/continuity acts.
+import type { JsonObject } from '../base/json.ts';
+import type { Env } from '../base/places.ts';
+import type { Facts } from '../session/entries.ts';
+import type { LogInfo, Refusal, ResumeTarget } from './agent.ts';
+import type { StoreScan } from './toolkit/store-scan.ts';
+
+export interface Continuation {
+  /** The arguments that resume a session in a folder other than its recorded one. Absent if it cannot. */
+  inFolder?(cwd: string): readonly string[];
+  /** Its own fork, made as it starts. Undefined if the installed version has none. */
+  fork?(target: ResumeTarget, newId: string): Opening | undefined;
+  /** Opens a new session with a short first prompt that points to a file. */
+  start?(prompt: string, file: string, newId: string): Opening;
+  /** What has the session open, in words that follow "open in". */
+  openIn?(store: StoreScan, id: string): string | undefined;
+  /** The arguments of the command that it needs before it resumes an archived session. */
+  unarchive?(id: string): readonly string[];
+  /** A new session of plain turns. */
+  write?(session: NewSession, turns: readonly Turn[], to: Destination): Written;
+  /** A new session of its own records, which end with a whole turn. There is a list for each log. */
+  copy?(session: NewSession, logs: readonly (readonly JsonObject[])[], to: Destination): Written;
+  /** How to restore a session. Kept paths may come from an imported file, so it takes only those that it knows. */
+  putBack?(kept: KeptSession, store: StoreScan, to: Destination): Restoration | Refusal;
+}
+
+export interface Opening {
+  readonly args: readonly string[];
+  /** Absent if the agent picks the id. */
+  readonly id?: string;
+}
+
+export interface Destination {
+  /** The folder that the session is to work in. */
+  readonly cwd: string;
+  /** As the agent will have it. */
+  readonly env: Env;
+  readonly home: string;
+  readonly now: number;
+  readonly version: () => string;
+}
+
+export interface NewSession {
+  /** A new UUID. */
+  readonly id: string;
+  readonly title: string;
+}
+
+/** Turns alternate, from a prompt to a reply. */
+export interface Turn {
+  readonly role: 'user' | 'assistant';
+  readonly text: string;
+}
+
+export interface NewFile {
+  /** Relative to the store, with `/`. */
+  readonly path: string;
+  readonly content: () => Buffer | string;
+}
+
+/** A run of the agent's own import, in the session's folder. */
+export interface Import {
+  readonly content: () => string;
+  readonly args: (file: string) => readonly string[];
+  /** For an agent that picks the id. */
+  readonly idIn?: (output: string) => string | undefined;
+}
+
+export interface Delivery {
+  /** Written in this order, so the one that makes it a session comes last. */
+  readonly files: readonly NewFile[];
+  readonly import?: Import;
+}
+
+export interface Written extends Delivery {
+  /** Absent if the import picks it. */
+  readonly id?: string;
+  readonly format: string;
+  readonly root: string;
+}
+
+export interface KeptSession {
+  readonly id: string;
+  readonly format: string;
+  readonly facts: Facts;
+  /** Set if the session is to work in another folder than the recorded one. */
+  readonly movedTo?: string;
+  readonly logs: readonly (LogInfo & { readonly content: () => Buffer })[];
+  readonly sideFiles: readonly (NewFile & { readonly content: () => Buffer })[];
+}
+
+export interface Restoration extends Delivery {
+  /** A sentence for each way in which this is not the same bytes in the same place. */
+  readonly differences: readonly string[];
+}

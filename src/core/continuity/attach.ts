@@ -1,0 +1,62 @@
+// Chooses earlier messages to send with the next prompt. A message here is a prompt or a whole reply.
+import { estimateTokenCount } from 'tokenx';
+import { RethreadError } from '../base/errors.ts';
+import { wrapContext } from '../session/attached-context.ts';
+import { counted } from '../session/labels.ts';
+import { asTitle, type Message } from '../session/model.ts';
+import { type TextTurn, textTurns, turnsAsText } from './turns.ts';
+
+export type AttachSelection = 'none' | 'last-2' | 'last-10' | 'all' | { readonly picked: readonly string[] };
+
+/** A row of the list that messages are picked from. */
+export interface Attachable {
+  readonly id: string;
+  readonly role: 'user' | 'assistant';
+  readonly preview: string;
+  readonly tokens: number;
+}
+
+export interface Attachment {
+  /** The `Attachable` ids that are in it. */
+  readonly ids: readonly string[];
+  /** Says how much of the conversation it is. */
+  readonly label: string;
+  /** All that will be sent, for a preview. Empty if nothing will. */
+  readonly text: string;
+  /** `text` as it goes in a prompt, so that transcripts fold it. */
+  readonly block: string;
+  readonly tokens: number;
+}
+
+const LAST = { none: 0, 'last-2': 2, 'last-10': 10, all: Infinity };
+
+const idOf = ({ ids }: TextTurn) => ids[0] ?? '';
+
+export const listAttachable = (messages: Iterable<Message>): Attachable[] =>
+  textTurns(messages).map((turn) => ({
+    id: idOf(turn),
+    role: turn.role,
+    preview: asTitle(turn.text),
+    tokens: turn.tokens,
+  }));
+
+function select(turns: readonly TextTurn[], selection: AttachSelection): readonly TextTurn[] {
+  if (typeof selection === 'string') return turns.slice(Math.max(0, turns.length - LAST[selection]));
+  const known = new Set(turns.flatMap(({ ids }) => ids));
+  const unknown = selection.picked.find((id) => !known.has(id));
+  if (unknown !== undefined)
+    throw new RethreadError('not-found', `No prompt or reply has the id "${unknown}".`);
+  const picked = new Set(selection.picked);
+  return turns.filter(({ ids }) => ids.some((id) => picked.has(id)));
+}
+
+/** Never shortens what was chosen: the estimate lets the user choose less. Secrets are masked. */
+export function selectAttachment(messages: Iterable<Message>, selection: AttachSelection): Attachment {
+  const turns = textTurns(messages);
+  const chosen = select(turns, selection);
+  const label = `${chosen.length} of ${counted(turns.length, 'earlier message')}`;
+  if (chosen.length === 0) return { ids: [], label, text: '', block: '', tokens: 0 };
+  const text = `${label} of this conversation. Tool calls are short accounts, and reasoning is not included.\n\n${turnsAsText(chosen)}`;
+  const block = wrapContext(label, text);
+  return { ids: chosen.map(idOf), label, text, block, tokens: estimateTokenCount(block) };
+}

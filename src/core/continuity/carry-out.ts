@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Written } from '../agents/continuation.ts';
+import { RethreadError } from '../base/errors.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../base/places.ts';
+import type { History, Located } from '../history/history.ts';
+import { wrapContext } from '../session/attached-context.ts';
+import { deliver, runAgent } from './deliver.ts';
+import { asDocument, asSessionTurns } from './digest.ts';
+import { Excerpt } from './excerpt.ts';
+import { attachmentFile, newSessionOf } from './new-session.ts';
+import { type Runner, runnerFor } from './observe/target.ts';
+import { type Launch, type Plan, type Step, UNKNOWN_ID } from './plan.ts';
+import { restorationsOf } from './restoration.ts';
+
+/** What is left to do once a plan's steps are done. */
+export interface Outcome extends Launch {
+  /** For a chat whose continuity is `attached`: send this with the first prompt. */
+  readonly attachment?: string;
+}
+
+class Work {
+  readonly #history: History;
+  readonly #plan: Plan;
+  readonly #located: Located;
+  readonly #runner: Runner;
+
+  constructor(history: History, plan: Plan) {
+    this.#history = history;
+    this.#plan = plan;
+    this.#located = history.locate(plan.from);
+    this.#runner = runnerFor(history, this.#located, plan.cwd, plan.intent.to);
+  }
+
+  get #excerpt(): Excerpt {
+    return new Excerpt(this.#history, this.#located, this.#plan.intent.at);
+  }
+
+  /** Deleting the session purges this, should a crash leave something there. */
+  get #scratch(): string {
+    return this.#history.storage.library.sessionFolder(this.#plan.from);
+  }
+
+  /** Fails rather than let an agent open an empty session under the id. */
+  async #expectInStore(agent: string, id: string): Promise<void> {
+    const { refresher, storage } = this.#history;
+    await refresher.catchUp();
+    if (
+      storage.isExcluded(this.#plan.cwd) ||
+      storage.index.sources.copies(agent, id).some(({ gone }) => !gone)
+    )
+      return;
+    throw new RethreadError(
+      'unavailable',
+      `${this.#runner.target.label} does not have the session after it was written.`,
+    );
+  }
+
+  async #putBack(): Promise<void> {
+    const lacking = restorationsOf(this.#history, this.#located, this.#runner);
+    if (!lacking) return;
+    if ('refused' in lacking) throw new RethreadError('refused', lacking.refused);
+    await deliver(this.#runner, lacking.root, lacking.parts, this.#scratch);
+    await this.#expectInStore(this.#located.session.agent, this.#located.session.id);
+  }
+
+  async #add(written: Written | undefined): Promise<Partial<Outcome>> {
+    const { agent, label } = this.#runner.target;
+    const id =
+      written && ((await deliver(this.#runner, written.root, [written], this.#scratch)) ?? written.id);
+    if (!id) throw new RethreadError('unavailable', `${label} did not take the new session.`);
+    await this.#expectInStore(agent, id);
+    const command = this.#plan.command.map((arg) => (written.id ? arg : arg.replace(UNKNOWN_ID, () => id)));
+    return { ref: `${agent}:${id}`, command };
+  }
+
+  #attach(id: string): Partial<Outcome> {
+    const { open, budget } = this.#plan.intent;
+    const document = asDocument(this.#excerpt.digest(budget));
+    if (open === 'chat') return { attachment: wrapContext('Handed over', document) };
+    const file = attachmentFile(this.#history, this.#located.session, id);
+    createPrivateFolder(path.dirname(file));
+    fs.writeFileSync(file, document, { mode: PRIVATE_FILE });
+    return {};
+  }
+
+  async take(step: Step): Promise<Partial<Outcome>> {
+    const { from, cwd, intent } = this.#plan;
+    const { agent, destination } = this.#runner;
+    const { session } = this.#located;
+    switch (step.kind) {
+      case 'remember-folder':
+        this.#history.storage.library.marks.set(from, { cwd });
+        return {};
+      case 'put-back':
+        await this.#putBack();
+        return {};
+      case 'unarchive':
+        await runAgent(this.#runner, step.args);
+        await this.#expectInStore(session.agent, session.id);
+        return {};
+      case 'copy-records':
+        return this.#add(
+          agent?.continuation?.copy?.(newSessionOf(session, step.id), this.#excerpt.records(), destination),
+        );
+      case 'copy-text': {
+        const turns = asSessionTurns(this.#excerpt.digest(intent.budget));
+        return this.#add(agent?.continuation?.write?.(newSessionOf(session, step.id), turns, destination));
+      }
+      case 'attach':
+        return this.#attach(step.id);
+    }
+  }
+}
+
+/** Links the session that a plan made to the one that it came from. */
+export function linkToParent(history: History, ref: string, { from, relation }: Plan): void {
+  if (relation) history.storage.library.marks.set(ref, { parent: from, relation });
+}
+
+/**
+ * Does a plan's steps, and starts no agent. A session that it writes is listed when it returns.
+ * A plan names a program to run, so a server makes it anew from the intent and never takes one from a client.
+ */
+export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
+  if (plan.obstacle) throw new RethreadError('refused', plan.obstacle.message);
+  const { ref, profile, command, cwd, program, env, unset, intent } = plan;
+  const work = new Work(history, plan);
+  let outcome: Outcome = { ref, profile, command, cwd, program, env, unset };
+  for (const step of plan.steps) outcome = { ...outcome, ...(await work.take(step)) };
+  if (outcome.ref === null) return outcome;
+  linkToParent(history, outcome.ref, plan);
+  if (intent.args) history.storage.library.marks.set(outcome.ref, { resumeArgs: intent.args });
+  return outcome;
+}

@@ -1,0 +1,88 @@
+// The only code that adds to an agent's store. It never replaces a file, and never writes outside the store.
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Delivery, Import, NewFile } from '../agents/continuation.ts';
+import { codeOf, RethreadError } from '../base/errors.ts';
+import { createPrivateFolder, isWithin, PRIVATE_FILE } from '../base/places.ts';
+import type { Runner } from './observe/target.ts';
+
+const AGENT_TIMEOUT_MS = 120_000;
+
+function realPlace(file: string): string {
+  if (fs.existsSync(file)) return fs.realpathSync.native(file);
+  return path.join(realPlace(path.dirname(file)), path.basename(file));
+}
+
+/** A folder at the top of a store may be a link that the user made. Nothing below it may lead out. */
+function placeIn(root: string, relative: string): string {
+  const names = relative.split(/[\\/]/);
+  const file = path.join(root, ...names);
+  const isPlain = names.every((name) => name !== '' && name !== '.' && name !== '..');
+  const top = path.join(root, ...names.slice(0, -1).slice(0, 1));
+  if (isPlain && isWithin(realPlace(path.dirname(file)), realPlace(top))) return file;
+  throw new RethreadError(
+    'refused',
+    `"${relative}" would lie outside the agent's store, ${root}. Nothing was written.`,
+  );
+}
+
+/** The file appears whole or not at all. One that is already there stays as it is. */
+function addFile(file: string, { content }: NewFile): void {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })) return;
+  createPrivateFolder(path.dirname(file));
+  const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
+  try {
+    fs.writeFileSync(draft, content(), { mode: PRIVATE_FILE, flag: 'wx', flush: true });
+    fs.linkSync(draft, file);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/** Runs one of the agent's own commands to its end, and gives what it printed. */
+export function runAgent({ target, destination }: Runner, args: readonly string[]): Promise<string> {
+  const options = { cwd: destination.cwd, env: destination.env, timeout: AGENT_TIMEOUT_MS };
+  return new Promise((resolve, reject) => {
+    const child = execFile(target.program ?? '', args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      const cause = (stderr.trim() || stdout.trim() || error.message).slice(-2000);
+      reject(new RethreadError('unavailable', `"${target.command[0]} ${args[0]}" failed: ${cause}`));
+    });
+    child.stdin?.end();
+  });
+}
+
+async function runImport(runner: Runner, { content, args }: Import, scratch: string): Promise<string> {
+  createPrivateFolder(scratch);
+  const file = path.join(scratch, `import-${randomUUID()}.json`);
+  try {
+    fs.writeFileSync(file, content(), { mode: PRIVATE_FILE });
+    return await runAgent(runner, args(file));
+  } finally {
+    fs.rmSync(file, { force: true });
+  }
+}
+
+/** Returns the id that the last import picked, if it picks one. `scratch` is a folder for the file to import. */
+export async function deliver(
+  runner: Runner,
+  root: string,
+  deliveries: readonly Delivery[],
+  scratch: string,
+): Promise<string | undefined> {
+  const placed = deliveries
+    .flatMap(({ files }) => files)
+    .map((file) => [placeIn(root, file.path), file] as const);
+  for (const [place, file] of placed) addFile(place, file);
+  let id: string | undefined;
+  for (const { import: job } of deliveries) {
+    if (!job) continue;
+    const output = await runImport(runner, job, scratch);
+    id = job.idIn?.(output);
+  }
+  return id;
+}

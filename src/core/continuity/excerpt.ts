@@ -1,0 +1,126 @@
+import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
+import { RethreadError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { History, Located } from '../history/history.ts';
+import { SourceReader } from '../history/source-reader.ts';
+import type { Transcript } from '../history/transcript.ts';
+import { cutLog, visitRecords } from '../reading/records.ts';
+import { asTitle, type Message, textOf } from '../session/model.ts';
+import type { OutlineMessage } from '../session/outline.ts';
+import { type Digest, digestOf } from './digest.ts';
+import { labelOf, ownProfile } from './observe/target.ts';
+import type { Recap } from './plan.ts';
+import type { Memory } from './situation.ts';
+import { textTurns } from './turns.ts';
+
+/** How far back a reply's last words are looked for. */
+const RECAP_MESSAGES = 20;
+
+const isSpoken = ({ stub }: OutlineMessage) => !stub.aside && stub.role !== 'system';
+
+/** The part of a session that is carried on: its current branch, to the end or through one message. */
+export class Excerpt {
+  readonly #history: History;
+  readonly #located: Located;
+  readonly #transcript: Transcript;
+  readonly #items: readonly OutlineMessage[];
+
+  constructor(history: History, located: Located, at?: string) {
+    const { ref } = located.session;
+    const transcript = history.transcript(ref);
+    const end = at === undefined ? transcript.length : transcript.indexOf(at) + 1;
+    if (at !== undefined && end === 0)
+      throw new RethreadError(
+        'not-found',
+        `The current branch of ${ref} has no message "${at}". "rethread show --ids" gives the ids.`,
+      );
+    this.#history = history;
+    this.#located = located;
+    this.#transcript = transcript;
+    this.#items = transcript.items.slice(0, end);
+  }
+
+  get #isWhole(): boolean {
+    return this.#items.length === this.#transcript.length;
+  }
+
+  get lastActivity(): number {
+    const time = this.#isWhole ? undefined : this.#items.findLast(({ stub }) => stub.time)?.stub.time;
+    return time ?? Date.parse(this.#located.session.updatedAt);
+  }
+
+  /** Whether the agent's own records can be cut here. Within a turn, a call would lack its result. */
+  get canCopyRecords(): boolean {
+    const { session, origin } = this.#located;
+    const next = this.#transcript.items.slice(this.#items.length).find(isSpoken);
+    const endsTurn =
+      this.#items.findLast(isSpoken)?.stub.role === 'assistant' && next?.stub.role !== 'assistant';
+    const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines');
+    return endsTurn && isLines && !session.promptsOnly && session.relation !== 'subagent';
+  }
+
+  memory(): Memory {
+    const items = this.#items;
+    const spokenBefore = (at: number) => items.slice(0, Math.max(0, at)).filter(isSpoken).length;
+    return {
+      compacted: spokenBefore(items.findLastIndex(({ stub }) => stub.compaction)),
+      cutOff: spokenBefore(items.findIndex(({ stub }) => stub.id === this.#transcript.outline.brokenAt)),
+    };
+  }
+
+  recap(): Recap {
+    const items = this.#items;
+    const asked = items.findLastIndex(({ stub }) => stub.prompt !== undefined);
+    const replies = this.#transcript
+      .slice(Math.max(asked + 1, items.length - RECAP_MESSAGES), items.length)
+      .map(({ role, parts }) => (role === 'assistant' ? asTitle(textOf(parts)) : ''));
+    return { request: items[asked]?.stub.prompt || null, reply: replies.findLast(Boolean) ?? null };
+  }
+
+  *#messages(): Iterable<Message> {
+    let left = this.#items.length;
+    for (const message of this.#transcript) {
+      if (left-- === 0) return;
+      yield message;
+    }
+  }
+
+  digest(budget?: number): Digest {
+    const label = labelOf(ownProfile(this.#history, this.#located));
+    return digestOf(textTurns(this.#messages()), { ref: this.#located.session.ref, label }, budget);
+  }
+
+  /** Each log's records, up to the one that starts a later message of any branch. */
+  records(): JsonObject[][] {
+    const { source, origin, session } = this.#located;
+    const { messages } = this.#transcript.outline;
+    const last = this.#items.at(-1);
+    const end = messages[messages.findIndex((message) => message === last) + 1]?.versions[0] ?? Infinity;
+    const opened = new SourceReader(this.#history.storage.library, source, origin);
+    try {
+      const { reader } = opened.format;
+      const state = reader.start(origin.source);
+      const kept = session.sourceGone ? opened.originals.latest : undefined;
+      const logs: JsonObject[][] = [];
+      let position = 0;
+      const take = (record: JsonObject) => {
+        const out = new EntryWriter();
+        try {
+          reader.read(record, state, out);
+        } catch {
+          // A record that Rethread cannot read may still mean something to the agent.
+        }
+        if ((position += out.entries.length) <= end) logs.at(-1)?.push(record);
+      };
+      for (const { bytes } of (kept ? opened.kept(kept) : opened.live()).logs) {
+        if (position > end) break;
+        logs.push([]);
+        for (const { data } of cutLog(bytes, 'lines', 0))
+          if (data && position <= end) visitRecords(data, 'lines', { record: take, damage() {} });
+      }
+      return logs;
+    } finally {
+      opened.close();
+    }
+  }
+}

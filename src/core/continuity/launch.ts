@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import os from 'node:os';
+import { RethreadError } from '../base/errors.ts';
+import type { Env } from '../base/places.ts';
+import type { History } from '../history/history.ts';
+import { claimSession } from '../library/open-sessions.ts';
+import { linkToParent } from './carry-out.ts';
+import { launchEnv } from './observe/target.ts';
+import type { Launch, Plan } from './plan.ts';
+
+/** The terminal sends these to the agent as well, and what they mean is the agent's to decide. */
+const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const;
+const PASSED_ON = ['SIGTERM', 'SIGHUP'] as const;
+
+async function handOver(launch: Launch, callerEnv: Env): Promise<number> {
+  const { program, command, cwd } = launch;
+  const child = spawn(program ?? '', command.slice(1), {
+    cwd,
+    env: launchEnv(callerEnv, launch),
+    stdio: 'inherit',
+  });
+  const relay = (signal: NodeJS.Signals) => {
+    if (!process.stdin.isTTY || PASSED_ON.some((name) => name === signal)) child.kill(signal);
+  };
+  const signals = [...FROM_KEYBOARD, ...PASSED_ON];
+  for (const signal of signals) process.on(signal, relay);
+  try {
+    return await new Promise<number>((resolve, reject) => {
+      child.once('error', (error) =>
+        reject(new RethreadError('unavailable', `Could not start ${program}: ${error.message}`)),
+      );
+      child.once('exit', (code, signal) =>
+        resolve(code ?? 128 + (signal ? os.constants.signals[signal] : 0)),
+      );
+    });
+  } finally {
+    for (const signal of signals) process.off(signal, relay);
+  }
+}
+
+/** Where the agent picks the id, the new session is the only one that it began in that folder meanwhile. */
+function linkStarted(history: History, plan: Plan, before: ReadonlySet<string>): void {
+  const started = history
+    .list({ where: (row) => !before.has(row.ref) && row.cwd === plan.cwd })
+    .filter(({ profile, parent }) => profile === plan.profile && (parent ?? plan.from) === plan.from);
+  if (started.length === 1 && started[0]) linkToParent(history, started[0].ref, plan);
+}
+
+/** Hands the terminal to the agent, and returns its exit code as a shell would. Then picks up what was said. */
+export async function launchOnTerminal(history: History, plan: Plan, launch: Launch): Promise<number> {
+  const before = new Set(
+    launch.ref === null && plan.relation ? history.catalog.rows.map(({ ref }) => ref) : [],
+  );
+  const release = launch.ref === null ? () => {} : claimSession(history.storage.library, launch.ref);
+  if (!release) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
+  const code = await handOver(launch, history.env).finally(release);
+  await history.refresher.catchUp();
+  if (before.size > 0) linkStarted(history, plan, before);
+  return code;
+}

@@ -1,0 +1,41 @@
+// Describes the new session of a fork or handoff. Planning does so without the turns, carrying out with them.
+import path from 'node:path';
+import type { NewSession, Written } from '../agents/continuation.ts';
+import type { History } from '../history/history.ts';
+import { wrapContext } from '../session/attached-context.ts';
+import type { Session } from '../session/model.ts';
+import { maskSession } from '../session/secrets/mask.ts';
+import type { Runner } from './observe/target.ts';
+import { UNKNOWN_ID } from './plan.ts';
+
+export const newSessionOf = (from: Session, id: string): NewSession => ({
+  id,
+  title: maskSession(from).title,
+});
+
+/** The arguments that open a session once it is written. */
+export function openingArgs(
+  { agent, destination }: Runner,
+  { id = UNKNOWN_ID, format, root, files }: Written,
+): readonly string[] | undefined {
+  const { cwd, version } = destination;
+  const args = agent?.resume({
+    id,
+    format,
+    file: path.join(root, files.at(-1)?.path ?? ''),
+    facts: { cwd },
+    version,
+  });
+  return args && !('refused' in args) ? args : undefined;
+}
+
+/** In a folder of its own, which the agent may be given access to. */
+export const attachmentFile = (history: History, from: Session, id: string): string =>
+  path.join(history.storage.library.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
+
+/** The first prompt of an agent that gets the conversation as a file. Transcripts fold it. */
+export const attachmentPrompt = (file: string): string =>
+  wrapContext(
+    'Handed over',
+    `The conversation so far is in the file ${file}\nRead it, say briefly where things stand, and wait for the next request.`,
+  );

@@ -1,0 +1,70 @@
+import { spawnSync } from 'node:child_process';
+import type { Agent } from '../../agents/agent.ts';
+import type { Destination } from '../../agents/continuation.ts';
+import { type Profile, programOf } from '../../agents/profiles.ts';
+import { RethreadError } from '../../base/errors.ts';
+import { type Env, homeOf } from '../../base/places.ts';
+import type { History, Located } from '../../history/history.ts';
+import type { Launch } from '../plan.ts';
+import type { Target } from '../situation.ts';
+
+const VERSION_TIMEOUT_MS = 20_000;
+
+export interface Runner {
+  readonly target: Target;
+  /** Absent for an ACP program that is known only from the settings. */
+  readonly agent?: Agent;
+  readonly destination: Destination;
+}
+
+export const labelOf = ({ name, agent }: Profile): string =>
+  !agent ? name : name === agent.name ? agent.label : `${agent.label} (${name})`;
+
+/** The whole environment that an agent starts with. */
+export const launchEnv = (caller: Env, { env, unset, cwd }: Pick<Launch, 'env' | 'unset' | 'cwd'>): Env => ({
+  ...Object.fromEntries(Object.entries(caller).filter(([name]) => !unset.includes(name))),
+  ...env,
+  PWD: cwd,
+});
+
+export function ownProfile({ profiles }: History, { session, origin }: Located): Profile {
+  const named = (name: string) => profiles.find((profile) => profile.name === name);
+  const profile = named(origin.store.profile) ?? named(session.agent);
+  return profile ?? { name: session.agent, args: [], env: {} };
+}
+
+function chosenProfile({ profiles }: History, name: string): Profile {
+  const profile = profiles.find((known) => known.name === name);
+  if (profile) return profile;
+  const names = profiles.map((known) => known.name).join(', ');
+  throw new RethreadError('usage', `No agent is called "${name}". Choose one of: ${names}.`);
+}
+
+/** The agent that is to carry on: the session's own, pointed at its store, unless `to` names another. */
+export function runnerFor(history: History, located: Located, cwd: string, to?: string): Runner {
+  const own = ownProfile(history, located);
+  const profile = to === undefined ? own : chosenProfile(history, to);
+  const { agent } = profile;
+  const isOwn = profile.name === own.name;
+  const stored = isOwn
+    ? (agent?.storeVariables ?? []).map((name) => [name, located.origin.store.env[name]] as const)
+    : [];
+  const variables = Object.entries({ ...profile.env, ...Object.fromEntries(stored) });
+  const { name, file } = programOf(profile, history.env);
+  const target: Target = {
+    profile: profile.name,
+    agent: agent?.name ?? profile.name,
+    label: labelOf(profile),
+    install: agent?.install,
+    isOwn,
+    command: agent ? [name, ...profile.args] : [],
+    program: file ?? null,
+    env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
+    unset: variables.filter(([, value]) => value === undefined).map(([variable]) => variable),
+  };
+  const env = launchEnv(history.env, { ...target, cwd });
+  const options = { env, encoding: 'utf8', timeout: VERSION_TIMEOUT_MS, cwd: history.places.home } as const;
+  let printed: string | undefined;
+  const version = () => (printed ??= (file && spawnSync(file, ['--version'], options).stdout) || '');
+  return { target, agent, destination: { cwd, env, home: homeOf(env), now: Date.now(), version } };
+}

@@ -1,0 +1,96 @@
+// What is asked for and what will happen. All of it is plain data, so every app shows and runs the same plan.
+import type { Env } from '../base/places.ts';
+
+/** What the agent will remember. */
+export type Continuity = 'native' | 'copied' | 'attached' | 'fresh';
+
+export interface Intent {
+  readonly action: 'resume' | 'fork' | 'put-back';
+  readonly ref: string;
+  /** Where the session is to be opened. The default is `terminal`. */
+  readonly open?: 'terminal' | 'chat' | 'none';
+  /** For a fork: the agent or profile to hand off to. */
+  readonly to?: string;
+  /** For a fork: the id of the last message that it keeps. */
+  readonly at?: string;
+  /** For turns copied as text: at most about this many tokens. */
+  readonly budget?: number;
+  /** An absolute folder to work in. It is remembered for a session that is resumed or whose folder is gone. */
+  readonly cwd?: string;
+  /** For the agent. They replace the remembered ones. */
+  readonly args?: readonly string[];
+  /** The user agrees to put back or unarchive the session first. */
+  readonly putBack?: boolean;
+  /** The user agrees to an empty session, where this one cannot be resumed. */
+  readonly fresh?: boolean;
+}
+
+export type Step =
+  | { readonly kind: 'remember-folder' }
+  | { readonly kind: 'put-back' }
+  | { readonly kind: 'unarchive'; readonly args: readonly string[] }
+  /** Writes a new session: of the agent's own records, or of plain turns. */
+  | { readonly kind: 'copy-records' | 'copy-text'; readonly id: string }
+  | { readonly kind: 'attach'; readonly id: string };
+
+export interface Warning {
+  readonly kind: 'memory' | 'left-out' | 'differs' | 'stale-files' | 'branch' | 'subagent';
+  readonly text: string;
+}
+
+export interface Choice {
+  readonly label: string;
+  /** Plan this next. */
+  readonly intent: Intent;
+  /** Ask for a folder first, and give it as the intent's `cwd`. */
+  readonly asksFolder?: boolean;
+}
+
+/** Why a plan cannot be carried out as it stands. */
+export interface Obstacle {
+  readonly kind: 'not-installed' | 'folder-gone' | 'session-gone' | 'archived' | 'open-elsewhere' | 'unable';
+  readonly message: string;
+  /** Best first. There may be none. */
+  readonly choices: readonly Choice[];
+}
+
+export interface Recap {
+  readonly request: string | null;
+  readonly reply: string | null;
+}
+
+/** How to start an agent. */
+export interface Launch {
+  /** The session that it opens. Null while that is not known. */
+  readonly ref: string | null;
+  readonly profile: string;
+  /** Empty where there is nothing to run on a terminal. */
+  readonly command: readonly string[];
+  readonly cwd: string;
+  /** The path of the program, if it is installed. */
+  readonly program: string | null;
+  /** Over the caller's environment, after `unset` is taken out of that. It may hold a profile's keys. */
+  readonly env: Env;
+  readonly unset: readonly string[];
+}
+
+export interface Plan extends Launch {
+  readonly intent: Intent;
+  /** The ref of the session that is carried on from. */
+  readonly from: string;
+  /** Set if the plan makes a new session. */
+  readonly relation: 'fork' | 'handoff' | null;
+  readonly continuity: Continuity;
+  /** One line on why. */
+  readonly reason: string;
+  /** What is done before the agent starts. */
+  readonly steps: readonly Step[];
+  readonly warnings: readonly Warning[];
+  readonly recap: Recap;
+  /** Arguments from an earlier resume that are used again. */
+  readonly rememberedArgs: readonly string[];
+  readonly obstacle: Obstacle | null;
+}
+
+/** Stands in a command for an id that the agent's import has yet to pick. */
+export const UNKNOWN_ID = 'NEW_ID';

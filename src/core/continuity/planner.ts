@@ -1,0 +1,83 @@
+import type { Intent, Obstacle, Plan } from './plan.ts';
+import { forkRoute, putBackRoute, resumeRoute, type Route } from './routes.ts';
+import type { Situation } from './situation.ts';
+import { warningsOf } from './warnings.ts';
+
+const ROUTES = { resume: resumeRoute, fork: forkRoute, 'put-back': putBackRoute };
+
+/** Joins the agent's arguments and the user's, so that an id that starts with `-` is not read as an option. */
+function joinArguments(own: readonly string[], passedOn: readonly string[], id: string): string[] {
+  const at = id.startsWith('-') ? own.lastIndexOf(id) : -1;
+  if (at < 0) return [...own, ...passedOn];
+  const option = own[at - 1];
+  return option?.startsWith('--')
+    ? [...own.toSpliced(at - 1, 2, `${option}=${id}`), ...passedOn]
+    : [...own.toSpliced(at, 1), ...passedOn, '--', id];
+}
+
+function notInstalled(intent: Intent, { target, others }: Situation): Obstacle | undefined {
+  if (target.program !== null || target.command.length === 0) return undefined;
+  const { ref, open, cwd, at, budget } = intent;
+  const install = target.install ? ` Install it with: ${target.install}` : '';
+  return {
+    kind: 'not-installed',
+    message: `${target.label} is not installed ("${target.command[0]}" is not on PATH).${install}`,
+    choices: others.map(({ profile, label }) => ({
+      label: `Hand off to ${label}`,
+      intent: { action: 'fork', ref, open, cwd, at, budget, to: profile },
+    })),
+  };
+}
+
+function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined {
+  if (folder.exists) return undefined;
+  const known = folder.alternatives.map(({ path, why }) => ({
+    label: `Work in ${path} (${why})`,
+    intent: { ...intent, cwd: path },
+  }));
+  return {
+    kind: 'folder-gone',
+    message: `The session's folder, ${folder.path}, is missing.`,
+    choices: [...known, { label: 'Work in another folder', intent, asksFolder: true }],
+  };
+}
+
+/** What the machine lacks for this route. */
+function shortfalls(intent: Intent, situation: Situation, route: Route): Obstacle[] {
+  const open = intent.action === 'put-back' ? 'none' : (intent.open ?? 'terminal');
+  return [
+    (open !== 'none' || route.runsAgent) && folderGone(intent, situation),
+    (open === 'terminal' || route.runsAgent) && notInstalled(intent, situation),
+  ].filter((obstacle) => typeof obstacle === 'object');
+}
+
+/** Pure: the same intent and situation always give the same plan. */
+export function makePlan(intent: Intent, situation: Situation): Plan {
+  const { session, target, folder } = situation;
+  const route = ROUTES[intent.action](intent, situation);
+  const { continuity, creates, args } = route;
+  const lacking = shortfalls(intent, situation, route);
+  const isResumed = continuity === 'native' && !creates;
+  const rememberedArgs = intent.action === 'resume' && !intent.args ? situation.rememberedArgs : [];
+  const remembers = intent.cwd !== undefined && intent.cwd !== session.cwd && (!creates || folder.wasLost);
+  const passedOn = intent.args ?? rememberedArgs;
+  return {
+    intent,
+    from: session.ref,
+    ref: isResumed ? session.ref : creates?.id ? `${target.agent}:${creates.id}` : null,
+    relation: creates ? (target.isOwn ? 'fork' : 'handoff') : null,
+    continuity,
+    reason: [route.reason, ...lacking.map(({ message }) => message)].join(' '),
+    profile: target.profile,
+    command: args ? [...target.command, ...joinArguments(args, passedOn, session.id)] : [],
+    cwd: folder.path,
+    program: target.program,
+    env: target.env,
+    unset: target.unset,
+    steps: [...(remembers ? [{ kind: 'remember-folder' } as const] : []), ...route.steps],
+    warnings: warningsOf(situation, route),
+    recap: situation.recap,
+    rememberedArgs,
+    obstacle: lacking[0] ?? route.obstacle ?? null,
+  };
+}

@@ -1,0 +1,27 @@
+import { RethreadError } from '../base/errors.ts';
+import type { History } from '../history/history.ts';
+import { worktreeOf } from '../project/worktree.ts';
+import { chosenFolder } from './observe/folder.ts';
+import { observe } from './observe/observe.ts';
+import type { Intent, Plan } from './plan.ts';
+import { makePlan } from './planner.ts';
+
+/** Looks at the machine and plans. Changes nothing. To take one of an obstacle's choices, plan its intent. */
+export function planFor(history: History, asked: Intent): Plan {
+  const intent = {
+    ...asked,
+    ref: history.session(asked.ref).ref,
+    cwd: asked.cwd === undefined ? undefined : chosenFolder(asked.cwd),
+  };
+  return makePlan(intent, observe(history, intent));
+}
+
+/** The ref of a folder's latest session or, if it has none, of its worktree's. */
+export function latestIn(history: History, folder: string): string {
+  const [session] = [
+    ...history.list({ limit: 1, where: ({ cwd }) => cwd === folder }),
+    ...history.list({ limit: 1, within: worktreeOf(folder) }),
+  ];
+  if (!session) throw new RethreadError('not-found', `No session was held in ${folder}.`);
+  return session.ref;
+}

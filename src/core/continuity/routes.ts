@@ -1,0 +1,152 @@
+// The planner's first half: by which way the conversation reaches the agent.
+import type { Opening } from '../agents/continuation.ts';
+import type { Choice, Continuity, Intent, Obstacle, Step } from './plan.ts';
+import type { Situation } from './situation.ts';
+
+export interface Route {
+  readonly continuity: Continuity;
+  readonly reason: string;
+  /** Undefined where there is nothing to run. */
+  readonly args?: readonly string[];
+  readonly steps: readonly Step[];
+  /** Set if it makes a session, with its id if that is known. */
+  readonly creates?: Pick<Opening, 'id'>;
+  /** A step runs the agent's program. */
+  readonly runsAgent?: boolean;
+  readonly obstacle?: Obstacle;
+}
+
+function forkChoice(label: string, { ref, open, cwd, args }: Intent): Choice {
+  return { label, intent: { action: 'fork', ref, open, cwd, args } };
+}
+
+function attachRoute(intent: Intent, { target, offers }: Situation): Route {
+  const { attach, newId } = offers;
+  const steps = [{ kind: 'attach', id: newId } as const];
+  const why = `Rethread cannot write a session for ${target.label}, so the conversation`;
+  if (intent.open === 'chat')
+    return { continuity: 'attached', reason: `${why} is sent with the next prompt.`, steps, creates: {} };
+  if (attach) {
+    const reason = `${why} goes in a file that the first prompt points to, with secrets masked.`;
+    return { continuity: 'attached', reason, args: attach.args, steps, creates: attach };
+  }
+  const message = `${target.label} takes attached context only in a chat. Open the session with "rethread ui".`;
+  return {
+    continuity: 'attached',
+    reason: `${why} can only be attached.`,
+    steps,
+    creates: {},
+    obstacle: { kind: 'unable', message, choices: [] },
+  };
+}
+
+export function forkRoute(intent: Intent, situation: Situation): Route {
+  const { target, own, offers, folder } = situation;
+  const { fork, records, text, newId } = offers;
+  const isInPlace = !own.putBack && !own.unarchive && (!folder.isMoved || own.folderArgs !== undefined);
+  if (fork && isInPlace && intent.at === undefined && (intent.open ?? 'terminal') === 'terminal') {
+    const args = [...fork.args, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];
+    return {
+      continuity: 'native',
+      reason: `${target.label} forks its own session.`,
+      args,
+      steps: [],
+      creates: fork,
+    };
+  }
+  const offer = records ?? text;
+  if (!offer) return attachRoute(intent, situation);
+  const extent = intent.at === undefined ? '' : ' up to that message';
+  return {
+    continuity: 'copied',
+    reason: records
+      ? `The session's own records${extent} are written as a new ${target.label} session.`
+      : `The turns${extent} are written as a new ${target.label} session: plain text with short accounts of tool calls, secrets masked.`,
+    args: offer.args,
+    steps: [{ kind: records ? 'copy-records' : 'copy-text', id: newId }],
+    creates: offer,
+    runsAgent: offer.isImport,
+  };
+}
+
+function freshRoute(intent: Intent, { target }: Situation, why: string): Route {
+  const choices = [
+    forkChoice('Carry on in a new session that is given the conversation', intent),
+    { label: `Start ${target.label} with an empty session`, intent: { ...intent, fresh: true } },
+  ];
+  const obstacle = { kind: 'unable', message: 'The agent would remember nothing.', choices } as const;
+  return {
+    continuity: 'fresh',
+    reason: why,
+    args: [],
+    steps: [],
+    obstacle: intent.fresh ? undefined : obstacle,
+  };
+}
+
+/** What must be done in the store before the agent can resume, and the question that asks for it. */
+function restoring(intent: Intent, { own, target, session }: Situation): Omit<Route, 'continuity'> {
+  const { putBack, unarchive } = own;
+  const steps: Step[] = [
+    ...(putBack ? [{ kind: 'put-back' } as const] : []),
+    ...(unarchive ? [{ kind: 'unarchive', args: unarchive } as const] : []),
+  ];
+  if (steps.length === 0) return { reason: `${target.label} resumes its own session.`, steps };
+  const lost = session.sourceGone ? 'this session' : 'an earlier file that this session needs';
+  const [kind, message, label] = putBack
+    ? (['session-gone', `${target.label} no longer has ${lost}.`, 'Put it back and resume'] as const)
+    : (['archived', `${target.label} has archived this session.`, 'Unarchive it and resume'] as const);
+  const choices = [{ label, intent: { ...intent, putBack: true } }, forkChoice('Carry on in a copy', intent)];
+  return {
+    reason: `${target.label} resumes its own session once it is ${putBack ? 'put back from the originals' : 'unarchived'}.`,
+    steps,
+    runsAgent: unarchive !== undefined || (putBack && 'isImport' in putBack && putBack.isImport),
+    obstacle: intent.putBack ? undefined : { kind, message, choices },
+  };
+}
+
+function refusalOf({ own }: Situation): string | undefined {
+  if ('refused' in own.resume) return own.resume.refused;
+  return own.putBack && 'refused' in own.putBack ? own.putBack.refused : undefined;
+}
+
+export function resumeRoute(intent: Intent, situation: Situation): Route {
+  const { own, folder, target, session } = situation;
+  const refusal = refusalOf(situation);
+  if (refusal !== undefined || 'refused' in own.resume) return freshRoute(intent, situation, refusal ?? '');
+  // Putting back can give a session a new folder, but a session that is in the store is never changed.
+  if (folder.isMoved && !own.folderArgs && !session.sourceGone) {
+    const copy = forkRoute(intent, situation);
+    return {
+      ...copy,
+      reason: `${target.label} resumes a session only in its recorded folder. ${copy.reason}`,
+    };
+  }
+  const args = [...own.resume, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];
+  const route = { continuity: 'native', args, ...restoring(intent, situation) } as const;
+  if (own.openIn === undefined) return route;
+  const message = `This session is open in ${own.openIn}, and two writers would lose turns.`;
+  const choices = [forkChoice('Fork it', intent), { label: 'Close it there, then try again', intent }];
+  return { ...route, obstacle: { kind: 'open-elsewhere', message, choices } };
+}
+
+export function putBackRoute(intent: Intent, situation: Situation): Route {
+  const { own, target } = situation;
+  if (own.putBack && 'refused' in own.putBack) {
+    const { refused } = own.putBack;
+    const choices = [forkChoice('Carry on in a new session that is given the conversation', intent)];
+    return {
+      continuity: 'fresh',
+      reason: refused,
+      steps: [],
+      obstacle: { kind: 'unable', message: refused, choices },
+    };
+  }
+  const route = restoring({ ...intent, putBack: true }, situation);
+  if ('refused' in own.resume) return { ...route, continuity: 'fresh', reason: own.resume.refused };
+  const reason =
+    route.steps.length > 0
+      ? route.reason
+      : `${target.label} still has this session: there is nothing to put back.`;
+  return { ...route, continuity: 'native', reason, args: own.resume };
+}

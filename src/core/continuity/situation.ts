@@ -1,0 +1,77 @@
+// Everything that the planner may know. `observe` gathers it.
+import type { Refusal } from '../agents/agent.ts';
+import type { Opening } from '../agents/continuation.ts';
+import type { Session } from '../session/model.ts';
+import type { Launch, Recap } from './plan.ts';
+
+export interface Situation {
+  readonly session: Session;
+  /** Set if a subagent was asked for, and `session` is the one that started it. */
+  readonly subagent?: string;
+  readonly target: Target;
+  /** The other profiles whose program is installed. */
+  readonly others: readonly Pick<Target, 'profile' | 'label'>[];
+  readonly folder: Folder;
+  readonly own: OwnSession;
+  readonly offers: Offers;
+  readonly memory: Memory;
+  readonly changedFiles: readonly { readonly path: string; readonly isGone: boolean }[];
+  readonly recap: Recap;
+  readonly rememberedArgs: readonly string[];
+}
+
+/** The agent that is to carry on. `command` is its program with the profile's arguments. */
+export interface Target extends Omit<Launch, 'ref' | 'cwd'> {
+  /** What its refs start with. */
+  readonly agent: string;
+  readonly label: string;
+  readonly install?: string;
+  /** Whether it is the profile that the session belongs to. */
+  readonly isOwn: boolean;
+}
+
+export interface Folder {
+  readonly path: string;
+  readonly exists: boolean;
+  /** The agent recorded another. */
+  readonly isMoved: boolean;
+  /** The folder that Rethread knew the session by is no longer there. */
+  readonly wasLost: boolean;
+  readonly branch?: string;
+  /** For a folder that is gone, best first. */
+  readonly alternatives: readonly { readonly path: string; readonly why: string }[];
+}
+
+/** What the session's own agent can do with it. */
+export interface OwnSession {
+  /** As it will be once it is put back. */
+  readonly resume: readonly string[] | Refusal;
+  /** Absent if the agent resumes only in the recorded folder. */
+  readonly folderArgs?: readonly string[];
+  /** Set if the store lacks the session, or an ancestor that it needs. */
+  readonly putBack?: { readonly differences: readonly string[]; readonly isImport: boolean } | Refusal;
+  readonly unarchive?: readonly string[];
+  readonly openIn?: string;
+}
+
+/** A session that can be written, and the arguments that will open it. */
+export interface Offer extends Opening {
+  readonly isImport: boolean;
+}
+
+/** The ways in which the target can be given a new session. */
+export interface Offers {
+  readonly newId: string;
+  readonly fork?: Opening;
+  readonly records?: Offer;
+  readonly text?: Offer;
+  readonly attach?: Opening;
+  /** Of the conversation as text. `leftOut` says what did not fit. */
+  readonly digest?: { readonly tokens: number; readonly leftOut?: string };
+}
+
+/** How many of the shown messages the agent's own record does not give it. */
+export interface Memory {
+  readonly compacted: number;
+  readonly cutOff: number;
+}
