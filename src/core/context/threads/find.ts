@@ -3,6 +3,7 @@ import type { History, Hit } from '../../history/history.ts';
 import type { Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
 import { counted } from '../../session/labels.ts';
+import type { Message } from '../../session/model.ts';
 import { messageText, safeTitle, sessionFacts } from '../quoting.ts';
 import { quoted, type Scope, scopeName, visibleIn } from './scope.ts';
 
@@ -15,6 +16,8 @@ export interface FindRequest extends Partial<Record<(typeof FILTERS)[number], st
 
 const LIMIT = 8;
 const NEARBY = 150;
+/** Some hits are left out once their text has been read. */
+const SPARE_HITS = 5;
 
 function queryOf(request: FindRequest): string {
   const filters = FILTERS.flatMap((name) => {
@@ -38,6 +41,12 @@ function bestSnippet(text: string, terms: readonly Term[]): string | undefined {
   return best && snippetAt(text, best.start, terms).snippet;
 }
 
+/** An agent records its call before it is answered, so every search would find itself. */
+const withoutEchoes = (message: Message): Message => ({
+  ...message,
+  parts: message.parts.filter((part) => part.type !== 'tool' || !/(?:find|read)_thread$/.test(part.name)),
+});
+
 /** The index's snippet was cut from unmasked text, so it is made anew. A match only inside a secret is no hit. */
 function describe(history: History, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
@@ -48,7 +57,7 @@ function describe(history: History, hit: Hit, terms: readonly Term[]): string[] 
   const transcript = history.transcript(hit.ref, { allBranches: hit.matchedBranch !== null });
   const at = transcript.indexOf(hit.position);
   const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
-  const snippet = message && bestSnippet(messageText(message, true).normalize(), terms);
+  const snippet = message && bestSnippet(messageText(withoutEchoes(message), true).normalize(), terms);
   if (!snippet) return byTitle;
   const place = message.branch ? `${message.branch} branch` : `message ${at + 1} of ${transcript.length}`;
   return [`${head}\n${place}, ${message.role}, id ${message.id}: ${snippet}`];
@@ -66,12 +75,14 @@ function describeIfReadable(history: History, hit: Hit, terms: readonly Term[]):
 /** Best first, or latest first without words. */
 export function findThread(scope: Scope, request: FindRequest): string {
   const { history, folder } = scope;
+  const { limit = LIMIT } = request;
   const { sessions, terms, approximate } = history.search(queryOf(request), {
-    limit: request.limit ?? LIMIT,
+    limit: limit + SPARE_HITS,
     cwd: folder,
     where: visibleIn(scope),
   });
-  const hits = sessions.flatMap((hit) => describeIfReadable(history, hit, terms));
+  const hits: string[] = [];
+  for (const hit of sessions) if (hits.length < limit) hits.push(...describeIfReadable(history, hit, terms));
   const pending = history.refresher.isComplete
     ? ''
     : ' Tool output is still being indexed, so there may be more.';

@@ -46,4 +46,4 @@ const BY_EXTENSION = new Map<string, Language>(
 );
 
 export const languageOf = (file: string): Language | undefined =>
-  /\.min\.js$/.test(file) ? undefined : BY_EXTENSION.get(path.extname(file).toLowerCase());
+  file.endsWith('.min.js') ? undefined : BY_EXTENSION.get(path.extname(file).toLowerCase());

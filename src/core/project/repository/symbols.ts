@@ -50,7 +50,7 @@ function definitionOf(node: Node, text: string): Definition[] {
   // Without a body, `struct point` only uses the name.
   if (node.type.endsWith('_specifier') && !node.childForFieldName('body')) return [];
   const name = nameOf(node);
-  if (!NAMES.includes(name.type)) return [];
+  if (!NAMES.includes(name.type) && name.type !== 'word') return [];
   const value = node.childForFieldName('value');
   const isFunction = value !== null && FUNCTION.test(value.type);
   const owners: string[] = [];

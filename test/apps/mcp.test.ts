@@ -1,0 +1,137 @@
+import { spawnSync } from 'node:child_process';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { threadServerForAcp } from '../../src/core/context/thread-server.ts';
+import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
+import { git, makeRepository } from '../support/repository.ts';
+import { scratchHome, writeFiles } from '../support/scratch.ts';
+import { claudeStore } from '../support/stores/claude.ts';
+import { codexStore } from '../support/stores/codex.ts';
+
+function twoProjects() {
+  const home = scratchHome();
+  const [shop, bank] = ['shop', 'bank'].map((name) => makeRepository(`${home}/${name}`));
+  git(shop, 'worktree', 'add', '../shop-fix');
+  const ours = codexStore(1, ['Which password rule?', 'We chose marker PELICAN-41.'], {
+    cwd: `${home}/shop-fix`,
+  });
+  const theirs = codexStore(2, ['Plan the vault', 'We chose marker WALRUS-77.'], { cwd: bank });
+  writeFiles(home, { ...ours.files, ...theirs.files });
+  return { home, shop, bank, ours, theirs };
+}
+
+async function connect(server, options = {}) {
+  const client = new Client({ name: 'test', version: '1' }, options);
+  await client.connect(new StdioClientTransport(server));
+  onTestFinished(() => client.close());
+  async function call(name, input) {
+    const { content, isError = false } = await client.callTool({ name, arguments: input });
+    return { text: content.map((block) => block.type === 'text' && block.text).join(''), isError };
+  }
+  return { client, call };
+}
+
+const serverIn = (home, cwd, ...flags) => ({
+  command: process.execPath,
+  args: [BIN, 'mcp', ...flags],
+  cwd,
+  env: cleanEnv(home),
+});
+
+test.each(['legacy', 'auto'])(
+  'the official client (%s handshake) reads this project and no other',
+  async (mode) => {
+    const { home, shop, ours, theirs } = twoProjects();
+    const { client, call } = await connect(serverIn(home, shop), { versionNegotiation: { mode } });
+    expect((await client.listTools()).tools).toMatchObject([
+      { name: 'find_thread', annotations: { readOnlyHint: true, openWorldHint: false } },
+      { name: 'read_thread', annotations: { readOnlyHint: true }, inputSchema: { required: ['ref'] } },
+    ]);
+
+    const found = await call('find_thread', { query: 'marker', agent: 'codex' });
+    expect(found.text).toContain(ours.ref);
+    expect(found.text).toMatch(
+      /<quoted-history>[^]*message 2 of 2, assistant.*PELICAN-41[^]*<\/quoted-history>/,
+    );
+    expect((await call('read_thread', { ref: ours.ref })).text).toContain('PELICAN-41');
+
+    for (const query of [
+      'marker',
+      'WALRUS',
+      'walrsu',
+      'marker walrsu pelican',
+      'dir:bank',
+      `dir:${home}`,
+      '',
+    ])
+      expect((await call('find_thread', { query })).text).not.toMatch(/walrus|vault|bank/i);
+    const refused = await call('read_thread', { ref: theirs.ref });
+    expect(refused.isError).toBe(true);
+    expect(refused).toEqual(await call('read_thread', { ref: 'codex:none' }));
+    // A start that both refs share is not ambiguous, or it would tell that the other exists.
+    expect((await call('read_thread', { ref: 'codex:0' })).text).toContain('PELICAN-41');
+  },
+);
+
+test('--all-projects reads every project, and sessions that began after the server', async () => {
+  const { home, shop, bank, theirs } = twoProjects();
+  const { call } = await connect(serverIn(home, shop, '--all-projects'));
+  expect((await call('read_thread', { ref: theirs.ref })).text).toContain('WALRUS-77');
+  writeFiles(home, claudeStore(3, ['About the heron', 'Done.'], { cwd: bank }).files);
+  expect((await call('find_thread', { query: 'heron' })).text).toContain('About the heron');
+});
+
+test('bad input is an error that the model can read, and the server goes on', async () => {
+  const { home, shop, ours } = twoProjects();
+  const { call } = await connect(serverIn(home, shop));
+  for (const [input, cause] of [
+    [{ max_tokens: 1 }, 'max_tokens'],
+    [{ cursor: 'x' }, 'not a cursor'],
+    [{ page: 9 }, '1 page'],
+    [{ around: 9 }, '2 messages'],
+  ] as const)
+    expect(await call('read_thread', { ref: ours.ref, ...input })).toEqual({
+      isError: true,
+      text: expect.stringContaining(cause),
+    });
+  expect((await call('find_thread', { after: 'soonish' })).isError).toBe(true);
+});
+
+test('the description for ACP serves its folder, wherever the agent starts it', async () => {
+  const { home, shop, bank } = twoProjects();
+  const { command, args, env } = threadServerForAcp(shop, cleanEnv(home));
+  const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
+  const { call } = await connect({ command, args, cwd: bank, env: { ...cleanEnv(bank), ...variables } });
+  const { text } = await call('find_thread', { query: 'marker' });
+  expect(text).toContain('PELICAN-41');
+  expect(text).not.toContain('WALRUS');
+});
+
+test('the server ends with its input, having printed nothing', () => {
+  const home = scratchHome();
+  const outcome = spawnSync(process.execPath, [BIN, 'mcp'], {
+    env: cleanEnv(home),
+    cwd: home,
+    input: '',
+    encoding: 'utf8',
+    timeout: 50_000,
+  });
+  expect(outcome).toMatchObject({ status: 0, stdout: '' });
+});
+
+test('--print-config prints settings that start the server', async () => {
+  const { home, shop } = twoProjects();
+  const { stdout, stderr } = cliIn(home).run('mcp', '--print-config', 'claude', '--all-projects');
+  expect(stderr).toContain('~/.claude.json');
+  const { call } = await connect({
+    ...JSON.parse(stdout).mcpServers.rethread,
+    cwd: shop,
+    env: cleanEnv(home),
+  });
+  expect((await call('find_thread', { query: 'marker' })).text).toContain('WALRUS-77');
+  expect(cliIn(home).run('mcp', '--print-config', 'nobody')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('claude, codex'),
+  });
+});
