@@ -7,6 +7,29 @@ const removal = () => import('./commands/delete.ts');
 const confirmed = (command: Command) =>
   command.option('-y, --yes', 'do not ask').option('--dry-run', 'only say what would go');
 
+export function addTransferCommands(program: Command): void {
+  readingCommand(program, 'export', 'write a session as JSON, Markdown or one HTML page, with secrets masked')
+    .argument('[ref]', REF_HELP)
+    .addOption(
+      new Option('--format <format>', "default: by the file's extension, else json").choices([
+        'json',
+        'md',
+        'html',
+      ]),
+    )
+    .option('--full', 'with the originals and marks, not masked: it resumes on another machine')
+    .option('--all', 'every session; with --full, a backup')
+    .option('-o, --output <file>', 'in place of standard output')
+    .action(async (ref, options) => (await import('./commands/export.ts')).exportCommand(ref, options));
+
+  program
+    .command('import')
+    .description('add the sessions of a JSON export, or restore a backup')
+    .argument('<file>')
+    .option('--json', 'print JSON')
+    .action(async (file, options) => (await import('./commands/import.ts')).importCommand(file, options));
+}
+
 export function addOrganiseCommands(program: Command): void {
   readingCommand(program, 'rename', 'give a session a title of your own')
     .argument('<ref>', REF_HELP)

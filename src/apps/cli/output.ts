@@ -1,3 +1,4 @@
+import { toJson } from '../../core/base/plain-text.ts';
 import type { Problem } from '../../core/history/refresh/stores.ts';
 import type { Progress } from '../../core/history/refresh/threads.ts';
 import { styleFor } from '../terminal/style.ts';
@@ -7,9 +8,7 @@ export const style = styleFor(process.stdout, process.env);
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
-/** Control characters that JSON leaves alone are escaped too, so that it is safe on a terminal. */
-export const toJson = (value: unknown): string =>
-  JSON.stringify(value).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+export { toJson };
 
 export const printJson = (value: unknown): void => print(toJson(value));
 

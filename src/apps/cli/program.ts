@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
 import { addContinuityCommands } from './continuity-commands.ts';
 import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
-import { addOrganiseCommands } from './organise-commands.ts';
+import { addOrganiseCommands, addTransferCommands } from './organise-commands.ts';
 import { addProjectCommands } from './project-commands.ts';
 import { addServerCommands } from './server-commands.ts';
 
@@ -71,6 +71,7 @@ export function createProgram(): Command {
   addFindingCommands(program);
   addContinuityCommands(program);
   addOrganiseCommands(program);
+  addTransferCommands(program);
   addServerCommands(program);
   addProjectCommands(program);
   addUpkeepCommands(program);

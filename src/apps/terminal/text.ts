@@ -1,12 +1,7 @@
 import { eastAsianWidth } from 'get-east-asian-width';
+import { plain } from '../../core/base/plain-text.ts';
 
-const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
-// Direction overrides can make a line read as another.
-const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
-
-/** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */
-export const plain = (text: string): string =>
-  text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
+export { plain };
 
 export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
 

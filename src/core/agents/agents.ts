@@ -6,6 +6,7 @@ import { cursor } from './cursor/cursor.ts';
 import { gemini } from './gemini/gemini.ts';
 import { grok } from './grok/grok.ts';
 import { hermes } from './hermes/hermes.ts';
+import { importedMessages } from './imported.ts';
 import { kiro } from './kiro/kiro.ts';
 import { opencode } from './opencode/opencode.ts';
 import { pi } from './pi/pi.ts';
@@ -30,4 +31,6 @@ export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent
 
 /** Undefined for a store that another version of Rethread found. */
 export const findFormat = (store: { agent: string; format: string }): StoreFormat | undefined =>
-  findAgent(store.agent)?.formats.find((format) => format.name === store.format);
+  [...(findAgent(store.agent)?.formats ?? []), importedMessages].find(
+    (format) => format.name === store.format,
+  );

@@ -56,10 +56,12 @@ export interface Store {
   readonly profile: string;
   /** The values that the agent's store variables had when it was found. A resumed session gets them again. */
   readonly env: Env;
+  /** Sets an imported source apart from one that has the same place in the store. */
+  readonly copy?: number;
 }
 
-export const storeKey = ({ agent, format, root }: Pick<Store, 'agent' | 'format' | 'root'>): string =>
-  `${agent}/${format}:${root}`;
+export const storeKey = ({ agent, format, root, copy }: Omit<Store, 'profile' | 'env'>): string =>
+  `${agent}/${format}${copy ? `#${copy}` : ''}:${root}`;
 
 /** Where the profiles would keep sessions in this environment, whether or not anything is there. */
 export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {

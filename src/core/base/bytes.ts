@@ -36,6 +36,20 @@ export const bufferBytes = (buffer: Buffer): Bytes => ({
   close() {},
 });
 
+/** Content that is stored in consecutive pieces. */
+export function joinedBytes<Piece extends { readonly start: number; readonly end: number }>(
+  pieces: readonly Piece[],
+  load: (piece: Piece) => Buffer,
+): Bytes {
+  const read = (start: number, end: number) =>
+    Buffer.concat(
+      pieces
+        .filter((piece) => piece.end > start && piece.start < end)
+        .map((piece) => load(piece).subarray(Math.max(0, start - piece.start), end - piece.start)),
+    );
+  return { size: pieces.at(-1)?.end ?? 0, read, close() {} };
+}
+
 export interface CheckedRange {
   readonly start: number;
   readonly end: number;

@@ -32,7 +32,7 @@ function fileNameFor(text: string): string {
 
 export const sourceName = (store: Store, key: string): string => fileNameFor(`${storeKey(store)}\n${key}`);
 
-async function flush(file: string): Promise<void> {
+export async function flush(file: string): Promise<void> {
   const handle = await fs.promises.open(file, 'r+');
   await handle.sync().finally(() => handle.close());
 }
@@ -77,6 +77,11 @@ export class Library {
 
   giveRef(name: string, ref: string): void {
     this.db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
+  }
+
+  /** Exists only while an import is under way, or after one was interrupted. */
+  get incomingFolder(): string {
+    return path.join(this.folder, 'incoming');
   }
 
   /** For a session's chat log, attachments and saved screens, which go when it is deleted. Not created here. */

@@ -32,6 +32,7 @@ test.each([
   ["const clientSecret: string = 'f00dfeed1234';", "const clientSecret: string = '[masked]';"],
   ['Server=db;Password=Tr0ub4dor;Pooling=true', 'Server=db;Password=[masked];Pooling=true'],
   ['GET /a?access_token=0a1b2c3d4e5f&b=1', 'GET /a?access_token=[masked]&b=1'],
+  ['\x1b[31mAPI_KEY\x1b[m\x1b[K=0a1b2c3d', 'API_KEY=[masked]'],
   ['x-api-key: 0a1b2c3d4e5f', 'x-api-key: [masked]'],
   ['token: "use PASSWORD=hunter2 here"', 'token: "use PASSWORD=[masked] here"'],
   ['redis://:hunter2@cache:6379', 'redis://:[masked]@cache:6379'],

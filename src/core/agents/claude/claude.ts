@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
-import { mcp } from './mcp.ts';
 import { continuation } from './continuation.ts';
+import { mcp } from './mcp.ts';
 import { promptHistory } from './prompt-history.ts';
 import { transcripts } from './transcripts.ts';
 

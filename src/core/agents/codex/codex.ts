@@ -1,6 +1,6 @@
 import type { Agent } from '../agent.ts';
-import { mcp } from './mcp.ts';
 import { continuation } from './continuation.ts';
+import { mcp } from './mcp.ts';
 import { rollouts } from './rollouts.ts';
 
 export const codex: Agent = {

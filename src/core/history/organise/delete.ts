@@ -6,6 +6,7 @@ import { counted } from '../../session/labels.ts';
 import type { Session } from '../../session/model.ts';
 import { matchRefs } from '../catalog.ts';
 import type { History } from '../history.ts';
+import { finishInterrupted } from '../refresh/upkeep.ts';
 import type { Storage } from '../storage.ts';
 import { Families } from './family.ts';
 import { markRemoved, readmit, removeContent, scrubTraces } from './purge.ts';
@@ -103,7 +104,7 @@ export async function deleteSessions(
     ),
   );
   if (inBackground) return history.refresher.refreshInBackground();
-  await withRefreshLocks(storage, () => removeContent(storage));
+  await withLock(storage.lockFile('conversation'), () => finishInterrupted(storage, true));
   await withLock(storage.lockFile('keeping'), () => scrubTraces(storage));
   if (storage.library.removals.has('state', 'removed'))
     throw new RethreadError(

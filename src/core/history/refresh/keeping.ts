@@ -32,7 +32,7 @@ export const sideFilesOf = ({ index }: Storage, row: SourceRow, declared: readon
   ...new Set([...declared, ...(index.sources.summary(row.id)?.outputFiles ?? [])]),
 ];
 
-function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
+export function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
   for (const file of files) {
     if (reader.scan.stat(file)?.isFile())
       yield { info: { path: file }, bytes: fileBytes(reader.scan.resolve(file)) };

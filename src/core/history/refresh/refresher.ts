@@ -9,7 +9,7 @@ import { changedSources, readmitExcluded, unindexedOriginals } from './changes.t
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { isToBeKept, keepingStage, sideFilesOf } from './keeping.ts';
 import { settleSources } from './settle.ts';
-import { knownStores, type Problem, type ScannedStore, scanStore, stampNote } from './stores.ts';
+import { knownStores, type Problem, type ScannedStore, scanStore, stampNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions } from './threads.ts';
 import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
 
@@ -21,7 +21,6 @@ export interface RefreshResult {
 
 /** Keeping this much takes less time than starting a process to do it. */
 const KEEP_AT_ONCE_BYTES = 2 * 1024 * 1024;
-const STATE_NOTE = 'conversation';
 
 /** Brings the index and the library up to date with the agents' stores: conversation first, newest first. */
 export class Refresher {
@@ -102,7 +101,7 @@ export class Refresher {
   async refreshUnlessQueued(): Promise<void> {
     const storage = this.#storage;
     await withLock(storage.lockFile('conversation'), async () => {
-      await finishInterrupted(storage, true);
+      await finishInterrupted(storage, storage.library.removals.has('state', 'marked'));
       await this.#readConversation({}, false);
     });
     const leaveQueue = tryLock(`${storage.lockFile('keeping')}-queue`);

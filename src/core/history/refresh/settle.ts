@@ -26,29 +26,40 @@ export function settleAlone({ index, library }: Storage, id: number, { facts, me
   if (!facts.parent || facts.relation === 'subagent') index.sources.markSettled(id);
 }
 
+/** Of a format, lower being better: the agent's own in their order, then imported messages, then mere prompts. */
+export function rankOf(agent: string, format: string | undefined, promptsOnly = false): number {
+  const formats = findAgent(agent)?.formats ?? [];
+  const at = formats.findIndex(({ name }) => name === format);
+  return (at < 0 ? formats.length : at) + (promptsOnly ? formats.length + 1 : 0);
+}
+
 function describeCopy({ index, library }: Storage, row: SourceRow, isCompared: boolean): Copy {
   const { store, source } = index.sources.origin(row.id) ?? {};
+  const summary = index.sources.summary(row.id);
   return {
     row,
-    formatRank: findAgent(row.agent)?.formats.findIndex(({ name }) => name === store?.format) ?? 0,
+    formatRank: rankOf(row.agent, store?.format, summary?.facts.promptsOnly),
     said: isCompared ? index.chunks.conversation(row.id) : [],
     size: source?.size ?? 0,
-    createdAt: index.sources.summary(row.id)?.createdAt ?? 0,
+    createdAt: summary?.createdAt ?? 0,
     isOwnStore: store?.profile === row.agent,
     ownRef: library.ownRef(row.name),
   };
 }
 
-/** Whether one history extends the other. The same id in two formats is one session before and after a migration. */
-function isSameSession(a: Copy, b: Copy): boolean {
-  const [short, long] = a.said.length <= b.said.length ? [a.said, b.said] : [b.said, a.said];
+/** Whether one extends the other. */
+export function isOneHistory(a: readonly Passage[], b: readonly Passage[]): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   const agrees = ([, , , text]: Passage, at: number) => {
     const other = long[at]?.[3] ?? '';
     // The last message may have been copied while it was being written.
     return text === other || (at === short.length - 1 && (other.startsWith(text) || text.startsWith(other)));
   };
-  return a.formatRank !== b.formatRank || short.every(agrees);
+  return short.every(agrees);
 }
+
+/** The same id in two formats is one session before and after a migration. */
+const isSameSession = (a: Copy, b: Copy) => a.formatRank !== b.formatRank || isOneHistory(a.said, b.said);
 
 const byWorth = (a: Copy, b: Copy) =>
   a.formatRank - b.formatRank ||

@@ -60,6 +60,9 @@ export interface ScannedStore {
   readonly problems: readonly Problem[];
 }
 
+/** Until it says `read`, a refresh also looks for originals that the index lacks. */
+export const STATE_NOTE = 'conversation';
+
 export const stampNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
 /** Has the next refresh look through every store, changed or not. */

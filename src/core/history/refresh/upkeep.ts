@@ -1,4 +1,5 @@
 // What a refresh does besides reading. Finding that nothing is due costs a few lookups, and loads no code.
+import fs from 'node:fs';
 import { tryLock, withLock } from '../../base/lock.ts';
 import type { Storage } from '../storage.ts';
 
@@ -12,12 +13,14 @@ async function whileNotKeeping(storage: Storage, mayWait: boolean, work: () => P
   if (release) await work().finally(release);
 }
 
-/** Before reading, under the conversation lock: goes on with a deletion that was interrupted. */
+/** Before reading, under the conversation lock: goes on with an import or a deletion that was interrupted. */
 export async function finishInterrupted(storage: Storage, mayWait: boolean): Promise<void> {
-  if (!storage.library.removals.has('state', 'marked')) return;
-  await whileNotKeeping(storage, mayWait, async () =>
-    (await import('../organise/purge.ts')).removeContent(storage),
-  );
+  const { library } = storage;
+  if (!library.removals.has('state', 'marked') && !fs.existsSync(library.incomingFolder)) return;
+  await whileNotKeeping(storage, mayWait, async () => {
+    (await import('../organise/purge.ts')).removeContent(storage);
+    await (await import('../import/commit.ts')).settleImport(storage);
+  });
 }
 
 /** After reading, under the conversation lock. */

@@ -19,7 +19,7 @@ import {
   type OriginalsHeader,
 } from './originals.ts';
 
-const BLOCK_SIZE = 256 * 1024;
+export const BLOCK_SIZE = 256 * 1024;
 
 export interface Keepable {
   readonly store: Store;
@@ -28,6 +28,8 @@ export interface Keepable {
   readonly logs: readonly OpenLog[];
   /** Opened one at a time. Each is closed once it is copied. */
   readonly sideFiles: Iterable<OpenLog>;
+  /** For a state that was first kept elsewhere. */
+  readonly keptAt?: number;
 }
 
 /** Opens the file only when there is something to add. */
@@ -148,7 +150,7 @@ class Copier {
 export function keepSource(
   file: string,
   flushedSize: number,
-  { store, source, facts, logs, sideFiles }: Keepable,
+  { store, source, facts, logs, sideFiles, keptAt = Date.now() }: Keepable,
 ): number {
   const kept = new Originals(file);
   const out = new Appender(file, kept.end);
@@ -182,7 +184,7 @@ export function keepSource(
     const commit: Commit = {
       previous: kept.lastCommit,
       revision,
-      keptAt: Date.now(),
+      keptAt,
       source,
       ...state,
       changes,

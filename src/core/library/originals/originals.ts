@@ -7,6 +7,7 @@ import {
   decompress,
   fileBytes,
   type FileVersion,
+  joinedBytes,
   unpack,
 } from '../../base/bytes.ts';
 import { isMissing, RethreadError } from '../../base/errors.ts';
@@ -131,15 +132,7 @@ export class Originals {
 
   /** Valid until this is closed. */
   bytes({ extents }: KeptFile): Bytes {
-    const read = (start: number, end: number) => {
-      const touched = extents.filter((extent) => extent.end > start && extent.start < end);
-      return Buffer.concat(
-        touched.map((extent) =>
-          this.extentData(extent).subarray(Math.max(0, start - extent.start), end - extent.start),
-        ),
-      );
-    };
-    return { size: extents.at(-1)?.end ?? 0, read, close() {} };
+    return joinedBytes(extents, (extent) => this.extentData(extent));
   }
 
   close(): void {

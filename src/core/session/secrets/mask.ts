@@ -1,4 +1,5 @@
 import { isObject } from '../../base/json.ts';
+import { plain } from '../../base/plain-text.ts';
 import type { Message, Part, Session } from '../model.ts';
 import { SECRET_RULES, type SecretRule } from './rules.ts';
 
@@ -25,7 +26,13 @@ function applyRule(text: string, { pattern, confirm }: SecretRule): string {
 }
 
 /** Replaces each secret of a kind listed in docs/secrets.md with `[masked]`. Mask before shortening a text. */
-export const maskSecrets = (text: string): string => SECRET_RULES.reduce(applyRule, text);
+export function maskSecrets(text: string): string {
+  if (!text.includes('\x1b')) return SECRET_RULES.reduce(applyRule, text);
+  // Colours can cut through a secret, as where grep marks its match. They go if there is one.
+  const uncoloured = plain(text);
+  const masked = SECRET_RULES.reduce(applyRule, uncoloured);
+  return masked === uncoloured ? SECRET_RULES.reduce(applyRule, text) : masked;
+}
 
 /** The name of a field can be all that shows its value to be a secret. */
 function maskField(name: string, value: string): string {

@@ -1,0 +1,11 @@
+const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
+// Direction overrides can make a line read as another.
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */
+export const plain = (text: string): string =>
+  text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
+
+/** Control characters that JSON leaves alone are escaped too, so that it is safe on a terminal. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);

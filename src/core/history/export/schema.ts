@@ -1,0 +1,174 @@
+// The JSON export. docs/export.schema.json is made from this.
+import { z } from 'zod';
+import { BLOCK_SIZE } from '../../library/originals/keep.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION } from './format.ts';
+
+const text = z.string();
+const count = z.int().nonnegative();
+const instant = z.iso.datetime({ offset: true });
+const epochMs = z.number().min(0).max(Date.UTC(9999, 0));
+const relation = z.enum(['fork', 'subagent', 'handoff']);
+
+const name = text.max(64).regex(/^\w[\w.-]*$/, 'must be made of letters, digits, dots and dashes');
+// An id ends up in file names and among a command's arguments.
+const id = text
+  .max(255)
+  .regex(/^[^\s./\\\x00-\x1f-][^/\\\x00-\x1f]*$/, 'must not start with a dash or a dot, or hold a slash');
+const relativePath = text
+  .max(4096)
+  .regex(
+    /^(?![A-Za-z]:)(?!(?:.*\/)?\.{0,2}(?:\/|$))[^\\\x00-\x1f]+$/,
+    'must be a relative path with "/" and without ".."',
+  );
+
+const image = z.object({
+  type: z.literal('image'),
+  mediaType: text.optional(),
+  data: text.optional(),
+  path: text.optional(),
+});
+
+const part = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text }),
+  z.object({ type: z.literal('reasoning'), text }),
+  z.object({ type: z.literal('context'), label: text, text }),
+  z.object({
+    type: z.literal('notice'),
+    kind: z.enum(['command', 'compaction', 'interrupt', 'error', 'info']),
+    text,
+  }),
+  z.object({
+    type: z.literal('plan'),
+    text,
+    steps: z.array(z.object({ text, status: z.enum(['pending', 'in_progress', 'completed']) })),
+  }),
+  z.object({
+    type: z.literal('tool'),
+    name: text,
+    callId: text.optional(),
+    input: z.unknown().optional(),
+    files: z.array(z.object({ path: text, action: z.enum(['read', 'edit']) })).optional(),
+    output: text.optional(),
+    isError: z.boolean().optional(),
+    diff: text.optional(),
+    images: z.array(image).optional(),
+    subagent: text.optional(),
+  }),
+  image,
+]);
+
+export const messageSchema = z.object({
+  id: text.min(1),
+  role: z.enum(['user', 'assistant', 'system']),
+  parts: z.array(part),
+  time: instant.optional(),
+  model: text.optional(),
+});
+
+const session = z.object({
+  ref: text.max(400),
+  agent: name,
+  id,
+  title: text,
+  cwd: text.nullable(),
+  parent: text.nullable(),
+  relation: relation.nullish(),
+  createdAt: instant,
+  updatedAt: instant,
+  branch: text.nullish(),
+  model: text.nullish(),
+  tokens: z
+    .object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() })
+    .optional(),
+  scripted: z.boolean().optional(),
+  promptsOnly: z.boolean().optional(),
+});
+
+const marks = z
+  .object({
+    title: text,
+    favorite: z.boolean(),
+    archived: z.boolean(),
+    parent: text,
+    relation,
+  })
+  .partial();
+
+const facts = z
+  .object({
+    id,
+    cwd: text,
+    name: text,
+    suggestedTitle: text,
+    branch: text,
+    parent: text,
+    relation,
+    createdAt: epochMs,
+    updatedAt: epochMs,
+    model: text,
+    scripted: z.boolean(),
+    archived: z.boolean(),
+    promptsOnly: z.boolean(),
+  })
+  .partial()
+  .describe('What the agent records about a session outside its logs.');
+
+export const blockSchema = z.object({
+  crc32: count.describe('Of the compressed bytes.'),
+  data: text.describe(`Base64 of Brotli of at most ${BLOCK_SIZE} bytes.`),
+});
+
+const file = z.object({
+  path: relativePath,
+  name: text.optional().describe('For a log whose name is not its path.'),
+  pieces: z
+    .array(z.object({ block: count, length: count.min(1).max(BLOCK_SIZE) }))
+    .describe('The content is the first `length` bytes of each of these blocks, in order.'),
+});
+
+const revision = z.object({
+  keptAt: epochMs,
+  source: z.object({ id, modifiedAt: epochMs, paths: z.array(relativePath), facts: facts.optional() }),
+  facts,
+  logs: z.array(
+    z.object({
+      path: relativePath,
+      name: text.optional(),
+      shape: z.enum(['lines', 'document', 'text', 'rows', 'extract']).optional(),
+      limit: count.optional(),
+      isBase: z.boolean().optional(),
+    }),
+  ),
+  files: z.array(file).describe("Logs and side files, with paths relative to the agent's store."),
+});
+
+export const entrySchema = z.object({
+  session,
+  messages: z
+    .array(messageSchema)
+    .optional()
+    .describe('The current branch. A backup has the originals instead.'),
+  marks: marks.optional(),
+  originals: z
+    .object({ format: name, key: text.min(1), revisions: z.array(revision).min(1).describe('Oldest first.') })
+    .optional(),
+  ownFiles: z.array(file).optional().describe("Rethread's chat log, attachments and saved screens."),
+  blocks: z.array(blockSchema).optional(),
+});
+
+export const exportSchema = z
+  .object({
+    format: z.literal(EXPORT_FORMAT),
+    version: z.literal(EXPORT_VERSION),
+    exportedAt: instant,
+    masked: z.boolean(),
+    deleted: z.array(text).optional().describe('In a backup: the refs of deleted sessions.'),
+    sessions: z.array(entrySchema).describe('A session is followed by its subagents.'),
+  })
+  .meta({ title: 'Rethread export' });
+
+export type ExportEntry = z.infer<typeof entrySchema>;
+export type ExportedOriginals = NonNullable<ExportEntry['originals']>;
+export type ExportedRevision = z.infer<typeof revision>;
+export type ExportedFile = z.infer<typeof file>;
+export type ExportedBlock = z.infer<typeof blockSchema>;

@@ -1,0 +1,59 @@
+// What the Markdown and the HTML export say alike.
+import { findAgent } from '../../agents/agents.ts';
+import { isObject } from '../../base/json.ts';
+import { callSummary } from '../../session/labels.ts';
+import { asTitle, type ImagePart, type Message, type Session, type ToolPart } from '../../session/model.ts';
+
+const agentLabel = ({ agent }: Session) => findAgent(agent)?.label ?? agent;
+
+export const timeLabel = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+
+export function sessionFacts(session: Session): [label: string, value: string][] {
+  const facts: [string, string | null][] = [
+    ['Agent', agentLabel(session)],
+    ['Model', session.model],
+    ['Folder', session.cwd],
+    ['Branch', session.branch],
+    ['Started', timeLabel(session.createdAt)],
+    ['Session', session.ref],
+    [session.relation === 'subagent' ? 'Subagent of' : 'Continues', session.parent],
+  ];
+  return facts.flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+/** Undefined for notices and context, which nobody says. */
+export function speakerOf({ role, parts }: Message, session: Session): string | undefined {
+  if (role === 'system' || parts.every(({ type }) => type === 'context' || type === 'notice'))
+    return undefined;
+  return role === 'user' ? 'User' : agentLabel(session);
+}
+
+export const callLabel = (call: ToolPart): string =>
+  `${asTitle(callSummary(call))}${call.isError ? ' (failed)' : ''}`;
+
+export const imageLabel = ({ path, mediaType }: ImagePart): string =>
+  `Image: ${path ?? mediaType ?? 'not kept'}`;
+
+/** A command or a patch reads better as it is than as JSON. */
+function inputText(input: unknown): string {
+  const asText = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+  if (!isObject(input)) return asText(input);
+  return Object.entries(input)
+    .map(([name, value]) => `${name}:${asText(value).includes('\n') ? '\n' : ' '}${asText(value)}`)
+    .join('\n');
+}
+
+export function callSections({
+  input,
+  diff,
+  output,
+}: ToolPart): [kind: 'input' | 'diff' | 'output', text: string][] {
+  const sections = [
+    ['input', inputText(input)],
+    ['diff', diff],
+    ['output', output],
+  ] as const;
+  return sections.flatMap(([kind, text]) => (text?.trim() ? [[kind, text]] : []));
+}
+
+export const FOOTNOTE = 'Exported with Rethread. Recognised secrets are masked.';
