@@ -9,6 +9,7 @@ import type { Choice, Intent, Launch, Obstacle, Plan } from '../../core/continui
 import { planFor } from '../../core/continuity/planning.ts';
 import { shellLine } from '../../core/continuity/shell-line.ts';
 import type { History } from '../../core/history/history.ts';
+import { obstacleMessage, planLines } from '../terminal/plan-lines.ts';
 import { plain, plainLine } from '../terminal/text.ts';
 import { print, printJson, tell } from './output.ts';
 
@@ -37,16 +38,7 @@ function commandFor({ intent, asksFolder }: Choice): string {
 const optionLines = ({ choices }: Obstacle) =>
   choices.map((choice) => `  ${choice.label}: ${commandFor(choice)}`);
 
-function tellPlan({ continuity, reason, warnings, recap, rememberedArgs }: Plan): void {
-  const lines = [
-    `${continuity}: ${reason}`,
-    ...warnings.map(({ text }) => `  ! ${text}`),
-    recap.request && `  Last request: ${recap.request}`,
-    recap.reply && `  Last reply: ${recap.reply}`,
-    rememberedArgs.length > 0 && `  With the arguments from last time: ${shellQuote(rememberedArgs)}`,
-  ];
-  for (const line of lines) if (line) tell(plainLine(line));
-}
+const tellPlan = (plan: Plan) => planLines(plan).forEach(tell);
 
 /** Without the environment, which may hold a profile's keys. */
 function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>): object {
@@ -87,10 +79,7 @@ async function settle(history: History, intent: Intent, canAsk: boolean): Promis
   const plan = planFor(history, intent);
   const { obstacle } = plan;
   if (!obstacle) return plan;
-  const message =
-    plan.continuity === 'fresh' && plan.reason !== obstacle.message && obstacle.kind === 'unable'
-      ? `${plan.reason} ${obstacle.message}`
-      : obstacle.message;
+  const message = obstacleMessage(plan, obstacle);
   if (!canAsk || obstacle.choices.length === 0)
     throw new RethreadError('refused', [message, ...optionLines(obstacle)].map(plainLine).join('\n'));
   const chosen = await ask({ ...obstacle, message }, history.places.home);

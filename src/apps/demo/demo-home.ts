@@ -4,7 +4,7 @@ import path from 'node:path';
 import { AGENTS } from '../../core/agents/agents.ts';
 import { createPrivateFolder, type Env } from '../../core/base/places.ts';
 import { History } from '../../core/history/history.ts';
-import { filesOf, idOf } from './formats.ts';
+import { filesOf, idOf, touchedFiles } from './formats.ts';
 import { SERVICES } from './scripts/services.ts';
 import { SHOP } from './scripts/shop.ts';
 
@@ -36,9 +36,13 @@ async function furnish(home: string, env: Env): Promise<void> {
   for (const program of AGENTS.flatMap((agent) => agent.programs))
     write(path.join(home, 'bin', program), STAND_IN, 0o700);
   const now = Date.now();
+  const lastYear = new Date(now - 365 * 86_400_000);
   const expiring = SCRIPTS.flatMap((script) => {
     const cwd = projectIn(home, script.project);
     createPrivateFolder(cwd);
+    // Older than every session, or a plan would call them changed.
+    for (const [name, text] of touchedFiles(script))
+      fs.utimesSync(write(path.join(cwd, name), `${text}\n`), lastYear, lastYear);
     const files = Object.entries(filesOf(script, cwd, now)).map(([name, content]) =>
       write(
         path.join(home, name),
@@ -60,17 +64,13 @@ async function furnish(home: string, env: Env): Promise<void> {
   }
 }
 
-/** A throw-away home with made-up sessions, already indexed and kept. The caller removes it. */
+/** A throw-away home with made-up sessions, already indexed and kept. It goes with `remove`, or when the process exits. */
 export async function createDemoHome(callerEnv: Env): Promise<DemoHome> {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rethread-demo-')));
   const remove = () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  process.once('exit', remove);
   const kept = Object.entries(callerEnv).filter(([name]) => HARMLESS_VARIABLE.test(name));
   const env = { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home, PATH: path.join(home, 'bin') };
-  try {
-    await furnish(home, env);
-  } catch (error) {
-    remove();
-    throw error;
-  }
+  await furnish(home, env);
   return { env, cwd: projectIn(home, 'shop'), remove };
 }

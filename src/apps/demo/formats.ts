@@ -194,6 +194,16 @@ function pi(script: Script, { id, cwd, timeOf }: Recording): Files {
   return { [`${folder}/${timeOf(0).replace(/[:.]/g, '-')}_${id}.jsonl`]: [header, ...entries] };
 }
 
+/** By path from the project: what the session saw of each file, or left in it. */
+export const touchedFiles = ({ turns }: Script): (readonly [name: string, text: string])[] =>
+  turns.flatMap((turn) =>
+    'edit' in turn
+      ? [[turn.edit, side(turn, '-').join('\n')] as const]
+      : 'read' in turn
+        ? [[turn.read, turn.output] as const]
+        : [],
+  );
+
 const TURN_MS = 25_000;
 
 export function filesOf(script: Script, cwd: string, now: number): Files {

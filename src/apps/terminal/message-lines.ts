@@ -1,13 +1,23 @@
 import { flatText } from '../../core/base/json.ts';
-import { callSummary } from '../../core/session/labels.ts';
+import { callSummary, counted } from '../../core/session/labels.ts';
 import type { Message, Part, ToolPart } from '../../core/session/model.ts';
+import type { Paint, Style } from './style.ts';
 import { plain, plainLine } from './text.ts';
 
 /** A line of plain text, and what kind of text it is. */
 export interface Line {
   readonly text: string;
-  readonly tone: 'speaker' | 'text' | 'call' | 'quiet';
+  readonly tone: 'speaker' | 'text' | 'call' | 'quiet' | 'added' | 'removed';
 }
+
+export const paintsFor = (style: Style): Record<Line['tone'], Paint> => ({
+  speaker: style.bold,
+  text: (text) => text,
+  call: style.accent,
+  quiet: style.dim,
+  added: style.good,
+  removed: style.bad,
+});
 
 const FOLDED_LINES = 4;
 const FOLDED_WIDTH = 160;
@@ -22,8 +32,16 @@ function indented(text: string, isFull: boolean): Line[] {
     : all
         .slice(0, FOLDED_LINES)
         .map((line) => (line.length > FOLDED_WIDTH ? `${line.slice(0, FOLDED_WIDTH)}…` : line));
-  if (shown.length < all.length) shown.push(`… ${all.length - shown.length} more lines`);
+  if (shown.length < all.length) shown.push(`… ${counted(all.length - shown.length, 'more line')}`);
   return shown.map((line) => ({ text: `    ${line}`, tone: 'quiet' }));
+}
+
+/** Folded, it shows only what changed: the call has named the file. */
+function diffLines(diff: string, isFull: boolean): Line[] {
+  const changes = isFull ? null : diff.match(/^(?!--- |\+\+\+ )[-+].*/gm);
+  return indented(changes?.join('\n') ?? diff, isFull).map((line) =>
+    /^ {4}[-+]/.test(line.text) ? { ...line, tone: line.text[4] === '+' ? 'added' : 'removed' } : line,
+  );
 }
 
 function toolLines(part: ToolPart, isFull: boolean): Line[] {
@@ -39,7 +57,7 @@ function toolLines(part: ToolPart, isFull: boolean): Line[] {
       tone: 'call',
     },
     ...(isFull && input !== line ? indented(input, true) : []),
-    ...indented(part.diff ?? '', isFull),
+    ...diffLines(part.diff ?? '', isFull),
     ...indented(part.output ?? '', isFull),
   ];
 }

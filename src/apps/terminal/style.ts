@@ -4,7 +4,10 @@ import { plainLine } from './text.ts';
 
 export type Paint = (text: string) => string;
 
-export type Style = Record<'bold' | 'dim' | 'match' | 'good' | 'warning' | 'accent' | 'reverse', Paint> & {
+export type Style = Record<
+  'bold' | 'dim' | 'match' | 'good' | 'bad' | 'warning' | 'accent' | 'reverse',
+  Paint
+> & {
   agent(name: string): Paint;
 };
 
@@ -24,6 +27,7 @@ export function styleFor(stream: { isTTY?: boolean }, env: Env): Style {
     reverse: code(7, 27),
     match: env.NO_COLOR ? code('1;4', '22;24') : code('1;33', '22;39'),
     good: colour(32),
+    bad: colour(31),
     warning: colour(33),
     accent: colour(36),
     agent: (name) =>

@@ -1,7 +1,17 @@
-/** What can be done to the selected session. */
-export type Command = 'resume' | 'copy';
-
-/** The list's keys for commands. The first of each is the one shown. */
-export const COMMAND_KEYS: readonly { command: Command; keys: readonly string[]; label: string }[] = [
+/** The list's keys for what can be done to a session, most used first. A command's first key is the one shown. */
+export const COMMAND_KEYS = [
+  { command: 'fork', keys: ['f'], label: 'fork' },
+  { command: 'handOff', keys: ['h'], label: 'hand off' },
+  { command: 'favorite', keys: ['s', '*'], label: 'favorite' },
+  { command: 'rename', keys: ['r'], label: 'rename' },
+  { command: 'delete', keys: ['d', 'delete', 'backspace'], label: 'delete' },
+  { command: 'archive', keys: ['a'], label: 'archive' },
   { command: 'copy', keys: ['c'], label: 'copy command' },
-];
+  { command: 'plan', keys: ['p'], label: 'plan' },
+  { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },
+] as const;
+
+export type Command = 'resume' | (typeof COMMAND_KEYS)[number]['command'];
+
+export const commandFor = (key: string): Command | undefined =>
+  COMMAND_KEYS.find(({ keys }) => keys.some((name) => name === key))?.command;

@@ -8,13 +8,15 @@ export interface Option {
 }
 
 export type Dialog = { readonly title: string; readonly lines: readonly string[] } & (
-  | { readonly kind: 'confirm' | 'help' }
+  | { readonly kind: 'confirm' | 'info' }
   | { readonly kind: 'menu'; readonly options: readonly Option[]; readonly selected: number }
   | { readonly kind: 'input'; readonly field: Field }
 );
 
-/** Still open, or closed with an answer: an option's index, the text, `true` for yes, or null if cancelled. */
-export type DialogStep = { readonly dialog: Dialog } | { readonly answer: number | string | true | null };
+/** An option's index, the text, `true` for yes, or null if cancelled. */
+export type Answer = number | string | true | null;
+
+export type DialogStep = { readonly dialog: Dialog } | { readonly answer: Answer };
 
 const MENU_MOVES: Readonly<Record<string, number>> = {
   up: -1,
@@ -31,7 +33,7 @@ export function pressInDialog(dialog: Dialog, key: Key): DialogStep {
   const { name } = key;
   if (name === 'escape') return { answer: null };
   switch (dialog.kind) {
-    case 'help':
+    case 'info':
       return { answer: null };
     case 'confirm':
       if (['y', 'Y', 'enter'].includes(name)) return { answer: true };

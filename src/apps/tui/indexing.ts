@@ -11,10 +11,12 @@ export class Indexing {
   readonly #onEnd: () => void;
   #version: string;
   #isRunning = false;
-  #startedAt = -Infinity;
+  #endedAt: number;
   #changedAt = -Infinity;
 
-  constructor(history: History, onEnd: () => void) {
+  /** Without `refreshes`, it only watches what other processes do. */
+  constructor(history: History, refreshes: boolean, onEnd: () => void) {
+    this.#endedAt = refreshes ? -Infinity : Infinity;
     this.#history = history;
     this.#onEnd = onEnd;
     this.#version = history.version;
@@ -28,13 +30,14 @@ export class Indexing {
   }
 
   startIfStale(): void {
-    if (this.#isRunning || performance.now() - this.#startedAt < STALE_MS) return;
+    if (this.#isRunning || performance.now() - this.#endedAt < STALE_MS) return;
     this.#isRunning = true;
     const end = () => {
-      [this.#isRunning, this.#startedAt] = [false, performance.now()];
+      [this.#isRunning, this.#endedAt] = [false, performance.now()];
       this.#onEnd();
     };
-    this.#history.refresher.refreshInBackground(end).catch(end);
+    // Starting a process takes milliseconds, so the frame comes first.
+    setImmediate(() => void this.#history.refresher.refreshInBackground(end).catch(end));
   }
 
   /** Whether anything was written since this was last asked. */

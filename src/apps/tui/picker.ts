@@ -1,20 +1,22 @@
 import { messageOf } from '../../core/base/errors.ts';
+import type { Intent } from '../../core/continuity/plan.ts';
 import { describeStores } from '../../core/history/diagnosis.ts';
 import type { History } from '../../core/history/history.ts';
 import { worktreeOf } from '../../core/project/worktree.ts';
 import { noHistoryLines } from '../terminal/no-history.ts';
 import { styleFor } from '../terminal/style.ts';
 import type { Command } from './bindings.ts';
-import type { Choice, Context } from './commands.ts';
-import { type Dialog, pressInDialog } from './dialog.ts';
+import type { Context } from './commands/context.ts';
+import { type Answer, type Dialog, pressInDialog } from './dialog.ts';
+import { Finder } from './finder.ts';
 import { Indexing } from './indexing.ts';
 import { textIn } from './input/field.ts';
 import type { Key } from './input/keys.ts';
 import { Preview } from './preview.ts';
-import { findResults, type Row } from './results.ts';
+import type { Row } from './results.ts';
 import { Screen } from './screen.ts';
-import { initialState, isTyping, press, selectedRow, type State, withResults } from './state.ts';
-import { frameOf } from './view/frame.ts';
+import { initialState, isTyping, press, selectedRow, type State } from './state.ts';
+import { frameOf, type Scene } from './view/frame.ts';
 import { helpLines } from './view/hints.ts';
 import { layOut } from './view/layout.ts';
 import { scrolledTop } from './view/list.ts';
@@ -27,13 +29,18 @@ export interface PickerOptions {
   readonly cwd?: string;
   /** False leaves the index as it is. */
   readonly refresh?: boolean;
+  /** Where the session is to be opened, which decides what its plan asks. By default on a terminal. */
+  readonly open?: Intent['open'];
   /** What the hints call Enter. */
   readonly enterLabel?: string;
   readonly banner?: string;
 }
 
-/** Takes over the terminal until the user has chosen, or closed it. The caller must not read standard input meanwhile. */
-export async function openPicker(history: History, options: PickerOptions = {}): Promise<Choice | undefined> {
+/**
+ * Takes over the terminal until the user closes it, or has chosen and answered what the plan asks. It starts nothing.
+ * The caller must not read standard input meanwhile.
+ */
+export async function openPicker(history: History, options: PickerOptions = {}): Promise<Intent | undefined> {
   const screen = new Screen();
   try {
     return await new Picker(history, screen, options).run();
@@ -42,53 +49,55 @@ export async function openPicker(history: History, options: PickerOptions = {}):
   }
 }
 
-const KEYSTROKE_BUDGET_MS = 15;
-/** A search that was cut short goes on in slices, so that a key never waits for longer than this. */
-const IDLE_BUDGET_MS = 60;
 /** Work that can wait does so until no key has come for this long. */
-const PAUSE_MS = 80;
-const POLL_MS = { indexing: 200, quiet: 1000 };
+const PAUSE_MS = { cutShort: 80, indexing: 200, quiet: 1000 };
 
+/** Joins the keys, the state, the history and the screen. */
 class Picker {
   readonly #history: History;
   readonly #screen: Screen;
-  readonly #options: PickerOptions & { cwd: string; worktree: string; enterLabel: string };
+  readonly #options: PickerOptions & { worktree: string; enterLabel: string };
   readonly #indexing: Indexing;
+  readonly #finder: Finder;
   readonly #style = styleFor(process.stdout, process.env);
   #state: State;
   #dialog?: Dialog;
   #top = 0;
-  /** What the results answer. */
-  #asked = { question: '', limit: 0, attempts: 0 };
-  #preview?: { key: string; view: Preview };
+  #preview?: Preview;
   #noHistory?: readonly string[];
   #isInterrupted = false;
 
   constructor(history: History, screen: Screen, options: PickerOptions) {
-    const { cwd = process.cwd(), query = '', focus = 'search', enterLabel = 'resume' } = options;
+    const {
+      cwd = process.cwd(),
+      query = '',
+      focus = 'search',
+      enterLabel = 'resume',
+      refresh = true,
+    } = options;
+    const worktree = worktreeOf(cwd);
     this.#history = history;
     this.#screen = screen;
-    this.#options = { ...options, cwd, enterLabel, worktree: worktreeOf(cwd) };
-    this.#indexing = new Indexing(history, () => screen.wake());
+    this.#options = { ...options, enterLabel, worktree };
+    this.#indexing = new Indexing(history, refresh, () => screen.wake());
+    this.#finder = new Finder(history, cwd, worktree);
     this.#state = initialState(query, focus);
   }
 
-  async run(): Promise<Choice | undefined> {
+  async run(): Promise<Intent | undefined> {
     for (let key; (key = await this.#nextKey());) {
       // A key that was typed ahead acts on the results of what was typed before it.
-      if (!isTyping(this.#state, key)) this.#answer(key.name === 'enter' ? Infinity : KEYSTROKE_BUDGET_MS);
+      if (!isTyping(this.#state, key)) this.#answer(key.name === 'enter' ? Infinity : undefined);
       const { list, preview } = this.#layout;
-      const { state, effect } = press(this.#state, key, {
-        list: list.rows >> 1,
-        preview: Math.max(1, preview.rows - 1),
-      });
+      const pages = { list: list.rows >> 1, preview: Math.max(1, preview.rows - 1) };
+      const { state, effect } = press(this.#state, key, pages);
       this.#state = state;
       if (effect?.type === 'close') break;
       if (effect?.type === 'scroll') this.#loadPreview()?.scroll(effect.lines);
       if (effect?.type === 'help')
-        await this.#ask({ kind: 'help', title: 'Keys', lines: helpLines(this.#options.enterLabel) });
-      const choice = effect?.type === 'command' && (await this.#perform(effect.command, effect.row));
-      if (choice) return choice;
+        await this.#ask({ kind: 'info', title: 'Keys', lines: helpLines(this.#options.enterLabel) });
+      const intent = effect?.type === 'command' && (await this.#perform(effect.command, effect.row));
+      if (intent) return intent;
     }
     return undefined;
   }
@@ -100,7 +109,7 @@ class Picker {
   /** Draws and does what was put off, only while no key is waiting. Undefined after Ctrl+C. */
   async #nextKey(): Promise<Key | undefined> {
     const screen = this.#screen;
-    if (this.#options.refresh !== false) setImmediate(() => this.#indexing.startIfStale());
+    this.#indexing.startIfStale();
     while (!this.#isInterrupted) {
       const key = screen.keys.shift();
       if (!key) await this.#rest();
@@ -114,101 +123,66 @@ class Picker {
 
   /** The list first, then the preview, then whatever has changed. A key ends it at each step. */
   async #rest(): Promise<void> {
-    const screen = this.#screen;
-    this.#answer(KEYSTROKE_BUDGET_MS);
+    const [history, screen, indexing] = [this.#history, this.#screen, this.#indexing];
+    this.#answer();
     this.#draw();
     await screen.idle(0);
     if (screen.keys.length > 0) return;
+
     this.#loadPreview();
-    const isEmpty = !this.#indexing.isBusy && this.#history.catalog.rows.length === 0;
+    const isEmpty =
+      this.#state.results.rows.length === 0 && !indexing.isBusy && history.catalog.rows.length === 0;
     this.#noHistory = isEmpty
-      ? (this.#noHistory ?? noHistoryLines(describeStores(this.#history), this.#history.places.home))
+      ? (this.#noHistory ?? noHistoryLines(describeStores(history), history.places.home))
       : undefined;
     this.#draw();
-    const { isCutShort } = this.#state.results;
-    await screen.idle(isCutShort ? PAUSE_MS : POLL_MS[this.#indexing.isBusy ? 'indexing' : 'quiet']);
+    const { hasMoved, focus, query, results } = this.#state;
+    await screen.idle(PAUSE_MS[results.isCutShort ? 'cutShort' : indexing.isBusy ? 'indexing' : 'quiet']);
     if (screen.keys.length > 0) return;
-    const { hasMoved, focus, query } = this.#state;
-    // Only a list that nobody has touched follows its newest row.
-    const isHeld = hasMoved || focus === 'list' || (!isCutShort && textIn(query) !== '');
-    if (this.#indexing.hasChanged() || isCutShort)
-      this.#find(IDLE_BUDGET_MS * ++this.#asked.attempts, isHeld);
+
+    // Only an untouched list follows its newest row, and only an unfinished search its best.
+    const holds = hasMoved || focus === 'list' || (!results.isCutShort && textIn(query) !== '');
+    if (indexing.hasChanged() || results.isCutShort) this.#state = this.#finder.again(this.#state, { holds });
   }
 
-  /** Searches if the query has changed, or the list is about to run out of rows. */
-  #answer(budgetMs: number): void {
-    const { query, isHereOnly, selected, results } = this.#state;
-    const question = JSON.stringify([textIn(query), isHereOnly]);
-    const inSight = Math.ceil(
-      layOut(this.#screen.size, false).list.rows / (textIn(query).includes(':') || !textIn(query) ? 1 : 2),
-    );
-    if (question !== this.#asked.question) {
-      this.#asked = { question, limit: selected + inSight, attempts: 0 };
-      this.#find(budgetMs, false);
-    } else if (results.hasMore && Math.max(selected + 1, this.#top + inSight) > results.rows.length) {
-      this.#asked.limit = selected + 2 * inSight;
-      this.#find(budgetMs, true);
-    }
-  }
-
-  #find(budgetMs: number, keepsSelection: boolean): void {
-    const state = this.#state;
-    const { cwd, worktree } = this.#options;
-    const keep = keepsSelection ? selectedRow(state)?.ref : undefined;
-    const request = {
-      query: textIn(state.query),
-      cwd,
-      budgetMs,
-      within: state.isHereOnly ? worktree : undefined,
-    };
-    const find = () => findResults(this.#history, { ...request, limit: this.#asked.limit }, state.results);
-    let results = find();
-    // New rows may have pushed the selected one past the limit.
-    const isLost = () =>
-      keep && !results.rows.some(({ ref }) => ref === keep) && this.#history.catalog.find(keep);
-    for (let tries = 0; tries < 3 && results.hasMore && isLost(); tries++) {
-      this.#asked.limit *= 3;
-      results = find();
-    }
-    this.#state = withResults(state, results, keep);
-  }
-
-  #previewKey(): string {
-    const row = selectedRow(this.#state);
-    const match = row && 'snippet' in row && [row.position, row.snippet];
-    return JSON.stringify([row?.ref, row?.updatedAt, row?.sourceGone, match, this.#layout.preview.columns]);
+  #answer(budgetMs?: number): void {
+    const { rows } = layOut(this.#screen.size, false).list;
+    this.#state = this.#finder.answer(this.#state, this.#top, rows, budgetMs);
+    this.#top = scrolledTop(this.#state, this.#top, rows);
   }
 
   #loadPreview(): Preview | undefined {
-    const [row, key, { preview }] = [selectedRow(this.#state), this.#previewKey(), this.#layout];
-    if (this.#preview?.key !== key)
-      this.#preview = row && {
-        key,
-        view: new Preview(this.#history, row, this.#state.results.terms, preview.columns),
-      };
-    return this.#preview?.view;
+    this.#answer();
+    const [row, { columns }] = [selectedRow(this.#state), this.#layout.preview];
+    if (!row || !this.#preview?.shows(row, columns))
+      this.#preview = row && new Preview(this.#history, row, this.#state.results.terms, columns);
+    return this.#preview;
   }
 
   #draw(): void {
-    const { list, preview } = this.#layout;
-    const { worktree, enterLabel, banner } = this.#options;
-    if (list.rows > 0) this.#top = scrolledTop(this.#state, this.#top, list.rows);
-    const scene = {
+    const { columns, rows } = this.#layout.preview;
+    const [shown, selected] = [this.#preview, selectedRow(this.#state)];
+    const scene: Scene = {
+      ...this.#options,
       state: this.#state,
       dialog: this.#dialog,
       top: this.#top,
-      preview: this.#preview?.key === this.#previewKey() ? this.#preview.view.view(preview.rows) : [],
+      preview:
+        shown?.width === columns
+          ? {
+              row: selected?.ref === shown.row.ref ? selected : shown.row,
+              terms: shown.terms,
+              lines: shown.view(rows),
+              home: this.#history.places.home,
+            }
+          : undefined,
       isIndexing: this.#indexing.isBusy,
       noHistory: this.#noHistory,
-      home: this.#history.places.home,
-      worktree,
-      enterLabel,
-      banner,
     };
     this.#screen.draw(frameOf(scene, this.#screen.size, this.#style));
   }
 
-  async #ask(dialog: Dialog): ReturnType<Context['ask']> {
+  async #ask(dialog: Dialog): Promise<Answer> {
     this.#dialog = dialog;
     try {
       for (let key; (key = await this.#nextKey());) {
@@ -222,20 +196,27 @@ class Picker {
     }
   }
 
-  async #perform(command: Command, row: Row): Promise<Choice | undefined> {
+  async #perform(command: Command, row: Row): Promise<Intent | undefined> {
     const context: Context = {
+      ...this.#finder.scopeOf(this.#state),
       history: this.#history,
+      open: this.#options.open,
+      inBackground: this.#options.refresh !== false,
       ask: (dialog) => this.#ask(dialog),
       copy: (text) => this.#screen.copy(text),
     };
     try {
-      const outcome = await (await import('./commands.ts')).COMMANDS[command](row, context);
+      const outcome = await (await import('./commands/commands.ts')).COMMANDS[command](row, context);
       if (typeof outcome === 'object') return outcome;
-      if (outcome) this.#state = { ...this.#state, notice: { text: outcome } };
+      // An archived session leaves the list, and is not worth looking for further down.
+      if (outcome)
+        this.#state = {
+          ...this.#finder.again(this.#state, { holds: command !== 'archive' }),
+          notice: outcome,
+        };
     } catch (error) {
-      await this.#ask({ kind: 'help', title: 'That did not work', lines: [messageOf(error)] });
+      await this.#ask({ kind: 'info', title: 'That did not work', lines: [messageOf(error)] });
     }
-    this.#find(IDLE_BUDGET_MS, true);
     return undefined;
   }
 }

@@ -26,7 +26,9 @@ function bestLine(lines: readonly Line[], terms: readonly Term[]): number {
 
 /** A window on a session: at its match, or else at its end. Messages are read as they scroll into view. */
 export class Preview {
-  readonly #width: number;
+  readonly row: Row;
+  readonly terms: readonly Term[];
+  readonly width: number;
   /** The wrapped lines that have been reached, and the window's place in them. */
   readonly #lines: Line[] = [];
   #top = 0;
@@ -34,21 +36,29 @@ export class Preview {
   #below: Iterator<Line, unknown> = [].values();
 
   constructor(history: History, row: Row, terms: readonly Term[], width: number) {
-    this.#width = width;
-    this.#guard(() => this.#open(history, row, terms));
+    [this.row, this.terms, this.width] = [row, terms, width];
+    this.#guard(() => this.#open(history));
   }
 
-  #open(history: History, row: Row, terms: readonly Term[]): void {
+  /** Whether it still does for this row, and can keep its place. */
+  shows(row: Row, width: number): boolean {
+    const keyOf = (one: Row) =>
+      [one.ref, one.updatedAt, one.sourceGone, 'snippet' in one && [one.position, one.highlights]].join();
+    return width === this.width && keyOf(row) === keyOf(this.row);
+  }
+
+  #open(history: History): void {
+    const { row, terms } = this;
     const hit = 'snippet' in row && row.position !== null ? row : undefined;
     const transcript = history.transcript(row.ref, { allBranches: Boolean(hit?.matchedBranch) });
     const matched = hit ? transcript.indexOf(hit.messageId ?? hit.position ?? -1) : -1;
     const isUnfolded = hit?.matchedIn === 'tool' || hit?.matchedIn === 'reasoning';
-    const linesAt = (at: number) => linesOf(transcript, at, row.agent, isUnfolded && at === matched);
+    const linesAt = (at: number) => linesOf(transcript, at, row, isUnfolded && at === matched);
 
     const start = matched < 0 ? transcript.length : matched;
     const lines = matched < 0 ? [] : linesAt(start);
     const first = bestLine(lines, terms);
-    const wrapped = (line: Line) => wrap(line.text, this.#width).map((text) => ({ ...line, text }));
+    const wrapped = (line: Line) => wrap(line.text, this.width).map((text) => ({ ...line, text }));
     this.#above = (function* () {
       for (let at = start; at >= 0; at--)
         for (const line of (at === start ? lines.slice(0, first) : linesAt(at)).reverse())
@@ -68,7 +78,7 @@ export class Preview {
       read();
     } catch (error) {
       this.#top = this.#lines.length;
-      for (const text of wrap(plainLine(messageOf(error)), this.#width))
+      for (const text of wrap(plainLine(messageOf(error)), this.width))
         this.#lines.push({ text, tone: 'quiet' });
     }
   }
@@ -95,12 +105,16 @@ export class Preview {
   }
 }
 
-function linesOf(transcript: Transcript, at: number, agent: string, isFull: boolean): Line[] {
+function linesOf(transcript: Transcript, at: number, { agent, cwd }: Row, isFull: boolean): Line[] {
   const messages = transcript.slice(Math.max(0, at - 1), at + 1);
   const [message, previous] = messages.reverse();
   if (!message) return [];
   const lines = messageLines(message, { previous, isFull, agentLabel: findAgent(agent)?.label ?? agent });
+  // The heading has the folder, and a call's line little room.
+  const shortened = (line: Line) =>
+    line.tone === 'call' && cwd ? { ...line, text: line.text.replaceAll(` ${cwd}/`, ' ') } : line;
   return lines
     .slice(at === 0 && !lines[0]?.text ? 1 : 0)
+    .map(shortened)
     .flatMap((line) => (line.text.match(PIECE) ?? ['']).map((text) => ({ ...line, text })));
 }

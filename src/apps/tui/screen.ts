@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import { exitBy, exitsOnSignals } from '../terminal/signals.ts';
 import { type Key, keyDecoder } from './input/keys.ts';
 
 export interface Size {
@@ -16,7 +16,6 @@ export interface Frame {
 // The other screen, bracketed paste, and no wrapping: a terminal may take a character for wider than we do.
 const ENTER = '\x1b[?1049h\x1b[?2004h\x1b[?7l';
 const LEAVE = '\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?25h\x1b[?1049l';
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 const moveTo = (row: number, column: number) => `\x1b[${row + 1};${column + 1}H`;
 
@@ -35,15 +34,13 @@ export class Screen {
       this.keys.push(key);
       this.wake();
     };
-    const exitBy = (signal: (typeof ENDING_SIGNALS)[number]) => () =>
-      process.exit(128 + constants.signals[signal]);
     this.#listeners = [
       [process.stdin, 'data', keyDecoder(onKey)],
       [process.stdin, 'end', exitBy('SIGHUP')],
       [process.stdin, 'error', exitBy('SIGHUP')],
       [process.stdout, 'resize', () => this.repaint()],
       [process, 'exit', () => this.close()],
-      ...ENDING_SIGNALS.map((signal) => [process, signal, exitBy(signal)] as const),
+      ...exitsOnSignals().map((listener) => [process, ...listener] as const),
     ];
     for (const [emitter, event, listener] of this.#listeners) emitter.on(event, listener);
     this.#enter();

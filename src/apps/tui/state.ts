@@ -1,5 +1,5 @@
 // What the picker shows, and how each key changes it. Nothing here reads, writes or draws.
-import { COMMAND_KEYS, type Command } from './bindings.ts';
+import { type Command, commandFor } from './bindings.ts';
 import { edit, type Field, fieldWith, textIn } from './input/field.ts';
 import type { Key } from './input/keys.ts';
 import { NO_RESULTS, type Results, type Row } from './results.ts';
@@ -16,7 +16,7 @@ export interface State {
   /** The user chose this row, so it stays selected whatever arrives. */
   readonly hasMoved: boolean;
   /** What the last command did. The next key clears it. */
-  readonly notice?: { readonly text: string; readonly isError?: boolean };
+  readonly notice?: string;
 }
 
 export type Effect =
@@ -142,7 +142,7 @@ function pressInList(state: State, key: Key, pages: Pages): Step {
     case 'end':
       return select(state, (results.total ?? results.rows.length) - 1);
     default: {
-      const command = COMMAND_KEYS.find(({ keys }) => keys.includes(key.name))?.command;
+      const command = commandFor(key.name);
       return command ? run(state, command) : { state };
     }
   }

@@ -1,11 +1,12 @@
 import { createDemoHome } from '../../demo/demo-home.ts';
+import { exitsOnSignals } from '../../terminal/signals.ts';
 import { list } from './list.ts';
 import { pick } from './pick.ts';
 
 /** From here on, this process knows no home but the made-up one, which goes when it ends. */
 async function enterDemo(): Promise<void> {
-  const { env, cwd, remove } = await createDemoHome(process.env);
-  process.once('exit', remove);
+  for (const [signal, listener] of exitsOnSignals()) process.on(signal, listener);
+  const { env, cwd } = await createDemoHome(process.env);
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
   process.chdir(cwd);

@@ -3,7 +3,7 @@ import { RethreadError } from '../../../core/base/errors.ts';
 import type { Revision, Transcript } from '../../../core/history/transcript.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
 import type { Message, Session } from '../../../core/session/model.ts';
-import { type Line, messageLines } from '../../terminal/message-lines.ts';
+import { type Line, messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { style, toJson } from '../output.ts';
@@ -73,7 +73,7 @@ function* asText(
   messages: Iterable<Message[]>,
   options: ShowOptions,
 ): Iterable<string> {
-  const paints = { speaker: style.bold, text: (text: string) => text, call: style.accent, quiet: style.dim };
+  const paints = paintsFor(style);
   const paint = ({ text, tone }: Line) => `${paints[tone](text)}\n`;
   const layout = {
     agentLabel: findAgent(session.agent)?.label ?? session.agent,

@@ -1,5 +1,4 @@
 import { counted, folderName } from '../../../core/session/labels.ts';
-import type { Line } from '../../terminal/message-lines.ts';
 import type { Style } from '../../terminal/style.ts';
 import { clip, fit, plainLine, wrap } from '../../terminal/text.ts';
 import type { Dialog } from '../dialog.ts';
@@ -10,7 +9,7 @@ import { dialogBox } from './dialog.ts';
 import { hintLine } from './hints.ts';
 import { layOut } from './layout.ts';
 import { listLines } from './list.ts';
-import { previewLines } from './preview.ts';
+import { previewLines, type PreviewView } from './preview.ts';
 import { fieldView, fitSpans, painted, type Span, spansWidth, spread } from './spans.ts';
 
 /** Everything that one frame shows. */
@@ -19,11 +18,12 @@ export interface Scene {
   readonly dialog?: Dialog;
   /** The first row of the list that is in sight. */
   readonly top: number;
-  readonly preview: readonly Line[];
+  /** For a moment after a key, still that of the row before. */
+  readonly preview?: PreviewView;
   readonly isIndexing: boolean;
   /** Where Rethread looked, if it has found no session at all. */
   readonly noHistory?: readonly string[];
-  readonly home: string;
+
   readonly worktree: string;
   readonly enterLabel: string;
   /** Stays in the rule under the search line. */
@@ -65,9 +65,8 @@ function emptyLines({ state, isIndexing, noHistory }: Scene): readonly string[] 
 }
 
 function bodyLines(scene: Scene, size: Size, style: Style): string[] {
-  const { state, home } = scene;
-  const row = selectedRow(state);
-  if (!row) {
+  const { state } = scene;
+  if (!selectedRow(state)) {
     const lines = emptyLines(scene).flatMap((line) => wrap(line, Math.max(4, size.columns - 3)));
     // The last line says what to do next.
     const room = Math.max(1, size.rows - 3);
@@ -78,14 +77,8 @@ function bodyLines(scene: Scene, size: Size, style: Style): string[] {
   const { isSideBySide, list, preview } = layOut(size, state.isZoomed);
   const listed = listLines(state, scene.top, list, style);
   const left = Array.from({ length: list.rows }, (_, at) => listed[at] ?? fit('', list.columns));
-  const view = {
-    row,
-    lines: scene.preview,
-    terms: state.results.terms,
-    home,
-    isRuled: !isSideBySide && !state.isZoomed,
-  };
-  const right = previewLines(view, preview.columns + 2, style);
+  const isRuled = !isSideBySide && !state.isZoomed;
+  const right = scene.preview ? previewLines(scene.preview, preview.columns + 2, isRuled, style) : [];
   return isSideBySide
     ? left.map((line, at) => line + style.dim('│') + (right[at] ?? ''))
     : [...left, ...right];
@@ -107,7 +100,7 @@ export function frameOf(scene: Scene, size: Size, style: Style): Frame {
   const boxTop = Math.max(0, rows - 1 - (box?.lines.length ?? 0));
   const footer =
     state.notice && !dialog
-      ? fitSpans([[`  ${state.notice.text}`, state.notice.isError ? style.warning : style.good]], columns)
+      ? fitSpans([[`  ${state.notice}`, style.good]], columns)
       : hintLine(state, dialog, scene.enterLabel, columns, style);
   const lines = [
     ...Array.from({ length: boxTop }, (_, at) => above[at] ?? ''),

@@ -6,8 +6,10 @@ import { fitSpans, type Span, spansWidth } from './spans.ts';
 
 type Hint = readonly [key: string, meaning: string];
 
+const COMMAND_HINTS = COMMAND_KEYS.map(({ keys: [key], label }): Hint => [key, label]);
+
 const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
-  help: [['Any key', 'back']],
+  info: [['Any key', 'back']],
   confirm: [
     ['y/Enter', 'yes'],
     ['n/Esc', 'no'],
@@ -18,7 +20,7 @@ const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
     ['Esc', 'cancel'],
   ],
   input: [
-    ['Enter', 'save'],
+    ['Enter', 'done'],
     ['Esc', 'cancel'],
   ],
 };
@@ -29,17 +31,17 @@ function hintsFor({ focus, isZoomed, isHereOnly }: State, enterLabel: string): H
   if (focus === 'list')
     return [
       enter,
-      ['/', 'search'],
-      ...COMMAND_KEYS.map(({ keys: [key = ''], label }): Hint => [key, label]),
-      ['?', 'all keys'],
+
+      ...COMMAND_HINTS,
+      ['?', 'more'],
     ];
   return [
     enter,
-    ['Tab', 'list, actions'],
+    ['Tab', 'actions'],
     ['^T', isHereOnly ? 'all folders' : 'this folder'],
     ['^O', 'read'],
+    ['F1', 'keys'],
     ['PgUp PgDn', 'scroll'],
-    ['F1', 'all keys'],
     ['Esc', 'close'],
   ];
 }
@@ -75,7 +77,8 @@ const ANYWHERE: Hint[] = [
 const IN_LIST: Hint[] = [
   ['j k g G', 'move, first, last'],
   ['← →', 'Favorites, Recent'],
-  ...COMMAND_KEYS.map(({ keys: [key = ''], label }): Hint => [key, label]),
+  ['/', 'search'],
+  ...COMMAND_HINTS,
 ];
 
 export function helpLines(enterLabel: string): string[] {

@@ -1,0 +1,91 @@
+// Asks what a plan needs to know. It starts nothing: the picker's caller gets the intent.
+import { programOf } from '../../../core/agents/profiles.ts';
+import { RethreadError } from '../../../core/base/errors.ts';
+import { expandHome } from '../../../core/base/places.ts';
+import { shellQuote } from '../../../core/base/programs.ts';
+import { labelOf } from '../../../core/continuity/observe/target.ts';
+import type { Intent, Plan } from '../../../core/continuity/plan.ts';
+import { planFor } from '../../../core/continuity/planning.ts';
+import { shellLine } from '../../../core/continuity/shell-line.ts';
+import { obstacleMessage, planLines } from '../../terminal/plan-lines.ts';
+import type { Row } from '../results.ts';
+import { choose, confirm, type Context, enter, type Handler } from './context.ts';
+
+/** Plans until nothing is in the way. Undefined if the user gives up. */
+async function settle(intent: Intent, context: Context): Promise<Plan | undefined> {
+  const plan = planFor(context.history, { ...intent, open: context.open });
+  if (!plan.obstacle) return plan;
+  const message = obstacleMessage(plan, plan.obstacle);
+  if (plan.obstacle.choices.length === 0) throw new RethreadError('refused', message);
+  const choice = await choose(context, 'Before it starts', plan.obstacle.choices, [message]);
+  if (!choice?.asksFolder) return choice && settle(choice.intent, context);
+  const folder = await enter(context, 'Work in which folder?', context.cwd);
+  if (!folder) return undefined;
+  const cwd = folder.startsWith('~') ? expandHome(folder, context.history.places.home) : folder;
+  return settle({ ...choice.intent, cwd }, context);
+}
+
+async function agreed(plan: Plan | undefined, context: Context): Promise<Intent | undefined> {
+  if (!plan) return undefined;
+  const title = { fork: 'Fork?', handoff: 'Hand off?', resume: 'Resume?' }[plan.relation ?? 'resume'];
+  return (await confirm(context, title, planLines(plan))) ? plan.intent : undefined;
+}
+
+/** Anything but the agent's own session is shown first. */
+export const resume: Handler = async ({ ref }, context) => {
+  const plan = await settle({ action: 'resume', ref }, context);
+  return plan?.continuity === 'native' && !plan.relation ? plan.intent : agreed(plan, context);
+};
+
+export const showPlan: Handler = async ({ ref }, context) =>
+  agreed(await settle({ action: 'resume', ref }, context), context);
+
+/** The end, the search's match, and then just before each prompt, latest first. */
+function forkPoints(row: Row, { history }: Context): { label: string; detail?: string; at?: string }[] {
+  const { items } = history.transcript(row.ref);
+  const first = items.findIndex(({ stub }) => stub.prompt !== undefined);
+  const beforePrompts = items.flatMap(({ stub }, index) =>
+    stub.prompt !== undefined && index > first
+      ? [{ label: 'Before', detail: stub.prompt, at: items[index - 1]?.stub.id }]
+      : [],
+  );
+  const match = 'snippet' in row &&
+    row.messageId &&
+    !row.matchedBranch && { at: row.messageId, detail: row.snippet };
+  return [
+    { label: 'At the end' },
+    ...(match ? [{ label: 'At the match', ...match }] : []),
+    ...beforePrompts.reverse(),
+  ];
+}
+
+async function forkTo(to: string | undefined, row: Row, context: Context): Promise<Intent | undefined> {
+  const points = forkPoints(row, context);
+  const point = points.length > 1 ? await choose(context, 'From where?', points) : points[0];
+  return point && agreed(await settle({ action: 'fork', ref: row.ref, to, at: point.at }, context), context);
+}
+
+export const fork: Handler = (row, context) => forkTo(undefined, row, context);
+
+export const handOff: Handler = async (row, context) => {
+  const { profiles, env } = context.history;
+  const targets = profiles
+    .filter((profile) => profile.name !== row.profile && programOf(profile, env).file)
+    .map((profile) => ({ label: labelOf(profile), to: profile.name }));
+  if (targets.length === 0)
+    throw new RethreadError(
+      'unavailable',
+      'No other agent is installed. "rethread doctor" says how to get one.',
+    );
+  const target = await choose(context, 'Hand off to', targets);
+  return target && forkTo(target.to, row, context);
+};
+
+/** Where the agent's own command would not be enough, it is Rethread's. */
+export const copyCommand: Handler = ({ ref }, context) => {
+  const plan = planFor(context.history, { action: 'resume', ref });
+  const isEnough = plan.continuity === 'native' && !plan.obstacle && plan.steps.length === 0;
+  const line = isEnough ? shellLine(plan) : shellQuote(['rethread', 'resume', ref]);
+  context.copy(line);
+  return `Copied: ${line}`;
+};

@@ -1,0 +1,18 @@
+import type { Command } from '../bindings.ts';
+import * as carrying from './carry-on.ts';
+import type { Handler } from './context.ts';
+import * as organising from './organise.ts';
+
+/** Loaded when a key first asks for one, so that none of this delays the first frame. */
+export const COMMANDS: Record<Command, Handler> = {
+  resume: carrying.resume,
+  plan: carrying.showPlan,
+  fork: carrying.fork,
+  handOff: carrying.handOff,
+  copy: carrying.copyCommand,
+  favorite: organising.toggleFavorite,
+  archive: organising.toggleArchived,
+  rename: organising.rename,
+  delete: organising.deleteOne,
+  deleteListed: organising.deleteListed,
+};

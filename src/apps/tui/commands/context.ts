@@ -1,0 +1,47 @@
+import type { Intent } from '../../../core/continuity/plan.ts';
+import type { History } from '../../../core/history/history.ts';
+import type { Answer, Dialog, Option } from '../dialog.ts';
+import { fieldWith } from '../input/field.ts';
+import type { Row } from '../results.ts';
+
+/** What a command may use of the picker. */
+export interface Context {
+  readonly history: History;
+  readonly query: string;
+  readonly cwd: string;
+  /** Set while only this folder is listed. */
+  readonly within?: string;
+  readonly open?: Intent['open'];
+  /** Whether slow work may be left to another process. */
+  readonly inBackground: boolean;
+  ask(dialog: Dialog): Promise<Answer>;
+  copy(text: string): void;
+}
+
+/** An intent closes the picker. A text says what was done. Undefined: the user cancelled. */
+export type Outcome = Intent | string | undefined;
+
+export type Handler = (row: Row, context: Context) => Outcome | Promise<Outcome>;
+
+export const confirm = async (context: Context, title: string, lines: readonly string[]): Promise<boolean> =>
+  (await context.ask({ kind: 'confirm', title, lines })) === true;
+
+export async function choose<T extends Option>(
+  context: Context,
+  title: string,
+  options: readonly T[],
+  lines: readonly string[] = [],
+): Promise<T | undefined> {
+  const answer = await context.ask({ kind: 'menu', title, lines, options, selected: 0 });
+  return typeof answer === 'number' ? options[answer] : undefined;
+}
+
+export async function enter(
+  context: Context,
+  title: string,
+  text: string,
+  lines: readonly string[] = [],
+): Promise<string | undefined> {
+  const answer = await context.ask({ kind: 'input', title, lines, field: fieldWith(text) });
+  return typeof answer === 'string' ? answer.trim() : undefined;
+}

@@ -1,0 +1,63 @@
+import type { History } from '../../core/history/history.ts';
+import { textIn } from './input/field.ts';
+import { findResults } from './results.ts';
+import { selectedRow, type State, withResults } from './state.ts';
+
+const KEYSTROKE_BUDGET_MS = 15;
+/** A search that was cut short goes on in slices, each this much longer than the last. */
+const SLICE_MS = 60;
+/** How often the limit is tripled to find a selected row that new ones have pushed down. */
+const WIDENINGS = 4;
+
+/** Decides when to search and for how many rows: those in sight, and more as the list scrolls. */
+export class Finder {
+  readonly #history: History;
+  readonly #cwd: string;
+  readonly #worktree: string;
+  /** What the results answer. */
+  #question = '';
+  #limit = 0;
+  #slices = 0;
+
+  constructor(history: History, cwd: string, worktree: string) {
+    [this.#history, this.#cwd, this.#worktree] = [history, cwd, worktree];
+  }
+
+  /** What the state asks about. */
+  scopeOf({ query, isHereOnly }: State): { query: string; cwd: string; within?: string } {
+    return { query: textIn(query), cwd: this.#cwd, within: isHereOnly ? this.#worktree : undefined };
+  }
+
+  /** Searches if the query has changed, or if the results do not fill `height` lines from row `top` on. */
+  answer(state: State, top: number, height: number, budgetMs = KEYSTROKE_BUDGET_MS): State {
+    const question = JSON.stringify(this.scopeOf(state));
+    const { selected, results } = state;
+    const inSight = results.terms.length > 0 ? Math.ceil(height / 2) : height;
+    if (question !== this.#question) {
+      // A hit takes two lines. If these turn out to take one, the second call gets the rest.
+      [this.#question, this.#limit, this.#slices] = [question, Math.ceil(height / 2), 0];
+      return this.answer(this.#find(state, budgetMs), 0, height, budgetMs);
+    }
+    const needed = Math.max(selected + 1, top + inSight);
+    if (!results.hasMore || needed <= results.rows.length) return state;
+    this.#limit = needed + inSight;
+    return this.#find(state, budgetMs, state.hasMoved ? selectedRow(state)?.ref : undefined);
+  }
+
+  /** Asks the same again: for the rest of a search that was cut short, or because the history has changed. */
+  again(state: State, { holds }: { holds: boolean }): State {
+    this.#slices = state.results.isCutShort ? this.#slices + 1 : 1;
+    const keep = holds ? selectedRow(state)?.ref : undefined;
+    for (let tries = 0; ; tries++) {
+      const next = this.#find(state, SLICE_MS * this.#slices, keep);
+      const isLost = keep && selectedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
+      if (!isLost || !next.results.hasMore || tries === WIDENINGS) return next;
+      this.#limit *= 3;
+    }
+  }
+
+  #find(state: State, budgetMs: number, keep?: string): State {
+    const request = { ...this.scopeOf(state), limit: this.#limit, budgetMs };
+    return withResults(state, findResults(this.#history, request, state.results), keep);
+  }
+}
