@@ -11,15 +11,15 @@ export interface Continuation {
   /** Its own fork, made as it starts. Undefined if the installed version has none. */
   fork?(target: ResumeTarget, newId: string): Opening | undefined;
   /** Opens a new session with a short first prompt that points to a file. */
-  start?(prompt: string, file: string, newId: string): Opening;
+  start?(prompt: (mention: string) => string, file: string, newId: string): Opening;
   /** What has the session open, in words that follow "open in". */
   openIn?(store: StoreScan, id: string): string | undefined;
   /** The arguments of the command that it needs before it resumes an archived session. */
   unarchive?(id: string): readonly string[];
   /** A new session of plain turns. */
   write?(session: NewSession, turns: readonly Turn[], to: Destination): Written;
-  /** A new session of its own records, which end with a whole turn. There is a list for each log. */
-  copy?(session: NewSession, logs: readonly (readonly JsonObject[])[], to: Destination): Written;
+  /** A new session of its own records. Undefined if the installed version cannot take those. */
+  copy?(session: NewSession, records: OwnRecords, to: Destination): Written | undefined;
   /** How to restore a session. Kept paths may come from an imported file, so it takes only those that it knows. */
   putBack?(kept: KeptSession, store: StoreScan, to: Destination): Restoration | Refusal;
 }
@@ -50,6 +50,12 @@ export interface NewSession {
 export interface Turn {
   readonly role: 'user' | 'assistant';
   readonly text: string;
+}
+
+/** A session's records, through the end of a turn. */
+export interface OwnRecords extends Pick<ResumeTarget, 'format' | 'file'> {
+  /** A list for each log. */
+  readonly logs: readonly (readonly JsonObject[])[];
 }
 
 export interface NewFile {

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import type { OwnRecords } from '../agents/continuation.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -17,6 +19,12 @@ import { textTurns } from './turns.ts';
 const RECAP_MESSAGES = 20;
 
 const isSpoken = ({ stub }: OutlineMessage) => !stub.aside && stub.role !== 'system';
+
+/** The format that holds a session, and the absolute path of its last log or of the one that is put back. */
+export const logPlace = ({ origin }: Located, log = origin.logs.at(-1)?.path ?? '') => ({
+  format: origin.store.format,
+  file: path.join(origin.store.root, log),
+});
 
 /** The part of a session that is carried on: its current branch, to the end or through one message. */
 export class Excerpt {
@@ -55,7 +63,7 @@ export class Excerpt {
     const next = this.#transcript.items.slice(this.#items.length).find(isSpoken);
     const endsTurn =
       this.#items.findLast(isSpoken)?.stub.role === 'assistant' && next?.stub.role !== 'assistant';
-    const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines');
+    const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines' || shape === 'rows');
     return endsTurn && isLines && !session.promptsOnly && session.relation !== 'subagent';
   }
 
@@ -91,7 +99,7 @@ export class Excerpt {
   }
 
   /** Each log's records, up to the one that starts a later message of any branch. */
-  records(): JsonObject[][] {
+  records(): OwnRecords {
     const { source, origin, session } = this.#located;
     const { messages } = this.#transcript.outline;
     const last = this.#items.at(-1);
@@ -118,7 +126,7 @@ export class Excerpt {
         for (const { data } of cutLog(bytes, 'lines', 0))
           if (data && position <= end) visitRecords(data, 'lines', { record: take, damage() {} });
       }
-      return logs;
+      return { ...logPlace(this.#located), logs };
     } finally {
       opened.close();
     }

@@ -34,8 +34,8 @@ export const attachmentFile = (history: History, from: Session, id: string): str
   path.join(history.storage.library.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
 
 /** The first prompt of an agent that gets the conversation as a file. Transcripts fold it. */
-export const attachmentPrompt = (file: string): string =>
+export const attachmentPrompt = (mention: string): string =>
   wrapContext(
     'Handed over',
-    `The conversation so far is in the file ${file}\nRead it, say briefly where things stand, and wait for the next request.`,
+    `The conversation so far is in the file ${mention}\nRead it, say briefly where things stand, and wait for the next request.`,
   );

@@ -52,7 +52,7 @@ export const continuation: Continuation = {
   },
 
   // Rows outside the tree name a resume point or repeat the next prompt.
-  copy: (session, logs, to) =>
+  copy: (session, { logs }, to) =>
     transcript(
       session,
       to,

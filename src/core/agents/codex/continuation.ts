@@ -67,7 +67,7 @@ export const continuation: Continuation = {
     return rollout(id, to, [{ timestamp: began, type: 'session_meta', payload: header }, ...rows]);
   },
 
-  copy({ id }, logs, to) {
+  copy({ id }, { logs }, to) {
     const header = logs.at(-1)?.[0] ?? {};
     const meta = object(header.payload);
     const timestamp = isoTime(to.now);

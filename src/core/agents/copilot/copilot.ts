@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { sessionState } from './session-state.ts';
 
@@ -13,4 +14,5 @@ export const copilot: Agent = {
   formats: [sessionState],
   // `--session-id` would open an empty session if this one were missing; `--resume` fails instead.
   resume: ({ id }) => [`--resume=${id}`],
+  continuation,
 };

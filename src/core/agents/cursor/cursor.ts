@@ -21,4 +21,5 @@ export const cursor: Agent = {
           refused:
             'Only a transcript of this session is there, and Cursor Agent would open an empty chat under its id.',
         },
+  continuation: { start: (prompt, file) => ({ args: [prompt(file)] }) },
 };

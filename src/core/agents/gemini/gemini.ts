@@ -1,9 +1,11 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { chatsFormat } from './chats.ts';
+import { continuationIn } from './continuation.ts';
 import { mcp } from './mcp.ts';
 
 const FOLDER = '.gemini';
+const chats = chatsFormat('chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, FOLDER));
 
 export const gemini: Agent = {
   name: 'gemini',
@@ -16,7 +18,7 @@ export const gemini: Agent = {
   homeEnv: (home) => ({ GEMINI_CLI_HOME: path.basename(home) === FOLDER ? path.dirname(home) : home }),
   mcp,
   formats: [
-    chatsFormat('chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, FOLDER)),
+    chats,
     // Where it writes from inside the macOS sandbox.
     chatsFormat('sandbox-chats', (env, home) => path.join(env.GEMINI_CLI_HOME || home, '.cache', FOLDER)),
   ],
@@ -26,4 +28,5 @@ export const gemini: Agent = {
       return { refused: 'Gemini CLI resumes a session only in its own folder, and did not record which.' };
     return [...(format === 'sandbox-chats' ? ['--sandbox'] : []), '--resume', id];
   },
+  continuation: continuationIn(chats),
 };

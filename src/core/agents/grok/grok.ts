@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { putBackInPlace } from '../toolkit/writing.ts';
 import { mcp } from './mcp.ts';
 import { sessionFolders } from './session-folders.ts';
 
@@ -13,4 +14,9 @@ export const grok: Agent = {
   mcp,
   formats: [sessionFolders],
   resume: ({ id }) => ['--resume', id],
+  continuation: {
+    fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
+    start: (prompt, file, id) => ({ args: ['--session-id', id, prompt(file)], id }),
+    putBack: putBackInPlace(/^sessions\/[^/]+\/(?:\.cwd$|[^/]+\/)/),
+  },
 };

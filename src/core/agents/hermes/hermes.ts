@@ -28,4 +28,5 @@ export const hermes: Agent = {
   mcp,
   formats: [stateDatabase, sessionFiles],
   resume,
+  continuation: { inFolder: () => [] },
 };

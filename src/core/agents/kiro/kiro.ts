@@ -26,4 +26,5 @@ export const kiro: Agent = {
   mcp,
   formats: [sessionFolders, eventLogs, conversations, latestConversations],
   resume,
+  continuation: { start: (prompt, file) => ({ args: ['chat', prompt(file)] }) },
 };

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
+import { continuation } from './continuation.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { jsonTree } from './json-tree.ts';
 import { mcp } from './mcp.ts';
@@ -38,4 +39,5 @@ export const opencode: Agent = {
   mcp,
   formats: [tablesV2, tablesV1, jsonTree],
   resume,
+  continuation,
 };

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { chosenFolder, projectFolders } from './sessions.ts';
 
@@ -13,4 +14,5 @@ export const pi: Agent = {
   formats: [projectFolders, chosenFolder],
   // An id is looked up in one folder only, and two sessions may share it. The path is always right.
   resume: ({ file }) => ['--session', file],
+  continuation,
 };

@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { object, string } from '../../base/json.ts';
 import { type Env, expandHome } from '../../base/places.ts';
 import type { Agent } from '../agent.ts';
 import { chatsFormat } from '../gemini/chats.ts';
 import { fixedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
+import { putBackInPlace } from '../toolkit/writing.ts';
 import { mcp } from './mcp.ts';
 import { isSubagentFile, transcriptsFormat } from './transcripts.ts';
 
@@ -34,5 +36,20 @@ export const qwen: Agent = {
     if (facts.archived)
       return { refused: 'Qwen Code resumes this session only once it is unarchived there.' };
     return ['--resume', id];
+  },
+  continuation: {
+    fork: ({ id }) => ({ args: ['--resume', id, '--fork-session'] }),
+    // It reads a file that follows `@` into the prompt, if that lies in its workspace.
+    start: (prompt, file, id) => ({
+      args: [
+        '--session-id',
+        id,
+        `--include-directories=${path.dirname(file)}`,
+        '--prompt-interactive',
+        prompt(`@${file.replace(/[^\w./-]/g, '\\$&')}`),
+      ],
+      id,
+    }),
+    putBack: putBackInPlace(/^(?:projects\/[^/]+\/(?:chats|subagents)|todos|plans|file-history)\//),
   },
 };

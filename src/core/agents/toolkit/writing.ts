@@ -2,7 +2,7 @@
 import { NEWLINE } from '../../base/bytes.ts';
 import { type JsonObject, object, parseJson } from '../../base/json.ts';
 import type { StoreFormat } from '../agent.ts';
-import type { Destination, KeptSession, NewFile, Written } from '../continuation.ts';
+import type { Continuation, Destination, KeptSession, NewFile, Written } from '../continuation.ts';
 
 export const jsonLines = (records: readonly object[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -22,6 +22,17 @@ export const writtenFiles = (
 /** The kept files whose path is one that a session of this agent has, side files first. */
 export const keptFiles = ({ sideFiles, logs }: KeptSession, known: RegExp): NewFile[] =>
   [...sideFiles, ...logs].filter(({ path }) => known.test(path));
+
+/** For an agent whose files are tied to their folder in ways that Rethread does not rewrite. */
+export const putBackInPlace =
+  (known: RegExp): Continuation['putBack'] =>
+  (kept) =>
+    kept.movedTo
+      ? {
+          refused:
+            'The agent no longer has this session, and it can be put back only for its recorded folder.',
+        }
+      : { files: keptFiles(kept, known), differences: [] };
 
 /** Changes the first record of a log, and no other byte. */
 export function withHeader(log: Buffer, change: (header: JsonObject) => JsonObject): Buffer {

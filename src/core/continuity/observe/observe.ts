@@ -1,13 +1,12 @@
 // The one place where facts are gathered for the planner. It changes nothing.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import type { ResumeTarget } from '../../agents/agent.ts';
 import type { Written } from '../../agents/continuation.ts';
 import { programOf } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
-import { Excerpt } from '../excerpt.ts';
+import { Excerpt, logPlace } from '../excerpt.ts';
 import { attachmentFile, attachmentPrompt, newSessionOf, openingArgs } from '../new-session.ts';
 import type { Intent } from '../plan.ts';
 import { restorationsOf } from '../restoration.ts';
@@ -34,11 +33,10 @@ function startedBy(history: History, located: Located): Located {
 }
 
 function resumeTarget({ located, runner }: Subject, restoredFile?: string): ResumeTarget {
-  const { session, origin, summary } = located;
+  const { session, summary } = located;
   const { cwd, version } = runner.destination;
-  const file = path.join(origin.store.root, restoredFile ?? origin.logs.at(-1)?.path ?? '');
   const facts = restoredFile ? { ...summary.facts, cwd } : summary.facts;
-  return { id: session.id, format: origin.store.format, file, facts, version };
+  return { id: session.id, ...logPlace(located, restoredFile), facts, version };
 }
 
 /** What has the session open, if anything does. */
@@ -82,7 +80,9 @@ function observeOffers(subject: Subject, own: OwnSession, excerpt: Excerpt, budg
   };
   const isResumable = !('refused' in own.resume) && session.relation !== 'subagent';
   const records = offer(
-    target.isOwn && excerpt.canCopyRecords ? can.copy?.(blank, [], destination) : undefined,
+    target.isOwn && excerpt.canCopyRecords
+      ? can.copy?.(blank, { ...logPlace(located), logs: [] }, destination)
+      : undefined,
   );
   const digest = records ? undefined : excerpt.digest(budget);
   const file = attachmentFile(history, session, newId);
@@ -91,7 +91,7 @@ function observeOffers(subject: Subject, own: OwnSession, excerpt: Excerpt, budg
     fork: isResumable ? can.fork?.(resumeTarget(subject), newId) : undefined,
     records,
     text: offer(can.write?.(blank, [], destination)),
-    attach: can.start?.(attachmentPrompt(file), file, newId),
+    attach: can.start?.(attachmentPrompt, file, newId),
     digest: digest && { tokens: digest.tokens, leftOut: digest.leftOut },
   };
 }

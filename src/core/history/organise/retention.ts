@@ -1,3 +1,4 @@
+import { isClaimed } from '../../library/open-sessions.ts';
 import { worktreeOf } from '../../project/worktree.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
 import { Catalog } from '../catalog.ts';
@@ -28,7 +29,10 @@ export function findSurplus(storage: Storage, catalog: Catalog): Surplus[] {
     counts.set(worktree, count);
     if (count <= maxSessions) return [];
     const family = families.of(row);
-    if (family.some(({ ref, favorite }) => favorite || marks.get(ref)?.open)) return [];
+    if (
+      family.some(({ ref, favorite }) => favorite || marks.get(ref)?.open || isClaimed(storage.library, ref))
+    )
+      return [];
     return [{ family, existsElsewhere: !family.some((member) => isOnlyHere(storage, member)) }];
   });
 }
