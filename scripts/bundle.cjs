@@ -16,6 +16,7 @@ buildSync({
   absWorkingDir: root,
   entryPoints: {
     cli: 'src/apps/cli/main.ts',
+    'scripted-agent': 'src/apps/scripted-agent/main.ts',
     server: 'src/apps/server/main.ts',
     worker: 'src/core/history/refresh/worker.ts',
   },

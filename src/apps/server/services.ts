@@ -1,4 +1,5 @@
 import type { History } from '../../core/history/history.ts';
+import { Chats } from '../../live/chat/chats.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
 import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
@@ -12,6 +13,7 @@ export interface Services {
   readonly transcripts: OpenTranscripts;
   readonly workspaces: Workspaces;
   readonly preferences: Preferences;
+  readonly chats: Chats;
   readonly access: Access;
   /** Ends the server, once the present request is answered. */
   readonly shutDown: () => void;
@@ -22,10 +24,16 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const watcher = new HistoryWatcher(history);
   const workspaces = new Workspaces(history.storage.library.db);
   const preferences = new Preferences(history.storage.library.db);
-  return { ...given, transcripts: new OpenTranscripts(history), watcher, workspaces, preferences };
+  const transcripts = new OpenTranscripts(history);
+  const chats = new Chats(
+    { history, workspaces, transcripts, catchUp: () => watcher.catchUp(true) },
+    watcher.changes,
+  );
+  return { ...given, transcripts, watcher, workspaces, preferences, chats };
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher }: Services): Promise<void> {
+export async function stopServices({ watcher, chats }: Services): Promise<void> {
   watcher.close();
+  await chats.close();
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import type { Facts } from '../session/entries.ts';
+import type { Acp } from './acp.ts';
 import type { Continuation } from './continuation.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
@@ -14,6 +15,7 @@ export interface Agent {
   readonly programs: readonly string[];
   /** The command that installs it, for a person to run. */
   readonly install: string;
+  readonly acp: Acp;
   /** Set if it deletes its own history by default. */
   readonly deletesAfterDays?: number;
   /** The environment variables that move its store. */

@@ -1,4 +1,5 @@
 import type { Agent, StoreFormat } from './agent.ts';
+import { chatLogFormat } from './chat-log.ts';
 import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { copilot } from './copilot/copilot.ts';
@@ -31,6 +32,6 @@ export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent
 
 /** Undefined for a store that another version of Rethread found. */
 export const findFormat = (store: { agent: string; format: string }): StoreFormat | undefined =>
-  [...(findAgent(store.agent)?.formats ?? []), importedMessages].find(
+  [...(findAgent(store.agent)?.formats ?? []), importedMessages, chatLogFormat].find(
     (format) => format.name === store.format,
   );

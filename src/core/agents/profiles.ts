@@ -5,7 +5,7 @@ import type { Agent } from './agent.ts';
 import { AGENTS, findAgent } from './agents.ts';
 
 /** An agent with its own command, environment and store. Every built-in agent is a profile of itself. */
-export interface Profile extends Pick<AgentSettings, 'command' | 'acp'> {
+export interface Profile extends Pick<AgentSettings, 'command' | 'acp' | 'chatArgs'> {
   readonly name: string;
   /** Absent for an ACP program that is known only from the settings. */
   readonly agent?: Agent;
@@ -17,7 +17,7 @@ export interface Profile extends Pick<AgentSettings, 'command' | 'acp'> {
 export function listProfiles(settings: Settings, places: Places): Profile[] {
   const builtIn = AGENTS.map((agent) => agent.name);
   return [...new Set([...builtIn, ...Object.keys(settings.agents)])].map((name) => {
-    const { base = name, home, command, acp, args = [], env = {} } = settings.agents[name] ?? {};
+    const { base = name, home, command, acp, chatArgs, args = [], env = {} } = settings.agents[name] ?? {};
     const agent = findAgent(base);
     const fault = (problem: string) => settingsError(places, `"agents.${name}${problem}`);
     if (!/^[\w.-]+$/.test(name)) throw fault('" must be named with letters, digits, dots and dashes');
@@ -32,6 +32,7 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
       name,
       agent,
       acp,
+      chatArgs,
       args,
       command: command && expand(command),
       env: { ...(home && agent?.homeEnv(home)), ...own },

@@ -10,6 +10,8 @@ export interface AgentSettings {
   readonly env?: Readonly<Record<string, string>>;
   /** The program and arguments that speak ACP. */
   readonly acp?: readonly string[];
+  /** Added to `acp` for a Chat. They must leave the program unable to edit or run anything. */
+  readonly chatArgs?: readonly string[];
   readonly home?: string;
   readonly base?: string;
 }
@@ -88,6 +90,7 @@ export function parseSettings(content: string, places: Places): Settings {
         args: listOf(text),
         env: mapOf(text),
         acp: listOf(text),
+        chatArgs: listOf(text),
         home: folder,
         base: name,
       }),

@@ -1,10 +1,12 @@
 import { RethreadError } from '../base/errors.ts';
+import { ChatLog } from '../library/chat-log.ts';
 import { type Chunk, decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
 import type { Origin, SourceRow } from '../search/index/source-table.ts';
 import { assembleMessage } from '../session/assemble.ts';
 import type { ChunkOutline, Entry } from '../session/entries.ts';
 import type { Message } from '../session/model.ts';
 import { foldOutline, type Outline, type OutlineMessage } from '../session/outline.ts';
+import { outlineOf, supplementsOf } from './chat-supplement.ts';
 import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
 
@@ -68,6 +70,7 @@ export class Transcript {
   readonly items: readonly OutlineMessage[];
   readonly #open: () => SourceReader;
   readonly #material: Material;
+  readonly #supplied = new Map<OutlineMessage, Message>();
   readonly #cache = new Map<Chunk, readonly Entry[]>();
 
   constructor(
@@ -86,9 +89,24 @@ export class Transcript {
           }
         : this.#withReader((reader) => fromRevision(reader, origin, revision));
     this.outline = foldOutline(this.#material.outlines);
-    this.items = allBranches
-      ? this.outline.messages
+    const items = allBranches
+      ? [...this.outline.messages]
       : this.outline.messages.filter((message) => !message.branch);
+    this.items = items;
+    if (revision === undefined)
+      this.#supplement(items, new ChatLog(library, `${row.agent}:${row.sessionId}`));
+  }
+
+  #supplement(items: OutlineMessage[], log: ChatLog): void {
+    const supplements = supplementsOf(log.read().turns, items, (start, end) => this.slice(start, end));
+    for (const { before, messages } of supplements.toReversed()) {
+      const added = messages.map((message) => {
+        const item = outlineOf(message);
+        this.#supplied.set(item, { ...message, localOnly: true });
+        return item;
+      });
+      items.splice(before, 0, ...added);
+    }
   }
 
   #withReader<T>(work: (reader: SourceReader) => T): T {
@@ -131,7 +149,9 @@ export class Transcript {
   /** As `Array.slice`. */
   slice(start?: number, end?: number): Message[] {
     return this.#withReader((reader) =>
-      this.items.slice(start, end).map((item) => assembleMessage(item, (at) => this.#entryAt(reader, at))),
+      this.items
+        .slice(start, end)
+        .map((item) => this.#supplied.get(item) ?? assembleMessage(item, (at) => this.#entryAt(reader, at))),
     );
   }
 

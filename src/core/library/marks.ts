@@ -15,6 +15,19 @@ export interface Marks {
   /** A ref, for a fork or handoff that Rethread made. */
   readonly parent?: string;
   readonly relation?: Relation;
+  readonly chat?: ChatMarks;
+}
+
+/** How a session was last held in a chat. */
+export interface ChatMarks {
+  readonly profile: string;
+  /** In a Chat the agent can read, but cannot edit or run anything. */
+  readonly kind: 'chat' | 'agent';
+  /** The model, the mode and the like, by the agent's id for each. */
+  readonly chosen: Readonly<Record<string, string>>;
+  readonly hasFailed?: boolean;
+  /** Its log was started with `session.autoSave` off. */
+  readonly isTemporary?: boolean;
 }
 
 export class MarkBook {

@@ -61,6 +61,8 @@ export interface Message {
   readonly model?: string;
   /** Absent on the branch that the agent would resume. */
   readonly branch?: OtherBranch;
+  /** Only Rethread's chat log has it, so the agent does not remember it. */
+  readonly localOnly?: true;
 }
 
 /** `input` leaves out what was read from or written to the cache. */

@@ -1,5 +1,6 @@
 import type { History } from '../../core/history/history.ts';
 import type { Transcript } from '../../core/history/transcript.ts';
+import { ChatLog } from '../../core/library/chat-log.ts';
 
 const KEPT = 3;
 /** An outline and its decoded chunks are large, and an idle server should be small. */
@@ -21,9 +22,15 @@ export class OpenTranscripts {
     this.#history = history;
   }
 
+  /** Empty for a session that the history does not have. */
+  stampOf(ref: string): string {
+    if (!this.#history.catalog.find(ref)) return '';
+    const { id, stamp, gone, pending } = this.#history.locate(ref).source;
+    return `${id} ${stamp} ${gone} ${pending > 0} ${new ChatLog(this.#history.storage.library, ref).size}`;
+  }
+
   get({ ref, allBranches = false }: { ref: string; allBranches?: boolean }): Opened {
-    const { id, stamp: own, gone, pending } = this.#history.locate(ref).source;
-    const [key, stamp] = [`${allBranches} ${ref}`, `${id} ${own} ${gone} ${pending > 0}`];
+    const [key, stamp] = [`${allBranches} ${ref}`, this.stampOf(this.#history.catalog.resolve(ref).ref)];
     const known = this.#opened.get(key);
     const opened =
       known?.stamp === stamp ? known : { stamp, transcript: this.#history.transcript(ref, { allBranches }) };

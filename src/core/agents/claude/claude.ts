@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { promptHistory } from './prompt-history.ts';
@@ -10,6 +11,7 @@ export const claude: Agent = {
   label: 'Claude Code',
   programs: ['claude'],
   install: 'npm install -g @anthropic-ai/claude-code',
+  acp,
   deletesAfterDays: 30,
   storeVariables: ['CLAUDE_CONFIG_DIR'],
   homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),

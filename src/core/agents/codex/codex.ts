@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { rollouts } from './rollouts.ts';
@@ -8,6 +9,7 @@ export const codex: Agent = {
   label: 'Codex',
   programs: ['codex'],
   install: 'npm install -g @openai/codex',
+  acp,
   storeVariables: ['CODEX_HOME'],
   homeEnv: (home) => ({ CODEX_HOME: home }),
   mcp,

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { sessionState } from './session-state.ts';
@@ -8,6 +9,7 @@ export const copilot: Agent = {
   label: 'Copilot CLI',
   programs: ['copilot'],
   install: 'npm install -g @github/copilot',
+  acp,
   storeVariables: ['COPILOT_HOME'],
   homeEnv: (home) => ({ COPILOT_HOME: home }),
   mcp,

@@ -10,6 +10,7 @@ export const cursor: Agent = {
   // It is installed as `agent` too, but other programs take that name.
   programs: ['cursor-agent'],
   install: 'curl -fsSL https://cursor.com/install | bash',
+  acp: { args: ['acp'], signIn: 'cursor-agent login' },
   storeVariables: ['CURSOR_CONFIG_DIR', 'CURSOR_DATA_DIR', 'XDG_CONFIG_HOME'],
   homeEnv: (home) => ({ CURSOR_CONFIG_DIR: path.resolve(home), CURSOR_DATA_DIR: path.resolve(home) }),
   mcp,

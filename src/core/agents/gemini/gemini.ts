@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { acp } from './acp.ts';
 import { chatsFormat } from './chats.ts';
 import { continuationIn } from './continuation.ts';
 import { mcp } from './mcp.ts';
@@ -12,6 +13,7 @@ export const gemini: Agent = {
   label: 'Gemini CLI',
   programs: ['gemini'],
   install: 'npm install -g @google/gemini-cli',
+  acp,
   deletesAfterDays: 30,
   storeVariables: ['GEMINI_CLI_HOME'],
   // The variable names the folder above the store. A profile may name either.

@@ -9,6 +9,7 @@ export const grok: Agent = {
   label: 'Grok',
   programs: ['grok'],
   install: 'npm install -g @xai-official/grok',
+  acp: { args: ['agent', 'stdio'], signIn: 'grok login' },
   storeVariables: ['GROK_HOME'],
   homeEnv: (home) => ({ GROK_HOME: path.resolve(home) }),
   mcp,

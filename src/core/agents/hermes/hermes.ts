@@ -23,6 +23,7 @@ export const hermes: Agent = {
   label: 'Hermes Agent',
   programs: ['hermes'],
   install: 'pipx install hermes-agent',
+  acp: { args: ['acp'], signIn: 'hermes setup' },
   storeVariables: ['HERMES_HOME'],
   homeEnv: (home) => ({ HERMES_HOME: path.resolve(home) }),
   mcp,

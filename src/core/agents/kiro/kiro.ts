@@ -21,6 +21,7 @@ export const kiro: Agent = {
   label: 'Kiro CLI',
   programs: ['kiro-cli'],
   install: 'curl -fsSL https://cli.kiro.dev/install | bash',
+  acp: { args: ['acp'], signIn: 'kiro-cli login' },
   storeVariables: ['KIRO_HOME', 'XDG_DATA_HOME'],
   homeEnv: (home) => ({ KIRO_HOME: path.resolve(home), XDG_DATA_HOME: path.resolve(home) }),
   mcp,

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
+import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { jsonTree } from './json-tree.ts';
@@ -33,6 +34,7 @@ export const opencode: Agent = {
   label: 'OpenCode',
   programs: ['opencode'],
   install: 'npm install -g @opencode/cli',
+  acp,
   storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   // OpenCode adds `opencode` to the path, so the folder may be given with or without it.
   homeEnv: (home) => ({ XDG_DATA_HOME: path.resolve(home, path.basename(home) === 'opencode' ? '..' : '') }),

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { chosenFolder, projectFolders } from './sessions.ts';
@@ -8,6 +9,7 @@ export const pi: Agent = {
   label: 'Pi',
   programs: ['pi'],
   install: 'npm install -g @earendil-works/pi-coding-agent',
+  acp,
   storeVariables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   homeEnv: (home) => ({ PI_CODING_AGENT_DIR: home, PI_CODING_AGENT_SESSION_DIR: undefined }),
   mcp,

@@ -24,6 +24,7 @@ export const qwen: Agent = {
   label: 'Qwen Code',
   programs: ['qwen'],
   install: 'npm install -g @qwen-code/qwen-code',
+  acp: { args: ['--acp'], signIn: 'qwen' },
   storeVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
   homeEnv: (home) => ({ QWEN_HOME: home, QWEN_RUNTIME_DIR: undefined }),
   // It began as a fork of Gemini CLI, and at first wrote that one's documents.

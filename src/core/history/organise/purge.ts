@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Database, isBusy } from '../../base/sqlite.ts';
+import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
+import { ChatLog } from '../../library/chat-log.ts';
 import { MarkBook } from '../../library/marks.ts';
 import type { Removal } from '../../library/removals.ts';
 import { sourcesOfRef } from '../refresh/settle.ts';
@@ -36,7 +38,11 @@ export function removeContent(storage: Storage): void {
   const sources = marked.flatMap(({ ref, sources: known }) => [...known, ...sourcesOfRef(storage, ref)]);
   library.db.write(() => sources.forEach(({ name }) => library.forgetKept(name)));
   for (const source of sources) remove(library.originalsFile(source));
-  for (const { ref } of marked) remove(library.sessionFolder(ref));
+  for (const { ref } of marked) {
+    remove(library.sessionFolder(ref));
+    new ChatLog(library, ref).remove();
+  }
+  dropDeletedFromAgentLists(library);
   index.db.write(() => {
     for (const { name } of sources) {
       const row = index.sources.named(name);

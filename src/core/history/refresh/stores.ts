@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Source, StoreFormat } from '../../agents/agent.ts';
 import { findFormat } from '../../agents/agents.ts';
+import { chatLogFormat } from '../../agents/chat-log.ts';
 import { expectedStores, type Profile, type Store, storeKey } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { messageOf } from '../../base/errors.ts';
@@ -81,6 +82,7 @@ export function scanStore({ index, config }: Storage, store: Store, format: Stor
     const sources = [...format.discover(scan)];
     const unplugged =
       sources.length === 0 &&
+      format !== chatLogFormat &&
       index.sources.stamps(store).length > 0 &&
       unpluggedProblem(store, config.places.home);
     if (unplugged) return { store, problems: [unplugged] };

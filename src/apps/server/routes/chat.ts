@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import { contextPack } from '../../../core/context/pack.ts';
+import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
+import { listFiles } from '../../../core/project/repository/files.ts';
+import { findMessages } from '../../../core/session/find.ts';
+import { follow } from '../../../live/changes.ts';
+import { agentList } from '../../../live/chat/agent-list.ts';
+import { tabFor } from '../../../live/chat/carry-on.ts';
+import type { Chat } from '../../../live/chat/chat.ts';
+import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../live/chat/choosing.ts';
+import { profileNamed } from '../../../live/chat/setup.ts';
+import { call, type Context, stream } from '../route.ts';
+
+const text = z.string();
+const index = z.int().min(0);
+/** Every chat is named by its tab. */
+const Tab = z.object({ id: text });
+const Memory = z.union([
+  z.enum(['none', 'last-2', 'last-10', 'all']),
+  z.object({ picked: z.array(text).readonly() }),
+]);
+const Answer = z.union([
+  text,
+  z.record(text, z.union([text, z.number(), z.boolean(), z.array(text)])),
+  z.null(),
+]);
+const Pack = z.array(z.object({ label: text, text })).readonly();
+
+const chatOf = ({ id }: { id: string }, { chats, caller }: Context): Chat => chats.get(id, caller.env);
+
+export const chatRoutes = {
+  'chat.agents': call(z.void(), (_, { chats, caller }) => chats.agents(caller.env)),
+
+  'chat.watch': stream(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),
+
+  /** Of the messages before the live ones. */
+  'chat.page': call(Tab.extend({ start: index, end: index }), (input, context) =>
+    chatOf(input, context).earlierMessages.slice(input.start, input.end),
+  ),
+
+  'chat.find': stream(Tab.extend({ text: text.min(1) }), async function* (input, context) {
+    yield await findMessages(chatOf(input, context).earlierMessages, input.text, context.signal);
+  }),
+
+  /** False if nothing was sent. The chat then shows why. */
+  'chat.send': call(
+    Tab.extend({ text, memory: Memory.optional(), pack: Pack.optional() }),
+    (input, context) => chatOf(input, context).send(input, context.caller.env),
+  ),
+
+  'chat.stop': call(Tab, (input, context) => chatOf(input, context).stop()),
+
+  'chat.answer': call(Tab.extend({ request: text, answer: Answer }), (input, context) =>
+    chatOf(input, context).requests.answer(input.request, input.answer),
+  ),
+
+  'chat.chooseAgent': call(Tab.extend({ profile: text }), (input, context) =>
+    chooseAgent(context.history, chatOf(input, context), input.profile),
+  ),
+
+  'chat.chooseKind': call(Tab.extend({ kind: z.enum(['chat', 'agent']) }), (input, context) =>
+    chooseKind(context.history, chatOf(input, context), input.kind),
+  ),
+
+  'chat.choose': call(Tab.extend({ choice: text, value: text }), (input, context) =>
+    choose(context.history, chatOf(input, context), input.choice, input.value),
+  ),
+
+  'chat.startOver': call(Tab.extend({ startsOver: z.boolean().default(true) }), (input, context) =>
+    startOver(chatOf(input, context), input.startsOver),
+  ),
+
+  /** False if the offer met another obstacle, which the chat then shows. */
+  'chat.takeOffer': call(Tab.extend({ index }), (input, context) =>
+    takeOffer(context.history, chatOf(input, context), input.index),
+  ),
+
+  /** Opens a fork, or with `to` a handoff, in a new tab. `at` is the id of the last message that it keeps. */
+  'chat.fork': call(
+    z.object({ worktree: text.min(1), ref: text, at: text.optional(), to: text.optional() }),
+    async ({ worktree, ...intent }, { history, workspaces }) =>
+      workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, { action: 'fork', ...intent })) }),
+  ),
+
+  'chat.attachable': call(Tab, (input, context) => listAttachable(chatOf(input, context).allMessages())),
+
+  'chat.memory': call(Tab.extend({ memory: Memory }), (input, context) =>
+    selectAttachment(chatOf(input, context).allMessages(), input.memory),
+  ),
+
+  'chat.pack': stream(Tab, (input, context) => {
+    const { cwd, ref } = chatOf(input, context).tab.setup;
+    return follow(
+      [context.watcher.changes],
+      () => contextPack(context.history, cwd, { session: ref }),
+      context.signal,
+    );
+  }),
+
+  'chat.files': call(Tab, async (input, context) => [
+    ...(await listFiles(chatOf(input, context).tab.setup.cwd, context.caller.env)),
+  ]),
+
+  'chat.attach': call(Tab.extend({ path: text.min(1) }), (input, context) => {
+    const { tab } = chatOf(input, context);
+    tab.attach(tab.outbox.addFile(tab.setup.cwd, input.path));
+  }),
+
+  'chat.upload': call(Tab.extend({ name: text.min(1), data: text }), (input, context) => {
+    const { tab } = chatOf(input, context);
+    tab.attach(tab.outbox.addUpload(input.name, Buffer.from(input.data, 'base64')));
+  }),
+
+  'chat.detach': call(Tab.extend({ attachment: text }), (input, context) =>
+    chatOf(input, context).tab.detach([input.attachment]),
+  ),
+
+  /** The Agent view, as of the agent's last connection. Without a profile, that of a new chat. */
+  'agentList.watch': stream(
+    z.object({
+      profile: text.optional(),
+      query: text.optional(),
+      within: text.optional(),
+      limit: index.default(200),
+    }),
+    (input, { history, watcher, chats, caller, signal }) => {
+      const name = input.profile ?? chats.defaultProfile(caller.env);
+      const read = () => agentList(history, profileNamed(history, name), chats.notes.get(name), input);
+      return follow([watcher.changes, chats.notes.changes], read, signal);
+    },
+  ),
+
+  'agentList.sync': call(z.object({ profile: text }), (input, { chats, caller }) =>
+    chats.sync(input.profile, caller.env),
+  ),
+};

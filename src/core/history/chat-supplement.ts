@@ -1,0 +1,61 @@
+// The agent's record of a chat wins per turn. Rethread's log supplies only what that record lacks.
+import type { LoggedTurn } from '../library/chat-log.ts';
+import { asTitle, type Message, textOf } from '../session/model.ts';
+import type { OutlineMessage } from '../session/outline.ts';
+
+export interface Supplement {
+  /** The index of the recorded message that these go before. */
+  readonly before: number;
+  readonly messages: readonly Message[];
+}
+
+const promptOf = (turn: LoggedTurn) => asTitle(textOf(turn.prompt.parts));
+
+/** What a turn that did not end well has in the log, and not in the agent's record of it. */
+function lacking({ replies }: LoggedTurn, recorded: readonly Message[]): Message[] {
+  const said = recorded.map(({ role, parts }) => (role === 'assistant' ? textOf(parts) : '')).join('');
+  const ids = new Set(recorded.map(({ id }) => id));
+  const hasInterrupt = recorded.some(({ parts }) =>
+    parts.some((part) => part.type === 'notice' && part.kind === 'interrupt'),
+  );
+  return [...replies.values()].filter(({ id, parts: [part] }) => {
+    if (ids.has(id)) return false;
+    if (part?.type === 'notice') return part.kind === 'error' || (part.kind === 'interrupt' && !hasInterrupt);
+    return part?.type === 'text' && !said.includes(part.text.trim());
+  });
+}
+
+/** Turns are matched in order. Of two with the same words, the one that ended well is the one that was recorded. */
+export function supplementsOf(
+  turns: readonly LoggedTurn[],
+  items: readonly OutlineMessage[],
+  read: (start: number, end: number) => Message[],
+): Supplement[] {
+  if (turns.every(({ outcome }) => outcome === 'done')) return [];
+  const prompts = items.flatMap(({ stub: { prompt } }, at) => (prompt === undefined ? [] : [{ prompt, at }]));
+  const places = new Map(items.map(({ stub }, at) => [stub.id, at]));
+  const nextPrompt = (from: number) => prompts.find(({ at }) => at >= from)?.at ?? items.length;
+  const supplements: Supplement[] = [];
+  let from = 0;
+  for (const [number, turn] of turns.entries()) {
+    from = Math.max(from, (places.get(turn.after ?? '') ?? -1) + 1);
+    const text = promptOf(turn);
+    const candidates = prompts.filter(({ prompt, at }) => at >= from && prompt === text);
+    const isSpoken = (later: LoggedTurn) => later.outcome === 'done' && promptOf(later) === text;
+    const isRecorded =
+      turn.outcome === 'done' || candidates.length > turns.slice(number).filter(isSpoken).length;
+    const match = isRecorded ? candidates[0]?.at : undefined;
+    from = nextPrompt(match === undefined ? from : match + 1);
+    if (turn.outcome === 'done') continue;
+    const messages =
+      match === undefined ? [turn.prompt, ...turn.replies.values()] : lacking(turn, read(match, from));
+    supplements.push({ before: from, messages });
+  }
+  return supplements;
+}
+
+/** A supplied message has no entries in the agent's record. */
+export function outlineOf({ id, role, parts }: Message): OutlineMessage {
+  const prompt = role === 'user' ? asTitle(textOf(parts)) : undefined;
+  return { stub: { kind: 'message', id, role, prompt }, versions: [], results: [] };
+}

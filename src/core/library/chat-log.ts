@@ -1,0 +1,118 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CHAT_LOG_EXTENSION, chatLogFormat } from '../agents/chat-log.ts';
+import { isObject, parseJson } from '../base/json.ts';
+import { createPrivateFile } from '../base/places.ts';
+import type { Message } from '../session/model.ts';
+import type { Library } from './library.ts';
+
+/** A file as it was when it was attached. Its content is in the prompt. */
+export interface SentFile {
+  readonly path: string;
+  readonly digest: string;
+}
+
+/** `interrupted`: Rethread itself ended during the run. */
+export type Outcome = 'done' | 'cancelled' | 'failed' | 'interrupted';
+
+export type ChatRecord =
+  | { readonly type: 'session'; readonly version: 1; readonly cwd: string; readonly time: string }
+  | { readonly type: 'title'; readonly title: string }
+  /** `after` is the id of the last message that the agent's own record had. */
+  | {
+      readonly type: 'prompt';
+      readonly message: Message;
+      readonly after?: string;
+      readonly files: readonly SentFile[];
+    }
+  /** Replaces an earlier one of the same id, and its chunks. */
+  | { readonly type: 'message'; readonly message: Message }
+  | {
+      readonly type: 'chunk';
+      readonly id: string;
+      readonly kind: 'text' | 'reasoning';
+      readonly text: string;
+    }
+  | { readonly type: 'end'; readonly outcome: Outcome };
+
+export interface LoggedTurn {
+  readonly prompt: Message;
+  readonly after?: string;
+  readonly files: readonly SentFile[];
+  readonly replies: Map<string, Message>;
+  /** Absent while it runs, and after a crash. */
+  outcome?: Outcome;
+}
+
+/** Adds streamed text to a message of one part. */
+export function withChunk(message: Message | undefined, chunk: ChatRecord & { type: 'chunk' }): Message {
+  const [part] = message?.parts ?? [];
+  const text = (part && 'text' in part ? part.text : '') + chunk.text;
+  return { id: chunk.id, role: 'assistant', ...message, parts: [{ type: chunk.kind, text }] };
+}
+
+/** The log of one session. It is only ever appended to. */
+export class ChatLog {
+  readonly file: string;
+  readonly #library: Library;
+  readonly #agent: string;
+  #isOpened = false;
+
+  constructor(library: Library, ref: string) {
+    const [agent = '', ...id] = ref.split(':');
+    this.#library = library;
+    this.#agent = agent;
+    this.file = path.join(
+      library.folder,
+      'chats',
+      encodeURIComponent(agent),
+      encodeURIComponent(id.join(':')) + CHAT_LOG_EXTENSION,
+    );
+  }
+
+  get size(): number {
+    return fs.statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  get exists(): boolean {
+    return fs.existsSync(this.file);
+  }
+
+  /** Its folder becomes a store, so that a session which no agent records is in the history all the same. */
+  create(cwd: string): void {
+    this.append({ type: 'session', version: 1, cwd, time: new Date().toISOString() });
+    const [agent, root] = [this.#agent, path.dirname(this.file)];
+    this.#library.rememberStore({ agent, format: chatLogFormat.name, root, profile: agent, env: {} });
+  }
+
+  /** Every record survives a crash of the process; prompts and ends also a loss of power. */
+  append(record: ChatRecord): void {
+    // A crash may have left a line unfinished.
+    const start = !this.#isOpened && this.exists ? '\n' : '';
+    if (!this.#isOpened) createPrivateFile(this.file);
+    this.#isOpened = true;
+    const flush = record.type === 'prompt' || record.type === 'end';
+    fs.appendFileSync(this.file, `${start}${JSON.stringify(record)}\n`, { flush });
+  }
+
+  read(): { turns: LoggedTurn[]; title?: string } {
+    const turns: LoggedTurn[] = [];
+    let title: string | undefined;
+    const lines = this.exists ? fs.readFileSync(this.file, 'utf8').split('\n') : [];
+    for (const record of lines.map(parseJson).filter(isObject) as ChatRecord[]) {
+      const turn = turns.at(-1);
+      if (record.type === 'title') title = record.title;
+      else if (record.type === 'prompt')
+        turns.push({ prompt: record.message, after: record.after, files: record.files, replies: new Map() });
+      else if (record.type === 'message') turn?.replies.set(record.message.id, record.message);
+      else if (record.type === 'chunk')
+        turn?.replies.set(record.id, withChunk(turn.replies.get(record.id), record));
+      else if (record.type === 'end' && turn) turn.outcome = record.outcome;
+    }
+    return { turns, title };
+  }
+
+  remove(): void {
+    fs.rmSync(this.file, { force: true });
+  }
+}

@@ -1,0 +1,141 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import * as acp from '@agentclientprotocol/sdk';
+import { VERSION } from '../../../core/base/build.ts';
+import { codeOf, messageOf, RethreadError } from '../../../core/base/errors.ts';
+import { flatText, isObject, type JsonObject, object, objects, string } from '../../../core/base/json.ts';
+import { ProblemError } from '../problem.ts';
+import type { Launch } from './launch.ts';
+
+export interface AgentListener {
+  update(notification: JsonObject): void;
+  permission(
+    request: acp.RequestPermissionRequest,
+    signal: AbortSignal,
+  ): Promise<acp.RequestPermissionResponse>;
+  question(
+    request: acp.CreateElicitationRequest,
+    signal: AbortSignal,
+  ): Promise<acp.CreateElicitationResponse>;
+}
+
+const SIGN_IN_NEEDED = -32_000;
+const STDERR_KEPT = 600;
+const GRACE_MS = 3000;
+
+/** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
+export class Connection {
+  readonly launch: Launch;
+  /** Resolves when the process has ended. */
+  readonly ended: Promise<void>;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #link: acp.ClientConnection;
+  #hello: JsonObject = {};
+  #stderr = '';
+
+  constructor(launch: Launch, listener?: AgentListener) {
+    const { program, args, cwd, env } = launch;
+    this.launch = launch;
+    // In a process group of its own, so that ending it ends what it started.
+    const detached = process.platform !== 'win32';
+    const child = spawn(program, args, { cwd, env: { ...env, PWD: cwd }, detached, windowsHide: true });
+    this.#child = child;
+    const note = (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT));
+    child.stderr.setEncoding('utf8').on('data', note);
+    this.ended = new Promise((resolve) => {
+      child.once('exit', () => resolve());
+      child.on('error', (error) => {
+        note(error.message);
+        resolve();
+      });
+    });
+    const client = acp.client({ name: 'rethread' });
+    client.onNotification('session/update', object, ({ params }) => listener?.update(params));
+    if (listener) {
+      client.onRequest('session/request_permission', ({ params, signal }) =>
+        listener.permission(params, signal),
+      );
+      client.onRequest('elicitation/create', ({ params, signal }) => listener.question(params, signal));
+    }
+    const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
+    this.#link = client.connect(acp.ndJsonStream(Writable.toWeb(child.stdin), output));
+    // What it left behind may hold its output open.
+    void this.ended.then(() => this.#signal('SIGKILL'));
+  }
+
+  async initialize(): Promise<void> {
+    this.#hello = await this.request('initialize', {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      clientInfo: { name: 'rethread', version: VERSION },
+      clientCapabilities: { elicitation: { form: {} } },
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.#link.signal.aborted;
+  }
+
+  can(ability: 'load' | 'resume' | 'fork' | 'list' | 'image'): boolean {
+    const { loadSession, promptCapabilities, sessionCapabilities } = object(this.#hello.agentCapabilities);
+    if (ability === 'load') return loadSession === true;
+    if (ability === 'image') return object(promptCapabilities).image === true;
+    return isObject(object(sessionCapabilities)[ability]);
+  }
+
+  async request(method: string, params: object): Promise<JsonObject> {
+    try {
+      return object(await this.#link.agent.request(method, params));
+    } catch (error) {
+      throw await this.#explain(error);
+    } finally {
+      // Notifications take longer to be handled than an answer that came after them.
+      await setImmediate();
+    }
+  }
+
+  /** An agent that has ended needs no telling. */
+  notify(method: string, params: object): void {
+    this.#link.agent.notify(method, params).catch(() => undefined);
+  }
+
+  async #explain(error: unknown): Promise<RethreadError> {
+    const { label, signIn } = this.launch;
+    if (!(error instanceof acp.RequestError)) {
+      await this.close();
+      const said = stripVTControlCharacters(this.#stderr).trim();
+      const status = this.#child.exitCode ? ` with exit code ${this.#child.exitCode}` : '';
+      return new RethreadError('unavailable', `${label} stopped${status}.${said && `\n${said}`}`, {
+        cause: error,
+      });
+    }
+    const text = [...new Set([messageOf(error), flatText(error.data)])].filter(Boolean).join(': ');
+    if (codeOf(error) !== SIGN_IN_NEEDED) return new RethreadError('refused', text, { cause: error });
+    const advice = objects(this.#hello.authMethods).flatMap(
+      ({ name, description }) => string(description ?? name) ?? [],
+    );
+    const message = [`${label} needs you to sign in (${text}).`, ...(signIn ? [] : advice)].join('\n');
+    return new ProblemError({ kind: 'sign-in', message, command: signIn });
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    const { pid } = this.#child;
+    try {
+      if (pid) process.kill(process.platform === 'win32' ? pid : -pid, signal);
+    } catch (error) {
+      if (codeOf(error) !== 'ESRCH' && codeOf(error) !== 'EPERM') throw error;
+    }
+  }
+
+  /** Gives the agent a moment to save its session. */
+  async close(): Promise<void> {
+    if (this.#child.exitCode !== null || this.#child.signalCode !== null) return;
+    this.#link.close();
+    this.#child.stdin.destroy();
+    this.#signal('SIGTERM');
+    const timer = setTimeout(() => this.#signal('SIGKILL'), GRACE_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,101 @@
+// Translates what ACP sends into the parts and requests that Rethread shows.
+import type { CreateElicitationRequest, RequestPermissionRequest } from '@agentclientprotocol/sdk';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { blockText, toolPart } from '../../../core/agents/toolkit/parts.ts';
+import { flatText, type JsonObject, list, object, objects, string } from '../../../core/base/json.ts';
+import { callSummary } from '../../../core/session/labels.ts';
+import type { ImagePart, ToolPart } from '../../../core/session/model.ts';
+import type { Ask, Field } from '../model.ts';
+
+export function imagesIn(blocks: unknown): ImagePart[] {
+  return objects(blocks)
+    .filter((block) => block.type === 'image')
+    .map((block) => ({ type: 'image', mediaType: string(block.mimeType), data: string(block.data) }));
+}
+
+function diffOf({ path, oldText, newText }: JsonObject): string {
+  const file = string(path) ?? '';
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(
+    file,
+    file,
+    string(oldText) ?? '',
+    string(newText) ?? '',
+    undefined,
+    undefined,
+    options,
+  );
+}
+
+/** `call` is a tool call with all its updates laid over it. It has an output once it has ended. */
+export function toolOf(call: JsonObject): ToolPart {
+  const content = objects(call.content);
+  const blocks = content.map((item) => item.content);
+  const images = imagesIn(blocks);
+  const hasEnded = call.status === 'completed' || call.status === 'failed';
+  const action = call.kind === 'read' ? 'read' : 'edit';
+  const touched = ['read', 'edit', 'delete', 'move'].includes(String(call.kind))
+    ? objects(call.locations)
+    : [];
+  return toolPart({
+    callId: string(call.toolCallId),
+    name: string(call.name) ?? string(call.title) ?? 'tool',
+    input: call.rawInput,
+    files: touched.length > 0 ? touched.map(({ path }) => ({ path: string(path) ?? '', action })) : undefined,
+    output: hasEnded ? blockText(blocks) || flatText(call.rawOutput) : undefined,
+    isError: call.status === 'failed' || undefined,
+    diff: string(content.flatMap((item) => (item.type === 'diff' ? [diffOf(item)] : [])).join('')),
+    images: images.length > 0 ? images : undefined,
+  });
+}
+
+export function permissionOf({ options }: RequestPermissionRequest, call: JsonObject): Ask {
+  const tool = toolOf(call);
+  const title = string(call.title) ?? tool.name;
+  const detail = callSummary(tool) || blockText(objects(call.content).map((item) => item.content));
+  return {
+    type: 'permission',
+    title,
+    detail: detail === title ? undefined : string(detail),
+    diff: tool.diff,
+    options: options.map(({ optionId, name, kind }) => ({
+      value: optionId,
+      label: name,
+      allows: kind.startsWith('allow'),
+    })),
+  };
+}
+
+function fieldOf(name: string, schema: JsonObject, isRequired: boolean): Field {
+  const values = schema.type === 'array' ? object(schema.items) : schema;
+  const options = list(values.oneOf ?? values.anyOf ?? values.enum).map((option) => {
+    const value = string(option) ?? string(object(option).const) ?? '';
+    return {
+      value,
+      label: string(object(option).title) ?? value,
+      description: string(object(option).description),
+    };
+  });
+  const types: Record<string, Field['type']> = {
+    array: 'many',
+    boolean: 'boolean',
+    number: 'number',
+    integer: 'number',
+  };
+  return {
+    name,
+    label: string(schema.title) ?? name,
+    description: string(schema.description),
+    type: types[String(schema.type)] ?? (options.length > 0 ? 'one' : 'text'),
+    options,
+    isRequired,
+  };
+}
+
+export function questionOf(request: CreateElicitationRequest): Ask {
+  const { properties, required } = object(object(request).requestedSchema);
+  const fields = Object.entries(object(properties)).map(([name, schema]) =>
+    fieldOf(name, object(schema), list(required).includes(name)),
+  );
+  return { type: 'question', title: request.message, fields };
+}

@@ -1,0 +1,84 @@
+// Turns a profile into the command that speaks ACP for it. Nothing is ever fetched.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ReadOnlySetup } from '../../../core/agents/acp.ts';
+import { type Profile, programOf } from '../../../core/agents/profiles.ts';
+import { RethreadError } from '../../../core/base/errors.ts';
+import { createPrivateFolder, type Env, PRIVATE_FILE } from '../../../core/base/places.ts';
+import { findProgram } from '../../../core/base/programs.ts';
+import { labelOf } from '../../../core/continuity/observe/target.ts';
+import type { ChatAgent, Problem } from '../model.ts';
+import { ProblemError } from '../problem.ts';
+
+export interface Launch {
+  readonly label: string;
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly env: Env;
+  readonly cwd: string;
+  readonly signIn?: string;
+  /** Set for a Chat. */
+  readonly readOnly?: ReadOnlySetup;
+}
+
+/** The first half of its sessions' refs. */
+export const agentNameOf = (profile: Profile): string => profile.agent?.name ?? profile.name;
+
+/** A command from the settings may be any program, so what holds for the built-in one is not assumed of it. */
+export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetup | undefined {
+  if (chatArgs?.length) return { args: () => chatArgs };
+  return acp?.length ? undefined : agent?.acp.readOnly;
+}
+
+function commandOf(profile: Profile, env: Env): Pick<Launch, 'program' | 'args' | 'env'> | Problem {
+  const { agent, acp = [] } = profile;
+  const full = { ...env, ...profile.env };
+  const missing = (name: string, command?: string): Problem => ({
+    kind: 'install',
+    message: `A chat with ${labelOf(profile)} needs "${name}", which is not installed or not on PATH.`,
+    command,
+  });
+  if (acp[0] || !agent) {
+    const [name = profile.name, ...args] = acp;
+    const program = findProgram(name, full);
+    return program ? { program, args, env: full } : missing(name);
+  }
+  const { adapter, args = [] } = agent.acp;
+  const { name, file } = programOf(profile, env);
+  if (!file && (!adapter || profile.command)) return missing(name, agent.install);
+  if (!adapter) return { program: file ?? name, args: [...profile.args, ...args], env: full };
+  const program = findProgram(adapter.program, full);
+  if (!program) return missing(adapter.program, adapter.install);
+  return { program, args, env: profile.command ? { ...full, [adapter.commandVariable]: file } : full };
+}
+
+export function describeAgent(profile: Profile, env: Env): ChatAgent {
+  const command = commandOf(profile, env);
+  return {
+    name: profile.name,
+    label: labelOf(profile),
+    problem: 'kind' in command ? command : undefined,
+    offersChat: readOnlySetupOf(profile) !== undefined,
+  };
+}
+
+export function planLaunch(profile: Profile, env: Env, cwd: string): Launch {
+  const command = commandOf(profile, env);
+  if ('kind' in command) throw new ProblemError(command);
+  if (!fs.existsSync(cwd)) throw new RethreadError('unavailable', `The folder is gone: ${cwd}`);
+  return { ...command, cwd, label: labelOf(profile), signIn: profile.agent?.acp.signIn };
+}
+
+/** The same launch for a Chat. `folder` takes a file that the agent needs for that. */
+export function restricted(launch: Launch, profile: Profile, folder: string): Launch {
+  const readOnly = readOnlySetupOf(profile);
+  if (!readOnly)
+    throw new RethreadError('refused', `${launch.label} cannot be kept from editing, so it offers no Chat.`);
+  const file = path.join(folder, readOnly.file?.name ?? '');
+  if (readOnly.file) {
+    createPrivateFolder(folder);
+    fs.writeFileSync(file, readOnly.file.content, { mode: PRIVATE_FILE });
+  }
+  const args = [...launch.args, ...(readOnly.args?.(file) ?? [])];
+  return { ...launch, args, env: { ...launch.env, ...readOnly.env }, readOnly };
+}

@@ -1,0 +1,152 @@
+import { RethreadError } from '../../../core/base/errors.ts';
+import { type JsonObject, object, string } from '../../../core/base/json.ts';
+import type { Answer, Ask, SlashCommand } from '../model.ts';
+import { type AgentChoice, paramsToSet, readChoices, readCommands } from './choices.ts';
+import { type AgentListener, Connection } from './connection.ts';
+import { permissionOf, questionOf } from './content.ts';
+import type { Launch } from './launch.ts';
+
+export interface SessionListener {
+  /** Its choices or commands are others now. */
+  changed(): void;
+  titled(title: string): void;
+  ask(ask: Ask, signal: AbortSignal): Promise<Answer>;
+}
+
+/** What a run is told while the agent answers. */
+export interface ReplyListener {
+  update(update: JsonObject): void;
+  /** Returns all that is known of the call by now. */
+  call(update: JsonObject): JsonObject;
+}
+
+/** One session in an agent process of its own. */
+export class AgentSession {
+  readonly connection: Connection;
+  /** Empty until it has been opened. */
+  id = '';
+  choices: readonly AgentChoice[] = [];
+  commands: readonly SlashCommand[] = [];
+  readonly #listener: SessionListener;
+  readonly #mcpServers: readonly object[];
+  /** Set only during a prompt: what comes at other times is a replay or a greeting. */
+  #reply?: ReplyListener;
+
+  constructor(launch: Launch, mcpServers: readonly object[], listener: SessionListener) {
+    this.#listener = listener;
+    this.#mcpServers = mcpServers;
+    this.connection = new Connection(launch, {
+      update: ({ sessionId, update }) => {
+        if (!this.id || sessionId === this.id) this.#update(object(update));
+      },
+      permission: (request, signal) => this.#permit(request, signal),
+      question: async (request, signal) => {
+        const answer = request.mode === 'form' ? await listener.ask(questionOf(request), signal) : null;
+        return answer && typeof answer === 'object'
+          ? { action: 'accept', content: answer }
+          : { action: 'decline' };
+      },
+    });
+  }
+
+  readonly #permit: AgentListener['permission'] = async (request, signal) => {
+    const call = this.#reply?.call(request.toolCall) ?? request.toolCall;
+    // A Chat has nothing to allow: what its setup did not withhold and the agent asks for is refused.
+    const optionId = this.connection.launch.readOnly
+      ? request.options.find(({ kind }) => kind === 'reject_once')?.optionId
+      : await this.#listener.ask(permissionOf(request, call), signal);
+    return {
+      outcome: typeof optionId === 'string' ? { outcome: 'selected', optionId } : { outcome: 'cancelled' },
+    };
+  };
+
+  #update(update: JsonObject): void {
+    switch (update.sessionUpdate) {
+      case 'available_commands_update':
+        this.commands = readCommands(update.availableCommands);
+        return this.#listener.changed();
+      case 'config_option_update':
+        return this.#takeChoices(update);
+      case 'current_mode_update':
+        return this.#note(this.choiceOf('mode'), string(update.currentModeId) ?? '');
+      case 'session_info_update':
+        return typeof update.title === 'string' ? this.#listener.titled(update.title) : undefined;
+      default:
+        this.#reply?.update(update);
+    }
+  }
+
+  choiceOf(category: 'model' | 'mode'): AgentChoice | undefined {
+    return this.choices.find((choice) => choice.category === category);
+  }
+
+  #note(choice: AgentChoice | undefined, value: string): void {
+    this.choices = this.choices.map((one) => (one.id === choice?.id ? { ...one, value } : one));
+    this.#listener.changed();
+  }
+
+  /** Options come whole, but without what the agent offers in the older ways. */
+  #takeChoices(answer: JsonObject): void {
+    const given = readChoices(answer);
+    if (given.length === 0) return;
+    const isKept = ({ method, category }: AgentChoice) =>
+      method !== 'session/set_config_option' && !given.some((choice) => choice.category === category);
+    this.choices = [...given, ...this.choices.filter(isKept)];
+    this.#listener.changed();
+  }
+
+  /** `sessionId` is the session to resume, load or fork. */
+  async open(how: 'new' | 'resume' | 'load' | 'fork', sessionId?: string): Promise<void> {
+    const { cwd, readOnly, label } = this.connection.launch;
+    const params = { sessionId, cwd, mcpServers: this.#mcpServers, _meta: readOnly?.meta };
+    const answer = await this.connection.request(`session/${how}`, params);
+    const id = how === 'new' || how === 'fork' ? string(answer.sessionId) : sessionId;
+    if (!id) throw new RethreadError('refused', `${label} gave its new session no id.`);
+    this.id = id;
+    this.#takeChoices(answer);
+  }
+
+  async choose(choice: AgentChoice, value: string): Promise<void> {
+    const answer = await this.connection.request(choice.method, {
+      sessionId: this.id,
+      ...paramsToSet(choice, value),
+    });
+    this.#note(choice, value);
+    this.#takeChoices(answer);
+  }
+
+  /** Sets what the user chose, since some agents forget it, and a Chat's mode. A value no longer offered is left. */
+  async restoreChoices(chosen: Readonly<Record<string, string>>): Promise<void> {
+    const { readOnly, label } = this.connection.launch;
+    // The model goes first: the other choices depend on it.
+    for (const id of new Set([this.choiceOf('model')?.id ?? '', ...Object.keys(chosen)])) {
+      const choice = this.choices.find((one) => one.id === id);
+      const wanted = choice?.options.find(({ value }) => value === chosen[id])?.value;
+      if (choice && wanted && wanted !== choice.value && !(readOnly && choice.category === 'mode'))
+        await this.choose(choice, wanted);
+    }
+    if (!readOnly?.mode) return;
+    const mode = this.choiceOf('mode');
+    if (!mode?.options.some(({ value }) => value === readOnly.mode))
+      throw new RethreadError('refused', `This ${label} has no read-only mode, so it cannot hold a Chat.`);
+    await this.choose(mode, readOnly.mode);
+  }
+
+  /** Resolves with the agent's reason for stopping. */
+  async prompt(blocks: readonly object[], reply: ReplyListener): Promise<string> {
+    this.#reply = reply;
+    try {
+      const { stopReason } = await this.connection.request('session/prompt', {
+        sessionId: this.id,
+        prompt: blocks,
+      });
+      return string(stopReason) ?? 'end_turn';
+    } finally {
+      this.#reply = undefined;
+    }
+  }
+
+  cancel(): void {
+    this.connection.notify('session/cancel', { sessionId: this.id });
+  }
+}

@@ -1,0 +1,84 @@
+// The Agent view of the history: the sessions that an agent itself lists.
+import type { Profile } from '../../core/agents/profiles.ts';
+import { isWithin } from '../../core/base/places.ts';
+import { labelOf } from '../../core/continuity/observe/target.ts';
+import type { History, Hit } from '../../core/history/history.ts';
+import { type ListedSession, readAgentList } from '../../core/library/agent-lists.ts';
+import { asTitle, type Session } from '../../core/session/model.ts';
+import type { AgentNote } from './agent-notes.ts';
+import { typedIn } from './prompt.ts';
+
+export interface AgentRow extends ListedSession {
+  readonly title: string;
+  /** Absent if Rethread has no transcript of it. */
+  readonly session?: Session | Hit;
+  /** Why it cannot be opened. */
+  readonly unavailable?: string;
+}
+
+export interface AgentList {
+  readonly profile: string;
+  readonly label: string;
+  /** Why the agent has no list. */
+  readonly disabled?: string;
+  /** ISO 8601. Absent until it has been connected. */
+  readonly syncedAt?: string;
+  /** Before any filter. */
+  readonly total: number;
+  readonly hasSeveralFolders: boolean;
+  readonly rows: readonly AgentRow[];
+}
+
+export interface AgentListFilter {
+  readonly query?: string;
+  readonly within?: string;
+  readonly limit: number;
+}
+
+export function agentList(
+  history: History,
+  profile: Profile,
+  note: AgentNote,
+  filter: AgentListFilter,
+): AgentList {
+  const { query = '', within, limit } = filter;
+  const { catalog, storage } = history;
+  const label = labelOf(profile);
+  const marks = storage.library.marks.all();
+  const local = new Map(catalog.rows.map((row) => [row.ref, row]));
+  const { sessions = [], syncedAt } = readAgentList(storage.library, profile.name) ?? {};
+  const listed = sessions
+    .filter(({ ref, cwd }) => !marks.get(ref)?.deleted && !storage.isExcluded(cwd))
+    .map((row) => ({
+      ...row,
+      title: local.get(row.ref)?.title ?? (asTitle(typedIn(row.title ?? '')) || 'Untitled'),
+    }))
+    .sort((a, b) => (b.updatedAt ?? '').localeCompare(a.updatedAt ?? ''));
+  const inFolder = listed.filter(({ cwd }) => !within || (cwd !== undefined && isWithin(cwd, within)));
+
+  const refs = new Set(inFolder.map(({ ref }) => ref));
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const found =
+    words.length > 0 ? history.search(query, { limit, where: ({ ref }) => refs.has(ref) }).sessions : [];
+  const hits = new Map(found.map((hit) => [hit.ref, hit]));
+  const rows = inFolder
+    .filter(({ ref, title }) => hits.has(ref) || words.every((word) => title.toLowerCase().includes(word)))
+    .slice(0, limit)
+    .map((row): AgentRow => {
+      const known = local.get(row.ref);
+      if (known) return { ...row, session: hits.get(row.ref) ?? catalog.session(known) };
+      return note.canRestore
+        ? row
+        : { ...row, unavailable: `${label} cannot restore it, and Rethread has no transcript.` };
+    });
+  const canList = note.canList ?? (profile.acp || !profile.agent?.acp.hasNoList);
+  return {
+    profile: profile.name,
+    label,
+    disabled: canList ? undefined : `${label} keeps no list of its sessions. The Local view has them.`,
+    syncedAt,
+    total: listed.length,
+    hasSeveralFolders: new Set(listed.map(({ cwd }) => cwd)).size > 1,
+    rows,
+  };
+}

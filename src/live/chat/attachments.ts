@@ -1,0 +1,103 @@
+import { isUtf8 } from 'node:buffer';
+// A file is kept as it was sent because its content is part of the logged prompt.
+import { hash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { contextPart } from '../../core/agents/toolkit/parts.ts';
+import { RethreadError } from '../../core/base/errors.ts';
+import { createPrivateFolder, isWithin, PRIVATE_FILE } from '../../core/base/places.ts';
+import type { LoggedTurn, SentFile } from '../../core/library/chat-log.ts';
+import type { Part } from '../../core/session/model.ts';
+import type { Attachment, ChangedFile } from './model.ts';
+
+const MEGABYTE = 1024 * 1024;
+const LIMITS = { image: 10 * MEGABYTE, text: MEGABYTE };
+const IMAGE_TYPES: Readonly<Record<string, string>> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+};
+
+const imageTypeOf = (name: string) => IMAGE_TYPES[path.extname(name).toLowerCase()];
+
+function checkSize(name: string, size: number): void {
+  const limit = imageTypeOf(name) ? LIMITS.image : LIMITS.text;
+  if (size > limit) throw new RethreadError('usage', `${name} is over the limit of ${limit / MEGABYTE} MB.`);
+}
+
+function partOf(name: string, content: Buffer): Part {
+  checkSize(name, content.length);
+  const mediaType = imageTypeOf(name);
+  if (mediaType) return { type: 'image', mediaType, data: content.toString('base64') };
+  if (!isUtf8(content) || content.includes(0))
+    throw new RethreadError('usage', `${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
+  return contextPart(name, content.toString());
+}
+
+function readFile(file: string): Buffer {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new RethreadError('not-found', `There is no file ${file}.`);
+  checkSize(file, stats.size);
+  return fs.readFileSync(file);
+}
+
+/** The files of one tab that wait to be sent. Uploads are held in a folder, so that they outlast a restart. */
+export class Outbox {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** It is read when it is sent. */
+  addFile(cwd: string, given: string): Attachment {
+    const file = path.resolve(cwd, given);
+    const name = isWithin(file, cwd) ? path.relative(cwd, file) : file;
+    const content = readFile(file);
+    partOf(name, content);
+    return { id: randomUUID(), name, size: content.length, path: file };
+  }
+
+  addUpload(name: string, content: Buffer): Attachment {
+    partOf(name, content);
+    const attachment = { id: randomUUID(), name, size: content.length };
+    createPrivateFolder(this.#folder);
+    fs.writeFileSync(this.#held(attachment), content, { mode: PRIVATE_FILE });
+    return attachment;
+  }
+
+  #held({ id }: Attachment): string {
+    return path.join(this.#folder, path.basename(id));
+  }
+
+  read(attachments: readonly Attachment[]): { parts: Part[]; files: SentFile[] } {
+    const files: SentFile[] = [];
+    const parts = attachments.map((attachment) => {
+      const content = attachment.path ? readFile(attachment.path) : fs.readFileSync(this.#held(attachment));
+      if (attachment.path) files.push({ path: attachment.path, digest: hash('sha256', content) });
+      return partOf(attachment.name, content);
+    });
+    return { parts, files };
+  }
+
+  remove(attachments: readonly Attachment[]): void {
+    for (const attachment of attachments) fs.rmSync(this.#held(attachment), { force: true });
+  }
+
+  clear(): void {
+    fs.rmSync(this.#folder, { recursive: true, force: true });
+  }
+}
+
+/** The attached files that are no longer as they were when last sent. */
+export function changedFiles(turns: readonly LoggedTurn[]): ChangedFile[] {
+  const sent = new Map(turns.flatMap(({ files }) => files.map((file) => [file.path, file.digest] as const)));
+  return [...sent].flatMap(([file, digest]): ChangedFile[] => {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return [{ path: file, change: 'deleted' }];
+    const isSame = stats.size <= LIMITS.image && hash('sha256', fs.readFileSync(file)) === digest;
+    return isSame ? [] : [{ path: file, change: 'changed' }];
+  });
+}

@@ -1,0 +1,68 @@
+import { chatLogFormat } from '../../core/agents/chat-log.ts';
+// Where a chat meets the planner: what stands in the way of a session, and forks.
+import { carryOut } from '../../core/continuity/carry-out.ts';
+import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
+import { planFor } from '../../core/continuity/planning.ts';
+import type { History } from '../../core/history/history.ts';
+import type { TabFields } from '../workspace/model.ts';
+import type { Consent, TabState } from './model.ts';
+
+export class ConsentNeeded extends Error {
+  readonly choices: readonly Choice[];
+
+  constructor(reason: string, choices: readonly Choice[]) {
+    super(reason);
+    this.choices = choices.filter(({ asksFolder, intent }) => !asksFolder && !intent.fresh);
+  }
+
+  get consent(): Consent {
+    return { reason: this.message, offers: this.choices.map(({ label }) => label) };
+  }
+}
+
+function unobstructed(plan: Plan): Plan {
+  if (!plan.obstacle) return plan;
+  throw new ConsentNeeded(
+    plan.obstacle.kind === 'unable' ? plan.reason : plan.obstacle.message,
+    plan.obstacle.choices,
+  );
+}
+
+/** Asked before the agent is, since some answer an id that they do not know with an empty session. */
+export function planToResume(history: History, ref: string): Plan | undefined {
+  // Where Rethread reads no record of the agent's, only the agent can tell.
+  if (!history.catalog.find(ref) || history.locate(ref).origin.store.format === chatLogFormat.name)
+    return undefined;
+  const plan = planFor(history, { action: 'resume', ref, open: 'chat' });
+  if (plan.relation) throw fallbackFor(history, ref, plan.reason);
+  return unobstructed(plan);
+}
+
+/** For a session that the agent would not open. */
+export function fallbackFor(history: History, ref: string, reason: string): ConsentNeeded {
+  const label = 'Carry on in a new session that is given the conversation';
+  return new ConsentNeeded(
+    reason,
+    history.catalog.find(ref) ? [{ label, intent: { action: 'fork', ref, open: 'chat' } }] : [],
+  );
+}
+
+/** Carries out an intent as far as that needs no chat, and gives the tab that goes on from there. */
+export async function tabFor(history: History, intent: Intent): Promise<TabFields> {
+  const plan = unobstructed(planFor(history, { ...intent, open: 'chat' }));
+  const { marks } = history.storage.library;
+  const { profile } = plan;
+  if (plan.continuity !== 'attached') {
+    const ref = (await carryOut(history, plan)).ref ?? plan.from;
+    const { chat } = marks.get(plan.from);
+    // A fork of a Chat is a Chat.
+    if (chat && plan.relation === 'fork')
+      marks.set(ref, { chat: { profile, kind: chat.kind, chosen: chat.chosen } });
+    return { ref, profile };
+  }
+  const transcript = history.transcript(plan.from);
+  const count = intent.at === undefined ? transcript.length : transcript.indexOf(intent.at) + 1;
+  const title = history.session(plan.from).title;
+  const state = { fork: { ref: plan.from, count }, workingTitle: title, cwd: plan.cwd } satisfies TabState;
+  return { profile, title, state };
+}

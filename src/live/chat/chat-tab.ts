@@ -1,0 +1,96 @@
+import path from 'node:path';
+import { RethreadError } from '../../core/base/errors.ts';
+import type { History } from '../../core/history/history.ts';
+import { ChatLog } from '../../core/library/chat-log.ts';
+import type { ChatMarks } from '../../core/library/marks.ts';
+import { asTitle, type Message } from '../../core/session/model.ts';
+import type { TabChanges } from '../workspace/model.ts';
+import type { PlacedTab } from '../workspace/workspaces.ts';
+import { agentNameOf } from './acp/launch.ts';
+import { Outbox } from './attachments.ts';
+import type { Attachment, Stretch, TabState } from './model.ts';
+import type { ChatServices } from './services.ts';
+import { profileNamed, type Setup, setupOf } from './setup.ts';
+
+type StateChanges = { readonly [Key in keyof TabState]?: TabState[Key] | null };
+
+export function markChat({ storage: { library } }: History, ref: string, changes: Partial<ChatMarks>): void {
+  const { chat } = library.marks.get(ref);
+  if (chat) library.marks.set(ref, { chat: { ...chat, ...changes } });
+}
+
+/** What a chat has on disk: its tab, the marks of its session, and the files that wait to be sent. */
+export class ChatTab {
+  readonly id: string;
+  readonly outbox: Outbox;
+  readonly #services: ChatServices;
+
+  constructor(services: ChatServices, id: string) {
+    this.id = id;
+    this.#services = services;
+    this.outbox = new Outbox(path.join(services.history.storage.library.folder, 'drafts', id));
+  }
+
+  get placed(): PlacedTab {
+    const placed = this.#services.workspaces.find(this.id);
+    if (!placed) throw new RethreadError('not-found', 'This tab has been closed.');
+    return placed;
+  }
+
+  get state(): TabState {
+    return this.placed.tab.state ?? {};
+  }
+
+  get setup(): Setup {
+    return setupOf(this.#services.history, this.placed);
+  }
+
+  get attachments(): readonly Attachment[] {
+    return this.state.attachments ?? [];
+  }
+
+  update(state: StateChanges, fields: TabChanges = {}): void {
+    this.#services.workspaces.update(this.id, { ...fields, state });
+  }
+
+  attach(attachment: Attachment): void {
+    const others = this.attachments.filter((one) => !one.path || one.path !== attachment.path);
+    this.update({ attachments: [...others, attachment] });
+  }
+
+  detach(ids: readonly string[]): void {
+    this.outbox.remove(this.attachments.filter(({ id }) => ids.includes(id)));
+    this.update({ attachments: this.attachments.filter(({ id }) => !ids.includes(id)) });
+  }
+
+  /** Makes the agent's session the tab's, and gives its log. `inherited` is what a fork starts with. */
+  adopt(id: string, local: readonly Stretch[], inherited: readonly Message[]): { ref: string; log: ChatLog } {
+    const { history } = this.#services;
+    const { library } = history.storage;
+    const { setup, state } = this;
+    const { profile, kind, chosen, cwd } = setup;
+    const ref = setup.ref ?? `${agentNameOf(profileNamed(history, profile))}:${id}`;
+    const log = new ChatLog(library, `${ref.split(':')[0]}:${id}`);
+    const isTemporary = log.exists
+      ? library.marks.get(ref).chat?.isTemporary
+      : !history.settings.session.autoSave;
+    library.marks.set(ref, { chat: { profile, kind, chosen, isTemporary } });
+    if (!log.exists) log.create(cwd);
+    if (setup.ref) return { ref, log };
+
+    for (const message of inherited) log.append({ type: 'message', message });
+    const parent = setup.fork?.ref ?? setup.leaves;
+    const { title } = this.placed.tab;
+    const isNamed = title !== undefined && title !== state.workingTitle && !setup.leaves;
+    const relation = parent?.split(':')[0] === ref.split(':')[0] ? 'fork' : 'handoff';
+    library.marks.set(ref, {
+      title: isNamed ? asTitle(title) : undefined,
+      ...(setup.fork && { parent, relation }),
+    });
+    this.update(
+      { local, cwd, fork: null, startsOver: null, kind: null, workingTitle: null },
+      { ref, profile, title: null },
+    );
+    return { ref, log };
+  }
+}

@@ -1,0 +1,128 @@
+import { RethreadError } from '../../core/base/errors.ts';
+import type { Env } from '../../core/base/places.ts';
+import { ChatLog } from '../../core/library/chat-log.ts';
+import { Changes } from '../changes.ts';
+import type { Tab } from '../workspace/model.ts';
+import { Connection } from './acp/connection.ts';
+import { describeAgent, planLaunch } from './acp/launch.ts';
+import { AgentNotes } from './agent-notes.ts';
+import { ChatTab, markChat } from './chat-tab.ts';
+import { Chat } from './chat.ts';
+import type { ChatAgent, ChatUpdate, TabState } from './model.ts';
+import type { ChatServices } from './services.ts';
+import { profileNamed } from './setup.ts';
+import { recoverTurn } from './turn.ts';
+import { watchChat } from './view.ts';
+
+const SYNC_TIMEOUT_MS = 60_000;
+
+/** The chats of every tab. A chat lives as long as its tab, whether or not anyone is looking. */
+export class Chats {
+  readonly notes: AgentNotes;
+  readonly #services: ChatServices;
+  readonly #historyChanges: Changes;
+  readonly #changes = new Changes();
+  readonly #chats = new Map<string, Chat>();
+  readonly #listing = new Set<Connection>();
+
+  constructor(services: Omit<ChatServices, 'notes'>, historyChanges: Changes) {
+    const { history, workspaces } = services;
+    const { library } = history.storage;
+    this.notes = new AgentNotes(history);
+    this.#services = { ...services, notes: this.notes };
+    this.#historyChanges = historyChanges;
+    workspaces.onRelease((tab) => this.#release(tab));
+    for (const { tab } of workspaces.tabs()) {
+      if (tab.kind !== 'chat' || !tab.ref) continue;
+      if (recoverTurn(new ChatLog(library, tab.ref))) markChat(history, tab.ref, { hasFailed: true });
+      if (library.marks.get(tab.ref).chat?.hasFailed) workspaces.setActivity(tab.id, 'failed');
+    }
+  }
+
+  agents(env: Env): ChatAgent[] {
+    return this.#services.history.profiles.map((profile) => describeAgent(profile, env));
+  }
+
+  /** The agent that was used last, of those that are installed. */
+  defaultProfile(env: Env): string {
+    const { history, workspaces } = this.#services;
+    const agents = this.agents(env);
+    const ready = agents.filter(({ problem }) => !problem).map(({ name }) => name);
+    const used = [
+      ...workspaces
+        .tabs()
+        .map(({ tab }) => tab.profile)
+        .reverse(),
+      ...history.catalog.rows.map(({ agent }) => agent),
+    ];
+    return used.find((name) => name && ready.includes(name)) ?? ready[0] ?? agents[0]?.name ?? '';
+  }
+
+  /** `env` chooses the agent of a tab that has none yet. */
+  get(id: string, env: Env): Chat {
+    let chat = this.#chats.get(id);
+    if (!chat) {
+      if (this.#services.workspaces.find(id)?.tab.kind !== 'chat')
+        throw new RethreadError('not-found', 'There is no such chat.');
+      this.#chats.set(id, (chat = new Chat(this.#services, id)));
+      chat.changes.listen(() => this.#changes.notify());
+    }
+    if (!chat.tab.setup.profile) chat.tab.update({}, { profile: this.defaultProfile(env) });
+    return chat;
+  }
+
+  watch(id: string, env: Env, signal: AbortSignal): AsyncIterable<ChatUpdate> {
+    const { workspaces } = this.#services;
+    this.get(id, env).checkFiles();
+    const sources = [this.#changes, workspaces.changes, this.#historyChanges, this.notes.changes];
+    return watchChat(this.#services, () => workspaces.find(id) && this.get(id, env), sources, signal);
+  }
+
+  /** Starts the agent only to ask for its list. No session is opened. */
+  async sync(name: string, env: Env): Promise<void> {
+    const { history } = this.#services;
+    const profile = profileNamed(history, name);
+    const connection = new Connection(planLaunch(profile, env, history.places.home));
+    const timer = setTimeout(() => void connection.close(), SYNC_TIMEOUT_MS);
+    this.#listing.add(connection);
+    try {
+      await connection.initialize();
+      await this.notes.sync(profile, connection);
+    } finally {
+      clearTimeout(timer);
+      await connection.close();
+      this.#listing.delete(connection);
+    }
+  }
+
+  async #end(chat: Chat | undefined): Promise<void> {
+    await chat?.stop();
+    await chat?.disconnect();
+  }
+
+  async #release(tab: Tab): Promise<void> {
+    if (tab.kind !== 'chat') return;
+    const { history, workspaces, catchUp } = this.#services;
+    const { library } = history.storage;
+    await this.#end(this.#chats.get(tab.id));
+    this.#chats.delete(tab.id);
+    new ChatTab(this.#services, tab.id).outbox.clear();
+    const { local = [] }: TabState = tab.state ?? {};
+    const refs = [tab.ref, ...local.map(({ ref }) => ref).filter((ref) => !workspaces.showing(ref))];
+    for (const ref of refs.filter((one) => one !== undefined)) {
+      const { chat, favorite, deleted } = library.marks.get(ref);
+      // The end of a run may have been logged after its session was purged.
+      if (deleted || (chat?.isTemporary && !favorite && !history.settings.session.autoSave))
+        new ChatLog(library, ref).remove();
+    }
+    void catchUp();
+  }
+
+  /** Stops every run, and ends every agent. */
+  async close(): Promise<void> {
+    await Promise.all([
+      ...Array.from(this.#chats.values(), (chat) => this.#end(chat)),
+      ...Array.from(this.#listing, (connection) => connection.close()),
+    ]);
+  }
+}

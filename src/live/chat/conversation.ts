@@ -1,0 +1,83 @@
+import type { Message } from '../../core/session/model.ts';
+import type { OpenTranscripts } from '../watch/open-transcripts.ts';
+import type { Stretch } from './model.ts';
+import type { Setup } from './setup.ts';
+
+export interface Earlier {
+  /** What the agent cannot see. */
+  readonly local: readonly Stretch[];
+  readonly remembered: readonly Stretch[];
+}
+
+export const countOf = (stretches: readonly Stretch[]): number =>
+  stretches.reduce((sum, { count }) => sum + count, 0);
+
+/**
+ * The messages of a tab: the earlier ones, which are read from the history a page at a time, and then the live ones.
+ * From the first live message on the earlier ones stay as they were, or the agent's record would show each turn again.
+ */
+export class Conversation {
+  live: Message[] = [];
+  readonly #transcripts: OpenTranscripts;
+  /** By ref. Many tabs are open at once, and few transcripts. */
+  readonly #lengths = new Map<string, { stamp: string; length: number }>();
+  #frozen?: Earlier;
+
+  constructor(transcripts: OpenTranscripts) {
+    this.#transcripts = transcripts;
+  }
+
+  /** Nothing, for a session that was deleted or that only the agent's list knows. */
+  #lengthOf(ref: string): number {
+    const stamp = this.#transcripts.stampOf(ref);
+    if (!stamp) return 0;
+    if (this.#lengths.get(ref)?.stamp !== stamp)
+      this.#lengths.set(ref, { stamp, length: this.#transcripts.get({ ref }).transcript.length });
+    return this.#lengths.get(ref)?.length ?? 0;
+  }
+
+  #present(stretches: readonly (Stretch | undefined)[]): Stretch[] {
+    return stretches.flatMap((stretch) => {
+      const count = stretch && Math.min(stretch.count, this.#lengthOf(stretch.ref));
+      return count ? [{ ref: stretch.ref, count }] : [];
+    });
+  }
+
+  earlier({ local, leaves, ref, fork }: Setup): Earlier {
+    const whole = (one?: string) => (one ? { ref: one, count: Infinity } : undefined);
+    return (
+      this.#frozen ?? {
+        local: this.#present([...local, whole(leaves)]),
+        remembered: this.#present([fork, whole(ref)]),
+      }
+    );
+  }
+
+  freeze(earlier: Earlier): void {
+    this.#frozen ??= earlier;
+  }
+
+  /** For when the history has caught up with the live messages. */
+  thaw(): void {
+    this.#frozen = undefined;
+    this.live = [];
+  }
+
+  /** Replaces the message of the same id, or adds it. */
+  show(message: Message): void {
+    const at = this.live.findLastIndex(({ id }) => id === message.id);
+    this.live[at < 0 ? this.live.length : at] = message;
+  }
+
+  /** As `Array.slice`, over these stretches one after the other. */
+  read(stretches: readonly Stretch[], start = 0, end = Infinity): Message[] {
+    let offset = 0;
+    return stretches.flatMap(({ ref, count }) => {
+      const [from, to] = [Math.max(0, start - offset), Math.min(count, end - offset)];
+      offset += count;
+      return from < to && this.#transcripts.stampOf(ref)
+        ? this.#transcripts.get({ ref }).transcript.slice(from, to)
+        : [];
+    });
+  }
+}

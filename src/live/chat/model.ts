@@ -1,0 +1,167 @@
+// What the apps see of a chat. Plain data, and nothing here needs Node.
+import type { AttachSelection } from '../../core/continuity/attach.ts';
+import type { Message } from '../../core/session/model.ts';
+
+/** In a Chat the agent can read, but cannot edit or run anything. */
+export type SessionKind = 'chat' | 'agent';
+
+export type RunState = 'idle' | 'preparing' | 'running' | 'waiting' | 'failed';
+
+export const isBusy = (state: RunState): boolean => state !== 'idle' && state !== 'failed';
+
+export interface Option {
+  readonly value: string;
+  readonly label: string;
+  readonly description?: string;
+}
+
+/** Something that the agent lets the user choose, such as its model or mode. */
+export interface Choice {
+  readonly id: string;
+  readonly label: string;
+  readonly category: string;
+  readonly value: string;
+  readonly options: readonly Option[];
+}
+
+export interface SlashCommand {
+  readonly name: string;
+  readonly description: string;
+  readonly hint?: string;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly label: string;
+  readonly description?: string;
+  readonly type: 'text' | 'number' | 'boolean' | 'one' | 'many';
+  readonly options: readonly Option[];
+  readonly isRequired: boolean;
+}
+
+export type Ask =
+  | {
+      readonly type: 'permission';
+      readonly title: string;
+      readonly detail?: string;
+      readonly diff?: string;
+      readonly options: readonly (Option & { readonly allows: boolean })[];
+    }
+  | { readonly type: 'question'; readonly title: string; readonly fields: readonly Field[] };
+
+export type Request = Ask & { readonly id: string };
+
+/** A permission's option, or a question's values by field. Null declines. */
+export type Answer = string | Readonly<Record<string, string | number | boolean | string[]>> | null;
+
+/** Why a message could not be sent or answered, and what to do about it. */
+export interface Problem {
+  readonly kind: 'install' | 'sign-in' | 'error';
+  readonly message: string;
+  /** For the user to run in a terminal. */
+  readonly command?: string;
+}
+
+/** A file that waits to be sent. */
+export interface Attachment {
+  readonly id: string;
+  readonly name: string;
+  readonly size: number;
+  /** Absent for one that was pasted or uploaded. */
+  readonly path?: string;
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly change: 'changed' | 'deleted';
+}
+
+/** The first `count` messages of a session. */
+export interface Stretch {
+  readonly ref: string;
+  readonly count: number;
+}
+
+/** What a chat keeps in its tab's `state`. Never an environment. */
+export interface TabState {
+  /** For a session that the history does not have. Otherwise it is the session's folder, or the worktree. */
+  readonly cwd?: string;
+  /** These two are the session's own, once there is one. */
+  readonly kind?: SessionKind;
+  readonly chosen?: Readonly<Record<string, string>>;
+  /** The next message starts a fork of this, or a handoff if the tab has another agent. */
+  readonly fork?: Stretch;
+  /** Earlier sessions of this tab. The agent knows of them only what was attached. */
+  readonly local?: readonly Stretch[];
+  /** The next message starts a new session in place of the tab's. */
+  readonly startsOver?: boolean;
+  /** The title that Rethread gave the tab. Any other is the user's. */
+  readonly workingTitle?: string;
+  readonly attachments?: readonly Attachment[];
+}
+
+/** The agent could not continue the session. Nothing is sent until the user has chosen how to go on. */
+export interface Consent {
+  readonly reason: string;
+  /** The planner's ways to keep the earlier turns, best first. Starting over is always possible too. */
+  readonly offers: readonly string[];
+}
+
+export interface ChatView {
+  readonly cwd: string;
+  readonly profile: string;
+  readonly kind: SessionKind;
+  readonly attachments: readonly Attachment[];
+  readonly agentLabel: string;
+  readonly state: RunState;
+  /** Whether the next message starts a session. Until then it can be made a Chat. */
+  readonly isNew: boolean;
+  readonly choices: readonly Choice[];
+  readonly commands: readonly SlashCommand[];
+  readonly requests: readonly Request[];
+  readonly problem?: Problem;
+  readonly consent?: Consent;
+  /** Shown once, with the first reply after a reset. */
+  readonly notice?: string;
+  readonly showsMemoryPicker: boolean;
+  readonly changedFiles: readonly ChangedFile[];
+  /** How many messages come before the live ones, and how many of those the agent cannot see. */
+  readonly earlierCount: number;
+  readonly localCount: number;
+  /** Changes when the earlier messages do. */
+  readonly stamp: string;
+  /** The session that the next message continues. */
+  readonly ref?: string;
+  /** The next message starts a fork, and takes the earlier messages along. */
+  readonly isFork: boolean;
+  /** It was told to start over, and can still go back to its session. */
+  readonly canGoBack: boolean;
+}
+
+/** The live messages from index `from` on replace those that the watcher has. */
+export interface ChatUpdate {
+  readonly view: ChatView;
+  readonly from: number;
+  readonly messages: readonly Message[];
+}
+
+/** What the user sends. The tab's attached files go with it. */
+export interface Outgoing {
+  readonly text: string;
+  /** Which earlier messages to attach. */
+  readonly memory?: AttachSelection;
+  /** The items of the context pack, as they were shown. */
+  readonly pack?: readonly { readonly label: string; readonly text: string }[];
+}
+
+/** A profile, as the choice of agent offers it. */
+export interface ChatAgent {
+  readonly name: string;
+  readonly label: string;
+  /** What is missing, if it cannot be started. */
+  readonly problem?: Problem;
+  readonly offersChat: boolean;
+}
+
+/** The name of the slash command that a message starts with. A path is not one. */
+export const commandIn = (text: string): string | undefined => /^\s*\/([\w:$.-]+)(?:\s|$)/.exec(text)?.[1];

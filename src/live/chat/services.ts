@@ -1,0 +1,14 @@
+import type { History } from '../../core/history/history.ts';
+import type { OpenTranscripts } from '../watch/open-transcripts.ts';
+import type { Workspaces } from '../workspace/workspaces.ts';
+import type { AgentNotes } from './agent-notes.ts';
+
+/** What every chat works with. */
+export interface ChatServices {
+  readonly history: History;
+  readonly workspaces: Workspaces;
+  readonly transcripts: OpenTranscripts;
+  readonly notes: AgentNotes;
+  /** Resolves when what has been written by now is in the history. */
+  readonly catchUp: () => Promise<void>;
+}

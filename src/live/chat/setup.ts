@@ -1,0 +1,56 @@
+// What a tab's next message will do, worked out from the tab and the marks of its session.
+import fs from 'node:fs';
+import type { Profile } from '../../core/agents/profiles.ts';
+import { RethreadError } from '../../core/base/errors.ts';
+import type { History } from '../../core/history/history.ts';
+import type { PlacedTab } from '../workspace/workspaces.ts';
+import type { SessionKind, Stretch, TabState } from './model.ts';
+
+export interface Setup extends Pick<TabState, 'fork'> {
+  readonly cwd: string;
+  readonly profile: string;
+  readonly kind: SessionKind;
+  readonly chosen: Readonly<Record<string, string>>;
+  /** The session that it continues. Absent if it starts one. */
+  readonly ref?: string;
+  /** The tab's session, if that is to be left for a new one. */
+  readonly leaves?: string;
+  readonly local: readonly Stretch[];
+}
+
+export function profileNamed(history: History, name: string): Profile {
+  const profile = history.profiles.find((one) => one.name === name);
+  if (!profile)
+    throw new RethreadError('not-found', `There is no agent or profile "${name}" in the settings.`);
+  return profile;
+}
+
+/** The profile that has a session, if the history or a chat knows. */
+function ownerOf(history: History, ref: string): string | undefined {
+  const row = history.catalog.find(ref);
+  return (
+    history.storage.library.marks.get(ref).chat?.profile ?? (row && history.catalog.session(row).profile)
+  );
+}
+
+export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
+  const state: TabState = tab.state ?? {};
+  const origin = tab.ref ?? state.fork?.ref;
+  const owner = origin && ownerOf(history, origin);
+  const profile = tab.profile ?? owner ?? origin?.split(':')[0] ?? '';
+  const isOwn = profile === (owner ?? profile);
+  const marks = origin ? history.storage.library.marks.get(origin).chat : undefined;
+  const isContinued = isOwn && !state.startsOver;
+  const cwd = (origin && history.catalog.find(origin)?.cwd) ?? state.cwd ?? worktree;
+  return {
+    // A new session need not be in a folder that is gone.
+    cwd: (tab.ref && isContinued) || fs.existsSync(cwd) ? cwd : worktree,
+    profile,
+    kind: (tab.ref && isContinued ? undefined : state.kind) ?? marks?.kind ?? 'agent',
+    chosen: state.chosen ?? (isOwn ? marks?.chosen : undefined) ?? {},
+    ref: isContinued ? tab.ref : undefined,
+    leaves: isContinued ? undefined : tab.ref,
+    fork: state.fork,
+    local: state.local ?? [],
+  };
+}

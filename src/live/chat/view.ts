@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { labelOf } from '../../core/continuity/observe/target.ts';
+import type { Message } from '../../core/session/model.ts';
+import { type Changes, follow } from '../changes.ts';
+import type { Chat } from './chat.ts';
+import { countOf } from './conversation.ts';
+import type { ChatUpdate, ChatView } from './model.ts';
+import type { ChatServices } from './services.ts';
+
+/** A reply comes in many more pieces than a screen has frames. */
+const FRAME_MS = 30;
+
+function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): ChatView {
+  const { setup, attachments } = chat.tab;
+  const { cwd, profile, kind, ref, chosen } = setup;
+  const { local, remembered } = chat.conversation.earlier(setup);
+  const { live } = chat.conversation;
+  const [localCount, earlierCount] = [countOf(local), countOf([...local, ...remembered])];
+  const known = history.profiles.find(({ name }) => name === profile);
+  const session = chat.session?.id ? chat.session : undefined;
+  const note = notes.get(profile);
+  const choices =
+    session?.choices ?? note.choices?.map((one) => ({ ...one, value: chosen[one.id] ?? one.value })) ?? [];
+  const visibility = history.settings.contextAttachVisibility;
+  const wasReset = !ref && localCount > 0;
+  return {
+    cwd,
+    profile,
+    kind,
+    ref,
+    attachments,
+    agentLabel: known ? labelOf(known) : profile,
+    state: chat.state,
+    isNew: !ref,
+    isFork: setup.fork !== undefined,
+    canGoBack: chat.tab.state.startsOver === true && setup.leaves !== undefined,
+    choices: choices.filter(({ category }) => kind === 'agent' || category !== 'mode'),
+    commands: kind === 'chat' ? [] : (note.commands ?? []),
+    requests: chat.requests.all,
+    problem: chat.problem,
+    consent: chat.consent?.consent,
+    notice: chat.notice,
+    showsMemoryPicker:
+      visibility === 'always' ? earlierCount + live.length > 0 : visibility !== 'never' && wasReset,
+    changedFiles: chat.changedFiles.filter(({ path }) => !attachments.some((file) => file.path === path)),
+    earlierCount,
+    localCount,
+    stamp: [...local, ...remembered]
+      .map((one) => `${one.ref} ${live.length > 0 || transcripts.stampOf(one.ref)}`)
+      .join(),
+  };
+}
+
+/** The chat as it is now, and then each change. It ends when the tab does. */
+export async function* watchChat(
+  services: ChatServices,
+  chatOf: () => Chat | undefined,
+  sources: readonly Changes[],
+  signal: AbortSignal,
+): AsyncGenerator<ChatUpdate> {
+  let sent: readonly Message[] = [];
+  const read = async (): Promise<ChatUpdate | undefined> => {
+    if (sent.length > 0) await sleep(FRAME_MS);
+    const chat = chatOf();
+    if (!chat) return undefined;
+    const { live } = chat.conversation;
+    const changed = live.findIndex((message, at) => message !== sent[at]);
+    const from = changed < 0 ? live.length : changed;
+    sent = [...live];
+    return { view: viewOf(services, chat), from, messages: live.slice(from) };
+  };
+  for await (const update of follow(sources, read, signal)) {
+    if (!update) return;
+    yield update;
+  }
+}
