@@ -60,7 +60,8 @@ export function openTerminal(
 
   function screen() {
     const buffer = display.buffer.active;
-    const lineAt = (row: number) => buffer.getLine(buffer.baseY + row)?.translateToString(true) ?? '';
+    const lineAt = (row: number) =>
+      buffer.getLine(buffer.baseY + row)?.translateToString(true, 0, display.cols) ?? '';
     return Array.from({ length: display.rows }, (_, row) => lineAt(row).trimEnd()).join('\n');
   }
 

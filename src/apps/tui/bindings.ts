@@ -6,6 +6,7 @@ export const COMMAND_KEYS = [
   { command: 'rename', keys: ['r'], label: 'rename' },
   { command: 'delete', keys: ['d', 'delete', 'backspace'], label: 'delete' },
   { command: 'archive', keys: ['a'], label: 'archive' },
+  { command: 'export', keys: ['e'], label: 'export' },
   { command: 'copy', keys: ['c'], label: 'copy command' },
   { command: 'plan', keys: ['p'], label: 'plan' },
   { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },

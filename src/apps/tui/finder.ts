@@ -29,19 +29,25 @@ export class Finder {
   }
 
   /** Searches if the query has changed, or if the results do not fill `height` lines from row `top` on. */
-  answer(state: State, top: number, height: number, budgetMs = KEYSTROKE_BUDGET_MS): State {
+  answer(state: State, top: number, height: number, { mayCutShort }: { mayCutShort: boolean }): State {
     const question = JSON.stringify(this.scopeOf(state));
+    if (question === this.#question) {
+      const isPending = state.results.isCutShort && state.results.rows.length === 0;
+      return this.#fill(isPending && !mayCutShort ? this.#find(state, Infinity) : state, top, height);
+    }
+    // A hit takes two lines. Rows that turn out to take one are filled up.
+    [this.#question, this.#limit, this.#slices] = [question, Math.ceil(height / 2), 0];
+    return this.#fill(this.#find(state, mayCutShort ? KEYSTROKE_BUDGET_MS : Infinity), 0, height);
+  }
+
+  /** Without a budget, which could give fewer rows than there already are. */
+  #fill(state: State, top: number, height: number): State {
     const { selected, results } = state;
     const inSight = results.terms.length > 0 ? Math.ceil(height / 2) : height;
-    if (question !== this.#question) {
-      // A hit takes two lines. If these turn out to take one, the second call gets the rest.
-      [this.#question, this.#limit, this.#slices] = [question, Math.ceil(height / 2), 0];
-      return this.answer(this.#find(state, budgetMs), 0, height, budgetMs);
-    }
     const needed = Math.max(selected + 1, top + inSight);
     if (!results.hasMore || needed <= results.rows.length) return state;
     this.#limit = needed + inSight;
-    return this.#find(state, budgetMs, state.hasMoved ? selectedRow(state)?.ref : undefined);
+    return this.#find(state, Infinity, state.hasMoved ? selectedRow(state)?.ref : undefined);
   }
 
   /** Asks the same again: for the rest of a search that was cut short, or because the history has changed. */
@@ -51,6 +57,8 @@ export class Finder {
     for (let tries = 0; ; tries++) {
       const next = this.#find(state, SLICE_MS * this.#slices, keep);
       const isLost = keep && selectedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
+      if (isLost && next.results.isCutShort)
+        return { ...state, results: { ...state.results, isCutShort: true } };
       if (!isLost || !next.results.hasMore || tries === WIDENINGS) return next;
       this.#limit *= 3;
     }

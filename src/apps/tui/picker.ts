@@ -15,7 +15,7 @@ import type { Key } from './input/keys.ts';
 import { Preview } from './preview.ts';
 import type { Row } from './results.ts';
 import { Screen } from './screen.ts';
-import { initialState, isTyping, press, selectedRow, type State } from './state.ts';
+import { initialState, needsResults, press, selectedRow, type State } from './state.ts';
 import { frameOf, type Scene } from './view/frame.ts';
 import { helpLines } from './view/hints.ts';
 import { layOut } from './view/layout.ts';
@@ -87,7 +87,7 @@ class Picker {
   async run(): Promise<Intent | undefined> {
     for (let key; (key = await this.#nextKey());) {
       // A key that was typed ahead acts on the results of what was typed before it.
-      if (!isTyping(this.#state, key)) this.#answer(key.name === 'enter' ? Infinity : undefined);
+      if (needsResults(this.#state, key)) this.#answer({ mayCutShort: false });
       const { list, preview } = this.#layout;
       const pages = { list: list.rows >> 1, preview: Math.max(1, preview.rows - 1) };
       const { state, effect } = press(this.#state, key, pages);
@@ -145,9 +145,9 @@ class Picker {
     if (indexing.hasChanged() || results.isCutShort) this.#state = this.#finder.again(this.#state, { holds });
   }
 
-  #answer(budgetMs?: number): void {
+  #answer(haste = { mayCutShort: true }): void {
     const { rows } = layOut(this.#screen.size, false).list;
-    this.#state = this.#finder.answer(this.#state, this.#top, rows, budgetMs);
+    this.#state = this.#finder.answer(this.#state, this.#top, rows, haste);
     this.#top = scrolledTop(this.#state, this.#top, rows);
   }
 

@@ -54,9 +54,9 @@ export function withResults(state: State, results: Results, keep?: string): Stat
   return { ...state, results, selected };
 }
 
-/** Whether the key only edits the query, so that it need not wait for the results of the keys before it. */
-export const isTyping = (state: State, key: Key): boolean =>
-  state.focus === 'search' && edit(state.query, key) !== undefined;
+/** Editing the query and leaving need not wait for the results of the keys before. */
+export const needsResults = (state: State, key: Key): boolean =>
+  key.name !== 'escape' && (state.focus === 'list' || edit(state.query, key) === undefined);
 
 const fromTop = (state: State): State => ({ ...state, selected: 0, hasMoved: false });
 

@@ -1,7 +1,6 @@
 // Asks what a plan needs to know. It starts nothing: the picker's caller gets the intent.
 import { programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
-import { expandHome } from '../../../core/base/places.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
 import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { Intent, Plan } from '../../../core/continuity/plan.ts';
@@ -9,7 +8,7 @@ import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
 import { obstacleMessage, planLines } from '../../terminal/plan-lines.ts';
 import type { Row } from '../results.ts';
-import { choose, confirm, type Context, enter, type Handler } from './context.ts';
+import { choose, confirm, type Context, enterPath, type Handler } from './context.ts';
 
 /** Plans until nothing is in the way. Undefined if the user gives up. */
 async function settle(intent: Intent, context: Context): Promise<Plan | undefined> {
@@ -19,10 +18,8 @@ async function settle(intent: Intent, context: Context): Promise<Plan | undefine
   if (plan.obstacle.choices.length === 0) throw new RethreadError('refused', message);
   const choice = await choose(context, 'Before it starts', plan.obstacle.choices, [message]);
   if (!choice?.asksFolder) return choice && settle(choice.intent, context);
-  const folder = await enter(context, 'Work in which folder?', context.cwd);
-  if (!folder) return undefined;
-  const cwd = folder.startsWith('~') ? expandHome(folder, context.history.places.home) : folder;
-  return settle({ ...choice.intent, cwd }, context);
+  const cwd = await enterPath(context, 'Work in which folder?', '');
+  return cwd ? settle({ ...choice.intent, cwd }, context) : undefined;
 }
 
 async function agreed(plan: Plan | undefined, context: Context): Promise<Intent | undefined> {

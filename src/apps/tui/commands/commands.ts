@@ -1,6 +1,7 @@
 import type { Command } from '../bindings.ts';
 import * as carrying from './carry-on.ts';
 import type { Handler } from './context.ts';
+import { exportSession } from './export.ts';
 import * as organising from './organise.ts';
 
 /** Loaded when a key first asks for one, so that none of this delays the first frame. */
@@ -10,6 +11,7 @@ export const COMMANDS: Record<Command, Handler> = {
   fork: carrying.fork,
   handOff: carrying.handOff,
   copy: carrying.copyCommand,
+  export: exportSession,
   favorite: organising.toggleFavorite,
   archive: organising.toggleArchived,
   rename: organising.rename,

@@ -1,5 +1,8 @@
+import path from 'node:path';
+import { expandHome } from '../../../core/base/places.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import type { History } from '../../../core/history/history.ts';
+import { withTilde } from '../../terminal/no-history.ts';
 import type { Answer, Dialog, Option } from '../dialog.ts';
 import { fieldWith } from '../input/field.ts';
 import type { Row } from '../results.ts';
@@ -44,4 +47,12 @@ export async function enter(
 ): Promise<string | undefined> {
   const answer = await context.ask({ kind: 'input', title, lines, field: fieldWith(text) });
   return typeof answer === 'string' ? answer.trim() : undefined;
+}
+
+/** Resolves with an absolute path. */
+export async function enterPath(context: Context, title: string, text: string): Promise<string | undefined> {
+  const { home } = context.history.places;
+  const typed = await enter(context, title, text, [`From ${withTilde(context.cwd, home)}`]);
+  if (!typed) return undefined;
+  return /^~(?:$|[\\/])/.test(typed) ? expandHome(typed, home) : path.resolve(context.cwd, typed);
 }

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import { exportFileName, exportToFile } from '../../../core/history/export/export.ts';
+import { withTilde } from '../../terminal/no-history.ts';
+import { choose, confirm, enterPath, type Handler } from './context.ts';
+
+const KINDS = [
+  { label: 'Markdown', detail: 'secrets masked', format: 'md', full: false },
+  { label: 'HTML', detail: 'one page, secrets masked', format: 'html', full: false },
+  { label: 'JSON', detail: 'secrets masked', format: 'json', full: false },
+  {
+    label: 'Full JSON',
+    detail: 'resumes on another machine; secrets are not masked',
+    format: 'json',
+    full: true,
+  },
+] as const;
+
+export const exportSession: Handler = async (row, context) => {
+  const kind = await choose(context, 'Export as', KINDS);
+  const file = kind && (await enterPath(context, 'Export to', exportFileName(row, kind.format)));
+  if (!kind || !file) return undefined;
+  const shown = withTilde(file, context.history.places.home);
+  const isTaken = fs.statSync(file, { throwIfNoEntry: false })?.isFile();
+  if (isTaken && !(await confirm(context, 'Replace this file?', [shown]))) return undefined;
+  await exportToFile(context.history, { ref: row.ref, format: kind.format, full: kind.full }, file);
+  return `Exported to ${shown}`;
+};
