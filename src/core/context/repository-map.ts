@@ -7,7 +7,7 @@ import { indexedFiles } from '../project/repository/repository-index.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 
-export const MAP_TOKENS = 2000;
+const MAP_TOKENS = 2000;
 
 const RECENT_SESSIONS = 10;
 const WEIGHTS = { edit: 1, read: 0.3 };
@@ -15,7 +15,7 @@ const WEIGHTS = { edit: 1, read: 0.3 };
 const DECAY = 0.75;
 
 /** Latest activity first, from every worktree. */
-export function sessionsOf(history: History, project: Project): SessionRow[] {
+function sessionsOf(history: History, project: Project): SessionRow[] {
   const belongs = belongsTo(project);
   return history.catalog.rows.filter((row) => belongs(row.cwd));
 }

@@ -55,8 +55,9 @@ export function callSummary({ input, files }: ToolPart): string {
   );
 }
 
+/** Not `toLocaleString`, whose first call loads locale data and is slow. */
 export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  `${String(count).replace(/\B(?=(?:\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Says what a search did when nothing matched exactly. */
 export function approximationNote(result: {

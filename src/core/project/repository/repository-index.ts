@@ -40,7 +40,9 @@ function open(file: string): Database {
   const db = new Database(file);
   db.useWal();
   db.exec(`PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, count INTEGER NOT NULL, symbols TEXT NOT NULL)`);
+    CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, count INTEGER NOT NULL, symbols TEXT NOT NULL);
+    -- So that a refresh need not read past the symbols.
+    CREATE INDEX IF NOT EXISTS stamps ON files (path, stamp, count)`);
   return db;
 }
 
