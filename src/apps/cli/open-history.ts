@@ -1,5 +1,5 @@
 import { History } from '../../core/history/history.ts';
-import { tellProblems, withProgress } from './output.ts';
+import { tell, tellProblems, withProgress } from './output.ts';
 
 export interface ReadingOptions {
   readonly json?: boolean;
@@ -13,6 +13,7 @@ export async function withHistory<T>(
   work: (history: History) => T | Promise<T>,
 ): Promise<T> {
   const history = new History(process.env);
+  if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
     if (options.refresh !== false)
       tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);

@@ -8,6 +8,7 @@ import { BUNDLE_FOLDER, VERSION } from '../../core/base/build.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import { createPrivateFolder, type Env, findPlaces, PRIVATE_FILE } from '../../core/base/places.ts';
 import { loadSettings } from '../../core/base/settings.ts';
+import { libraryFolder } from '../../core/library/location.ts';
 import type { Caller } from '../server/access.ts';
 import { readAddress, serverFiles } from './address.ts';
 import { Client, type Output } from './client.ts';
@@ -17,7 +18,10 @@ const ANSWER_MS = 20_000;
 const START_MS = 60_000;
 const RETRY_MS = 25;
 
-export const libraryOf = (env: Env): string => loadSettings(findPlaces(env)).session.storePath;
+export function libraryOf(env: Env): string {
+  const places = findPlaces(env);
+  return libraryFolder(places, loadSettings(places).session.storePath);
+}
 
 /** Undefined if no server is running. */
 export async function findServer(caller: Caller): Promise<Client | undefined> {

@@ -5,9 +5,9 @@ import { Database, isBusy } from './sqlite.ts';
 const RETRY_MS = 20;
 
 /** Takes a lock that the system frees if this process dies. Returns its release, or nothing if it is held. */
-export function tryLock(file: string): (() => void) | undefined {
+export function tryLock(file: string, timeout = 0): (() => void) | undefined {
   createPrivateFile(file);
-  const db = new Database(file, { timeout: 0 });
+  const db = new Database(file, { timeout });
   try {
     db.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return () => db.close();

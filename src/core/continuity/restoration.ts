@@ -1,6 +1,7 @@
 // Works out, from the originals, what the agent's store must be given to have a session again.
 import type { Refusal } from '../agents/agent.ts';
 import type { KeptSession, Restoration } from '../agents/continuation.ts';
+import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/profiles.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
@@ -82,6 +83,10 @@ export function restorationsOf(
     const kept = keptSession(history, one, folder);
     const lost = `${target.label} no longer has this session`;
     if (!kept) return { refused: `${lost}, and its originals were not kept.` };
+    if (kept.format === importedMessages.name)
+      return {
+        refused: `This session was imported without its originals, so ${target.label} cannot be given it back.`,
+      };
     const needed = one.session.sourceGone
       ? kept
       : { ...kept, sideFiles: [], logs: kept.logs.filter(({ isBase }) => isBase) };

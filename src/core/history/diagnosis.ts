@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expectedStores, programOf, storeKey } from '../agents/profiles.ts';
 import { settingsFile } from '../base/settings.ts';
+import { librariesLeftBehind } from '../library/location.ts';
 import type { History } from './history.ts';
 
 export interface StoreReport {
@@ -24,6 +25,8 @@ export interface ProfileReport {
 export interface Diagnosis {
   readonly settingsFile: string;
   readonly library: string;
+  /** Libraries that a change of `session.storePath` did not move. */
+  readonly leftBehind: readonly string[];
   readonly profiles: readonly ProfileReport[];
   /** Sources with records that could not be read. The rest of each is there. */
   readonly damaged: readonly {
@@ -84,6 +87,7 @@ export function diagnose(history: History): Diagnosis {
   return {
     settingsFile: settingsFile(history.places),
     library: history.storage.library.folder,
+    leftBehind: librariesLeftBehind(history.places),
     profiles: describeStores(history),
     damaged,
     hidden: history.catalog.hidden.map(({ ref }) => ref),

@@ -2,6 +2,7 @@ import { listProfiles, type Profile } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
 import { type Env, findPlaces, isWithin, type Places } from '../base/places.ts';
 import { loadSettings, type Settings } from '../base/settings.ts';
+import { followStorePath } from '../library/location.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { IndexedChunk } from '../search/index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
@@ -52,6 +53,11 @@ export interface Located {
 
 const SEARCH_LIMIT = 20;
 
+const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
+  ...settings,
+  session: { ...settings.session, storePath },
+});
+
 /** Every agent's sessions, as one history. Reading never refreshes by itself: see `refresher`. */
 export class History {
   readonly env: Env;
@@ -59,14 +65,19 @@ export class History {
   settings: Settings;
   profiles: readonly Profile[];
   readonly storage: Storage;
+  /** What a change of `session.storePath` has led to, for the user. */
+  readonly libraryNotice?: string;
   refresher: Refresher;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
 
   constructor(env: Env) {
     this.env = env;
     this.places = findPlaces(env);
-    this.settings = loadSettings(this.places);
-    this.profiles = listProfiles(this.settings, this.places);
+    const loaded = loadSettings(this.places);
+    this.profiles = listProfiles(loaded, this.places);
+    const { folder, notice } = followStorePath(this.places, loaded.session.storePath);
+    this.libraryNotice = notice;
+    this.settings = withLibraryIn(folder, loaded);
     this.storage = new Storage({ places: this.places, settings: this.settings });
     this.refresher = new Refresher(this.storage, this.profiles, env);
   }
@@ -75,7 +86,7 @@ export class History {
   reloadSettings(): void {
     const loaded = loadSettings(this.places);
     this.profiles = listProfiles(loaded, this.places);
-    this.settings = { ...loaded, session: { ...loaded.session, storePath: this.storage.library.folder } };
+    this.settings = withLibraryIn(this.storage.library.folder, loaded);
     this.storage.config = { places: this.places, settings: this.settings };
     this.refresher = new Refresher(this.storage, this.profiles, this.env);
     this.#view = undefined;

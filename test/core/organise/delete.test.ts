@@ -46,6 +46,8 @@ test('a marker word is in every kind of file before deletion, and in none after'
   renameSession(history, session.ref, `my ${WORD}`);
   writeFiles(library.sessionFolder(session.ref), { 'chat.jsonl': WORD, 'attachments/a.txt': WORD });
   writeFiles(library.folder, { 'index-0.db-wal': WORD, 'backups/.keep': '' });
+  const tabs = [{ id: 't', kind: 'chat', ref: session.ref, title: WORD }];
+  library.db.run('INSERT INTO workspaces VALUES (?, ?)', '/', JSON.stringify({ worktree: '/', tabs }));
   library.db.run('VACUUM INTO ?', path.join(library.folder, 'backups/earlier.db'));
   writeFiles(home, session.files);
   await history.refresher.refresh();

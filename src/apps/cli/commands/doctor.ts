@@ -54,7 +54,14 @@ export function doctor(options: ReadingOptions): Promise<void> {
             `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${withTilde(file, places.home)}`,
         ),
       ),
-      ...section('Kept before their folder was excluded, and now hidden', report.hidden),
+      ...section(
+        'Kept before their folder was excluded, and now hidden ("rethread prune" deletes them)',
+        report.hidden,
+      ),
+      ...section(
+        'Other libraries. To merge one: point session.storePath at it, "export --all --full", point it back, "import"',
+        report.leftBehind,
+      ),
       ...(problems.length + report.damaged.length === 0 ? ['', style.good('No damage found.')] : []),
     ];
     print(lines.join('\n'));

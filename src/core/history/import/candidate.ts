@@ -55,7 +55,7 @@ function read({ reader }: StoreFormat, { source, logs, facts }: State): Reading 
 export const countEntries = (outlines: readonly ChunkOutline[]): number =>
   outlines.reduce((count, { stubs }) => count + stubs.length, 0);
 
-export function fromMessages({ storage }: History, { entry: { session }, spool, where }: Arrival): Candidate {
+export function fromMessages(history: History, { entry: { session }, spool, where }: Arrival): Candidate {
   const { agent, id, parent, relation } = session;
   if (session.tokens) spool.addRecord({ tokens: session.tokens }, where);
   const bytes = spool.records();
@@ -78,8 +78,10 @@ export function fromMessages({ storage }: History, { entry: { session }, spool, 
       promptsOnly: session.promptsOnly,
     },
   };
-  const root = path.join(storage.library.folder, 'originals');
-  const store = { agent, format: importedMessages.name, root, profile: agent, env: {} };
+  const root = path.join(history.storage.library.folder, 'originals');
+  // A fork of it goes where this machine's agent looks.
+  const env = storeHere(history, agent, findAgent(agent)?.formats[0]?.name)?.env ?? {};
+  const store = { agent, format: importedMessages.name, root, profile: agent, env };
   return { store, key: id, states: [state], leftOut: [], ...read(importedMessages, state) };
 }
 
@@ -128,7 +130,7 @@ function stateOf(
 }
 
 /** Where this machine's agent keeps sessions. Nothing of the file goes into it. */
-function storeHere({ profiles, env }: History, agent: string, format: string): Store | undefined {
+function storeHere({ profiles, env }: History, agent: string, format?: string): Store | undefined {
   const store = expectedStores(profiles, env).find((one) => one.profile === agent && one.format === format);
   return store && fs.existsSync(store.root) ? { ...store, root: fs.realpathSync.native(store.root) } : store;
 }

@@ -1,6 +1,7 @@
 // A session goes in three steps, each recorded, so that any process can go on from where another was stopped.
 import fs from 'node:fs';
 import path from 'node:path';
+import { object } from '../../base/json.ts';
 import { Database, isBusy } from '../../base/sqlite.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
 import { ChatLog } from '../../library/chat-log.ts';
@@ -27,6 +28,22 @@ export function markRemoved(
       if (cause === 'deleted') library.marks.replace(removal.ref, { deleted: true });
     }
   });
+}
+
+/** A tab repeats its session's title. It keeps the ref, by which the server knows to empty it. */
+function blankTabs(db: Database, removals: readonly Removal[]): void {
+  const refs = new Set<unknown>(removals.map(({ ref }) => ref));
+  for (const { worktree, workspace } of db.all<{ worktree: string; workspace: string }>(
+    'SELECT * FROM workspaces',
+  )) {
+    const blanked = JSON.stringify(JSON.parse(workspace), (_, value: unknown) =>
+      refs.has(object(value).ref)
+        ? { ...object(value), title: undefined, draft: undefined, state: undefined }
+        : value,
+    );
+    if (blanked !== workspace)
+      db.run('UPDATE workspaces SET workspace = ? WHERE worktree = ?', blanked, worktree);
+  }
 }
 
 /** The second step, under both locks of a refresh: its files and rows. */
@@ -66,6 +83,7 @@ function scrubBackup(file: string, removals: readonly Removal[]): boolean {
     db = new Database(file);
     const marks = new MarkBook(db);
     db.write(() => removals.forEach(({ ref }) => marks.replace(ref, { deleted: true })));
+    blankTabs(db, removals);
     return compact(db);
   } catch (error) {
     if (isBusy(error)) return false;
@@ -86,6 +104,7 @@ export function scrubTraces({ index, library }: Storage): void {
   // Only merging a full-text table whole drops the words of its deleted rows.
   for (const table of ['conversation', 'work'])
     index.db.exec(`INSERT INTO ${table} (${table}) VALUES ('optimize')`);
+  library.db.write(() => blankTabs(library.db, removed));
   const backups = filesIn(path.join(library.folder, 'backups')).filter((file) => file.endsWith('.db'));
   const outcomes = [
     compact(index.db),

@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { cliIn } from '../../support/cli.ts';
+import { openHistory, SETTINGS } from '../../support/history.ts';
+import { scratchHome, writeFiles } from '../../support/scratch.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+
+const USUAL = '.local/share/rethread';
+const session = claudeStore(1, ['hello', 'hi']);
+
+/** A home whose library has the last copy of a renamed session. */
+function homeWithLibrary() {
+  const home = scratchHome(session.files);
+  const cli = cliIn(home);
+  cli.json('rename', session.ref, 'Mine');
+  fs.rmSync(path.join(home, session.file));
+  return {
+    home,
+    cli,
+    pointAt: (storePath?) => writeFiles(home, { [SETTINGS]: { session: { storePath } } }),
+    titles: () => cli.json('list').sessions.map(({ title }) => title),
+  };
+}
+
+test('the library follows storePath there and back, and other files stay', () => {
+  const { home, cli, pointAt, titles } = homeWithLibrary();
+  writeFiles(home, { 'vault/notes.txt': 'mine' });
+  pointAt('~/vault');
+  expect(cli.run('list').stderr).toContain('Moved the library');
+  expect(cli.run('show', session.ref)).toMatchObject({
+    stderr: '',
+    stdout: expect.stringContaining('hello'),
+  });
+  expect(fs.existsSync(path.join(home, USUAL, 'originals'))).toBe(false);
+  pointAt();
+  expect(titles()).toEqual(['Mine']);
+  expect(fs.readdirSync(path.join(home, 'vault')).filter((name) => !name.includes('.lock'))).toEqual([
+    'notes.txt',
+  ]);
+});
+
+test.skipIf(!fs.existsSync('/dev/shm'))('it moves to another disk', () => {
+  const { cli, pointAt, titles } = homeWithLibrary();
+  const disk = fs.mkdtempSync('/dev/shm/rethread-');
+  onTestFinished(() => fs.rmSync(disk, { recursive: true }));
+  pointAt(disk);
+  cli.json('refresh', '--rebuild');
+  expect(titles()).toEqual(['Mine']);
+  expect(fs.statSync(path.join(disk, 'library.db')).mode & 0o77).toBe(0);
+});
+
+test('a move that was interrupted goes on, even if the setting was changed back', () => {
+  const { home, titles } = homeWithLibrary();
+  const [from, folder] = [path.join(home, USUAL), path.join(home, 'vault')];
+  writeFiles(from, { 'location.json': { folder, from } });
+  fs.mkdirSync(folder);
+  fs.renameSync(path.join(from, 'originals'), path.join(folder, 'originals'));
+  expect(titles()).toEqual(['Mine']);
+  expect(fs.existsSync(path.join(from, 'originals'))).toBe(true);
+});
+
+test('a library in use stays where it is, and that is said', () => {
+  const { home, cli, pointAt, titles } = homeWithLibrary();
+  openHistory(home).list();
+  pointAt('~/vault');
+  expect(cli.run('list').stderr).toContain('while another Rethread uses it');
+  expect([titles(), fs.existsSync(path.join(home, 'vault'))]).toEqual([['Mine'], false]);
+});
+
+test('a library that is already there is not overwritten, and the old one is reported', () => {
+  const { home, cli, pointAt, titles } = homeWithLibrary();
+  cliIn(scratchHome(), { RETHREAD_HOME: path.join(home, 'vault') }).json('list');
+  pointAt('~/vault');
+  expect(cli.run('list').stderr).toContain('was left there');
+  expect([titles(), cli.json('doctor').leftBehind]).toEqual([[], [path.join(home, USUAL)]]);
+  pointAt();
+  expect(titles()).toEqual(['Mine']);
+});
+
+test('a place that cannot be used loses nothing', () => {
+  const { home, cli, pointAt, titles } = homeWithLibrary();
+  writeFiles(home, { file: '' });
+  pointAt('~/file/vault');
+  expect(cli.run('list')).toMatchObject({ status: 1, stderr: expect.stringContaining('session.storePath') });
+  pointAt();
+  expect(titles()).toEqual(['Mine']);
+});
