@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FIRST, heard, LATER, NEXT, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
+import { FIRST, goOn, heard, LATER, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
 import type { SetupName } from './support/setups.ts';
 
 const POLL = { timeout: 30_000, interval: 500 };
@@ -9,7 +9,7 @@ test.each(WRITABLE)(
   '%s: a fork at a message has the turns up to it, and none after',
   async (name: SetupName) => {
     const { sandbox, ref } = await withSession(name);
-    await sandbox.converse(name, sandbox.terminal(['rethread', 'resume', ref]), LATER.prompt, LATER.reply);
+    await goOn(sandbox, name, sandbox.terminal(['rethread', 'resume', ref]), LATER);
     await expect
       .poll(async () => (await sandbox.rethread('show', ref)).messages.some(says(LATER.reply)), POLL)
       .toBe(true);
@@ -29,7 +29,7 @@ test.each(WRITABLE)(
     );
 
     const terminal = sandbox.terminal(['rethread', 'resume', fork.ref]);
-    expect(heard(await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+    expect(heard(await goOn(sandbox, name, terminal))).toEqual(WHOLE_MEMORY);
     expect((await sandbox.rethread('show', ref)).messages).toEqual(messages);
   },
 );
@@ -48,7 +48,7 @@ test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok'])(
     const forks = async () =>
       (await sandbox.rethread('list')).sessions.filter(({ parent }) => parent === ref);
     await expect.poll(forks, POLL).toHaveLength(1);
-    expect(heard(await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+    expect(heard(await goOn(sandbox, name, terminal))).toEqual(WHOLE_MEMORY);
     expect((await sandbox.rethread('show', ref)).messages).toEqual(messages);
   },
 );
@@ -58,7 +58,7 @@ test.each([
   ['codex', 'resume'],
 ])('%s: a session that is open outside Rethread gets no second writer', async (name: SetupName, resume) => {
   const { sandbox, ref, id } = await withSession(name);
-  await sandbox.converse(name, sandbox.terminal([name, resume, id]), LATER.prompt, LATER.reply);
+  await goOn(sandbox, name, sandbox.terminal([name, resume, id]), LATER);
   const refused = await sandbox.run(['rethread', 'resume', ref]);
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/is open in .*\n.*rethread fork/) });
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
-import { FIRST, heard, LATER, NEXT, TOOL, withSession, WRITABLE } from './support/carrying-on.ts';
+import { FIRST, goOn, heard, LATER, NEXT, TOOL, withSession, WRITABLE } from './support/carrying-on.ts';
 import { openSandbox } from './support/sandbox.ts';
 import { SETUPS, type SetupName } from './support/setups.ts';
 
@@ -37,7 +37,7 @@ async function expectLinked(sandbox, name: SetupName, parent: string) {
 test.each(WRITABLE)('%s: a handoff arrives as earlier turns, without the secret', async (name: SetupName) => {
   const { sandbox, ref } = await withSecret(name);
   const terminal = sandbox.terminal(['rethread', 'fork', '--last', '--to', SETUPS[name].agent]);
-  expect(heard(await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply))).toEqual([
+  expect(heard(await goOn(sandbox, name, terminal))).toEqual([
     `user: ${FIRST.prompt}`,
     `assistant: ${TOOL.output}`,
     `assistant: ${FIRST.reply}`,
@@ -58,12 +58,7 @@ test('copied: the model gets nothing that the plan says is left out', async () =
   const fork = await sandbox.rethread('fork', store.ref, '--to', 'gemini', '--budget', '1000', '--no-launch');
   expect(fork.warnings).toMatchObject([{ kind: 'left-out', text: expect.stringContaining('3 messages') }]);
 
-  const turns = await sandbox.converse(
-    'gemini',
-    sandbox.terminal(['rethread', 'resume', fork.ref]),
-    NEXT.prompt,
-    NEXT.reply,
-  );
+  const turns = await goOn(sandbox, 'gemini', sandbox.terminal(['rethread', 'resume', fork.ref]));
   expect(heard(turns)).toEqual([
     `user: ${FIRST.prompt}`,
     `assistant: ${FIRST.reply}`,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { filesOf, FIRST, heard, NEXT, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
+import { filesOf, FIRST, goOn, heard, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
 import type { SetupName } from './support/setups.ts';
 
 const STORES = {
@@ -30,7 +30,7 @@ test.each([...WRITABLE, 'qwen', 'grok'])(
     const terminal = sandbox.terminal(['rethread', 'resume', ref], sandbox.home);
     await terminal.waitFor('1. Put it back and resume');
     terminal.press('enter');
-    expect(heard(await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+    expect(heard(await goOn(sandbox, name, terminal))).toEqual(WHOLE_MEMORY);
     expect((await sandbox.rethread('list')).sessions).toMatchObject([{ ref, sourceGone: false }]);
   },
 );
@@ -44,7 +44,7 @@ test.each(WRITABLE)('%s: a session is put back for a folder that has moved', asy
 
   expect(await sandbox.rethread('put-back', ref, '--cwd', moved)).toMatchObject({ continuity: 'native' });
   const terminal = sandbox.terminal(['rethread', 'resume', ref], sandbox.home);
-  const turns = await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply);
+  const turns = await goOn(sandbox, name, terminal);
   expect(heard(turns)).toEqual(WHOLE_MEMORY);
   expect(turns.some(({ text }) => text.includes(moved))).toBe(true);
   expect((await sandbox.rethread('list')).sessions).toMatchObject([{ ref, cwd: moved, sourceGone: false }]);
@@ -65,7 +65,7 @@ test('gemini: a session that it expired is put back, and survives a second launc
   expect(fs.readFileSync(file, 'utf8')).toContain(FIRST.reply);
 
   const terminal = sandbox.terminal(['rethread', 'resume', ref]);
-  expect(heard(await sandbox.converse('gemini', terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+  expect(heard(await goOn(sandbox, 'gemini', terminal))).toEqual(WHOLE_MEMORY);
 });
 
 test('codex: a fork is put back with the ancestor that holds its earlier turns', async () => {
@@ -76,7 +76,7 @@ test('codex: a fork is put back with the ancestor that holds its earlier turns',
   fs.rmSync(path.join(sandbox.home, STORES.codex), { recursive: true });
 
   const terminal = sandbox.terminal(['rethread', 'resume', '--put-back', fork.ref]);
-  expect(heard(await sandbox.converse('codex', terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+  expect(heard(await goOn(sandbox, 'codex', terminal))).toEqual(WHOLE_MEMORY);
 });
 
 test('codex: an archived session is unarchived, if the user agrees', async () => {
@@ -85,5 +85,5 @@ test('codex: an archived session is unarchived, if the user agrees', async () =>
   const terminal = sandbox.terminal(['rethread', 'resume', ref]);
   await terminal.waitFor('1. Unarchive it and resume');
   terminal.press('enter');
-  expect(heard(await sandbox.converse('codex', terminal, NEXT.prompt, NEXT.reply))).toEqual(WHOLE_MEMORY);
+  expect(heard(await goOn(sandbox, 'codex', terminal))).toEqual(WHOLE_MEMORY);
 });

@@ -76,13 +76,22 @@ export class Excerpt {
     };
   }
 
+  /** A reply that can no longer be read is no reason not to resume. */
+  #lastReply(from: number): string | undefined {
+    try {
+      return this.#transcript
+        .slice(Math.max(from, this.#items.length - RECAP_MESSAGES), this.#items.length)
+        .map(({ role, parts }) => (role === 'assistant' ? asTitle(textOf(parts)) : ''))
+        .findLast(Boolean);
+    } catch (error) {
+      if (error instanceof RethreadError) return undefined;
+      throw error;
+    }
+  }
+
   recap(): Recap {
-    const items = this.#items;
-    const asked = items.findLastIndex(({ stub }) => stub.prompt !== undefined);
-    const replies = this.#transcript
-      .slice(Math.max(asked + 1, items.length - RECAP_MESSAGES), items.length)
-      .map(({ role, parts }) => (role === 'assistant' ? asTitle(textOf(parts)) : ''));
-    return { request: items[asked]?.stub.prompt || null, reply: replies.findLast(Boolean) ?? null };
+    const asked = this.#items.findLastIndex(({ stub }) => stub.prompt !== undefined);
+    return { request: this.#items[asked]?.stub.prompt || null, reply: this.#lastReply(asked + 1) ?? null };
   }
 
   *#messages(): Iterable<Message> {

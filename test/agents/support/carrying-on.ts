@@ -35,6 +35,12 @@ export function heard(turns) {
   );
 }
 
+/** Waits until the agent shows the earlier reply, sends the next prompt, and gives what the model was sent. */
+export async function goOn(sandbox, name: SetupName, terminal, { prompt, reply } = NEXT) {
+  await terminal.waitFor(FIRST.reply, 120_000);
+  return sandbox.converse(name, terminal, prompt, reply);
+}
+
 /** The first exchange with its real tool call, then the next prompt, and nothing else. */
 export const WHOLE_MEMORY = [
   `user: ${FIRST.prompt}`,
