@@ -14,6 +14,7 @@ export const KEYS = {
   left: '\x1b[D',
   ctrlC: '\x03',
   ctrlD: '\x04',
+  ctrlU: '\x15',
 };
 
 export interface TerminalOptions {

@@ -28,6 +28,18 @@ async function killAll(home: string) {
   }, PATIENCE);
 }
 
+/** An agent that is still starting may discard input. A retry clears the line, in case the last was only slow. */
+async function fillInput(terminal: Terminal, text: string, tries = 20) {
+  terminal.paste(text);
+  try {
+    await terminal.waitFor(text, PATIENCE / 20);
+  } catch (error) {
+    if (tries === 1) throw error;
+    terminal.press('ctrlU');
+    await fillInput(terminal, text, tries - 1);
+  }
+}
+
 /**
  * A scratch home in which these real agents are installed and talk to a scripted model.
  * `rethread` is on its PATH. Every process started in it is killed when the test ends.
@@ -105,8 +117,7 @@ export async function openSandbox(...names: SetupName[]) {
       await terminal.waitFor(SETUPS[name].ready, PATIENCE);
       // Some draw their input box before they listen to it.
       await terminal.waitFor(() => terminal.display.modes.bracketedPasteMode, PATIENCE);
-      terminal.paste(prompt);
-      await terminal.waitFor(prompt);
+      await fillInput(terminal, prompt);
       // An Enter that follows a paste closely is taken for part of it, so it is repeated until it counts.
       await vi.waitFor(
         () => {
