@@ -6,11 +6,14 @@ export { plain };
 export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
 
 const isAscii = (text: string) => /^[ -~]*$/.test(text);
+// Latin, Cyrillic, punctuation, symbols and CJK that never join a neighbour. The segmenter is slow to start and to run.
+const STANDALONE =
+  /^[ -~\xa0-\xac\xae-\u02ff\u0400-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff9d]*$/;
 let segmenter: Intl.Segmenter | undefined;
 
 /** The characters as a person counts them. */
 export function graphemes(text: string): string[] {
-  return isAscii(text)
+  return STANDALONE.test(text)
     ? text.split('')
     : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { styleFor } from '../../../src/apps/terminal/style.ts';
-import { plain, plainLine, widthOf, wrap } from '../../../src/apps/terminal/text.ts';
+import { graphemes, plain, plainLine, widthOf, wrap } from '../../../src/apps/terminal/text.ts';
 import { edit, fieldWith, textIn } from '../../../src/apps/tui/input/field.ts';
 import { initialState, press, withResults } from '../../../src/apps/tui/state.ts';
 import { frameOf } from '../../../src/apps/tui/view/frame.ts';
@@ -25,6 +25,14 @@ test('wrapping fits the width and loses only spaces', () => {
     expect(lines.join('').replaceAll(' ', '')).toBe(line.replaceAll(' ', ''));
   };
   fc.assert(fc.property(text, fc.integer({ min: 4, max: 90 }), fitsWhole), SEEDED);
+});
+
+test('the shortcut for plain characters splits as the segmenter does', () => {
+  const segmenter = new Intl.Segmenter();
+  const differing = Array.from({ length: 0x10000 - 32 }, (_, at) => String.fromCharCode(at + 32))
+    .map((char) => `a${char}${char}가${char}`)
+    .filter((line) => graphemes(line).length !== [...segmenter.segment(line)].length);
+  expect(differing).toEqual([]);
 });
 
 test('moving the cursor keeps the text, and never splits a character', () => {
