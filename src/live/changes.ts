@@ -13,6 +13,9 @@ export class Changes {
   }
 }
 
+/** However often things change, one follower takes no more than a third of the thread. */
+const REST_FACTOR = 2;
+
 /** Yields a value now, and again whenever it differs. A slow reader skips to the latest. */
 export async function* follow<T>(
   sources: readonly Changes[],
@@ -25,11 +28,13 @@ export async function* follow<T>(
   try {
     for (let last: string | undefined; !signal.aborted;) {
       const changed = new Promise<void>((resolve) => (wake = resolve));
+      const startedAt = performance.now();
       const value = await read();
+      const restMs = (performance.now() - startedAt) * REST_FACTOR;
       const text = JSON.stringify([value]);
       if (text !== last) yield value;
       last = text;
-      await changed;
+      await Promise.all([changed, restMs > 1 && new Promise((resolve) => setTimeout(resolve, restMs))]);
     }
   } finally {
     for (const end of endings) end();

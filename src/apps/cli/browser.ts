@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { PRIVATE_FILE } from '../../core/base/places.ts';
+import { type Env, PRIVATE_FILE } from '../../core/base/places.ts';
 import { findProgram } from '../../core/base/programs.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' };
@@ -10,12 +10,12 @@ const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win3
  * Other users can read a program's arguments, so the browser gets a private file that leads on to the link.
  * Returns whether there was a program to open it with.
  */
-export function openInBrowser(link: string, file: string): boolean {
-  const program = findProgram(process.env.BROWSER || (OPENERS[process.platform] ?? 'xdg-open'), process.env);
+export function openInBrowser(link: string, file: string, env: Env): boolean {
+  const program = findProgram(env.BROWSER || (OPENERS[process.platform] ?? 'xdg-open'), env);
   if (!program) return false;
   const page = `<!doctype html><title>Rethread</title><meta http-equiv="refresh" content="0; url=${link}">`;
   fs.writeFileSync(file, page, { mode: PRIVATE_FILE });
-  spawn(program, [pathToFileURL(file).href], { detached: true, stdio: 'ignore' })
+  spawn(program, [pathToFileURL(file).href], { env, detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
   return true;

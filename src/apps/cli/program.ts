@@ -53,7 +53,9 @@ function addUpkeepCommands(program: Command): void {
   program
     .command('demo')
     .description('try Rethread on made-up sessions, in a home that is thrown away')
-    .option('--json', 'print the sessions as JSON')
+    .option('--ui', 'in the browser, with a scripted agent to chat with')
+    .option('--no-open', 'with --ui: only print the link')
+    .option('--json', 'print the sessions, or the link, as JSON')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
 
   readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(

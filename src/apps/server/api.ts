@@ -1,15 +1,21 @@
 import { chatRoutes } from './routes/chat.ts';
+import { continuityRoutes } from './routes/continuity.ts';
+import { historyRoutes } from './routes/history.ts';
 import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { transcriptRoutes } from './routes/transcript.ts';
+import { transferRoutes } from './routes/transfer.ts';
 import { workspaceRoutes } from './routes/workspace.ts';
 
 /** Everything that a client can ask for. Clients import only its type. */
 export const API = {
   ...chatRoutes,
+  ...continuityRoutes,
+  ...historyRoutes,
   ...serverRoutes,
   ...settingsRoutes,
   ...transcriptRoutes,
+  ...transferRoutes,
   ...workspaceRoutes,
 };
 

@@ -42,6 +42,8 @@ async function serve(): Promise<void> {
   }
   const services = startServices({ history, access, shutDown: () => setImmediate(() => void stop()) });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);
+  // Once its library is removed, no command could reach it to stop it.
+  services.watcher.changes.listen(() => fs.existsSync(files.lock) || services.shutDown());
   // One failed chat must not take the others with it.
   process.on('unhandledRejection', console.error);
 

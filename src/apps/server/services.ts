@@ -3,6 +3,7 @@ import { Chats } from '../../live/chat/chats.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
 import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
+import { emptyDeleted } from '../../live/workspace/sessions.ts';
 import { Workspaces } from '../../live/workspace/workspaces.ts';
 import type { Access } from './access.ts';
 
@@ -23,6 +24,11 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const { history } = given;
   const watcher = new HistoryWatcher(history);
   const workspaces = new Workspaces(history.storage.library.db);
+  watcher.changes.listen(() => {
+    void emptyDeleted(history, workspaces);
+    // No command would find this server again.
+    if (watcher.isLibraryMoved && !workspaces.isBusy) given.shutDown();
+  });
   const preferences = new Preferences(history.storage.library.db);
   const transcripts = new OpenTranscripts(history);
   const chats = new Chats(

@@ -5,6 +5,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { api, connect } from './server/connection.ts';
 import { App } from './shell/app.tsx';
 import { LockedOut } from './shell/locked-out.tsx';
+import { shownWorktree } from './shell/workbench.ts';
 
 const root = createRoot(document.querySelector('#app') ?? document.body);
 
@@ -12,5 +13,9 @@ const root = createRoot(document.querySelector('#app') ?? document.body);
 addEventListener('hashchange', () => location.reload());
 
 connect()
-  .then(async () => root.render(<App caller={await api.call('server.caller')} />))
+  .then(async () => {
+    const caller = await api.call('server.caller');
+    shownWorktree.value = caller.worktree;
+    root.render(<App caller={caller} />);
+  })
   .catch((error: unknown) => root.render(<LockedOut reason={messageOf(error)} />));

@@ -17,6 +17,15 @@ export function ageOf(time: string, now = Date.now()): string {
   return length ? `${Math.floor(seconds / length)}${unit}` : 'now';
 }
 
+const UNIT_NAMES = { y: 'year', mo: 'month', d: 'day', h: 'hour', m: 'minute' };
+
+/** `5 minutes ago`. */
+export function agoOf(time: string, now = Date.now()): string {
+  const seconds = (now - Date.parse(time)) / 1000;
+  const found = UNITS.find(([, size]) => seconds >= size);
+  return found ? `${counted(Math.floor(seconds / found[1]), UNIT_NAMES[found[0]])} ago` : 'just now';
+}
+
 export const folderName = (cwd: string | null): string => cwd?.split(/[\\/]/).findLast(Boolean) ?? cwd ?? '';
 
 /** What sets a session apart from an ordinary one. */

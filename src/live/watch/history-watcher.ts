@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/base/errors.ts';
 import { createPrivateFolder } from '../../core/base/places.ts';
-import { settingsFile } from '../../core/base/settings.ts';
+import { loadSettings, settingsFile } from '../../core/base/settings.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Problem } from '../../core/history/refresh/stores.ts';
 import type { Progress } from '../../core/history/refresh/threads.ts';
@@ -27,6 +27,8 @@ export interface Indexing {
 export class HistoryWatcher {
   /** Of sessions, marks, settings and the state of indexing. */
   readonly changes = new Changes();
+  /** The settings now name another library. */
+  isLibraryMoved = false;
   readonly #history: History;
   readonly #stores = new FolderWatcher((_name, isNewOrGone) => void this.catchUp(isNewOrGone));
   readonly #library = new FolderWatcher(() => this.#lookSoon());
@@ -67,6 +69,8 @@ export class HistoryWatcher {
   reloadSettings(): void {
     try {
       this.#history.reloadSettings();
+      const { places, storage } = this.#history;
+      this.isLibraryMoved = loadSettings(places).session.storePath !== storage.library.folder;
       this.#settingsProblem = undefined;
     } catch (error) {
       this.#settingsProblem = messageOf(error);

@@ -129,6 +129,10 @@ export class Workspaces {
     this.setActivity(id, undefined);
   }
 
+  get isBusy(): boolean {
+    return [...this.#activities.values()].some(isBusy);
+  }
+
   activityOf(id: string): Activity | undefined {
     return this.#activities.get(id);
   }

@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline/promises';
 import { VERSION } from '../../../core/base/build.ts';
+import type { Env } from '../../../core/base/places.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { serverFiles } from '../../client/address.ts';
-import type { Output } from '../../client/client.ts';
+import type { Client, Output } from '../../client/client.ts';
 import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
 import type { Caller } from '../../server/access.ts';
 import { plain } from '../../terminal/text.ts';
@@ -32,24 +33,46 @@ async function mayInterrupt(running: Output<'server.status'>): Promise<boolean> 
   return /^y/i.test(answer.trim());
 }
 
-export async function ui(options: { open?: boolean; json?: boolean }, caller = thisCommand()): Promise<void> {
-  const client = await ensureServer(caller, { mayInterrupt });
+export interface UiOptions {
+  readonly open?: boolean;
+  readonly json?: boolean;
+}
+
+/** `desktop` is the environment that the browser is started in. */
+async function showLink(client: Client, { open, json }: UiOptions, desktop: Env): Promise<void> {
+  const url = await client.call('server.link', {});
+  if (json) printJson({ url });
+  else print(url);
+  if (open === false) return;
+  const isOpened = openInBrowser(
+    await client.call('server.link', {}),
+    serverFiles(libraryOf(process.env)).opener,
+    desktop,
+  );
+  tell(
+    isOpened
+      ? 'Opening the browser. If nothing shows, use this link; it works once.'
+      : 'Open this link in a browser; it works once.',
+  );
+}
+
+export async function ui(options: UiOptions): Promise<void> {
+  const client = await ensureServer(thisCommand(), { mayInterrupt });
+  await showLink(client, options, process.env).finally(() => client.close());
+}
+
+/** For a home that goes when this command ends: its server must not outlive it. */
+export async function uiUntilInterrupted(options: UiOptions, desktop: Env): Promise<void> {
+  const interrupted = new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  });
+  const client = await ensureServer(thisCommand());
   try {
-    const url = await client.call('server.link', {});
-    if (options.json) printJson({ url });
-    else print(url);
-    if (options.open === false) return;
-    const isOpened = openInBrowser(
-      await client.call('server.link', {}),
-      serverFiles(libraryOf(caller.env)).opener,
-    );
-    tell(
-      isOpened
-        ? 'Opening the browser. If nothing shows, use this link; it works once.'
-        : 'Open this link in a browser; it works once.',
-    );
+    await showLink(client, options, desktop);
+    tell('These sessions are made up. Ctrl+C ends the demo and removes them.');
+    await Promise.race([interrupted, client.closed]);
   } finally {
-    client.close();
+    if (!client.isClosed) await stopServer(client);
   }
 }
 
@@ -67,8 +90,8 @@ export async function status(options: { json?: boolean }): Promise<void> {
   );
 }
 
-export async function stop(options: { json?: boolean }, caller = thisCommand()): Promise<void> {
-  const client = await findServer(caller);
+export async function stop(options: { json?: boolean }): Promise<void> {
+  const client = await findServer(thisCommand());
   if (client) await stopServer(client);
   if (options.json) printJson({ stopped: client !== undefined });
   else tell(client ? 'Stopped the server.' : 'The server is not running.');

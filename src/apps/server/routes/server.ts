@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { VERSION } from '../../../core/base/build.ts';
 import { worktreeOf } from '../../../core/project/worktree.ts';
-import { isBusy } from '../../../live/workspace/model.ts';
 import { tabView } from '../../../live/workspace/views.ts';
 import { bundlePages } from '../pages.ts';
 import { call } from '../route.ts';
@@ -18,7 +17,7 @@ export const serverRoutes = {
       pid: process.pid,
       origin: access.origin,
       library: history.storage.library.folder,
-      isBusy: tabs.some(({ activity }) => isBusy(activity ?? undefined)),
+      isBusy: workspaces.isBusy,
       tabs,
     };
   }),

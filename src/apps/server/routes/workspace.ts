@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { follow } from '../../../live/changes.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
+import { renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
 import { call, stream } from '../route.ts';
 
@@ -33,6 +34,10 @@ export const workspaceRoutes = {
 
   'tab.update': call(TabChanges.extend({ id }), ({ id, ...changes }, { workspaces }) =>
     workspaces.update(id, changes),
+  ),
+
+  'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) =>
+    renameTab(history, workspaces, input.id, input.title),
   ),
 
   'tab.move': call(z.object({ id, before: id.nullable() }), (input, { workspaces }) =>

@@ -15,6 +15,13 @@ export const COMMANDS = {
   renameTab: { title: 'Rename tab', key: 'F2' },
   closeTab: { title: 'Close tab', key: 'Alt+W' },
   find: { title: 'Find in session', key: 'Mod+F' },
+  forkSession: { title: 'Fork session', key: '' },
+  handOff: { title: 'Hand off session to another agent', key: '' },
+  toggleFavorite: { title: 'Add or remove favorite', key: '' },
+  toggleArchived: { title: 'Archive or unarchive session', key: '' },
+  exportSession: { title: 'Export session', key: '' },
+  importSession: { title: 'Import a session', key: '' },
+  deleteSession: { title: 'Delete session', key: '' },
   toggleTheme: { title: 'Switch between light and dark', key: '' },
   settings: { title: 'Open settings', key: 'Mod+,' },
 } satisfies Record<string, { title: string; key: string }>;

@@ -12,12 +12,17 @@ export function ask<Value>(
 ): Promise<Value | undefined> {
   return new Promise((resolve) => {
     const key = ++lastKey;
-    const node = render((value) => {
+    const answer = (value?: Value) => {
       shown.value = shown.value.filter((question) => question.key !== key);
       resolve(value);
-    });
-    shown.value = [...shown.value, { key, node }];
+    };
+    shown.value = [...shown.value, { key, node: render(answer), dismiss: answer }];
   });
+}
+
+/** For when what was asked for is on screen behind them. */
+export function dismissDialogs(): void {
+  for (const { dismiss } of shown.value) dismiss();
 }
 
 interface Confirmation {

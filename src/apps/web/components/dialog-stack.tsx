@@ -2,7 +2,7 @@ import { createContext, type ReactNode, use } from 'react';
 import { Store } from './store.ts';
 
 /** The dialogs that `ask` has opened, lowest first. */
-export const shown = new Store<readonly { readonly key: number; readonly node: ReactNode }[]>([]);
+export const shown = new Store<readonly { key: number; node: ReactNode; dismiss: () => void }[]>([]);
 
 /** Absent inside a dialog that is not one of the stack. */
 const Depth = createContext<number | undefined>(undefined);

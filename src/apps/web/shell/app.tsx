@@ -12,7 +12,7 @@ import { Toolbar } from './toolbar.tsx';
 import { shownWorktree, WorkbenchContext } from './workbench.ts';
 
 export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
-  const worktree = shownWorktree.use() ?? caller.worktree;
+  const worktree = shownWorktree.use();
   const { value: workspace } = useStream('workspace.watch', { worktree });
   const { value: setup } = useStream('settings.watch', undefined);
   const { value: preferences } = useStream('preferences.watch', undefined);

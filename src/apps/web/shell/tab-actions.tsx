@@ -25,5 +25,5 @@ export async function closeTab({ id, label, activity }: TabView): Promise<void> 
 }
 
 export async function renameTab({ id }: TabView, title: string): Promise<void> {
-  await api.call('tab.update', { id, title });
+  await api.call('tab.rename', { id, title });
 }

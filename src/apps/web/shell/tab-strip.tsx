@@ -1,10 +1,12 @@
-import { Pencil, Plus, X } from 'lucide-react';
+import { Pencil, Plus, Trash2, X } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { TabView } from '../../../live/workspace/views.ts';
 import { runCommand, useCommand, useKeyLabels } from '../commands/commands.ts';
 import { Button } from '../components/button.tsx';
 import { ContextMenu } from '../components/menu.tsx';
 import { attempt } from '../components/toast.tsx';
+import { outgoingEntries } from '../history/actions.ts';
+import { deleteSessions } from '../history/organise.tsx';
 import { api } from '../server/connection.ts';
 import { StateMark } from './state-mark.tsx';
 import { closeTab, renameTab } from './tab-actions.tsx';
@@ -83,7 +85,16 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
           hint: labelOf('renameTab'),
           run: () => setTimeout(() => setIsRenaming(true), 50),
         },
+        ...(tab.ref ? outgoingEntries(tab.ref) : []),
+        'separator',
         { label: 'Close tab', icon: X, hint: labelOf('closeTab'), run: close },
+        // A tab without a session has nothing else to delete.
+        {
+          label: 'Delete…',
+          icon: Trash2,
+          isDangerous: true,
+          run: () => (tab.ref ? deleteSessions([tab.ref]) : close()),
+        },
       ]}
     >
       {tab.activity && <StateMark state={tab.activity} />}

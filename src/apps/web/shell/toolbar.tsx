@@ -1,4 +1,4 @@
-import { ChevronDown, Command, type LucideIcon } from 'lucide-react';
+import { ChevronDown, Clock, Command, type LucideIcon, Settings } from 'lucide-react';
 import {
   type CommandName,
   COMMANDS,
@@ -9,14 +9,18 @@ import {
 } from '../commands/commands.ts';
 import { showPalette } from '../commands/palette.tsx';
 import { IconButton } from '../components/button.tsx';
+import { useSessionCommands } from '../history/use-session-commands.ts';
 import { api } from '../server/connection.ts';
+import { showSettings } from '../settings/settings-dialog.tsx';
 import { showSessionMenu } from './session-menu.tsx';
 import { openTab } from './tab-actions.tsx';
 import { useWorkbench } from './workbench.ts';
 
 const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
   ['sessionMenu', ChevronDown],
+  ['history', Clock],
   ['palette', Command],
+  ['settings', Settings],
 ];
 
 function isDark(): boolean {
@@ -29,6 +33,8 @@ export function Toolbar() {
   const { workspace, activeTab } = useWorkbench();
   const labelOf = useKeyLabels();
   useHotkeys();
+  useSessionCommands(activeTab?.ref);
+  useCommand('settings', showSettings);
   useCommand('palette', () => showPalette(labelOf));
   useCommand('newChat', () => openTab(workspace.worktree, { kind: 'chat', profile: activeTab?.profile }));
   useCommand('sessionMenu', () => showSessionMenu(workspace));

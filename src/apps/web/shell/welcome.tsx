@@ -1,9 +1,21 @@
+import { ageOf, displayTitle } from '../../../core/session/labels.ts';
 import { COMMANDS, runCommand, useKeyLabels } from '../commands/commands.ts';
+import { attempt } from '../components/toast.tsx';
+import { restore } from '../history/carry-on.tsx';
+import { useStream } from '../server/hooks.ts';
+import { shortPath, useWorkbench } from './workbench.ts';
 
-const FIRST_STEPS = ['newChat', 'history', 'palette', 'settings'] as const;
+const FIRST_STEPS = ['newChat', 'history', 'palette'] as const;
+const RECENT = 5;
 
+/** Shown while a worktree has no tab. */
 export function Welcome() {
+  const workbench = useWorkbench();
+  const { worktree } = workbench.workspace;
   const labelOf = useKeyLabels();
+  const rows = useStream('history.watch', { query: '', shelf: 'recent', limit: RECENT, within: worktree })
+    .value?.rows;
+  if (!rows) return null;
   return (
     <div className="welcome">
       <img src="/icon.svg" alt="" width={40} height={40} />
@@ -16,6 +28,22 @@ export function Welcome() {
           </button>
         ))}
       </div>
+      {rows.length > 0 && (
+        <div className="welcome-list">
+          <h3 className="truncate">Recent in {shortPath(workbench, worktree)}</h3>
+          {rows.map(({ session }) => (
+            <button
+              key={session.ref}
+              type="button"
+              className="row"
+              onClick={() => attempt(() => restore({ ref: session.ref }))}
+            >
+              <span className="grow truncate">{displayTitle(session)}</span>
+              <span className="muted">{ageOf(session.updatedAt)}</span>
+            </button>
+          ))}
+        </div>
+      )}
     </div>
   );
 }

@@ -21,7 +21,7 @@ export function useWorkbench(): Workbench {
 }
 
 /** The worktree whose tabs this window shows. At first it is the one that `rethread ui` was run in. */
-export const shownWorktree = new Store<string | undefined>(undefined);
+export const shownWorktree = new Store('');
 
 export interface PaneProps {
   readonly tab: TabView;
@@ -33,3 +33,7 @@ export const PaneIsActive = createContext(true);
 
 export const agentLabel = ({ agents }: Workbench, name: string): string =>
   agents.find((agent) => agent.name === name)?.label ?? name;
+
+/** With `~` for the home folder. */
+export const shortPath = ({ caller: { home } }: Workbench, path: string): string =>
+  path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { expandHome } from '../../../core/base/places.ts';
+import { carryOut } from '../../../core/continuity/carry-out.ts';
+import type { Intent } from '../../../core/continuity/plan.ts';
+import { planFor } from '../../../core/continuity/planning.ts';
+import { shellLine } from '../../../core/continuity/shell-line.ts';
+import { History } from '../../../core/history/history.ts';
+import { tabFor } from '../../../live/chat/carry-on.ts';
+import { call, type Context } from '../route.ts';
+
+const text = z.string().optional();
+const Asked = z.object({
+  action: z.enum(['resume', 'fork', 'put-back']),
+  ref: z.string(),
+  open: z.enum(['terminal', 'chat', 'none']).optional(),
+  to: text,
+  at: text,
+  cwd: text,
+  budget: z.int().min(1).optional(),
+  putBack: z.boolean().optional(),
+  fresh: z.boolean().optional(),
+});
+
+/** The planner looks for programs, and runs imports, in its history's environment. That must be the caller's. */
+async function asCaller<T>(
+  { caller, watcher }: Context,
+  asked: Intent,
+  work: (history: History, intent: Intent) => T | Promise<T>,
+): Promise<T> {
+  const history = new History(caller.env);
+  try {
+    return await work(history, { ...asked, cwd: asked.cwd && expandHome(asked.cwd, history.places.home) });
+  } finally {
+    history.close();
+    watcher.changes.notify();
+  }
+}
+
+export const continuityRoutes = {
+  /** Without the environment, which may hold a profile's keys. */
+  'continuity.plan': call(Asked, (asked, context) =>
+    asCaller(context, asked, (history, intent) => {
+      const plan = planFor(history, intent);
+      const { continuity, reason, warnings, recap, obstacle, cwd, profile } = plan;
+      const line = plan.command.length > 0 ? shellLine(plan) : null;
+      return {
+        continuity,
+        reason,
+        warnings,
+        recap,
+        obstacle,
+        cwd,
+        profile,
+        line,
+        hasSteps: plan.steps.length > 0,
+      };
+    }),
+  ),
+
+  /** Plans anew and carries that out. Anything but a put back ends in a tab of this worktree. */
+  'continuity.carryOut': call(
+    Asked.extend({ worktree: z.string().min(1) }),
+    ({ worktree, ...asked }, context) =>
+      asCaller(context, asked, async (history, intent) => {
+        if (intent.action !== 'put-back')
+          return context.workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, intent)) });
+        await carryOut(history, planFor(history, intent));
+        return null;
+      }),
+  ),
+};

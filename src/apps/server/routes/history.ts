@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
+import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
+import { Changes, follow } from '../../../live/changes.ts';
+import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
+import { isBusy } from '../../../live/workspace/model.ts';
+import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
+import { sessionStates } from '../../../live/workspace/views.ts';
+import { call, stream } from '../route.ts';
+
+const ref = z.string();
+const limit = z.int().min(1);
+const within = z.string().optional();
+const refs = z.array(ref);
+
+export const historyRoutes = {
+  'history.watch': stream(
+    z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
+    (input, { history, watcher, caller, signal }) => {
+      const unfinished = new Changes();
+      const read = () => {
+        const listing = listingOf(history, { ...input, cwd: caller.cwd });
+        if (listing.isCutShort) setImmediate(() => unfinished.notify());
+        return listing;
+      };
+      return follow([watcher.changes, unfinished], read, signal);
+    },
+  ),
+
+  'history.overview': stream(z.void(), (_, { history, watcher, workspaces, signal }) =>
+    follow(
+      [watcher.changes, workspaces.changes],
+      () => ({
+        ...varietyOf(history),
+        indexing: watcher.indexing,
+        states: Object.fromEntries(sessionStates(workspaces)),
+      }),
+      signal,
+    ),
+  ),
+
+  'history.list': call(z.object({ limit, within }), (options, { history }) => history.list(options)),
+
+  /** What "Clear recent" would delete. */
+  'history.recentRefs': call(z.object({ within }), (input, { history }) => recentRefs(history, input.within)),
+
+  'session.get': call(z.object({ ref }), (input, { history }) => history.session(input.ref)),
+
+  /** Each given field is set. */
+  'session.mark': call(
+    z.object({
+      ref,
+      title: z.string().optional(),
+      favorite: z.boolean().optional(),
+      archived: z.boolean().optional(),
+    }),
+    async ({ ref, title, favorite, archived }, { history, watcher }) => {
+      if (title !== undefined) renameSession(history, ref, title);
+      if (archived !== undefined) setArchived(history, ref, archived);
+      if (favorite !== undefined) await setFavorite(history, ref, favorite);
+      watcher.changes.notify();
+    },
+  ),
+
+  'session.planDeletion': call(z.object({ refs }), async (input, { history, watcher, workspaces }) => {
+    // A chat that has only just begun may not be listed yet.
+    if (input.refs.length === 1 && !input.refs.every((one) => history.catalog.find(one)))
+      await watcher.catchUp();
+    const plan = planDeletion(history, input.refs);
+    const isRunning = tabsShowing(workspaces, plan).some(({ tab }) => isBusy(workspaces.activityOf(tab.id)));
+    return { titles: plan.sessions.map(({ title }) => title), notes: plan.notes, isRunning };
+  }),
+
+  'session.delete': call(
+    z.object({ refs, stop: z.boolean().optional() }),
+    async (input, { history, watcher, workspaces }) => {
+      await deleteAndEmpty(history, workspaces, planDeletion(history, input.refs), input);
+      watcher.changes.notify();
+    },
+  ),
+};

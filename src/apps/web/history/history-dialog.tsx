@@ -1,0 +1,205 @@
+import './history.css';
+import { Ellipsis, Search, Trash2, Upload } from 'lucide-react';
+import { type KeyboardEvent, useDeferredValue, useEffect, useRef, useState } from 'react';
+import type { Shelf } from '../../../live/watch/listing.ts';
+import { ask } from '../components/ask.tsx';
+import { IconButton } from '../components/button.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Menu } from '../components/menu.tsx';
+import { Segments } from '../components/segments.tsx';
+import { movedSelection } from '../components/selection.ts';
+import { attempt } from '../components/toast.tsx';
+import { shortPath, useWorkbench } from '../shell/workbench.ts';
+import { carryOn, restore } from './carry-on.tsx';
+import { IndexingStatus } from './indexing-status.tsx';
+import { NoRows } from './no-rows.tsx';
+import { clearRecent, rename } from './organise.tsx';
+import { Preview } from './preview.tsx';
+import { optionId, type Row, SessionList } from './session-list.tsx';
+import { SyncButton } from './sync-button.tsx';
+import { importSession } from './transfer.tsx';
+import { chooseView, useRows } from './use-rows.ts';
+
+const FIRST_ROWS = 30;
+const SHELVES = [
+  { value: 'recent', label: 'Recent' },
+  { value: 'favorites', label: 'Favorites' },
+  { value: 'archived', label: 'Archived' },
+] as const;
+
+function HistoryDialog({
+  initialQuery,
+  onClose,
+}: {
+  readonly initialQuery: string;
+  readonly onClose: () => void;
+}) {
+  const workbench = useWorkbench();
+  const { worktree } = workbench.workspace;
+  const field = useRef<HTMLInputElement>(null);
+  const [filter, setFilter] = useState({
+    query: initialQuery,
+    shelf: 'recent' as Shelf,
+    isHere: false,
+    limit: FIRST_ROWS,
+  });
+  const [chosen, setChosen] = useState<{ ref: string; index: number }>();
+  const [isPreviewing, setIsPreviewing] = useState(false);
+  const [isEntered, setIsEntered] = useState(false);
+  const within = filter.isHere ? worktree : undefined;
+  const found = useRows({ query: filter.query, shelf: filter.shelf, limit: filter.limit, within });
+  const { rows, view, agent, overview, isCurrent } = found;
+
+  // The selection stays on its session as rows come and go, and in its place if that session goes.
+  const place = rows.findIndex(({ ref }) => ref === chosen?.ref);
+  const index = place >= 0 ? place : Math.max(0, Math.min(chosen?.index ?? 0, rows.length - 1));
+  const row = rows[index];
+  if (isCurrent && row && (row.ref !== chosen?.ref || index !== chosen.index))
+    setChosen({ ref: row.ref, index });
+  const previewed = useDeferredValue(row);
+
+  function refine(changes: Partial<typeof filter>): void {
+    setFilter({ ...filter, limit: FIRST_ROWS, ...changes });
+    setChosen(undefined);
+  }
+
+  function open({ ref, title, cwd, session, unavailable }: Row): void {
+    if (unavailable) return setIsPreviewing(true);
+    attempt(() => restore(session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd } }));
+  }
+
+  // Enter may come before the results of what was typed.
+  useEffect(() => {
+    if (!isEntered || !isCurrent) return;
+    setIsEntered(false);
+    if (row) open(row);
+  }, [isEntered, isCurrent]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const moved = movedSelection(event, index, rows.length);
+    const next = moved === undefined ? undefined : rows[moved];
+    if (next) setChosen({ ref: next.ref, index: moved ?? 0 });
+    const session = row?.session;
+    if (event.key === 'F2' && session) attempt(() => rename(session));
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (!event.ctrlKey && !event.metaKey) setIsEntered(true);
+    else if (session) attempt(() => carryOn({ action: 'fork', ref: session.ref }));
+  }
+
+  const views = [
+    { value: 'local', label: 'Local' },
+    { value: 'agent', label: agent?.label ?? 'Agent', disabledBecause: agent?.disabled },
+  ] as const;
+  const header = (
+    <>
+      <Segments
+        label="View"
+        value={view}
+        segments={views}
+        onChange={(next) => {
+          refine({});
+          chooseView(next);
+        }}
+      />
+      <span className="grow" />
+      <Menu
+        trigger={<IconButton icon={Ellipsis} label="History actions" />}
+        entries={[
+          { label: 'Import a session…', icon: Upload, run: importSession },
+          { label: 'Clear Recent…', icon: Trash2, isDangerous: true, run: () => clearRecent(within) },
+        ]}
+      />
+    </>
+  );
+  return (
+    <Dialog title="History" size="large" header={header} onClose={onClose}>
+      <div className="history" data-shows={isPreviewing && row ? 'preview' : 'list'}>
+        <div className="history-side">
+          <div className="history-filters">
+            <div className="search-field">
+              <Search aria-hidden />
+              <input
+                ref={field}
+                className="input"
+                role="combobox"
+                aria-label="Search sessions"
+                aria-expanded={row !== undefined}
+                aria-controls="history-rows"
+                aria-activedescendant={row && optionId(index)}
+                placeholder="Search titles and conversations"
+                spellCheck={false}
+                data-autofocus
+                value={filter.query}
+                onChange={(event) => refine({ query: event.target.value })}
+                onKeyDown={onKeyDown}
+              />
+            </div>
+            {view === 'local' && (
+              <Segments
+                label="Show"
+                value={filter.shelf}
+                segments={SHELVES}
+                onChange={(shelf) => refine({ shelf })}
+              />
+            )}
+            {(found.hasSeveralFolders || filter.isHere) && (
+              <label className="row only-here">
+                <input
+                  type="checkbox"
+                  checked={filter.isHere}
+                  onChange={(event) => refine({ isHere: event.target.checked })}
+                />
+                Only this folder{' '}
+                <span className="muted truncate" title={worktree}>
+                  {shortPath(workbench, worktree)}
+                </span>
+              </label>
+            )}
+            {found.note && (
+              <div className="history-note row">
+                <p className="grow" role="status">
+                  {found.note}
+                </p>
+                {view === 'agent' && agent && <SyncButton profile={agent.profile} />}
+              </div>
+            )}
+          </div>
+          {row ? (
+            <SessionList
+              rows={rows}
+              selected={index}
+              states={overview?.states ?? {}}
+              showsAgent={view === 'local' && overview?.hasSeveralAgents === true}
+              onSelect={(picked, isClick) => {
+                setChosen({ ref: picked.ref, index: rows.indexOf(picked) });
+                setIsPreviewing(isClick);
+              }}
+              onOpen={open}
+              onMore={() => found.hasMore && isCurrent && setFilter({ ...filter, limit: filter.limit * 2 })}
+            />
+          ) : (
+            <div className="history-none">{found.isLoaded && <NoRows found={found} {...filter} />}</div>
+          )}
+          <div className="status-line row">
+            <span className="grow truncate" role="status">
+              {found.count}
+            </span>
+            {overview && <IndexingStatus indexing={overview.indexing} />}
+          </div>
+        </div>
+        <Preview
+          row={previewed}
+          onOpen={open}
+          onBack={() => {
+            setIsPreviewing(false);
+            setTimeout(() => field.current?.focus());
+          }}
+        />
+      </div>
+    </Dialog>
+  );
+}
+
+export const showHistory = (query = ''): Promise<unknown> =>
+  ask((answer) => <HistoryDialog initialQuery={query} onClose={() => answer()} />);

@@ -1,0 +1,53 @@
+import { ArrowLeft, CloudOff, MessagesSquare } from 'lucide-react';
+import { Button, IconButton } from '../components/button.tsx';
+import { Empty } from '../components/notices.tsx';
+import { hitOf, type Row } from './session-list.tsx';
+import { SessionView, type Spot } from './session-view.tsx';
+
+function spotOf(row: Row): Spot | undefined {
+  const hit = hitOf(row);
+  if (!hit?.messageId) return undefined;
+  const [first = [0, 0]] = hit.highlights;
+  return {
+    messageId: hit.messageId,
+    words: hit.snippet.slice(...first),
+    isOnOtherBranch: hit.matchedBranch !== null,
+  };
+}
+
+interface PreviewProps {
+  readonly row?: Row;
+  readonly onOpen: (row: Row) => void;
+  /** In a narrow window the preview takes the place of the list. */
+  readonly onBack: () => void;
+}
+
+export function Preview({ row, onOpen, onBack }: PreviewProps) {
+  const back = (
+    <IconButton className="history-back" icon={ArrowLeft} label="Back to the list" onClick={onBack} />
+  );
+  return (
+    <section className="history-preview" aria-label="Preview">
+      {row?.session ? (
+        <SessionView key={row.ref} sessionRef={row.ref} spot={spotOf(row)} leading={back} />
+      ) : (
+        <>
+          {back}
+          {row && (
+            <Empty icon={row.unavailable ? CloudOff : MessagesSquare} title={row.title}>
+              <p>
+                {row.unavailable ??
+                  'Rethread has no transcript of this session, so a search matches only its title. The agent can restore it.'}
+              </p>
+              {!row.unavailable && (
+                <Button tone="primary" onClick={() => onOpen(row)}>
+                  Restore
+                </Button>
+              )}
+            </Empty>
+          )}
+        </>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,142 @@
+import { Star } from 'lucide-react';
+import { Fragment, useEffect, useRef } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import type { Hit } from '../../../core/history/history.ts';
+import type { Range } from '../../../core/search/query/term.ts';
+import { ageOf, folderName, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import type { Session } from '../../../core/session/model.ts';
+import type { SessionState } from '../../../live/workspace/views.ts';
+import { ContextMenu } from '../components/menu.tsx';
+import { Badge } from '../components/notices.tsx';
+import { StateBadge } from '../shell/state-mark.tsx';
+import { agentLabel, useWorkbench } from '../shell/workbench.ts';
+import { sessionEntries } from './actions.ts';
+
+const MORE_WITHIN_ROWS = 10;
+
+/** Of either view. */
+export interface Row {
+  readonly ref: string;
+  readonly title: string;
+  readonly titleHighlights?: readonly Range[];
+  readonly cwd?: string | null;
+  readonly updatedAt?: string;
+  /** Absent if only the agent knows it. */
+  readonly session?: Session | Hit;
+  /** Why it cannot be restored. */
+  readonly unavailable?: string;
+}
+
+export const hitOf = ({ session }: Row): Hit | undefined =>
+  session && 'snippet' in session && session.matchedIn !== 'title' ? session : undefined;
+
+export const optionId = (index: number): string => `history-row-${index}`;
+
+function Marked({ text, ranges = [] }: { readonly text: string; readonly ranges?: readonly Range[] }) {
+  return (
+    <>
+      {ranges.map(([start, end], at) => (
+        <Fragment key={start}>
+          {text.slice(ranges[at - 1]?.[1] ?? 0, start)}
+          <mark>{text.slice(start, end)}</mark>
+        </Fragment>
+      ))}
+      {text.slice(ranges.at(-1)?.[1] ?? 0)}
+    </>
+  );
+}
+
+function RowContent({
+  row,
+  state,
+  showsAgent,
+}: {
+  readonly row: Row;
+  readonly state?: SessionState;
+  readonly showsAgent: boolean;
+}) {
+  const workbench = useWorkbench();
+  const { title, titleHighlights, cwd, updatedAt, session, unavailable } = row;
+  const hit = hitOf(row);
+  const tags = session ? tagsOf(session) : [unavailable ? 'cannot be restored' : 'title only'];
+  return (
+    <>
+      <div className="row">
+        <span className="session-title truncate">
+          <Marked text={title} ranges={titleHighlights} />
+        </span>
+        {session?.favorite && <Star className="star" role="img" aria-label="favorite" />}
+        {updatedAt && (
+          <time dateTime={updatedAt} title={new Date(updatedAt).toLocaleString()}>
+            {ageOf(updatedAt)}
+          </time>
+        )}
+      </div>
+      <div className="row session-meta">
+        {showsAgent && session && <span className="agent-badge">{agentLabel(workbench, session.agent)}</span>}
+        <span className="grow truncate">{folderName(cwd ?? null)}</span>
+        {tags.map((tag) => (
+          <Badge key={tag}>{tag}</Badge>
+        ))}
+        {state && <StateBadge state={state} />}
+      </div>
+      {hit?.snippet && (
+        <p className="snippet">
+          {matchPlace(hit) && <i>{matchPlace(hit)}: </i>}
+          <Marked text={hit.snippet} ranges={hit.highlights} />
+        </p>
+      )}
+    </>
+  );
+}
+
+interface ListProps {
+  readonly rows: readonly Row[];
+  readonly selected: number;
+  readonly states: Readonly<Record<string, SessionState>>;
+  readonly showsAgent: boolean;
+  readonly onSelect: (row: Row, isClick: boolean) => void;
+  readonly onOpen: (row: Row) => void;
+  /** The end of the rows is near. */
+  readonly onMore: () => void;
+}
+
+/** The search field keeps the focus, and moves the selection. */
+export function SessionList({ rows, selected, states, showsAgent, onSelect, onOpen, onMore }: ListProps) {
+  const list = useRef<VirtualizerHandle>(null);
+  const session = rows[selected]?.session;
+  useEffect(() => {
+    list.current?.scrollToIndex(selected, { align: 'nearest' });
+  }, [rows[selected]?.ref]);
+  function onScroll(offset: number): void {
+    if (
+      list.current &&
+      list.current.findItemIndex(offset + list.current.viewportSize) > rows.length - MORE_WITHIN_ROWS
+    )
+      onMore();
+  }
+  const target = (
+    <div id="history-rows" className="session-list" role="listbox" aria-label="Sessions" tabIndex={-1} />
+  );
+  return (
+    <ContextMenu target={target} entries={session ? sessionEntries(session) : []}>
+      <Virtualizer ref={list} data={rows} keepMounted={[selected]} onScroll={onScroll}>
+        {(row, at) => (
+          <div
+            key={row.ref}
+            id={optionId(at)}
+            className="session-row"
+            role="option"
+            aria-selected={at === selected}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => onSelect(row, true)}
+            onContextMenu={(event) => (row.session ? onSelect(row, false) : event.stopPropagation())}
+            onDoubleClick={() => onOpen(row)}
+          >
+            <RowContent row={row} state={states[row.ref]} showsAgent={showsAgent} />
+          </div>
+        )}
+      </Virtualizer>
+    </ContextMenu>
+  );
+}

@@ -1,0 +1,189 @@
+// A session for reading: in the history's preview, or opened from a link.
+import './session-view.css';
+import { ArchiveX, Ellipsis, GitBranch, GitFork, Search, Star } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import { findPattern } from '../../../core/session/find.ts';
+import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
+import type { Message, Session } from '../../../core/session/model.ts';
+import type { Output } from '../../client/client.ts';
+import { runCommand, useKeyLabels } from '../commands/commands.ts';
+import { ask } from '../components/ask.tsx';
+import { Button, IconButton } from '../components/button.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Menu } from '../components/menu.tsx';
+import { Badge, Banner, Empty } from '../components/notices.tsx';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+import { useStream } from '../server/hooks.ts';
+import { agentLabel, shortPath, useWorkbench } from '../shell/workbench.ts';
+import { Transcript } from '../transcript/transcript.tsx';
+import type { MessageSource } from '../transcript/use-pages.ts';
+import { sessionEntries } from './actions.ts';
+import { carryOn, restore } from './carry-on.tsx';
+import { toggleFavorite } from './organise.tsx';
+
+const LINKED_CHILDREN = 2;
+const CAME_FROM = { fork: 'Forked from', handoff: 'Handed off from', subagent: 'Subagent of' };
+const LED_TO = { fork: 'Fork', handoff: 'Handoff', subagent: 'Subagent' };
+
+/** A search hit within the session. */
+export interface Spot {
+  readonly messageId: string;
+  readonly words: string;
+  readonly isOnOtherBranch: boolean;
+}
+
+/** Links to the session that this one came from, and to those that came from it. */
+export function SessionLinks({ session, parent, children }: NonNullable<Output<'session.watch'>>) {
+  const link = (kind: string, { ref, title, firstOwnPrompt }: Session, isParent = false) => (
+    <span key={ref} className="row">
+      {kind}
+      <button type="button" className="link truncate" onClick={() => viewSession(ref)}>
+        {(!isParent && firstOwnPrompt) || title}
+      </button>
+    </span>
+  );
+  const kindOf = ({ relation }: Session) => LED_TO[relation ?? 'fork'];
+  const more = children.slice(LINKED_CHILDREN).map((child) => ({
+    label: `${kindOf(child)}: ${displayTitle(child)}`,
+    run: () => viewSession(child.ref),
+  }));
+  if (!parent && children.length === 0) return null;
+  return (
+    <div className="session-links">
+      {parent && link(CAME_FROM[session.relation ?? 'fork'], parent, true)}
+      {children.slice(0, LINKED_CHILDREN).map((child) => link(kindOf(child), child))}
+      {more.length > 0 && (
+        <Menu
+          align="start"
+          entries={more}
+          trigger={
+            <button type="button" className="link">
+              {more.length} more
+            </button>
+          }
+        />
+      )}
+    </div>
+  );
+}
+
+interface ViewProps {
+  readonly sessionRef: string;
+  readonly spot?: Spot;
+  /** Before the title. */
+  readonly leading?: ReactNode;
+}
+
+/** Give it a new `key` for another session. */
+export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
+  const workbench = useWorkbench();
+  const labelOf = useKeyLabels();
+  const [wantsBranches, setWantsBranches] = useState<boolean>();
+  const allBranches = wantsBranches ?? spot?.isOnOtherBranch ?? false;
+  const { value: kin } = useStream('session.watch', { ref });
+  const {
+    value: shape,
+    error,
+    isCurrent,
+  } = useStream('transcript.watch', { ref, allBranches, at: spot?.messageId });
+  const index = shape?.index ?? -1;
+  const startAt = useMemo(
+    () => (index < 0 ? undefined : { index, pattern: spot?.words ? findPattern(spot.words) : undefined }),
+    [index, spot?.words],
+  );
+  const actionsOf = useCallback(
+    ({ id, branch }: Message) =>
+      branch
+        ? []
+        : [{ label: 'Fork from here', icon: GitFork, run: () => carryOn({ action: 'fork', ref, at: id }) }],
+    [ref],
+  );
+  const onOpenSubagent = useCallback(
+    (id: string) => viewSession(`${ref.slice(0, ref.indexOf(':'))}:${id}`),
+    [ref],
+  );
+  if (kin === null) return <Empty icon={ArchiveX} title="This session is not in the history" />;
+  if (!kin) return null;
+
+  const { session } = kin;
+  const label = agentLabel(workbench, session.agent);
+  const facts = [
+    label,
+    session.cwd && shortPath(workbench, session.cwd),
+    session.branch,
+    session.model,
+    counted(session.messageCount, 'message'),
+  ];
+  const source: MessageSource = {
+    length: shape?.length ?? 0,
+    stamp: `${shape?.stamp} ${allBranches}`,
+    load: (start, end) => api.call('transcript.page', { ref, allBranches, start, end }),
+    find: (text, onFound) => api.subscribe('transcript.find', { ref, allBranches, text }, onFound),
+  };
+  const branchEntry = shape?.hasOtherBranches && {
+    label: allBranches ? 'Hide other branches' : 'Show other branches',
+    icon: GitBranch,
+    run: () => setWantsBranches(!allBranches),
+  };
+  return (
+    <>
+      <div className="session-head">
+        <div className="row">
+          {leading}
+          <h3 className="grow truncate" title={session.title}>
+            {session.title}
+          </h3>
+          <div className="session-buttons">
+            <IconButton
+              icon={Search}
+              label="Find in session"
+              hint={labelOf('find')}
+              onClick={() => runCommand('find')}
+            />
+            <IconButton
+              icon={Star}
+              className="star"
+              label="Favorite"
+              aria-pressed={session.favorite}
+              onClick={() => attempt(() => toggleFavorite(session))}
+            />
+            <Menu
+              entries={[branchEntry, ...sessionEntries(session)]}
+              trigger={<IconButton icon={Ellipsis} label="Session actions" />}
+            />
+          </div>
+          <Button tone="primary" onClick={() => attempt(() => restore({ ref }))}>
+            {kin.state ? 'Go to tab' : 'Restore'}
+          </Button>
+        </div>
+        <p className="session-facts">
+          <span>{facts.filter(Boolean).join(' · ')}</span>
+          {tagsOf(session).map((tag) => (
+            <Badge key={tag}>{tag}</Badge>
+          ))}
+        </p>
+        <SessionLinks {...kin} />
+      </div>
+      {error && <Banner tone="danger">{error}</Banner>}
+      {shape && (isCurrent || spot) && (
+        <Transcript
+          source={source}
+          startAt={startAt}
+          agentLabel={label}
+          actionsOf={actionsOf}
+          onOpenSubagent={onOpenSubagent}
+        />
+      )}
+    </>
+  );
+}
+
+/** Shows a session over whatever is on screen, without opening a tab. */
+export function viewSession(ref: string): void {
+  void ask((answer) => (
+    <Dialog title="Session" size="medium" onClose={() => answer()}>
+      <SessionView sessionRef={ref} />
+    </Dialog>
+  ));
+}

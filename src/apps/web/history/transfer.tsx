@@ -1,0 +1,85 @@
+import { useState } from 'react';
+import { importSummary } from '../../../core/history/import/summary.ts';
+import type { Input } from '../../client/client.ts';
+import { ask } from '../components/ask.tsx';
+import { Button } from '../components/button.tsx';
+import { Dialog, DialogActions } from '../components/dialog.tsx';
+import { toast } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+
+/** An upload is held in memory. The command line reads a file of any size in steps. */
+const MAX_IMPORT_BYTES = 100e6;
+
+const KINDS = [
+  { format: 'md', full: false, label: 'Markdown', help: 'To read, or paste elsewhere. Secrets are masked.' },
+  { format: 'html', full: false, label: 'Web page', help: 'One file to share. Secrets are masked.' },
+  { format: 'json', full: false, label: 'JSON', help: 'Rethread can import it. Secrets are masked.' },
+  {
+    format: 'json',
+    full: true,
+    label: 'Full copy',
+    help: 'With the agent’s own files, so it can be resumed. Nothing is masked.',
+  },
+] as const;
+
+type Kind = (typeof KINDS)[number];
+
+function ExportDialog({ answer }: { readonly answer: (kind?: Kind) => void }) {
+  const [chosen, setChosen] = useState<Kind>(KINDS[0]);
+  return (
+    <Dialog title="Export session" onClose={() => answer()}>
+      <div className="dialog-body stack" role="radiogroup" aria-label="Format">
+        {KINDS.map((kind) => (
+          <label key={kind.label} className="choice">
+            <input type="radio" name="format" checked={kind === chosen} onChange={() => setChosen(kind)} />
+            {kind.label}
+            <small>{kind.help}</small>
+          </label>
+        ))}
+      </div>
+      <DialogActions>
+        <Button onClick={() => answer()}>Cancel</Button>
+        <Button tone="primary" data-autofocus onClick={() => answer(chosen)}>
+          Export
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}
+
+const exported = (request: Input<'session.export'>) =>
+  new Promise<string[]>((resolve, reject) => {
+    const pieces: string[] = [];
+    api.subscribe(
+      'session.export',
+      request,
+      (piece) => pieces.push(piece),
+      (error) => (error ? reject(error) : resolve(pieces)),
+    );
+  });
+
+export async function exportSession(ref: string): Promise<void> {
+  const kind = await ask<Kind>((answer) => <ExportDialog answer={answer} />);
+  if (!kind) return;
+  const [download, ...pieces] = await exported({ ref, format: kind.format, full: kind.full });
+  const href = URL.createObjectURL(new Blob(pieces, { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download }).click();
+  URL.revokeObjectURL(href);
+}
+
+export async function importSession(): Promise<void> {
+  const input = Object.assign(document.createElement('input'), {
+    type: 'file',
+    accept: '.json,application/json',
+  });
+  await new Promise((resolve) => {
+    input.onchange = input.oncancel = resolve;
+    input.click();
+  });
+  const file = input.files?.[0];
+  if (!file) return;
+  if (file.size > MAX_IMPORT_BYTES)
+    throw new Error(`${file.name} is over 100 MB. Use "rethread import" for it.`);
+  const result = await api.call('session.import', { name: file.name, content: await file.text() });
+  toast([importSummary(result), ...result.sessions.flatMap(({ note }) => note ?? []).slice(0, 3)].join('\n'));
+}

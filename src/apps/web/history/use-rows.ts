@@ -1,0 +1,64 @@
+import { agoOf, counted } from '../../../core/session/labels.ts';
+import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
+import type { Input } from '../../client/client.ts';
+import { attempt } from '../components/toast.tsx';
+import { useNow } from '../components/use-now.ts';
+import { api } from '../server/connection.ts';
+import { useStream } from '../server/hooks.ts';
+import { useWorkbench } from '../shell/workbench.ts';
+import type { Row } from './session-list.tsx';
+
+export const chooseView = (historyView: PreferenceValues['historyView']): void =>
+  attempt(() => api.call('preferences.set', { historyView }));
+
+/** The rows of whichever view is chosen, kept up to date. */
+export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
+  const { preferences, activeTab } = useWorkbench();
+  const now = useNow();
+  const { value: overview } = useStream('history.overview', undefined);
+  const wantsAgent = preferences.historyView === 'agent';
+  const listed = useStream('agentList.watch', {
+    profile: activeTab?.profile,
+    ...(wantsAgent ? filter : { limit: 0 }),
+  });
+  const agent = listed.value;
+  const view = wantsAgent && !agent?.disabled && !listed.error ? 'agent' : 'local';
+  const local = useStream('history.watch', view === 'local' ? { ...filter, shelf } : null);
+  const common = { view, agent, overview } as const;
+
+  if (view === 'agent') {
+    const rows: readonly Row[] = agent?.rows ?? [];
+    return {
+      ...common,
+      rows,
+      isLoaded: agent !== undefined,
+      isCurrent: listed.isCurrent,
+      hasMore: rows.length >= filter.limit,
+      hasSeveralFolders: agent?.hasSeveralFolders,
+      note:
+        agent &&
+        (agent.syncedAt
+          ? `Synced ${agoOf(agent.syncedAt, now)}`
+          : 'Not synced yet. Each connection to the agent fetches its list.'),
+      count: agent && counted(agent.total, 'session'),
+    };
+  }
+  const { rows: found = [], hasMore = false, total, note } = local.value ?? {};
+  const rows: readonly Row[] = found.map((row) => ({ ...row.session, ...row }));
+  return {
+    ...common,
+    rows,
+    isLoaded: local.value !== undefined,
+    isCurrent: local.isCurrent,
+    hasMore,
+    hasSeveralFolders: overview?.hasSeveralFolders,
+    note: local.error ?? note,
+    count:
+      local.value &&
+      (total === undefined
+        ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
+        : counted(total, 'session')),
+  };
+}
+
+export type FoundRows = ReturnType<typeof useRows>;

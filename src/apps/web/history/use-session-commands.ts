@@ -1,0 +1,20 @@
+import { useCommand } from '../commands/commands.ts';
+import { api } from '../server/connection.ts';
+import { carryOn, handOff } from './carry-on.tsx';
+import { showHistory } from './history-dialog.tsx';
+import { deleteSessions, toggleArchived, toggleFavorite } from './organise.tsx';
+import { exportSession, importSession } from './transfer.tsx';
+
+/** The history's commands, and those for the session in the active tab. */
+export function useSessionCommands(ref = ''): void {
+  const session = () => api.call('session.get', { ref });
+  const hasSession = ref !== '';
+  useCommand('history', () => showHistory());
+  useCommand('importSession', importSession);
+  useCommand('forkSession', () => carryOn({ action: 'fork', ref }), hasSession);
+  useCommand('handOff', () => handOff(ref), hasSession);
+  useCommand('toggleFavorite', async () => toggleFavorite(await session()), hasSession);
+  useCommand('toggleArchived', async () => toggleArchived(await session()), hasSession);
+  useCommand('exportSession', () => exportSession(ref), hasSession);
+  useCommand('deleteSession', () => deleteSessions([ref]), hasSession);
+}

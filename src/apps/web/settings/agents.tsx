@@ -1,0 +1,155 @@
+import { Pencil, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { string } from '../../../core/base/json.ts';
+import type { AgentSettings } from '../../../core/base/settings.ts';
+import { ask } from '../components/ask.tsx';
+import { Button, IconButton } from '../components/button.tsx';
+import { Dialog, DialogActions } from '../components/dialog.tsx';
+import { Badge, Banner } from '../components/notices.tsx';
+import { useWorkbench } from '../shell/workbench.ts';
+import { changeSetting, linesOf, reasonOf } from './fields.tsx';
+
+const FIELDS = [
+  {
+    name: 'base',
+    label: 'Profile of',
+    help: 'A built-in agent, such as claude. Empty for any other ACP program.',
+  },
+  { name: 'command', label: 'Program', help: 'In place of the one on PATH.' },
+  { name: 'home', label: 'Home folder', help: 'Where this profile keeps its sessions and its sign-in.' },
+  { name: 'args', label: 'Arguments', help: 'One to a line.', hasLines: true },
+  {
+    name: 'acp',
+    label: 'ACP command',
+    help: 'The program, then its arguments, one to a line.',
+    hasLines: true,
+  },
+  {
+    name: 'env',
+    label: 'Environment',
+    help: 'NAME=value, one to a line. It is stored in the settings file.',
+    hasLines: true,
+  },
+] as const;
+
+const textsOf = ({ base, command, home, args, acp, env = {} }: AgentSettings) => ({
+  base,
+  command,
+  home,
+  args: args?.join('\n'),
+  acp: acp?.join('\n'),
+  env: Object.entries(env)
+    .map(([name, value]) => `${name}=${value}`)
+    .join('\n'),
+});
+
+function variableOf(line: string): [name: string, value: string] {
+  const [, name, value = ''] = /^([^=\s]+)=(.*)$/.exec(line) ?? [];
+  if (!name) throw new Error(`"${line}" is not NAME=value.`);
+  return [name, value];
+}
+
+function settingsOf(form: FormData): AgentSettings {
+  const text = (name: string) => string(string(form.get(name))?.trim());
+  const lines = (name: string) => (text(name) ? linesOf(text(name) ?? '') : undefined);
+  const env = lines('env')?.map(variableOf);
+  return {
+    base: text('base'),
+    command: text('command'),
+    home: text('home'),
+    args: lines('args'),
+    acp: lines('acp'),
+    env: env && Object.fromEntries(env),
+  };
+}
+
+function AgentDialog({ name, onClose }: { readonly name?: string; readonly onClose: () => void }) {
+  const { settings, agents } = useWorkbench();
+  const [error, setError] = useState<string>();
+  const own = name === undefined ? undefined : settings.agents[name];
+  const texts = textsOf(own ?? {});
+  const finish = (work: () => Promise<void>) =>
+    void work().then(onClose, (failure: unknown) => setError(reasonOf(failure)));
+
+  async function save(form: FormData): Promise<void> {
+    const key = name ?? string(form.get('name'))?.trim() ?? '';
+    if (!name && agents.some((agent) => agent.name === key))
+      throw new Error(`There is already an agent called "${key}".`);
+    await changeSetting(['agents', key], { ...own, ...settingsOf(form) });
+  }
+
+  return (
+    <Dialog title={name ? `Agent: ${name}` : 'Add an agent or profile'} onClose={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          const form = new FormData(event.currentTarget);
+          finish(() => save(form));
+        }}
+      >
+        <div className="dialog-body stack">
+          {!name && (
+            <label className="field">
+              Name
+              <input className="input" name="name" required data-autofocus />
+            </label>
+          )}
+          {FIELDS.map((field) => {
+            const Control = 'hasLines' in field ? 'textarea' : 'input';
+            return (
+              <label key={field.name} className="field">
+                {field.label}
+                <Control
+                  className="input"
+                  name={field.name}
+                  spellCheck={false}
+                  defaultValue={texts[field.name]}
+                />
+                <small>{field.help}</small>
+              </label>
+            );
+          })}
+        </div>
+        {error && <Banner tone="danger">{error}</Banner>}
+        <DialogActions>
+          {name && own && (
+            <Button
+              tone="quiet"
+              className="apart"
+              onClick={() => finish(() => changeSetting(['agents', name]))}
+            >
+              Remove these settings
+            </Button>
+          )}
+          <Button onClick={onClose}>Cancel</Button>
+          <Button tone="primary" type="submit">
+            Save
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}
+
+const edit = (name?: string) => void ask((answer) => <AgentDialog name={name} onClose={() => answer()} />);
+
+export function Agents() {
+  const { agents, settings } = useWorkbench();
+  return (
+    <>
+      <ul>
+        {agents.map(({ name, label, isInstalled }) => (
+          <li key={name} className="setting setting-line">
+            <span className="grow truncate">{label}</span>
+            {name in settings.agents && <Badge tone="accent">customised</Badge>}
+            {isInstalled ? <Badge tone="success">installed</Badge> : <Badge>not installed</Badge>}
+            <IconButton icon={Pencil} label={`Edit ${label}`} onClick={() => edit(name)} />
+          </li>
+        ))}
+      </ul>
+      <Button icon={Plus} onClick={() => edit()}>
+        Add an agent or profile
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+import { type ReactNode, useId, useState } from 'react';
+import { messageOf } from '../../../core/base/errors.ts';
+import { api } from '../server/connection.ts';
+
+/** Without a value, the setting goes back to its default. */
+export const changeSetting = (key: string[], value?: unknown): Promise<void> =>
+  api.call('settings.change', { key, value });
+
+/** A settings error starts with the file's path, which says nothing beside a field. */
+export const reasonOf = (error: unknown): string => messageOf(error).replace(/^.*?config\.json: /, '');
+
+export const linesOf = (text: string): string[] =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+export function Section({ title, children }: { readonly title: string; readonly children: ReactNode }) {
+  return (
+    <section className="settings-section" aria-label={title}>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+interface SettingProps {
+  readonly label: string;
+  readonly help: string;
+  /** `save` runs a change and shows its failure under the field. */
+  readonly children: (
+    control: { id: string; 'aria-describedby': string },
+    save: (change: () => Promise<unknown>) => void,
+  ) => ReactNode;
+}
+
+export function Setting({ label, help, children }: SettingProps) {
+  const id = useId();
+  const [error, setError] = useState<string>();
+  const save = (change: () => Promise<unknown>) =>
+    void change().then(
+      () => setError(undefined),
+      (failure: unknown) => setError(reasonOf(failure)),
+    );
+  return (
+    <div className="setting">
+      <div className="grow">
+        <label htmlFor={id}>{label}</label>
+        <p id={`${id}-help`} className="muted">
+          {help}
+        </p>
+      </div>
+      {children({ id, 'aria-describedby': `${id}-help` }, save)}
+      {error && (
+        <p className="setting-error" role="alert">
+          {error}
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface TextSettingProps extends Pick<SettingProps, 'label' | 'help'> {
+  readonly value: string;
+  readonly kind?: 'line' | 'lines' | 'number';
+  readonly onSave: (text: string) => Promise<unknown>;
+}
+
+/** Saved on Enter, or on leaving the field. */
+export function TextSetting({ value, kind = 'line', onSave, ...wording }: TextSettingProps) {
+  const Field = kind === 'lines' ? 'textarea' : 'input';
+  return (
+    <Setting {...wording}>
+      {(control, save) => (
+        <Field
+          key={value}
+          {...control}
+          className="input"
+          inputMode={kind === 'number' ? 'numeric' : undefined}
+          spellCheck={false}
+          defaultValue={value}
+          onBlur={({ target }) => save(async () => target.value !== value && onSave(target.value))}
+          onKeyDown={({ key, currentTarget }) =>
+            (key === 'Escape' || (key === 'Enter' && kind !== 'lines')) && currentTarget.blur()
+          }
+        />
+      )}
+    </Setting>
+  );
+}

@@ -1,0 +1,132 @@
+import './settings.css';
+import { useState } from 'react';
+import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
+import { ask, confirm } from '../components/ask.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Banner } from '../components/notices.tsx';
+import { Segments } from '../components/segments.tsx';
+import { api } from '../server/connection.ts';
+import { shortPath, useWorkbench } from '../shell/workbench.ts';
+import { Agents } from './agents.tsx';
+import { changeSetting, linesOf, Section, Setting, TextSetting } from './fields.tsx';
+import { Hotkeys } from './hotkeys.tsx';
+
+async function moveLibrary(folder: string): Promise<void> {
+  const body = (
+    <p>
+      Nothing is moved: what is kept stays in the present folder. The server stops once nothing runs in it,
+      and <code>rethread ui</code> then opens the other library.
+    </p>
+  );
+  if (await confirm({ title: 'Use another library?', body, action: 'Use it' }))
+    await changeSetting(['session', 'storePath'], folder.trim() || undefined);
+}
+
+function General() {
+  const workbench = useWorkbench();
+  const { settings, preferences } = workbench;
+  const { autoSave, maxSessions, storePath } = settings.session;
+  return (
+    <>
+      <Section title="Workbench">
+        <Setting label="Theme" help="Light, dark, or as the system has it.">
+          {(control, save) => (
+            <select
+              {...control}
+              className="input"
+              value={preferences.theme}
+              onChange={({ target: { value } }) =>
+                save(() => api.call('preferences.set', { theme: value as PreferenceValues['theme'] }))
+              }
+            >
+              <option value="system">System</option>
+              <option value="light">Light</option>
+              <option value="dark">Dark</option>
+            </select>
+          )}
+        </Setting>
+        <Setting label="Memory picker" help="When to offer earlier messages as context for the next one.">
+          {(control, save) => (
+            <select
+              {...control}
+              className="input"
+              value={settings.contextAttachVisibility}
+              onChange={({ target: { value } }) =>
+                save(() => changeSetting(['contextAttachVisibility'], value))
+              }
+            >
+              <option value="onNewSession">After a reset of context</option>
+              <option value="always">Always</option>
+              <option value="never">Never</option>
+            </select>
+          )}
+        </Setting>
+      </Section>
+      <Section title="Library">
+        <Setting
+          label="Keep a copy of every session"
+          help="When off, only favorites are copied, and the rest go when the agent deletes them."
+        >
+          {(control, save) => (
+            <input
+              {...control}
+              type="checkbox"
+              checked={autoSave}
+              onChange={({ target: { checked } }) =>
+                save(() => changeSetting(['session', 'autoSave'], checked))
+              }
+            />
+          )}
+        </Setting>
+        <TextSetting
+          label="Sessions per worktree"
+          help="Older ones that the agent still has are dropped. Favorites stay. 0 is no limit."
+          kind="number"
+          value={String(maxSessions)}
+          onSave={(text) =>
+            changeSetting(['session', 'maxSessions'], /^\s*\d*\s*$/.test(text) ? Number(text) : text)
+          }
+        />
+        <TextSetting
+          label="Excluded folders"
+          help="Sessions held in these are never read. One to a line."
+          kind="lines"
+          value={settings.exclude.map((folder) => shortPath(workbench, folder)).join('\n')}
+          onSave={(text) => changeSetting(['exclude'], linesOf(text))}
+        />
+        <TextSetting
+          label="Library folder"
+          help="Where originals, marks and tabs are kept."
+          value={shortPath(workbench, storePath)}
+          onSave={moveLibrary}
+        />
+      </Section>
+    </>
+  );
+}
+
+const PAGES = { General, Hotkeys, Agents };
+
+function SettingsDialog({ onClose }: { readonly onClose: () => void }) {
+  const workbench = useWorkbench();
+  const [page, setPage] = useState<keyof typeof PAGES>('General');
+  const Page = PAGES[page];
+  const segments = (['General', 'Hotkeys', 'Agents'] as const).map((value) => ({ value, label: value }));
+  return (
+    <Dialog
+      title="Settings"
+      size="medium"
+      onClose={onClose}
+      header={<Segments label="Page" value={page} segments={segments} onChange={setPage} />}
+    >
+      <div className="settings">
+        {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
+        <Page />
+      </div>
+      <p className="status-line truncate">Saved as you go, in {shortPath(workbench, workbench.file)}</p>
+    </Dialog>
+  );
+}
+
+export const showSettings = (): Promise<unknown> =>
+  ask((answer) => <SettingsDialog onClose={() => answer()} />);

@@ -1,0 +1,35 @@
+// What is done to sessions also concerns the tabs that show them.
+import type { History } from '../../core/history/history.ts';
+import { type DeletionPlan, deleteSessions } from '../../core/history/organise/delete.ts';
+import { asTitle } from '../../core/session/model.ts';
+import type { Consent, PlacedTab, Workspaces } from './workspaces.ts';
+
+/** A tab with a session has no title of its own: the session is renamed. */
+export function renameTab(history: History, workspaces: Workspaces, id: string, text: string): void {
+  const title = asTitle(text) || undefined;
+  const ref = workspaces.find(id)?.tab.ref;
+  if (ref) history.storage.library.marks.set(ref, { title });
+  workspaces.update(id, { title: title ?? null });
+}
+
+export function tabsShowing(workspaces: Workspaces, { families }: DeletionPlan): PlacedTab[] {
+  const refs = new Set<string | undefined>(families.flat());
+  return workspaces.tabs().filter(({ tab }) => refs.has(tab.ref));
+}
+
+/** Their tabs stay, empty. */
+export async function deleteAndEmpty(
+  history: History,
+  workspaces: Workspaces,
+  plan: DeletionPlan,
+  consent: Consent,
+): Promise<void> {
+  for (const { tab } of tabsShowing(workspaces, plan)) await workspaces.empty(tab.id, consent);
+  await deleteSessions(history, plan, { inBackground: true });
+}
+
+/** For sessions that another command deleted. */
+export async function emptyDeleted({ storage }: History, workspaces: Workspaces): Promise<void> {
+  for (const { tab } of workspaces.tabs())
+    if (tab.ref && storage.library.marks.get(tab.ref).deleted) await workspaces.empty(tab.id, { stop: true });
+}

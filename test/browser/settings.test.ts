@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { SETTINGS } from '../support/history.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { claudeStore } from '../support/stores/claude.ts';
+import { openStores, showHistory } from './support/history.ts';
+import { checkScreen, expectTexts, openWorkbench } from './support/workbench.ts';
+
+const saved = (home) => () => JSON.parse(fs.readFileSync(path.join(home, SETTINGS), 'utf8'));
+
+async function showSettings(page, part = 'General') {
+  await page.keyboard.press('Control+,');
+  await page.getByRole('button', { name: part, exact: true }).click();
+}
+
+async function close(page) {
+  await page.getByRole('button', { name: 'Close', exact: true }).click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+}
+
+test('a hotkey is rebound, and one that is taken is refused', async () => {
+  const { page, home } = await openWorkbench();
+  await showSettings(page, 'Hotkeys');
+  await page.getByRole('button', { name: /^Open session history:/ }).click();
+  await page.keyboard.press('Control+K');
+  await page.getByText('Ctrl+K is taken by “Show all commands”').waitFor();
+  await checkScreen(page, 'settings-hotkeys');
+  await page.keyboard.press('Alt+Y');
+  await expect.poll(saved(home)).toEqual({ keys: { history: 'Alt+Y' } });
+  await close(page);
+
+  await page.keyboard.press('Control+Shift+H');
+  expect(await page.getByRole('dialog').count()).toBe(0);
+  await page.keyboard.press('Alt+Y');
+  await page.getByRole('dialog', { name: 'History' }).waitFor();
+  await close(page);
+
+  await showSettings(page, 'Hotkeys');
+  await page.getByRole('button', { name: /^Reset the hotkey/ }).click();
+  await expect.poll(saved(home)).toEqual({ keys: {} });
+});
+
+test('settings take effect at once, and a bad value changes nothing', async () => {
+  const { page, home } = await openStores((cwd) => [
+    claudeStore(1, ['Public work', 'Yes.'], { cwd }),
+    claudeStore(2, ['Private work', 'Yes.'], { cwd: path.join(cwd, '../diary') }),
+  ]);
+  await showSettings(page);
+  await checkScreen(page, 'settings');
+  await page.getByLabel('Excluded folders').fill('~/diary');
+  await page.getByLabel('Sessions per worktree').fill('many');
+  await page.keyboard.press('Enter');
+  await page.getByText('must be a whole number').waitFor();
+  await page.getByLabel('Memory picker').selectOption('Always');
+  await page.getByLabel('Keep a copy of every session').click();
+  await expect
+    .poll(saved(home))
+    .toEqual({ exclude: ['~/diary'], contextAttachVisibility: 'always', session: { autoSave: false } });
+  await page.getByLabel('Theme').selectOption('Dark');
+  await page.reload();
+  await expect.poll(() => page.evaluate('getComputedStyle(document.body).colorScheme')).toBe('dark');
+  await expectTexts((await showHistory(page)).titles, ['Public work']);
+});
+
+test('an agent is added, and a settings file that is edited by hand is followed', async () => {
+  const { page, home } = await openWorkbench();
+  await showSettings(page, 'Agents');
+  await checkScreen(page, 'settings-agents');
+  await page.getByRole('button', { name: 'Add an agent or profile' }).click();
+  await page.getByLabel('Name', { exact: true }).fill('work');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByText('needs "base"').waitFor();
+  await checkScreen(page, 'settings-agent');
+  await page.getByLabel('Profile of').fill('claude');
+  await page.getByLabel('Environment').fill('REGION=eu=1');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await expect.poll(saved(home)).toEqual({ agents: { work: { base: 'claude', env: { REGION: 'eu=1' } } } });
+  await page.getByRole('button', { name: /^Edit .*work/ }).waitFor();
+  await close(page);
+
+  writeFiles(home, { [SETTINGS]: '{ "keys": ' });
+  await page.getByText('not valid JSON').waitFor();
+  writeFiles(home, { [SETTINGS]: { keys: { newChat: 'alt+mod+j' } } });
+  await page.getByText('Ctrl+Alt+J').waitFor();
+  await page.keyboard.press('Control+Alt+J');
+  await expectTexts(page.getByRole('tab'), ['New chat']);
+});
