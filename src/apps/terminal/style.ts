@@ -1,3 +1,4 @@
+import { AGENTS } from '../../core/agents/agents.ts';
 import type { Env } from '../../core/base/places.ts';
 import type { Range } from '../../core/search/query/term.ts';
 import { plainLine } from './text.ts';
@@ -11,7 +12,8 @@ export type Style = Record<
   agent(name: string): Paint;
 };
 
-const AGENT_COLOURS = [35, 34, 36, 32, 33, 95, 94, 96];
+/** In the order of the agents, so that the first eight differ. Yellow is left to matches. */
+const AGENT_COLOURS = [35, 32, 94, 36, 95, 92, 34, 96];
 
 /** With NO_COLOR, weight and underline remain. Off a terminal, nothing does. */
 export function styleFor(stream: { isTTY?: boolean }, env: Env): Style {
@@ -31,9 +33,7 @@ export function styleFor(stream: { isTTY?: boolean }, env: Env): Style {
     warning: colour(33),
     accent: colour(36),
     agent: (name) =>
-      colour(
-        AGENT_COLOURS[Buffer.from(name).reduce((sum, byte) => sum + byte, 0) % AGENT_COLOURS.length] ?? 36,
-      ),
+      colour(AGENT_COLOURS[AGENTS.findIndex((agent) => agent.name === name) % AGENT_COLOURS.length] ?? 39),
   };
 }
 

@@ -53,7 +53,7 @@ export function fit(text: string, width: number): string {
 
 /** Breaks one line of plain text, at spaces where there are any. Later lines keep its indent. */
 export function wrap(text: string, width: number): string[] {
-  const indent = ' '.repeat(Math.min(/^ *(?:[-*·▸] |\d+\. )?/.exec(text)?.[0].length ?? 0, width >> 1));
+  const indent = ' '.repeat(Math.min(/^ *(?:[-+*·▸] +|\d+\. )?/.exec(text)?.[0].length ?? 0, width >> 1));
   const lines: string[] = [];
   for (let rest = text, lead = ''; ; lead = indent) {
     const fitting = takeWidth(rest, width - lead.length) || String.fromCodePoint(rest.codePointAt(0) ?? 32);

@@ -56,6 +56,8 @@ function searchLine({ state, isIndexing, worktree }: Scene, width: number, style
 function emptyLines({ state, isIndexing, noHistory }: Scene): readonly string[] {
   if (noHistory) return noHistory;
   if (state.results.isCutShort) return ['', 'Searching…'];
+  // The query is still being typed, and the rule says how to go on.
+  if (state.results.note) return [];
   if (isIndexing) return ['', 'Nothing yet. Sessions appear here as they are read.'];
   if (state.isHereOnly) return ['', 'Nothing in this folder. Ctrl+T looks in all of them.'];
   return [
