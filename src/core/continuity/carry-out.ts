@@ -8,9 +8,9 @@ import { wrapContext } from '../session/attached-context.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
-import { attachmentFile, newSessionOf } from './new-session.ts';
+import { attachmentFile, newSessionOf, openingArgs } from './new-session.ts';
 import { type Runner, runnerFor } from './observe/target.ts';
-import { type Launch, type Plan, type Step, UNKNOWN_ID } from './plan.ts';
+import type { Launch, Plan, Step } from './plan.ts';
 import { restorationsOf } from './restoration.ts';
 
 /** What is left to do once a plan's steps are done. */
@@ -65,13 +65,17 @@ class Work {
   }
 
   async #add(written: Written | undefined): Promise<Partial<Outcome>> {
-    const { agent, label } = this.#runner.target;
-    const id =
-      written && ((await deliver(this.#runner, written.root, [written], this.#scratch)) ?? written.id);
-    if (!id) throw new RethreadError('unavailable', `${label} did not take the new session.`);
+    const { agent, label, command } = this.#runner.target;
+    const picked = written && (await deliver(this.#runner, written.root, [written], this.#scratch));
+    const id = picked ?? written?.id;
+    const args = written && openingArgs(this.#runner, { ...written, id });
+    if (!id || !args) throw new RethreadError('unavailable', `${label} did not take the new session.`);
     await this.#expectInStore(agent, id);
-    const command = this.#plan.command.map((arg) => (written.id ? arg : arg.replace(UNKNOWN_ID, () => id)));
-    return { ref: `${agent}:${id}`, command };
+    // The plan could only guess at an id that the import picks, or at a file that is named by the time.
+    return {
+      ref: `${agent}:${id}`,
+      command: this.#plan.command.toSpliced(command.length, args.length, ...args),
+    };
   }
 
   #attach(id: string): Partial<Outcome> {

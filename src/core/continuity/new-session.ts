@@ -6,7 +6,9 @@ import { wrapContext } from '../session/attached-context.ts';
 import type { Session } from '../session/model.ts';
 import { maskSession } from '../session/secrets/mask.ts';
 import type { Runner } from './observe/target.ts';
-import { UNKNOWN_ID } from './plan.ts';
+
+/** Stands in a command for an id that the agent's import has yet to pick. */
+const UNKNOWN_ID = 'NEW_ID';
 
 export const newSessionOf = (from: Session, id: string): NewSession => ({
   id,

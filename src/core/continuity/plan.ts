@@ -91,6 +91,3 @@ export interface Plan extends Launch {
   readonly rememberedArgs: readonly string[];
   readonly obstacle: Obstacle | null;
 }
-
-/** Stands in a command for an id that the agent's import has yet to pick. */
-export const UNKNOWN_ID = 'NEW_ID';

@@ -37,7 +37,9 @@ export function heard(turns) {
 
 /** Waits until the agent shows the earlier reply, sends the next prompt, and gives what the model was sent. */
 export async function goOn(sandbox, name: SetupName, terminal, { prompt, reply } = NEXT) {
-  await terminal.waitFor(FIRST.reply, 120_000);
+  // Not the plan's recap. Gemini CLI takes a prompt before it has loaded the session.
+  const isShown = (screen) => screen.replace(/Last reply: .*/, '').includes(FIRST.reply);
+  await terminal.waitFor(isShown, 120_000);
   return sandbox.converse(name, terminal, prompt, reply);
 }
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { carryOut } from '../../../src/core/continuity/carry-out.ts';
 import { planFor } from '../../../src/core/continuity/planning.ts';
@@ -193,6 +194,21 @@ test.each(['codex', 'gemini', 'pi', 'work'])(
     expect(fs.existsSync(path.join(home, 'work/projects'))).toBe(to === 'work');
   },
 );
+
+test('the command names the file that was written, however long ago the plan was made', async () => {
+  const store = claudeStore(1, TALK);
+  const { history } = await historyOf([store]);
+  const plan = planFor(history, {
+    action: 'fork',
+    ref: store.ref,
+    to: 'pi',
+    open: 'none',
+    args: ['--offline'],
+  });
+  await setTimeout(5);
+  const { command } = await carryOut(history, plan);
+  expect(command).toEqual(['pi', '--session', expect.toSatisfy(fs.existsSync), '--offline']);
+});
 
 test('a chat with an agent that cannot be written to gets the conversation for its first prompt', async () => {
   const store = claudeStore(1, TALK, { cwd: scratchFolder() });

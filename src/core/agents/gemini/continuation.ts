@@ -78,7 +78,8 @@ export function continuationIn(format: StoreFormat): Continuation {
           timestamp: isoTime(turnTime(to, at, turns.length)),
           type: role === 'user' ? 'user' : 'gemini',
           // It keeps a prompt that looks like a command from the model. A space of no width hides the look.
-          content: role === 'user' && /^\s*[/?]/.test(text) ? `\u200b${text}` : text,
+          content:
+            role === 'user' && /^\s*(?:[/?]|<(?:session|hook)_context>)/.test(text) ? `\u200b${text}` : text,
         })),
       ),
 
