@@ -17,12 +17,19 @@ function databaseParts(file) {
   const db = new Database(file);
   const tables = db.all<{ name: string }>('SELECT name FROM sqlite_schema').map(({ name }) => name);
   const parts = {};
-  for (const table of ['passages', 'outlines'].filter((name) => tables.includes(name)))
-    parts[table] = db
-      .all<{ data: Uint8Array }>(`SELECT data FROM ${table}`)
-      .map(({ data }) => decompress(data));
-  for (const table of tables.filter((name) => name.endsWith('_words')))
-    parts[table] = db.all<{ term: string }>(`SELECT term FROM ${table}`).map(({ term }) => term);
+  if (tables.includes('outlines')) {
+    const column = (sql) => db.all<{ data: Uint8Array }>(sql).map(({ data }) => Buffer.from(data));
+    const wordsOf = (kind) =>
+      column(
+        `SELECT words AS data FROM blocks JOIN segments s ON s.id = blocks.id >> 32 WHERE kind = '${kind}'`,
+      );
+    Object.assign(parts, {
+      passages: column('SELECT text AS data FROM passages'),
+      outlines: column('SELECT data FROM outlines').map(decompress),
+      conversation_words: wordsOf('conversation'),
+      work_words: wordsOf('work'),
+    });
+  }
   db.close();
   return parts;
 }

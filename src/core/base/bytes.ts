@@ -6,13 +6,17 @@ export interface Bytes {
   readonly size: number;
   /** Changes whenever the content does. Only files have one. */
   readonly version?: FileVersion;
-  read(start: number, end: number): Buffer;
+  /** With `scratch`, the result may lie in that buffer, and so lasts only until its next use. */
+  read(start: number, end: number, scratch?: Buffer): Buffer;
   close(): void;
 }
 
 export type FileVersion = readonly [inode: number, size: number, modifiedAt: number];
 
 export const NEWLINE = 0x0a;
+
+/** Reading into fresh memory costs three times as much as the read itself. Use it only until your next call out. */
+export const SCRATCH = Buffer.allocUnsafeSlow(256 * 1024);
 
 export function fileBytes(file: string, limit = Infinity): Bytes {
   // Without O_NONBLOCK, a pipe with a session's name would hang the refresh.
@@ -22,9 +26,10 @@ export function fileBytes(file: string, limit = Infinity): Bytes {
   return {
     size,
     version: [stats.ino, size, stats.mtimeMs],
-    read(start, end) {
-      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(end, size) - start));
-      return buffer.subarray(0, fs.readSync(fd, buffer, 0, buffer.length, start));
+    read(start, end, scratch) {
+      const length = Math.max(0, Math.min(end, size) - start);
+      const buffer = scratch && scratch.length >= length ? scratch : Buffer.allocUnsafe(length);
+      return buffer.subarray(0, fs.readSync(fd, buffer, 0, length, start));
     },
     close: () => fs.closeSync(fd),
   };

@@ -2,7 +2,7 @@ import type { LogInfo, StoreFormat } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
 import type { Store } from '../agents/profiles.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
-import { type Bytes, checksum, fileBytes } from '../base/bytes.ts';
+import { type Bytes, checksum, fileBytes, SCRATCH } from '../base/bytes.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -108,7 +108,7 @@ export class SourceReader {
   #chunkData(log: IndexedLog, chunk: Chunk): Buffer | undefined {
     for (const holder of this.#holders(log)) {
       try {
-        const data = holder()?.read(chunk.start, chunk.end);
+        const data = holder()?.read(chunk.start, chunk.end, SCRATCH);
         if (data && checksum(data) === chunk.checksum) return data;
       } catch {
         // The next place may have it. If none does, the caller says so.

@@ -1,5 +1,5 @@
 import type { LogInfo } from '../agents/agent.ts';
-import { type Bytes, NEWLINE } from '../base/bytes.ts';
+import { type Bytes, NEWLINE, SCRATCH } from '../base/bytes.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 
 /** Small enough to decode within a keystroke, large enough to keep the index's rows few. */
@@ -11,13 +11,13 @@ const SALVAGE_BUDGET = 32 * 1024 * 1024;
 export interface Cut {
   readonly start: number;
   readonly end: number;
-  /** Absent for a record past the limit. */
+  /** Valid until the next read. Absent for a record past the limit. */
   readonly data?: Buffer;
 }
 
 function endOfLine(bytes: Bytes, from: number): number {
   for (let at = from; at < bytes.size; at += CHUNK_SIZE) {
-    const newline = bytes.read(at, at + CHUNK_SIZE).indexOf(NEWLINE);
+    const newline = bytes.read(at, at + CHUNK_SIZE, SCRATCH).indexOf(NEWLINE);
     if (newline >= 0) return at + newline + 1;
   }
   return bytes.size;
@@ -26,7 +26,7 @@ function endOfLine(bytes: Bytes, from: number): number {
 /** Cuts a log at line ends. Growth of the log moves no cut but the last. */
 export function* cutLog(bytes: Bytes, shape: LogInfo['shape'], from: number): Iterable<Cut> {
   for (let start = from; start < bytes.size;) {
-    const window = shape === 'document' ? undefined : bytes.read(start, start + CHUNK_SIZE);
+    const window = shape === 'document' ? undefined : bytes.read(start, start + CHUNK_SIZE, SCRATCH);
     const length =
       window && (start + CHUNK_SIZE >= bytes.size ? window.length : window.lastIndexOf(NEWLINE) + 1);
     const end = length ? start + length : window ? endOfLine(bytes, start + CHUNK_SIZE) : bytes.size;

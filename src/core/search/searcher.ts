@@ -5,12 +5,12 @@ import { type Searchable, searchable, Term } from './query/term.ts';
 import { phraseOf, type WeighedTerm, weighTerms } from './rank/candidates.ts';
 import { Inspector } from './rank/evidence.ts';
 import { Lookup } from './rank/lookup.ts';
-import { hasTerm, rank, type RankedRow, type RankingContext } from './rank/ranking.ts';
-import { snippetAt } from './rank/snippet.ts';
+import { hasTerm, rank, type RankedRow, type RankingContext, titleMatch } from './rank/ranking.ts';
 import { closeSpellings } from './rank/spelling.ts';
 import { type LoadEntries, Texts } from './rank/texts.ts';
 import { fold } from './text/characters.ts';
 import { isFillerWord } from './text/word-forms.ts';
+import { WordIndex } from './words/word-index.ts';
 
 export interface Found {
   readonly hits: readonly Pick<RankedRow, 'row' | 'match'>[];
@@ -31,16 +31,21 @@ const VERDICT_LIMIT = 100_000;
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
   readonly #index: SearchIndex;
-  readonly #texts: Texts;
+  readonly #loadEntries: LoadEntries;
   readonly #total: number;
   readonly #titles = new WeakMap<SessionRow, Searchable>();
   readonly #verdicts = new Map<string, boolean>();
-  #owners?: Map<number, number>;
+  #loaded?: { words: WordIndex; texts: Texts };
 
   constructor(index: SearchIndex, sessionCount: number, loadEntries: LoadEntries) {
     this.#index = index;
     this.#total = sessionCount;
-    this.#texts = new Texts(index, loadEntries);
+    this.#loadEntries = loadEntries;
+  }
+
+  #load(): { words: WordIndex; texts: Texts } {
+    const words = new WordIndex(this.#index.segments);
+    return { words, texts: new Texts(this.#index, words, this.#loadEntries) };
   }
 
   #titleOf(row: SessionRow): Searchable {
@@ -52,16 +57,14 @@ export class Searcher {
   /** `rows` have passed the query's filters, and are in the order for a query without words. */
   search(query: Query, rows: readonly SessionRow[], limit: number, deadline: number): Found {
     if (this.#verdicts.size > VERDICT_LIMIT) this.#verdicts.clear();
-    const hasWords = query.terms.length + query.excluded.length > 0;
-    const lookup = new Lookup(
-      this.#index,
-      hasWords ? (this.#owners ??= this.#index.chunks.owners()) : new Map(),
-      query.fields,
-    );
-    const inspector = new Inspector(this.#texts, query.fields, this.#verdicts, deadline);
-    const titles = new Map(
-      hasWords && query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : [],
-    );
+    if (query.terms.length + query.excluded.length === 0) {
+      const hits = query.text ? [] : rows.slice(0, limit).map((row) => ({ row, match: titleMatch(row, []) }));
+      return { hits, approximate: null, corrections: {}, terms: [], isCutShort: false };
+    }
+    const { words, texts } = (this.#loaded ??= this.#load());
+    const lookup = new Lookup(words, query.fields);
+    const inspector = new Inspector(texts, lookup, this.#verdicts, deadline);
+    const titles = new Map(query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : []);
     const context = { index: this.#index, lookup, inspector, rows, titles, limit };
     const found = new Attempts(query, context, (terms) =>
       weighTerms(terms, lookup, titles, this.#total),
@@ -94,7 +97,7 @@ class Attempts {
 
   run(): Outcome {
     const { terms, text } = this.#query;
-    if (terms.length === 0) return { hits: text && this.#excluded.length === 0 ? [] : this.#unranked() };
+    if (terms.length === 0) return { hits: this.#unranked() };
     const literal = this.#literal();
     if (literal) return literal;
 
@@ -133,13 +136,7 @@ class Attempts {
       if (this.#excluded.some((weighed) => hasTerm(weighed, row, inspector))) continue;
       hits.push({
         row,
-        match: {
-          ...snippetAt(row.title, 0, []),
-          matchedIn: 'title',
-          messageId: null,
-          position: null,
-          matchedBranch: null,
-        },
+        match: titleMatch(row, []),
       });
     }
     return hits;
@@ -165,16 +162,14 @@ class Attempts {
   /** Only words that no session has are taken for slips. */
   #respell(weighed: readonly WeighedTerm[]): { respelt: Term[]; corrections: Record<string, string[]> } {
     const unknown = new Set(
-      weighed
-        .filter(({ presences, inTitles }) => presences.size + inTitles.size === 0)
-        .map(({ term }) => term),
+      weighed.filter(({ spread, inTitles }) => spread + inTitles.size === 0).map(({ term }) => term),
     );
     const corrections = new Map<string, string[]>();
     const respelt = this.#query.terms.map((term) => {
       const [word, ...more] = term.words;
       const isSlip = unknown.has(term) && word && more.length === 0 && !term.isQuoted && !isFillerWord(word);
       const spellings =
-        isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.index, word) : [];
+        isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.lookup.words, word) : [];
       if (spellings.length === 0) return term;
       corrections.set(term.text, spellings);
       return new Term(term.text, { spellings });

@@ -16,6 +16,7 @@ import { kiroStore } from '../../support/stores/kiro.ts';
 import { opencodeStore } from '../../support/stores/opencode.ts';
 import { piStore } from '../../support/stores/pi.ts';
 import { qwenStore } from '../../support/stores/qwen.ts';
+import { tracesOf } from '../../support/traces.ts';
 
 const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
 const BUILDERS = {
@@ -153,9 +154,7 @@ test('an excluded folder is never copied or indexed, and what was kept before is
   expect(foundIds(history, 'secret')).toEqual([uuid(2)]);
   expect(diagnose(history).hidden).toEqual([`claude:${uuid(1)}`]);
   expect(history.storage.library.listOriginals()).toHaveLength(2);
-  expect(history.storage.index.db.all("SELECT term FROM conversation_words WHERE term = 'secret3x'")).toEqual(
-    [],
-  );
+  expect(tracesOf('secret3x', home)).toEqual([]);
 
   writeFiles(home, { [SETTINGS]: {} });
   const later = openHistory(home);

@@ -101,10 +101,8 @@ export function scrubTraces({ index, library }: Storage): void {
   if (removed.length === 0) return;
   for (const file of filesIn(library.folder))
     if (/^index-\d+\.db/.test(path.basename(file)) && !file.startsWith(index.file)) remove(file);
-  // Only merging a full-text table whole drops the words of its deleted rows.
-  for (const table of ['conversation', 'work'])
-    index.db.exec(`INSERT INTO ${table} (${table}) VALUES ('optimize')`);
   library.db.write(() => blankTabs(library.db, removed));
+  index.segments.scrub();
   const backups = filesIn(path.join(library.folder, 'backups')).filter((file) => file.endsWith('.db'));
   const outcomes = [
     compact(index.db),

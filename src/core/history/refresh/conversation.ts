@@ -6,8 +6,11 @@ import { countUnchanged } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
-import { conversationRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
+import { chunkRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../../search/index/source-table.ts';
+import { addPassages, conversationPassages } from '../../search/text/passages.ts';
+import { SegmentBuilder } from '../../search/words/segment-builder.ts';
+import type { Owner } from '../../search/words/segment-table.ts';
 import { type ChunkOutline, type Facts, mergeFacts } from '../../session/entries.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
 import { type OpenSource, SourceReader } from '../source-reader.ts';
@@ -53,6 +56,8 @@ class ConversationRunner implements StageRunner<ReadJob> {
   readonly #clock = new BatchClock();
   readonly #writes: (() => void)[] = [];
   readonly #bars: Bars;
+  /** A document's owner is filled in when its chunk is written. */
+  readonly #words = new SegmentBuilder<Owner>('conversation');
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
     this.#storage = storage;
@@ -98,16 +103,16 @@ class ConversationRunner implements StageRunner<ReadJob> {
       facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
       const outline = outlineChunk(decoded);
-      const rows = conversationRows(chunk, decoded, outline);
+      const passages = conversationPassages(decoded.entries, chunk.position);
+      const rows = chunkRows(chunk, outline, passages);
+      const owner = { chunk: 0, source: 0 };
+      addPassages(this.#words, owner, passages);
       if (outlines.length === keep) dropStale();
       outlines.push(outline);
-      this.#writes.push(() => chunks.add(id, rows));
+      this.#writes.push(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
       newBytes += chunk.end - chunk.start;
       this.#onBytes(chunk.end - chunk.start);
-      this.#clock.add(
-        rows.outline.length + (rows.text ? rows.text.prompt.length + rows.text.reply.length : 0),
-      );
-      if (this.#clock.isDue && chunk.start > 0) this.flush();
+      if (chunk.start > 0 && this.#clock.isDue(this.#words)) this.flush();
     }
     const { cwd, id: sessionId = source.id } = facts;
     if (isBarred()) {
@@ -131,13 +136,16 @@ class ConversationRunner implements StageRunner<ReadJob> {
       if (keep === 0) sources.unsettleForksOf(sessionId);
       settleAlone(this.#storage, id, summary);
     });
-    if (this.#clock.isDue) this.flush();
+    if (this.#clock.isDue(this.#words)) this.flush();
   }
 
   flush(): void {
+    const { db, segments } = this.#storage.index;
     const writes = this.#writes.splice(0);
-    if (writes.length > 0)
-      writing(() => this.#storage.index.chunks.adding(() => writes.forEach((write) => write())));
+    if (writes.length === 0) return;
+    const segment = this.#words.finish();
+    writes.push(() => segments.add(segment, (owner) => owner));
+    writing(() => db.write(() => writes.forEach((write) => write())));
     this.#clock.restart();
   }
 }

@@ -5,8 +5,10 @@ import { isMissing, messageOf } from '../../base/errors.ts';
 import type { KeptRecord } from '../../library/library.ts';
 import { keepSource } from '../../library/originals/keep.ts';
 import type { OpenLog } from '../../reading/chunks.ts';
-import { workRows, type WorkRows } from '../../search/index/chunk-table.ts';
+import type { IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { Origin, SourceRow } from '../../search/index/source-table.ts';
+import { addPassages, workPassages } from '../../search/text/passages.ts';
+import { SegmentBuilder } from '../../search/words/segment-builder.ts';
 import { SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
@@ -44,7 +46,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
   readonly #onBytes: (bytes: number) => void;
   readonly #clock = new BatchClock();
   readonly #kept: KeptRecord[] = [];
-  readonly #work: WorkRows[] = [];
+  readonly #words = new SegmentBuilder<IndexedChunk>('work');
+  readonly #indexed: number[] = [];
   readonly #done: SourceRow[] = [];
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
@@ -60,7 +63,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       const problem = this.#tryToCopy(row, origin, reader);
       const isIndexed = await this.#indexWork(row, origin, reader);
       if (isIndexed && !problem) this.#done.push(row);
-      if (this.#clock.isDue) await this.flush();
+      if (this.#clock.isDue(this.#words)) await this.flush();
       return problem;
     } finally {
       reader.close();
@@ -108,22 +111,25 @@ class KeepingRunner implements StageRunner<SourceRow> {
       if (chunk.hasWork) continue;
       const entries = reader.entries(origin.logs, chunk);
       if (!entries) return row.gone === 1;
-      const rows = workRows(chunk, entries);
-      this.#work.push(rows);
-      this.#clock.add(rows.documents[0].length);
+      addPassages(this.#words, chunk, workPassages(entries, chunk.position));
+      this.#indexed.push(chunk.id);
       this.#onBytes(chunk.end - chunk.start);
-      if (this.#clock.isDue) await this.flush();
+      if (this.#clock.isDue(this.#words)) await this.flush();
     }
     return true;
   }
 
   async flush(): Promise<void> {
     const { index, library } = this.#storage;
-    const [kept, work, done] = [this.#kept.splice(0), this.#work.splice(0), this.#done.splice(0)];
+    const [kept, indexed, done] = [this.#kept.splice(0), this.#indexed.splice(0), this.#done.splice(0)];
     // The disk flushes while the index is written.
     const flushing = library.recordKept(kept);
     try {
-      if (work.length > 0) index.db.write(() => index.chunks.addWork(work));
+      const segment = this.#words.finish();
+      index.db.write(() => {
+        index.segments.add(segment, ({ id, source }) => ({ chunk: id, source }));
+        for (const id of indexed) index.chunks.markWorkIndexed(id);
+      });
     } finally {
       await flushing;
     }

@@ -3,6 +3,7 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import type { Env } from '../../base/places.ts';
+import { FULL_SEGMENT } from '../../search/words/segment-table.ts';
 import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
@@ -21,6 +22,7 @@ export interface RefreshResult {
 
 /** Keeping this much takes less time than starting a process to do it. */
 const KEEP_AT_ONCE_BYTES = 2 * 1024 * 1024;
+const QUICK_MERGE_WORDS = 300_000;
 
 /** Brings the index and the library up to date with the agents' stores: conversation first, newest first. */
 export class Refresher {
@@ -74,7 +76,11 @@ export class Refresher {
     const pending = storage.index.sources.pendingBytes();
     if (pending === 0) return { changed, problems };
     const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
-    if (release) return { changed, problems: [...problems, ...(await this.#keep(options).finally(release))] };
+    if (release)
+      return {
+        changed,
+        problems: [...problems, ...(await this.#keep(options, QUICK_MERGE_WORDS).finally(release))],
+      };
     await this.refreshInBackground();
     return { changed, problems };
   }
@@ -183,8 +189,17 @@ export class Refresher {
     if (unkept.length > 0) storage.index.db.write(() => unkept.forEach((row) => sources.markPending(row.id)));
   }
 
-  #keep(options: StageOptions): Promise<Problem[]> {
-    const { sources } = this.#storage.index;
-    return runStage(keepingStage, this.#storage, sources.pending(), sources.pendingBytes(), options);
+  /** `mergeLimit` is in words, and bounds the time that tidying the word index may add. */
+  async #keep(options: StageOptions, mergeLimit = FULL_SEGMENT): Promise<Problem[]> {
+    const { sources, segments } = this.#storage.index;
+    const problems = await runStage(
+      keepingStage,
+      this.#storage,
+      sources.pending(),
+      sources.pendingBytes(),
+      options,
+    );
+    segments.compact(options.alwaysInThreads ? QUICK_MERGE_WORDS : mergeLimit);
+    return problems;
   }
 }

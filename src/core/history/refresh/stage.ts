@@ -1,3 +1,5 @@
+import type { SegmentBuilder } from '../../search/words/segment-builder.ts';
+import { FULL_SEGMENT, FULL_SEGMENT_DOCUMENTS } from '../../search/words/segment-table.ts';
 import type { Storage } from '../storage.ts';
 import type { Problem } from './stores.ts';
 
@@ -13,24 +15,22 @@ export interface Stage<Job> {
   start(storage: Storage, onBytes: (bytes: number) => void): StageRunner<Job>;
 }
 
-/** Small batches at first, so that the newest sessions show at once; then large ones, which index faster. */
+/** Small batches at first, so that the newest sessions show at once; then large ones, which make fewer segments. */
 export class BatchClock {
-  #allowedMs = 30;
+  #allowedMs = 100;
   #startedAt = performance.now();
-  #bytes = 0;
 
-  add(bytes: number): void {
-    this.#bytes += bytes;
-  }
-
-  get isDue(): boolean {
-    return this.#bytes > 8 * 1024 * 1024 || performance.now() - this.#startedAt > this.#allowedMs;
+  isDue(builder: SegmentBuilder<unknown>): boolean {
+    return (
+      builder.size > FULL_SEGMENT ||
+      builder.documentCount > FULL_SEGMENT_DOCUMENTS ||
+      performance.now() - this.#startedAt > this.#allowedMs
+    );
   }
 
   restart(): void {
-    this.#allowedMs = Math.min(500, this.#allowedMs * 2);
+    this.#allowedMs = Math.min(3000, this.#allowedMs * 4);
     this.#startedAt = performance.now();
-    this.#bytes = 0;
   }
 }
 

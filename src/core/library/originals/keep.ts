@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { LogInfo, Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/profiles.ts';
 import { rowKeys } from '../../agents/toolkit/rows.ts';
-import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack } from '../../base/bytes.ts';
+import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack, SCRATCH } from '../../base/bytes.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
 import type { OpenLog } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
@@ -114,7 +114,7 @@ class Copier {
       extents.map((extent) => [`${extent.end - extent.start}:${extent.checksum}`, extent]),
     );
     while (start < bytes.size) {
-      const window = bytes.read(start, start + BLOCK_SIZE);
+      const window = bytes.read(start, start + BLOCK_SIZE, SCRATCH);
       if (window.length === 0) break;
       const isLast = start + window.length >= bytes.size;
       const block = window.subarray(0, (!isLast && window.lastIndexOf(NEWLINE) + 1) || window.length);

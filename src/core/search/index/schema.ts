@@ -1,29 +1,13 @@
-import { PREFIX_MARK } from '../text/tokens.ts';
-
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
-const FULL_TEXT = `content = '', contentless_delete = 1, tokenize = "ascii tokenchars '${PREFIX_MARK}'"`;
-
-/** Dropped in this order. */
-export const TABLES = [
-  'conversation_words',
-  'work_words',
-  'conversation',
-  'work',
-  'passages',
-  'outlines',
-  'chunks',
-  'details',
-  'sources',
-  'notes',
-];
+export const TABLES = ['blocks', 'segments', 'passages', 'outlines', 'chunks', 'details', 'sources', 'notes'];
 
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE sources (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, agent TEXT NOT NULL, store TEXT NOT NULL, key TEXT NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, agent TEXT NOT NULL, store TEXT NOT NULL, key TEXT NOT NULL,
     first_seen INTEGER NOT NULL,
     -- Empty until the source has been read to its end.
     stamp TEXT NOT NULL DEFAULT '',
@@ -54,14 +38,9 @@ export const SCHEMA = `
   );
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, data BLOB NOT NULL);
-  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, data BLOB NOT NULL);
+  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, places TEXT NOT NULL, text BLOB NOT NULL);
 
-  -- A row for each chunk.
-  CREATE VIRTUAL TABLE conversation USING fts5(prompt, reply, ${FULL_TEXT});
-  -- Row 2n holds the tool text of chunk n, and row 2n + 1 its reasoning. Without positions: a phrase is checked in the text.
-  CREATE VIRTUAL TABLE work USING fts5(words, detail = none, ${FULL_TEXT});
-  CREATE VIRTUAL TABLE conversation_words USING fts5vocab(conversation, row);
-  CREATE VIRTUAL TABLE work_words USING fts5vocab(work, row);
-  INSERT INTO conversation (conversation, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
-  INSERT INTO work (work, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
+  -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.
+  CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL);
+  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, positions BLOB);
 `;

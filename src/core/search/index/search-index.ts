@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { createPrivateFile } from '../../base/places.ts';
 import { Database } from '../../base/sqlite.ts';
+import { SegmentTable } from '../words/segment-table.ts';
 import { ChunkTable } from './chunk-table.ts';
 import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
 import { SourceTable } from './source-table.ts';
@@ -11,6 +12,7 @@ export class SearchIndex {
   readonly db: Database;
   readonly sources: SourceTable;
   readonly chunks: ChunkTable;
+  readonly segments: SegmentTable;
 
   constructor(folder: string) {
     this.file = path.join(folder, `index-${INDEX_VERSION}.db`);
@@ -19,12 +21,13 @@ export class SearchIndex {
     this.db.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608');
     const isEmpty = () => this.db.value('PRAGMA user_version') === 0;
     if (isEmpty()) {
-      this.db.exec('PRAGMA page_size = 16384');
+      this.db.exec('PRAGMA page_size = 8192');
       this.db.useWal();
       this.db.write(() => isEmpty() && this.#create());
     }
     this.sources = new SourceTable(this.db);
     this.chunks = new ChunkTable(this.db);
+    this.segments = new SegmentTable(this.db);
   }
 
   #create(): void {

@@ -1,6 +1,6 @@
 import { fold, isBoundary } from '../text/characters.ts';
-import { INDEXED_PREFIX, partsOf, PREFIX_MARK, WORD_LIMIT, wordsOf } from '../text/tokens.ts';
 import { otherForms } from '../text/word-forms.ts';
+import { partsOf, WORD_LIMIT, wordsOf } from '../text/words.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -25,7 +25,7 @@ interface TermOptions {
 const BETWEEN_WORDS = '[^a-z0-9\\x80-\\uffff]*';
 const PHRASE_LIMIT = 64;
 
-/** One word or phrase of a query. It knows how to ask the index for itself, and how to find itself in a text. */
+/** One word or phrase of a query. It knows how to find itself in a text. */
 export class Term {
   readonly text: string;
   readonly words: readonly string[];
@@ -34,7 +34,7 @@ export class Term {
   /** Single words that count too, for a little less. */
   readonly variants: readonly string[];
   /** The words as typed and, if they differ, with camelCase taken apart. */
-  readonly #sequences: readonly (readonly string[])[];
+  readonly sequences: readonly (readonly string[])[];
   #pattern?: RegExp;
 
   constructor(text: string, { isQuoted = false, isPrefix = false, spellings }: TermOptions = {}) {
@@ -45,41 +45,17 @@ export class Term {
     this.isQuoted = isQuoted;
     this.isPrefix = isPrefix;
     this.variants = spellings ?? (words.length === 1 && !isQuoted ? words.flatMap(otherForms) : []);
-    this.#sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
+    this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
   }
 
   /** Whether an index without positions can only say that it may be there. */
   get isPhrase(): boolean {
-    return this.#sequences.some((words) => words.length > 1);
-  }
-
-  get isLoose(): boolean {
-    return this.isPrefix || this.variants.length > 0;
-  }
-
-  /** An FTS5 query. Words hold only letters and digits, so quoting them is safe. */
-  expression({ hasPositions, loosely }: { hasPositions: boolean; loosely: boolean }): string {
-    const isPrefix = loosely && this.isPrefix;
-    const sequence = (words: readonly string[]) => {
-      const last = words.at(-1) ?? '';
-      const isIndexed =
-        isPrefix &&
-        last.length <= INDEXED_PREFIX &&
-        /^\w+$/.test(last) &&
-        (words.length === 1 || !hasPositions);
-      const quoted = words.map((word) => `"${word}"`);
-      if (isPrefix) quoted[words.length - 1] = isIndexed ? `"${PREFIX_MARK}${last}"` : `"${last}" *`;
-      return `(${quoted.join(hasPositions ? ' + ' : ' AND ')})`;
-    };
-    const variants = loosely
-      ? this.variants.filter((word) => !(isPrefix && word.startsWith(this.words[0] ?? '')))
-      : [];
-    return `(${[...this.#sequences.map(sequence), ...variants.map((word) => `"${word}"`)].join(' OR ')})`;
+    return this.sequences.some((words) => words.length > 1);
   }
 
   #compile(): RegExp {
     const word = (text: string) => (text.length >= WORD_LIMIT ? `${text}[a-z0-9\\x80-\\uffff]*` : text);
-    const typed = this.#sequences.map((words) => words.map(word).join(BETWEEN_WORDS)).join('|');
+    const typed = this.sequences.map((words) => words.map(word).join(BETWEEN_WORDS)).join('|');
     // Longest first, so that a word is not taken for the start of its own longer form.
     const variants = (isLonger: boolean) =>
       this.variants

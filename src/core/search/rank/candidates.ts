@@ -1,32 +1,31 @@
 // The first half of ranking: scores from the index alone, for every session that may match.
 import type { SessionRow } from '../query/filters.ts';
 import { type Searchable, Term } from '../query/term.ts';
-import { chunkOfWork, fieldOfWork, type Lookup, type Presence } from './lookup.ts';
+import { isConversation, type Lookup, patternsOf, type Presence, WEIGHTS } from './lookup.ts';
 
-export interface WeighedTerm {
+export interface WeighedTerm extends Presence {
   readonly term: Term;
   /** Its share of the query: rare words have more. */
   readonly weight: number;
   readonly inTitles: ReadonlySet<SessionRow>;
-  readonly presences: ReadonlyMap<number, Presence>;
 }
 
 export interface Candidate {
   readonly row: SessionRow;
   score: number;
-  /** A conversation chunk that has the words together. */
+  /** A conversation document that has the words together. */
   readonly together?: number;
   readonly hasPhrase: boolean;
 }
 
-/** Each step is larger than all that is added within one. */
-export const WEIGHTS = { title: 16, conversation: 8, tool: 3, reasoning: 1.5, otherBranch: 0.5 };
 const PHRASE_BONUS = 8;
 const NEAR_BONUS = 3;
 /** For the whole query in tool text: below the same in conversation, above its words merely close together. */
 export const PASTED_SCORE = 19;
-const SAME_CHUNK_BONUS = 2;
-const EXACT_BONUS = 2;
+const SAME_DOCUMENT_BONUS = 2;
+const NEAR_WORDS = 4;
+/** Only a query of the commonest words runs into this, and their closeness says little. */
+const POSITION_BUDGET = 300_000;
 const MONTH = 30 * 86_400_000;
 
 /** Rarest first. */
@@ -37,16 +36,14 @@ export function weighTerms(
   total: number,
 ): WeighedTerm[] {
   const found = terms.map((term) => {
-    const presences = lookup.presences(term);
+    const presence = lookup.presence(term);
     const inTitles = new Set<SessionRow>();
-    for (const [row, title] of titles) if (term.find(title).length > 0) inTitles.add(row);
-    let spoken = 0;
-    for (const presence of presences.values()) spoken += presence.conversation.size > 0 ? 1 : 0.25;
+    titles.forEach((title, row) => term.find(title).length > 0 && inTitles.add(row));
     return {
+      ...presence,
       term,
-      presences,
       inTitles,
-      rarity: Math.log(1 + (total + 1) / (Math.max(spoken, inTitles.size) + 0.5)) ** 2,
+      rarity: Math.log(1 + (total + 1) / (Math.max(presence.spread, inTitles.size) + 0.5)) ** 2,
     };
   });
   const sum = found.reduce((weight, { rarity }) => weight + rarity, 0);
@@ -55,56 +52,70 @@ export function weighTerms(
     .sort((a, b) => b.weight - a.weight);
 }
 
-function termScore({ inTitles, presences }: WeighedTerm, row: SessionRow): number {
-  const presence = presences.get(row.source);
-  let strength = 0;
-  for (const one of presence?.conversation.values() ?? []) strength = Math.max(strength, one);
-  const within = 2 * strength + (presence?.exactInConversation ? EXACT_BONUS : 0);
-  if (inTitles.has(row)) return WEIGHTS.title + within;
-  if (!presence) return 0;
-  if (presence.conversation.size > 0) return WEIGHTS.conversation + within;
-  return presence.work.some((work) => fieldOfWork(work) === 'tool') ? WEIGHTS.tool : WEIGHTS.reasoning;
+function termScore({ inTitles, scores }: WeighedTerm, row: SessionRow): number {
+  const score = scores[row.source] ?? 0;
+  return inTitles.has(row) ? WEIGHTS.title + Math.max(0, score - WEIGHTS.conversation) : score;
 }
 
-/** The conversation chunks of a source, by the share of the query that each holds, best first. */
-export function chunksByShare(
-  terms: readonly WeighedTerm[],
-  source: number,
-): [chunk: number, share: number][] {
-  const shares = new Map<number, number>();
-  for (const { presences, weight } of terms) {
-    for (const [chunk, strength] of presences.get(source)?.conversation ?? []) {
-      shares.set(chunk, (shares.get(chunk) ?? 0) + weight * (0.8 + 0.2 * strength));
-    }
+/** How much of the query a document holds, from 0 to 1. */
+export function shareOf(terms: readonly WeighedTerm[], document: number): number {
+  let share = 0;
+  for (const { strengths, weight } of terms)
+    if (strengths[document]) share += weight * (0.8 + 0.2 * (strengths[document] ?? 0));
+  return share;
+}
+
+/** By source, the share of its best conversation document. */
+function bestShares(terms: readonly WeighedTerm[], { words }: Lookup): Float32Array {
+  const best = new Float32Array(words.sourceLimit);
+  for (let document = 0; document < words.sources.length; document++) {
+    const source = words.sources[document] ?? 0;
+    if (isConversation(words.fieldOf(document)))
+      best[source] = Math.max(best[source] ?? 0, shareOf(terms, document));
   }
-  return [...shares].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
+  return best;
 }
 
 /** The whole query as one phrase. */
 export const phraseOf = (terms: readonly Term[]): Term =>
   new Term(terms.map((term) => term.text).join(' '), { isQuoted: true, isPrefix: terms.at(-1)?.isPrefix });
 
-/** Reading the positions of common words is slow, and their closeness says little. */
-const POSITIONS_LIMIT = 12_000;
-
 /** Sources whose conversation has the words as a phrase, or close together. */
 function closeness(
   terms: readonly WeighedTerm[],
   phrase: Term,
   lookup: Lookup,
-): Map<number, { chunk: number; bonus: number }> {
-  const close = new Map<number, { chunk: number; bonus: number }>();
-  let rarest = 0;
-  for (const presence of terms[0]?.presences.values() ?? []) rarest += presence.conversation.size;
-  if (terms.length < 2 || rarest > POSITIONS_LIMIT) return close;
-  const mark = (expression: string, bonus: number) => {
-    for (const chunk of lookup.conversationChunks(expression))
-      close.set(lookup.sourceOf(chunk), { chunk, bonus });
+): Map<number, { document: number; bonus: number }> {
+  const { words } = lookup;
+  const close = new Map<number, { document: number; bonus: number }>();
+  const mark = (counts: Int32Array, bonus: number) => {
+    for (let document = 0; document < counts.length; document++) {
+      if (counts[document] && lookup.isSearched(document))
+        close.set(words.sources[document] ?? 0, { document, bonus });
+    }
   };
-  const telling = terms.slice(0, 4).map(({ term }) => `"${term.words.join(' ')}"`);
-  mark(`NEAR(${telling.join(' ')}, ${10 + 2 * terms.length})`, NEAR_BONUS);
-  const isShortPrefix = (phrase.words.at(-1) ?? '').length < 4;
-  mark(phrase.expression({ hasPositions: true, loosely: !isShortPrefix }), PHRASE_BONUS);
+  // A short prefix stands for too many words to place them all.
+  const isOpen = (term: Term) => term.isPrefix && (term.words.at(-1) ?? '').length > 3;
+  const telling = terms
+    .slice(0, NEAR_WORDS)
+    .flatMap(({ term }) => patternsOf(term.words, isOpen(term)).slice(-1));
+  mark(
+    words.together(
+      telling,
+      { isOrdered: false, slack: 6 + 2 * terms.length, budget: POSITION_BUDGET },
+      words.newCounts(),
+    ),
+    NEAR_BONUS,
+  );
+  const whole = patternsOf(phrase.words, isOpen(phrase));
+  mark(
+    words.together(
+      whole,
+      { isOrdered: true, slack: 0, budget: POSITION_BUDGET * phrase.words.length },
+      words.newCounts(),
+    ),
+    PHRASE_BONUS,
+  );
   return close;
 }
 
@@ -121,9 +132,6 @@ export function scoreCandidates(
   rows: readonly SessionRow[],
   { terms, phrase, isRequired, lookup }: Scoring,
 ): Candidate[] {
-  const close = closeness(terms, phrase, lookup);
-  const now = Date.now();
-  const candidates: Candidate[] = [];
   const scoreOf = (row: SessionRow) => {
     let sum = 0;
     for (const weighed of terms) {
@@ -133,26 +141,23 @@ export function scoreCandidates(
     }
     return sum;
   };
-  for (const row of rows) {
-    let score = scoreOf(row);
-    if (score === 0) continue;
-    const together = close.get(row.source);
-    // A long session has every word somewhere.
-    if (terms.length > 1)
-      score += SAME_CHUNK_BONUS * (chunksByShare(terms, row.source)[0]?.[1] ?? 0) + (together?.bonus ?? 0);
+  const matching = rows.filter((row) => scoreOf(row) > 0);
+  // A long session has every word somewhere, so words that stand together count for more.
+  const isSeveral = terms.length > 1 && matching.length > 0;
+  const close = isSeveral ? closeness(terms, phrase, lookup) : undefined;
+  const shares = isSeveral ? bestShares(terms, lookup) : undefined;
+  const now = Date.now();
+  const candidates = matching.map((row): Candidate => {
+    const together = close?.get(row.source);
+    const score = scoreOf(row) + SAME_DOCUMENT_BONUS * (shares?.[row.source] ?? 0) + (together?.bonus ?? 0);
     const freshness = MONTH / (MONTH + Math.max(0, now - row.updatedAt));
-    score *= (1 + 0.04 * freshness) * (row.relation === 'subagent' ? 0.9 : 1);
-    candidates.push({ row, score, together: together?.chunk, hasPhrase: together?.bonus === PHRASE_BONUS });
-  }
+    const factor = (1 + 0.04 * freshness) * (row.relation === 'subagent' ? 0.9 : 1);
+    return {
+      row,
+      score: score * factor,
+      together: together?.document,
+      hasPhrase: together?.bonus === PHRASE_BONUS,
+    };
+  });
   return candidates.sort((a, b) => b.score - a.score || b.row.updatedAt - a.row.updatedAt);
-}
-
-/** Rows of tool text that have every word of a phrase, by source. */
-export function workWithWords(phrase: Term, lookup: Lookup): Map<number, number[]> {
-  const rows = new Map<number, number[]>();
-  for (const row of lookup.workRows(phrase.expression({ hasPositions: false, loosely: true }))) {
-    const source = lookup.sourceOf(chunkOfWork(row));
-    rows.set(source, [...(rows.get(source) ?? []), row]);
-  }
-  return rows;
 }

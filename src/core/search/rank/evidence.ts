@@ -2,9 +2,8 @@
 import type { OtherBranch } from '../../session/model.ts';
 import type { StoredSummary } from '../index/source-table.ts';
 import type { Term } from '../query/term.ts';
-import type { Field } from '../text/passages.ts';
-import { type Candidate, chunksByShare, type WeighedTerm } from './candidates.ts';
-import type { Presence } from './lookup.ts';
+import { type Candidate, shareOf, type WeighedTerm } from './candidates.ts';
+import { type Lookup, WEIGHTS } from './lookup.ts';
 import type { PassageText, Texts } from './texts.ts';
 
 export interface Evidence {
@@ -16,20 +15,20 @@ export interface Evidence {
   readonly isInherited: boolean;
 }
 
-/** How many chunks of one session are read in the hope of a better place than the one found. */
+/** How many documents of one session are read in the hope of a better place than the one found. */
 const PATIENCE = 12;
 
 export class Inspector {
   readonly #texts: Texts;
-  readonly #fields: ReadonlySet<Field>;
-  /** Whether a row of tool text has a phrase. Kept across runs of a query, so that one cut short can go on. */
+  readonly #lookup: Lookup;
+  /** Whether a document of tool text has a phrase. Kept across runs of a query, so that one cut short can go on. */
   readonly #verdicts: Map<string, boolean>;
   readonly #deadline: number;
   ranOutOfTime = false;
 
-  constructor(texts: Texts, fields: ReadonlySet<Field>, verdicts: Map<string, boolean>, deadline: number) {
+  constructor(texts: Texts, lookup: Lookup, verdicts: Map<string, boolean>, deadline: number) {
     this.#texts = texts;
-    this.#fields = fields;
+    this.#lookup = lookup;
     this.#verdicts = verdicts;
     this.#deadline = deadline;
   }
@@ -39,43 +38,37 @@ export class Inspector {
     return !this.ranOutOfTime;
   }
 
-  /** The first of the rows that really holds the term. */
-  confirm(term: Term, rows: readonly number[]): number | undefined {
-    if (!term.isPhrase) return rows[0];
-    return rows.find((row) => {
-      const key = `${row} ${term.isPrefix} ${term.text}`;
+  /** The first of the documents that really holds the term. */
+  confirm(term: Term, documents: readonly number[]): number | undefined {
+    if (!term.isPhrase) return documents[0];
+    return documents.find((document) => {
+      const key = `${document} ${term.isPrefix} ${term.text}`;
       if (!this.#verdicts.has(key) && this.hasTime())
         this.#verdicts.set(
           key,
-          this.#texts.work(row).some((text) => term.find(text).length > 0),
+          this.#texts.of(document).some((text) => term.find(text).length > 0),
         );
       return this.#verdicts.get(key);
     });
   }
 
-  has(term: Term, presence: Presence | undefined): boolean {
-    return (
-      presence !== undefined &&
-      (presence.conversation.size > 0 || this.confirm(term, presence.work) !== undefined)
-    );
+  has(weighed: WeighedTerm, source: number): boolean {
+    const score = weighed.scores[source] ?? 0;
+    if (score === 0 || score >= WEIGHTS.conversation || !weighed.term.isPhrase) return score > 0;
+    return this.confirm(weighed.term, this.#lookup.documents(weighed, source).work) !== undefined;
   }
 
-  /** Where to look, most promising first. Tool text is read only if the conversation lacks the rarest word. */
-  *#places(
-    { row, together }: Candidate,
-    terms: readonly WeighedTerm[],
-    phraseRow?: number,
-  ): Iterable<readonly PassageText[]> {
-    if (phraseRow !== undefined) yield this.#texts.work(phraseRow);
-    if (together !== undefined) yield this.#texts.conversation(together);
-    const rarest = terms.find(({ presences }) => presences.has(row.source));
-    const presence = rarest?.presences.get(row.source);
-    if (!rarest || !presence) return;
-    for (const [chunk] of chunksByShare(terms, row.source))
-      if (presence.conversation.has(chunk)) yield this.#texts.conversation(chunk);
-    // Tool rows are even, and come before reasoning.
-    for (const work of presence.work.toSorted((a, b) => (a % 2) - (b % 2) || b - a)) {
-      if (this.confirm(rarest.term, [work]) !== undefined) yield this.#texts.work(work);
+  /** Where to look, most promising first. */
+  *#places({ row, together }: Candidate, terms: readonly WeighedTerm[], pastedIn?: number): Iterable<number> {
+    if (pastedIn !== undefined) yield pastedIn;
+    if (together !== undefined) yield together;
+    const rarest = terms.find(({ scores }) => scores[row.source]);
+    if (!rarest) return;
+    const { said, work } = this.#lookup.documents(rarest, row.source);
+    const isReasoning = (document: number) => Number(this.#lookup.words.fieldOf(document) === 'reasoning');
+    yield* said.sort((a, b) => shareOf(terms, b) - shareOf(terms, a));
+    for (const document of work.sort((a, b) => isReasoning(a) - isReasoning(b))) {
+      if (this.confirm(rarest.term, [document]) !== undefined) yield document;
     }
   }
 
@@ -111,18 +104,16 @@ export class Inspector {
     terms: readonly WeighedTerm[],
     phrase: Term,
     summary: StoredSummary,
-    phraseRow?: number,
+    pastedIn?: number,
   ): Evidence | undefined {
-    const rarest = terms.find(({ presences }) => presences.has(candidate.row.source))?.weight ?? 0;
+    const rarest = terms.find(({ scores }) => scores[candidate.row.source])?.weight ?? 0;
     const worth = ({ share, branch, isInherited }: Evidence) =>
       share < rarest ? share : share + (branch === 'abandoned' ? 0 : 4) + (isInherited ? 0 : 2);
     let best: Evidence | undefined;
     let read = 0;
-    for (const passages of this.#places(candidate, terms, phraseRow)) {
-      for (const passage of passages) {
-        const evidence = this.#fields.has(passage.field)
-          ? this.#weigh(passage, terms, phrase, summary)
-          : undefined;
+    for (const document of this.#places(candidate, terms, pastedIn)) {
+      for (const passage of this.#texts.of(document)) {
+        const evidence = this.#weigh(passage, terms, phrase, summary);
         if (evidence && (!best || worth(evidence) > worth(best))) best = evidence;
       }
       if ((best && worth(best) >= 6) || ++read >= PATIENCE) break;

@@ -1,87 +1,104 @@
-import type { SearchIndex } from '../index/search-index.ts';
 import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
+import type { Pattern, WordIndex } from '../words/word-index.ts';
 
-/** The chunks of one source in which the index has a term. */
+/** Where the index has a term. In tool text and reasoning, a phrase only may be there. */
 export interface Presence {
-  /** With the strength of the match, from 0 to 1. */
-  readonly conversation: Map<number, number>;
-  /** Rows of the `work` table. For a phrase these only may hold it. */
-  readonly work: number[];
-  /** Whether it stands as typed, rather than as a prefix or in another form. */
-  exactInConversation: boolean;
+  /** From 0 to 1, by document: 0 where it is absent. */
+  readonly strengths: Float32Array;
+  /** By source: the score of its best document. */
+  readonly scores: Float32Array;
+  /** In how many sessions it is said, with those that have it only in their work counting less. */
+  readonly spread: number;
 }
 
-/** A word in more chunks than this says little, so it is not worth scoring each of them. */
-const SCORED_LIMIT = 1200;
-const UNSCORED = 0.5;
+/** Each step is larger than all that is added within one. */
+export const WEIGHTS = { title: 16, conversation: 8, tool: 3, reasoning: 1.5, otherBranch: 0.5 };
+const STRENGTH_BONUS = 2;
+/** For the word as typed, rather than a longer one or another form. */
+const EXACT_BONUS = 2;
+/** The constants of BM25, with the usual length of a document in words. */
+const [SATURATION, LENGTH_EFFECT, USUAL_LENGTH] = [1.2, 0.5, 1500];
+const PHRASE = { isOrdered: true, slack: 0 };
 
-export const chunkOfWork = (row: number): number => Math.floor(row / 2);
-export const fieldOfWork = (row: number): Field => (row % 2 === 0 ? 'tool' : 'reasoning');
+export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
-/** Asks the full-text tables, within the fields that a query searches. */
+export const patternsOf = (words: readonly string[], isPrefix: boolean): Pattern[] =>
+  words.map((word, at) => ({ word, isPrefix: isPrefix && at === words.length - 1 }));
+
+/** Asks the word index, within the fields that a query searches. */
 export class Lookup {
-  readonly #index: SearchIndex;
-  readonly #owners: ReadonlyMap<number, number>;
+  readonly words: WordIndex;
   readonly #fields: ReadonlySet<Field>;
 
-  constructor(index: SearchIndex, owners: ReadonlyMap<number, number>, fields: ReadonlySet<Field>) {
-    this.#index = index;
-    this.#owners = owners;
+  constructor(words: WordIndex, fields: ReadonlySet<Field>) {
+    this.words = words;
     this.#fields = fields;
   }
 
-  sourceOf(chunk: number): number {
-    return this.#owners.get(chunk) ?? 0;
+  isSearched(document: number): boolean {
+    return this.words.sources[document] !== 0 && this.#fields.has(this.words.fieldOf(document));
   }
 
-  #inColumns(expression: string): string | undefined {
-    const columns = (['prompt', 'reply'] as const).filter((field) => this.#fields.has(field));
-    return columns.length === 2 ? expression : columns[0] && `${columns[0]} : (${expression})`;
-  }
-
-  conversationChunks(expression: string): number[] {
-    const match = this.#inColumns(expression);
-    return match ? this.#index.db.json('SELECT json_group_array(rowid) FROM conversation(?)', match) : [];
-  }
-
-  workRows(expression: string): number[] {
-    if (!this.#fields.has('tool') && !this.#fields.has('reasoning')) return [];
-    const rows = this.#index.db.json<number[]>('SELECT json_group_array(rowid) FROM work(?)', expression);
-    return rows.filter((row) => this.#fields.has(fieldOfWork(row)));
-  }
-
-  #strengths(expression: string): Map<number, number> {
-    const sql = `WITH scored AS MATERIALIZED (SELECT rowid AS id, -bm25(conversation, 2, 1) AS score FROM conversation(?))
-      SELECT json_group_array(json_array(id, round(score / (SELECT max(score) FROM scored), 3))) FROM scored`;
-    return new Map(this.#index.db.json<[number, number][]>(sql, this.#inColumns(expression) ?? expression));
-  }
-
-  /** By source. */
-  presences(term: Term): Map<number, Presence> {
-    const found = new Map<number, Presence>();
-    const presenceOf = (chunk: number) => {
-      const source = this.sourceOf(chunk);
-      let presence = found.get(source);
-      if (!presence)
-        found.set(
-          source,
-          (presence = { conversation: new Map(), work: [], exactInConversation: !term.isLoose }),
-        );
-      return presence;
-    };
-    const expression = term.expression({ hasPositions: true, loosely: true });
-    const chunks = this.conversationChunks(expression);
-    const strengths =
-      chunks.length > 1 && chunks.length <= SCORED_LIMIT ? this.#strengths(expression) : undefined;
-    for (const chunk of chunks) presenceOf(chunk).conversation.set(chunk, strengths?.get(chunk) ?? UNSCORED);
-    if (term.isLoose && chunks.length > 0) {
-      for (const chunk of this.conversationChunks(term.expression({ hasPositions: true, loosely: false }))) {
-        presenceOf(chunk).exactInConversation = true;
-      }
+  #countSaid(term: Term, isPrefix: boolean): Int32Array {
+    const counts = this.words.newCounts();
+    for (const words of term.sequences) {
+      const [only, ...more] = patternsOf(words, isPrefix);
+      if (only && more.length === 0) this.words.count('conversation', only, counts);
+      else this.words.together(patternsOf(words, isPrefix), PHRASE, counts);
     }
-    for (const row of this.workRows(term.expression({ hasPositions: false, loosely: true })))
-      presenceOf(chunkOfWork(row)).work.push(row);
-    return found;
+    return counts;
+  }
+
+  #count(term: Term): Int32Array {
+    const { words } = this;
+    const counts = this.#countSaid(term, term.isPrefix);
+    const hasWork = this.#fields.has('tool') || this.#fields.has('reasoning');
+    for (const sequence of hasWork ? term.sequences : []) {
+      const found = words.all('work', patternsOf(sequence, term.isPrefix));
+      for (let at = 0; at < found.length; at++) counts[at]! += found[at] ?? 0;
+    }
+    for (const word of term.variants) {
+      if (term.isPrefix && word.startsWith(term.words[0] ?? '')) continue;
+      words.count('conversation', { word }, counts);
+      if (hasWork) words.count('work', { word }, counts);
+    }
+    return counts;
+  }
+
+  presence(term: Term): Presence {
+    const { words } = this;
+    const counts = this.#count(term);
+    // A phrase is looked up only once, since that costs much more.
+    const exact =
+      (term.isPrefix || term.variants.length > 0) && !term.isPhrase ? this.#countSaid(term, false) : counts;
+    const strengths = new Float32Array(counts.length);
+    const scores = new Float32Array(words.sourceLimit);
+    for (let document = 0; document < counts.length; document++) {
+      if (counts[document] === 0 || !this.isSearched(document)) continue;
+      const field = words.fieldOf(document);
+      const count = (counts[document] ?? 0) * (field === 'prompt' ? 1.5 : 1);
+      const strength =
+        count /
+        (count +
+          SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * (words.lengths[document] ?? 0)) / USUAL_LENGTH));
+      const said = WEIGHTS.conversation + STRENGTH_BONUS * strength + (exact[document] ? EXACT_BONUS : 0);
+      const score = isConversation(field) ? said : field === 'tool' ? WEIGHTS.tool : WEIGHTS.reasoning;
+      const source = words.sources[document] ?? 0;
+      strengths[document] = strength;
+      if (score > (scores[source] ?? 0)) scores[source] = score;
+    }
+    let spread = 0;
+    for (const score of scores) spread += score >= WEIGHTS.conversation ? 1 : score > 0 ? 0.25 : 0;
+    return { strengths, scores, spread };
+  }
+
+  /** The documents of a source that have the term, latest first. */
+  documents({ strengths, scores }: Presence, source: number): { said: number[]; work: number[] } {
+    const all = scores[source]
+      ? this.words.documentsOf(source).filter((document) => strengths[document])
+      : [];
+    const said = (document: number) => isConversation(this.words.fieldOf(document));
+    return { said: all.filter(said), work: all.filter((document) => !said(document)) };
   }
 }

@@ -3,16 +3,9 @@ import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Searchable, Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
-import {
-  type Candidate,
-  PASTED_SCORE,
-  scoreCandidates,
-  type WeighedTerm,
-  WEIGHTS,
-  workWithWords,
-} from './candidates.ts';
+import { type Candidate, PASTED_SCORE, scoreCandidates, type WeighedTerm } from './candidates.ts';
 import type { Evidence, Inspector } from './evidence.ts';
-import type { Lookup } from './lookup.ts';
+import { type Lookup, patternsOf, WEIGHTS } from './lookup.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
 
 export interface Match extends Snippet {
@@ -54,13 +47,10 @@ const SAME_MESSAGE_BONUS = 3;
 /** Hits beyond the limit that are read, since reading may change their order. */
 const EXTRA_HITS = 10;
 const PASTED_WORDS = 3;
-const PASTED_ROWS = 48;
+const PASTED_DOCUMENTS = 48;
 
-export const hasTerm = (
-  { term, inTitles, presences }: WeighedTerm,
-  row: SessionRow,
-  inspector: Inspector,
-): boolean => inTitles.has(row) || inspector.has(term, presences.get(row.source));
+export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
+  weighed.inTitles.has(row) || inspector.has(weighed, row.source);
 
 /** A pasted error message is in tool output, where the index cannot tell a phrase from scattered words. */
 function findPasted(
@@ -70,30 +60,35 @@ function findPasted(
 ): Map<Candidate, number> {
   const found = new Map<Candidate, number>();
   if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.hasPhrase) return found;
-  const rows = workWithWords(phrase, lookup);
-  let budget = PASTED_ROWS;
-  for (const candidate of candidates) {
-    const own = rows.get(candidate.row.source)?.slice(-Math.min(budget, PASTED_ROWS / 4)) ?? [];
-    const row = inspector.confirm(phrase, own);
-    if (row !== undefined) found.set(candidate, row);
-    if ((budget -= own.length) <= 0) break;
+  const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));
+  // If very many have all the words, a few of them are no likelier than the rest to have the phrase.
+  if (withWords.reduce((sum, has) => sum + has, 0) > PASTED_DOCUMENTS * 8) return found;
+  let budget = PASTED_DOCUMENTS;
+  for (const candidate of withWords.includes(1) ? candidates : []) {
+    const own = lookup.words
+      .documentsOf(candidate.row.source)
+      .filter((document) => withWords[document] && lookup.isSearched(document));
+    const document = inspector.confirm(phrase, own.slice(0, PASTED_DOCUMENTS / 4));
+    if (document !== undefined) found.set(candidate, document);
+    if ((budget -= Math.min(own.length, PASTED_DOCUMENTS / 4)) <= 0) break;
   }
   for (const candidate of found.keys()) candidate.score = Math.max(candidate.score, PASTED_SCORE);
   candidates.sort((a, b) => b.score - a.score);
   return found;
 }
 
+export const titleMatch = (row: SessionRow, terms: readonly Term[]): Match => ({
+  ...snippetAt(row.title, 0, terms),
+  matchedIn: 'title',
+  messageId: null,
+  position: null,
+  matchedBranch: null,
+});
+
 function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonly WeighedTerm[]): Match {
   const plain = terms.map(({ term }) => term);
   const inTitle = terms.every(({ inTitles }) => inTitles.has(row));
-  if (!evidence)
-    return {
-      ...snippetAt(row.title, 0, plain),
-      matchedIn: 'title',
-      messageId: null,
-      position: null,
-      matchedBranch: null,
-    };
+  if (!evidence) return titleMatch(row, plain);
   const { passage, at, branch } = evidence;
   const { messageId, position, field } = passage;
   return {

@@ -1,4 +1,4 @@
-import type { SearchIndex } from '../index/search-index.ts';
+import type { WordIndex } from '../words/word-index.ts';
 
 const SHORTEST = 4;
 const SUGGESTIONS = 4;
@@ -39,22 +39,16 @@ function earlySlips(word: string): string[] {
 }
 
 /** The indexed words closest to one that is not indexed, commonest first. */
-export function closeSpellings(index: SearchIndex, word: string): string[] {
+export function closeSpellings(words: WordIndex, word: string): string[] {
   if (word.length < SHORTEST || /\d/.test(word)) return [];
   const allowed = word.length < 8 ? 1 : 2;
-  const start = word.slice(0, 2);
-  for (const table of ['conversation_words', 'work_words']) {
-    const sql = `SELECT json_group_array(json_array(term, doc)) FROM (
-      SELECT term, doc FROM ${table} WHERE term >= ?1 AND term < ?1 || char(0xffff) AND abs(length(term) - ?2) <= ?3
-      UNION ALL SELECT term, doc FROM json_each(?4) CROSS JOIN ${table} ON term = value)`;
-    const known = index.db.json<[string, number][]>(
-      sql,
-      start,
-      word.length,
-      allowed,
-      JSON.stringify(earlySlips(word)),
-    );
-    const close = known
+  const bytes = Buffer.byteLength(word);
+  const margin = allowed * Math.ceil(bytes / word.length);
+  for (const kind of ['conversation', 'work'] as const) {
+    const known = words.wordsLike(kind, word.slice(0, 2), bytes - margin, bytes + margin);
+    for (const slip of earlySlips(word)) known.set(slip, words.commonness(kind, slip));
+    const close = [...known]
+      .filter(([, count]) => count > 0)
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))
       .filter(({ distance }) => distance > 0 && distance <= allowed)
       .sort((a, b) => a.distance - b.distance || b.count - a.count);

@@ -2,8 +2,9 @@ import type { Entry } from '../../session/entries.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import { type Searchable, searchable } from '../query/term.ts';
-import { type Field, type Passage, workPassages } from '../text/passages.ts';
-import { chunkOfWork, fieldOfWork } from './lookup.ts';
+import { type Field, workPassages } from '../text/passages.ts';
+import type { WordIndex } from '../words/word-index.ts';
+import { isConversation } from './lookup.ts';
 
 export interface PassageText extends Searchable {
   readonly position: number;
@@ -15,47 +16,44 @@ export interface PassageText extends Searchable {
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
 /** In characters. It holds the hits of a few keystrokes. */
-const CACHE_SIZE = 6_000_000;
+const CACHE_SIZE = 4_000_000;
 
-/** The text behind the rows of the full-text tables. */
+/** The text behind the documents of the word index. */
 export class Texts {
   readonly #index: SearchIndex;
+  readonly #words: WordIndex;
   readonly #loadEntries: LoadEntries;
-  readonly #cache = new Map<string, readonly PassageText[]>();
+  readonly #cache = new Map<number, readonly PassageText[]>();
   #cached = 0;
 
-  constructor(index: SearchIndex, loadEntries: LoadEntries) {
+  constructor(index: SearchIndex, words: WordIndex, loadEntries: LoadEntries) {
     this.#index = index;
+    this.#words = words;
     this.#loadEntries = loadEntries;
   }
 
-  #remember(key: string, load: () => readonly Passage[]): readonly PassageText[] {
-    let texts = this.#cache.get(key);
+  #load(id: number, field: Field): PassageText[] {
+    const chunk = isConversation(field) ? undefined : this.#index.chunks.get(id);
+    const passages = chunk
+      ? workPassages(this.#loadEntries(chunk) ?? [], chunk.position)
+      : this.#index.chunks.passages(id);
+    return passages.flatMap(([position, messageId, own, text]) =>
+      own === field ? [{ position, messageId, field, ...searchable(text) }] : [],
+    );
+  }
+
+  of(document: number): readonly PassageText[] {
+    let texts = this.#cache.get(document);
     if (texts) return texts;
     if (this.#cached > CACHE_SIZE) {
       this.#cache.clear();
       this.#cached = 0;
     }
-    texts = load().map(([position, messageId, field, text]) => ({
-      position,
-      messageId,
-      field,
-      ...searchable(text),
-    }));
+    this.#cache.set(
+      document,
+      (texts = this.#load(this.#words.chunks[document] ?? 0, this.#words.fieldOf(document))),
+    );
     for (const { text } of texts) this.#cached += text.length;
-    this.#cache.set(key, texts);
     return texts;
-  }
-
-  conversation(chunk: number): readonly PassageText[] {
-    return this.#remember(`c${chunk}`, () => this.#index.chunks.passages(chunk));
-  }
-
-  work(row: number): readonly PassageText[] {
-    return this.#remember(`w${row}`, () => {
-      const chunk = this.#index.chunks.get(chunkOfWork(row));
-      const passages = chunk ? workPassages(this.#loadEntries(chunk) ?? [], chunk.position) : [];
-      return passages.filter(([, , field]) => field === fieldOfWork(row));
-    });
   }
 }

@@ -11,7 +11,7 @@ export const UPPER = 0x100000;
 const SPACE = 0x20;
 const LAST_DIGIT = 0x39;
 const UNACCENTED: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
-const UNSPACED =
+export const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
 
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */

@@ -1,7 +1,6 @@
 import { flatText } from '../../base/json.ts';
 import type { Entry } from '../../session/entries.ts';
 import type { Part } from '../../session/model.ts';
-import { Tokenizer } from './tokens.ts';
 
 /** Where a match is, best first. */
 export type Field = 'title' | 'prompt' | 'reply' | 'tool' | 'reasoning';
@@ -58,16 +57,17 @@ export function workPassages(entries: readonly Entry[], firstPosition: number): 
   return passages;
 }
 
-const tokenizers: Partial<Record<'ordered' | 'distinct', Tokenizer>> = {};
-
-/** The words of one field, as the index takes them. Only conversation keeps its word order. */
-export function documentOf(passages: readonly Passage[], field: Field): Buffer {
-  const mode = field === 'prompt' || field === 'reply' ? 'ordered' : 'distinct';
-  const tokenizer = (tokenizers[mode] ??= new Tokenizer(mode));
-  for (const [, , own, text] of passages) {
-    if (own !== field) continue;
-    tokenizer.add(text);
-    if (mode === 'ordered') tokenizer.addBreak();
+/** Adds a chunk's passages to a segment, as a document for each field. */
+export function addPassages<Label>(
+  builder: { add(label: Label, field: Field, texts: string[]): void },
+  label: Label,
+  passages: readonly Passage[],
+): void {
+  for (const field of new Set(passages.map((passage) => passage[2]))) {
+    builder.add(
+      label,
+      field,
+      passages.flatMap(([, , own, text]) => (own === field ? [text] : [])),
+    );
   }
-  return tokenizer.finish();
 }

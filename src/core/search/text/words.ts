@@ -1,0 +1,22 @@
+import { fold, startsPart, UNSPACED } from './characters.ts';
+
+/** Longer words are cut, in the index and in queries alike. */
+export const WORD_LIMIT = 48;
+
+const SINGLES = new RegExp(UNSPACED, 'g');
+
+/** The folded words of a query, as the index has them. */
+export const wordsOf = (text: string): string[] =>
+  fold(text.normalize())
+    .replace(/[\u0300-\u036f\ufe00-\ufe0f]/g, '')
+    .replace(SINGLES, ' $& ')
+    .split(/[^a-z\d\x80-\uffff]+/)
+    .flatMap((word) => word.slice(0, WORD_LIMIT) || []);
+
+/** The same with camelCase taken apart. */
+export function partsOf(raw: string): string[] {
+  const text = raw.normalize();
+  return wordsOf(
+    text.replace(/[^\0-@[-\x7f]/g, (char, at: number) => (startsPart(text, at) ? ` ${char}` : char)),
+  );
+}

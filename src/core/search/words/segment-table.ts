@@ -1,0 +1,191 @@
+import type { Database } from '../../base/sqlite.ts';
+import type { Field } from '../text/passages.ts';
+import { SegmentBuilder } from './segment-builder.ts';
+import {
+  type Block,
+  type Kind,
+  LAST_KEY,
+  positionAt,
+  type Segment,
+  visitPostings,
+  WordCursor,
+} from './segment.ts';
+
+export interface Owner {
+  readonly chunk: number;
+  readonly source: number;
+}
+
+export const FIELDS: readonly Field[] = ['prompt', 'reply', 'tool', 'reasoning'];
+
+/** A document is stored as four numbers: its chunk, source, field and length. */
+export const DOCUMENT_SIZE = 4;
+
+export interface StoredSegment {
+  readonly id: number;
+  readonly kind: Kind;
+  readonly size: number;
+  readonly documents: Int32Array;
+}
+
+export interface FoundBlock extends Pick<Block, 'key' | 'words' | 'postings'> {
+  readonly segment: number;
+}
+
+/** In words. A builder holds about 40 MB at this size. */
+export const FULL_SEGMENT = 2_000_000;
+export const FULL_SEGMENT_DOCUMENTS = 30_000;
+/** This many segments of about one size become one. */
+const MERGE_COUNT = 6;
+const SMALLEST_CLASS = 8000;
+
+const BLOCK_ID = '((?1 << 32) | ?2)';
+
+/** The full-text index. A removed chunk's documents are only ignored, until their segment is merged or scrubbed. */
+export class SegmentTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add<Label>({ kind, documents, blocks }: Segment<Label>, ownerOf: (label: Label) => Owner): void {
+    if (documents.length === 0) return;
+    const numbers = Int32Array.from(
+      documents.flatMap(({ label, field, length }) => [
+        ownerOf(label).chunk,
+        ownerOf(label).source,
+        FIELDS.indexOf(field),
+        length,
+      ]),
+    );
+    const size = documents.reduce((sum, { length }) => sum + length, 0);
+    const id = this.#db.run(
+      'INSERT INTO segments (kind, size, documents) VALUES (?, ?, ?)',
+      kind,
+      size,
+      new Uint8Array(numbers.buffer),
+    );
+    for (const { key, words, postings, positions } of blocks) {
+      this.#db.run(
+        `INSERT INTO blocks VALUES (${BLOCK_ID}, ?3, ?4, ?5)`,
+        id,
+        key,
+        words,
+        postings,
+        positions.length > 0 ? positions : null,
+      );
+    }
+  }
+
+  all(): StoredSegment[] {
+    const rows = this.#db.all<Omit<StoredSegment, 'documents'> & { documents: Uint8Array }>(
+      'SELECT * FROM segments ORDER BY id',
+    );
+    return rows.map((row) => ({ ...row, documents: new Int32Array(Uint8Array.from(row.documents).buffer) }));
+  }
+
+  /** Of every segment, the blocks that may hold words with keys in this range. */
+  blocks(kind: Kind, firstKey: number, lastKey: number): FoundBlock[] {
+    const sql = `SELECT s.id AS segment, b.id & ${LAST_KEY} AS key, words, postings FROM segments s CROSS JOIN blocks b
+      WHERE kind = ?1 AND b.id BETWEEN (s.id << 32) | ?2 AND (SELECT min(id) FROM blocks WHERE id >= (s.id << 32) | ?3)`;
+    return this.#db.all(sql, kind, firstKey, lastKey);
+  }
+
+  positions({ segment, key }: Pick<FoundBlock, 'segment' | 'key'>): Uint8Array {
+    return (
+      this.#db.value<Uint8Array>(`SELECT positions FROM blocks WHERE id = ${BLOCK_ID}`, segment, key) ??
+      new Uint8Array()
+    );
+  }
+
+  liveChunks(): Set<number> {
+    return new Set(this.#db.json<number[]>('SELECT json_group_array(id) FROM chunks'));
+  }
+
+  /** The words of each document, in their places where those are known. */
+  #contents({ id, kind, documents }: StoredSegment): (string | undefined)[][] {
+    const contents = Array.from(
+      { length: documents.length / DOCUMENT_SIZE },
+      (): (string | undefined)[] => [],
+    );
+    for (const [at, words] of contents.entries())
+      if (kind === 'conversation') words.length = documents[at * DOCUMENT_SIZE + 3] ?? 0;
+    for (const block of this.#db.all<Block>(
+      'SELECT * FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2',
+      id,
+      LAST_KEY,
+    )) {
+      for (const cursor = new WordCursor(block.words); cursor.next();) {
+        if (cursor.isPrefixList) continue;
+        const { word } = cursor;
+        let at = cursor.positionsStart;
+        visitPostings(
+          kind,
+          block.postings.subarray(cursor.postingsStart, cursor.postingsEnd),
+          (document, count) => {
+            const words = contents[document] ?? [];
+            if (kind === 'work') words.push(word);
+            else
+              for (const end = at + count * 2; at < end; at += 2)
+                words[positionAt(block.positions, at)] = word;
+          },
+        );
+      }
+    }
+    return contents;
+  }
+
+  /** Replaces segments of one kind with one that has only their live documents. */
+  #merge(segments: readonly StoredSegment[], live: ReadonlySet<number>): void {
+    const builder = new SegmentBuilder<Owner>(segments[0]?.kind ?? 'work');
+    for (const segment of segments) {
+      for (const [at, words] of this.#contents(segment).entries()) {
+        const [chunk = 0, source = 0, field = 0] = segment.documents.subarray(at * DOCUMENT_SIZE);
+        // A position without a word is a break between texts.
+        const texts = Array.from(words, (word) => word ?? '\n')
+          .join(' ')
+          .split('\n')
+          .filter((text) => text.trim());
+        if (live.has(chunk)) builder.add({ chunk, source }, FIELDS[field] ?? 'tool', texts);
+      }
+    }
+    const merged = builder.finish();
+    this.#db.write(() => {
+      for (const { id } of segments) {
+        this.#db.run('DELETE FROM segments WHERE id = ?', id);
+        this.#db.run('DELETE FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2', id, LAST_KEY);
+      }
+      this.add(merged, (owner) => owner);
+    });
+  }
+
+  /** Merges the small segments that appends leave, into ones of at most `limit` words. One process at a time. */
+  compact(limit: number): void {
+    const classOf = ({ kind, size }: StoredSegment) =>
+      `${kind} ${Math.max(0, Math.ceil(Math.log(size / SMALLEST_CLASS) / Math.log(MERGE_COUNT)))}`;
+    const smallCount = () =>
+      this.#db.value<number>('SELECT count(*) FROM segments WHERE size <= ?', limit / MERGE_COUNT) ?? 0;
+    while (smallCount() >= MERGE_COUNT) {
+      const small = this.all().filter(
+        ({ size, documents }) => size <= limit / MERGE_COUNT && documents.length < FULL_SEGMENT_DOCUMENTS,
+      );
+      const alike = small
+        .map((one) => small.filter((other) => classOf(other) === classOf(one)))
+        .find(({ length }) => length >= MERGE_COUNT);
+      if (!alike) return;
+      this.#merge(alike.slice(0, MERGE_COUNT), this.liveChunks());
+    }
+  }
+
+  /** Takes out every word of sources that have been removed. One process at a time. */
+  scrub(): void {
+    const segments = this.all();
+    const live = this.liveChunks();
+    const sources = new Set(this.#db.json<number[]>('SELECT json_group_array(id) FROM sources'));
+    for (const segment of segments) {
+      if (segment.documents.some((source, at) => at % DOCUMENT_SIZE === 1 && !sources.has(source)))
+        this.#merge([segment], live);
+    }
+  }
+}
