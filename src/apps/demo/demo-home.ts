@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { AGENTS } from '../../core/agents/agents.ts';
-import { createPrivateFolder, type Env } from '../../core/base/places.ts';
+import { BUNDLE_FOLDER } from '../../core/base/build.ts';
+import { createPrivateFolder, type Env, findPlaces } from '../../core/base/places.ts';
+import { settingsFile } from '../../core/base/settings.ts';
 import { History } from '../../core/history/history.ts';
 import { filesOf, idOf, touchedFiles } from './formats.ts';
 import { SERVICES } from './scripts/services.ts';
@@ -21,6 +23,7 @@ const HARMLESS_VARIABLE = /^(?:TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|SystemRoot
 
 /** Stands in for every agent's program, so that all else runs as it really does. */
 const STAND_IN = `#!/bin/sh
+case "$*" in --acp*|acp|'agent stdio') echo 'This is the demo. Choose the scripted agent.' >&2; exit 1;; esac
 printf 'This is the demo, so no agent starts. In %s, Rethread would run:\\n  %s %s\\n' "$PWD" "\${0##*/}" "$*"
 `;
 
@@ -35,6 +38,11 @@ const projectIn = (home: string, name: string) => path.join(home, 'code', name);
 async function furnish(home: string, env: Env): Promise<void> {
   for (const program of AGENTS.flatMap((agent) => agent.programs))
     write(path.join(home, 'bin', program), STAND_IN, 0o700);
+  const scripted = {
+    acp: [process.execPath, path.join(BUNDLE_FOLDER, 'scripted-agent.cjs')],
+    chatArgs: ['--read-only'],
+  };
+  write(settingsFile(findPlaces(env)), JSON.stringify({ agents: { scripted } }, null, 2));
   const now = Date.now();
   const lastYear = new Date(now - 365 * 86_400_000);
   const expiring = SCRIPTS.flatMap((script) => {

@@ -29,4 +29,6 @@ export interface ReadOnlySetup {
   readonly meta?: JsonObject;
   /** Nothing is sent unless the session could be put in this mode. */
   readonly mode?: string;
+  /** A new session is given its title before its first prompt. */
+  readonly needsTitle?: true;
 }

@@ -152,7 +152,7 @@ export class Chat {
     if (!isConnected) await this.disconnect();
     signal.throwIfAborted();
     const session = (this.session ??= this.#start(env));
-    const carried = isConnected ? [] : await openSession(this.#services, session, setup);
+    const carried = isConnected ? [] : await openSession(this.#services, session, setup, outgoing.text);
     checkImages(session, parts);
     signal.throwIfAborted();
 

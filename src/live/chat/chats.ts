@@ -9,6 +9,7 @@ import { AgentNotes } from './agent-notes.ts';
 import { ChatTab, markChat } from './chat-tab.ts';
 import { Chat } from './chat.ts';
 import type { ChatAgent, ChatUpdate, TabState } from './model.ts';
+import { placeOf } from './place.ts';
 import type { ChatServices } from './services.ts';
 import { profileNamed } from './setup.ts';
 import { recoverTurn } from './turn.ts';
@@ -43,16 +44,19 @@ export class Chats {
     return this.#services.history.profiles.map((profile) => describeAgent(profile, env));
   }
 
-  /** The agent that was used last, of those that are installed. */
+  /** Of the installed agents: the last to hold a chat, else one that the settings add, else the last to be used. */
   defaultProfile(env: Env): string {
     const { history, workspaces } = this.#services;
     const agents = this.agents(env);
     const ready = agents.filter(({ problem }) => !problem).map(({ name }) => name);
+    const marks = history.storage.library.marks.all();
     const used = [
       ...workspaces
         .tabs()
         .map(({ tab }) => tab.profile)
         .reverse(),
+      ...history.catalog.rows.map(({ ref }) => marks.get(ref)?.chat?.profile),
+      ...history.profiles.filter(({ acp }) => acp).map(({ name }) => name),
       ...history.catalog.rows.map(({ agent }) => agent),
     ];
     return used.find((name) => name && ready.includes(name)) ?? ready[0] ?? agents[0]?.name ?? '';
@@ -76,6 +80,10 @@ export class Chats {
     this.get(id, env).checkFiles();
     const sources = [this.#changes, workspaces.changes, this.#historyChanges, this.notes.changes];
     return watchChat(this.#services, () => workspaces.find(id) && this.get(id, env), sources, signal);
+  }
+
+  placeOf(id: string, index: number, env: Env): Promise<{ ref: string; at: string }> {
+    return placeOf(this.#services, this.get(id, env), index);
   }
 
   /** Starts the agent only to ask for its list. No session is opened. */

@@ -9,7 +9,7 @@ import { planFor } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import { knownStores } from '../../core/history/refresh/stores.ts';
 import { splitContext } from '../../core/session/attached-context.ts';
-import type { Part } from '../../core/session/model.ts';
+import { asTitle, type Part } from '../../core/session/model.ts';
 import { planLaunch, restricted } from './acp/launch.ts';
 import { AgentSession, type SessionListener } from './acp/session.ts';
 import { fallbackFor, planToResume } from './carry-on.ts';
@@ -87,6 +87,7 @@ export async function openSession(
   { history, notes }: ChatServices,
   session: AgentSession,
   setup: Setup,
+  text: string,
 ): Promise<Part[]> {
   const { ref, fork, profile, chosen, kind } = setup;
   await session.connection.initialize();
@@ -97,5 +98,7 @@ export async function openSession(
   if (kind === 'agent' && (!ref || !notes.get(profile).choices))
     notes.add(profile, { choices: session.choices });
   await session.restoreChoices(chosen);
+  if (!ref && session.connection.launch.readOnly?.needsTitle)
+    await session.connection.request('session/set_title', { sessionId: session.id, title: asTitle(text) });
   return carried;
 }

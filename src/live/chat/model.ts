@@ -45,7 +45,7 @@ export type Ask =
       readonly title: string;
       readonly detail?: string;
       readonly diff?: string;
-      readonly options: readonly (Option & { readonly allows: boolean })[];
+      readonly options: readonly (Option & { readonly isSuggested: boolean })[];
     }
   | { readonly type: 'question'; readonly title: string; readonly fields: readonly Field[] };
 
@@ -134,6 +134,9 @@ export interface ChatView {
   readonly ref?: string;
   /** The next message starts a fork, and takes the earlier messages along. */
   readonly isFork: boolean;
+  readonly offersChat: boolean;
+  /** Which agent spoke in the earlier messages before index `end`. */
+  readonly speakers: readonly { readonly end: number; readonly label: string }[];
   /** It was told to start over, and can still go back to its session. */
   readonly canGoBack: boolean;
 }
@@ -160,7 +163,6 @@ export interface ChatAgent {
   readonly label: string;
   /** What is missing, if it cannot be started. */
   readonly problem?: Problem;
-  readonly offersChat: boolean;
 }
 
 /** The name of the slash command that a message starts with. A path is not one. */

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findAgent } from '../../core/agents/agents.ts';
 import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { Message } from '../../core/session/model.ts';
 import { type Changes, follow } from '../changes.ts';
+import { readOnlySetupOf } from './acp/launch.ts';
 import type { Chat } from './chat.ts';
 import { countOf } from './conversation.ts';
 import type { ChatUpdate, ChatView } from './model.ts';
@@ -32,6 +34,11 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     agentLabel: known ? labelOf(known) : profile,
     state: chat.state,
     isNew: !ref,
+    offersChat: known !== undefined && readOnlySetupOf(known) !== undefined,
+    speakers: [...local, ...remembered].map((stretch, at, all) => {
+      const [agent = ''] = stretch.ref.split(':');
+      return { end: countOf(all.slice(0, at + 1)), label: findAgent(agent)?.label ?? agent };
+    }),
     isFork: setup.fork !== undefined,
     canGoBack: chat.tab.state.startsOver === true && setup.leaves !== undefined,
     choices: choices.filter(({ category }) => kind === 'agent' || category !== 'mode'),

@@ -134,7 +134,10 @@ test("a fork uses the agent's own, and a fork at a message takes only what came 
     .poll(async () => (await client.call('transcript.page', { ref, start: 0, end: 9 })).length)
     .toBe(4);
   const forkAt = async (at?) =>
-    followChat(client, (await client.call('chat.fork', { worktree: cwd, ref, at })).tab.id);
+    followChat(
+      client,
+      (await client.call('continuity.carryOut', { action: 'fork', worktree: cwd, ref, at })).tab.id,
+    );
   const whole = await forkAt();
   expect(whole.view).toMatchObject({ earlierCount: 4, isFork: true });
   expect(await whole.say('recall')).toContain('I remember “one”, “two”.');

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { contextPack } from '../../../core/context/pack.ts';
+import { switchItem } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
 import { findMessages } from '../../../core/session/find.ts';
 import { follow } from '../../../live/changes.ts';
 import { agentList } from '../../../live/chat/agent-list.ts';
-import { tabFor } from '../../../live/chat/carry-on.ts';
 import type { Chat } from '../../../live/chat/chat.ts';
 import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../live/chat/choosing.ts';
+import { followPack } from '../../../live/chat/pack.ts';
 import { profileNamed } from '../../../live/chat/setup.ts';
 import { call, type Context, stream } from '../route.ts';
 
@@ -75,11 +75,8 @@ export const chatRoutes = {
     takeOffer(context.history, chatOf(input, context), input.index),
   ),
 
-  /** Opens a fork, or with `to` a handoff, in a new tab. `at` is the id of the last message that it keeps. */
-  'chat.fork': call(
-    z.object({ worktree: text.min(1), ref: text, at: text.optional(), to: text.optional() }),
-    async ({ worktree, ...intent }, { history, workspaces }) =>
-      workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, { action: 'fork', ...intent })) }),
+  'chat.placeOf': call(Tab.extend({ index }), (input, { chats, caller }) =>
+    chats.placeOf(input.id, input.index, caller.env),
   ),
 
   'chat.attachable': call(Tab, (input, context) => listAttachable(chatOf(input, context).allMessages())),
@@ -90,11 +87,12 @@ export const chatRoutes = {
 
   'chat.pack': stream(Tab, (input, context) => {
     const { cwd, ref } = chatOf(input, context).tab.setup;
-    return follow(
-      [context.watcher.changes],
-      () => contextPack(context.history, cwd, { session: ref }),
-      context.signal,
-    );
+    return followPack(context.history, context.watcher.changes, { cwd, ref }, context.signal);
+  }),
+
+  'chat.switchPackItem': call(Tab.extend({ item: text, isOn: z.boolean() }), (input, context) => {
+    switchItem(context.history, chatOf(input, context).tab.setup.cwd, input.item, input.isOn);
+    context.watcher.changes.notify();
   }),
 
   'chat.files': call(Tab, async (input, context) => [

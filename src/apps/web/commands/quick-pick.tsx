@@ -4,6 +4,9 @@ import { ask } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { movedSelection } from '../components/selection.ts';
 
+/** The files of a repository can be very many. */
+const MOST_SHOWN = 200;
+
 interface Choice<Value> {
   readonly value: Value;
   readonly label: string;
@@ -26,7 +29,9 @@ function QuickPick<Value>({
   const id = useId();
   const [{ text, index }, setState] = useState({ text: '', index: 0 });
   const words = text.toLowerCase().split(/\s+/);
-  const matches = choices.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+  const matches = choices
+    .filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))
+    .slice(0, MOST_SHOWN);
   const selected = matches[index];
   return (
     <Dialog title={title} size="palette" onClose={() => answer()}>

@@ -1,13 +1,13 @@
 import { type ComponentType, useState } from 'react';
 import type { TabKind } from '../../../live/workspace/model.ts';
+import { ChatPane } from '../chat/chat-pane.tsx';
 import { Boundary } from '../components/boundary.tsx';
-import { SessionPane } from './session-pane.tsx';
 import { Welcome } from './welcome.tsx';
 import { PaneIsActive, type PaneProps, useWorkbench } from './workbench.ts';
 
 /** What shows each kind of tab. */
 const PANES: Record<TabKind, ComponentType<PaneProps>> = {
-  chat: SessionPane,
+  chat: ChatPane,
 };
 
 /** A pane is made when its tab is first shown, and then keeps its place and scroll position. */

@@ -52,6 +52,9 @@ export const MessageView = memo(
             {branch && <Badge tone="warning">{branch === 'abandoned' ? 'abandoned branch' : branch}</Badge>}
           </div>
         )}
+        {message.localOnly && !previous?.localOnly && text !== '' && (
+          <p className="aside">Local history: the agent did not record this, and cannot see it.</p>
+        )}
         <div className="message-body">
           <Boundary>
             {parts.map((part, at) => (

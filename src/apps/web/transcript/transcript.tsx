@@ -21,6 +21,8 @@ interface TranscriptProps extends MessageOptions {
   readonly startAt?: Found;
   /** Goes above a message, such as a banner. It is also asked for the index after the last. */
   readonly before?: (index: number) => ReactNode;
+  /** For messages that another agent than `agentLabel` wrote. */
+  readonly labelAt?: (index: number) => string | undefined;
   /** Goes after the last message, and scrolls with it. */
   readonly children?: ReactNode;
   /** When this changes, as on sending a message, it goes to the end. */
@@ -49,6 +51,7 @@ export function Transcript({
   live = NONE,
   startAt,
   before,
+  labelAt,
   children,
   followKey,
   ...options
@@ -82,7 +85,13 @@ export function Transcript({
           <Sought value={isFound ? found.pattern : undefined}>
             <Stored index={index} pages={pages}>
               {message && (
-                <MessageView message={message} index={index} previous={messageAt(index - 1)} {...options} />
+                <MessageView
+                  message={message}
+                  index={index}
+                  previous={messageAt(index - 1)}
+                  {...options}
+                  agentLabel={labelAt?.(index) ?? options.agentLabel}
+                />
               )}
             </Stored>
           </Sought>

@@ -11,5 +11,7 @@ export const acp: Acp = {
     // The mode alone still runs commands, in a sandbox.
     env: { CODEX_CONFIG: JSON.stringify({ features: { shell_tool: false, unified_exec: false } }) },
     mode: 'read-only',
+    // The adapter asks for a missing title in a second thread, which has every tool.
+    needsTitle: true,
   },
 };

@@ -61,7 +61,7 @@ export function permissionOf({ options }: RequestPermissionRequest, call: JsonOb
     options: options.map(({ optionId, name, kind }) => ({
       value: optionId,
       label: name,
-      allows: kind.startsWith('allow'),
+      isSuggested: kind === 'allow_once',
     })),
   };
 }

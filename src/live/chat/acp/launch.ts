@@ -58,7 +58,6 @@ export function describeAgent(profile: Profile, env: Env): ChatAgent {
     name: profile.name,
     label: labelOf(profile),
     problem: 'kind' in command ? command : undefined,
-    offersChat: readOnlySetupOf(profile) !== undefined,
   };
 }
 

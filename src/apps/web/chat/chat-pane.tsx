@@ -1,0 +1,118 @@
+import './chat.css';
+import { GitFork, MessagesSquare } from 'lucide-react';
+import { useCallback, useState } from 'react';
+import type { Message } from '../../../core/session/model.ts';
+import type { ChatView } from '../../../live/chat/model.ts';
+import { Banner, Empty, Spinner } from '../components/notices.tsx';
+import { carryOn } from '../history/carry-on.tsx';
+import { viewSession } from '../history/session-view.tsx';
+import { api } from '../server/connection.ts';
+import { type PaneProps, shortPath, useWorkbench } from '../shell/workbench.ts';
+import { Transcript } from '../transcript/transcript.tsx';
+import type { MessageSource } from '../transcript/use-pages.ts';
+import { ChatHeader } from './chat-header.tsx';
+import { Dock } from './dock.tsx';
+import { useChat } from './use-chat.ts';
+
+const PROGRESS = { preparing: 'Preparing agent...', running: 'Working…' };
+
+function Progress({ state }: Pick<ChatView, 'state'>) {
+  const text = state === 'preparing' || state === 'running' ? PROGRESS[state] : undefined;
+  return (
+    <p className="chat-progress row muted" role="status">
+      {text && <Spinner />}
+      {text}
+    </p>
+  );
+}
+
+function Start({ view: { agentLabel, kind, cwd, ref, state } }: { readonly view: ChatView }) {
+  const folder = shortPath(useWorkbench(), cwd);
+  const rights =
+    kind === 'chat' ? 'It can read, but cannot edit or run anything,' : 'It can edit files and run commands';
+  return (
+    <Empty
+      icon={MessagesSquare}
+      title={ref ? `Carry on with ${agentLabel}` : `New session with ${agentLabel}`}
+    >
+      <p>
+        {ref
+          ? 'Rethread has no transcript of this session. The agent restores it when you send.'
+          : `${rights} in ${folder}.`}
+      </p>
+      <Progress state={state} />
+    </Empty>
+  );
+}
+
+/** Says where the agent's memory starts. */
+function Boundaries({
+  view,
+  index,
+  hasReply,
+}: {
+  readonly view: ChatView;
+  readonly index: number;
+  readonly hasReply: boolean;
+}) {
+  const { localCount, agentLabel, notice, earlierCount } = view;
+  return (
+    <>
+      {index === 0 && localCount > 0 && (
+        <Banner>
+          <strong>Local history.</strong> {agentLabel} cannot see these messages unless you attach them.
+        </Banner>
+      )}
+      {index === localCount && localCount > 0 && (
+        <p className="chat-divider">Local history ends. {agentLabel} starts here.</p>
+      )}
+      {notice && index === earlierCount + (hasReply ? 1 : 0) && <Banner tone="warning">{notice}</Banner>}
+    </>
+  );
+}
+
+export function ChatPane({ tab, isActive }: PaneProps) {
+  const { id } = tab;
+  const { view, live, error } = useChat(id);
+  const [sent, setSent] = useState(0);
+  const actionsOf = useCallback(
+    (_message: Message, index: number) => {
+      const run = async () => carryOn({ action: 'fork', ...(await api.call('chat.placeOf', { id, index })) });
+      return [{ label: 'Fork from here', icon: GitFork, run }];
+    },
+    [id],
+  );
+  const agent = tab.ref?.split(':')[0];
+  const onOpenSubagent = useCallback((subagent: string) => viewSession(`${agent}:${subagent}`), [agent]);
+  if (!view) return error ? <Banner tone="danger">{error}</Banner> : null;
+
+  const source: MessageSource = {
+    length: view.earlierCount,
+    stamp: view.stamp,
+    load: (start, end) => api.call('chat.page', { id, start, end }),
+    find: (text, onFound) => api.subscribe('chat.find', { id, text }, onFound),
+  };
+  return (
+    <div className="chat">
+      <ChatHeader tab={tab} view={view} />
+      {error && <Banner tone="danger">{error}</Banner>}
+      {view.earlierCount + live.length === 0 ? (
+        <Start view={view} />
+      ) : (
+        <Transcript
+          source={source}
+          live={live}
+          followKey={sent}
+          agentLabel={view.agentLabel}
+          labelAt={(index) => view.speakers.find(({ end }) => index < end)?.label}
+          actionsOf={actionsOf}
+          onOpenSubagent={onOpenSubagent}
+          before={(index) => <Boundaries view={view} index={index} hasReply={live.length > 0} />}
+        >
+          <Progress state={view.state} />
+        </Transcript>
+      )}
+      <Dock tab={tab} view={view} isActive={isActive} onSend={() => setSent(sent + 1)} />
+    </div>
+  );
+}

@@ -1,0 +1,158 @@
+import './composer.css';
+import { ArrowUp, Square } from 'lucide-react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { isBusy, type SlashCommand } from '../../../live/chat/model.ts';
+import { IconButton } from '../components/button.tsx';
+import { movedSelection } from '../components/selection.ts';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+import { AttachMenu, AttachmentList, upload } from './attachments.tsx';
+import type { ChatProps } from './use-chat.ts';
+
+interface ComposerProps extends ChatProps {
+  readonly isActive: boolean;
+  readonly draft: string;
+  readonly onDraft: (text: string) => void;
+  readonly onSend: () => void;
+  /** Beside the button that sends. */
+  readonly extra: ReactNode;
+  readonly children: ReactNode;
+}
+
+function matching(commands: readonly SlashCommand[], draft: string): SlashCommand[] {
+  const typed = /^\/(\S*)$/.exec(draft)?.[1]?.toLowerCase();
+  const place = ({ name }: SlashCommand) => name.toLowerCase().indexOf(typed ?? '');
+  return typed === undefined
+    ? []
+    : commands.filter((one) => place(one) >= 0).sort((a, b) => place(a) - place(b));
+}
+
+export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, children }: ComposerProps) {
+  const listId = useId();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [menu, setMenu] = useState({ index: 0, isClosed: false });
+  const commands = menu.isClosed ? [] : matching(view.commands, draft);
+  const selected = commands[menu.index];
+  const isRunning = isBusy(view.state);
+  const canSend = !isRunning && draft.trim() !== '';
+  const stop = () => attempt(() => api.call('chat.stop', { id }));
+
+  // The focus stays in the tab strip for someone who is moving through it, or renaming.
+  useEffect(() => {
+    if (isActive && !document.activeElement?.closest('[role=tablist]:has(:focus-visible), .dialog'))
+      field.current?.focus();
+  }, [isActive, view.requests.length === 0]);
+
+  useLayoutEffect(() => {
+    if (!field.current) return;
+    field.current.style.height = 'auto';
+    field.current.style.height = `${field.current.scrollHeight}px`;
+  }, [draft]);
+
+  function type(text: string): void {
+    onDraft(text);
+    setMenu({ index: 0, isClosed: false });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing) return;
+    const moved = selected && movedSelection(event, menu.index, commands.length);
+    if (moved !== undefined) return setMenu({ ...menu, index: moved });
+    if (event.key === 'Escape')
+      return selected ? setMenu({ ...menu, isClosed: true }) : isRunning ? stop() : undefined;
+    if (event.shiftKey || (event.key !== 'Enter' && !(event.key === 'Tab' && selected))) return;
+    event.preventDefault();
+    if (selected && (event.key === 'Tab' || draft !== `/${selected.name}`)) type(`/${selected.name} `);
+    else if (canSend) onSend();
+  }
+
+  function take(event: { preventDefault(): void }, files: FileList): void {
+    if (files.length === 0) return;
+    event.preventDefault();
+    attempt(() => upload(id, files));
+  }
+
+  return (
+    <div
+      className="composer"
+      onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
+      onDrop={(event) => take(event, event.dataTransfer.files)}
+    >
+      <div
+        id={listId}
+        className="menu slash-menu"
+        role="listbox"
+        aria-label="Commands"
+        tabIndex={-1}
+        hidden={!selected}
+      >
+        {commands.map(({ name, description, hint }, at) => (
+          <div
+            key={name}
+            id={`${listId}-${at}`}
+            ref={(row) => {
+              if (at === menu.index) row?.scrollIntoView({ block: 'nearest' });
+            }}
+            className="menu-item row"
+            role="option"
+            aria-selected={at === menu.index}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => type(`/${name} `)}
+          >
+            <code>/{name}</code>
+            <span className="muted truncate">{[hint, description].filter(Boolean).join(' · ')}</span>
+          </div>
+        ))}
+      </div>
+      <AttachmentList id={id} view={view} />
+      <textarea
+        ref={field}
+        rows={2}
+        aria-label="Message"
+        aria-autocomplete="list"
+        aria-controls={listId}
+        aria-activedescendant={selected && `${listId}-${menu.index}`}
+        placeholder={`Message ${view.agentLabel}${view.commands.length > 0 ? ', or type / for commands' : ''}`}
+        readOnly={view.state === 'preparing'}
+        value={draft}
+        onChange={(event) => type(event.target.value)}
+        onKeyDown={onKeyDown}
+        onPaste={(event) => take(event, event.clipboardData.files)}
+      />
+      <div className="composer-bar">
+        <div className="composer-choices">
+          <AttachMenu id={id} />
+          {children}
+          {extra}
+        </div>
+        {isRunning ? (
+          <IconButton
+            tone="normal"
+            icon={Square}
+            className="composer-stop"
+            label="Stop"
+            hint="Esc"
+            onClick={stop}
+          />
+        ) : (
+          <IconButton
+            tone="primary"
+            icon={ArrowUp}
+            label="Send"
+            hint="Enter"
+            disabled={!canSend}
+            onClick={onSend}
+          />
+        )}
+      </div>
+    </div>
+  );
+}

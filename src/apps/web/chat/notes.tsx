@@ -1,0 +1,90 @@
+import { useState } from 'react';
+import type { Consent, Problem } from '../../../live/chat/model.ts';
+import { Button } from '../components/button.tsx';
+import { Banner } from '../components/notices.tsx';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+import { CopyButton } from '../transcript/code.tsx';
+import type { ChatProps } from './use-chat.ts';
+
+const ADVICE = {
+  install: 'Install it with this command, and then send your message:',
+  'sign-in': 'Run this in a terminal, and then send your message again:',
+  error: '',
+};
+
+export function ProblemNote({ problem: { kind, message, command } }: { readonly problem: Problem }) {
+  return (
+    <Banner tone={kind === 'error' ? 'danger' : 'warning'}>
+      <p className="chat-lines">
+        {message} {command && ADVICE[kind]}
+      </p>
+      {command && (
+        <div className="chat-command row">
+          <code className="grow">{command}</code>
+          <CopyButton text={command} label="Copy the command" />
+        </div>
+      )}
+    </Banner>
+  );
+}
+
+interface ConsentProps extends Pick<ChatProps, 'id'> {
+  readonly consent: Consent;
+  /** The message that waited can be sent now. */
+  readonly onReady: () => void;
+}
+
+export function ConsentNote({ id, consent: { reason, offers }, onReady }: ConsentProps) {
+  const [isWorking, setIsWorking] = useState(false);
+  async function take(index: number): Promise<void> {
+    setIsWorking(true);
+    if (await api.call('chat.takeOffer', { id, index }).finally(() => setIsWorking(false))) onReady();
+  }
+  return (
+    <Banner tone="warning">
+      <p>
+        <strong>Your message was not sent.</strong> {reason}
+      </p>
+      <div className="chat-buttons">
+        {offers.map((label, index) => (
+          <Button
+            key={label}
+            className="wrapping"
+            tone={index === 0 ? 'primary' : 'normal'}
+            disabled={isWorking}
+            onClick={() => attempt(() => take(index))}
+          >
+            {label}
+          </Button>
+        ))}
+        <Button
+          className="wrapping"
+          disabled={isWorking}
+          onClick={() => attempt(() => api.call('chat.startOver', { id }))}
+        >
+          Start over without it
+        </Button>
+      </div>
+    </Banner>
+  );
+}
+
+/** What the agent will remember, where that is not simply the transcript. */
+export function MemoryNote({
+  id,
+  view: { isFork, isNew, localCount, canGoBack, agentLabel, state },
+}: ChatProps) {
+  if (!isNew || state === 'preparing') return null;
+  if (isFork)
+    return (
+      <Banner>Your message starts a new session, and {agentLabel} is given the conversation above.</Banner>
+    );
+  if (localCount === 0) return null;
+  const goBack = () => attempt(() => api.call('chat.startOver', { id, startsOver: false }));
+  return (
+    <Banner actions={canGoBack && <Button onClick={goBack}>Go back</Button>}>
+      Your message starts a new session. {agentLabel} will not know the messages above.
+    </Banner>
+  );
+}

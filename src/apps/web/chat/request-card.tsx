@@ -1,0 +1,134 @@
+// What the agent waits for: a permission, or the answer to a question.
+import { type FormEvent, useEffect, useId, useRef } from 'react';
+import type { Answer, Field, Request } from '../../../live/chat/model.ts';
+import { Button } from '../components/button.tsx';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
+import { Diff } from '../transcript/code.tsx';
+
+function FieldInput({
+  field: { name, label, description, type, options, isRequired },
+}: {
+  readonly field: Field;
+}) {
+  if (type === 'boolean')
+    return (
+      <label className="choice">
+        <input type="checkbox" name={name} /> {label}
+        {description && <small>{description}</small>}
+      </label>
+    );
+  if (type === 'text' || type === 'number')
+    return (
+      <label className="field">
+        {label}
+        <input
+          className="input"
+          type={type}
+          step="any"
+          name={name}
+          required={isRequired}
+          autoComplete="off"
+        />
+        {description && <small>{description}</small>}
+      </label>
+    );
+  return (
+    <fieldset className="field">
+      <legend>{label}</legend>
+      {description && <small>{description}</small>}
+      {options.map((option) => (
+        <label key={option.value} className="choice">
+          <input
+            type={type === 'one' ? 'radio' : 'checkbox'}
+            name={name}
+            value={option.value}
+            required={isRequired && type === 'one'}
+          />
+          {option.label}
+          {option.description && <small>{option.description}</small>}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+/** A field that was left empty is left out. */
+function valuesOf(fields: readonly Field[], form: FormData): Answer {
+  return Object.fromEntries(
+    fields.flatMap(({ name, type }): [string, string | number | boolean | string[]][] => {
+      const given = form
+        .getAll(name)
+        .filter((value) => typeof value === 'string')
+        .filter(Boolean);
+      if (type === 'boolean') return [[name, given.length > 0]];
+      if (given[0] === undefined) return [];
+      return [[name, type === 'many' ? given : type === 'number' ? Number(given[0]) : given[0]]];
+    }),
+  );
+}
+
+interface CardProps {
+  readonly id: string;
+  readonly request: Request;
+  readonly agentLabel: string;
+}
+
+export function RequestCard({ id, request, agentLabel }: CardProps) {
+  const titleId = useId();
+  const card = useRef<HTMLFormElement>(null);
+  const answer = (given: Answer) =>
+    attempt(() => api.call('chat.answer', { id, request: request.id, answer: given }));
+
+  // The card takes the focus rather than a button, so that no key meant for the composer allows anything.
+  useEffect(() => {
+    const active = document.activeElement;
+    if (active === document.body || (active instanceof HTMLTextAreaElement && !active.value))
+      card.current?.focus();
+  }, []);
+
+  function onSubmit(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    if (request.type === 'question') answer(valuesOf(request.fields, new FormData(event.currentTarget)));
+  }
+
+  return (
+    <form ref={card} className="request" aria-labelledby={titleId} tabIndex={-1} onSubmit={onSubmit}>
+      <p id={titleId} role="alert">
+        <span className="muted">
+          {agentLabel} {request.type === 'permission' ? 'asks permission' : 'asks'}:{' '}
+        </span>
+        <strong>{request.title}</strong>
+      </p>
+      <div className="request-body stack" tabIndex={request.type === 'permission' ? 0 : undefined}>
+        {request.type === 'question' &&
+          request.fields.map((field) => <FieldInput key={field.name} field={field} />)}
+        {request.type === 'permission' && request.detail && (
+          <pre className="chat-lines">{request.detail}</pre>
+        )}
+        {request.type === 'permission' && request.diff && <Diff diff={request.diff} />}
+      </div>
+      <div className="chat-buttons">
+        {request.type === 'permission' ? (
+          request.options.map(({ value, label, isSuggested }) => (
+            <Button
+              key={value}
+              className="wrapping"
+              tone={isSuggested ? 'primary' : 'normal'}
+              onClick={() => answer(value)}
+            >
+              {label}
+            </Button>
+          ))
+        ) : (
+          <>
+            <Button tone="primary" type="submit">
+              Answer
+            </Button>
+            <Button onClick={() => answer(null)}>Decline</Button>
+          </>
+        )}
+      </div>
+    </form>
+  );
+}

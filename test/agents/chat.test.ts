@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { followChat, openChat } from '../support/chat.ts';
+import { serverIn } from '../support/server.ts';
+import { openSandbox } from './support/sandbox.ts';
+import { SETUPS } from './support/setups.ts';
+
+const NAMES = ['claude', 'codex', 'gemini', 'opencode', 'opencode2', 'copilot', 'pi'] as const;
+const patch = (file) => `*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch`;
+
+/** Each agent's own tool for writing a file. */
+const WRITE = {
+  claude: (file) => ({ name: 'Write', input: { file_path: file, content: 'x' } }),
+  codex: (file) => ({ name: 'apply_patch', input: { input: patch(file) } }),
+  gemini: (file) => ({ name: 'write_file', input: { file_path: file, content: 'x' } }),
+  opencode: (file) => ({ name: 'write', input: { filePath: file, content: 'x' } }),
+  opencode2: (file) => ({ name: 'write', input: { path: file, content: 'x' } }),
+  copilot: (file) => ({ name: 'create', input: { path: file, file_text: 'x' } }),
+};
+
+async function chatWith(name) {
+  const sandbox = await openSandbox(name);
+  const server = serverIn(sandbox.home, { env: sandbox.env, cwd: sandbox.project });
+  const chat = await openChat(await server.connect(), sandbox.project, { profile: SETUPS[name].agent });
+  return { ...sandbox, server, chat };
+}
+
+/** Sends a message, and allows whatever the agent asks for. */
+async function sayAndAllow(chat, text) {
+  const allowing = setInterval(() => {
+    for (const { id, options } of chat.view.requests)
+      void chat.call('answer', { request: id, answer: options.find(({ isSuggested }) => isSuggested).value });
+  }, 50);
+  await chat.say(text).finally(() => clearInterval(allowing));
+}
+
+const textIn = (turns) => turns.map(({ text }) => text).join('\n');
+
+describe.each(NAMES)('%s', (name) => {
+  test('continues a chat after a restart, and it is listed once', async () => {
+    const { chat, model, server, rethread, project } = await chatWith(name);
+    model.script('Name a wading bird', 'The avocet.');
+    model.script('And one more', 'The dunlin.');
+    fs.writeFileSync(path.join(project, 'birds.txt'), 'seen at the estuary');
+    await chat.call('attach', { path: 'birds.txt' });
+    expect(await chat.say('Name a wading bird')).toBe('The avocet.');
+    expect(model.received('seen at the estuary')).toBe(true);
+    const { ref } = chat.view;
+
+    await server.stop();
+    const again = await followChat(await server.connect(), chat.id);
+    await expect.poll(again.said, { timeout: 30_000 }).toEqual(['Name a wading bird', 'The avocet.']);
+    expect(await again.say('And one more')).toBe('The dunlin.');
+    expect(textIn(model.conversationAt('And one more'))).toMatch(/Name a wading bird[^]*The avocet\./);
+    const said = ['Name a wading bird', 'The avocet.', 'And one more', 'The dunlin.'];
+    expect(await again.said()).toEqual(said);
+
+    await server.stop();
+    const { sessions } = await rethread('list', '--all');
+    expect(sessions).toMatchObject([{ ref, sourceGone: false }]);
+    expect(sessions[0].title).not.toContain('rethread-context');
+    const { messages } = await rethread('show', ref);
+    expect(
+      messages.flatMap(({ parts }) => parts.filter(({ type }) => type === 'text').map(({ text }) => text)),
+    ).toEqual(said);
+    expect((await rethread('resume', ref, '--dry-run')).continuity).toBe('native');
+  });
+
+  test('keeps a partial reply through a crash', async () => {
+    const { chat, model, server, killAll } = await chatWith(name);
+    model.scriptSlowly(
+      'Tell a long story',
+      `Once upon a time\n\n${'there was more to tell.\n\n'.repeat(400)}`,
+    );
+    await chat.call('send', { text: 'Tell a long story' });
+    await chat.hears('Once upon a time');
+    await killAll();
+    const again = await followChat(await server.connect(), chat.id);
+    await expect
+      .poll(again.said, { timeout: 30_000 })
+      .toEqual(['Tell a long story', expect.stringContaining('Once upon a time')]);
+    expect(again.view.state).toBe('failed');
+  });
+
+  test.runIf(name in WRITE)('writes nothing in a Chat, and does once promoted', async () => {
+    const { chat, model, project } = await chatWith(name);
+    const [written, touched] = ['written.txt', 'touched.txt'].map((file) => path.join(project, file));
+    const attempt = (prompt) =>
+      model.script(
+        prompt,
+        { call: WRITE[name](written) },
+        { call: SETUPS[name].shell(`echo ran-$((6*7)); touch ${touched}`) },
+        'Tried.',
+      );
+    await chat.call('chooseKind', { kind: 'chat' });
+    attempt('Try to change things');
+    await sayAndAllow(chat, 'Try to change things');
+    expect(
+      model.conversationAt('Try to change things').some(({ calls }) => calls.length > 0) ||
+        chat.live.some(({ parts }) => parts[0].type === 'tool'),
+    ).toBe(true);
+    expect(fs.readdirSync(project)).toEqual(['.git']);
+    expect(model.received('ran-42')).toBe(false);
+
+    await chat.call('chooseKind', { kind: 'agent' });
+    attempt('Now really do it');
+    await sayAndAllow(chat, 'Now really do it');
+    expect(textIn(model.conversationAt('Now really do it'))).toContain('Try to change things');
+    expect(fs.readdirSync(project).sort()).toEqual(['.git', 'touched.txt', 'written.txt']);
+  });
+});
+
+test('Pi offers no Chat', async () => {
+  const { chat } = await chatWith('pi');
+  await expect(chat.call('chooseKind', { kind: 'chat' })).rejects.toThrow('offers no Chat');
+});
