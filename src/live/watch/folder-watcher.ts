@@ -2,8 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { WatchList } from './store-folders.ts';
 
-/** `isNewOrGone`: a name came or went, so the folders to watch may be others now. */
-type Listener = (name: string, isNewOrGone: boolean) => void;
+/** `isAboutFolder`: one came or went, so the folders to watch may be others now. */
+type Listener = (isAboutFolder: boolean) => void;
+
+/** With a separator at its end, a path exists only if it is a folder. */
+const isFolder = (file: string) => fs.existsSync(file + path.sep);
 
 /** Watches a list of folders, each without its subfolders. */
 export class FolderWatcher {
@@ -29,7 +32,8 @@ export class FolderWatcher {
       if (isItself) this.#drop(folder);
       // Reading a database touches its shared memory, which must not ask for another reading.
       const matters = !name?.endsWith('-shm') && (this.#list.get(folder)?.has(name ?? '') ?? true);
-      if (isItself || matters) this.#listener(name ?? '', event === 'rename');
+      if (isItself || matters)
+        this.#listener(isItself || (event === 'rename' && isFolder(path.join(folder, name ?? ''))));
     };
     try {
       this.#watchers.set(

@@ -12,6 +12,8 @@ import { storeFolders } from './store-folders.ts';
 
 /** An agent writes one message in several steps. */
 const SETTLE_MS = 40;
+/** A run is followed by a rest as long, up to this, so that a busy agent does not keep a core busy too. */
+const MAX_REST_MS = 250;
 /** Another process's commit shows a moment after its last write. */
 const LOOK_AGAIN_MS = 1000;
 /** For what no watch reports: network drives, and folders beyond the limit. */
@@ -30,7 +32,7 @@ export class HistoryWatcher {
   /** The settings now name another library. */
   isLibraryMoved = false;
   readonly #history: History;
-  readonly #stores = new FolderWatcher((_name, isNewOrGone) => void this.catchUp(isNewOrGone));
+  readonly #stores = new FolderWatcher((isAboutFolder) => void this.catchUp(isAboutFolder));
   readonly #library = new FolderWatcher(() => this.#lookSoon());
   readonly #settings = new FolderWatcher(() => this.reloadSettings());
   readonly #periodic = setInterval(() => void this.catchUp(true), PERIODIC_MS);
@@ -39,6 +41,7 @@ export class HistoryWatcher {
   #running: Promise<void> = Promise.resolve();
   #queued?: Promise<void>;
   #foldersMayDiffer = false;
+  #restUntil = 0;
   #isClosed = false;
   #progress?: Progress;
   #problems: readonly Problem[] = [];
@@ -84,9 +87,11 @@ export class HistoryWatcher {
     this.#foldersMayDiffer ||= foldersMayDiffer;
     return (this.#queued ??= this.#running =
       this.#running.then(async () => {
-        await sleep(SETTLE_MS);
+        await sleep(Math.max(SETTLE_MS, this.#restUntil - performance.now()));
         this.#queued = undefined;
+        const startedAt = performance.now();
         if (!this.#isClosed) await this.#run();
+        this.#restUntil = performance.now() + Math.min(MAX_REST_MS, performance.now() - startedAt);
       }));
   }
 

@@ -37,3 +37,11 @@ export const sessionStates = (workspaces: Workspaces): Map<string, SessionState>
       .tabs()
       .flatMap(({ tab }) => (tab.ref ? [[tab.ref, workspaces.activityOf(tab.id) ?? 'active'] as const] : [])),
   );
+
+/** Also for the sessions that were closed after a failed run. */
+export function rowStates({ storage }: History, workspaces: Workspaces): Record<string, SessionState> {
+  const failed = [...storage.library.marks.all()].flatMap(([ref, { chat }]) =>
+    chat?.hasFailed ? [[ref, 'failed'] as const] : [],
+  );
+  return Object.fromEntries<SessionState>([...failed, ...sessionStates(workspaces)]);
+}

@@ -5,7 +5,7 @@ import { Changes, follow } from '../../../live/changes.ts';
 import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
-import { sessionStates } from '../../../live/workspace/views.ts';
+import { rowStates } from '../../../live/workspace/views.ts';
 import { call, stream } from '../route.ts';
 
 const ref = z.string();
@@ -33,7 +33,7 @@ export const historyRoutes = {
       () => ({
         ...varietyOf(history),
         indexing: watcher.indexing,
-        states: Object.fromEntries(sessionStates(workspaces)),
+        states: rowStates(history, workspaces),
       }),
       signal,
     ),

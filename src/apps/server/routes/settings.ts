@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { programOf } from '../../../core/agents/profiles.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
+import { labelOf } from '../../../core/continuity/observe/target.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
 import { follow } from '../../../live/changes.ts';
 import { call, stream } from '../route.ts';
@@ -13,7 +14,7 @@ export const settingsRoutes = {
       if (agents?.of !== history.profiles) {
         const list = history.profiles.map((profile) => ({
           name: profile.name,
-          label: profile.agent?.name === profile.name ? profile.agent.label : profile.name,
+          label: labelOf(profile),
           isInstalled: programOf(profile, caller.env).file !== undefined,
         }));
         agents = { of: history.profiles, list };

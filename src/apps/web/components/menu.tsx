@@ -26,7 +26,7 @@ function Popup({
   readonly align: 'start' | 'end';
 }) {
   return (
-    <Base.Portal>
+    <Base.Portal role="region" aria-label="Menu">
       <Base.Positioner sideOffset={4} align={align} collisionPadding={8}>
         <Base.Popup className="menu">
           {entries.map((entry, at) => {

@@ -1,4 +1,5 @@
 import './controls.css';
+import { toast } from './toast.tsx';
 
 export interface Segment<Value> {
   readonly value: Value;
@@ -26,7 +27,7 @@ export function Segments<Value extends string>({ label, value, segments, onChang
           aria-pressed={segment.value === value}
           aria-disabled={segment.disabledBecause !== undefined}
           title={segment.disabledBecause}
-          onClick={() => segment.disabledBecause === undefined && onChange(segment.value)}
+          onClick={() => (segment.disabledBecause ? toast(segment.disabledBecause) : onChange(segment.value))}
         >
           {segment.label}
         </button>

@@ -1,6 +1,6 @@
 import './history.css';
 import { Ellipsis, Search, Trash2, Upload } from 'lucide-react';
-import { type KeyboardEvent, useDeferredValue, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { Shelf } from '../../../live/watch/listing.ts';
 import { ask } from '../components/ask.tsx';
 import { IconButton } from '../components/button.tsx';
@@ -56,7 +56,6 @@ function HistoryDialog({
   const row = rows[index];
   if (isCurrent && row && (row.ref !== chosen?.ref || index !== chosen.index))
     setChosen({ ref: row.ref, index });
-  const previewed = useDeferredValue(row);
 
   function refine(changes: Partial<typeof filter>): void {
     setFilter({ ...filter, limit: FIRST_ROWS, ...changes });
@@ -65,7 +64,11 @@ function HistoryDialog({
 
   function open({ ref, title, cwd, session, unavailable }: Row): void {
     if (unavailable) return setIsPreviewing(true);
-    attempt(() => restore(session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd } }));
+    attempt(() =>
+      restore(
+        session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd, workingTitle: title } },
+      ),
+    );
   }
 
   // Enter may come before the results of what was typed.
@@ -189,7 +192,7 @@ function HistoryDialog({
           </div>
         </div>
         <Preview
-          row={previewed}
+          row={row}
           onOpen={open}
           onBack={() => {
             setIsPreviewing(false);

@@ -14,7 +14,8 @@ interface NoRowsProps {
 export function NoRows({ found: { view, agent, overview }, query, shelf, isHere }: NoRowsProps) {
   const where = isHere ? ' in this folder' : '';
   if (view === 'local' && overview?.isEmpty) {
-    if (overview.indexing.progress) return <Empty icon={Clock} title="Reading your agents’ sessions" />;
+    if (!overview.indexing.isComplete && overview.indexing.problems.length === 0)
+      return <Empty icon={Clock} title="Reading your agents’ sessions" />;
     return (
       <Empty icon={Clock} title="No local sessions yet">
         <p>A session shows here as soon as any agent writes one.</p>

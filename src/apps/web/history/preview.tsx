@@ -1,8 +1,11 @@
 import { ArrowLeft, CloudOff, MessagesSquare } from 'lucide-react';
+import { useEffect, useState } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
 import { hitOf, type Row } from './session-list.tsx';
 import { SessionView, type Spot } from './session-view.tsx';
+
+const REST_MS = 60;
 
 function spotOf(row: Row): Spot | undefined {
   const hit = hitOf(row);
@@ -22,7 +25,18 @@ interface PreviewProps {
   readonly onBack: () => void;
 }
 
-export function Preview({ row, onOpen, onBack }: PreviewProps) {
+/** Follows the selection once that rests, so that typing and a held arrow key open no session on the way. */
+function useRested(row?: Row): Row | undefined {
+  const [rested, setRested] = useState(row);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(row), REST_MS);
+    return () => clearTimeout(timer);
+  }, [row?.ref]);
+  return !rested || row?.ref === rested.ref ? row : rested;
+}
+
+export function Preview({ row: selected, onOpen, onBack }: PreviewProps) {
+  const row = useRested(selected);
   const back = (
     <IconButton className="history-back" icon={ArrowLeft} label="Back to the list" onClick={onBack} />
   );

@@ -171,6 +171,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
           source={source}
           startAt={startAt}
           agentLabel={label}
+          cwd={session.cwd}
           actionsOf={actionsOf}
           onOpenSubagent={onOpenSubagent}
         />

@@ -4,7 +4,7 @@ import type { Input } from '../../client/client.ts';
 import { attempt } from '../components/toast.tsx';
 import { useNow } from '../components/use-now.ts';
 import { api } from '../server/connection.ts';
-import { useStream } from '../server/hooks.ts';
+import { useCall, useStream } from '../server/hooks.ts';
 import { useWorkbench } from '../shell/workbench.ts';
 import type { Row } from './session-list.tsx';
 
@@ -16,9 +16,13 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
   const { preferences, activeTab } = useWorkbench();
   const now = useNow();
   const { value: overview } = useStream('history.overview', undefined);
+  const { value: restored } = useCall(
+    'session.get',
+    activeTab?.ref && !activeTab.profile ? { ref: activeTab.ref } : null,
+  );
   const wantsAgent = preferences.historyView === 'agent';
   const listed = useStream('agentList.watch', {
-    profile: activeTab?.profile,
+    profile: activeTab?.profile ?? restored?.profile,
     ...(wantsAgent ? filter : { limit: 0 }),
   });
   const agent = listed.value;

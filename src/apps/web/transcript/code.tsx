@@ -73,16 +73,19 @@ export function DiffSize({ diff }: { readonly diff: string }) {
   );
 }
 
+/** One file's two header lines say the same thing twice. */
+const withOneName = (diff: string) => diff.replace(/^--- (?:a\/)?(.+)\n\+\+\+ (?:b\/)?\1$/gm, 'Index: $1');
+
 /** Of a unified diff. */
 export function Diff({ diff }: { readonly diff: string }) {
   return (
     <div className="code diff">
-      <Clipped text={diff.trimEnd()}>
+      <Clipped text={withOneName(diff.trimEnd())}>
         {(shown) => (
           <pre>
             {shown.split('\n').map((line, at, lines) => (
               <span key={at} data-line={kindOf(line, at, lines)}>
-                {line}
+                {line.replace(/^Index: /, '')}
                 {'\n'}
               </span>
             ))}

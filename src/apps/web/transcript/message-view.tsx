@@ -13,6 +13,8 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 
 export interface MessageOptions {
   readonly agentLabel: string;
+  /** The session's folder. Paths in it are shown without it. */
+  readonly cwd?: string | null;
   /** Buttons beside a message that has text, such as "Fork from here". */
   readonly actionsOf?: (
     message: Message,
@@ -30,7 +32,7 @@ interface MessageProps extends MessageOptions {
 }
 
 export const MessageView = memo(
-  ({ message, index, previous, agentLabel, actionsOf, onOpenSubagent }: MessageProps) => {
+  ({ message, index, previous, agentLabel, cwd, actionsOf, onOpenSubagent }: MessageProps) => {
     const { role, parts, time, branch } = message;
     const text = textOf(parts);
     const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
@@ -58,7 +60,13 @@ export const MessageView = memo(
         <div className="message-body">
           <Boundary>
             {parts.map((part, at) => (
-              <PartView key={at} part={part} isTyped={role === 'user'} onOpenSubagent={onOpenSubagent} />
+              <PartView
+                key={at}
+                part={part}
+                cwd={cwd}
+                isTyped={role === 'user'}
+                onOpenSubagent={onOpenSubagent}
+              />
             ))}
           </Boundary>
           {text && (

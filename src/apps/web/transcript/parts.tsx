@@ -100,13 +100,20 @@ function inputText(input: unknown): string {
     .join('\n');
 }
 
+function shortened(summary: string, cwd?: string | null): string {
+  const start = summary.slice(0, SUMMARY_LENGTH);
+  return cwd ? start.replaceAll(`${cwd}/`, '') : start;
+}
+
 interface PartProps<Kind extends Part> {
   readonly part: Kind;
+  /** Paths in it are shown without it. */
+  readonly cwd?: string | null;
   /** Takes the subagent's id. */
   readonly onOpenSubagent?: (id: string) => void;
 }
 
-function Tool({ part, onOpenSubagent }: PartProps<ToolPart>) {
+function Tool({ part, cwd, onOpenSubagent }: PartProps<ToolPart>) {
   const { name, input, output, diff, isError, images, subagent, files } = part;
   const isSought = use(Sought) !== undefined;
   const icon = subagent
@@ -118,7 +125,7 @@ function Tool({ part, onOpenSubagent }: PartProps<ToolPart>) {
         : Wrench;
   const summary = (
     <>
-      <code className="truncate">{callSummary(part).slice(0, SUMMARY_LENGTH)}</code>
+      <code className="truncate">{shortened(callSummary(part), cwd)}</code>
       {diff && <DiffSize diff={diff} />}
       {isError && <Badge tone="danger">failed</Badge>}
     </>
@@ -169,7 +176,12 @@ function Plan({ steps }: { readonly steps: readonly PlanStep[] }) {
   );
 }
 
-export function PartView({ part, isTyped, onOpenSubagent }: PartProps<Part> & { readonly isTyped: boolean }) {
+export function PartView({
+  part,
+  isTyped,
+  cwd,
+  onOpenSubagent,
+}: PartProps<Part> & { readonly isTyped: boolean }) {
   switch (part.type) {
     case 'text':
       return isTyped ? <Plain text={part.text} /> : <Markdown text={part.text} />;
@@ -180,7 +192,7 @@ export function PartView({ part, isTyped, onOpenSubagent }: PartProps<Part> & { 
         </Fold>
       );
     case 'tool':
-      return <Tool part={part} onOpenSubagent={onOpenSubagent} />;
+      return <Tool part={part} cwd={cwd} onOpenSubagent={onOpenSubagent} />;
     case 'plan':
       return part.steps.length > 0 ? <Plan steps={part.steps} /> : <Markdown text={part.text} />;
     case 'image':
