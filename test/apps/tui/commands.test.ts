@@ -14,7 +14,10 @@ async function inList() {
   const home = pickerHome(three);
   const picker = await home.opened();
   picker.press('tab');
-  const titles = () => home.cli.json('list').sessions.map(({ title }) => title);
+  const titles = () => {
+    home.cli.json('refresh');
+    return home.cli.json('list').sessions.map(({ title }) => title);
+  };
   return { ...home, picker, titles };
 }
 

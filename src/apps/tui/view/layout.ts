@@ -12,7 +12,7 @@ const WIDEST_LIST = 100;
 const PREVIEW_FROM_ROWS = 14;
 /** The search line, the rule under it and the key hints. */
 const FIXED_ROWS = 3;
-export const PREVIEW_HEADING_ROWS = 2;
+const PREVIEW_HEADING_ROWS = 2;
 
 export function layOut({ columns, rows }: Size, isZoomed: boolean): Layout {
   const body = Math.max(1, rows - FIXED_ROWS);
