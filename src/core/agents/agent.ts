@@ -2,6 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import type { Facts } from '../session/entries.ts';
 import type { Acp } from './acp.ts';
+import type { Binding } from './binding.ts';
 import type { Continuation } from './continuation.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
@@ -23,6 +24,7 @@ export interface Agent {
   /** The environment that makes it use a profile's `home` folder. */
   homeEnv(home: string): Env;
   readonly mcp: McpSupport;
+  readonly binding: Binding;
   /** Best first: where two hold one session id, the earlier format is shown. */
   readonly formats: readonly StoreFormat[];
   /** The arguments that open this very session in the agent's own interface. */

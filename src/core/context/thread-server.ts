@@ -33,17 +33,20 @@ export function threadServerForAcp(folder: string, env: Env) {
   };
 }
 
+/** Keeps a file that a launch needs in Rethread's own cache, and gives its path. */
+export function saveForLaunch(env: Env, name: string, text: string): string {
+  const file = path.join(findPlaces(env).cache, 'launch', hash('sha256', text).slice(0, 16), name);
+  createPrivateFolder(path.dirname(file));
+  if (!fs.existsSync(file)) fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
+  return file;
+}
+
 /**
  * What gives one launch of an agent's own interface the thread tools: nothing, if it takes no server per launch.
  * The project is not named, but follows the agent's folder, because some agents share a daemon among folders.
  */
 export function threadServerForLaunch(profile: Profile, env: Env): Required<LaunchAdditions> {
-  function save(name: string, text: string): string {
-    const file = path.join(findPlaces(env).cache, 'launch', hash('sha256', text).slice(0, 16), name);
-    createPrivateFolder(path.dirname(file));
-    if (!fs.existsSync(file)) fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
-    return file;
-  }
+  const save = (name: string, text: string) => saveForLaunch(env, name, text);
   const place = { env: { ...env, ...profile.env }, save };
   return { args: [], env: {}, ...profile.agent?.mcp.launch?.(thisCopy(env), place) };
 }

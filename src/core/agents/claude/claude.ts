@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { acp } from './acp.ts';
+import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { promptHistory } from './prompt-history.ts';
@@ -16,6 +17,7 @@ export const claude: Agent = {
   storeVariables: ['CLAUDE_CONFIG_DIR'],
   homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),
   mcp,
+  binding,
   formats: [transcripts, promptHistory],
   resume: ({ id, facts }) =>
     facts.promptsOnly

@@ -1,4 +1,4 @@
-import { number, string } from '../../base/json.ts';
+import { type JsonObject, number, string } from '../../base/json.ts';
 import type { Continuation, Destination, NewSession } from '../continuation.ts';
 import { isRunning } from '../toolkit/processes.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
@@ -20,20 +20,21 @@ const transcript = ({ id, title }: NewSession, to: Destination, rows: readonly o
     },
   ]);
 
+/** A process's note of its session outlives it, if it is killed. */
+export const isLive = ({ pid, procStart }: JsonObject): boolean =>
+  isRunning(number(pid) ?? 0, /^\d+$/.exec(string(procStart) ?? '')?.[0]);
+
 export const continuation: Continuation = {
   inFolder: () => [],
   fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
 
-  // It takes no lock, but each process notes its session. The note outlives a killed process.
+  // It takes no lock, but each process notes its session.
   openIn(store, id) {
     const owner = store
       .list('sessions')
       .files.filter((name) => /^\d+\.json$/.test(name))
       .map((name) => store.json(`sessions/${name}`))
-      .find(({ sessionId, pid, procStart }) => {
-        const ticks = /^\d+$/.exec(string(procStart) ?? '')?.[0];
-        return sessionId === id && isRunning(number(pid) ?? 0, ticks);
-      });
+      .find((note) => note.sessionId === id && isLive(note));
     return owner && `Claude Code (process ${number(owner.pid)})`;
   },
 

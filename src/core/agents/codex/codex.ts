@@ -1,5 +1,6 @@
 import type { Agent } from '../agent.ts';
 import { acp } from './acp.ts';
+import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { rollouts } from './rollouts.ts';
@@ -13,6 +14,7 @@ export const codex: Agent = {
   storeVariables: ['CODEX_HOME'],
   homeEnv: (home) => ({ CODEX_HOME: home }),
   mcp,
+  binding,
   formats: [rollouts],
   resume: ({ id }) => ['resume', id],
   continuation,

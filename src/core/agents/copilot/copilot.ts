@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { startWithId } from '../binding.ts';
 import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
@@ -10,6 +11,7 @@ export const copilot: Agent = {
   programs: ['copilot'],
   install: 'npm install -g @github/copilot',
   acp,
+  binding: { start: startWithId },
   storeVariables: ['COPILOT_HOME'],
   homeEnv: (home) => ({ COPILOT_HOME: home }),
   mcp,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { binding } from './binding.ts';
 import { chats } from './chats.ts';
 import { mcp } from './mcp.ts';
 import { textTranscripts, transcripts } from './transcripts.ts';
@@ -14,6 +15,7 @@ export const cursor: Agent = {
   storeVariables: ['CURSOR_CONFIG_DIR', 'CURSOR_DATA_DIR', 'XDG_CONFIG_HOME'],
   homeEnv: (home) => ({ CURSOR_CONFIG_DIR: path.resolve(home), CURSOR_DATA_DIR: path.resolve(home) }),
   mcp,
+  binding,
   formats: [chats, transcripts, textTranscripts],
   resume: ({ id, format }) =>
     format === chats.name

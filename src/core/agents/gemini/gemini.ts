@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { startWithId } from '../binding.ts';
 import { acp } from './acp.ts';
 import { chatsFormat } from './chats.ts';
 import { continuationIn } from './continuation.ts';
@@ -15,6 +16,7 @@ export const gemini: Agent = {
   install: 'npm install -g @google/gemini-cli',
   acp,
   deletesAfterDays: 30,
+  binding: { start: startWithId },
   storeVariables: ['GEMINI_CLI_HOME'],
   // The variable names the folder above the store. A profile may name either.
   homeEnv: (home) => ({ GEMINI_CLI_HOME: path.basename(home) === FOLDER ? path.dirname(home) : home }),

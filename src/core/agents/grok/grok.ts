@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Agent } from '../agent.ts';
+import { startWithId } from '../binding.ts';
 import { putBackInPlace } from '../toolkit/writing.ts';
 import { mcp } from './mcp.ts';
 import { sessionFolders } from './session-folders.ts';
@@ -10,6 +11,7 @@ export const grok: Agent = {
   programs: ['grok'],
   install: 'npm install -g @xai-official/grok',
   acp: { args: ['agent', 'stdio'], signIn: 'grok login' },
+  binding: { start: startWithId },
   storeVariables: ['GROK_HOME'],
   homeEnv: (home) => ({ GROK_HOME: path.resolve(home) }),
   mcp,

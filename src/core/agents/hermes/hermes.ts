@@ -27,6 +27,7 @@ export const hermes: Agent = {
   storeVariables: ['HERMES_HOME'],
   homeEnv: (home) => ({ HERMES_HOME: path.resolve(home) }),
   mcp,
+  binding: {},
   formats: [stateDatabase, sessionFiles],
   resume,
   continuation: { inFolder: () => [] },

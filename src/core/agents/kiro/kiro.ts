@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
+import { binding } from './binding.ts';
 import { conversations, isLatestInFolder, latestConversations } from './database.ts';
 import { eventLogs } from './event-logs.ts';
 import { mcp } from './mcp.ts';
@@ -25,6 +26,7 @@ export const kiro: Agent = {
   storeVariables: ['KIRO_HOME', 'XDG_DATA_HOME'],
   homeEnv: (home) => ({ KIRO_HOME: path.resolve(home), XDG_DATA_HOME: path.resolve(home) }),
   mcp,
+  binding,
   formats: [sessionFolders, eventLogs, conversations, latestConversations],
   resume,
   continuation: { start: (prompt, file) => ({ args: ['chat', prompt(file)] }) },

@@ -7,6 +7,8 @@ import { type Dialect, type Head, VERSION_1, VERSION_2 } from './documents.ts';
 
 const ROW_ID = /"((?:msg|prt)_\w+)(?=\\*")/g;
 
+export const sessionIdFrom = (uuid: string): string => `ses_${uuid.replaceAll('-', '').slice(-26)}`;
+
 const installed = (version: () => string) =>
   (releaseOf(version())?.major ?? 2) >= 2
     ? { format: tablesV2, dialect: VERSION_2 }
@@ -28,7 +30,7 @@ function written(
   messages: (dialect: Dialect, id: string) => JsonObject[],
 ): Written {
   const { format, dialect } = installed(to.version);
-  const id = `ses_${uuid.replaceAll('-', '').slice(-26)}`;
+  const id = sessionIdFrom(uuid);
   const head = { id, title, created: to.now, updated: to.now };
   return {
     id,

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
 import { acp } from './acp.ts';
+import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { jsonTree } from './json-tree.ts';
@@ -39,6 +40,7 @@ export const opencode: Agent = {
   // OpenCode adds `opencode` to the path, so the folder may be given with or without it.
   homeEnv: (home) => ({ XDG_DATA_HOME: path.resolve(home, path.basename(home) === 'opencode' ? '..' : '') }),
   mcp,
+  binding,
   formats: [tablesV2, tablesV1, jsonTree],
   resume,
   continuation,

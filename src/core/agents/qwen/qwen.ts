@@ -2,6 +2,7 @@ import path from 'node:path';
 import { object, string } from '../../base/json.ts';
 import { type Env, expandHome } from '../../base/places.ts';
 import type { Agent } from '../agent.ts';
+import { startWithId } from '../binding.ts';
 import { chatsFormat } from '../gemini/chats.ts';
 import { fixedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
@@ -25,6 +26,7 @@ export const qwen: Agent = {
   programs: ['qwen'],
   install: 'npm install -g @qwen-code/qwen-code',
   acp: { args: ['--acp'], signIn: 'qwen' },
+  binding: { start: startWithId },
   storeVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
   homeEnv: (home) => ({ QWEN_HOME: home, QWEN_RUNTIME_DIR: undefined }),
   // It began as a fork of Gemini CLI, and at first wrote that one's documents.

@@ -14,7 +14,7 @@ export interface LaunchAdditions {
   readonly env?: Env;
 }
 
-interface LaunchPlace {
+export interface LaunchPlace {
   readonly env: Env;
   /** Writes a file in Rethread's own cache, and gives its path. */
   readonly save: (name: string, text: string) => string;

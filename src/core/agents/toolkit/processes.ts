@@ -1,5 +1,10 @@
 import fs from 'node:fs';
 import { codeOf } from '../../base/errors.ts';
+import { StoreScan } from './store-scan.ts';
+
+// The module is loaded here, because every command loads this file.
+const printedBy = (program: string, args: readonly string[]): string =>
+  process.getBuiltinModule('node:child_process').spawnSync(program, args, { encoding: 'utf8' }).stdout ?? '';
 
 /** With `startTicks`, as Linux counts them, a later process that got the same id does not count. */
 export function isRunning(pid: number, startTicks?: string): boolean {
@@ -19,11 +24,45 @@ export function isRunning(pid: number, startTicks?: string): boolean {
 export function lockHolder(file: string): number | undefined {
   const inode = fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
   if (inode === undefined) return undefined;
-  // Loaded here, because every command loads this file.
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const pid =
     process.platform === 'linux'
       ? new RegExp(`WRITE +(\\d+) \\w+:\\w+:${inode} `).exec(fs.readFileSync('/proc/locks', 'utf8'))?.[1]
-      : spawnSync('lsof', ['-t', '--', file], { encoding: 'utf8' }).stdout?.split('\n')[0];
+      : printedBy('lsof', ['-t', '--', file]).split('\n')[0];
   return pid ? Number(pid) : undefined;
+}
+
+function childLister(): (pid: number) => number[] {
+  if (process.platform === 'linux' && fs.existsSync('/proc/thread-self/children')) {
+    const proc = new StoreScan('/proc');
+    return (pid) =>
+      proc
+        .list(`${pid}/task`)
+        .folders.flatMap((task) => proc.text(`${pid}/task/${task}/children`)?.match(/\d+/g) ?? [])
+        .map(Number);
+  }
+  const pairs = [...printedBy('/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid=']).matchAll(/(\d+) +(\d+)/g)];
+  return (pid) => pairs.flatMap(([, child, parent]) => (Number(parent) === pid ? Number(child) : []));
+}
+
+/** A process and its descendants, nearest first. */
+export function processTree(root: number): number[] {
+  const childrenOf = childLister();
+  const found = new Set([root]);
+  for (const pid of found) for (const child of childrenOf(pid)) found.add(child);
+  return [...found];
+}
+
+export function openFiles(pids: readonly number[]): string[] {
+  if (process.platform !== 'linux')
+    return printedBy('lsof', ['-Fn', '-p', pids.join()]).match(/(?<=^n).+/gm) ?? [];
+  return pids.flatMap((pid) => {
+    const folder = `/proc/${pid}/fd`;
+    try {
+      const links = new StoreScan(folder).list('').files;
+      return links.map((link) => fs.readlinkSync(`${folder}/${link}`));
+    } catch {
+      // It closed one meanwhile.
+      return [];
+    }
+  });
 }

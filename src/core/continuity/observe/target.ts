@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import type { Agent } from '../../agents/agent.ts';
 import type { Destination } from '../../agents/continuation.ts';
-import { type Profile, programOf } from '../../agents/profiles.ts';
+import { type Profile, programOf, type Store } from '../../agents/profiles.ts';
 import { RethreadError } from '../../base/errors.ts';
 import { type Env, homeOf } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
@@ -33,22 +33,18 @@ export function ownProfile({ profiles }: History, { session, origin }: Located):
   return profile ?? { name: session.agent, args: [], env: {} };
 }
 
-function chosenProfile({ profiles }: History, name: string): Profile {
+export function chosenProfile({ profiles }: History, name: string): Profile {
   const profile = profiles.find((known) => known.name === name);
   if (profile) return profile;
   const names = profiles.map((known) => known.name).join(', ');
   throw new RethreadError('usage', `No agent is called "${name}". Choose one of: ${names}.`);
 }
 
-/** The agent that is to carry on: the session's own, pointed at its store, unless `to` names another. */
-export function runnerFor(history: History, located: Located, cwd: string, to?: string): Runner {
-  const own = ownProfile(history, located);
-  const profile = to === undefined ? own : chosenProfile(history, to);
+/** `store` is that of the profile's own session, if it is to carry on with one. */
+export function runnerOf(history: History, profile: Profile, cwd: string, store?: Store): Runner {
   const { agent } = profile;
-  const isOwn = profile.name === own.name;
-  const stored = isOwn
-    ? (agent?.storeVariables ?? []).map((name) => [name, located.origin.store.env[name]] as const)
-    : [];
+  const isOwn = store !== undefined;
+  const stored = store ? (agent?.storeVariables ?? []).map((name) => [name, store.env[name]] as const) : [];
   const variables = Object.entries({ ...profile.env, ...Object.fromEntries(stored) });
   const { name, file } = programOf(profile, history.env);
   const target: Target = {
@@ -67,4 +63,11 @@ export function runnerFor(history: History, located: Located, cwd: string, to?: 
   let printed: string | undefined;
   const version = () => (printed ??= (file && spawnSync(file, ['--version'], options).stdout) || '');
   return { target, agent, destination: { cwd, env, home: homeOf(env), now: Date.now(), version } };
+}
+
+/** The agent that is to carry on: the session's own, pointed at its store, unless `to` names another. */
+export function runnerFor(history: History, located: Located, cwd: string, to?: string): Runner {
+  const own = ownProfile(history, located);
+  const profile = to === undefined ? own : chosenProfile(history, to);
+  return runnerOf(history, profile, cwd, profile.name === own.name ? located.origin.store : undefined);
 }
