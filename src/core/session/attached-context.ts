@@ -19,3 +19,6 @@ export function splitContext(part: Part): Part[] {
   });
   return typed.trim() ? [...parts, { type: 'text', text: typed.trim() }] : parts;
 }
+
+/** An agent may make a title from the start of a prompt, context and all. */
+export const beforeContext = (title: string): string => title.split(OPEN, 1)[0] ?? '';

@@ -1,4 +1,5 @@
 import { checksum } from '../base/bytes.ts';
+import { beforeContext } from './attached-context.ts';
 import { type ChunkOutline, type Facts, mergeFacts } from './entries.ts';
 import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
 import { foldOutline, type Outline, type OutlineMessage } from './outline.ts';
@@ -29,6 +30,8 @@ export interface Summary {
 }
 
 const QUARTER_HOUR = 15 * 60_000;
+
+const titleFrom = (given = '') => asTitle(beforeContext(given));
 
 const positionOf = (message: OutlineMessage | undefined) => message?.versions[0];
 
@@ -97,7 +100,7 @@ export function summarise(
   const firstPrompt = [...current, ...prompts].find(({ stub }) => stub.prompt)?.stub.prompt;
   return {
     facts,
-    title: asTitle(facts.name ?? '') || asTitle(facts.suggestedTitle ?? '') || firstPrompt || 'Untitled',
+    title: titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPrompt || 'Untitled',
     createdAt: facts.createdAt ?? times[0],
     updatedAt:
       times.length > 0 ? times.reduce((a, b) => Math.max(a, b), facts.createdAt ?? 0) : facts.updatedAt,

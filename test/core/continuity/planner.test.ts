@@ -167,7 +167,8 @@ test('whatever is wrong, a plan that may run keeps the promises', () => {
     const kinds = made.steps.map(({ kind }) => kind);
     expect(JSON.parse(JSON.stringify(made))).toEqual(made);
     expect(made.reason).toMatch(/^[^\n]+$/);
-    if (made.obstacle) return void expect(made.obstacle.choices.length).toBeGreaterThan(0);
+    expect(made.obstacle?.choices.length).not.toBe(0);
+    if (made.obstacle) return;
     if (made.continuity === 'fresh') expect(intent.fresh).toBe(true);
     if (kinds.includes('put-back') || kinds.includes('unarchive')) expect(intent.putBack).toBe(true);
     if ((intent.open ?? 'terminal') === 'terminal')

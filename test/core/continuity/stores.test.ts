@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { carryOut } from '../../../src/core/continuity/carry-out.ts';
 import { planFor } from '../../../src/core/continuity/planning.ts';
+import { wrapContext } from '../../../src/core/session/attached-context.ts';
 import { historyOf, saidIn, SETTINGS } from '../../support/history.ts';
 import { jsonLines, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -208,6 +209,14 @@ test('the command names the file that was written, however long ago the plan was
   await setTimeout(5);
   const { command } = await carryOut(history, plan);
   expect(command).toEqual(['pi', '--session', expect.toSatisfy(fs.existsSync), '--offline']);
+});
+
+test('attached context is no title, even where the agent suggests it', async () => {
+  const prompt = `${wrapContext('Earlier', 'Old words')}\nGo on`;
+  const store = claudeStore(1, [prompt, 'Yes.']);
+  const suggested = { type: 'ai-title', aiTitle: prompt.slice(0, 40) };
+  const { history } = await historyOf([], { [store.file]: [...store.rows, suggested] });
+  expect(history.session(store.ref).title).toBe('Go on');
 });
 
 test('a chat with an agent that cannot be written to gets the conversation for its first prompt', async () => {

@@ -25,7 +25,7 @@ export interface Dialect {
 }
 
 /** As OpenCode makes them: it orders messages and parts by id, and one that is taken is silently skipped. */
-export function ascendingId(prefix: string, time: number): string {
+function ascendingId(prefix: string, time: number): string {
   const order = BigInt.asUintN(48, BigInt(time) * 0x1000n)
     .toString(16)
     .padStart(12, '0');
