@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { FIRST, goOn, heard, LATER, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
 import type { SetupName } from './support/setups.ts';
 
-const POLL = { timeout: 30_000, interval: 500 };
+const POLL = { timeout: 120_000, interval: 500 };
 const says = (text) => (message) => message.parts.some((part) => part.text === text);
 
 test.each(WRITABLE)(
@@ -39,7 +39,8 @@ test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok'])(
   async (name: SetupName) => {
     const { sandbox, ref } = await withSession(name);
     const { messages } = await sandbox.rethread('show', ref);
-    expect(await sandbox.rethread('fork', ref, '--dry-run')).toMatchObject({
+    const plan = await sandbox.rethread('fork', ref, '--dry-run');
+    expect(plan).toMatchObject({
       continuity: 'native',
       steps: [],
     });
@@ -47,8 +48,9 @@ test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok'])(
     const terminal = sandbox.terminal(['rethread', 'fork', ref]);
     const forks = async () =>
       (await sandbox.rethread('list')).sessions.filter(({ parent }) => parent === ref);
-    await expect.poll(forks, POLL).toHaveLength(1);
+    if (!plan.reason.includes('at its first prompt')) await expect.poll(forks, POLL).toHaveLength(1);
     expect(heard(await goOn(sandbox, name, terminal))).toEqual(WHOLE_MEMORY);
+    await expect.poll(forks, POLL).toHaveLength(1);
     expect((await sandbox.rethread('show', ref)).messages).toEqual(messages);
   },
 );

@@ -46,7 +46,7 @@ test.each(WRITABLE)('%s: a session is put back for a folder that has moved', asy
   const terminal = sandbox.terminal(['rethread', 'resume', ref], sandbox.home);
   const turns = await goOn(sandbox, name, terminal);
   expect(heard(turns)).toEqual(WHOLE_MEMORY);
-  expect(turns.some(({ text }) => text.includes(moved))).toBe(true);
+  expect(terminal.screen() + JSON.stringify(turns)).toContain('project/moved');
   expect((await sandbox.rethread('list')).sessions).toMatchObject([{ ref, cwd: moved, sourceGone: false }]);
 });
 

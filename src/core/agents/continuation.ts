@@ -28,6 +28,8 @@ export interface Opening {
   readonly args: readonly string[];
   /** Absent if the agent picks the id. */
   readonly id?: string;
+  /** Set if the agent saves nothing before a prompt is sent. */
+  readonly isSavedLate?: boolean;
 }
 
 export interface Destination {

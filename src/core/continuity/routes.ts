@@ -48,7 +48,7 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
     const args = [...fork.args, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];
     return {
       continuity: 'native',
-      reason: `${target.label} forks its own session.`,
+      reason: `${target.label} forks its own session${fork.isSavedLate ? ', and saves the fork at its first prompt' : ''}.`,
       args,
       steps: [],
       creates: fork,

@@ -26,7 +26,11 @@ export const isLive = ({ pid, procStart }: JsonObject): boolean =>
 
 export const continuation: Continuation = {
   inFolder: () => [],
-  fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
+  fork: ({ id }, newId) => ({
+    args: ['--resume', id, '--fork-session', '--session-id', newId],
+    id: newId,
+    isSavedLate: true,
+  }),
 
   // It takes no lock, but each process notes its session.
   openIn(store, id) {
