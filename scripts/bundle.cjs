@@ -12,6 +12,10 @@ const outdir = path.resolve(root, process.argv[2] ?? 'dist');
 // The server bundles the web app anew when it is next wanted.
 fs.rmSync(path.join(outdir, 'web'), { recursive: true, force: true });
 
+// The launcher's compiled code is of the old bundle.
+for (const name of fs.existsSync(outdir) ? fs.readdirSync(outdir) : [])
+  if (name.endsWith('.cache')) fs.rmSync(path.join(outdir, name), { force: true });
+
 buildSync({
   absWorkingDir: root,
   entryPoints: {

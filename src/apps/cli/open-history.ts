@@ -7,11 +7,7 @@ export interface ReadingOptions {
   readonly refresh?: boolean;
 }
 
-/** Opens the history for one command, after picking up new conversation. */
-export async function withHistory<T>(
-  options: ReadingOptions,
-  work: (history: History) => T | Promise<T>,
-): Promise<T> {
+async function runOn<T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> {
   const history = new History(process.env);
   if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
@@ -20,5 +16,21 @@ export async function withHistory<T>(
     return await work(history);
   } finally {
     history.close();
+  }
+}
+
+/** Opens the history for one command, after picking up new conversation. Damage is repaired, and the command run again. */
+export async function withHistory<T>(
+  options: ReadingOptions,
+  work: (history: History) => T | Promise<T>,
+  repairs = 0,
+): Promise<T> {
+  try {
+    return await runOn(options, work);
+  } catch (error) {
+    const notice = repairs < 2 && (await (await import('../../core/history/repair.ts')).repairDamage(error));
+    if (!notice) throw error;
+    tell(`rethread: ${notice}`);
+    return withHistory({ refresh: true }, work, repairs + 1);
   }
 }

@@ -58,9 +58,9 @@ function addUpkeepCommands(program: Command): void {
     .option('--json', 'print the sessions, or the link, as JSON')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
 
-  readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged').action(
-    async (options) => (await import('./commands/doctor.ts')).doctor(options),
-  );
+  readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged')
+    .option('--verify', 'check every kept original, and copy damaged ones again')
+    .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 }
 
 export function createProgram(): Command {

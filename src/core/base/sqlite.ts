@@ -4,13 +4,43 @@ export type SqlValue = string | number | bigint | Uint8Array | null;
 
 const BUSY_TIMEOUT_MS = 60_000;
 
+// By message, because the driver gives no result code with the errors of `all`.
+const BUSY = /^database (?:table )?is locked/;
+const DAMAGED = /^(?:database disk image is malformed|malformed database schema|file is not a database)/;
+
+const says = (error: unknown, pattern: RegExp): error is Error =>
+  error instanceof Error && pattern.test(error.message);
+
+/** The database file that an error found to be damaged. It is a plain field, so that it crosses threads. */
+export const damagedFile = (error: unknown): string | undefined =>
+  error instanceof Error && 'damagedFile' in error ? String(error.damagedFile) : undefined;
+
 /** A connection with cached statements. Row types are the caller's promise about its own query. */
 export class Database {
+  readonly file: string;
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
 
   constructor(file: string, { readOnly = false, timeout = BUSY_TIMEOUT_MS } = {}) {
+    this.file = file;
     this.#connection = new DatabaseSync(file, { readOnly, timeout });
+  }
+
+  #guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw says(error, DAMAGED) ? Object.assign(error, { damagedFile: this.file }) : error;
+    }
+  }
+
+  /** For decoding what was stored: SQLite does not notice damage inside a value. */
+  decode<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw error instanceof Error ? Object.assign(error, { damagedFile: this.file }) : error;
+    }
   }
 
   #prepare(sql: string): StatementSyncInstance {
@@ -20,7 +50,7 @@ export class Database {
   }
 
   exec(sql: string): void {
-    this.#connection.exec(sql);
+    this.#guarded(() => this.#connection.exec(sql));
   }
 
   /** Switching modes ignores the busy timeout, so it is tried again while another process does the same. */
@@ -37,15 +67,15 @@ export class Database {
 
   /** Returns the id of the row last inserted. */
   run(sql: string, ...values: SqlValue[]): number {
-    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+    return Number(this.#guarded(() => this.#prepare(sql).run(...values)).lastInsertRowid);
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
-    return this.#prepare(sql).get(...values) as Row | undefined;
+    return this.#guarded(() => this.#prepare(sql).get(...values)) as Row | undefined;
   }
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
+    return this.#guarded(() => this.#prepare(sql).all(...values)) as Row[];
   }
 
   iterate<Row>(sql: string, ...values: SqlValue[]): Iterable<Row> {
@@ -72,7 +102,8 @@ export class Database {
 
   /** Parses a query's one JSON value. For thousands of rows this is several times quicker than `all`. */
   json<Value>(sql: string, ...values: SqlValue[]): Value {
-    return JSON.parse(this.value<string>(sql, ...values) ?? 'null') as Value;
+    const text = this.value<string>(sql, ...values) ?? 'null';
+    return this.decode(() => JSON.parse(text) as Value);
   }
 
   /** IMMEDIATE, because a deferred transaction fails at once when another process writes. */
@@ -108,7 +139,4 @@ export class Database {
   }
 }
 
-const SQLITE_BUSY = 5;
-
-export const isBusy = (error: unknown): boolean =>
-  error instanceof Error && 'errcode' in error && (Number(error.errcode) & 0xff) === SQLITE_BUSY;
+export const isBusy = (error: unknown): boolean => says(error, BUSY);

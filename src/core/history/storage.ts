@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isWithin, type Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
+import { damagedFile } from '../base/sqlite.ts';
 import { Library } from '../library/library.ts';
 import { SearchIndex } from '../search/index/search-index.ts';
 
@@ -9,6 +10,10 @@ export interface StorageConfig {
   readonly places: Places;
   readonly settings: Settings;
 }
+
+type Stage = 'conversation' | 'keeping';
+
+export const lockFileIn = (folder: string, stage: Stage): string => path.join(folder, `${stage}.lock`);
 
 /** The library and its index, with the settings that govern them. */
 export class Storage {
@@ -25,8 +30,13 @@ export class Storage {
   }
 
   /** `conversation` guards the first stage of a refresh and `keeping` the second. Take them in that order. */
-  lockFile(stage: 'conversation' | 'keeping'): string {
-    return path.join(this.library.folder, `${stage}.lock`);
+  lockFile(stage: Stage): string {
+    return lockFileIn(this.library.folder, stage);
+  }
+
+  /** Whether an error is damage in the index or the library, rather than in an agent's database. */
+  isOwnDamage(error: unknown): boolean {
+    return [this.index.file, this.library.db.file].includes(damagedFile(error) ?? '');
   }
 
   isExcluded(cwd: string | null | undefined): boolean {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Store, storeKey } from '../agents/profiles.ts';
 import { createPrivateFile } from '../base/places.ts';
 import { Database } from '../base/sqlite.ts';
+import { restoreBackup } from './backups.ts';
 import { MarkBook } from './marks.ts';
 import { migrate } from './migrations.ts';
 import { Originals } from './originals/originals.ts';
@@ -52,6 +53,8 @@ export class Library {
 
   constructor(folder: string) {
     const file = path.join(folder, 'library.db');
+    // A database that is missing or empty beside its backups was lost, not new.
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.size) restoreBackup(file);
     createPrivateFile(file);
     this.folder = folder;
     this.db = new Database(file);
@@ -114,6 +117,11 @@ export class Library {
     return new Map(
       this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]),
     );
+  }
+
+  /** Has a source copied again, from the first block at or after this offset of its originals. */
+  distrustFrom(name: string, offset: number): void {
+    this.db.run("UPDATE originals SET size = ?, stamp = '' WHERE name = ?", offset, name);
   }
 
   forgetKept(name: string): void {

@@ -1,5 +1,6 @@
 import { RethreadError } from '../base/errors.ts';
 import type { Database } from '../base/sqlite.ts';
+import { backUp } from './backups.ts';
 
 /** Forward only. A released step is never edited: add one. */
 const MIGRATIONS: readonly string[] = [
@@ -34,6 +35,7 @@ export function migrate(db: Database, file: string): void {
       `${file} was written by a newer Rethread (format ${version}). Upgrade to open it.`,
     );
   }
+  if (version > 0) backUp(db, `before-format-${MIGRATIONS.length}`);
   db.useWal();
   db.write(() => {
     for (const step of MIGRATIONS.slice(versionOf(db))) db.exec(step);

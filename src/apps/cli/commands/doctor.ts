@@ -1,4 +1,5 @@
 import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts';
+import { verifyOriginals } from '../../../core/history/repair.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { withTilde } from '../../terminal/no-history.ts';
 import { plainLine } from '../../terminal/text.ts';
@@ -27,14 +28,16 @@ function profileLines(
   ];
 }
 
-export function doctor(options: ReadingOptions): Promise<void> {
+export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<void> {
   return withHistory({ refresh: false }, async (history) => {
     const { refresher, places } = history;
     const problems =
       options.refresh === false
         ? []
         : (await withProgress((onProgress) => refresher.catchUp({ onProgress }))).problems;
-    const report = { ...diagnose(history), problems, complete: refresher.isComplete };
+    const verified = options.verify ? await verifyOriginals(history) : undefined;
+    if (verified?.damaged.some(({ outcome }) => outcome === 'lost')) process.exitCode = 1;
+    const report = { ...diagnose(history), problems, verified, complete: refresher.isComplete };
     if (options.json) return printJson(report);
     const section = (title: string, lines: readonly string[]) =>
       lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : [];
@@ -62,7 +65,14 @@ export function doctor(options: ReadingOptions): Promise<void> {
         'Other libraries. To merge one: point session.storePath at it, "export --all --full", point it back, "import"',
         report.leftBehind,
       ),
-      ...(problems.length + report.damaged.length === 0 ? ['', style.good('No damage found.')] : []),
+      ...section(
+        'Damaged originals',
+        verified?.damaged.map(({ ref, file, outcome }) => `${ref ?? file}: ${outcome}`) ?? [],
+      ),
+      ...(verified ? ['', `Checked the originals of ${counted(verified.checked, 'source')}.`] : []),
+      ...(problems.length + report.damaged.length + (verified?.damaged.length ?? 0) === 0
+        ? ['', style.good('No damage found.')]
+        : []),
     ];
     print(lines.join('\n'));
   });

@@ -73,6 +73,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       return undefined;
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;
+      if (this.#storage.isOwnDamage(error)) throw error;
       // A file that went away just now is dealt with by the next scan.
       return isMissing(error)
         ? undefined

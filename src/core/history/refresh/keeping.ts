@@ -1,4 +1,5 @@
 // The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
+import fs from 'node:fs';
 import path from 'node:path';
 import { fileBytes } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
@@ -33,6 +34,18 @@ export function isToBeKept(storage: Storage, row: SourceRow): boolean {
 export const sideFilesOf = ({ index }: Storage, row: SourceRow, declared: readonly string[]): string[] => [
   ...new Set([...declared, ...(index.sources.summary(row.id)?.outputFiles ?? [])]),
 ];
+
+const RESERVED_BYTES = 256 * 1024 * 1024;
+
+/** The agents need the disk too. Originals take about a third of their source. */
+function requireRoom(folder: string, sourceBytes: number): void {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  if (bavail * bsize >= RESERVED_BYTES + sourceBytes / 2) return;
+  const free = Math.round((bavail * bsize) / 1e6);
+  throw new Error(
+    `copying is paused, because the disk of ${folder} has only ${free} MB free. It goes on when there is room.`,
+  );
+}
 
 export function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
   for (const file of files) {
@@ -75,6 +88,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       this.#copy(row, origin, reader);
       return undefined;
     } catch (error) {
+      if (this.#storage.isOwnDamage(error)) throw error;
       const where = path.join(origin.store.root, origin.source.paths[0] ?? '');
       // Gone or unplugged: the scan tells which. The library's record stays behind, so it is copied when it is back.
       return isMissing(error) ? undefined : { where, message: `Not copied: ${messageOf(error)}` };
@@ -93,6 +107,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const { logs, facts, sideFiles } = reader.live();
     // A session deleted from a database opens as empty, which must not become its latest revision.
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;
+    requireRoom(library.folder, row.pending);
     const files = sideFilesOf(this.#storage, row, sideFiles());
     const sideStamp = reader.scan.measure(files).stamp;
     const size = keepSource(library.originalsFile(row), record?.size ?? 0, {

@@ -3,6 +3,7 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import type { Env } from '../../base/places.ts';
+import { backUpIfDue } from '../../library/backups.ts';
 import { FULL_SEGMENT } from '../../search/words/segment-table.ts';
 import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
@@ -23,6 +24,7 @@ export interface RefreshResult {
 /** Keeping this much takes less time than starting a process to do it. */
 const KEEP_AT_ONCE_BYTES = 2 * 1024 * 1024;
 const QUICK_MERGE_WORDS = 300_000;
+const QUICK_BACKUP_MS = 3_600_000;
 
 /** Brings the index and the library up to date with the agents' stores: conversation first, newest first. */
 export class Refresher {
@@ -79,7 +81,7 @@ export class Refresher {
     if (release)
       return {
         changed,
-        problems: [...problems, ...(await this.#keep(options, QUICK_MERGE_WORDS).finally(release))],
+        problems: [...problems, ...(await this.#keep(options, true).finally(release))],
       };
     await this.refreshInBackground();
     return { changed, problems };
@@ -189,8 +191,8 @@ export class Refresher {
     if (unkept.length > 0) storage.index.db.write(() => unkept.forEach((row) => sources.markPending(row.id)));
   }
 
-  /** `mergeLimit` is in words, and bounds the time that tidying the word index may add. */
-  async #keep(options: StageOptions, mergeLimit = FULL_SEGMENT): Promise<Problem[]> {
+  /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */
+  async #keep(options: StageOptions, isQuick = false): Promise<Problem[]> {
     const { sources, segments } = this.#storage.index;
     const problems = await runStage(
       keepingStage,
@@ -199,7 +201,8 @@ export class Refresher {
       sources.pendingBytes(),
       options,
     );
-    segments.compact(options.alwaysInThreads ? QUICK_MERGE_WORDS : mergeLimit);
+    segments.compact(isQuick || options.alwaysInThreads ? QUICK_MERGE_WORDS : FULL_SEGMENT);
+    backUpIfDue(this.#storage.library.db, isQuick ? QUICK_BACKUP_MS : 0);
     return problems;
   }
 }

@@ -71,7 +71,8 @@ export function rescanStores({ index, library }: Storage): void {
   for (const store of library.stores()) index.setNote(stampNote(store), '');
 }
 
-export function scanStore({ index, config }: Storage, store: Store, format: StoreFormat): ScannedStore {
+export function scanStore(storage: Storage, store: Store, format: StoreFormat): ScannedStore {
+  const { index, config } = storage;
   const scan = new StoreScan(store.root);
   const report = (messages: readonly string[]) => messages.map((message) => ({ where: store.root, message }));
   try {
@@ -88,6 +89,7 @@ export function scanStore({ index, config }: Storage, store: Store, format: Stor
     if (unplugged) return { store, problems: [unplugged] };
     return { store, sources, stamp, problems: report(scan.problems) };
   } catch (error) {
+    if (storage.isOwnDamage(error)) throw error;
     return { store, problems: report([messageOf(error)]) };
   }
 }

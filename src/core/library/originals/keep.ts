@@ -20,6 +20,7 @@ import {
 } from './originals.ts';
 
 export const BLOCK_SIZE = 256 * 1024;
+const CHAIN_LENGTH = 32;
 
 export interface Keepable {
   readonly store: Store;
@@ -86,7 +87,7 @@ class Copier {
 
   /** A power cut may have left holes in what was never flushed, so only what was can be shared. */
   #shareable(before: KeptFile | undefined): readonly Extent[] {
-    const extents = (this.#kept.isWhole && before?.extents) || [];
+    const extents = before?.extents ?? [];
     const unflushed = extents.findIndex(({ at }) => at >= this.#flushedSize);
     return unflushed < 0 ? extents : extents.slice(0, unflushed);
   }
@@ -135,12 +136,32 @@ class Copier {
     const before = this.#kept.latest?.files.get(logName(info));
     const old = before && this.#kept.bytes(before);
     if (!old || sharedSize >= old.size) return false;
+    const rest = before.extents.filter(({ end }) => end > sharedSize);
     if (bytes.size < old.size) return true;
+    if (countUnchanged(bytes, undefined, rest) === rest.length) return false;
+    if (info.shape !== 'rows') return true;
     const [was, is] = [old.read(sharedSize, old.size), bytes.read(sharedSize, bytes.size)];
-    if (info.shape !== 'rows') return !was.equals(is.subarray(0, was.length));
     const present = new Set(rowKeys(is));
     return rowKeys(was).some((key) => !present.has(key));
   }
+}
+
+/** Opening a file reads its latest chain of commits, so now and then a commit lists everything and starts a new one. */
+function linkTo(
+  { chain, latest }: Originals,
+  changes: readonly FileChange[],
+): Pick<Commit, 'previous' | 'changes'> {
+  const files = [...(latest?.files ?? [])];
+  const extentCount = files.reduce((count, [, { extents }]) => count + extents.length, 0);
+  if (chain.length < CHAIN_LENGTH + extentCount / 32) return { previous: chain.at(-1)?.at ?? 0, changes };
+  const whole = files.map(([name, { path, version, extents }]): FileChange => ({
+    name,
+    path,
+    version,
+    keep: 0,
+    add: extents.map(({ at, start, end, checksum: sum }) => [at, end - start, sum]),
+  }));
+  return { previous: 0, changes: [...whole, ...changes] };
 }
 
 /**
@@ -181,14 +202,7 @@ export function keepSource(
       changes.length === 0 &&
       JSON.stringify(state) === JSON.stringify({ facts: latest?.facts, logs: latest?.logs });
     const revision = (latest?.revision ?? 0) + (isRevision ? 1 : 0);
-    const commit: Commit = {
-      previous: kept.lastCommit,
-      revision,
-      keptAt,
-      source,
-      ...state,
-      changes,
-    };
+    const commit: Commit = { revision, keptAt, source, ...state, ...linkTo(kept, changes) };
     if (!isSame) out.append('C', pack(commit));
     return out.size;
   } finally {

@@ -11,7 +11,6 @@ import {
   unpack,
 } from '../../base/bytes.ts';
 import { isMissing, RethreadError } from '../../base/errors.ts';
-import { logName } from '../../reading/open-logs.ts';
 import type { Facts } from '../../session/entries.ts';
 import { intactPayload, readPayload, scanFrames } from './frames.ts';
 
@@ -59,14 +58,17 @@ export interface FileChange extends Omit<KeptFile, 'extents'> {
 }
 
 export interface Commit extends State {
-  /** The offset of the commit before, or 0. */
+  /** The offset of the commit that this one builds on, or 0 if it lists every file whole. */
   readonly previous: number;
   readonly changes: readonly FileChange[];
 }
 
-function applyChange(files: Map<string, KeptFile>, { name, path, version, keep, add }: FileChange): void {
-  const extents = files.get(name)?.extents.slice(0, keep) ?? [];
+type OpenFile = KeptFile & { readonly extents: Extent[] };
+
+function applyChange(files: Map<string, OpenFile>, { name, path, version, keep, add }: FileChange): void {
+  const extents = files.get(name)?.extents ?? [];
   if (extents.length < keep) return void files.delete(name);
+  extents.length = keep;
   for (const [at, length, checksum] of add) {
     const start = extents.at(-1)?.end ?? 0;
     extents.push({ at, start, end: start + length, checksum });
@@ -74,17 +76,28 @@ function applyChange(files: Map<string, KeptFile>, { name, path, version, keep, 
   files.set(name, { path, version, extents });
 }
 
+type PlacedCommit = Commit & { readonly at: number };
+
+/** The state after the last commit, if nothing that it builds on was lost. */
+function replay(chain: readonly PlacedCommit[]): Snapshot | undefined {
+  const files = new Map<string, OpenFile>();
+  for (const { changes } of chain) for (const change of changes) applyChange(files, change);
+  const last = chain.at(-1);
+  if (!last || chain[0]?.previous !== 0) return undefined;
+  const { revision, keptAt, source, facts, logs } = last;
+  return { revision, keptAt, source, facts, logs, files };
+}
+
 /** Everything kept of one source: the agent's own bytes, in every revision. The caller closes it. */
 export class Originals {
   readonly header?: OriginalsHeader;
-  /** The last state of each revision, oldest first. */
-  readonly revisions: Snapshot[] = [];
+  readonly latest?: Snapshot;
+  /** The commits that `latest` is made of, oldest first. */
+  readonly chain: readonly { readonly at: number }[] = [];
   /** Where the next frame goes. */
   readonly end: number;
-  readonly lastCommit: number = 0;
   readonly file: Bytes;
-  /** Whether a new commit can build on `latest`. */
-  isWhole = true;
+  readonly #commits: readonly number[];
   #block?: { at: number; data: Buffer };
 
   /** A missing file reads as one that holds nothing. */
@@ -96,33 +109,50 @@ export class Originals {
       this.file = bufferBytes(Buffer.alloc(0));
     }
     const { frames, end } = scanFrames(this.file);
+    const header = frames
+      .flatMap(({ kind, at }) => (kind === 'H' && intactPayload(this.file, at)) || [])
+      .at(-1);
     this.end = end;
-    for (const { kind, at } of frames) {
-      const payload = kind === 'B' ? undefined : intactPayload(this.file, at);
-      if (payload && kind === 'H') this.header = JSON.parse(payload.toString()) as OriginalsHeader;
-      if ((this.header?.version ?? 0) > ORIGINALS_VERSION) {
-        this.close();
-        throw new RethreadError('refused', `${file} was written by a newer Rethread. Upgrade to read it.`);
-      }
-      if (!payload || kind !== 'C') continue;
-      this.#apply(unpack<Commit>(payload));
-      this.lastCommit = at;
+    this.header = header && (JSON.parse(header.toString()) as OriginalsHeader);
+    if ((this.header?.version ?? 0) > ORIGINALS_VERSION) {
+      this.close();
+      throw new RethreadError('refused', `${file} was written by a newer Rethread. Upgrade to read it.`);
+    }
+    this.#commits = frames.flatMap(({ kind, at }) => (kind === 'C' ? at : []));
+    for (const at of this.#commits.toReversed()) {
+      const chain = this.#chainTo(at);
+      this.latest = replay(chain);
+      this.chain = this.latest ? chain : [];
+      if (this.latest) break;
     }
   }
 
-  #apply({ previous, changes, ...state }: Commit): void {
-    const { latest } = this;
-    // After a lost commit, the changes that follow no longer describe the files that we know.
-    const files = new Map(previous === this.lastCommit && this.isWhole ? latest?.files : []);
-    for (const change of changes) applyChange(files, change);
-    this.isWhole = state.logs.every((log) => files.has(logName(log)));
-    if (!this.isWhole) return;
-    if (latest?.revision === state.revision) this.revisions.pop();
-    this.revisions.push({ ...state, files });
+  #commitAt(at: number): PlacedCommit | undefined {
+    const payload = intactPayload(this.file, at);
+    return payload && { ...unpack<Commit>(payload), at };
   }
 
-  get latest(): Snapshot | undefined {
-    return this.revisions.at(-1);
+  #chainTo(at: number): PlacedCommit[] {
+    const chain: PlacedCommit[] = [];
+    for (
+      let commit = this.#commitAt(at);
+      commit;
+      commit = commit.previous ? this.#commitAt(commit.previous) : undefined
+    )
+      chain.push(commit);
+    return chain.reverse();
+  }
+
+  /** The last state of each revision, oldest first. Only while this is open. */
+  get revisions(): Snapshot[] {
+    if (!this.latest || this.latest.revision === 1) return this.latest ? [this.latest] : [];
+    const found = new Map<number, Snapshot>();
+    for (const at of this.#commits.toReversed()) {
+      const revision = this.#commitAt(at)?.revision;
+      const snapshot = revision === undefined || found.has(revision) ? undefined : replay(this.#chainTo(at));
+      if (snapshot) found.set(snapshot.revision, snapshot);
+    }
+    return [...found.values()].sort((a, b) => a.revision - b.revision);
   }
 
   extentData({ at, start, end }: Extent): Buffer {

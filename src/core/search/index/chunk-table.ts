@@ -70,18 +70,22 @@ export class ChunkTable {
 
   outlines(source: number): ChunkOutline[] {
     const sql = 'SELECT data FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
-    return this.#db.all<{ data: Uint8Array }>(sql, source).map(({ data }) => unpack(data));
+    return this.#db
+      .all<{ data: Uint8Array }>(sql, source)
+      .map(({ data }) => this.#db.decode(() => unpack(data)));
   }
 
   conversation(source: number): Passage[] {
     const sql = 'SELECT places, text FROM chunks JOIN passages ON chunk = id WHERE source = ? ORDER BY id';
-    return this.#db.all<StoredPassages>(sql, source).flatMap(restorePassages);
+    return this.#db
+      .all<StoredPassages>(sql, source)
+      .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
   }
 
   passages(chunk: number): Passage[] {
     return this.#db
       .all<StoredPassages>('SELECT places, text FROM passages WHERE chunk = ?', chunk)
-      .flatMap(restorePassages);
+      .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
   }
 
   /** Returns the chunk's id, which is never used again. */

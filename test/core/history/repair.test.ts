@@ -1,0 +1,106 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { Database } from '../../../src/core/base/sqlite.ts';
+import { cliIn } from '../../support/cli.ts';
+import { historyOf, saidIn } from '../../support/history.ts';
+import { jsonLines, scratchHome } from '../../support/scratch.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+
+const [gone, present] = [
+  claudeStore(1, ['Feed the marmot', 'Fed it.']),
+  claudeStore(2, ['Wash the stoat', 'Washed.']),
+];
+
+/** One session is renamed, and exists only in the library. */
+function keptHome() {
+  const home = scratchHome({ ...gone.files, ...present.files });
+  const cli = cliIn(home);
+  cli.run('rename', gone.ref, 'Zoo work');
+  fs.rmSync(path.join(home, gone.file));
+  cli.json('refresh');
+  const folder = path.join(home, '.local/share/rethread');
+  const fileLike = (pattern) =>
+    path.join(
+      folder,
+      fs.readdirSync(folder).find((name) => pattern.test(name))!,
+    );
+  return { ...cli, folder, fileLike };
+}
+
+function overwrite(file, from, length = Infinity) {
+  const bytes = fs.readFileSync(file);
+  fs.writeFileSync(file, bytes.fill(0x55, from, Math.min(bytes.length, from + length)));
+}
+
+test.each([
+  ['index', 0],
+  ['index', 8192],
+  ['library', 0],
+  ['library', 4096],
+])('a damaged %s (from byte %i) is mended by the next command, with nothing lost', (name, from) => {
+  const { run, fileLike } = keptHome();
+  overwrite(fileLike(new RegExp(`^${name}.*\\.db$`)), from);
+  const { status, stdout, stderr } = run('search', '--json', 'marmot');
+  expect({ status, stderr }).toEqual({
+    status: 0,
+    stderr: expect.stringMatching(new RegExp(`${name}.* was damaged`)),
+  });
+  expect(JSON.parse(stdout).sessions).toMatchObject([{ title: 'Zoo work', sourceGone: true }]);
+});
+
+test('a damaged library is set aside as it was, and an emptied one comes back from its backup', () => {
+  const { json, folder, fileLike } = keptHome();
+  fs.writeFileSync(fileLike(/^library\.db$/), 'not a database, but maybe precious');
+  json('list');
+  const [aside] = fs.readdirSync(path.join(folder, 'damaged'));
+  expect(fs.readFileSync(path.join(folder, 'damaged', aside, 'library.db'), 'utf8')).toContain('precious');
+  fs.truncateSync(fileLike(/^library\.db$/));
+  expect(json('show', gone.ref).session.title).toBe('Zoo work');
+});
+
+test('a library from a newer version is refused untouched', () => {
+  const { run, fileLike } = keptHome();
+  const file = fileLike(/^library\.db$/);
+  const db = new Database(file);
+  db.exec('PRAGMA user_version = 999; PRAGMA wal_checkpoint(TRUNCATE)');
+  db.close();
+  const before = fs.readFileSync(file);
+  expect(run('list')).toMatchObject({ status: 1, stderr: expect.stringContaining('newer Rethread') });
+  expect(fs.readFileSync(file).equals(before)).toBe(true);
+});
+
+test('doctor --verify copies a damaged original again, or reports it lost', () => {
+  const { run, json, folder } = keptHome();
+  expect(json('doctor', '--verify').verified).toEqual({ checked: 2, damaged: [] });
+  for (const name of fs.readdirSync(path.join(folder, 'originals/claude'))) {
+    const file = path.join(folder, 'originals/claude', name);
+    overwrite(file, fs.readFileSync(file).indexOf('RTHB') + 30, 4);
+  }
+  const { status, stdout } = run('doctor', '--verify', '--json');
+  const outcomes = Object.fromEntries(
+    JSON.parse(stdout).verified.damaged.map(({ ref, outcome }) => [ref, outcome]),
+  );
+  expect({ status, outcomes }).toEqual({
+    status: 1,
+    outcomes: { [gone.ref]: 'lost', [present.ref]: 'copied again' },
+  });
+});
+
+test('hundreds of appends leave one whole revision, and few segments', async () => {
+  const store = claudeStore(
+    1,
+    Array.from({ length: 120 }, (_, at) => `turn${at}x of many`),
+  );
+  const { history, home } = await historyOf([], { [store.file]: '' });
+  for (const row of store.rows) {
+    fs.appendFileSync(path.join(home, store.file), jsonLines([row]));
+    await history.refresher.catchUp();
+  }
+  fs.rmSync(path.join(home, store.file));
+  await history.refresher.catchUp();
+  expect(saidIn(history, store.ref)).toHaveLength(120);
+  expect(history.transcript(store.ref).revisions()).toHaveLength(1);
+  expect(history.search('"turn7x of many"').sessions).toHaveLength(1);
+  expect(history.storage.index.segments.all().length).toBeLessThan(12);
+});
