@@ -95,11 +95,15 @@ export class ChatLog {
     fs.appendFileSync(this.file, `${start}${JSON.stringify(record)}\n`, { flush });
   }
 
+  records(): ChatRecord[] {
+    const lines = this.exists ? fs.readFileSync(this.file, 'utf8').split('\n') : [];
+    return lines.map(parseJson).filter(isObject) as ChatRecord[];
+  }
+
   read(): { turns: LoggedTurn[]; title?: string } {
     const turns: LoggedTurn[] = [];
     let title: string | undefined;
-    const lines = this.exists ? fs.readFileSync(this.file, 'utf8').split('\n') : [];
-    for (const record of lines.map(parseJson).filter(isObject) as ChatRecord[]) {
+    for (const record of this.records()) {
       const turn = turns.at(-1);
       if (record.type === 'title') title = record.title;
       else if (record.type === 'prompt')

@@ -23,7 +23,7 @@ export interface Followed {
 
 /** Only these move, since the folder may hold the settings or the user's own files too. */
 const LIBRARY_ENTRY =
-  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|drafts|backups|incoming)$/;
+  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|backups|incoming)$/;
 
 const recordFile = (places: Places) => path.join(places.data, 'location.json');
 const hasLibrary = (folder: string) => fs.existsSync(path.join(folder, 'library.db'));
@@ -73,10 +73,26 @@ function moveEntry(source: string, target: string): void {
   fs.rmSync(source, { recursive: true });
 }
 
+/** Chat logs are read as stores, which are known by their folders. A prepared statement would keep the library in use. */
+function rememberChatStores(from: string, to: string): void {
+  const [old, moved] = [from, to].map(
+    (folder) => `'${path.join(folder, 'chats', path.sep).replaceAll("'", "''")}'`,
+  );
+  const db = new Database(path.join(to, 'library.db'));
+  try {
+    db.exec(`INSERT OR REPLACE INTO stores
+      SELECT replace(key, ${old}, ${moved}), json_set(store, '$.root', replace(store ->> 'root', ${old}, ${moved}))
+      FROM stores WHERE instr(store ->> 'root', ${old}) = 1`);
+  } finally {
+    db.close();
+  }
+}
+
 function finishMove(places: Places, { from, ...location }: Location): void {
   if (!from) return;
   for (const name of fs.readdirSync(from).filter((entry) => LIBRARY_ENTRY.test(entry)))
     moveEntry(path.join(from, name), path.join(location.folder, name));
+  rememberChatStores(from, location.folder);
   writeLocation(places, location);
 }
 

@@ -12,6 +12,7 @@ import {
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { markRemoved, removeContent } from '../../../src/core/history/organise/purge.ts';
 import { removalsOf } from '../../../src/core/history/organise/removable.ts';
+import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
@@ -44,8 +45,15 @@ test('a marker word is in every kind of file before deletion, and in none after'
   await history.refresher.refresh();
   expect(history.transcript(session.ref).revisions()).toHaveLength(2);
   renameSession(history, session.ref, `my ${WORD}`);
-  writeFiles(library.sessionFolder(session.ref), { 'chat.jsonl': WORD, 'attachments/a.txt': WORD });
+  writeFiles(library.sessionFolder(session.ref), { screen: WORD, 'attachments/a.txt': WORD });
   writeFiles(library.folder, { 'index-0.db-wal': WORD, 'backups/.keep': '' });
+  const log = new ChatLog(library, session.ref);
+  log.create('/home/dev/shop');
+  log.append({
+    type: 'prompt',
+    message: { id: 'p', role: 'user', parts: [{ type: 'text', text: WORD }] },
+    files: [],
+  });
   const tabs = [{ id: 't', kind: 'chat', ref: session.ref, title: WORD }];
   library.db.run('INSERT INTO workspaces VALUES (?, ?)', '/', JSON.stringify({ worktree: '/', tabs }));
   library.db.run('VACUUM INTO ?', path.join(library.folder, 'backups/earlier.db'));
@@ -60,7 +68,7 @@ test('a marker word is in every kind of file before deletion, and in none after'
     'work_words',
     'library.db-wal',
     'backups/',
-    'chat.jsonl',
+    'chats/claude/',
     'a.txt',
   ])
     expect(before).toContain(place);

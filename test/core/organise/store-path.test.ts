@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { storeKey } from '../../../src/core/agents/profiles.ts';
+import { Database } from '../../../src/core/base/sqlite.ts';
+import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { cliIn } from '../../support/cli.ts';
 import { openHistory, SETTINGS } from '../../support/history.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
@@ -38,6 +41,35 @@ test('the library follows storePath there and back, and other files stay', () =>
   expect(fs.readdirSync(path.join(home, 'vault')).filter((name) => !name.includes('.lock'))).toEqual([
     'notes.txt',
   ]);
+});
+
+test('a chat that no agent records goes on after a move', () => {
+  const { home, cli, pointAt } = homeWithLibrary();
+  // Without a prepared statement, which would keep the library in use by this process.
+  const rememberStore = (store) => {
+    const db = new Database(path.join(home, USUAL, 'library.db'));
+    db.exec(`INSERT INTO stores VALUES ('${storeKey(store)}', '${JSON.stringify(store)}')`);
+    db.close();
+  };
+  const say = (folder, text) => {
+    const log = new ChatLog({ folder: path.join(home, folder), rememberStore } as never, 'mine:1');
+    if (!log.exists) log.create(home);
+    log.append({
+      type: 'prompt',
+      message: { id: text, role: 'user', parts: [{ type: 'text', text }] },
+      files: [],
+    });
+    log.append({ type: 'end', outcome: 'done' });
+  };
+  say(USUAL, 'before');
+  cli.json('list');
+  pointAt('~/vault');
+  expect(cli.run('list').stderr).toMatch(/^rethread: Moved the library.*\n$/);
+  say('vault', 'after');
+  expect(cli.json('show', 'mine:1')).toMatchObject({
+    session: { sourceGone: false },
+    messages: [{ id: 'before' }, { id: 'after' }],
+  });
 });
 
 test.skipIf(!fs.existsSync('/dev/shm'))('it moves to another disk', () => {

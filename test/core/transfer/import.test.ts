@@ -9,6 +9,7 @@ import { parseExport } from '../../../src/core/history/import/parse.ts';
 import { Staging } from '../../../src/core/history/import/staging.ts';
 import { deleteSessions, planDeletion } from '../../../src/core/history/organise/delete.ts';
 import { renameSession, setArchived, setFavorite } from '../../../src/core/history/organise/marks.ts';
+import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
@@ -62,6 +63,20 @@ test('imported messages keep their tool calls searchable, and can be exported ag
   await importInto(second, await exportOf([store], { full: false }));
   await importInto(third, exported(second, { full: true }));
   expect(foundIds(third, 'ocelot in:tools')).toEqual([store.id]);
+});
+
+test('a full export carries what only the chat log has', async () => {
+  const [from, to] = [await fresh(session), await fresh()];
+  const log = new ChatLog(from.storage.library, session.ref);
+  log.create('/home/dev/shop');
+  log.append({
+    type: 'prompt',
+    message: { id: 'p', role: 'user', parts: [{ type: 'text', text: 'unanswered' }] },
+    after: session.rows[1].uuid,
+    files: [],
+  });
+  await importInto(to, exported(from, { full: true }));
+  expect(saidIn(to, session.ref)).toEqual([...TEXTS, 'unanswered']);
 });
 
 test('a full export reads from the agent what was never kept', async () => {

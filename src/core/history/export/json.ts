@@ -2,6 +2,7 @@
 import { findAgent } from '../../agents/agents.ts';
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import { toJson } from '../../base/plain-text.ts';
+import { ChatLog } from '../../library/chat-log.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
 import type { Catalog } from '../catalog.ts';
@@ -58,6 +59,7 @@ function* entry(
       yield* packer.packOwnFiles(listed.ref);
     };
     yield field('marks', { title, favorite, archived, parent, relation });
+    if (hasOriginals) yield* listField('chatLog', new ChatLog(library, listed.ref).records());
     yield* listField('blocks', blocks());
     yield field('ownFiles', packer.ownFiles);
     if (hasOriginals && packer.revisions.length === 0) throw new Error('Its originals are missing.');

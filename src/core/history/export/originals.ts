@@ -1,5 +1,4 @@
 // What a full export adds to a session: its originals and Rethread's own files, as shared blocks.
-import fs from 'node:fs';
 import type { LogInfo, Source } from '../../agents/agent.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { type Bytes, checksum, compress, fileBytes } from '../../base/bytes.ts';
@@ -111,7 +110,8 @@ export class SessionPacker {
 
   *packOwnFiles(ref: string): Blocks {
     const scan = new StoreScan(this.#storage.library.sessionFolder(ref));
-    for (const path of fs.existsSync(scan.root) ? scan.walk('') : [])
+    // Closing a lock's file would release it.
+    for (const path of scan.walk('').filter((file) => !file.endsWith('.lock')))
       this.ownFiles.push(yield* this.#cutAndClose({ path }, fileBytes(scan.resolve(path))));
   }
 }

@@ -1,5 +1,6 @@
 // The JSON export. docs/export.schema.json is made from this.
 import { z } from 'zod';
+import type { ChatRecord } from '../../library/chat-log.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION } from './format.ts';
 
@@ -142,6 +143,20 @@ const revision = z.object({
   files: z.array(file).describe("Logs and side files, with paths relative to the agent's store."),
 });
 
+const chatRecord = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('session'), version: z.literal(1), cwd: text, time: instant }),
+  z.object({ type: z.literal('title'), title: text }),
+  z.object({
+    type: z.literal('prompt'),
+    message: messageSchema,
+    after: text.optional(),
+    files: z.array(z.object({ path: text, digest: text })),
+  }),
+  z.object({ type: z.literal('message'), message: messageSchema }),
+  z.object({ type: z.literal('chunk'), id: text, kind: z.enum(['text', 'reasoning']), text }),
+  z.object({ type: z.literal('end'), outcome: z.enum(['done', 'cancelled', 'failed', 'interrupted']) }),
+]) satisfies z.ZodType<ChatRecord>;
+
 export const entrySchema = z.object({
   session,
   messages: z
@@ -152,7 +167,8 @@ export const entrySchema = z.object({
   originals: z
     .object({ format: name, key: text.min(1), revisions: z.array(revision).min(1).describe('Oldest first.') })
     .optional(),
-  ownFiles: z.array(file).optional().describe("Rethread's chat log, attachments and saved screens."),
+  chatLog: z.array(chatRecord).optional().describe('What Rethread recorded of chats in this session.'),
+  ownFiles: z.array(file).optional().describe("Rethread's own files of it, such as saved screens."),
   blocks: z.array(blockSchema).optional(),
 });
 

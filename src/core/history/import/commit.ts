@@ -1,7 +1,9 @@
 // An import is prepared in a folder of its own. Once its list of additions is there, it counts as made.
 import fs from 'node:fs';
 import path from 'node:path';
+import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
+import { ChatLog } from '../../library/chat-log.ts';
 import { flush, type KeptRecord, type Library } from '../../library/library.ts';
 import type { Marks } from '../../library/marks.ts';
 import { readmit } from '../organise/purge.ts';
@@ -57,10 +59,11 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
   });
   for (const { ref, kept } of additions) {
     const folder = library.sessionFolder(ref);
-    for (const target of [
-      ...(kept ? [library.originalsFile(kept)] : []),
-      ...(fs.existsSync(folder) ? [] : [folder]),
-    ]) {
+    const ownFiles = new StoreScan(stagedPath(library, folder))
+      .walk('')
+      .map((file) => path.join(folder, file));
+    const absent = [new ChatLog(library, ref).file, ...ownFiles].filter((file) => !fs.existsSync(file));
+    for (const target of kept ? [library.originalsFile(kept), ...absent] : absent) {
       if (!fs.existsSync(stagedPath(library, target))) continue;
       createPrivateFolder(path.dirname(target));
       fs.renameSync(stagedPath(library, target), target);

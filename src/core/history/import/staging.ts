@@ -1,6 +1,8 @@
 // Prepares, beside the library, all that an import adds to it.
 import fs from 'node:fs';
 import type { Store } from '../../agents/profiles.ts';
+import { createPrivateFile } from '../../base/places.ts';
+import { ChatLog } from '../../library/chat-log.ts';
 import { sourceName } from '../../library/library.ts';
 import { type Keepable, keepSource } from '../../library/originals/keep.ts';
 import { logName } from '../../reading/open-logs.ts';
@@ -126,7 +128,7 @@ export class Staging {
   }
 
   #stage(
-    { entry: { session, marks, ownFiles = [] }, spool, where }: Arrival,
+    { entry: { session, marks, ownFiles = [], chatLog = [] }, spool, where }: Arrival,
     candidate: Candidate,
   ): ImportedSession {
     const { index, library } = this.#history.storage;
@@ -144,6 +146,11 @@ export class Staging {
     const ref = twin ? refOf(twin) : isTaken ? `${plainRef}~${kept?.name.slice(0, 6)}` : session.ref;
 
     for (const file of ownFiles) spool.extract(file, this.#staged(library.sessionFolder(ref)), where);
+    if (chatLog.length > 0) {
+      const file = this.#staged(new ChatLog(library, ref).file);
+      createPrivateFile(file);
+      fs.writeFileSync(file, chatLog.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    }
     const isHandoff = session.parent && !session.parent.startsWith(`${session.agent}:`);
     this.additions.push({
       ref,
