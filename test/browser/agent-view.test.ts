@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { chatHome, openChat, scripted } from '../support/chat.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -26,7 +24,7 @@ function openWithAgent(...flags) {
 }
 
 test('an empty Local view points to the agent’s own list, which is remembered with its age', async () => {
-  const { page, home, server, visit } = await openWithAgent();
+  const { page, server, visit } = await openWithAgent();
   const { button, titles, dialog, search, preview } = await showHistory(page);
   await dialog.getByText('No local sessions yet').waitFor();
   await checkScreen(page, 'history-empty');
@@ -37,9 +35,7 @@ test('an empty Local view points to the agent’s own list, which is remembered 
   await checkScreen(page, 'history-agent');
 
   await server.stop();
-  const file = path.join(home, '.cache/rethread/agents/scripted.json');
-  const syncedAt = new Date(Date.now() - 3.5 * 3_600_000).toISOString();
-  fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), syncedAt }));
+  await page.clock.setSystemTime(Date.now() + 3.5 * 3_600_000);
   await visit(page);
   await showHistory(page);
   await dialog.getByText('Synced 3 hours ago').waitFor();

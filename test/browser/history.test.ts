@@ -35,7 +35,7 @@ test('the history lists every agent, searches as you type and previews the match
   await expect.poll(() => titles.allInnerTexts()).not.toContain('Deploy times out on staging');
   expect(await titles.allInnerTexts()).toContain('Flaky cart test on CI');
   await search.fill('is:fav');
-  await dialog.getByText('favorite', { exact: false }).first().waitFor();
+  await dialog.getByRole('status').filter({ hasText: 'is:' }).waitFor();
   await search.fill('qqqqzzzz');
   await dialog.getByText('No match in this folder').waitFor();
   await checkScreen(page, 'history-no-match');
@@ -190,7 +190,7 @@ test('a missing folder is a choice in the plan', async () => {
     claudeStore(1, ['Old project', 'Yes.'], { cwd: '/gone/away' }),
   ]);
   await (await showHistory(page)).act('Old project', 'Fork');
-  await page.getByRole('button', { name: 'Work in another folder' }).waitFor();
+  await expectTexts(page.locator(':focus'), [`Work in ${cwd} (this folder)`]);
   await checkScreen(page, 'plan-obstacle');
   await page.getByRole('button', { name: 'Work in another folder' }).click();
   await page.getByLabel('Folder', { exact: true }).fill('~/shop');

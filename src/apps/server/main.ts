@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../../core/base/errors.ts';
 import { tryLock } from '../../core/base/lock.ts';
+import { homeOf } from '../../core/base/places.ts';
 import { History } from '../../core/history/history.ts';
 import { serverFiles, writeAddress } from '../client/address.ts';
 import { SOCKET_PATH } from '../client/protocol.ts';
@@ -19,7 +20,7 @@ const MAX_FRAME_BYTES = 256 * 1024 * 1024;
 const STOP_MS = 8000;
 
 async function serve(): Promise<void> {
-  const history = new History(process.env);
+  const history = new History(process.env, homeOf(process.env));
   const files = serverFiles(history.storage.library.folder);
   const unlock = tryLock(files.lock);
   if (!unlock) return history.close();

@@ -61,6 +61,8 @@ const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
 /** Every agent's sessions, as one history. Reading never refreshes by itself: see `refresher`. */
 export class History {
   readonly env: Env;
+  /** The folder that the user is in, where that is not this process's own. */
+  readonly cwd?: string;
   readonly places: Places;
   settings: Settings;
   profiles: readonly Profile[];
@@ -70,7 +72,8 @@ export class History {
   refresher: Refresher;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
 
-  constructor(env: Env) {
+  constructor(env: Env, cwd?: string) {
+    this.cwd = cwd;
     this.env = env;
     this.places = findPlaces(env);
     const loaded = loadSettings(this.places);

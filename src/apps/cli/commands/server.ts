@@ -61,10 +61,11 @@ export async function ui(options: UiOptions): Promise<void> {
   await showLink(client, options, process.env).finally(() => client.close());
 }
 
-/** For a home that goes when this command ends: its server must not outlive it. */
+/** For a home that goes when this command ends: it takes over the signals, to stop the server first. */
 export async function uiUntilInterrupted(options: UiOptions, desktop: Env): Promise<void> {
   const interrupted = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+      process.removeAllListeners(signal).on(signal, resolve);
   });
   const client = await ensureServer(thisCommand());
   try {

@@ -27,7 +27,7 @@ async function asCaller<T>(
   asked: Intent,
   work: (history: History, intent: Intent) => T | Promise<T>,
 ): Promise<T> {
-  const history = new History(caller.env);
+  const history = new History(caller.env, caller.cwd);
   try {
     return await work(history, { ...asked, cwd: asked.cwd && expandHome(asked.cwd, history.places.home) });
   } finally {

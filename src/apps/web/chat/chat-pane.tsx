@@ -104,6 +104,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
           live={live}
           followKey={sent}
           agentLabel={view.agentLabel}
+          cwd={view.cwd}
           labelAt={(index) => view.speakers.find(({ end }) => index < end)?.label}
           actionsOf={actionsOf}
           onOpenSubagent={onOpenSubagent}

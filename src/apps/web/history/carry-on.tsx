@@ -1,4 +1,5 @@
 // Restore, fork, hand off and put back. The server plans; this shows the plan and its choices.
+import { ArrowRight } from 'lucide-react';
 import { useState } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Choice, Continuity, Intent } from '../../../core/continuity/plan.ts';
@@ -93,8 +94,15 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
             {plan.obstacle && !plan.reason.includes(plan.obstacle.message) && (
               <Banner tone="warning">{plan.obstacle.message}</Banner>
             )}
-            {plan.obstacle?.choices.map((choice) => (
-              <Button key={choice.label} className="wrapping" onClick={() => attempt(() => choose(choice))}>
+            {plan.obstacle?.choices.map((choice, at) => (
+              <Button
+                key={choice.label}
+                className="wrapping"
+                icon={ArrowRight}
+                autoFocus={at === 0}
+                data-autofocus
+                onClick={() => attempt(() => choose(choice))}
+              >
                 {choice.label}
               </Button>
             ))}
@@ -104,14 +112,15 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
       </div>
       <DialogActions>
         {(isWorking || !isCurrent) && <Spinner />}
-        <Button onClick={onClose}>Cancel</Button>
-        {!plan?.obstacle && !error && (
+        <Button data-autofocus={!plan || undefined} onClick={onClose}>
+          Cancel
+        </Button>
+        {plan && !plan.obstacle && isCurrent && (
           <Button
-            key={String(isCurrent)}
             tone="primary"
             autoFocus
             data-autofocus
-            disabled={!isCurrent || isWorking}
+            disabled={isWorking}
             onClick={() => void go().catch((cause: unknown) => setWork({ failure: messageOf(cause) }))}
           >
             {verbOf(intent)}

@@ -1,5 +1,5 @@
 import { ArrowLeft, CloudOff, MessagesSquare } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Fragment, useEffect, useState } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
 import { hitOf, type Row } from './session-list.tsx';
@@ -17,6 +17,28 @@ function spotOf(row: Row): Spot | undefined {
     isOnOtherBranch: hit.matchedBranch !== null,
   };
 }
+
+const EXAMPLES = [
+  ['"a phrase"', 'These very words'],
+  ['-word', 'Without this word'],
+  ['agent:codex', 'Of one agent'],
+  ['file:cart.ts', 'That touched a file'],
+  ['branch:main', 'On a git branch'],
+  ['after:7d', 'From the last week'],
+];
+
+const SearchHelp = () => (
+  <dl className="facts search-help" aria-label="Ways to search">
+    {EXAMPLES.map(([example, meaning]) => (
+      <Fragment key={example}>
+        <dt>
+          <code>{example}</code>
+        </dt>
+        <dd>{meaning}</dd>
+      </Fragment>
+    ))}
+  </dl>
+);
 
 interface PreviewProps {
   readonly row?: Row;
@@ -47,6 +69,7 @@ export function Preview({ row: selected, onOpen, onBack }: PreviewProps) {
       ) : (
         <>
           {back}
+          {!row && <SearchHelp />}
           {row && (
             <Empty icon={row.unavailable ? CloudOff : MessagesSquare} title={row.title}>
               <p>

@@ -25,6 +25,12 @@ const FIELDS = [
     hasLines: true,
   },
   {
+    name: 'chatArgs',
+    label: 'Arguments for a Chat',
+    help: 'Those that keep it from editing and running anything, one to a line.',
+    hasLines: true,
+  },
+  {
     name: 'env',
     label: 'Environment',
     help: 'NAME=value, one to a line. It is stored in the settings file.',
@@ -32,12 +38,13 @@ const FIELDS = [
   },
 ] as const;
 
-const textsOf = ({ base, command, home, args, acp, env = {} }: AgentSettings) => ({
+const textsOf = ({ base, command, home, args, acp, chatArgs, env = {} }: AgentSettings) => ({
   base,
   command,
   home,
   args: args?.join('\n'),
   acp: acp?.join('\n'),
+  chatArgs: chatArgs?.join('\n'),
   env: Object.entries(env)
     .map(([name, value]) => `${name}=${value}`)
     .join('\n'),
@@ -59,6 +66,7 @@ function settingsOf(form: FormData): AgentSettings {
     home: text('home'),
     args: lines('args'),
     acp: lines('acp'),
+    chatArgs: lines('chatArgs'),
     env: env && Object.fromEntries(env),
   };
 }

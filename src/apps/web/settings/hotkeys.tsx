@@ -12,6 +12,7 @@ function Hotkey({ name }: { readonly name: CommandName }) {
   const [recording, setRecording] = useState<{ problem?: string }>();
   const { title } = COMMANDS[name];
   const label = keyLabel(boundKey(name, keys));
+  const shown = recording ? 'Press keys…' : label || 'None';
 
   /** Undefined brings back the default, which another command may have taken since. */
   function bind(hotkey: string | undefined): void {
@@ -48,7 +49,7 @@ function Hotkey({ name }: { readonly name: CommandName }) {
       )}
       <Button
         className="hotkey"
-        aria-label={`${title}: ${recording ? 'press the new hotkey' : label || 'no hotkey'}`}
+        aria-label={`${title}: ${shown}`}
         data-takes-keys={recording && ''}
         data-is-unset={!label || undefined}
         onClick={({ currentTarget }) => {
@@ -58,7 +59,7 @@ function Hotkey({ name }: { readonly name: CommandName }) {
         onBlur={() => setRecording(undefined)}
         onKeyDown={record}
       >
-        {recording ? 'Press keys…' : label || 'None'}
+        {shown}
       </Button>
       {recording?.problem && (
         <p className="setting-error" role="alert">

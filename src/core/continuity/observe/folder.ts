@@ -45,7 +45,7 @@ function alternativesTo(lost: string, history: History, { session }: Located): F
     .list('')
     .folders.slice(0, KNOWN_FOLDERS)
     .map((name) => path.join(above, name));
-  const here = process.cwd();
+  const here = history.cwd ?? process.cwd();
   const known = [...new Set([here, ...recent, ...beside])].filter(isFolder);
   const offer = (why: string) => (folder: string) => ({ path: folder, why });
   const found = [
@@ -67,7 +67,7 @@ export function chosenFolder(folder: string): string {
 export function observeFolder(history: History, located: Located, chosen?: string): Folder {
   const { cwd: known } = located.session;
   const { cwd: recorded } = located.summary.facts;
-  const folder = chosen ?? known ?? process.cwd();
+  const folder = chosen ?? known ?? history.cwd ?? process.cwd();
   const exists = isFolder(folder);
   return {
     path: folder,
