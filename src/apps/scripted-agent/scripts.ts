@@ -127,7 +127,7 @@ export const SCRIPTS = [
   { name: 'write', description: 'Plan, use tools and ask to write a file', run: write },
   { name: 'ask', description: 'Ask you a question', run: ask },
   { name: 'recall', description: 'Say what the agent remembers', run: recall },
-  { name: 'slow', description: 'Stream for two minutes, or until stopped', run: slow },
+  { name: 'slow', description: 'Count for two minutes, or until stopped', run: slow },
   { name: 'fail', description: 'End the run with an error', run: fail },
   { name: 'crash', description: 'End the agent in mid-reply', run: crash },
 ];

@@ -16,6 +16,8 @@ export interface Acp {
   readonly signIn: string;
   /** Known before it was ever connected. What it says then counts for more. */
   readonly hasNoList?: true;
+  /** Finds, in the answer that opens a session, a greeting that it goes on to send as if it were a reply. */
+  readonly greetingIn?: (answer: JsonObject) => unknown;
   /** Set only where the agent itself then withholds every tool that edits or runs. */
   readonly readOnly?: ReadOnlySetup;
 }

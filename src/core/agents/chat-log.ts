@@ -8,7 +8,7 @@ export const CHAT_LOG_EXTENSION = '.jsonl';
 /** It ranks after every format of an agent's own, so it is shown only for a session that the agent did not record. */
 export const chatLogFormat: StoreFormat = {
   name: 'rethread-chat',
-  // It is not looked for: writing a log remembers its folder.
+  // Its stores are in the library, which knows them: see `chatStores`.
   root: () => '',
   *discover(scan) {
     for (const file of scan.list('').files) {

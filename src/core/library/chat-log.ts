@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CHAT_LOG_EXTENSION, chatLogFormat } from '../agents/chat-log.ts';
+import type { Store } from '../agents/profiles.ts';
+import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { createPrivateFile } from '../base/places.ts';
 import type { Message } from '../session/model.ts';
@@ -51,20 +53,29 @@ export function withChunk(message: Message | undefined, chunk: ChatRecord & { ty
   return { id: chunk.id, role: 'assistant', ...message, parts: [{ type: chunk.kind, text }] };
 }
 
+const chatsFolder = (library: Library) => path.join(library.folder, 'chats');
+
+/** Each agent's folder of logs is a store, so that a session which no agent records is in the history all the same. */
+export function chatStores(library: Library): Store[] {
+  const folder = chatsFolder(library);
+  return new StoreScan(folder).list('').folders.map((agent) => ({
+    agent,
+    format: chatLogFormat.name,
+    root: path.join(folder, agent),
+    profile: agent,
+    env: {},
+  }));
+}
+
 /** The log of one session. It is only ever appended to. */
 export class ChatLog {
   readonly file: string;
-  readonly #library: Library;
-  readonly #agent: string;
   #isOpened = false;
 
   constructor(library: Library, ref: string) {
     const [agent = '', ...id] = ref.split(':');
-    this.#library = library;
-    this.#agent = agent;
     this.file = path.join(
-      library.folder,
-      'chats',
+      chatsFolder(library),
       encodeURIComponent(agent),
       encodeURIComponent(id.join(':')) + CHAT_LOG_EXTENSION,
     );
@@ -76,13 +87,6 @@ export class ChatLog {
 
   get exists(): boolean {
     return fs.existsSync(this.file);
-  }
-
-  /** Its folder becomes a store, so that a session which no agent records is in the history all the same. */
-  create(cwd: string): void {
-    this.append({ type: 'session', version: 1, cwd, time: new Date().toISOString() });
-    const [agent, root] = [this.#agent, path.dirname(this.file)];
-    this.#library.rememberStore({ agent, format: chatLogFormat.name, root, profile: agent, env: {} });
   }
 
   /** Every record survives a crash of the process; prompts and ends also a loss of power. */

@@ -4,9 +4,9 @@ import { isWithin } from '../../core/base/places.ts';
 import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { History, Hit } from '../../core/history/history.ts';
 import { type ListedSession, readAgentList } from '../../core/library/agent-lists.ts';
+import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Session } from '../../core/session/model.ts';
 import type { AgentNote } from './agent-notes.ts';
-import { typedIn } from './prompt.ts';
 
 export interface AgentRow extends ListedSession {
   readonly title: string;
@@ -51,7 +51,7 @@ export function agentList(
     .filter(({ ref, cwd }) => !marks.get(ref)?.deleted && !storage.isExcluded(cwd))
     .map((row) => ({
       ...row,
-      title: local.get(row.ref)?.title ?? (asTitle(typedIn(row.title ?? '')) || 'Untitled'),
+      title: local.get(row.ref)?.title ?? (asTitle(beforeContext(row.title ?? '')) || 'Untitled'),
     }))
     .sort((a, b) => (b.updatedAt ?? '').localeCompare(a.updatedAt ?? ''));
   const inFolder = listed.filter(({ cwd }) => !within || (cwd !== undefined && isWithin(cwd, within)));

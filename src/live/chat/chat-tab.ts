@@ -75,7 +75,7 @@ export class ChatTab {
       ? library.marks.get(ref).chat?.isTemporary
       : !history.settings.session.autoSave;
     library.marks.set(ref, { chat: { profile, kind, chosen, isTemporary } });
-    if (!log.exists) log.create(cwd);
+    if (!log.exists) log.append({ type: 'session', version: 1, cwd, time: new Date().toISOString() });
     if (setup.ref) return { ref, log };
 
     for (const message of inherited) log.append({ type: 'message', message });

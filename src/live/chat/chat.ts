@@ -5,6 +5,7 @@ import type { Env } from '../../core/base/places.ts';
 import { selectAttachment } from '../../core/continuity/attach.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
+import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Message, type Part } from '../../core/session/model.ts';
 import { Changes } from '../changes.ts';
 import type { AgentSession } from './acp/session.ts';
@@ -15,7 +16,6 @@ import { openSession, startAgent } from './connect.ts';
 import { Conversation, countOf, type Earlier } from './conversation.ts';
 import { type ChangedFile, commandIn, isBusy, type Outgoing, type Problem, type RunState } from './model.ts';
 import { problemOf } from './problem.ts';
-import { typedIn } from './prompt.ts';
 import { Requests } from './requests.ts';
 import { checkImages, runTurn } from './run.ts';
 import type { ChatServices } from './services.ts';
@@ -186,15 +186,18 @@ export class Chat {
     );
     this.#enter('running');
     onSent();
+    // A list that cannot be had leaves the last one, with its time.
+    const sync = () =>
+      notes.sync(profileNamed(history, setup.profile), session.connection).catch(() => undefined);
+    if (!isConnected) void sync();
     void catchUp();
 
     const problem = await reply;
     if (problem) markChat(history, ref, { hasFailed: true });
     // The transcript shows any other failure.
     if (problem?.kind === 'sign-in') this.problem = problem;
-    // Only now does the agent's list have a new session. One that fails leaves the last, with its time.
-    if (!isConnected)
-      notes.sync(profileNamed(history, setup.profile), session.connection).catch(() => undefined);
+    // Only now does the agent list a new session.
+    if (!setup.ref) void sync();
     void catchUp();
     return problem !== undefined;
   }
@@ -210,7 +213,7 @@ export class Chat {
         this.changes.notify();
       },
       titled: (suggested) => {
-        const title = asTitle(typedIn(suggested));
+        const title = asTitle(beforeContext(suggested));
         if (title) this.#held?.log.append({ type: 'title', title });
       },
       ask: (ask, signal) => this.requests.ask(ask, signal),

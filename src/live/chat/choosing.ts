@@ -16,6 +16,8 @@ export async function chooseAgent(history: History, chat: Chat, name: string): P
   if (setup.profile === name) return;
   await chat.letGo();
   const kind = readOnlySetupOf(profile) ? setup.kind : 'agent';
+  if (kind !== setup.kind)
+    chat.notice = `${labelOf(profile)} offers no Chat: it can edit files and run commands.`;
   // A pending fork was planned for the other agent, so its messages are there to be attached instead.
   const local = [...setup.local, ...(setup.fork ? [setup.fork] : [])];
   chat.tab.update({ chosen: null, fork: null, local, kind }, { profile: name });

@@ -134,6 +134,8 @@ export interface ChatView {
   readonly ref?: string;
   /** The next message starts a fork, and takes the earlier messages along. */
   readonly isFork: boolean;
+  /** The agent no longer has the session. */
+  readonly isGone: boolean;
   readonly offersChat: boolean;
   /** Which agent spoke in the earlier messages before index `end`. */
   readonly speakers: readonly { readonly end: number; readonly label: string }[];

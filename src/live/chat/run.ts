@@ -1,11 +1,11 @@
 import { noticePart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { ChatLog, Outcome, SentFile } from '../../core/library/chat-log.ts';
+import { wrapContext } from '../../core/session/attached-context.ts';
 import type { Message, Part } from '../../core/session/model.ts';
 import type { AgentSession } from './acp/session.ts';
 import type { Problem } from './model.ts';
 import { problemOf } from './problem.ts';
-import { blocksOf } from './prompt.ts';
 import { newMessage, Turn } from './turn.ts';
 
 const STOPPED = noticePart('interrupt', 'Stopped.');
@@ -16,7 +16,16 @@ const ENDINGS: Readonly<Record<string, Part>> = {
   max_turn_requests: noticePart('info', 'The run reached the limit of its steps.'),
 };
 
-export interface Prompt {
+/** Attached text is wrapped rather than embedded: every agent takes that, and every reader tells it from what was typed. */
+function blocksOf(parts: readonly Part[]): object[] {
+  return parts.flatMap((part): object[] => {
+    if (part.type === 'image') return [{ type: 'image', mimeType: part.mediaType, data: part.data }];
+    if (part.type === 'context') return [{ type: 'text', text: `\n\n${wrapContext(part.label, part.text)}` }];
+    return part.type === 'text' ? [part] : [];
+  });
+}
+
+interface Prompt {
   readonly parts: readonly Part[];
   readonly files: readonly SentFile[];
   /** The id of the last message that the agent's own record has. */

@@ -34,6 +34,7 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     agentLabel: known ? labelOf(known) : profile,
     state: chat.state,
     isNew: !ref,
+    isGone: ref !== undefined && live.length === 0 && history.catalog.find(ref)?.gone === true,
     offersChat: known !== undefined && readOnlySetupOf(known) !== undefined,
     speakers: [...local, ...remembered].map((stretch, at, all) => {
       const [agent = ''] = stretch.ref.split(':');

@@ -4,7 +4,6 @@ import type { TabView } from '../../../live/workspace/views.ts';
 import { runCommand, useKeyLabels } from '../commands/commands.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu } from '../components/menu.tsx';
-import { Badge } from '../components/notices.tsx';
 import { sessionEntries } from '../history/actions.ts';
 import { SessionLinks } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
@@ -37,7 +36,6 @@ export function ChatHeader({ tab, view }: { readonly tab: TabView; readonly view
       <span className="truncate muted" title={view.cwd}>
         {shortPath(workbench, view.cwd)}
       </span>
-      {kin?.session.sourceGone && <Badge tone="warning">gone from the agent</Badge>}
       <div className="grow">{kin && <SessionLinks {...kin} />}</div>
       <div className="session-buttons">
         <IconButton

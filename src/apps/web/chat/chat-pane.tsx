@@ -14,13 +14,13 @@ import { ChatHeader } from './chat-header.tsx';
 import { Dock } from './dock.tsx';
 import { useChat } from './use-chat.ts';
 
-const PROGRESS = { preparing: 'Preparing agent...', running: 'Working…' };
+const PROGRESS = { preparing: 'Preparing agent...', running: 'Working...', waiting: 'Waiting for you' };
 
 function Progress({ state }: Pick<ChatView, 'state'>) {
-  const text = state === 'preparing' || state === 'running' ? PROGRESS[state] : undefined;
+  const text = state === 'idle' || state === 'failed' ? undefined : PROGRESS[state];
   return (
     <p className="chat-progress row muted" role="status">
-      {text && <Spinner />}
+      {text && state !== 'waiting' && <Spinner />}
       {text}
     </p>
   );
@@ -46,19 +46,17 @@ function Start({ view: { agentLabel, kind, cwd, ref, state } }: { readonly view:
 }
 
 /** Says where the agent's memory starts. */
-function Boundaries({
-  view,
-  index,
-  hasReply,
-}: {
-  readonly view: ChatView;
-  readonly index: number;
-  readonly hasReply: boolean;
-}) {
-  const { localCount, agentLabel, notice, earlierCount } = view;
+function Boundaries({ view, index }: { readonly view: ChatView; readonly index: number }) {
+  const { localCount, agentLabel, notice, earlierCount, isGone } = view;
   return (
     <>
-      {index === 0 && localCount > 0 && (
+      {index === 0 && isGone && (
+        <Banner>
+          <strong>Local history.</strong> {agentLabel} no longer has this session, and cannot see these
+          messages.
+        </Banner>
+      )}
+      {index === 0 && localCount > 0 && !isGone && (
         <Banner>
           <strong>Local history.</strong> {agentLabel} cannot see these messages unless you attach them.
         </Banner>
@@ -66,7 +64,7 @@ function Boundaries({
       {index === localCount && localCount > 0 && (
         <p className="chat-divider">Local history ends. {agentLabel} starts here.</p>
       )}
-      {notice && index === earlierCount + (hasReply ? 1 : 0) && <Banner tone="warning">{notice}</Banner>}
+      {notice && !view.isNew && index === earlierCount + 1 && <Banner tone="warning">{notice}</Banner>}
     </>
   );
 }
@@ -108,7 +106,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
           labelAt={(index) => view.speakers.find(({ end }) => index < end)?.label}
           actionsOf={actionsOf}
           onOpenSubagent={onOpenSubagent}
-          before={(index) => <Boundaries view={view} index={index} hasReply={live.length > 0} />}
+          before={(index) => <Boundaries view={view} index={index} />}
         >
           <Progress state={view.state} />
         </Transcript>

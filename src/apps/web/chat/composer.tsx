@@ -45,11 +45,12 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
   const canSend = !isRunning && draft.trim() !== '';
   const stop = () => attempt(() => api.call('chat.stop', { id }));
 
+  const isFree = isActive && view.requests.length === 0;
   // The focus stays in the tab strip for someone who is moving through it, or renaming.
   useEffect(() => {
-    if (isActive && !document.activeElement?.closest('[role=tablist]:has(:focus-visible), .dialog'))
+    if (isFree && !document.activeElement?.closest('[role=tablist]:has(:focus-visible), .dialog'))
       field.current?.focus();
-  }, [isActive, view.requests.length === 0]);
+  }, [isFree]);
 
   useLayoutEffect(() => {
     if (!field.current) return;

@@ -2,6 +2,7 @@
 import { useEffect, useState } from 'react';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
 import { type ChatView, commandIn, isBusy } from '../../../live/chat/model.ts';
+import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useCall } from '../server/hooks.ts';
@@ -58,6 +59,7 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
         {view.consent && (
           <ConsentNote id={id} consent={view.consent} onReady={() => setIsWanted(draft.trim() !== '')} />
         )}
+        {view.isNew && view.notice && <Banner tone="warning">{view.notice}</Banner>}
         <MemoryNote id={id} view={view} />
         <ChangedFiles id={id} view={view} />
         {view.showsMemoryPicker && !isBusy(view.state) && !isCommand && (

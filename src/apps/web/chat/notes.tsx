@@ -71,11 +71,12 @@ export function ConsentNote({ id, consent: { reason, offers }, onReady }: Consen
 }
 
 /** What the agent will remember, where that is not simply the transcript. */
-export function MemoryNote({
-  id,
-  view: { isFork, isNew, localCount, canGoBack, agentLabel, state },
-}: ChatProps) {
-  if (!isNew || state === 'preparing') return null;
+export function MemoryNote({ id, view }: ChatProps) {
+  const { isFork, isNew, isGone, localCount, canGoBack, agentLabel, state, consent } = view;
+  if (state === 'preparing' || consent) return null;
+  if (isGone)
+    return <Banner>{agentLabel} no longer has this session. When you send, you choose how to go on.</Banner>;
+  if (!isNew) return null;
   if (isFork)
     return (
       <Banner>Your message starts a new session, and {agentLabel} is given the conversation above.</Banner>

@@ -7,6 +7,7 @@ import { expectedStores, type Profile, type Store, storeKey } from '../../agents
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { messageOf } from '../../base/errors.ts';
 import { type Env, isWithin } from '../../base/places.ts';
+import { chatStores } from '../../library/chat-log.ts';
 import type { Storage } from '../storage.ts';
 
 export interface Problem {
@@ -35,7 +36,7 @@ export function knownStores({ library }: Storage, profiles: readonly Profile[], 
     library.rememberStore(store);
     known.set(key, store);
   }
-  return [...known.values()].filter((store) => findFormat(store));
+  return [...known.values(), ...chatStores(library)].filter((store) => findFormat(store));
 }
 
 /** An agent's usual folder that is missing was deleted. Any other may be on a disk that is not plugged in. */

@@ -56,7 +56,7 @@ export function permissionOf({ options }: RequestPermissionRequest, call: JsonOb
   return {
     type: 'permission',
     title,
-    detail: detail === title ? undefined : string(detail),
+    detail: detail === title || (tool.diff && detail === tool.files?.[0]?.path) ? undefined : string(detail),
     diff: tool.diff,
     options: options.map(({ optionId, name, kind }) => ({
       value: optionId,

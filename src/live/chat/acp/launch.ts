@@ -1,7 +1,7 @@
 // Turns a profile into the command that speaks ACP for it. Nothing is ever fetched.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ReadOnlySetup } from '../../../core/agents/acp.ts';
+import type { Acp, ReadOnlySetup } from '../../../core/agents/acp.ts';
 import { type Profile, programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { createPrivateFolder, type Env, PRIVATE_FILE } from '../../../core/base/places.ts';
@@ -10,13 +10,12 @@ import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { ChatAgent, Problem } from '../model.ts';
 import { ProblemError } from '../problem.ts';
 
-export interface Launch {
+export interface Launch extends Partial<Pick<Acp, 'signIn' | 'greetingIn'>> {
   readonly label: string;
   readonly program: string;
   readonly args: readonly string[];
   readonly env: Env;
   readonly cwd: string;
-  readonly signIn?: string;
   /** Set for a Chat. */
   readonly readOnly?: ReadOnlySetup;
 }
@@ -65,7 +64,8 @@ export function planLaunch(profile: Profile, env: Env, cwd: string): Launch {
   const command = commandOf(profile, env);
   if ('kind' in command) throw new ProblemError(command);
   if (!fs.existsSync(cwd)) throw new RethreadError('unavailable', `The folder is gone: ${cwd}`);
-  return { ...command, cwd, label: labelOf(profile), signIn: profile.agent?.acp.signIn };
+  const { signIn, greetingIn } = profile.agent?.acp ?? {};
+  return { ...command, cwd, label: labelOf(profile), signIn, greetingIn };
 }
 
 /** The same launch for a Chat. `folder` takes a file that the agent needs for that. */

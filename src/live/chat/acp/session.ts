@@ -31,6 +31,7 @@ export class AgentSession {
   readonly #mcpServers: readonly object[];
   /** Set only during a prompt: what comes at other times is a replay or a greeting. */
   #reply?: ReplyListener;
+  #greeting?: string;
 
   constructor(launch: Launch, mcpServers: readonly object[], listener: SessionListener) {
     this.#listener = listener;
@@ -72,7 +73,7 @@ export class AgentSession {
       case 'session_info_update':
         return typeof update.title === 'string' ? this.#listener.titled(update.title) : undefined;
       default:
-        this.#reply?.update(update);
+        if (!this.#greeting || object(update.content).text !== this.#greeting) this.#reply?.update(update);
     }
   }
 
@@ -97,12 +98,13 @@ export class AgentSession {
 
   /** `sessionId` is the session to resume, load or fork. */
   async open(how: 'new' | 'resume' | 'load' | 'fork', sessionId?: string): Promise<void> {
-    const { cwd, readOnly, label } = this.connection.launch;
+    const { cwd, readOnly, label, greetingIn } = this.connection.launch;
     const params = { sessionId, cwd, mcpServers: this.#mcpServers, _meta: readOnly?.meta };
     const answer = await this.connection.request(`session/${how}`, params);
     const id = how === 'new' || how === 'fork' ? string(answer.sessionId) : sessionId;
     if (!id) throw new RethreadError('refused', `${label} gave its new session no id.`);
     this.id = id;
+    this.#greeting = string(greetingIn?.(answer));
     this.#takeChoices(answer);
   }
 
