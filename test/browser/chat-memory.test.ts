@@ -45,7 +45,7 @@ test.each([
   await say('one', 'You said');
   expect(await pickerIn(pane).count()).toBe(before);
   await choose('Agent', 'other');
-  await sees('will not know the messages above');
+  await sees('Your message starts a new session.');
   expect(await pickerIn(pane).count()).toBe(after);
 });
 

@@ -34,7 +34,9 @@ export function PackButton({
         title="What goes with every message"
         onClick={() => setIsOpen(true)}
       >
-        {tokens > 0 ? `Context: ${aboutTokens(tokens)}` : 'No context'}
+        <span data-is-empty={tokens === 0}>
+          {tokens > 0 ? `Context: ${aboutTokens(tokens)}` : 'No context'}
+        </span>
       </Button>
       {isOpen && (
         <Dialog title="Sent with every message" onClose={() => setIsOpen(false)}>

@@ -33,10 +33,7 @@ interface PickProps {
 function PickDialog({ id, initial, answer }: PickProps) {
   const { value: messages = [] } = useCall('chat.attachable', { id });
   const [picked, setPicked] = useState(initial);
-  const tokens = messages.reduce(
-    (sum, message) => sum + (picked.includes(message.id) ? message.tokens : 0),
-    0,
-  );
+  const tokens = useCall('chat.memory', { id, memory: { picked } }).value?.tokens ?? 0;
   return (
     <Dialog title="Attach earlier messages" onClose={() => answer()}>
       <div className="dialog-body memory-list">

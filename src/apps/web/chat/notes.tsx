@@ -85,7 +85,8 @@ export function MemoryNote({ id, view }: ChatProps) {
   const goBack = () => attempt(() => api.call('chat.startOver', { id, startsOver: false }));
   return (
     <Banner actions={canGoBack && <Button onClick={goBack}>Go back</Button>}>
-      Your message starts a new session. {agentLabel} will not know the messages above.
+      Your message starts a new session. {agentLabel} will{' '}
+      {view.showsMemoryPicker ? 'know only what you attach' : 'not know the messages above'}.
     </Banner>
   );
 }

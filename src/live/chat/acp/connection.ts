@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as acp from '@agentclientprotocol/sdk';
 import { VERSION } from '../../../core/base/build.ts';
-import { codeOf, messageOf, RethreadError } from '../../../core/base/errors.ts';
+import { codeOf, RethreadError } from '../../../core/base/errors.ts';
 import { flatText, isObject, type JsonObject, object, objects, string } from '../../../core/base/json.ts';
 import { ProblemError } from '../problem.ts';
 import type { Launch } from './launch.ts';
@@ -110,7 +110,8 @@ export class Connection {
         cause: error,
       });
     }
-    const text = [...new Set([messageOf(error), flatText(error.data)])].filter(Boolean).join(': ');
+    const detail = flatText(error.data);
+    const text = error.message.includes(detail) ? error.message : `${error.message}: ${detail}`;
     if (codeOf(error) !== SIGN_IN_NEEDED) return new RethreadError('refused', text, { cause: error });
     const advice = objects(this.#hello.authMethods).flatMap(
       ({ name, description }) => string(description ?? name) ?? [],

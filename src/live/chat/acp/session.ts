@@ -127,11 +127,13 @@ export class AgentSession {
       if (choice && wanted && wanted !== choice.value && !(readOnly && choice.category === 'mode'))
         await this.choose(choice, wanted);
     }
-    if (!readOnly?.mode) return;
     const mode = this.choiceOf('mode');
-    if (!mode?.options.some(({ value }) => value === readOnly.mode))
+    const offered = mode?.options.map(({ value }) => value) ?? [];
+    if (readOnly?.mode && !offered.includes(readOnly.mode))
       throw new RethreadError('refused', `This ${label} has no read-only mode, so it cannot hold a Chat.`);
-    await this.choose(mode, readOnly.mode);
+    // A promoted session may still be in a mode that only its Chat had.
+    const needed = readOnly?.mode ?? (mode?.value && !offered.includes(mode.value) ? offered[0] : undefined);
+    if (mode && needed) await this.choose(mode, needed);
   }
 
   /** Resolves with the agent's reason for stopping. */
