@@ -217,6 +217,7 @@ test.each([
   ['is not UTF-8', (text) => Buffer.from(text, 'latin1')],
   ['is cut short', (text) => text.slice(0, -40)],
   ['Line 2 is not valid JSON', (text) => text.replace('"sessions":', '"sessions";')],
+  ['Line 1 is not valid JSON', () => '{"format": "rethread-export",}'],
   ['nested more than 256 deep', () => '['.repeat(100_000)],
   ['version 2, from a newer Rethread', (text) => text.replace('"version":1', '"version":2')],
   ['exportedAt is missing', edited((_, __, file) => delete file.exportedAt)],

@@ -27,6 +27,7 @@ class ExportParser {
   #held = { characters: 0, values: 0 };
   #line = 1;
   #depth = 0;
+  #hasBegun = false;
   /** Tells this program's errors from the JSON parser's. */
   #isHandling = false;
 
@@ -35,6 +36,7 @@ class ExportParser {
     this.#onEntry = onEntry;
     this.#json.onToken = ({ value, token }) => {
       if (token <= TokenType.RIGHT_BRACKET) this.#depth += value === '{' || value === '[' ? 1 : -1;
+      this.#hasBegun ||= this.#depth > 0;
       if (this.#depth > MAX_DEPTH)
         throw new Fault(`Line ${this.#line}`, `is nested more than ${MAX_DEPTH} deep`);
     };
@@ -86,11 +88,11 @@ class ExportParser {
         this.#json.write(piece);
       } catch (error) {
         if (this.#isHandling || error instanceof Fault) throw error;
-        if (this.#line === 1 && this.#depth === 0) throw new Fault('The file', NOT_AN_EXPORT);
+        if (!this.#hasBegun) throw new Fault('The file', NOT_AN_EXPORT);
         throw new Fault(
           `Line ${this.#line}`,
           `is not valid JSON: ${messageOf(error)
-            .replace(/ (?:at position|in state) .*/s, '')
+            .replace(/ (?:at (?:chunk )?position|in state) .*/s, '')
             .slice(0, 80)}`,
         );
       }
