@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/bundle-first.ts',
     projects: [
-      { test: { name: 'quick', include: ['test/{core,live,apps}/**/*.test.ts'], testTimeout: 60_000 } },
+      { test: { name: 'quick', include: ['test/{core,live,apps,bench}/**/*.test.ts'], testTimeout: 60_000 } },
       {
         test: {
           name: 'browser',

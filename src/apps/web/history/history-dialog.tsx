@@ -117,7 +117,7 @@ function HistoryDialog({
   );
   return (
     <Dialog title="History" size="large" header={header} onClose={onClose}>
-      <div className="history" data-shows={isPreviewing && row ? 'preview' : 'list'}>
+      <div className="history" aria-busy={!isCurrent} data-shows={isPreviewing && row ? 'preview' : 'list'}>
         <div className="history-side">
           <div className="history-filters">
             <div className="search-field">

@@ -1,0 +1,97 @@
+// Writes a home of made-up Claude Code (70%) and Codex (30%) sessions. The same arguments give the same bytes.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { claudeWriter } from './claude.ts';
+import { codexWriter } from './codex.ts';
+import { type Needle, Needles, NEEDLES_FILE } from './needles.ts';
+import { createRandom, type Random } from './random.ts';
+import { Recording, type ToolCall, type Writer } from './recording.ts';
+import { createText, type Text } from './text.ts';
+import { createVocabulary, TERMS } from './vocabulary.ts';
+
+const MEAN_BYTES = 475_000;
+const HUGE = { every: 2000, bytes: 50e6 };
+const NEEDLES_EVERY = 10;
+
+interface Draft {
+  readonly recording: Recording;
+  readonly writer: Writer;
+  readonly text: Text;
+  readonly needles: Needles;
+  /** The size to reach. */
+  readonly budget: number;
+}
+
+function toolCall({ recording, text, needles }: Draft): ToolCall {
+  const { int, pick, logNormal } = recording.random;
+  const file = text.file();
+  const kind = needles.isClosing ? 'shell' : pick(['read', 'read', 'shell', 'shell', 'edit'] as const);
+  if (kind === 'read') return { kind, file, output: needles.plant('tool_output', text.source(file)) };
+  if (kind === 'edit')
+    return {
+      kind,
+      file,
+      before: text.code(int(60, 400)),
+      input: needles.plant('tool_input', text.code(int(80, 900))),
+    };
+  const input = needles.plant('tool_input', text.command());
+  return { kind, file, input, output: needles.plant('tool_output', text.log(logNormal(2500, 1.3, 30_000))) };
+}
+
+function writeTurn(draft: Draft): void {
+  const { recording, writer, text, needles, budget } = draft;
+  const { chance, logNormal, base64 } = recording.random;
+  const hasImage = budget - recording.bytes > 200_000 && chance(0.04);
+  const image = hasImage ? base64(logNormal(120_000, 0.7, 900_000)) : undefined;
+  writer.user(needles.plant('user', text.prose(logNormal(400, 1.2, 20_000))), image);
+  let steps = logNormal(6, 0.9, 60);
+  do {
+    if (chance(0.3)) writer.think(text.prose(logNormal(350, 0.8, 5000)));
+    if (chance(0.6)) writer.say(needles.plant('assistant', text.prose(logNormal(280, 0.8, 3000))));
+    writer.tool(toolCall(draft));
+  } while (--steps > 0 && recording.bytes < budget);
+  writer.say(needles.plant('assistant', text.prose(logNormal(2600, 0.7, 15_000))), true);
+  writer.endTurn();
+}
+
+function writeSession(
+  home: string,
+  index: number,
+  random: Random,
+  { words, projects }: ReturnType<typeof createVocabulary>,
+): Needle[] {
+  const { int, chance, pick, zipf, logNormal, uuid } = random;
+  const id = uuid();
+  const agent = chance(0.7) ? 'claude' : 'codex';
+  const project = zipf(projects);
+  const text = createText(random, words, project, chance(0.05));
+  const branch = chance(0.5) ? 'main' : `fix/${pick(TERMS)}`;
+  const startedAt = Date.UTC(2026, 0, 1) + int(0, 240 * 86_400) * 1000;
+  const recording = new Recording(home, { id, agent, cwd: project.cwd, branch, startedAt }, random);
+  const needles = new Needles(random);
+  if (index % NEEDLES_EVERY === 0) needles.plan(recording, index);
+
+  const budget = (index + 1) % HUGE.every === 0 ? HUGE.bytes : logNormal(MEAN_BYTES, 1.5, 40e6);
+  const writer = agent === 'claude' ? claudeWriter(recording, text) : codexWriter(recording);
+  const draft = { recording, writer, text, needles, budget };
+  do writeTurn(draft);
+  while (recording.bytes < budget);
+  needles.isClosing = true;
+  if (needles.hasPending) writeTurn(draft);
+  recording.close();
+  return needles.planned;
+}
+
+/** The list of needles is written last, so a corpus that has it is whole. */
+export async function generateCorpus(home: string, sessions: number, seed: number): Promise<void> {
+  const random = createRandom(seed);
+  const vocabulary = createVocabulary(random);
+  const needles: Needle[] = [];
+  for (let index = 0; index < sessions; index++) {
+    needles.push(...writeSession(home, index, random, vocabulary));
+    // Lets Ctrl+C through.
+    await setImmediate();
+  }
+  fs.writeFileSync(path.join(home, NEEDLES_FILE), `${JSON.stringify(needles, null, 1)}\n`);
+}

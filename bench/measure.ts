@@ -1,0 +1,79 @@
+// Runs the sections and prints the report. main.ts starts it, with loopback as its only network.
+import os from 'node:os';
+import { VERSION } from '../src/core/base/build.ts';
+import { messageOf } from '../src/core/base/errors.ts';
+import { Bench, type Section } from './bench.ts';
+import { readCorpus } from './corpus/corpus.ts';
+import type { SectionName } from './options.ts';
+import { agentsview } from './peers/agentsview.ts';
+import { fastResume } from './peers/fast-resume.ts';
+import { PEER_VERSIONS, type PeerPrograms } from './peers/install.ts';
+import { RETHREAD } from './peers/rethread.ts';
+import { browser } from './sections/browser.ts';
+import { commands } from './sections/commands.ts';
+import { indexing } from './sections/indexing.ts';
+import { mcp } from './sections/mcp.ts';
+import { picker } from './sections/picker.ts';
+import { ranking } from './sections/ranking.ts';
+import { recall } from './sections/recall.ts';
+import { server } from './sections/server.ts';
+import { duration, megabytes, type Row, table } from './support/report.ts';
+
+export interface Job {
+  readonly scratch: string;
+  readonly corpus: string;
+  /** Unknown for a corpus that was already there. */
+  readonly seed?: number;
+  readonly runs: number;
+  readonly only: readonly SectionName[];
+  readonly peers?: PeerPrograms;
+}
+
+const SECTIONS: Record<SectionName, Section> = {
+  indexing,
+  recall,
+  commands,
+  picker,
+  browser,
+  server,
+  mcp,
+  ranking,
+};
+
+function heading({ corpus, runs, quickRuns }: Bench, { seed, peers }: Job): string {
+  const versions = Object.entries({
+    Rethread: VERSION,
+    'Node.js': process.versions.node,
+    ...(peers && PEER_VERSIONS),
+  });
+  const memory = `${(os.totalmem() / 2 ** 30).toFixed(0)} GiB`;
+  return [
+    `- Machine: ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${memory}, ${os.type()} ${os.release()}, load ${os.loadavg()[0]?.toFixed(1)} at the start`,
+    `- Versions: ${versions.map((pair) => pair.join(' ')).join(', ')}`,
+    `- Corpus: ${corpus.sessions.length} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}, ${seed === undefined ? 'reused' : `seed ${seed}`}`,
+    `- Medians of ${runs} for slow work and of ${quickRuns} for quick work`,
+  ].join('\n');
+}
+
+/** False if it failed. */
+async function report(name: SectionName, bench: Bench): Promise<boolean> {
+  const [rows, faults]: [Row[], string[]] = [[], []];
+  const start = performance.now();
+  try {
+    for await (const row of SECTIONS[name](bench)) rows.push(row);
+  } catch (error) {
+    faults.push(`**FAILED:** ${messageOf(error)}`);
+  }
+  const title = `### ${name} (took ${duration(performance.now() - start)})`;
+  console.log(['', title, ...(rows.length > 0 ? [table(rows)] : []), ...faults].join('\n\n').slice(1));
+  return faults.length === 0;
+}
+
+async function measure(job: Job): Promise<void> {
+  const peers = job.peers ? [fastResume(job.peers.fastResume), agentsview(job.peers.agentsview)] : [];
+  const bench = new Bench(job.scratch, readCorpus(job.corpus), [RETHREAD, ...peers], job.runs);
+  console.log(heading(bench, job));
+  for (const name of job.only) if (!(await report(name, bench))) process.exitCode = 1;
+}
+
+void measure(JSON.parse(process.argv[2] ?? '') as Job);

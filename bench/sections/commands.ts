@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Bench } from '../bench.ts';
+import { refOf } from '../corpus/corpus.ts';
+import { duration, medianTime, ours, type Row } from '../support/report.ts';
+import { BARE_NODE, rethread } from '../support/rethread.ts';
+import { median, repeat } from '../support/timing.ts';
+import { COMMON_WORD } from '../support/typing.ts';
+
+const WITHIN_MS = 5000;
+
+export async function* commands(bench: Bench): AsyncIterable<Row> {
+  const { corpus, quickRuns } = bench;
+  const home = await bench.indexed();
+  const [typical, largest] = [refOf(corpus.typical), refOf(corpus.largest)];
+  // A plan looks for the agent's program.
+  const agent = path.join(home.folder, 'bin', corpus.typical.agent);
+  fs.mkdirSync(path.dirname(agent), { recursive: true });
+  fs.writeFileSync(agent, '#!/bin/sh\n', { mode: 0o755 });
+
+  const measured: Record<string, string[]> = {
+    '`search`, a rare word': ['search', corpus.rare.query],
+    '`search`, the commonest word': ['search', COMMON_WORD],
+    '`refresh`, nothing changed': ['refresh'],
+    '`list`': ['list'],
+    '`show`, a typical session': ['show', typical],
+    '`show`, the largest session': ['show', largest],
+    '`export`, a typical session': ['export', typical],
+    '`export`, the largest session': ['export', largest],
+    '`resume --dry-run`': ['resume', typical, '--dry-run'],
+    '`doctor`': ['doctor'],
+  };
+  const bare: number[] = [];
+  for (const [measure, args] of Object.entries(measured)) {
+    // In turns, so that a change in the machine's speed reaches both.
+    const both = async () => ({
+      node: (await home.run(BARE_NODE)).ms,
+      own: (await home.run(rethread(...args))).ms,
+    });
+    const runs = await repeat(quickRuns, both, WITHIN_MS);
+    const [node, own] = [runs.map((run) => run.node), median(runs.map((run) => run.own))];
+    bare.push(...node);
+    yield ours(measure, `${duration(own)}, ${duration(own - median(node))} over Node.js`);
+  }
+  fs.rmSync(agent);
+  yield ours('`node -e 0`', medianTime(bare));
+}

@@ -1,0 +1,60 @@
+// The measuring process has a PID namespace of its own, so /proc shows only what the bench started.
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const MEMORY_SAMPLE_MS = 25;
+const TICK_MS = 10;
+const QUIET = { windowMs: 500, cpuMs: 15, withinMs: 30_000 };
+
+/** A process may end at any moment, and then reads as empty. */
+function read(pid: number, file: string): string {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+
+/** Those that this process started, directly or not, daemons included. */
+const started = () =>
+  fs
+    .readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > process.pid);
+
+export const backgroundRefreshes = (): number[] =>
+  started().filter((pid) => read(pid, 'cmdline').includes('\0refresh\0--background'));
+
+/** In bytes: resident now, or at most so far. */
+export const memoryOf = (pid: number, field: 'VmRSS' | 'VmHWM'): number =>
+  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(pid, 'status'))?.[1] ?? 0) * 1024;
+
+/** In steps of one clock tick, and with the children that it has waited for. */
+export function cpuMsOf(pid: number): number {
+  const fieldsAfterName = read(pid, 'stat').replace(/.*\) /, '').split(' ');
+  return sum(fieldsAfterName.slice(11, 15).map(Number)) * TICK_MS;
+}
+
+/** The most that the processes which `work` starts have held together. */
+export async function withPeakMemory<T>(work: () => Promise<T>): Promise<T & { peakBytes: number }> {
+  const earlier = new Set(started());
+  let peakBytes = 0;
+  const sampler = setInterval(() => {
+    const own = started().filter((pid) => !earlier.has(pid));
+    peakBytes = Math.max(peakBytes, sum(own.map((pid) => memoryOf(pid, 'VmHWM'))));
+  }, MEMORY_SAMPLE_MS);
+  const result = await work().finally(() => clearInterval(sampler));
+  return { ...result, peakBytes };
+}
+
+/** Lets servers finish starting, so that their work is not charged to the next measurement. */
+export async function untilQuiet(): Promise<void> {
+  const used = () => sum(started().map(cpuMsOf));
+  for (let waited = 0; waited < QUIET.withinMs; waited += QUIET.windowMs) {
+    const before = used();
+    await sleep(QUIET.windowMs);
+    if (Math.abs(used() - before) < QUIET.cpuMs) return;
+  }
+}
