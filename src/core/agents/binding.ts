@@ -6,7 +6,7 @@ import type { LaunchAdditions, LaunchPlace } from './toolkit/mcp.ts';
 /** Where an agent has no `look`, or it sees nothing, the session is known by the prompt sent from the tab. */
 export interface Binding {
   /** Opens a new session under an id made from this UUID. Undefined if the installed version picks its own. */
-  start?(uuid: string, version: () => string): Required<Opening> | undefined;
+  start?(uuid: string, version: () => string): (Opening & { readonly id: string }) | undefined;
   /** Makes one launch show its session, and changes none of the user's settings. `report` is a file for it to write. */
   reveal?(report: string, place: LaunchPlace): LaunchAdditions;
   /** Runs whenever the screen has changed, so it must be cheap. */
