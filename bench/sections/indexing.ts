@@ -16,6 +16,8 @@ type Figure = readonly [measure: string, figure: string];
 /** A slow tool gets fewer runs. */
 const WITHIN_MS = { cold: 40_000, quick: 10_000 };
 const NEEDLES_CHECKED = 40;
+/** A peer may leave out the end of a long message, and still be worth timing. */
+const LEAST_FOUND = 0.9;
 
 async function* fromEmpty(bench: Bench, tool: Contender, home: Home): AsyncIterable<Figure> {
   const { corpus, runs } = bench;
@@ -59,7 +61,7 @@ async function* proofOfReading({ corpus }: Bench, tool: Contender, home: Home): 
     if ((await tool.search(home, query)).ids.includes(session)) found++;
   yield ['Sessions read', outOf(sessions, corpus.sessions.length)];
   yield ['Sampled conversation needles found', outOf(found, sample.length)];
-  if (sessions !== corpus.sessions.length || found < sample.length)
+  if (sessions !== corpus.sessions.length || found < sample.length * LEAST_FOUND)
     throw new Error('it did not read the whole corpus, so its figures cannot be compared');
 }
 
