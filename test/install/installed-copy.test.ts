@@ -40,29 +40,39 @@ const SOURCES = {
   'a git URL': (copy) => `git+file://${copy}`,
 };
 
-test.each(Object.keys(SOURCES))('installed from %s, it finds and keeps a session', (source) => {
-  const copy = copyOfCheckout();
-  const prefix = scratchFolder();
-  run(['npm', 'install', '--global', '--prefix', prefix, '--prefer-offline', SOURCES[source](copy)], {
-    cwd: prefix,
-  });
-  fs.rmSync(copy, { recursive: true });
+test.each(Object.keys(SOURCES))(
+  'installed from %s, it keeps a session and serves the app',
+  async (source) => {
+    const copy = copyOfCheckout();
+    const prefix = scratchFolder();
+    run(['npm', 'install', '--global', '--prefix', prefix, '--prefer-offline', SOURCES[source](copy)], {
+      cwd: prefix,
+    });
+    fs.rmSync(copy, { recursive: true });
 
-  const prompt = { role: 'user', content: 'Why is the walrus late?' };
-  const row = { type: 'user', uuid: uuid(2), parentUuid: null, sessionId: uuid(1), cwd: '/zoo' };
-  const home = scratchHome({
-    [`.claude/projects/-zoo/${uuid(1)}.jsonl`]: [
-      { ...row, timestamp: '2026-01-01T00:00:00Z', message: prompt },
-    ],
-  });
-  const env = { HOME: home, PATH: path.dirname(process.execPath) };
-  const rethread = (...args) => run([path.join(prefix, 'bin/rethread'), ...args], { cwd: home, env });
+    const prompt = { role: 'user', content: 'Why is the walrus late?' };
+    const row = { type: 'user', uuid: uuid(2), parentUuid: null, sessionId: uuid(1), cwd: '/zoo' };
+    const home = scratchHome({
+      [`.claude/projects/-zoo/${uuid(1)}.jsonl`]: [
+        { ...row, timestamp: '2026-01-01T00:00:00Z', message: prompt },
+      ],
+    });
+    const env = { HOME: home, PATH: path.dirname(process.execPath) };
+    const rethread = (...args) => run([path.join(prefix, 'bin/rethread'), ...args], { cwd: home, env });
 
-  expect(rethread('--version')).toContain(version);
-  rethread('refresh');
-  fs.rmSync(path.join(home, '.claude/projects/-zoo'), { recursive: true });
-  rethread('refresh', '--rebuild');
-  expect(JSON.parse(rethread('search', '--json', 'walrus')).sessions).toMatchObject([
-    { ref: `claude:${uuid(1)}`, title: prompt.content, sourceGone: true },
-  ]);
-});
+    expect(rethread('--version')).toContain(version);
+    rethread('refresh');
+    fs.rmSync(path.join(home, '.claude/projects/-zoo'), { recursive: true });
+    rethread('refresh', '--rebuild');
+    expect(JSON.parse(rethread('search', '--json', 'walrus')).sessions).toMatchObject([
+      { ref: `claude:${uuid(1)}`, title: prompt.content, sourceGone: true },
+    ]);
+
+    try {
+      const script = await fetch(new URL('/main.js', JSON.parse(rethread('ui', '--no-open', '--json')).url));
+      expect(await script.text()).toContain('Open session history');
+    } finally {
+      rethread('stop');
+    }
+  },
+);

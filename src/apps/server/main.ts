@@ -11,6 +11,7 @@ import { History } from '../../core/history/history.ts';
 import { serverFiles, writeAddress } from '../client/address.ts';
 import { SOCKET_PATH } from '../client/protocol.ts';
 import { Access } from './access.ts';
+import { shrinkWhenQuiet } from './idle-memory.ts';
 import { servePage } from './pages.ts';
 import { startServices, stopServices } from './services.ts';
 import { serveSocket } from './socket.ts';
@@ -45,6 +46,7 @@ async function serve(): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);
   // Once its library is removed, no command could reach it to stop it.
   services.watcher.changes.listen(() => fs.existsSync(files.lock) || services.shutDown());
+  shrinkWhenQuiet(services.watcher.changes);
   // One failed chat must not take the others with it.
   process.on('unhandledRejection', console.error);
 

@@ -1,6 +1,5 @@
-import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
+import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { findProgram } from '../../../src/core/base/programs.ts';
@@ -8,7 +7,6 @@ import { scratchHome } from '../../support/scratch.ts';
 import { serverIn } from '../../support/server.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const AXE = fs.readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const WIDE = { width: 1280, height: 800 };
 const NARROW = { width: 360, height: 720 };
 
@@ -60,7 +58,7 @@ export async function openWorkbench({ files = {}, home = scratchHome(files), env
 }
 
 async function violations(page) {
-  await page.evaluate(`window.axe || (() => { ${AXE} })()`);
+  await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
   const found = await page.evaluate(
     `axe.run({ exclude: '[data-base-ui-focus-guard]' }, { resultTypes: ['violations'] })`,
   );

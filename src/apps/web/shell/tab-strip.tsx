@@ -44,7 +44,11 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
   useCommand('renameTab', () => setIsRenaming(true), isActive);
   useCommand('closeTab', close, isActive);
   useEffect(() => {
-    if (isActive) element.current?.scrollIntoView({ inline: 'nearest' });
+    const strip = element.current?.parentElement;
+    if (!isActive || !strip) return undefined;
+    const observer = new ResizeObserver(() => element.current?.scrollIntoView({ inline: 'nearest' }));
+    observer.observe(strip);
+    return () => observer.disconnect();
   }, [isActive]);
 
   const target = (
