@@ -112,3 +112,11 @@ it('honours COPILOT_HOME and resumes by id', () => {
   expect(readStore(copilot, scratchHome(), env)).toHaveLength(1);
   expect(copilot.resume({ id: 'x' })).toEqual(['--resume=x']);
 });
+
+it('takes a headless run for scripted, until a person takes part', () => {
+  const system = (content, rest?) => event('system.message', { content }, rest);
+  const [headless, attended] = ['You are a tool in non-interactive mode.', 'You are an interactive tool.'];
+  expect(readWith(system(headless)).facts.scripted).toBe(true);
+  expect(readWith(system(headless), system(attended), system(headless)).facts.scripted).toBe(false);
+  expect(readWith(system(headless, { agentId: 'helper' })).facts.scripted).toBeUndefined();
+});

@@ -335,3 +335,23 @@ test.each([
     opencode.resume({ id: 'ses_a', format, file: `/data/${file}`, facts: {}, version: () => version }),
   ).toEqual(refusal ? { refused: expect.stringMatching(refusal) } : ['--session', 'ses_a']);
 });
+
+test.each([
+  ['"Fix the \\"cart\\" now"', 'Fix the "cart" now', true],
+  ['"Explain this log"\nline one', 'Explain this log\nline one', true],
+  ['"Two\nlines here"', 'Two\nlines here', true],
+  ['"cart"', '"cart"', false],
+  ['"one thing" or "another thing"', '"one thing" or "another thing"', false],
+])('the quotes that `run` adds are not part of a prompt: %j', (stored, typed, scripted) => {
+  for (const [session] of [
+    readV1(v1Rows('a', turns(stored, '"A quoted reply"'))),
+    readV2(v2Rows('a', v2Turns([stored, '"A quoted reply"']))),
+  ]) {
+    expect(session).toMatchObject({ prompts: [typed], replies: ['"A quoted reply"'], facts: { scripted } });
+  }
+});
+
+test('a run that a person went on with is not scripted', () => {
+  const [session] = readV2(v2Rows('a', v2Turns(['"Fix the cart"', 'Fixed.', 'And the tax'])));
+  expect(session).toMatchObject({ title: 'Fix the cart', facts: { scripted: false } });
+});

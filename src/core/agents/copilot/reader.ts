@@ -18,6 +18,7 @@ import { readUsage, type UsageState } from './usage.ts';
 interface State extends UsageState {
   readonly id: string;
   model?: string;
+  isScripted?: boolean;
   /** Calls that a reply asked for, and that have not started yet. */
   requested: string[];
   /** A checksum: reasoning may come both in a reply and as an event. */
@@ -25,6 +26,9 @@ interface State extends UsageState {
 }
 
 const REQUESTED_CALLS = 64;
+/** Only the start of the system prompt tells a run with `-p`. */
+const OPENING = /^You are /;
+const HEADLESS = 'non-interactive mode';
 const NAMED_SESSION = /\(([\da-f-]{36})\)/g;
 
 function newReasoning(text: unknown, state: State): Part[] {
@@ -74,6 +78,10 @@ function noteSession(type: unknown, data: JsonObject, state: State, out: EntryWr
     state.model = string(data.selectedModel) ?? state.model;
   } else if (type === 'session.model_change') {
     state.model = string(data.newModel) ?? state.model;
+  } else if (type === 'system.message' && OPENING.test(blockText(data.content))) {
+    // Once a person has taken part, it is no longer a scripted run.
+    state.isScripted = state.isScripted !== false && blockText(data.content).slice(0, 200).includes(HEADLESS);
+    out.note({ scripted: state.isScripted });
   } else if (type === 'session.title_changed') {
     out.note({ suggestedTitle: string(data.title) });
   } else if (type === 'session.info' && data.infoType === 'fork') {

@@ -9,7 +9,7 @@ import {
   string,
   time,
 } from '../../base/json.ts';
-import type { Part, Role } from '../../session/model.ts';
+import { type Part, type Role, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { blockText, contextPart, noticePart, textPart, toolPart } from '../toolkit/parts.ts';
@@ -17,6 +17,23 @@ import { attachmentPart, type Blobs, contentParts, errorText, spilledOutput } fr
 
 const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT/;
 const SUBAGENT_PREAMBLE = 'You are a subagent spawned by another session.\n';
+
+interface State {
+  /** Undefined until the first prompt. */
+  isAllFromRun?: boolean;
+}
+
+/** `opencode run` puts an argument that has a space in quotes. Piped input follows on a new line. */
+function runArgument(text: string): [quoted: string, given: string] | undefined {
+  const [quoted, inner = ''] = /^"(.*?)(?<!\\)"/s.exec(text) ?? [];
+  const isWhole = quoted && inner.includes(' ') && ['', '\n'].includes(text.charAt(quoted.length));
+  return isWhole ? [quoted, inner.replaceAll('\\"', '"')] : undefined;
+}
+
+function asTyped(part: Part): Part {
+  const [quoted, given] = (part.type === 'text' && runArgument(part.text)) || [];
+  return part.type === 'text' && quoted ? textPart(given + part.text.slice(quoted.length)) : part;
+}
 
 interface StoredMessage {
   readonly kind: unknown;
@@ -83,7 +100,7 @@ function interpret(message: StoredMessage): [Role, Part[]] {
   }
 }
 
-function readMessage(row: JsonObject, children: readonly JsonObject[], out: EntryWriter): void {
+function readMessage(row: JsonObject, children: readonly JsonObject[], state: State, out: EntryWriter): void {
   const rowsOf = (...tables: unknown[]) =>
     children.filter(({ table }) => tables.includes(table)).map((child) => object(child.row));
   const stored = parseJson(row.data);
@@ -101,10 +118,12 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], out: Entr
   );
   const [role, shown] = interpret({ kind: row.type ?? data.role, data, content, blobs });
   const id = string(row.id ?? data.id);
+  const prompt = role === 'user' && textOf(shown).trim();
+  if (prompt) state.isAllFromRun = state.isAllFromRun !== false && runArgument(prompt) !== undefined;
   out.message({
     id,
     role,
-    parts: shown,
+    parts: prompt ? shown.map(asTyped) : shown,
     time: time(object(data.time).created ?? row.time_created),
     model: role === 'assistant' ? string(data.modelID ?? object(data.model).id) : undefined,
   });
@@ -126,12 +145,12 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], out: Entr
 }
 
 /** Takes a row, or the file that preceded it. */
-function readSession(session: JsonObject, out: EntryWriter): void {
+function readSession(session: JsonObject, state: State, out: EntryWriter): void {
   const times = object(session.time);
   const title = string(session.title);
   const spawnedBy = string(session.parent_id ?? session.parentID);
   const forkedFrom = string(session.fork_session_id ?? session.forkedFrom);
-  // `opencode run` forbids the tool that asks the user.
+  // Version 1's `run` forbids the tool that asks the user. Version 2's leaves only its quotes.
   const cannotAsk = objects(parseJson(session.permission)).some(
     (rule) => rule.permission === 'question' && rule.action === 'deny',
   );
@@ -143,7 +162,7 @@ function readSession(session: JsonObject, out: EntryWriter): void {
     relation: spawnedBy ? 'subagent' : forkedFrom ? 'fork' : undefined,
     createdAt: time(session.time_created ?? times.created),
     archived: time(session.time_archived ?? times.archived) !== undefined,
-    scripted: cannotAsk && !spawnedBy,
+    scripted: (cannotAsk || state.isAllFromRun === true) && !spawnedBy,
   });
   // The undone rows stay until the next prompt. An undo within a message leaves that message standing.
   const undo = object(parseJson(session.revert) ?? session.revert);
@@ -151,12 +170,13 @@ function readSession(session: JsonObject, out: EntryWriter): void {
   if (id && !undo.partID) out.rewind({ id });
 }
 
-export const rowReader: Reader<null> = {
-  start: () => null,
-  read({ table, row, children, derived }, _state, out) {
-    if (table === 'message' || table === 'session_message') readMessage(object(row), objects(children), out);
+export const rowReader: Reader<State> = {
+  start: () => ({}),
+  read({ table, row, children, derived }, state, out) {
+    if (table === 'message' || table === 'session_message')
+      readMessage(object(row), objects(children), state, out);
     else if (table === 'session' || table === 'session_v2')
-      readSession({ ...object(row), ...object(derived) }, out);
-    else if (table === 'session_file') readSession(object(JSON.parse(String(object(row).data))), out);
+      readSession({ ...object(row), ...object(derived) }, state, out);
+    else if (table === 'session_file') readSession(object(JSON.parse(String(object(row).data))), state, out);
   },
 };
