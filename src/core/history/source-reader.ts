@@ -2,7 +2,7 @@ import type { LogInfo, StoreFormat } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
 import type { Store } from '../agents/profiles.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
-import { type Bytes, checksum, fileBytes, SCRATCH } from '../base/bytes.ts';
+import { bufferBytes, type Bytes, checksum, fileBytes, SCRATCH } from '../base/bytes.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -105,8 +105,8 @@ export class SourceReader {
     return log.isGenerated ? [kept, live] : [() => this.#liveFile(log.path), kept];
   }
 
-  #chunkData(log: IndexedLog, chunk: Chunk): Buffer | undefined {
-    for (const holder of this.#holders(log)) {
+  #chunkData(holders: readonly (() => Bytes | undefined)[], chunk: Chunk): Buffer | undefined {
+    for (const holder of holders) {
       try {
         const data = holder()?.read(chunk.start, chunk.end, SCRATCH);
         if (data && checksum(data) === chunk.checksum) return data;
@@ -117,11 +117,33 @@ export class SourceReader {
     return undefined;
   }
 
+  /** Whether a chunk is kept, or lies in a file that is appended to. */
+  willKeepHaving(logs: readonly IndexedLog[], chunk: Chunk): boolean {
+    const log = logs[chunk.segment];
+    if (!log || chunk.end - chunk.start > RECORD_LIMIT) return true;
+    const isRewritten = log.shape === 'rows' || log.shape === 'document';
+    const holders = isRewritten ? [() => this.#keptBytes(logName(log))] : this.#holders(log);
+    return this.#chunkData(holders, chunk) !== undefined;
+  }
+
+  /** The agent's logs, in memory. Undefined if they are out of reach or empty. */
+  liveCopy(): OpenLog[] | undefined {
+    try {
+      const logs = this.live().logs.map(({ info, bytes }) => ({
+        info,
+        bytes: bufferBytes(bytes.read(0, bytes.size)),
+      }));
+      return logs.some(({ bytes }) => bytes.size > 0) ? logs : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Undefined if neither the store nor the originals have the bytes that were indexed. */
   entries(logs: readonly IndexedLog[], chunk: Chunk): readonly Entry[] | undefined {
     if (chunk.end - chunk.start > RECORD_LIMIT) return [];
     const log = logs[chunk.segment];
-    const data = log && this.#chunkData(log, chunk);
+    const data = log && this.#chunkData(this.#holders(log), chunk);
     return (
       data &&
       decodeChunk(this.format.reader, chunk, log.shape, data).entries.map((entry) =>

@@ -1,6 +1,14 @@
+import type { Source } from '../agents/agent.ts';
 import { RethreadError } from '../base/errors.ts';
 import { ChatLog } from '../library/chat-log.ts';
-import { type Chunk, decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
+import {
+  type Chunk,
+  decodeChunk,
+  firstCheckpoint,
+  type OpenLog,
+  outlineChunk,
+  readChunks,
+} from '../reading/chunks.ts';
 import type { Origin, SourceRow } from '../search/index/source-table.ts';
 import { assembleMessage } from '../session/assemble.ts';
 import type { ChunkOutline, Entry } from '../session/entries.ts';
@@ -43,23 +51,41 @@ function fromRevision(reader: SourceReader, { source }: Origin, revision: number
       `This session has no revision ${revision}. Kept revisions: ${known}.`,
     );
   }
+  return fromLogs(reader, source, (opened) => opened.kept(snapshot).logs);
+}
+
+/** Reads logs whole, without the index. They must stay as they are. */
+function fromLogs(
+  reader: SourceReader,
+  source: Source,
+  logsIn: (opened: SourceReader) => readonly OpenLog[],
+): Material {
   const [chunks, outlines]: [Chunk[], ChunkOutline[]] = [[], []];
   const { reader: fold } = reader.format;
-  for (const { chunk, ...decoded } of readChunks(
-    fold,
-    reader.kept(snapshot).logs,
-    firstCheckpoint(fold, source),
-  )) {
+  for (const { chunk, ...decoded } of readChunks(fold, logsIn(reader), firstCheckpoint(fold, source))) {
     chunks.push(chunk);
     outlines.push(outlineChunk(decoded));
   }
   const decode: Decode = (opened, chunk) => {
-    const log = opened.kept(snapshot).logs[chunk.segment];
+    const log = logsIn(opened)[chunk.segment];
     const entries =
       log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
     return entries?.map((entry) => opened.withWholeOutput(entry));
   };
   return { chunks, outlines, decode };
+}
+
+/** An agent at work rewrites rows and documents faster than they are indexed. Such a session is read as it is now. */
+function fromLatest(reader: SourceReader, { index }: Storage, row: SourceRow, origin: Origin): Material {
+  const chunks = index.chunks.of(row.id);
+  const last = chunks.at(-1);
+  const logs = !last || row.gone || reader.willKeepHaving(origin.logs, last) ? undefined : reader.liveCopy();
+  if (logs) return fromLogs(reader, origin.source, () => logs);
+  return {
+    chunks,
+    outlines: index.chunks.outlines(row.id),
+    decode: (opened, chunk) => opened.entries(origin.logs, chunk),
+  };
 }
 
 /** A session's messages, as of when it was opened. Only what is asked for is decoded, and no file stays open. */
@@ -74,20 +100,18 @@ export class Transcript {
   readonly #cache = new Map<Chunk, readonly Entry[]>();
 
   constructor(
-    { index, library }: Storage,
+    storage: Storage,
     row: SourceRow,
     origin: Origin,
     { allBranches, revision }: TranscriptOptions,
   ) {
+    const { library } = storage;
     this.#open = () => new SourceReader(library, row, origin);
-    this.#material =
+    this.#material = this.#withReader((reader) =>
       revision === undefined
-        ? {
-            chunks: index.chunks.of(row.id),
-            outlines: index.chunks.outlines(row.id),
-            decode: (reader, chunk) => reader.entries(origin.logs, chunk),
-          }
-        : this.#withReader((reader) => fromRevision(reader, origin, revision));
+        ? fromLatest(reader, storage, row, origin)
+        : fromRevision(reader, origin, revision),
+    );
     this.outline = foldOutline(this.#material.outlines);
     const items = allBranches
       ? [...this.outline.messages]

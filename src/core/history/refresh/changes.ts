@@ -4,7 +4,7 @@ import { type Store, storeKey } from '../../agents/profiles.ts';
 import { messageOf } from '../../base/errors.ts';
 import { sourceName } from '../../library/library.ts';
 import type { Storage } from '../storage.ts';
-import type { ReadJob } from './conversation.ts';
+import { emptiedStamp, type ReadJob } from './conversation.ts';
 import { type Problem, type ScannedStore, stampNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
@@ -26,7 +26,7 @@ export function changedSources(storage: Storage, { store, sources, problems }: S
   for (const source of sources) {
     const [, stamp, gone] = known.get(source.key) ?? [];
     known.delete(source.key);
-    if (stamp !== source.stamp || gone)
+    if (stamp !== (gone ? emptiedStamp(source) : source.stamp))
       jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
   }
   // Only a scan that saw everything can tell that something is missing.

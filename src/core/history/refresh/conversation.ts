@@ -50,6 +50,21 @@ function reusableChunks(
   return Math.max(0, count - 1);
 }
 
+/** Of a source that is still in its store, but counts as gone because it has lost its conversation. */
+export const emptiedStamp = ({ stamp }: Source): string => `emptied ${stamp}`;
+
+/** A full disk leaves a file of no bytes, and an agent may write a title or the like where it has deleted a session. */
+function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boolean {
+  const { reader: fold } = reader.format;
+  const sizeOf = ({ logs }: OpenSource) => logs.reduce((size, { bytes }) => size + bytes.size, 0);
+  const hasMessage = ({ logs }: OpenSource) => {
+    for (const decoded of readChunks(fold, logs, firstCheckpoint(fold, source)))
+      if (outlineChunk(decoded).stubs.some((stub) => stub.kind === 'message' && !stub.aside)) return true;
+    return false;
+  };
+  return sizeOf(reader.live()) < sizeOf(kept) && !hasMessage(reader.live()) && hasMessage(kept);
+}
+
 class ConversationRunner implements StageRunner<ReadJob> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
@@ -68,8 +83,16 @@ class ConversationRunner implements StageRunner<ReadJob> {
   run(job: ReadJob): Problem | undefined {
     const reader = new SourceReader(this.#storage.library, { agent: job.store.agent, name: job.name }, job);
     try {
-      const snapshot = job.from === 'originals' ? reader.originals.latest : undefined;
-      this.#read(job, reader, snapshot ? reader.kept(snapshot) : reader.live());
+      const { latest } = reader.originals;
+      const kept = latest && reader.kept(latest);
+      if (kept && job.from === 'originals') this.#read(job, reader, kept);
+      else if (kept && wasEmptied(reader, job.source, kept))
+        this.#read(
+          { ...job, source: { ...latest.source, stamp: emptiedStamp(job.source) }, isGone: true },
+          reader,
+          kept,
+        );
+      else this.#read(job, reader, reader.live());
       return undefined;
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;

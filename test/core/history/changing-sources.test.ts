@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { Database } from '../../../src/core/base/sqlite.ts';
+import { textOf } from '../../../src/core/session/model.ts';
+import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+import { OPENCODE_DATABASE, opencodeStore } from '../../support/stores/opencode.ts';
+
+const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
+
+test.each([
+  ['no bytes', ''],
+  ['only a title', [{ type: 'custom-title', customTitle: 'Left over' }]],
+])('a session whose file is left with %s stays, as gone from the agent', async (_, content) => {
+  const store = claudeStore(1, TALK);
+  const { home, history } = await historyOf([store]);
+  writeFiles(home, { [store.file]: content });
+  for (const rebuild of [false, true]) {
+    await history.refresher.refresh({ rebuild });
+    expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: true }]);
+    expect(saidIn(history, store.ref)).toEqual(TALK);
+    expect(foundIds(history, 'stoat')).toEqual([store.id]);
+    expect((await history.refresher.refresh()).changed).toBe(0);
+  }
+  writeFiles(home, store.files);
+  await history.refresher.refresh();
+  expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: false }]);
+});
+
+function writerIn(home) {
+  const db = new Database(path.join(home, OPENCODE_DATABASE));
+  onTestFinished(() => db.close());
+  return db;
+}
+
+test('a session can be read while the agent rewrites its rows faster than they are kept', async () => {
+  const store = opencodeStore(1, TALK);
+  const { home, history } = await historyOf([store], { [SETTINGS]: { session: { autoSave: false } } });
+  const db = writerIn(home);
+  const stream = (from, to) => db.run('UPDATE session_message SET data = replace(data, ?, ?)', from, to);
+  stream('too.', 'too, and');
+  const transcript = history.transcript(store.id);
+  stream('too, and', 'too, and then');
+  expect(transcript.slice(-1).map(({ parts }) => textOf(parts))).toEqual(['Fed that too, and']);
+});
+
+test('rows that an undo deleted stay readable as a revision', async () => {
+  const store = opencodeStore(1, TALK);
+  const { home, history } = await historyOf([store]);
+  writerIn(home).exec('DELETE FROM session_message WHERE seq > 1');
+  await history.refresher.refresh();
+  expect(saidIn(history, store.id)).toEqual(TALK.slice(0, 2));
+  expect(saidIn(history, store.id, { revision: 1 })).toEqual(TALK);
+});
+
+test('a session that the agent moves stays one session, and is not gone', async () => {
+  const store = claudeStore(1, TALK);
+  const { home, history } = await historyOf([store]);
+  const folder = path.dirname(path.join(home, store.file));
+  fs.renameSync(folder, `${folder}-moved`);
+  await history.refresher.refresh();
+  expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: false }]);
+});
