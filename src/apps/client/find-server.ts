@@ -6,7 +6,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 import { BUNDLE_FOLDER, VERSION } from '../../core/base/build.ts';
 import { RethreadError } from '../../core/base/errors.ts';
-import { createPrivateFolder, type Env, findPlaces, PRIVATE_FILE } from '../../core/base/places.ts';
+import {
+  createPrivateFolder,
+  type Env,
+  findPlaces,
+  placeVariables,
+  PRIVATE_FILE,
+} from '../../core/base/places.ts';
 import { loadSettings } from '../../core/base/settings.ts';
 import { libraryFolder } from '../../core/library/location.ts';
 import type { Caller } from '../server/access.ts';
@@ -48,7 +54,7 @@ async function startServer(caller: Caller): Promise<Client> {
   const logStart = fs.fstatSync(output).size;
   const child = spawn(process.execPath, [path.join(BUNDLE_FOLDER, 'server.cjs')], {
     // The server works in another folder, where a relative home would be another library.
-    env: { ...caller.env, ...(caller.env.RETHREAD_HOME && { RETHREAD_HOME: findPlaces(caller.env).data }) },
+    env: { ...caller.env, ...placeVariables(caller.env) },
     cwd: library,
     detached: true,
     stdio: ['ignore', output, output],

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/base/errors.ts';
+import { currentFolder } from '../../core/base/places.ts';
 import type { Intent } from '../../core/continuity/plan.ts';
 import { describeStores } from '../../core/history/diagnosis.ts';
 import type { History } from '../../core/history/history.ts';
@@ -69,7 +70,7 @@ class Picker {
 
   constructor(history: History, screen: Screen, options: PickerOptions) {
     const {
-      cwd = process.cwd(),
+      cwd = currentFolder(),
       query = '',
       focus = 'search',
       enterLabel = 'resume',

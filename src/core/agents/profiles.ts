@@ -1,7 +1,8 @@
-import { type Env, expandHome, homeOf, type Places } from '../base/places.ts';
+import path from 'node:path';
+import { currentFolder, type Env, expandHome, homeOf, type Places } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, StoreFormat } from './agent.ts';
 import { AGENTS, findAgent } from './agents.ts';
 
 /** An agent with its own command, environment and store. Every built-in agent is a profile of itself. */
@@ -64,18 +65,34 @@ export interface Store {
 export const storeKey = ({ agent, format, root, copy }: Omit<Store, 'profile' | 'env'>): string =>
   `${agent}/${format}${copy ? `#${copy}` : ''}:${root}`;
 
+const rootOf = (format: StoreFormat, env: Env) =>
+  path.resolve(currentFolder(), format.root(env, homeOf(env)));
+
+/** A path that is relative to the caller's folder would name another store in a session's folder. */
+function anchored({ formats }: Agent, variable: string, env: Env): string | undefined {
+  const given = env[variable];
+  if (!given || path.isAbsolute(given)) return given;
+  const whole = path.resolve(currentFolder(), given);
+  const isSame = formats.every(
+    (format) => rootOf(format, env) === rootOf(format, { ...env, [variable]: whole }),
+  );
+  return isSame ? whole : given;
+}
+
 /** Where the profiles would keep sessions in this environment, whether or not anything is there. */
 export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
   return profiles.flatMap(({ name, agent, env: own }) => {
     if (!agent) return [];
     const full = { ...callerEnv, ...own };
     const env = Object.fromEntries(
-      agent.storeVariables.flatMap((variable) => (full[variable] ? [[variable, full[variable]]] : [])),
+      agent.storeVariables.flatMap((variable) =>
+        full[variable] ? [[variable, anchored(agent, variable, full)]] : [],
+      ),
     );
     return agent.formats.map((format) => ({
       agent: agent.name,
       format: format.name,
-      root: format.root(full, homeOf(full)),
+      root: rootOf(format, full),
       profile: name,
       env,
     }));

@@ -17,7 +17,11 @@ export class RethreadError extends Error {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const isFolderGone = 'syscall' in error && error.syscall === 'uv_cwd';
+  return isFolderGone ? 'The current folder no longer exists. Change to one that does.' : error.message;
+}
 
 /** The `code` of a system error, such as `ENOENT`. */
 export const codeOf = (error: unknown): unknown =>

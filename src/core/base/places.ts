@@ -19,6 +19,14 @@ export const expandHome = (folder: string, home: string): string =>
     folder.replace(/^~(?=$|[\\/])/, () => home),
   );
 
+/** Rethread's own folder variables, as they must be for a process that starts in another folder. */
+export const placeVariables = (env: Env): Record<string, string> =>
+  Object.fromEntries(
+    ['HOME', 'RETHREAD_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'].flatMap((name) =>
+      env[name] ? [[name, path.resolve(env[name])]] : [],
+    ),
+  );
+
 export function findPlaces(env: Env): Places {
   const home = homeOf(env);
   const place = (variable: string, usual: string) =>
@@ -29,6 +37,26 @@ export function findPlaces(env: Env): Places {
     data: place('XDG_DATA_HOME', '.local/share'),
     cache: place('XDG_CACHE_HOME', '.cache'),
   };
+}
+
+/** A shell still knows the name of a folder that was deleted under it. */
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD || homeOf(process.env);
+  }
+}
+
+/** Resolves links as far as the path exists and may be looked at. */
+export function realPath(file: string): string {
+  const parent = path.dirname(file);
+  if (parent === file) return file;
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return path.join(realPath(parent), path.basename(file));
+  }
 }
 
 export const PRIVATE_FILE = 0o600;

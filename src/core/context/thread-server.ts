@@ -8,19 +8,18 @@ import type { Profile } from '../agents/profiles.ts';
 import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
 import { PACKAGE_ROOT, SELF_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
-import { createPrivateFolder, type Env, findPlaces, PRIVATE_FILE } from '../base/places.ts';
+import { createPrivateFolder, type Env, findPlaces, placeVariables, PRIVATE_FILE } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 
 /** Agents hand their servers little of the environment, and a profile may move the home folder. */
-const PLACE_VARIABLES = ['RETHREAD_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'];
+const serverOf = ([command, ...args]: readonly [string, ...string[]], env: Env): McpServer => ({
+  name: 'rethread',
+  command,
+  args,
+  env: placeVariables(env),
+});
 
-function serverOf([command, ...args]: readonly [string, ...string[]], env: Env, names: string[]): McpServer {
-  const variables = names.flatMap((name) => (env[name] ? [[name, path.resolve(env[name])] as const] : []));
-  return { name: 'rethread', command, args, env: Object.fromEntries(variables) };
-}
-
-const thisCopy = (env: Env, ...options: string[]) =>
-  serverOf([...SELF_COMMAND, 'mcp', ...options], env, ['HOME', ...PLACE_VARIABLES]);
+const thisCopy = (env: Env, ...options: string[]) => serverOf([...SELF_COMMAND, 'mcp', ...options], env);
 
 /** An entry of `mcpServers` for an ACP session in this folder. `env` is Rethread's own. */
 export function threadServerForAcp(folder: string, env: Env) {
@@ -65,6 +64,6 @@ export function threadServerConfig(
   const launcher = findProgram('rethread', env)
     ? (['rethread'] as const)
     : ([process.execPath, path.join(PACKAGE_ROOT, 'bin', 'rethread.cjs')] as const);
-  const server = serverOf([...launcher, 'mcp', ...options], env, PLACE_VARIABLES);
+  const server = serverOf([...launcher, 'mcp', ...options], { ...env, HOME: undefined });
   return { file: agent.mcp.file, config: agent.mcp.config(server) };
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin, type Places } from '../base/places.ts';
+import { isWithin, type Places, realPath } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
 import { damagedFile } from '../base/sqlite.ts';
 import { Library } from '../library/library.ts';
@@ -20,6 +20,7 @@ export class Storage {
   config: StorageConfig;
   readonly library: Library;
   readonly index: SearchIndex;
+  readonly #knownSpellings = new Map<string, readonly string[]>();
 
   constructor(config: StorageConfig) {
     const { storePath } = config.settings.session;
@@ -39,8 +40,21 @@ export class Storage {
     return [this.index.file, this.library.db.file].includes(damagedFile(error) ?? '');
   }
 
+  /** A folder as it is written, and where its links lead. */
+  #spellings(folder: string): readonly string[] {
+    let spellings = this.#knownSpellings.get(folder);
+    if (!spellings) {
+      spellings = path.isAbsolute(folder) ? [folder, realPath(folder)] : [folder];
+      this.#knownSpellings.set(folder, spellings);
+    }
+    return spellings;
+  }
+
+  /** An agent and the settings may name one folder in two ways. */
   isExcluded(cwd: string | null | undefined): boolean {
-    return this.config.settings.exclude.some((folder) => cwd && isWithin(cwd, folder));
+    return this.config.settings.exclude
+      .flatMap((folder) => this.#spellings(folder))
+      .some((folder) => cwd && this.#spellings(cwd).some((inner) => isWithin(inner, folder)));
   }
 
   close(): void {

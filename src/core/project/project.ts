@@ -1,7 +1,7 @@
 // Which folders belong together, from git's own files. Runs no program.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../base/places.ts';
+import { isWithin, realPath } from '../base/places.ts';
 import { folderName } from '../session/labels.ts';
 import { worktreeOf } from './worktree.ts';
 
@@ -32,20 +32,13 @@ function attempt<T>(read: () => T): T | undefined {
 
 const readText = (...parts: string[]) => attempt(() => fs.readFileSync(path.join(...parts), 'utf8').trim());
 
-/** Resolves links as far as the path exists. */
-function real(file: string): string {
-  const parent = path.dirname(file);
-  if (parent === file) return file;
-  return attempt(() => fs.realpathSync.native(file)) ?? path.join(real(parent), path.basename(file));
-}
-
 function pathIn(folder: string, file: string, pattern = /^(.+)$/): string | undefined {
   const target = pattern.exec(readText(folder, file) ?? '')?.[1];
-  return target && real(path.resolve(folder, target));
+  return target && realPath(path.resolve(folder, target));
 }
 
 const gitFolderOf = (worktree: string) =>
-  pathIn(worktree, '.git', /^gitdir: (.+)$/) ?? real(path.join(worktree, '.git'));
+  pathIn(worktree, '.git', /^gitdir: (.+)$/) ?? realPath(path.join(worktree, '.git'));
 
 function rootOf(worktree: string): string {
   const gitFolder = gitFolderOf(worktree);
@@ -62,7 +55,7 @@ function rootOf(worktree: string): string {
 
 /** A path recorded on another kind of system is a project of its own. */
 export function projectOf(folder: string): Project {
-  const root = path.isAbsolute(folder) ? rootOf(worktreeOf(real(path.resolve(folder)))) : folder;
+  const root = path.isAbsolute(folder) ? rootOf(worktreeOf(realPath(path.resolve(folder)))) : folder;
   return { root, name: folderName(root).replace(/(?<=.)\.git$/, '') };
 }
 

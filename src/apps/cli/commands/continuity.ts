@@ -1,4 +1,5 @@
 import { RethreadError } from '../../../core/base/errors.ts';
+import { currentFolder } from '../../../core/base/places.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import { latestIn } from '../../../core/continuity/planning.ts';
 import { carryOn, type CarryOnOptions } from '../carry-on.ts';
@@ -29,7 +30,7 @@ export async function continueSession(
   process.exitCode = await withHistory(options, (history) => {
     const intent = {
       action,
-      ref: ref ?? latestIn(history, process.cwd()),
+      ref: ref ?? latestIn(history, currentFolder()),
       open,
       to,
       at,

@@ -1,3 +1,4 @@
+import { currentFolder } from '../../../core/base/places.ts';
 import { describeStores } from '../../../core/history/diagnosis.ts';
 import { worktreeOf } from '../../../core/project/worktree.ts';
 import { noHistoryLines } from '../../terminal/no-history.ts';
@@ -15,7 +16,7 @@ export function list(
     const found = history.list({
       all,
       limit: limit + 1,
-      within: options.here ? worktreeOf(process.cwd()) : undefined,
+      within: options.here ? worktreeOf(currentFolder()) : undefined,
     });
     const sessions = found.slice(0, limit);
     if (options.json) return printJson({ sessions, complete: history.refresher.isComplete });

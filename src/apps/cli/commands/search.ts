@@ -1,3 +1,4 @@
+import { currentFolder } from '../../../core/base/places.ts';
 import { approximationNote } from '../../../core/session/labels.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
@@ -9,7 +10,7 @@ export function search(
 ): Promise<void> {
   return withHistory(options, (history) => {
     const query = [...(options.here ? ['--here'] : []), ...words].join(' ');
-    const result = history.search(query, { limit: options.limit, cwd: process.cwd() });
+    const result = history.search(query, { limit: options.limit, cwd: currentFolder() });
     const { sessions, approximate, corrections } = result;
     const note = approximationNote(result);
     const complete = history.refresher.isComplete;

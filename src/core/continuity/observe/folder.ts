@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { RethreadError } from '../../base/errors.ts';
-import { isWithin } from '../../base/places.ts';
+import { currentFolder, isWithin } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import { type Project, projectOf, worktreesOf } from '../../project/project.ts';
 import { worktreeOf } from '../../project/worktree.ts';
@@ -45,7 +45,7 @@ function alternativesTo(lost: string, history: History, { session }: Located): F
     .list('')
     .folders.slice(0, KNOWN_FOLDERS)
     .map((name) => path.join(above, name));
-  const here = history.cwd ?? process.cwd();
+  const here = history.cwd ?? currentFolder();
   const known = [...new Set([here, ...recent, ...beside])].filter(isFolder);
   const offer = (why: string) => (folder: string) => ({ path: folder, why });
   const found = [
@@ -56,7 +56,10 @@ function alternativesTo(lost: string, history: History, { session }: Located): F
   ].filter((one) => isFolder(one.path));
   const distinct = (one: { path: string }, at: number, all: { path: string }[]) =>
     all.findIndex((other) => other.path === one.path) === at;
-  return [...found.filter(distinct).slice(0, ALTERNATIVES), offer('this folder')(here)].filter(distinct);
+  return [
+    ...found.filter(distinct).slice(0, ALTERNATIVES),
+    ...[here].filter(isFolder).map(offer('this folder')),
+  ].filter(distinct);
 }
 
 export function chosenFolder(folder: string): string {
@@ -67,7 +70,7 @@ export function chosenFolder(folder: string): string {
 export function observeFolder(history: History, located: Located, chosen?: string): Folder {
   const { cwd: known } = located.session;
   const { cwd: recorded } = located.summary.facts;
-  const folder = chosen ?? known ?? history.cwd ?? process.cwd();
+  const folder = chosen ?? known ?? history.cwd ?? currentFolder();
   const exists = isFolder(folder);
   return {
     path: folder,

@@ -2,7 +2,7 @@ import { type Profile, type Store, storeKey } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
-import type { Env } from '../../base/places.ts';
+import { type Env, placeVariables } from '../../base/places.ts';
 import { backUpIfDue } from '../../library/backups.ts';
 import { FULL_SEGMENT } from '../../search/words/segment-table.ts';
 import { formatOf } from '../source-reader.ts';
@@ -92,7 +92,7 @@ export class Refresher {
     const { spawn } = await import('node:child_process');
     const [program, script] = SELF_COMMAND;
     const options = {
-      env: this.#env,
+      env: { ...this.#env, ...placeVariables(this.#env) },
       cwd: this.#storage.library.folder,
       detached: true,
       stdio: 'ignore',

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { expandHome, isWithin } from '../../base/places.ts';
+import { expandHome, isWithin, realPath } from '../../base/places.ts';
 import type { Relation } from '../../session/model.ts';
 import type { SourceTable } from '../index/source-table.ts';
 import type { Filter, Query } from './parse.ts';
@@ -32,14 +32,15 @@ type Test = (row: SessionRow) => boolean;
 
 const comparable = (text: string) => text.normalize().toLowerCase().replaceAll('\\', '/');
 
-/** `~`, `.` and `..` name one place. Anything else is a piece of a path. */
-function absolute(value: string, { home, cwd }: FilterContext): string | undefined {
-  if (/^~(?:$|[\\/])/.test(value)) return expandHome(value, home);
-  return /^\.\.?(?:$|[\\/])/.test(value) ? path.resolve(cwd, value) : undefined;
+/** `/`, `~`, `.` and `..` name one place, which agents record with or without its links. Anything else is a piece of a path. */
+function placesOf(value: string, { home, cwd }: FilterContext): string[] | undefined {
+  const isInHome = /^~(?:$|[\\/])/.test(value);
+  const isNearby = /^\.\.?(?:$|[\\/])/.test(value);
+  const place = isInHome ? expandHome(value, home) : isNearby ? path.resolve(cwd, value) : value;
+  return path.isAbsolute(place) ? [...new Set([place, realPath(place)])] : undefined;
 }
 
-function usedFile(value: string, context: FilterContext): Test {
-  const wanted = comparable(absolute(value, context) ?? value);
+function usedFile(wanted: string, context: FilterContext): Test {
   const name = path.posix.basename(wanted);
   // A relative path in a session need not spell out the folders that the query does.
   const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : '';
@@ -62,12 +63,15 @@ function testOf({ name, value }: Filter, context: FilterContext): Test {
     case 'branch':
       return (row) => row.branch !== null && comparable(row.branch).includes(wanted);
     case 'dir': {
-      const folder = absolute(value, context) ?? (path.isAbsolute(value) ? value : undefined);
-      return ({ cwd }) =>
-        cwd !== null && (folder ? isWithin(cwd, folder) : `${comparable(cwd)}/`.includes(wanted));
+      const folders = placesOf(value, context);
+      return folders
+        ? ({ cwd }) => cwd !== null && folders.some((folder) => isWithin(cwd, folder))
+        : ({ cwd }) => cwd !== null && `${comparable(cwd)}/`.includes(wanted);
     }
-    case 'file':
-      return usedFile(value, context);
+    case 'file': {
+      const tests = (placesOf(value, context) ?? [value]).map((file) => usedFile(comparable(file), context));
+      return (row) => tests.some((test) => test(row));
+    }
     case 'is':
       return (row) => row.relation === value || row[value as 'favorite' | 'scripted' | 'archived' | 'gone'];
   }
