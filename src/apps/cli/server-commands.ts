@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { REF_HELP } from './options.ts';
 
 export function addServerCommands(program: Command): void {
   program
@@ -7,6 +8,13 @@ export function addServerCommands(program: Command): void {
     .option('--no-open', 'only print the link, which works once')
     .option('--json', 'print JSON')
     .action(async (options) => (await import('./commands/server.ts')).ui(options));
+
+  program
+    .command('chat')
+    .description('chat with an agent in this terminal; the browser can pick it up')
+    .argument('[ref]', REF_HELP)
+    .option('--agent <name>', 'this agent or profile')
+    .action(async (ref, options) => (await import('./commands/chat.ts')).chat(ref, options));
 
   program
     .command('status')

@@ -1,6 +1,7 @@
 import { chatRoutes } from './routes/chat.ts';
 import { continuityRoutes } from './routes/continuity.ts';
 import { historyRoutes } from './routes/history.ts';
+import { projectRoutes } from './routes/project.ts';
 import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { transcriptRoutes } from './routes/transcript.ts';
@@ -12,6 +13,7 @@ export const API = {
   ...chatRoutes,
   ...continuityRoutes,
   ...historyRoutes,
+  ...projectRoutes,
   ...serverRoutes,
   ...settingsRoutes,
   ...transcriptRoutes,

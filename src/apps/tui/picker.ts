@@ -35,6 +35,8 @@ export interface PickerOptions {
   /** What the hints call Enter. */
   readonly enterLabel?: string;
   readonly banner?: string;
+  /** Deleting the last session closes it. */
+  readonly closesWhenEmptied?: boolean;
 }
 
 /**
@@ -99,6 +101,9 @@ class Picker {
         await this.#ask({ kind: 'info', title: 'Keys', lines: helpLines(this.#options.enterLabel) });
       const intent = effect?.type === 'command' && (await this.#perform(effect.command, effect.row));
       if (intent) return intent;
+      const deletes = effect?.type === 'command' && effect.command.startsWith('delete');
+      const isEmpty = this.#state.results.rows.length === 0 && textIn(this.#state.query) === '';
+      if (deletes && isEmpty && this.#options.closesWhenEmptied) break;
     }
     return undefined;
   }

@@ -33,6 +33,8 @@ async function mayInterrupt(running: Output<'server.status'>): Promise<boolean> 
   return /^y/i.test(answer.trim());
 }
 
+export const connect = (): Promise<Client> => ensureServer(thisCommand(), { mayInterrupt });
+
 export interface UiOptions {
   readonly open?: boolean;
   readonly json?: boolean;
@@ -57,7 +59,7 @@ async function showLink(client: Client, { open, json }: UiOptions, desktop: Env)
 }
 
 export async function ui(options: UiOptions): Promise<void> {
-  const client = await ensureServer(thisCommand(), { mayInterrupt });
+  const client = await connect();
   await showLink(client, options, process.env).finally(() => client.close());
 }
 

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { z } from 'zod';
 import { switchItem } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
@@ -7,6 +8,8 @@ import { follow } from '../../../live/changes.ts';
 import { agentList } from '../../../live/chat/agent-list.ts';
 import type { Chat } from '../../../live/chat/chat.ts';
 import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../live/chat/choosing.ts';
+import { extrasOf } from '../../../live/chat/extras.ts';
+import { leaveChat } from '../../../live/chat/leaving.ts';
 import { followPack } from '../../../live/chat/pack.ts';
 import { profileNamed } from '../../../live/chat/setup.ts';
 import { call, type Context, stream } from '../route.ts';
@@ -32,6 +35,15 @@ export const chatRoutes = {
   'chat.agents': call(z.void(), (_, { chats, caller }) => chats.agents(caller.env)),
 
   'chat.watch': stream(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),
+
+  /** A terminal holds this open, so that it is tidied up after however it ends. */
+  'chat.visit': stream(Tab, async function* (input, context) {
+    const chat = chatOf(input, context);
+    const ended = once(context.signal, 'abort');
+    yield null;
+    await ended;
+    await leaveChat(context.workspaces, chat);
+  }),
 
   /** Of the messages before the live ones. */
   'chat.page': call(Tab.extend({ start: index, end: index }), (input, context) =>
@@ -89,6 +101,10 @@ export const chatRoutes = {
     const { cwd, ref } = chatOf(input, context).tab.setup;
     return followPack(context.history, context.watcher.changes, { cwd, ref }, context.signal);
   }),
+
+  'chat.extras': call(Tab.extend({ memory: Memory }), (input, context) =>
+    extrasOf(chatOf(input, context), input.memory),
+  ),
 
   'chat.switchPackItem': call(Tab.extend({ item: text, isOn: z.boolean() }), (input, context) => {
     switchItem(context.history, chatOf(input, context).tab.setup.cwd, input.item, input.isOn);

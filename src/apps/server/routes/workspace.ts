@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { follow } from '../../../live/changes.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
-import { renameTab } from '../../../live/workspace/sessions.ts';
+import { emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
 import { call, stream } from '../route.ts';
 
@@ -43,6 +43,9 @@ export const workspaceRoutes = {
   'tab.move': call(z.object({ id, before: id.nullable() }), (input, { workspaces }) =>
     workspaces.move(input.id, input.before),
   ),
+
+  /** For a client that has deleted sessions itself, and must not wait for the server to notice. */
+  'tab.emptyDeleted': call(z.void(), (_, { history, workspaces }) => emptyDeleted(history, workspaces)),
 
   'tab.close': call(z.object({ id, stop: z.boolean().optional() }), (input, { workspaces }) =>
     workspaces.close(input.id, input),

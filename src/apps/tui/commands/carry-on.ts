@@ -30,6 +30,8 @@ async function agreed(plan: Plan | undefined, context: Context): Promise<Intent 
 
 /** Anything but the agent's own session is shown first. */
 export const resume: Handler = async ({ ref }, context) => {
+  // A chat shows any session, and asks how to go on when a message is sent.
+  if (context.open === 'chat') return { action: 'resume', ref };
   const plan = await settle({ action: 'resume', ref }, context);
   return plan?.continuity === 'native' && !plan.relation ? plan.intent : agreed(plan, context);
 };

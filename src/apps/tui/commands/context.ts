@@ -21,6 +21,8 @@ export interface Context {
   copy(text: string): void;
 }
 
+export type Asker = Pick<Context, 'ask'>;
+
 /** An intent closes the picker. A text says what was done. Undefined: the user cancelled. */
 export type Outcome = Intent | string | undefined;
 
@@ -30,7 +32,7 @@ export const confirm = async (context: Context, title: string, lines: readonly s
   (await context.ask({ kind: 'confirm', title, lines })) === true;
 
 export async function choose<T extends Option>(
-  context: Context,
+  context: Asker,
   title: string,
   options: readonly T[],
   lines: readonly string[] = [],
@@ -40,7 +42,7 @@ export async function choose<T extends Option>(
 }
 
 export async function enter(
-  context: Context,
+  context: Asker,
   title: string,
   text: string,
   lines: readonly string[] = [],

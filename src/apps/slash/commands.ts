@@ -1,0 +1,75 @@
+// The slash commands of the terminal chat and the web composer. None of them reaches the agent or makes a session.
+import { RethreadError } from '../../core/base/errors.ts';
+import { ageOf, counted, displayTitle } from '../../core/session/labels.ts';
+import type { Command, Host } from './host.ts';
+import { MEMORY_COMMANDS } from './memory.ts';
+
+const RECENT = 50;
+
+async function resume(host: Host, typed: string): Promise<void> {
+  const { client, worktree } = host;
+  if (typed) return host.open({ ref: (await client.call('session.get', { ref: typed })).ref });
+  const sessions = await client.call('history.list', { limit: RECENT, within: worktree });
+  if (sessions.length === 0) return host.tell('This folder has no sessions. /sessions lists them all.');
+  const ref = await host.choose(
+    'Resume',
+    sessions.map((session) => ({
+      label: displayTitle(session),
+      detail: `${session.agent} · ${ageOf(session.updatedAt)}`,
+      value: session.ref,
+    })),
+  );
+  if (ref) await host.open({ ref });
+}
+
+async function index(host: Host): Promise<void> {
+  host.tell('Indexing the repository…');
+  host.show('Repository index', await host.client.call('project.index', { cwd: host.view.cwd }));
+  host.reloadPack();
+}
+
+async function repo(host: Host, budget: string): Promise<void> {
+  if (!/^(?:[1-9]\d{0,8})?$/.test(budget))
+    throw new RethreadError('usage', `/repo takes a number of tokens, not "${budget}".`);
+  host.tell('Indexing the repository…');
+  const map = await host.client.call('project.map', {
+    cwd: host.view.cwd,
+    tokens: Number(budget) || undefined,
+  });
+  const summary = `${map.shown.length} of ${counted(map.files, 'indexed file')}, about ${counted(map.tokens, 'token')}.`;
+  host.show('Repository map', `${summary}\n\n${map.text}`);
+  host.reloadPack();
+}
+
+const switchTo = (state: 'on' | 'off'): Command => ({
+  name: `context ${state}`,
+  hint: 'memory | map | session:REF',
+  description: `Switch an item ${state} for this project`,
+  async run(host, item) {
+    await host.client.call('chat.switchPackItem', { id: host.id, item, isOn: state === 'on' });
+    host.reloadPack();
+    host.tell(`Switched ${state}: ${item}`);
+  },
+});
+
+export const SHARED_COMMANDS: readonly Command[] = [
+  {
+    name: 'new',
+    description: 'Start a new chat with this agent',
+    run: (host) => host.open({ profile: host.view.profile }),
+  },
+  { name: 'sessions', description: 'Browse, resume and delete sessions', run: (host) => host.browse() },
+  { name: 'resume', hint: '[REF]', description: 'Carry on with a session of this folder', run: resume },
+  {
+    name: 'threads',
+    hint: '[WORDS]',
+    description: 'Search and read the history',
+    run: (host, words) => host.browse(words),
+  },
+  { name: 'index', description: 'Build or refresh the repository index', run: index },
+  { name: 'repo', hint: '[TOKENS]', description: 'Show the repository map', run: repo },
+  ...MEMORY_COMMANDS,
+  { name: 'context', description: 'Show what the next message carries', run: (host) => host.showContext() },
+  switchTo('on'),
+  switchTo('off'),
+];

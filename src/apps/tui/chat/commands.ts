@@ -1,0 +1,47 @@
+// The shared commands, and those that stand in for controls of the web composer.
+import { RethreadError } from '../../../core/base/errors.ts';
+import type { Client } from '../../client/client.ts';
+import { SHARED_COMMANDS } from '../../slash/commands.ts';
+import type { Command, Host } from '../../slash/host.ts';
+
+export interface TerminalHost extends Host {
+  leave(): void;
+}
+
+export async function checkAgent(client: Client, name: string): Promise<void> {
+  const names = (await client.call('chat.agents')).map((agent) => agent.name);
+  if (!names.includes(name))
+    throw new RethreadError('usage', `There is no agent "${name}". Choose from ${names.join(', ')}.`);
+}
+
+async function chooseAgent(host: Host, typed: string): Promise<void> {
+  const { client, id } = host;
+  const offers = (await client.call('chat.agents'))
+    .map(({ name, label, problem }) => ({ label, value: name, detail: problem && 'not installed' }))
+    .sort((a, b) => Number(Boolean(a.detail)) - Number(Boolean(b.detail)));
+  const profile = typed || (await host.choose('Agent', offers));
+  if (profile) await client.call('chat.chooseAgent', { id, profile });
+}
+
+async function chooseOption(host: Host): Promise<void> {
+  const { client, id, view } = host;
+  if (view.choices.length === 0)
+    return host.tell('An agent names its options after your first message to it.');
+  const offers = view.choices.map((choice) => ({ label: choice.label, detail: choice.value, value: choice }));
+  const choice = await host.choose('Set', offers);
+  const value = choice && (await host.choose(choice.label, choice.options));
+  if (choice && value !== undefined) await client.call('chat.choose', { id, choice: choice.id, value });
+}
+
+export const TERMINAL_COMMANDS: readonly Command<TerminalHost>[] = [
+  ...SHARED_COMMANDS,
+  { name: 'agent', hint: '[NAME]', description: 'Go on with another agent', run: chooseAgent },
+  { name: 'set', description: "Choose the agent's model or mode", run: chooseOption },
+  {
+    name: 'attach',
+    hint: 'PATH',
+    description: 'Send a file with the next message',
+    run: ({ client, id }, path) => client.call('chat.attach', { id, path: path || '.' }),
+  },
+  { name: 'quit', description: 'Leave. A run goes on in the server', run: (host) => host.leave() },
+];

@@ -1,0 +1,160 @@
+// What the chat asks in dialogs: for the agent, and about what the next message carries.
+import { renderPack } from '../../../core/context/pack.ts';
+import type { AttachSelection } from '../../../core/continuity/attach.ts';
+import { counted } from '../../../core/session/labels.ts';
+import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
+import { switchContextItem, tokensOf } from '../../slash/context.ts';
+import { type Asker, choose, enter } from '../commands/context.ts';
+import type { Option } from '../dialog.ts';
+import type { FollowedChat } from './followed-chat.ts';
+import type { Output } from './transcript.ts';
+
+const about = (tokens: number) => `about ${counted(tokens, 'token')}`;
+const tick = (isOn: boolean) => (isOn ? '[x]' : '[ ]');
+
+async function chooseMany<T extends Option>(asker: Asker, title: string, options: readonly T[]) {
+  const picked = new Set<T>();
+  for (let selected = 0; ;) {
+    const rows = options.map((one) => ({ ...one, label: `${tick(picked.has(one))} ${one.label}` }));
+    const answer = await asker.ask({
+      kind: 'menu',
+      title,
+      lines: [],
+      options: [{ label: 'Done' }, ...rows],
+      selected,
+    });
+    if (typeof answer !== 'number') return undefined;
+    const option = options[(selected = answer) - 1];
+    if (!option) return options.filter((one) => picked.has(one));
+    if (!picked.delete(option)) picked.add(option);
+  }
+}
+
+/** Null if it was left empty, and undefined if the user gave up. */
+async function askField(asker: Asker, question: string, field: Field) {
+  const { label, type, description, isRequired } = field;
+  const lines = description ? [question, description] : [question];
+  const options = field.options.map((option) => ({ ...option, detail: option.description }));
+  if (type === 'many')
+    return (await chooseMany(asker, `${question} ${label}`, options))?.map(({ value }) => value);
+  if (type === 'one')
+    return (
+      await choose(asker, label, [...options, ...(isRequired ? [] : [{ label: 'Skip', value: null }])], lines)
+    )?.value;
+  if (type === 'boolean')
+    return (
+      await choose(
+        asker,
+        label,
+        [
+          { label: 'No', value: false },
+          { label: 'Yes', value: true },
+        ],
+        lines,
+      )
+    )?.value;
+  for (;;) {
+    const text = await enter(asker, type === 'number' ? `${label} (a number)` : label, '', lines);
+    if (text === undefined) return undefined;
+    if (!text && !isRequired) return null;
+    if (text && type === 'text') return text;
+    if (text && Number.isFinite(Number(text))) return Number(text);
+  }
+}
+
+export async function askRequest(asker: Asker, agentLabel: string, request: Request): Promise<Answer> {
+  if (request.type === 'permission')
+    return (
+      (await choose(asker, `${agentLabel} asks permission`, request.options, [request.title]))?.value ?? null
+    );
+  const values: [string, string | number | boolean | string[]][] = [];
+  for (const field of request.fields) {
+    const value = await askField(asker, `${agentLabel} asks: ${request.title}`, field);
+    if (value === undefined) return null;
+    if (value !== null) values.push([field.name, value]);
+  }
+  if (
+    request.fields.length === 0 &&
+    !(await choose(asker, `${agentLabel} asks`, [{ label: 'Agree' }], [request.title]))
+  )
+    return null;
+  return Object.fromEntries(values);
+}
+
+/** Whether the message that waited can be sent now. */
+export async function askConsent(
+  asker: Asker,
+  { client, id }: FollowedChat,
+  consent: Consent,
+): Promise<boolean> {
+  const options = [...consent.offers, 'Start over without it'].map((label, index) => ({ label, index }));
+  const chosen = await choose(asker, 'Your message was not sent', options, [consent.reason]);
+  if (!chosen) return false;
+  if (chosen.index < consent.offers.length) return client.call('chat.takeOffer', { id, index: chosen.index });
+  await client.call('chat.startOver', { id });
+  return false;
+}
+
+const SELECTIONS = [
+  ['None', 'none'],
+  ['Last 2', 'last-2'],
+  ['Last 10', 'last-10'],
+  ['All', 'all'],
+] as const;
+
+export async function pickMemory(asker: Asker, chat: FollowedChat): Promise<void> {
+  const { client, id } = chat;
+  async function described(label: string, memory: AttachSelection) {
+    const { ids, tokens } = await client.call('chat.memory', { id, memory });
+    return {
+      label,
+      memory,
+      detail: ids.length > 0 ? `${counted(ids.length, 'message')}, ${about(tokens)}` : undefined,
+    };
+  }
+  const title = 'Attach earlier messages';
+  const fixed = await Promise.all(SELECTIONS.map(([label, memory]) => described(label, memory)));
+  const chosen = await choose(asker, title, [...fixed, { label: 'Pick…' }], ['/context shows their text.']);
+  if (!chosen) return;
+  if ('memory' in chosen) return chat.remember(chosen.memory, chosen.detail);
+  const messages = (await client.call('chat.attachable', { id })).map((message) => ({
+    id: message.id,
+    label: `${message.role === 'user' ? 'You' : 'Agent'}: ${message.preview}`,
+    detail: about(message.tokens),
+  }));
+  const picked = (await chooseMany(asker, title, messages))?.map((message) => message.id);
+  if (!picked) return;
+  const { memory, detail } = await described('', picked.length > 0 ? { picked } : 'none');
+  chat.remember(memory, detail);
+}
+
+/** Switches items until it is closed. Gives their text, if that was asked for. */
+export async function switchContext(asker: Asker, chat: FollowedChat): Promise<Output | undefined> {
+  const { client, id } = chat;
+  for (let selected = 0; ;) {
+    chat.reloadPack({ evenIfBusy: true });
+    await chat.packLoaded;
+    const extras = await client.call('chat.extras', { id, memory: chat.memory.selection });
+    const items = [...(chat.pack?.items ?? []), ...extras];
+    const title = `The next message carries ${about(tokensOf(items))}`;
+    const options = [
+      ...items.map(({ isOn, label, problem, tokens }) => ({
+        label: `${tick(isOn)} ${label}`,
+        detail: problem ?? about(tokens),
+      })),
+      { label: 'Show the text' },
+    ];
+    const lines = ['Enter switches an item. Esc closes.'];
+    const answer = await asker.ask({
+      kind: 'menu',
+      title,
+      lines,
+      options,
+      selected: Math.min(selected, items.length),
+    });
+    if (typeof answer !== 'number') return undefined;
+    const item = items[(selected = answer)];
+    if (!item) return { title, text: renderPack({ items }) };
+    await switchContextItem({ client, id, forgetEarlier: () => chat.remember('none') }, item, !item.isOn);
+  }
+}

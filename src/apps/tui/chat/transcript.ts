@@ -1,0 +1,100 @@
+import type { Message } from '../../../core/session/model.ts';
+import type { ChatView } from '../../../live/chat/model.ts';
+import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
+import type { Paint, Style } from '../../terminal/style.ts';
+import { plain, wrap } from '../../terminal/text.ts';
+import type { FollowedChat } from './followed-chat.ts';
+import { markdownLines } from './markdown.ts';
+import type { Blocks } from './viewport.ts';
+
+export interface Look {
+  readonly width: number;
+  readonly style: Style;
+  /** Tool output, reasoning and context in full. */
+  readonly isFull: boolean;
+}
+
+/** What a command has shown. It is no part of the session. */
+export interface Output {
+  readonly title: string;
+  readonly text: string;
+}
+
+export const textLines = (text: string, width: number, paint: Paint = (line) => line): string[] =>
+  plain(text)
+    .replaceAll('\t', '  ')
+    .split('\n')
+    .flatMap((line) => wrap(line, width).map(paint));
+
+function draw(message: Message, previous: Message | undefined, agentLabel: string, look: Look): string[] {
+  const { width, style, isFull } = look;
+  const paints = paintsFor(style);
+  const plainly = (parts: Message['parts']) =>
+    messageLines({ ...message, parts }, { previous, agentLabel, isFull });
+  const heading = plainly([]);
+  const wrapped = (lines: typeof heading) =>
+    lines.flatMap(({ text, tone }) => wrap(text, width).map(paints[tone]));
+  const body = message.parts.flatMap((part, at) =>
+    part.type === 'text' && message.role === 'assistant'
+      ? [...(at > 0 || heading.length === 0 ? [''] : []), ...markdownLines(part.text, width, style)]
+      : wrapped(plainly([part]).slice(heading.length)),
+  );
+  const aside = 'Local history: the agent did not record this, and cannot see it.';
+  const isMarked = message.localOnly && !previous?.localOnly;
+  return [...wrapped(heading), ...(isMarked ? textLines(aside, width, style.warning) : []), ...body];
+}
+
+/** A message that has not changed is the same object, so only the one that streams is drawn again. */
+const drawn = new WeakMap<Message, { key: string; lines: string[] }>();
+
+function messageBlock(chat: FollowedChat, index: number, look: Look): string[] {
+  const [message, previous] = [chat.at(index), chat.at(index - 1)];
+  if (!message) return [look.style.dim('…')];
+  const label = chat.view.speakers.find(({ end }) => index < end)?.label ?? chat.view.agentLabel;
+  const key = JSON.stringify([look.width, look.isFull, label, previous?.role]);
+  let known = drawn.get(message);
+  if (known?.key !== key) drawn.set(message, (known = { key, lines: draw(message, previous, label, look) }));
+  return known.lines;
+}
+
+function boundaryAt({ localCount, agentLabel }: ChatView, index: number): string | undefined {
+  if (localCount === 0) return undefined;
+  if (index === 0) return `Local history. ${agentLabel} cannot see these messages unless you attach them.`;
+  return index === localCount ? `Local history ends. ${agentLabel} starts here.` : undefined;
+}
+
+function lastBlock({ view, length }: FollowedChat, output: Output | undefined, look: Look): string[] {
+  const { width, style } = look;
+  const [request] = view.requests;
+  // Here rather than in its dialog, so that all of it can be scrolled through.
+  if (request?.type === 'permission') {
+    const paintOf = (line: string) => ({ '+': style.good, '-': style.bad })[line[0] ?? ''];
+    return [
+      '',
+      ...textLines(request.title, width, style.bold),
+      ...(request.detail ? textLines(request.detail, width) : []),
+      ...(request.diff?.trimEnd().split('\n') ?? []).flatMap((line) => textLines(line, width, paintOf(line))),
+    ];
+  }
+  if (output) return ['', ...textLines(output.title, width, style.bold), ...textLines(output.text, width)];
+  if (length > 0) return [];
+  const rights = view.kind === 'chat' ? 'It can only read' : 'It can edit files and run commands';
+  const start = view.ref
+    ? `${view.agentLabel} restores this session when you send.`
+    : `New session with ${view.agentLabel}. ${rights} in ${view.cwd}.`;
+  return ['', ...textLines(start, width, style.dim)];
+}
+
+/** A block for each message, and one for what comes after them. */
+export function transcriptOf(chat: FollowedChat, output: Output | undefined, look: Look): Blocks {
+  let last: string[] | undefined;
+  return {
+    count: chat.length + 1,
+    linesOf(index) {
+      if (index >= chat.length) return (last ??= lastBlock(chat, output, look));
+      const boundary = boundaryAt(chat.view, index);
+      const lines = messageBlock(chat, index, look);
+      return boundary ? ['', ...textLines(boundary, look.width, look.style.warning), ...lines] : lines;
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { estimateTokenCount } from 'tokenx';
+import { RethreadError } from '../../core/base/errors.ts';
+import type { PackItem } from '../../core/context/pack.ts';
+import { type AttachSelection, selectAttachment } from '../../core/continuity/attach.ts';
+import { wrapContext } from '../../core/session/attached-context.ts';
+import type { Chat } from './chat.ts';
+import type { Attachment } from './model.ts';
+
+function fileItem({ tab }: Chat, attachment: Attachment): PackItem {
+  const { id, name } = attachment;
+  const item = { id, kind: 'file', label: name, isOn: true, text: '', tokens: 0 } as const;
+  try {
+    const [part] = tab.outbox.read([attachment]).parts;
+    return part?.type === 'context'
+      ? { ...item, text: part.text, tokens: estimateTokenCount(wrapContext(part.label, part.text)) }
+      : { ...item, problem: 'An image, whose tokens are not counted.' };
+  } catch (error) {
+    if (error instanceof RethreadError) return { ...item, problem: error.message };
+    throw error;
+  }
+}
+
+/** What only the next message carries, beside the project's pack: earlier messages, and files. */
+export function extrasOf(chat: Chat, memory: AttachSelection): PackItem[] {
+  const files = chat.tab.attachments.map((attachment) => fileItem(chat, attachment));
+  if (memory === 'none') return files;
+  const { label, text, tokens } = selectAttachment(chat.allMessages(), memory);
+  return [{ id: 'earlier', kind: 'message', label, text, tokens, isOn: true }, ...files];
+}
