@@ -19,10 +19,14 @@ test('a first message makes the session, streams its reply and takes the suggest
 
   await message.fill('/s');
   await expectTexts(page.getByRole('listbox', { name: 'Commands' }).locator('code'), [
+    '/sessions',
     '/slow',
     '/ask',
+    '/resume',
     '/crash',
+    '/threads',
   ]);
+  await message.press('ArrowDown');
   await checkScreen(page, 'chat-commands');
   await message.press('Enter');
   expect(await message.inputValue()).toBe('/slow ');

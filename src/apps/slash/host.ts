@@ -23,7 +23,7 @@ export interface Host {
   tell(text: string): void;
   /** Plain text, to be read. */
   show(title: string, text: string): void;
-  showContext(): Promise<unknown>;
+  showContext(): unknown;
   /** The pack on screen is out of date, so no message is to be sent with it. */
   reloadPack(): void;
 }

@@ -8,6 +8,7 @@ import { carryOn } from '../history/carry-on.tsx';
 import { viewSession } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { type PaneProps, shortPath, useWorkbench } from '../shell/workbench.ts';
+import { saveAsNote } from '../transcript/save-as-note.ts';
 import { Transcript } from '../transcript/transcript.tsx';
 import type { MessageSource } from '../transcript/use-pages.ts';
 import { ChatHeader } from './chat-header.tsx';
@@ -76,7 +77,10 @@ export function ChatPane({ tab, isActive }: PaneProps) {
   const actionsOf = useCallback(
     (_message: Message, index: number) => {
       const run = async () => carryOn({ action: 'fork', ...(await api.call('chat.placeOf', { id, index })) });
-      return [{ label: 'Fork from here', icon: GitFork, run }];
+      return [
+        { label: 'Fork from here', icon: GitFork, run },
+        saveAsNote(() => api.call('memory.saveFromChat', { id, index })),
+      ];
     },
     [id],
   );

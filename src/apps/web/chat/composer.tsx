@@ -9,7 +9,9 @@ import {
   useRef,
   useState,
 } from 'react';
-import { isBusy, type SlashCommand } from '../../../live/chat/model.ts';
+import { isBusy } from '../../../live/chat/model.ts';
+import { SHARED_COMMANDS } from '../../slash/commands.ts';
+import { commandFor, completionsOf } from '../../slash/typing.ts';
 import { IconButton } from '../components/button.tsx';
 import { movedSelection } from '../components/selection.ts';
 import { attempt } from '../components/toast.tsx';
@@ -27,22 +29,14 @@ interface ComposerProps extends ChatProps {
   readonly children: ReactNode;
 }
 
-function matching(commands: readonly SlashCommand[], draft: string): SlashCommand[] {
-  const typed = /^\/(\S*)$/.exec(draft)?.[1]?.toLowerCase();
-  const place = ({ name }: SlashCommand) => name.toLowerCase().indexOf(typed ?? '');
-  return typed === undefined
-    ? []
-    : commands.filter((one) => place(one) >= 0).sort((a, b) => place(a) - place(b));
-}
-
 export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, children }: ComposerProps) {
   const listId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   const [menu, setMenu] = useState({ index: 0, isClosed: false });
-  const commands = menu.isClosed ? [] : matching(view.commands, draft);
+  const commands = menu.isClosed ? [] : completionsOf(draft, SHARED_COMMANDS, view.commands);
   const selected = commands[menu.index];
   const isRunning = isBusy(view.state);
-  const canSend = !isRunning && draft.trim() !== '';
+  const canSend = isRunning ? commandFor(draft, SHARED_COMMANDS) !== undefined : draft.trim() !== '';
   const stop = () => attempt(() => api.call('chat.stop', { id }));
 
   const isFree = isActive && view.requests.length === 0;
@@ -121,7 +115,7 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
         aria-autocomplete="list"
         aria-controls={listId}
         aria-activedescendant={selected && `${listId}-${menu.index}`}
-        placeholder={`Message ${view.agentLabel}${view.commands.length > 0 ? ', or type / for commands' : ''}`}
+        placeholder={`Message ${view.agentLabel}, or type / for commands`}
         readOnly={view.state === 'preparing'}
         value={draft}
         onChange={(event) => type(event.target.value)}

@@ -1,37 +1,71 @@
-// The project's context that goes with every prompt. What is shown here is what is sent.
+// What goes with the next message. What is shown here is what is sent.
 import { Layers } from 'lucide-react';
-import { useRef, useState } from 'react';
-import type { ContextPack } from '../../../core/context/pack.ts';
+import { useEffect, useRef, useState } from 'react';
+import type { ContextPack, PackItem } from '../../../core/context/pack.ts';
+import type { AttachSelection } from '../../../core/continuity/attach.ts';
+import { switchContextItem, tokensOf } from '../../slash/context.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
-import { useStream } from '../server/hooks.ts';
+import { useCall, useStream } from '../server/hooks.ts';
 import { aboutTokens, SentText } from './memory-picker.tsx';
+import type { ChatProps } from './use-chat.ts';
 
-/** It is followed only while a message could be sent. A pack that cannot be made holds up none. */
-export function usePack(id: string, isFollowed: boolean): { pack?: ContextPack; isLoaded: boolean } {
-  const { value, error } = useStream('chat.pack', isFollowed ? { id } : null);
-  const last = useRef(value);
-  last.current = value ?? last.current;
-  return { pack: last.current, isLoaded: last.current !== undefined || error !== undefined };
+interface FollowedPack {
+  readonly pack?: ContextPack;
+  /** Until then, a message waits. */
+  readonly isLoaded: boolean;
+  readonly reload: () => void;
 }
 
-export function PackButton({
-  id,
-  pack: { items, tokens },
-}: {
-  readonly id: string;
-  readonly pack: ContextPack;
-}) {
-  const [isOpen, setIsOpen] = useState(false);
+/** It is followed only while a message could be sent. A pack that cannot be made holds up none. */
+export function usePack(id: string, isFollowed: boolean): FollowedPack {
+  const [round, setRound] = useState(0);
+  const asked = { id, round };
+  const { value, isCurrent } = useStream('chat.pack', isFollowed ? asked : null);
+  const last = useRef(value);
+  last.current = value ?? last.current;
+  const isLoaded = isFollowed ? isCurrent : last.current !== undefined;
+  return { pack: last.current, isLoaded, reload: () => setRound((before) => before + 1) };
+}
+
+interface PackProps extends ChatProps {
+  readonly followed: FollowedPack;
+  /** The earlier messages that are attached. */
+  readonly memory: AttachSelection;
+  readonly forgetEarlier: () => void;
+  readonly isOpen: boolean;
+  readonly setIsOpen: (isOpen: boolean) => void;
+}
+
+export function PackButton({ id, view, followed, memory, forgetEarlier, isOpen, setIsOpen }: PackProps) {
+  const { pack, isLoaded, reload } = followed;
+  // Files are read again for each look.
+  const asked = { id, memory, files: view.attachments, isOpen };
+  const hasExtras = memory !== 'none' || view.attachments.length > 0;
+  const { value: extras = [] } = useCall('chat.extras', hasExtras ? asked : null);
+  const items = [...(pack?.items ?? []), ...extras];
+  const tokens = tokensOf(items);
+
+  // A switch shows at once, and gives way to the pack that follows it.
+  const [switched, setSwitched] = useState<Readonly<Record<string, boolean>>>({});
+  useEffect(() => {
+    if (isLoaded) setSwitched({});
+  }, [isLoaded]);
+  function switchItem(item: PackItem, isOn: boolean): void {
+    attempt(() => switchContextItem({ client: api, id, forgetEarlier }, item, isOn));
+    setSwitched({ ...switched, [item.id]: isOn });
+    reload();
+  }
+
   return (
     <>
       <Button
         tone="quiet"
         icon={Layers}
         className="pack-button"
-        title="What goes with every message"
+        title="What goes with the next message"
         onClick={() => setIsOpen(true)}
       >
         <span data-is-empty={tokens === 0}>
@@ -39,25 +73,23 @@ export function PackButton({
         </span>
       </Button>
       {isOpen && (
-        <Dialog title="Sent with every message" onClose={() => setIsOpen(false)}>
+        <Dialog title="Sent with the next message" onClose={() => setIsOpen(false)}>
           <div className="dialog-body stack chat-scroll">
-            {items.map(({ id: item, label, text, isOn, problem, tokens: own }) => (
-              <div key={item} className="pack-item">
+            {items.map((item) => (
+              <div key={item.id} className="pack-item">
                 <label className="choice">
                   <input
                     type="checkbox"
-                    defaultChecked={isOn}
-                    onChange={({ target }) =>
-                      attempt(() => api.call('chat.switchPackItem', { id, item, isOn: target.checked }))
-                    }
+                    checked={switched[item.id] ?? item.isOn}
+                    onChange={({ target }) => switchItem(item, target.checked)}
                   />
-                  {label}
-                  <small>{problem ?? aboutTokens(own)}</small>
+                  {item.label}
+                  <small>{item.problem ?? aboutTokens(item.tokens)}</small>
                 </label>
-                {text && (
+                {item.text && (
                   <details>
                     <summary className="muted">Show the text</summary>
-                    <SentText text={text} />
+                    <SentText text={item.text} />
                   </details>
                 )}
               </div>

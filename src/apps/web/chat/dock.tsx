@@ -2,6 +2,9 @@
 import { useEffect, useState } from 'react';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
 import { type ChatView, commandIn, isBusy } from '../../../live/chat/model.ts';
+import { SHARED_COMMANDS } from '../../slash/commands.ts';
+import { carriedOf } from '../../slash/context.ts';
+import { commandFor, textForAgent } from '../../slash/typing.ts';
 import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
@@ -15,6 +18,7 @@ import { Controls } from './controls.tsx';
 import { MemoryPicker } from './memory-picker.tsx';
 import { ConsentNote, MemoryNote, ProblemNote } from './notes.tsx';
 import { RequestCard } from './request-card.tsx';
+import { slashHost } from './slash-host.tsx';
 
 interface DockProps extends PaneProps {
   readonly view: ChatView;
@@ -30,13 +34,28 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
     'chat.agents',
     isActive && view.state !== 'preparing' ? undefined : null,
   );
-  const { pack, isLoaded } = usePack(id, isActive && !isBusy(view.state));
-  const isCommand = commandIn(draft) !== undefined;
+  const [showsPack, setShowsPack] = useState(false);
+  const followed = usePack(id, isActive && (showsPack || !isBusy(view.state)));
+  const { pack, isLoaded, reload: reloadPack } = followed;
+  const text = textForAgent(draft, SHARED_COMMANDS);
+  const isCommand = commandIn(text) !== undefined;
+  const attached = view.showsMemoryPicker ? memory : 'none';
+
+  async function submit(): Promise<void> {
+    const command = commandFor(draft, SHARED_COMMANDS);
+    if (!command) return setIsWanted(true);
+    setDraft('');
+    await command(slashHost({ id, view, reloadPack, showContext: () => setShowsPack(true) })).catch(
+      (error: unknown) => {
+        setDraft(draft);
+        throw error;
+      },
+    );
+  }
 
   async function send(): Promise<void> {
     onSend();
-    const items = pack?.items.filter(({ isOn }) => isOn).map(({ label, text }) => ({ label, text }));
-    const outgoing = { id, text: draft, memory: view.showsMemoryPicker ? memory : 'none', pack: items };
+    const outgoing = { id, text, memory: attached, pack: carriedOf(pack) };
     if (!(await api.call('chat.send', outgoing))) return;
     setDraft('');
     setMemory('none');
@@ -72,8 +91,21 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
         isActive={isActive}
         draft={draft}
         onDraft={setDraft}
-        onSend={() => setIsWanted(true)}
-        extra={pack && !isCommand && <PackButton id={id} pack={pack} />}
+        onSend={() => attempt(submit)}
+        extra={
+          (pack || showsPack) &&
+          !isCommand && (
+            <PackButton
+              id={id}
+              view={view}
+              followed={followed}
+              memory={attached}
+              forgetEarlier={() => setMemory('none')}
+              isOpen={showsPack}
+              setIsOpen={setShowsPack}
+            />
+          )
+        }
       >
         <Controls tab={tab} view={view} agents={agents} />
       </Composer>

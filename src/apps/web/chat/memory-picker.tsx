@@ -63,9 +63,9 @@ function PickDialog({ id, initial, answer }: PickProps) {
   );
 }
 
-function showPreview(text: string): void {
+export function showText(title: string, text: string): void {
   void ask((answer) => (
-    <Dialog title="What will be attached" size="medium" onClose={() => answer()}>
+    <Dialog title={title} size="medium" onClose={() => answer()}>
       <div className="dialog-body chat-scroll" tabIndex={0} role="group" aria-label="Text">
         <SentText text={text} />
       </div>
@@ -109,7 +109,7 @@ export function MemoryPicker({ id, selection, onChange }: PickerProps) {
           type="button"
           className="link"
           title={chosen.text.slice(0, 600)}
-          onClick={() => showPreview(chosen.text)}
+          onClick={() => showText('What will be attached', chosen.text)}
         >
           Preview
         </button>

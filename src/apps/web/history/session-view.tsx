@@ -15,7 +15,8 @@ import { Badge, Banner, Empty } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
-import { agentLabel, shortPath, useWorkbench } from '../shell/workbench.ts';
+import { agentLabel, shortPath, shownWorktree, useWorkbench } from '../shell/workbench.ts';
+import { saveAsNote } from '../transcript/save-as-note.ts';
 import { Transcript } from '../transcript/transcript.tsx';
 import type { MessageSource } from '../transcript/use-pages.ts';
 import { sessionEntries } from './actions.ts';
@@ -93,10 +94,12 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
     [index, spot?.words],
   );
   const actionsOf = useCallback(
-    ({ id, branch }: Message) =>
-      branch
+    ({ id, branch }: Message) => [
+      ...(branch
         ? []
-        : [{ label: 'Fork from here', icon: GitFork, run: () => carryOn({ action: 'fork', ref, at: id }) }],
+        : [{ label: 'Fork from here', icon: GitFork, run: () => carryOn({ action: 'fork', ref, at: id }) }]),
+      saveAsNote(() => api.call('memory.save', { cwd: shownWorktree.value, ref, messageId: id })),
+    ],
     [ref],
   );
   const onOpenSubagent = useCallback(

@@ -1,0 +1,25 @@
+// The browser's way of doing what the shared slash commands ask for.
+import type { Host } from '../../slash/host.ts';
+import { quickPick } from '../commands/quick-pick.tsx';
+import { toast } from '../components/toast.tsx';
+import { restore } from '../history/carry-on.tsx';
+import { showHistory } from '../history/history-dialog.tsx';
+import { api } from '../server/connection.ts';
+import { shownWorktree } from '../shell/workbench.ts';
+import { showText } from './memory-picker.tsx';
+
+export const slashHost = (chat: Pick<Host, 'id' | 'view' | 'showContext' | 'reloadPack'>): Host => ({
+  ...chat,
+  client: api,
+  worktree: shownWorktree.value,
+  open: restore,
+  browse: showHistory,
+  choose: (title, offers) =>
+    quickPick({
+      title,
+      placeholder: title,
+      choices: offers.map((offer) => ({ ...offer, detail: <span className="muted">{offer.detail}</span> })),
+    }),
+  tell: toast,
+  show: showText,
+});

@@ -1,0 +1,10 @@
+import { NotebookPen } from 'lucide-react';
+import type { Note } from '../../../core/project/memory.ts';
+import { toast } from '../components/toast.tsx';
+
+/** The button beside a message. */
+export const saveAsNote = (save: () => Promise<Note>) => ({
+  label: 'Save as note',
+  icon: NotebookPen,
+  run: async () => toast(`Saved note ${(await save()).id}. /memory lists them.`),
+});
