@@ -17,6 +17,14 @@ export default defineConfig({
         },
       },
       { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...SLOW } },
+      {
+        test: {
+          name: 'vscode',
+          include: ['test/vscode/*.test.ts'],
+          ...SLOW,
+          expect: { poll: { timeout: 120_000 } },
+        },
+      },
       { test: { name: 'install', include: ['test/install/*.test.ts'], ...SLOW } },
     ],
   },

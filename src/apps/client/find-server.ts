@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
 import { BUNDLE_FOLDER, VERSION } from '../../core/base/build.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import {
@@ -16,11 +15,10 @@ import {
 import { loadSettings } from '../../core/base/settings.ts';
 import { libraryFolder } from '../../core/library/location.ts';
 import type { Caller } from '../server/access.ts';
-import { readAddress, serverFiles } from './address.ts';
-import { Client, type Output } from './client.ts';
-import { SOCKET_PATH } from './protocol.ts';
+import { serverFiles } from './address.ts';
+import type { Client, Output } from './client.ts';
+import { connectTo } from './connect.ts';
 
-const ANSWER_MS = 20_000;
 const START_MS = 60_000;
 const RETRY_MS = 25;
 
@@ -30,15 +28,8 @@ export function libraryOf(env: Env): string {
 }
 
 /** Undefined if no server is running. */
-export async function findServer(caller: Caller): Promise<Client | undefined> {
-  const address = readAddress(serverFiles(libraryOf(caller.env)).address);
-  if (!address) return undefined;
-  const socket = new WebSocket(`ws://127.0.0.1:${address.port}${SOCKET_PATH}`, { maxPayload: 0 });
-  const timer = setTimeout(() => socket.terminate(), ANSWER_MS);
-  return Client.connect(socket, address, caller)
-    .catch(() => undefined)
-    .finally(() => clearTimeout(timer));
-}
+export const findServer = async (caller: Caller): Promise<Client | undefined> =>
+  connectTo(libraryOf(caller.env), caller);
 
 /** Resolves when the server and its children have ended. */
 export async function stopServer(client: Client): Promise<void> {

@@ -9,6 +9,7 @@ import { useStream } from '../server/hooks.ts';
 import { Panes } from './panes.tsx';
 import { TabStrip } from './tab-strip.tsx';
 import { Toolbar } from './toolbar.tsx';
+import { useEditor } from './use-editor.ts';
 import { shownWorktree, WorkbenchContext } from './workbench.ts';
 
 export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
@@ -30,8 +31,7 @@ export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
   const [isOffline, setIsOffline] = useState(false);
   useEffect(() => void api.closed.then(() => setIsOffline(true)), []);
 
-  // An editor that frames the page says which theme it has.
-  const theme = new URLSearchParams(location.search).get('theme') ?? preferences?.theme;
+  const theme = useEditor(workbench?.workspace.worktree) ?? preferences?.theme;
   useLayoutEffect(() => void (document.documentElement.dataset.theme = theme ?? 'system'), [theme]);
 
   const waiting = workspace?.tabs.filter(({ activity }) => activity === 'waiting').length;
