@@ -96,10 +96,18 @@ class Attempts {
   }
 
   run(): Outcome {
-    const { terms, text } = this.#query;
+    const { terms, text, asCommand } = this.#query;
     if (terms.length === 0) return { hits: this.#unranked() };
-    const literal = this.#literal();
-    if (literal) return literal;
+    // In `rm -rf build` the minus is no negation, if some session has `rm -rf`.
+    if (asCommand && this.#literal(asCommand.pair, 1)) {
+      const query = { ...this.#query, terms: asCommand.terms, excluded: [], asCommand: undefined };
+      return (
+        this.#literal(text, this.#context.limit) ?? {
+          terms: query.terms,
+          ...new Attempts(query, this.#context, this.#weigh).run(),
+        }
+      );
+    }
 
     const weighed = this.#weigh(terms);
     const exact = this.#rank(weighed, () => true);
@@ -142,19 +150,18 @@ class Attempts {
     return hits;
   }
 
-  /** In `rm -rf build` the minus is no negation, if some session has exactly that. */
-  #literal(): Outcome | undefined {
-    const { text, excluded } = this.#query;
-    if (excluded.length === 0 || excluded.some((term) => term.isQuoted)) return undefined;
+  /** The sessions that have a text with its punctuation. */
+  #literal(text: string, limit: number): Outcome | undefined {
     const phrase = new Term(text, { isQuoted: true, isPrefix: true });
-    const wanted = fold(text);
+    const spaced = (folded: string) => folded.replace(/\s+/g, ' ').trim();
+    const wanted = spaced(fold(text.normalize()));
     const demand = { terms: this.#weigh([phrase]), excluded: [], phrase, isRequired: () => true };
     const hits = rank(
       {
         ...demand,
-        accepts: (evidence) => evidence?.passage.folded.replace(/\s+/g, ' ').includes(wanted) ?? false,
+        accepts: (evidence) => spaced(evidence?.passage.folded ?? '').includes(wanted),
       },
-      this.#context,
+      { ...this.#context, limit },
     );
     return hits.length > 0 ? { hits, terms: [phrase] } : undefined;
   }
@@ -167,7 +174,13 @@ class Attempts {
     const corrections = new Map<string, string[]>();
     const respelt = this.#query.terms.map((term) => {
       const [word, ...more] = term.words;
-      const isSlip = unknown.has(term) && word && more.length === 0 && !term.isQuoted && !isFillerWord(word);
+      const isSlip =
+        unknown.has(term) &&
+        word &&
+        more.length === 0 &&
+        !term.isQuoted &&
+        !term.symbols &&
+        !isFillerWord(word);
       const spellings =
         isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.lookup.words, word) : [];
       if (spellings.length === 0) return term;

@@ -1,4 +1,4 @@
-import { RethreadError } from '../../base/errors.ts';
+import { messageOf, RethreadError } from '../../base/errors.ts';
 import type { Field } from '../text/passages.ts';
 import { startOfDay } from './dates.ts';
 import { Term } from './term.ts';
@@ -22,11 +22,22 @@ export interface Query {
   readonly here: boolean;
   /** The words as they were typed, minus signs included. */
   readonly text: string;
+  /** If a `-word` may be an option of a pasted command: the first with its neighbour, and the terms in that case. */
+  readonly asCommand?: { readonly pair: string; readonly terms: readonly Term[] };
+}
+
+interface Word {
+  readonly text: string;
+  readonly isQuoted: boolean;
+  readonly isOpen: boolean;
+  readonly isNegated: boolean;
 }
 
 export const QUERY_LIMIT = 10_000;
 /** Words past this many narrow a search no further, and are left out. */
 const TERM_LIMIT = 40;
+/** Among this many words, what looks like a wrong filter is taken to be part of a paste. */
+const PASTED_WORDS = 4;
 
 const PLACES = new Map<string, Field>([
   ['titles', 'title'],
@@ -50,61 +61,85 @@ function oneOf(filter: string, value: string, allowed: readonly string[]): strin
   );
 }
 
-/** Anything that is not a filter, a quoted phrase or a `-word` is text. */
-export function parseQuery(input: string, now = new Date()): Query {
-  if (input.length > QUERY_LIMIT)
-    throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
-  const words: { text: string; isQuoted: boolean; isOpen: boolean }[] = [];
-  const excluded: Term[] = [];
-  const filters: Filter[] = [];
-  const typed: string[] = [];
-  const places = { only: new Set<Field | undefined>(), not: new Set<Field | undefined>() };
-  let [after, before, here] = [-Infinity, Infinity, false];
+const hasWords = (term: Term) => term.words.length > 0;
 
-  for (const [token, minus, name, quotedValue, bareValue, phrase, closing] of input.matchAll(TOKEN)) {
-    const value = quotedValue ?? bareValue ?? '';
-    const isNegated = minus === '-';
-    if (name === 'after' || name === 'before') {
-      const day = startOfDay(name, value, now);
-      if ((name === 'after') === isNegated) before = Math.min(before, day);
-      else after = Math.max(after, day);
-    } else if (name === 'in') {
-      places[isNegated ? 'not' : 'only'].add(PLACES.get(oneOf(name, value, [...PLACES.keys()])));
-    } else if (name) {
-      if (value)
-        filters.push({
-          name: name as FilterName,
-          value: name === 'is' ? oneOf(name, value, STATES) : value,
-          isNegated,
-        });
-    } else if (token === '--here') {
-      here = true;
-    } else {
-      typed.push(token);
-      if (phrase && isNegated) excluded.push(new Term(phrase, { isQuoted: true }));
-      else if (/^-[^\0-@[-`{-\x7f]/.test(token)) excluded.push(new Term(token.slice(1)));
-      else words.push({ text: phrase ?? token, isQuoted: phrase !== undefined, isOpen: !closing });
-    }
-  }
-
-  const fields = [...PLACES.values()].filter(
-    (field) => !places.not.has(field) && (places.only.size === 0 || places.only.has(field)),
-  );
+/** Symbols between words are left out. By themselves, they are what is searched for. */
+function termsOf(words: readonly Word[]): Term[] {
   const terms = words
     .slice(0, TERM_LIMIT)
     .map(
       ({ text, isQuoted, isOpen }, at) =>
         new Term(text, { isQuoted, isPrefix: isOpen && at === words.length - 1 }),
     );
-  const hasWords = (term: Term) => term.words.length > 0;
+  if (terms.some(hasWords)) return terms.filter(hasWords);
+  const bare = new Term(terms.map(({ text }) => text).join(' '));
+  return bare.symbols ? [bare] : [];
+}
+
+function asCommand(words: readonly Word[]): Query['asCommand'] {
+  const at = words.findIndex(({ isNegated }) => isNegated);
+  if (at < 0 || words.some(({ isNegated, isQuoted }) => isNegated && isQuoted)) return undefined;
+  const pair = words.slice(Math.max(0, at - 1)).slice(0, 2);
+  return { pair: pair.map(({ text }) => text).join(' '), terms: termsOf(words) };
+}
+
+/** Anything that is not a filter, a quoted phrase or a `-word` is text. */
+export function parseQuery(input: string, now = new Date()): Query {
+  if (input.length > QUERY_LIMIT)
+    throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
+  const words: Word[] = [];
+  const filters: Filter[] = [];
+  const typed: string[] = [];
+  const places = { only: new Set<Field | undefined>(), not: new Set<Field | undefined>() };
+  let [after, before, here] = [-Infinity, Infinity, false];
+  const addFilter = (name: string, value: string, isNegated: boolean) => {
+    if (name === 'after' || name === 'before') {
+      const day = startOfDay(name, value, now);
+      if ((name === 'after') === isNegated) before = Math.min(before, day);
+      else after = Math.max(after, day);
+    } else if (name === 'in') {
+      places[isNegated ? 'not' : 'only'].add(PLACES.get(oneOf(name, value, [...PLACES.keys()])));
+    } else if (value) {
+      filters.push({
+        name: name as FilterName,
+        value: name === 'is' ? oneOf(name, value, STATES) : value,
+        isNegated,
+      });
+    }
+  };
+
+  const tokens = [...input.matchAll(TOKEN)];
+  const isPaste = tokens.filter(([, , name]) => !name).length >= PASTED_WORDS;
+  for (const [token, minus, name, quotedValue, bareValue, phrase, closing] of tokens) {
+    try {
+      if (name) addFilter(name, quotedValue ?? bareValue ?? '', minus === '-');
+      here ||= token === '--here';
+      if (name || token === '--here') continue;
+    } catch (error) {
+      if (!isPaste) throw new RethreadError('usage', `${messageOf(error)} In quotes, it is text.`);
+    }
+    typed.push(token);
+    const isQuoted = phrase !== undefined;
+    const isNegated = isQuoted ? minus === '-' : /^-[^\0-@[-`{-\x7f]/.test(token);
+    words.push({ text: phrase ?? token, isQuoted, isOpen: !closing, isNegated });
+  }
+
+  const fields = [...PLACES.values()].filter(
+    (field) => !places.not.has(field) && (places.only.size === 0 || places.only.has(field)),
+  );
+  const excluded = words
+    .filter(({ isNegated }) => isNegated)
+    .slice(0, TERM_LIMIT)
+    .map(({ text, isQuoted }) => new Term(isQuoted ? text : text.slice(1), { isQuoted }));
   return {
-    terms: terms.filter(hasWords),
-    excluded: excluded.slice(0, TERM_LIMIT).filter(hasWords),
+    terms: termsOf(words.filter(({ isNegated }) => !isNegated)),
+    excluded: excluded.filter((term) => hasWords(term) || term.symbols),
     filters,
     fields: new Set(fields),
     after,
     before,
     here,
     text: typed.join(' '),
+    asCommand: asCommand(words),
   };
 }

@@ -24,6 +24,8 @@ interface TermOptions {
 
 const BETWEEN_WORDS = '[^a-z0-9\\x80-\\uffff]*';
 const PHRASE_LIMIT = 64;
+/** What makes `c++` and `C#` other words than `c`. */
+const NAME_ENDING = /[a-z](\+\+|#)[.,:;?!)]*$/i;
 
 /** One word or phrase of a query. It knows how to find itself in a text. */
 export class Term {
@@ -35,6 +37,8 @@ export class Term {
   readonly variants: readonly string[];
   /** The words as typed and, if they differ, with camelCase taken apart. */
   readonly sequences: readonly (readonly string[])[];
+  /** Symbols that must follow the words, or that are all there is. The index knows nothing of them. */
+  readonly symbols: string;
   #pattern?: RegExp;
 
   constructor(text: string, { isQuoted = false, isPrefix = false, spellings }: TermOptions = {}) {
@@ -43,14 +47,18 @@ export class Term {
     this.text = text;
     this.words = words.slice(0, PHRASE_LIMIT);
     this.isQuoted = isQuoted;
-    this.isPrefix = isPrefix;
-    this.variants = spellings ?? (words.length === 1 && !isQuoted ? words.flatMap(otherForms) : []);
+    // The same emoji is written with and without a variation selector.
+    this.symbols =
+      words.length === 0 ? text.trim().replace(/\ufe0f$/, '') : (NAME_ENDING.exec(text)?.[1] ?? '');
+    this.isPrefix = isPrefix && !this.symbols;
+    const hasForms = words.length === 1 && !isQuoted && !this.symbols;
+    this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
   }
 
   /** Whether an index without positions can only say that it may be there. */
   get isPhrase(): boolean {
-    return this.sequences.some((words) => words.length > 1);
+    return this.symbols !== '' || this.sequences.some((words) => words.length > 1);
   }
 
   #compile(): RegExp {
@@ -64,7 +72,7 @@ export class Term {
     return new RegExp(
       [
         ...(this.isPrefix ? [] : variants(true)),
-        `(${typed})`,
+        `(${typed})${this.symbols.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}`,
         ...(this.isPrefix ? variants(true) : []),
         ...variants(false),
       ].join('|'),
@@ -76,8 +84,9 @@ export class Term {
   find({ text, folded }: Searchable, limit = 1): Range[] {
     const pattern = (this.#pattern ??= this.#compile());
     const ranges: Range[] = [];
+    const isBare = this.words.length === 0;
     pattern.lastIndex = 0;
-    for (let match; ranges.length < limit && (match = pattern.exec(folded));) {
+    for (let match; ranges.length < limit && (match = pattern.exec(isBare ? text : folded));) {
       const range = [match.index, match.index + match[0].length] as const;
       const mayGoOn = this.isPrefix && match[1] !== undefined;
       if (isBoundary(text, range[0]) && (mayGoOn || isBoundary(text, range[1]))) ranges.push(range);

@@ -54,8 +54,10 @@ export class Inspector {
 
   has(weighed: WeighedTerm, source: number): boolean {
     const score = weighed.scores[source] ?? 0;
-    if (score === 0 || score >= WEIGHTS.conversation || !weighed.term.isPhrase) return score > 0;
-    return this.confirm(weighed.term, this.#lookup.documents(weighed, source).work) !== undefined;
+    const { term } = weighed;
+    if (score === 0 || (score >= WEIGHTS.conversation && !term.symbols) || !term.isPhrase) return score > 0;
+    const { said, work } = this.#lookup.documents(weighed, source);
+    return this.confirm(term, [...said, ...work]) !== undefined;
   }
 
   /** Where to look, most promising first. */
@@ -66,7 +68,9 @@ export class Inspector {
     if (!rarest) return;
     const { said, work } = this.#lookup.documents(rarest, row.source);
     const isReasoning = (document: number) => Number(this.#lookup.words.fieldOf(document) === 'reasoning');
-    yield* said.sort((a, b) => shareOf(terms, b) - shareOf(terms, a));
+    for (const document of said.sort((a, b) => shareOf(terms, b) - shareOf(terms, a))) {
+      if (!rarest.term.symbols || this.confirm(rarest.term, [document]) !== undefined) yield document;
+    }
     for (const document of work.sort((a, b) => isReasoning(a) - isReasoning(b))) {
       if (this.confirm(rarest.term, [document]) !== undefined) yield document;
     }

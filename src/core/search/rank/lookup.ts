@@ -52,6 +52,9 @@ export class Lookup {
 
   #count(term: Term): Int32Array {
     const { words } = this;
+    // Mere symbols may be anywhere. Only the conversation is quick enough to read through.
+    if (term.words.length === 0)
+      return words.newCounts().map((_, document) => Number(isConversation(words.fieldOf(document))));
     const counts = this.#countSaid(term, term.isPrefix);
     const hasWork = this.#fields.has('tool') || this.#fields.has('reasoning');
     for (const sequence of hasWork ? term.sequences : []) {
