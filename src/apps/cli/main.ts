@@ -5,10 +5,14 @@ import { createProgram } from './program.ts';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
+/** What a new user runs. */
+const FIRST_COMMANDS = new Set([undefined, 'list', 'search', 'refresh', 'ui']);
 
 async function run(args: readonly string[]): Promise<void> {
-  if (args.length === 0) return (await import('./commands/pick.ts')).pick();
-  await createProgram().parseAsync(args, { from: 'user' });
+  if (args.length === 0) await (await import('./commands/pick.ts')).pick();
+  else await createProgram().parseAsync(args, { from: 'user' });
+  if (process.stderr.isTTY && FIRST_COMMANDS.has(args[0]))
+    (await import('./service-offer.ts')).offerServiceOnce();
 }
 
 function fail(error: unknown): number {

@@ -23,6 +23,28 @@ export function addServerCommands(program: Command): void {
     .action(async (options) => (await import('./commands/server.ts')).status(options));
 
   program
+    .command('tab')
+    .description('act on the workbench tab that this is run in')
+    .command('title')
+    .description('name this tab; an empty title gives it back its own')
+    .argument('<title...>')
+    .action(async (words) => (await import('./commands/server.ts')).titleTab(words));
+
+  const service = program
+    .command('service')
+    .description('keep originals every hour, even while Rethread is never opened');
+  service
+    .command('install')
+    .description('set up a systemd user timer or a launchd agent')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/service.ts')).install(options));
+  service
+    .command('uninstall')
+    .description('remove it; what has been kept stays')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('./commands/service.ts')).uninstall(options));
+
+  program
     .command('stop')
     .description('end the background server and the agents that it started')
     .option('--json', 'print JSON')

@@ -4,6 +4,8 @@ import { historyRoutes } from './routes/history.ts';
 import { projectRoutes } from './routes/project.ts';
 import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
+import { sidebarRoutes } from './routes/sidebar.ts';
+import { terminalRoutes } from './routes/terminal.ts';
 import { transcriptRoutes } from './routes/transcript.ts';
 import { transferRoutes } from './routes/transfer.ts';
 import { workspaceRoutes } from './routes/workspace.ts';
@@ -16,6 +18,8 @@ export const API = {
   ...projectRoutes,
   ...serverRoutes,
   ...settingsRoutes,
+  ...sidebarRoutes,
+  ...terminalRoutes,
   ...transcriptRoutes,
   ...transferRoutes,
   ...workspaceRoutes,

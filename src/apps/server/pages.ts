@@ -30,7 +30,8 @@ const policy = (origin: string, isPanel: boolean) =>
   [
     "default-src 'none'",
     "script-src 'self'",
-    "style-src 'self'",
+    // The terminal writes style elements. A style can load nothing from outside, by the lines around this.
+    "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data:",
     `connect-src ${origin.replace('http', 'ws')}`,
     "base-uri 'none'",

@@ -1,8 +1,10 @@
 import type { History } from '../../core/history/history.ts';
 import { Chats } from '../../live/chat/chats.ts';
+import { Terminals } from '../../live/terminal/terminals.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
 import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
+import { Projects } from '../../live/workspace/projects.ts';
 import { emptyDeleted } from '../../live/workspace/sessions.ts';
 import { Workspaces } from '../../live/workspace/workspaces.ts';
 import type { Access } from './access.ts';
@@ -14,7 +16,9 @@ export interface Services {
   readonly transcripts: OpenTranscripts;
   readonly workspaces: Workspaces;
   readonly preferences: Preferences;
+  readonly projects: Projects;
   readonly chats: Chats;
+  readonly terminals: Terminals;
   readonly access: Access;
   /** Ends the server, once the present request is answered. */
   readonly shutDown: () => void;
@@ -31,15 +35,15 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   });
   const preferences = new Preferences(history.storage.library.db);
   const transcripts = new OpenTranscripts(history);
-  const chats = new Chats(
-    { history, workspaces, transcripts, catchUp: () => watcher.catchUp(true) },
-    watcher.changes,
-  );
-  return { ...given, transcripts, watcher, workspaces, preferences, chats };
+  const catchUp = () => watcher.catchUp(true);
+  const chats = new Chats({ history, workspaces, transcripts, catchUp }, watcher.changes);
+  const terminals = new Terminals({ history, workspaces, catchUp }, watcher.changes);
+  const projects = new Projects(history, workspaces, preferences);
+  return { ...given, transcripts, watcher, workspaces, preferences, projects, chats, terminals };
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher, chats }: Services): Promise<void> {
+export async function stopServices({ watcher, chats, terminals }: Services): Promise<void> {
   watcher.close();
-  await chats.close();
+  await Promise.all([chats.close(), terminals.close()]);
 }

@@ -15,7 +15,8 @@ addEventListener('hashchange', () => location.reload());
 connect()
   .then(async () => {
     const caller = await api.call('server.caller');
-    shownWorktree.value = caller.worktree;
+    // An editor's panel is about the editor's folder.
+    shownWorktree.value = await api.call('projects.enter', { staysHere: location.pathname !== '/' });
     root.render(<App caller={caller} />);
   })
   .catch((error: unknown) => root.render(<LockedOut reason={messageOf(error)} />));

@@ -13,3 +13,6 @@ export const BUNDLE_FOLDER = bundled ? __dirname : path.join(PACKAGE_ROOT, 'dist
 
 /** The program and first argument that run this same copy of Rethread. */
 export const SELF_COMMAND = [process.execPath, path.join(BUNDLE_FOLDER, 'cli.cjs')] as const;
+
+/** The same through the launcher, which outlasts an upgrade. */
+export const LAUNCHER_COMMAND = [process.execPath, path.join(PACKAGE_ROOT, 'bin', 'rethread.cjs')] as const;

@@ -6,7 +6,7 @@ import type { Agent } from '../agents/agent.ts';
 import { AGENTS } from '../agents/agents.ts';
 import type { Profile } from '../agents/profiles.ts';
 import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
-import { PACKAGE_ROOT, SELF_COMMAND } from '../base/build.ts';
+import { LAUNCHER_COMMAND, SELF_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
 import { createPrivateFolder, type Env, findPlaces, placeVariables, PRIVATE_FILE } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
@@ -61,9 +61,7 @@ export function threadServerConfig(
       'usage',
       `The agent must be one of ${AGENTS.map(({ name }) => name).join(', ')}.`,
     );
-  const launcher = findProgram('rethread', env)
-    ? (['rethread'] as const)
-    : ([process.execPath, path.join(PACKAGE_ROOT, 'bin', 'rethread.cjs')] as const);
+  const launcher = findProgram('rethread', env) ? (['rethread'] as const) : LAUNCHER_COMMAND;
   const server = serverOf([...launcher, 'mcp', ...options], { ...env, HOME: undefined });
   return { file: agent.mcp.file, config: agent.mcp.config(server) };
 }

@@ -8,6 +8,7 @@ import { claimSession } from '../../core/library/open-sessions.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Message, type Part } from '../../core/session/model.ts';
 import { Changes } from '../changes.ts';
+import { tabVariables } from '../workspace/tab-variables.ts';
 import type { AgentSession } from './acp/session.ts';
 import { changedFiles } from './attachments.ts';
 import { ConsentNeeded } from './carry-on.ts';
@@ -205,7 +206,8 @@ export class Chat {
   #start(env: Env): AgentSession {
     const { history, notes } = this.#services;
     const { setup } = this.tab;
-    const session: AgentSession = startAgent(history, setup, env, {
+    const inTab = { ...env, ...tabVariables(history.storage.library.folder, this.tab.id) };
+    const session: AgentSession = startAgent(history, setup, inTab, {
       changed: () => {
         const { commands } = session;
         if (commands.length > 0 && commands !== notes.get(setup.profile).commands)

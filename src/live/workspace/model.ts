@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../core/base/json.ts';
+import { type Layout, placedBeside, replaced, resized, type Side, tabsIn, without } from './layout.ts';
 
-export const TAB_KINDS = ['chat'] as const;
+/** A `terminal` runs an agent's own interface. */
+export const TAB_KINDS = ['chat', 'terminal', 'shell'] as const;
 
 export type TabKind = (typeof TAB_KINDS)[number];
 
@@ -9,6 +11,8 @@ export interface TabFields {
   readonly title?: string;
   /** The session that it shows. A new chat has none until its first message. */
   readonly ref?: string;
+  /** The session that a terminal had before it fell back or moved on. */
+  readonly formerRef?: string;
   /** The agent or profile that it talks to. */
   readonly profile?: string;
   /** Typed, and not yet sent. */
@@ -29,7 +33,28 @@ export type TabChanges = { readonly [Field in keyof TabFields]?: TabFields[Field
 export interface Workspace {
   readonly worktree: string;
   readonly tabs: readonly Tab[];
+  /** The one that has the keyboard. It is always on screen. */
   readonly activeTab: string | null;
+  /** Absent while the active tab has the screen to itself. */
+  readonly layout?: Layout;
+  /** For reopening, the latest last. */
+  readonly closed?: readonly ClosedTab[];
+}
+
+export interface ClosedTab {
+  readonly tab: Tab;
+  /** The tab that followed it. */
+  readonly before: string | null;
+}
+
+const CLOSED_KEPT = 20;
+
+export const layoutOf = ({ layout, activeTab }: Workspace): Layout | undefined =>
+  layout ?? activeTab ?? undefined;
+
+export function shownTabs(workspace: Workspace): string[] {
+  const layout = layoutOf(workspace);
+  return layout ? tabsIn(layout) : [];
 }
 
 /** `waiting`: for the user. */
@@ -40,11 +65,21 @@ export const isBusy = (activity: Activity | undefined): boolean =>
 
 /** Small, so that two windows never undo each other. One that names a closed tab does nothing. */
 export type Operation =
-  | { readonly type: 'open'; readonly tab: Tab }
+  /** With a `side`, it goes beside the active tab. Otherwise it takes that one's place on screen. */
+  | { readonly type: 'open'; readonly tab: Tab; readonly side?: Side }
+  | { readonly type: 'reopen' }
+  | { readonly type: 'forget-closed'; readonly ids: readonly string[] }
   | { readonly type: 'activate'; readonly id: string }
   | { readonly type: 'update'; readonly id: string; readonly changes: TabChanges }
   /** To the end, if `before` is null. */
   | { readonly type: 'move'; readonly id: string; readonly before: string | null }
+  | { readonly type: 'split'; readonly id: string; readonly beside: string; readonly side: Side }
+  /** Takes it off the screen. It stays open. */
+  | { readonly type: 'unsplit'; readonly id: string }
+  /** Moves the divider that follows this tab. */
+  | { readonly type: 'resize'; readonly id: string; readonly ratio: number }
+  /** Puts another tab in its place, in the strip and on screen. */
+  | { readonly type: 'replace'; readonly id: string; readonly tab: Tab }
   | { readonly type: 'close'; readonly id: string };
 
 const withoutNulls = <T extends object>(fields: T) =>
@@ -60,27 +95,95 @@ function updated(tab: Tab, { state, ...fields }: TabChanges): Tab {
   };
 }
 
+const arranged = (workspace: Workspace, layout: Layout | undefined, activeTab: string | null): Workspace => ({
+  ...workspace,
+  layout: typeof layout === 'object' ? layout : undefined,
+  activeTab,
+});
+
+function activated(workspace: Workspace, id: string): Workspace {
+  const { layout, activeTab } = workspace;
+  const isShown = shownTabs(workspace).includes(id);
+  return arranged(workspace, layout && activeTab && !isShown ? replaced(layout, activeTab, id) : layout, id);
+}
+
+function split(workspace: Workspace, id: string, beside: string | null, side?: Side): Workspace {
+  const layout = layoutOf(workspace);
+  if (!layout || !side || !beside || beside === id || !tabsIn(layout).includes(beside))
+    return activated(workspace, id);
+  return arranged(workspace, placedBeside(layout, id, beside, side), id);
+}
+
+function unsplit(workspace: Workspace, id: string): Workspace {
+  const layout = workspace.layout && without(workspace.layout, id);
+  if (!layout) return workspace;
+  const next = tabsIn(layout)[Math.max(0, shownTabs(workspace).indexOf(id) - 1)] ?? null;
+  return arranged(workspace, layout, workspace.activeTab === id ? next : workspace.activeTab);
+}
+
+function closed(workspace: Workspace, tab: Tab, at: number): Workspace {
+  const rest = unsplit(workspace, tab.id);
+  const tabs = workspace.tabs.toSpliced(at, 1);
+  const neighbour = (tabs[at] ?? tabs.at(-1))?.id ?? null;
+  // The rest of its state refers to files that go with it.
+  const { cwd, project, provisional } = tab.state ?? {};
+  const kept = { ...tab, state: withoutNulls({ cwd, project, provisional }) };
+  return {
+    ...rest,
+    tabs,
+    activeTab: rest.activeTab === tab.id ? neighbour : rest.activeTab,
+    closed: [...(workspace.closed ?? []), { tab: kept, before: tabs[at]?.id ?? null }].slice(-CLOSED_KEPT),
+  };
+}
+
+function reopened(workspace: Workspace): Workspace {
+  const last = workspace.closed?.at(-1);
+  if (!last) return workspace;
+  const opened = applyOperation(
+    { ...workspace, closed: workspace.closed?.slice(0, -1) },
+    { type: 'open', tab: last.tab },
+  );
+  return applyOperation(opened, { type: 'move', id: last.tab.id, before: last.before });
+}
+
 export function applyOperation(workspace: Workspace, operation: Operation): Workspace {
-  const { tabs, activeTab } = workspace;
+  const { tabs, activeTab, layout } = workspace;
   if (operation.type === 'open')
-    return { ...workspace, tabs: [...tabs, operation.tab], activeTab: operation.tab.id };
+    return split(
+      { ...workspace, tabs: [...tabs, operation.tab] },
+      operation.tab.id,
+      activeTab,
+      operation.side,
+    );
+  if (operation.type === 'reopen') return reopened(workspace);
+  if (operation.type === 'forget-closed')
+    return { ...workspace, closed: workspace.closed?.filter(({ tab }) => !operation.ids.includes(tab.id)) };
   const at = tabs.findIndex(({ id }) => id === operation.id);
   const tab = tabs[at];
   if (!tab) return workspace;
-  const others = tabs.toSpliced(at, 1);
   switch (operation.type) {
     case 'activate':
-      return { ...workspace, activeTab: tab.id };
+      return activated(workspace, tab.id);
     case 'update':
       return { ...workspace, tabs: tabs.with(at, updated(tab, operation.changes)) };
     case 'move': {
+      const others = tabs.toSpliced(at, 1);
       const to =
         operation.before === null ? others.length : others.findIndex(({ id }) => id === operation.before);
       return to < 0 ? workspace : { ...workspace, tabs: others.toSpliced(to, 0, tab) };
     }
-    case 'close': {
-      const neighbour = (others[at] ?? others.at(-1))?.id ?? null;
-      return { ...workspace, tabs: others, activeTab: activeTab === tab.id ? neighbour : activeTab };
+    case 'split':
+      return split(workspace, tab.id, operation.beside, operation.side);
+    case 'unsplit':
+      return unsplit(workspace, tab.id);
+    case 'resize':
+      return arranged(workspace, layout && resized(layout, tab.id, operation.ratio), activeTab);
+    case 'replace': {
+      const { id } = operation.tab;
+      const swapped = { ...workspace, tabs: tabs.with(at, operation.tab) };
+      return arranged(swapped, layout && replaced(layout, tab.id, id), activeTab === tab.id ? id : activeTab);
     }
+    case 'close':
+      return closed(workspace, tab, at);
   }
 }

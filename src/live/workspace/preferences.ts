@@ -4,9 +4,26 @@ import { Changes } from '../changes.ts';
 export interface PreferenceValues {
   readonly theme: 'system' | 'light' | 'dark';
   readonly historyView: 'local' | 'agent';
+  readonly hasSidebar: boolean;
+  readonly selectedWorktree: string;
+  /** The worktree that `rethread ui` was last run in. */
+  readonly openedFrom: string;
+  /** Projects go by their roots. */
+  readonly addedProjects: readonly string[];
+  readonly removedProjects: readonly string[];
+  readonly projectGroups: Readonly<Record<string, string>>;
 }
 
-const DEFAULTS: PreferenceValues = { theme: 'system', historyView: 'local' };
+const DEFAULTS: PreferenceValues = {
+  theme: 'system',
+  historyView: 'local',
+  hasSidebar: true,
+  selectedWorktree: '',
+  openedFrom: '',
+  addedProjects: [],
+  removedProjects: [],
+  projectGroups: {},
+};
 
 /** What the workbench remembers of the user's choices. A browser would forget them with each new port. */
 export class Preferences {

@@ -2,6 +2,7 @@
 import type { History } from '../../core/history/history.ts';
 import { type DeletionPlan, deleteSessions } from '../../core/history/organise/delete.ts';
 import { asTitle } from '../../core/session/model.ts';
+import type { Tab } from './model.ts';
 import type { Consent, PlacedTab, Workspaces } from './workspaces.ts';
 
 /** A tab with a session has no title of its own: the session is renamed. */
@@ -25,11 +26,13 @@ export async function deleteAndEmpty(
   consent: Consent,
 ): Promise<void> {
   for (const { tab } of tabsShowing(workspaces, plan)) await workspaces.empty(tab.id, consent);
+  workspaces.forgetClosed(({ ref = '' }) => plan.families.flat().includes(ref));
   await deleteSessions(history, plan, { inBackground: true });
 }
 
 /** For sessions that another command deleted. */
 export async function emptyDeleted({ storage }: History, workspaces: Workspaces): Promise<void> {
-  for (const { tab } of workspaces.tabs())
-    if (tab.ref && storage.library.marks.get(tab.ref).deleted) await workspaces.empty(tab.id, { stop: true });
+  const isDeleted = ({ ref }: Tab) => ref !== undefined && storage.library.marks.get(ref).deleted === true;
+  workspaces.forgetClosed(isDeleted);
+  for (const { tab } of workspaces.tabs()) if (isDeleted(tab)) await workspaces.empty(tab.id, { stop: true });
 }

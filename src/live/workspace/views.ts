@@ -1,4 +1,6 @@
 // Tabs and sessions as a window shows them: what is stored, with what is going on.
+import { object, string } from '../../core/base/json.ts';
+import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { History } from '../../core/history/history.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Activity, Tab, Workspace } from './model.ts';
@@ -7,27 +9,42 @@ import type { Workspaces } from './workspaces.ts';
 export interface TabView extends Tab {
   readonly label: string;
   readonly activity?: Activity;
+  /** Why it is not in its own session. */
+  readonly fallback?: string;
 }
 
-export interface WorkspaceView extends Workspace {
+export interface WorkspaceView extends Omit<Workspace, 'closed'> {
+  readonly canReopen: boolean;
   readonly tabs: readonly TabView[];
 }
 
 /** `active`: open in a tab, with nothing going on. */
 export type SessionState = Activity | 'active';
 
+function defaultLabel({ profiles }: History, { kind, profile: name }: Tab): string {
+  if (kind !== 'terminal') return kind === 'chat' ? 'New chat' : 'Shell';
+  const profile = profiles.find((known) => known.name === name);
+  return profile ? labelOf(profile) : 'Terminal';
+}
+
 export function tabView(history: History, workspaces: Workspaces, tab: Tab): TabView {
-  const title = tab.ref === undefined ? undefined : history.catalog.find(tab.ref)?.title;
+  const { ref = tab.state?.awaitsFormer ? tab.formerRef : undefined } = tab;
+  const title = ref === undefined ? undefined : history.catalog.find(ref)?.title;
   return {
     ...tab,
-    label: asTitle(title ?? tab.title ?? 'New chat'),
+    label: asTitle(title ?? tab.title ?? defaultLabel(history, tab)),
+    fallback: string(object(tab.state?.fallback).reason),
     activity: workspaces.activityOf(tab.id),
   };
 }
 
 export function workspaceView(history: History, workspaces: Workspaces, worktree: string): WorkspaceView {
-  const workspace = workspaces.get(worktree);
-  return { ...workspace, tabs: workspace.tabs.map((tab) => tabView(history, workspaces, tab)) };
+  const { closed = [], ...workspace } = workspaces.get(worktree);
+  return {
+    ...workspace,
+    canReopen: closed.length > 0,
+    tabs: workspace.tabs.map((tab) => tabView(history, workspaces, tab)),
+  };
 }
 
 /** By ref, for the sessions that are open. */

@@ -3,6 +3,7 @@ import { RethreadError } from '../../core/base/errors.ts';
 import type { Database } from '../../core/base/sqlite.ts';
 import { MarkBook } from '../../core/library/marks.ts';
 import { Changes } from '../changes.ts';
+import type { Side } from './layout.ts';
 import {
   type Activity,
   applyOperation,
@@ -25,7 +26,12 @@ export interface Consent {
   readonly stop?: boolean;
 }
 
-const refsIn = ({ tabs }: Workspace) => new Set(tabs.flatMap(({ ref }) => ref ?? []));
+const refsIn = (workspaces: Iterable<Workspace>) =>
+  new Set(
+    [...workspaces]
+      .flatMap(({ tabs }) => tabs.flatMap(({ ref, formerRef }) => [ref, formerRef]))
+      .filter((ref) => ref !== undefined),
+  );
 
 /** Every worktree's tabs. Only the server writes them, so they are read from the library once. */
 export class Workspaces {
@@ -63,7 +69,10 @@ export class Workspaces {
 
   #apply(worktree: string, operation: Operation): void {
     const workspace = applyOperation(this.get(worktree), operation);
-    const [before, after] = [refsIn(this.get(worktree)), refsIn(workspace)];
+    const [before, after] = [
+      refsIn(this.#workspaces.values()),
+      refsIn(new Map(this.#workspaces).set(worktree, workspace).values()),
+    ];
     this.#db.write(() => {
       this.#db.run('INSERT OR REPLACE INTO workspaces VALUES (?, ?)', worktree, JSON.stringify(workspace));
       // Retention spares what is open.
@@ -75,20 +84,25 @@ export class Workspaces {
     this.changes.notify();
   }
 
+  /** For an operation that ends nothing that runs. */
+  arrange(operation: Extract<Operation, { type: 'split' | 'unsplit' | 'resize' }>): void {
+    this.#applyToTab(operation);
+  }
+
   #applyToTab(operation: Extract<Operation, { id: string }>): void {
     const placed = this.find(operation.id);
     if (placed) this.#apply(placed.worktree, operation);
   }
 
   /** Adds a tab and shows it. A session that is already open, in any worktree, is switched to instead. */
-  open(worktree: string, fields: TabFields & { readonly kind: TabKind }): PlacedTab {
+  open(worktree: string, fields: TabFields & { readonly kind: TabKind }, side?: Side): PlacedTab {
     const known = fields.ref === undefined ? undefined : this.showing(fields.ref);
     if (known) {
       this.activate(known.tab.id);
       return known;
     }
     const tab = { ...fields, id: randomUUID() };
-    this.#apply(worktree, { type: 'open', tab });
+    this.#apply(worktree, { type: 'open', tab, side });
     return { worktree, tab };
   }
 
@@ -107,6 +121,26 @@ export class Workspaces {
   async close(id: string, consent: Consent = {}): Promise<void> {
     await this.#release(id, consent);
     this.#applyToTab({ type: 'close', id });
+  }
+
+  /** The worktree's latest closed tab, leaving out those whose session is open again. */
+  reopen(worktree: string): void {
+    this.forgetClosed(({ ref }) => ref !== undefined && this.showing(ref) !== undefined);
+    this.#apply(worktree, { type: 'reopen' });
+  }
+
+  forgetClosed(isGone: (tab: Tab) => boolean): void {
+    for (const { worktree, closed = [] } of this.#workspaces.values()) {
+      const ids = closed.flatMap(({ tab }) => (isGone(tab) ? tab.id : []));
+      if (ids.length > 0) this.#apply(worktree, { type: 'forget-closed', ids });
+    }
+  }
+
+  /** Carries on with the tab's session in another kind of tab, in the same place. */
+  async convert(id: string, kind: TabKind, consent: Consent = {}): Promise<void> {
+    await this.#release(id, consent);
+    const { ref, title, profile, draft } = this.find(id)?.tab ?? {};
+    this.#applyToTab({ type: 'replace', id, tab: { id: randomUUID(), kind, ref, title, profile, draft } });
   }
 
   /** Leaves the tab in its place, without its session. */

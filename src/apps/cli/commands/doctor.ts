@@ -1,10 +1,19 @@
 import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts';
 import { verifyOriginals } from '../../../core/history/repair.ts';
+import { serviceState } from '../../../core/history/service/service.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { withTilde } from '../../terminal/no-history.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withProgress } from '../output.ts';
+import { serviceOffer } from '../service-offer.ts';
+
+const SERVICE_STATES = {
+  installed: 'keeps originals every hour',
+  stale: 'names a program that has moved; run "rethread service install" again',
+  absent: 'not installed',
+  unsupported: 'needs systemd or launchd; have a scheduler run "rethread refresh" instead',
+};
 
 function profileLines(
   { name, label, program, stores, deletesAfterDays }: ProfileReport,
@@ -35,15 +44,18 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
       options.refresh === false
         ? []
         : (await withProgress((onProgress) => refresher.catchUp({ onProgress }))).problems;
+    const service = serviceState(history.env);
     const verified = options.verify ? await verifyOriginals(history) : undefined;
     if (verified?.damaged.some(({ outcome }) => outcome === 'lost')) process.exitCode = 1;
-    const report = { ...diagnose(history), problems, verified, complete: refresher.isComplete };
+    const report = { ...diagnose(history), service, problems, verified, complete: refresher.isComplete };
     if (options.json) return printJson(report);
     const section = (title: string, lines: readonly string[]) =>
       lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : [];
     const lines = [
       `Settings  ${withTilde(report.settingsFile, places.home)}`,
       `Library   ${withTilde(report.library, places.home)}${report.complete ? '' : '  (still copying and indexing)'}`,
+      `Service   ${SERVICE_STATES[service]}`,
+      ...(service === 'absent' ? ['', serviceOffer()] : []),
       '',
       ...report.profiles.flatMap((profile) => profileLines(profile, places.home)),
       ...section(

@@ -1,14 +1,18 @@
 import { createInterface } from 'node:readline/promises';
 import { VERSION } from '../../../core/base/build.ts';
-import type { Env } from '../../../core/base/places.ts';
+import { RethreadError } from '../../../core/base/errors.ts';
+import { type Env, homeOf } from '../../../core/base/places.ts';
 import { counted } from '../../../core/session/labels.ts';
+import { enclosingTab } from '../../../live/workspace/tab-variables.ts';
 import { serverFiles } from '../../client/address.ts';
 import type { Client, Output } from '../../client/client.ts';
+import { connectTo } from '../../client/connect.ts';
 import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
 import type { Caller } from '../../server/access.ts';
-import { plain } from '../../terminal/text.ts';
+import { withTilde } from '../../terminal/no-history.ts';
+import { plain, plainLine } from '../../terminal/text.ts';
 import { openInBrowser } from '../browser.ts';
-import { print, printJson, tell } from '../output.ts';
+import { print, printJson, style, tell } from '../output.ts';
 
 const thisCommand = (): Caller => ({ cwd: process.cwd(), env: process.env });
 
@@ -16,6 +20,25 @@ const busyLines = ({ tabs }: Output<'server.status'>) =>
   tabs.flatMap(({ activity, title, worktree }) =>
     activity ? [plain(`  ${activity.padEnd(7)}  ${title}  ${worktree}`)] : [],
   );
+
+/** `idle`: its program is there, and at rest. */
+function tabLines({ tabs }: Output<'server.status'>): string[] {
+  const line = ({ activity, pid, kind, title, ref }: (typeof tabs)[number]) =>
+    [
+      '',
+      (activity ?? (pid ? 'idle' : 'open')).padEnd(7),
+      kind.padEnd(8),
+      plainLine(title),
+      style.dim(plainLine(ref ?? '')),
+    ]
+      .join('  ')
+      .trimEnd();
+  return [...new Set(tabs.map(({ worktree }) => worktree))].flatMap((worktree) => [
+    '',
+    withTilde(worktree, homeOf(process.env)),
+    ...tabs.filter((tab) => tab.worktree === worktree).map(line),
+  ]);
+}
 
 async function mayInterrupt(running: Output<'server.status'>): Promise<boolean> {
   tell(
@@ -88,7 +111,7 @@ export async function status(options: { json?: boolean }): Promise<void> {
   print(
     [
       `Rethread ${version} runs at ${origin} (process ${pid}), with ${counted(tabs.length, 'tab')}.`,
-      ...busyLines(running),
+      ...tabLines(running),
     ].join('\n'),
   );
 }
@@ -98,4 +121,20 @@ export async function stop(options: { json?: boolean }): Promise<void> {
   if (client) await stopServer(client);
   if (options.json) printJson({ stopped: client !== undefined });
   else tell(client ? 'Stopped the server.' : 'The server is not running.');
+}
+
+export async function titleTab(words: readonly string[]): Promise<void> {
+  const tab = enclosingTab(process.env);
+  if (!tab)
+    throw new RethreadError(
+      'refused',
+      'This names the tab that it is run in, and this is not a Rethread tab. Run it in a terminal tab of "rethread ui", or ask an agent in a chat there to. "rethread rename REF TITLE" names a session from anywhere.',
+    );
+  const client = await connectTo(tab.library, thisCommand());
+  if (!client)
+    throw new RethreadError(
+      'unavailable',
+      'The tab’s server cannot be reached: it has stopped, or a sandbox keeps this command from it.',
+    );
+  await client.call('tab.rename', { id: tab.id, title: words.join(' ') }).finally(() => client.close());
 }

@@ -7,10 +7,11 @@ import { call } from '../route.ts';
 
 // Clients of every later version use `server.status` and `server.stop` to replace this server: only add to them.
 export const serverRoutes = {
-  'server.status': call(z.void(), (_, { access, history, workspaces }) => {
+  'server.status': call(z.void(), (_, { access, history, workspaces, terminals }) => {
     const tabs = workspaces.tabs().map(({ worktree, tab }) => {
       const { id, kind, label, ref = null, activity = null } = tabView(history, workspaces, tab);
-      return { id, kind, title: label, ref, activity, worktree };
+      const pid = terminals.find(id)?.run?.program.pid ?? null;
+      return { id, kind, title: label, ref, activity, worktree, pid };
     });
     return {
       version: VERSION,

@@ -8,7 +8,9 @@ import { call, stream } from '../route.ts';
 
 export const settingsRoutes = {
   'settings.watch': stream(z.void(), (_, { history, watcher, caller, signal }) => {
-    let agents: { of: unknown; list: { name: string; label: string; isInstalled: boolean }[] } | undefined;
+    let agents:
+      | { of: unknown; list: { name: string; label: string; isInstalled: boolean; hasTerminal: boolean }[] }
+      | undefined;
     const read = () => {
       // Looking through PATH is too slow to do for every message that an agent writes.
       if (agents?.of !== history.profiles) {
@@ -16,6 +18,7 @@ export const settingsRoutes = {
           name: profile.name,
           label: labelOf(profile),
           isInstalled: programOf(profile, caller.env).file !== undefined,
+          hasTerminal: profile.agent !== undefined,
         }));
         agents = { of: history.profiles, list };
       }
@@ -35,7 +38,11 @@ export const settingsRoutes = {
 
   'preferences.set': call(
     z
-      .object({ theme: z.enum(['system', 'light', 'dark']), historyView: z.enum(['local', 'agent']) })
+      .object({
+        theme: z.enum(['system', 'light', 'dark']),
+        historyView: z.enum(['local', 'agent']),
+        hasSidebar: z.boolean(),
+      })
       .partial(),
     (values, { preferences }) => preferences.set(values),
   ),

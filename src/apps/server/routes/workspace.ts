@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { RethreadError } from '../../../core/base/errors.ts';
 import { follow } from '../../../live/changes.ts';
+import { SIDES } from '../../../live/workspace/layout.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
 import { emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
@@ -8,6 +10,7 @@ import { call, stream } from '../route.ts';
 const id = z.string();
 const worktree = z.string().min(1);
 const [text, state] = [z.string(), z.record(z.string(), z.unknown())];
+const [kind, side, stop] = [z.enum(TAB_KINDS), z.enum(SIDES), z.boolean().optional()];
 const Fields = z.object({ title: text, ref: text, profile: text, draft: text, state }).partial();
 const TabChanges = z.object({
   title: text.nullish(),
@@ -26,8 +29,8 @@ export const workspaceRoutes = {
   ),
 
   'tab.open': call(
-    Fields.extend({ worktree, kind: z.enum(TAB_KINDS) }),
-    ({ worktree, ...fields }, { workspaces }) => workspaces.open(worktree, fields),
+    Fields.extend({ worktree, kind, side: side.optional() }),
+    ({ worktree, side, ...fields }, { workspaces }) => workspaces.open(worktree, fields, side),
   ),
 
   'tab.activate': call(z.object({ id }), (input, { workspaces }) => workspaces.activate(input.id)),
@@ -36,9 +39,10 @@ export const workspaceRoutes = {
     workspaces.update(id, changes),
   ),
 
-  'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) =>
-    renameTab(history, workspaces, input.id, input.title),
-  ),
+  'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) => {
+    if (!workspaces.find(input.id)) throw new RethreadError('not-found', 'This tab has been closed.');
+    renameTab(history, workspaces, input.id, input.title);
+  }),
 
   'tab.move': call(z.object({ id, before: id.nullable() }), (input, { workspaces }) =>
     workspaces.move(input.id, input.before),
@@ -47,7 +51,23 @@ export const workspaceRoutes = {
   /** For a client that has deleted sessions itself, and must not wait for the server to notice. */
   'tab.emptyDeleted': call(z.void(), (_, { history, workspaces }) => emptyDeleted(history, workspaces)),
 
-  'tab.close': call(z.object({ id, stop: z.boolean().optional() }), (input, { workspaces }) =>
-    workspaces.close(input.id, input),
+  'tab.split': call(z.object({ id, beside: id, side }), (input, { workspaces }) =>
+    workspaces.arrange({ type: 'split', ...input }),
   ),
+
+  'tab.unsplit': call(z.object({ id }), (input, { workspaces }) =>
+    workspaces.arrange({ type: 'unsplit', ...input }),
+  ),
+
+  'tab.resize': call(z.object({ id, ratio: z.number() }), (input, { workspaces }) =>
+    workspaces.arrange({ type: 'resize', ...input }),
+  ),
+
+  'tab.convert': call(z.object({ id, kind: kind.exclude(['shell']), stop }), (input, { workspaces }) =>
+    workspaces.convert(input.id, input.kind, input),
+  ),
+
+  'tab.close': call(z.object({ id, stop }), (input, { workspaces }) => workspaces.close(input.id, input)),
+
+  'tab.reopen': call(z.object({ worktree }), (input, { workspaces }) => workspaces.reopen(input.worktree)),
 };

@@ -20,7 +20,7 @@ import { ConsentNote, MemoryNote, ProblemNote } from './notes.tsx';
 import { RequestCard } from './request-card.tsx';
 import { slashHost } from './slash-host.tsx';
 
-interface DockProps extends PaneProps {
+interface DockProps extends Omit<PaneProps, 'isShown'> {
   readonly view: ChatView;
   readonly onSend: () => void;
 }

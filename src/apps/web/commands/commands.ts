@@ -9,11 +9,22 @@ export const COMMANDS = {
   palette: { title: 'Show all commands', key: 'Mod+K' },
   history: { title: 'Open session history', key: 'Mod+Shift+H' },
   newChat: { title: 'New chat', key: 'Alt+N' },
+  newTerminal: { title: 'New agent terminal', key: 'Alt+Shift+N' },
+  newShell: { title: 'New shell', key: 'Alt+`' },
   sessionMenu: { title: 'Open session menu', key: 'Alt+S' },
   nextTab: { title: 'Next tab', key: 'Alt+]' },
   previousTab: { title: 'Previous tab', key: 'Alt+[' },
   renameTab: { title: 'Rename tab', key: 'F2' },
   closeTab: { title: 'Close tab', key: 'Alt+W' },
+  reopenTab: { title: 'Reopen closed tab', key: 'Alt+Shift+R' },
+  splitRight: { title: 'Split right', key: 'Alt+\\' },
+  splitDown: { title: 'Split down', key: 'Alt+-' },
+  nextSplit: { title: 'Next split', key: 'Alt+O' },
+  unsplit: { title: 'Remove from split', key: 'Alt+Shift+W' },
+  float: { title: 'Picture-in-picture', key: 'Alt+Shift+P' },
+  goToWorktree: { title: 'Go to a worktree', key: 'Alt+G' },
+  addProject: { title: 'Add a project', key: '' },
+  toggleSidebar: { title: 'Show or hide projects', key: 'Alt+Shift+G' },
   find: { title: 'Find in session', key: 'Mod+F' },
   forkSession: { title: 'Fork session', key: '' },
   handOff: { title: 'Hand off session to another agent', key: '' },
@@ -63,12 +74,25 @@ export function useKeyLabels(): (name: CommandName) => string {
   return (name) => keyLabel(boundKey(name, keys));
 }
 
+/** A terminal keeps Ctrl with a letter. There, as in other terminals, adding Shift reaches the window. */
+function commandFor(
+  hotkey: string,
+  keys: Readonly<Record<string, string>>,
+  isInTerminal: boolean,
+): CommandName | undefined {
+  const boundTo = (key: string) => COMMAND_NAMES.find((name) => boundKey(name, keys) === key);
+  if (!isInTerminal) return boundTo(hotkey);
+  if (/^Ctrl\+[A-Z]$/.test(hotkey)) return undefined;
+  return boundTo(hotkey) ?? boundTo(hotkey.replace(/^Ctrl\+Shift/, 'Ctrl'));
+}
+
 export function useHotkeys(): void {
   const { keys } = useWorkbench().settings;
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const hotkey = hotkeyOf(event);
-      const name = hotkey && COMMAND_NAMES.find((candidate) => boundKey(candidate, keys) === hotkey);
+      const isInTerminal = event.target instanceof Element && event.target.closest('.xterm') !== null;
+      const name = hotkey && commandFor(hotkey, keys, isInTerminal);
       if (!name || (event.target instanceof Element && event.target.closest('[data-takes-keys]'))) return;
       // Nothing happens unseen behind a dialog.
       const dialog = [...document.querySelectorAll('.dialog')].at(-1);

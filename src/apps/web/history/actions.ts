@@ -5,6 +5,7 @@ import {
   Download,
   GitFork,
   Pencil,
+  SquareTerminal,
   Star,
   StarOff,
   Terminal,
@@ -13,7 +14,7 @@ import {
 } from 'lucide-react';
 import type { Session } from '../../../core/session/model.ts';
 import type { MenuEntry } from '../components/menu.tsx';
-import { carryOn, copyResumeCommand, handOff } from './carry-on.tsx';
+import { carryOn, copyResumeCommand, handOff, restoreInTerminal } from './carry-on.tsx';
 import { deleteSessions, rename, toggleArchived, toggleFavorite } from './organise.tsx';
 import { exportSession } from './transfer.tsx';
 
@@ -25,10 +26,11 @@ export const outgoingEntries = (ref: string): MenuEntry[] => [
   { label: 'Export…', icon: Download, run: () => exportSession(ref) },
 ];
 
-/** Everything that can be done with a session, but for restoring it. */
+/** Everything that can be done with a session, but for restoring it as a chat. */
 export function sessionEntries(session: Session): MenuEntry[] {
   const { ref, favorite, archived, sourceGone } = session;
   return [
+    { label: 'Restore in a terminal', icon: SquareTerminal, run: () => restoreInTerminal(ref) },
     sourceGone && { label: 'Put back…', icon: Undo2, run: () => carryOn({ action: 'put-back', ref }) },
     ...outgoingEntries(ref),
     'separator',

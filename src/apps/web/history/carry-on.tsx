@@ -28,6 +28,18 @@ export async function restore(fields: TabFields): Promise<void> {
   dismissDialogs();
 }
 
+/** The same in the agent's own interface, which starts at once. A chat that has the session gives way. */
+export async function restoreInTerminal(ref: string): Promise<void> {
+  const { worktree, tab } = await api.call('tab.open', {
+    worktree: shownWorktree.value,
+    kind: 'terminal',
+    ref,
+  });
+  shownWorktree.value = worktree;
+  dismissDialogs();
+  if (tab.kind === 'chat') await api.call('tab.convert', { id: tab.id, kind: 'terminal' });
+}
+
 function verbOf({ action, to, at }: Intent): string {
   if (action !== 'fork') return action === 'resume' ? 'Restore' : 'Put back';
   return to ? 'Hand off' : at ? 'Fork from here' : 'Fork';

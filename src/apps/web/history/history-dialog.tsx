@@ -29,9 +29,11 @@ const SHELVES = [
 
 function HistoryDialog({
   initialQuery,
+  isHere,
   onClose,
 }: {
   readonly initialQuery: string;
+  readonly isHere: boolean;
   readonly onClose: () => void;
 }) {
   const workbench = useWorkbench();
@@ -40,7 +42,7 @@ function HistoryDialog({
   const [filter, setFilter] = useState({
     query: initialQuery,
     shelf: 'recent' as Shelf,
-    isHere: false,
+    isHere,
     limit: FIRST_ROWS,
   });
   const [chosen, setChosen] = useState<{ ref: string; index: number }>();
@@ -204,5 +206,5 @@ function HistoryDialog({
   );
 }
 
-export const showHistory = (query = ''): Promise<unknown> =>
-  ask((answer) => <HistoryDialog initialQuery={query} onClose={() => answer()} />);
+export const showHistory = (query = '', { isHere = false } = {}): Promise<unknown> =>
+  ask((answer) => <HistoryDialog initialQuery={query} isHere={isHere} onClose={() => answer()} />);

@@ -6,9 +6,10 @@ import { Banner } from '../components/notices.tsx';
 import { Toasts } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
+import { Sidebar } from '../sidebar/sidebar.tsx';
 import { Panes } from './panes.tsx';
 import { TabStrip } from './tab-strip.tsx';
-import { Toolbar } from './toolbar.tsx';
+import { SidebarToggle, Toolbar } from './toolbar.tsx';
 import { useEditor } from './use-editor.ts';
 import { shownWorktree, WorkbenchContext } from './workbench.ts';
 
@@ -41,21 +42,25 @@ export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
   if (!workbench) return null;
   return (
     <WorkbenchContext value={workbench}>
-      <div className="shell">
-        <header className="top-bar">
-          <h1 className="visually-hidden">Rethread</h1>
-          <TabStrip />
-          <Toolbar />
-        </header>
-        <main className="shell-main">
-          {isOffline && (
-            <Banner tone="danger">
-              The server has stopped. Run <code>rethread ui</code> to carry on; your tabs are kept.
-            </Banner>
-          )}
-          {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
-          <Panes />
-        </main>
+      <div className="window">
+        <Sidebar />
+        <div className="shell">
+          <header className="top-bar">
+            <h1 className="visually-hidden">Rethread</h1>
+            <SidebarToggle />
+            <TabStrip />
+            <Toolbar />
+          </header>
+          <main className="shell-main">
+            {isOffline && (
+              <Banner tone="danger">
+                The server has stopped. Run <code>rethread ui</code> to carry on; your tabs are kept.
+              </Banner>
+            )}
+            {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
+            <Panes />
+          </main>
+        </div>
       </div>
       <DialogStack isRoot />
       <Toasts />

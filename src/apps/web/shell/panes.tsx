@@ -1,37 +1,87 @@
-import { type ComponentType, useState } from 'react';
-import type { TabKind } from '../../../live/workspace/model.ts';
+import './panes.css';
+import { PictureInPicture2 } from 'lucide-react';
+import { type ComponentType, useEffect, useState } from 'react';
+import { type Area, arrange } from '../../../live/workspace/layout.ts';
+import { layoutOf, type TabKind } from '../../../live/workspace/model.ts';
 import { ChatPane } from '../chat/chat-pane.tsx';
 import { Boundary } from '../components/boundary.tsx';
+import { Empty } from '../components/notices.tsx';
+import { attempt } from '../components/toast.tsx';
+import { TerminalPane } from '../terminal/terminal-pane.tsx';
+import { floatingTab, isDraggingTab, showTab, useArrangingCommands } from './arranging.tsx';
+import { DividerBar, DropZone, PaneHead, placeAt } from './pane-parts.tsx';
 import { Welcome } from './welcome.tsx';
 import { PaneIsActive, type PaneProps, useWorkbench } from './workbench.ts';
 
 /** What shows each kind of tab. */
 const PANES: Record<TabKind, ComponentType<PaneProps>> = {
   chat: ChatPane,
+  terminal: TerminalPane,
+  shell: TerminalPane,
 };
 
-/** A pane is made when its tab is first shown, and then keeps its place and scroll position. */
+/**
+ * A pane is made when its tab is first shown, and then keeps its scroll position. All are siblings in one
+ * order, so splitting or floating moves one without making it again.
+ */
 export function Panes() {
   const { workspace, activeTab } = useWorkbench();
-  const [visited] = useState(() => new Set<string>());
-  if (!activeTab) return <Welcome />;
-  visited.add(activeTab.id);
+  const [lastAreas] = useState(() => new Map<string, Area | undefined>());
+  const wanted = floatingTab.use();
+  const floating = workspace.tabs.find(({ id }) => id === wanted)?.id;
+  const isDragging = isDraggingTab.use();
+  useArrangingCommands();
+  // Its tab was closed, or the window has gone to another worktree.
+  useEffect(() => {
+    if (!floating) floatingTab.value = undefined;
+  }, [floating]);
+
+  const layout = layoutOf(workspace);
+  if (!layout) return <Welcome />;
+  const { areas, dividers } = arrange(layout);
+  const shown = new Map(areas);
+  for (const [id, area] of areas) lastAreas.set(id, area);
+  if (floating && !lastAreas.has(floating)) lastAreas.set(floating, undefined);
+  const vacated = shown.get(floating ?? '');
   return (
     <div className="panes">
-      {[...visited].map((id) => {
+      {vacated && (
+        <div className="pane-vacated" style={placeAt(vacated)}>
+          <Empty icon={PictureInPicture2} title="This tab is in picture-in-picture" />
+        </div>
+      )}
+      {Array.from(lastAreas, ([id, area]) => {
         const tab = workspace.tabs.find((candidate) => candidate.id === id);
         if (!tab) return null;
-        const [Pane, isActive] = [PANES[tab.kind], tab === activeTab];
+        const [Pane, isActive, isFloating] = [PANES[tab.kind], tab === activeTab, id === floating];
+        const isShown = isFloating || shown.has(id);
+        const activate = () => isActive || isFloating || attempt(() => showTab(id));
         return (
-          <div key={id} className="pane" role="tabpanel" aria-label={tab.label} inert={!isActive}>
+          <div
+            key={id}
+            className="pane"
+            role="tabpanel"
+            aria-label={tab.label}
+            inert={!isShown}
+            data-active={isActive}
+            data-floating={isFloating}
+            style={area && !isFloating ? placeAt(area) : undefined}
+            onPointerDownCapture={activate}
+            onKeyUp={({ key }) => key === 'Tab' && activate()}
+          >
+            {(isFloating || workspace.layout) && <PaneHead tab={tab} isFloating={isFloating} />}
             <PaneIsActive value={isActive}>
               <Boundary>
-                <Pane tab={tab} isActive={isActive} />
+                <Pane tab={tab} isActive={isActive} isShown={isShown} />
               </Boundary>
             </PaneIsActive>
+            {isDragging && !isFloating && <DropZone beside={id} />}
           </div>
         );
       })}
+      {dividers.map((divider) => (
+        <DividerBar key={divider.id} {...divider} />
+      ))}
     </div>
   );
 }

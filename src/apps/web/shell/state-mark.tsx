@@ -1,4 +1,6 @@
-import type { SessionState } from '../../../live/workspace/views.ts';
+import { type LucideIcon, MessageSquare, SquareTerminal, Terminal, TriangleAlert } from 'lucide-react';
+import type { TabKind } from '../../../live/workspace/model.ts';
+import type { SessionState, TabView } from '../../../live/workspace/views.ts';
 import { Badge, Spinner } from '../components/notices.tsx';
 
 const STATES = {
@@ -23,6 +25,22 @@ export function StateMark({ state }: { readonly state: SessionState }) {
       title={STATES[state].label}
     >
       {state === 'running' && <Spinner />}
+    </span>
+  );
+}
+
+export const KIND_ICONS: Record<TabKind, LucideIcon> = {
+  chat: MessageSquare,
+  terminal: SquareTerminal,
+  shell: Terminal,
+};
+
+/** What is going on in a tab, or else that it fell back, or else its kind. */
+export function TabMark({ tab: { kind, activity, fallback } }: { readonly tab: TabView }) {
+  const Icon = fallback ? TriangleAlert : KIND_ICONS[kind];
+  return (
+    <span className="tab-mark" data-fallback={fallback && true} title={fallback}>
+      {activity ? <StateMark state={activity} /> : <Icon aria-hidden />}
     </span>
   );
 }

@@ -1,3 +1,4 @@
+import type { Side } from '../../../live/workspace/layout.ts';
 import { isBusy, type TabFields, type TabKind } from '../../../live/workspace/model.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
 import { confirm } from '../components/ask.tsx';
@@ -5,7 +6,10 @@ import { api } from '../server/connection.ts';
 import { shownWorktree } from './workbench.ts';
 
 /** Opens a tab, or goes to the one that has the session already. */
-export async function openTab(worktree: string, fields: TabFields & { kind: TabKind }): Promise<void> {
+export async function openTab(
+  worktree: string,
+  fields: TabFields & { kind: TabKind; side?: Side },
+): Promise<void> {
   shownWorktree.value = (await api.call('tab.open', { worktree, ...fields })).worktree;
 }
 
@@ -22,6 +26,13 @@ export const mayStop = (title: string, goOn: string): Promise<boolean> =>
 export async function closeTab({ id, label, activity }: TabView): Promise<void> {
   const stop = isBusy(activity);
   if (!stop || (await mayStop(label, 'close'))) await api.call('tab.close', { id, stop });
+}
+
+/** Carries on with its session in the other kind of tab. */
+export async function convertTab({ id, kind, label, activity }: TabView): Promise<void> {
+  const stop = isBusy(activity);
+  if (!stop || (await mayStop(label, 'switch')))
+    await api.call('tab.convert', { id, kind: kind === 'chat' ? 'terminal' : 'chat', stop });
 }
 
 export async function renameTab({ id }: TabView, title: string): Promise<void> {

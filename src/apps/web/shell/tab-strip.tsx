@@ -1,5 +1,6 @@
-import { Pencil, Plus, Trash2, X } from 'lucide-react';
+import { FileClock, Pencil, Plus, Trash2, X } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { shownTabs } from '../../../live/workspace/model.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
 import { runCommand, useCommand, useKeyLabels } from '../commands/commands.ts';
 import { Button } from '../components/button.tsx';
@@ -7,12 +8,13 @@ import { ContextMenu } from '../components/menu.tsx';
 import { attempt } from '../components/toast.tsx';
 import { outgoingEntries } from '../history/actions.ts';
 import { deleteSessions } from '../history/organise.tsx';
+import { viewSession } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
-import { StateMark } from './state-mark.tsx';
-import { closeTab, renameTab } from './tab-actions.tsx';
+import { arrangingEntries, isDraggingTab, showTab, TAB_DRAG_TYPE } from './arranging.tsx';
+import { NewTabMenu } from './new-tab.tsx';
+import { KIND_ICONS, TabMark } from './state-mark.tsx';
+import { closeTab, convertTab, renameTab } from './tab-actions.tsx';
 import { useWorkbench } from './workbench.ts';
-
-const DRAG_TYPE = 'application/x-rethread-tab';
 
 function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: () => void }) {
   return (
@@ -37,6 +39,8 @@ function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: 
 }
 
 function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive: boolean }) {
+  const workbench = useWorkbench();
+  const { formerRef } = tab;
   const element = useRef<HTMLDivElement>(null);
   const [isRenaming, setIsRenaming] = useState(false);
   const labelOf = useKeyLabels();
@@ -58,22 +62,27 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
       role="tab"
       aria-selected={isActive}
       tabIndex={isActive ? 0 : -1}
+      data-shown={shownTabs(workbench.workspace).includes(tab.id)}
       title={tab.label}
       draggable={!isRenaming}
-      onClick={() => attempt(() => api.call('tab.activate', { id: tab.id }))}
+      onClick={() => attempt(() => showTab(tab.id))}
       onDoubleClick={() => setIsRenaming(true)}
       onAuxClick={(event) => event.button === 1 && close()}
       onKeyDown={(event) => {
         if (event.key === 'Delete') close();
         if (event.key === 'Enter' || event.key === ' ') event.currentTarget.click();
       }}
-      onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, tab.id)}
-      onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
+      onDragStart={(event) => {
+        event.dataTransfer.setData(TAB_DRAG_TYPE, tab.id);
+        isDraggingTab.value = true;
+      }}
+      onDragEnd={() => (isDraggingTab.value = false)}
+      onDragOver={(event) => event.dataTransfer.types.includes(TAB_DRAG_TYPE) && event.preventDefault()}
       onDrop={({ dataTransfer, clientX, currentTarget }) => {
         const { left, width } = currentTarget.getBoundingClientRect();
         const next = clientX < left + width / 2 ? currentTarget : currentTarget.nextElementSibling;
         const before = next?.getAttribute('data-tab') ?? null;
-        attempt(() => api.call('tab.move', { id: dataTransfer.getData(DRAG_TYPE), before }));
+        attempt(() => api.call('tab.move', { id: dataTransfer.getData(TAB_DRAG_TYPE), before }));
       }}
       data-tab={tab.id}
     />
@@ -89,6 +98,17 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
           hint: labelOf('renameTab'),
           run: () => setTimeout(() => setIsRenaming(true), 50),
         },
+        ...arrangingEntries(workbench, tab),
+        (!!tab.ref || !!formerRef) && 'separator',
+        !!tab.ref &&
+          (tab.kind === 'chat'
+            ? { label: 'Carry on in a terminal', icon: KIND_ICONS.terminal, run: () => convertTab(tab) }
+            : { label: 'Carry on in a chat', icon: KIND_ICONS.chat, run: () => convertTab(tab) }),
+        !!formerRef && {
+          label: 'View the earlier session',
+          icon: FileClock,
+          run: () => viewSession(formerRef),
+        },
         ...(tab.ref ? outgoingEntries(tab.ref) : []),
         'separator',
         { label: 'Close tab', icon: X, hint: labelOf('closeTab'), run: close },
@@ -101,7 +121,7 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
         },
       ]}
     >
-      {tab.activity && <StateMark state={tab.activity} />}
+      <TabMark tab={tab} />
       {isRenaming ? (
         <TitleEditor tab={tab} onDone={() => setIsRenaming(false)} />
       ) : (
@@ -136,7 +156,7 @@ export function TabStrip() {
   const labelOf = useKeyLabels();
   const step = (by: number) => {
     const tab = tabs.at((tabs.findIndex(({ id }) => id === activeTab) + by) % tabs.length);
-    return tab && api.call('tab.activate', { id: tab.id });
+    return tab && showTab(tab.id);
   };
   useCommand('nextTab', () => step(1), tabs.length > 1);
   useCommand('previousTab', () => step(-1), tabs.length > 1);
@@ -164,6 +184,7 @@ export function TabStrip() {
       >
         <span>New</span>
       </Button>
+      <NewTabMenu />
     </div>
   );
 }

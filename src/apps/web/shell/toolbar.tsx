@@ -1,4 +1,4 @@
-import { ChevronDown, Clock, Command, type LucideIcon, Settings } from 'lucide-react';
+import { Clock, Command, ListTree, type LucideIcon, PanelLeft, Settings } from 'lucide-react';
 import {
   type CommandName,
   COMMANDS,
@@ -17,7 +17,7 @@ import { openTab } from './tab-actions.tsx';
 import { useWorkbench } from './workbench.ts';
 
 const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
-  ['sessionMenu', ChevronDown],
+  ['sessionMenu', ListTree],
   ['history', Clock],
   ['palette', Command],
   ['settings', Settings],
@@ -36,7 +36,12 @@ export function Toolbar() {
   useSessionCommands(activeTab?.ref);
   useCommand('settings', showSettings);
   useCommand('palette', () => showPalette(labelOf));
-  useCommand('newChat', () => openTab(workspace.worktree, { kind: 'chat', profile: activeTab?.profile }));
+  useCommand('newChat', () =>
+    openTab(workspace.worktree, {
+      kind: 'chat',
+      profile: activeTab?.kind === 'chat' ? activeTab.profile : undefined,
+    }),
+  );
   useCommand('sessionMenu', () => showSessionMenu(workspace));
   useCommand('toggleTheme', () => api.call('preferences.set', { theme: isDark() ? 'light' : 'dark' }));
   return (
@@ -50,6 +55,20 @@ export function Toolbar() {
           onClick={() => runCommand(name)}
         />
       ))}
+    </div>
+  );
+}
+
+export function SidebarToggle() {
+  const hint = useKeyLabels()('toggleSidebar');
+  return (
+    <div className="sidebar-toggle">
+      <IconButton
+        icon={PanelLeft}
+        label={COMMANDS.toggleSidebar.title}
+        hint={hint}
+        onClick={() => runCommand('toggleSidebar')}
+      />
     </div>
   );
 }

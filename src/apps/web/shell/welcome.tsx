@@ -5,7 +5,7 @@ import { restore } from '../history/carry-on.tsx';
 import { useStream } from '../server/hooks.ts';
 import { shortPath, useWorkbench } from './workbench.ts';
 
-const FIRST_STEPS = ['newChat', 'history', 'palette'] as const;
+const FIRST_STEPS = ['newChat', 'newTerminal', 'newShell', 'history', 'palette'] as const;
 const RECENT = 5;
 
 /** Shown while a worktree has no tab. */

@@ -20,13 +20,15 @@ export function useWorkbench(): Workbench {
   return workbench;
 }
 
-/** The worktree whose tabs this window shows. At first it is the one that `rethread ui` was run in. */
+/** The worktree whose tabs this window shows. The server says where it starts. */
 export const shownWorktree = new Store('');
 
 export interface PaneProps {
   readonly tab: TabView;
-  /** A pane stays mounted, but hidden, while another tab is shown. */
+  /** It has the keyboard. */
   readonly isActive: boolean;
+  /** A pane stays mounted, but hidden, while other tabs fill the screen. */
+  readonly isShown: boolean;
 }
 
 export const PaneIsActive = createContext(true);

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { type IPty, spawn } from '@lydell/node-pty';
+import type { Env } from '../../core/base/places.ts';
+import type { Size } from './model.ts';
+
+/** The program is paused while this many characters wait to be shown. */
+const MOST_UNSHOWN = 1 << 18;
+const HANG_UP_MS = 3000;
+
+export interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Env;
+}
+
+/** node-pty closes its stream when the program ends, with output still unread. It has no public way to wait. */
+function readToEndOnClose(pty: IPty, onData: (output: string) => void): void {
+  const { _socket: socket, fd } = pty as IPty & { _socket?: Socket; fd?: number };
+  if (!socket || fd === undefined || process.platform === 'win32') return;
+  const destroy = socket.destroy.bind(socket);
+  socket.destroy = (error) => {
+    socket.destroy = destroy;
+    while (socket.read() !== null);
+    const rest = Buffer.alloc(MOST_UNSHOWN);
+    let length = 0;
+    try {
+      for (let read = -1; read !== 0; length += read)
+        read = fs.readSync(fd, rest, length, rest.length - length, null);
+    } catch {
+      // That is how a PTY says that there is no more.
+    }
+    if (length > 0) onData(rest.toString('utf8', 0, length));
+    return destroy(error);
+  };
+}
+
+/** A program on a PTY. */
+export class Program {
+  /** Resolves once its last output is shown. A signal counts as 128 plus its number, as in a shell. */
+  readonly exited: Promise<number>;
+  readonly #name: string;
+  readonly #pty: IPty;
+  #isRunning = true;
+
+  constructor({ program, args, cwd, env }: Command, size: Size, show: (output: string) => Promise<void>) {
+    const pty = spawn(program, [...args], { name: env.TERM, ...size, cwd, env: { ...env } });
+    this.#pty = pty;
+    this.#name = path.basename(program);
+    let unshown = 0;
+    let shown = Promise.resolve();
+    const onData = (output: string) => {
+      unshown += output.length;
+      if (unshown > MOST_UNSHOWN) pty.pause();
+      shown = show(output).then(() => {
+        unshown -= output.length;
+        if (unshown <= MOST_UNSHOWN / 2) pty.resume();
+      });
+    };
+    pty.onData(onData);
+    readToEndOnClose(pty, onData);
+    this.exited = new Promise((resolve) =>
+      pty.onExit(({ exitCode, signal }) => {
+        this.#isRunning = false;
+        resolve(shown.then(() => (signal ? 128 + signal : exitCode)));
+      }),
+    );
+  }
+
+  get pid(): number {
+    return this.#pty.pid;
+  }
+
+  /** For a shell: whether a command of its has the terminal. */
+  get hasJob(): boolean {
+    return this.#isRunning && path.basename(this.#pty.process || this.#name) !== this.#name;
+  }
+
+  write(data: string | Buffer): void {
+    // It takes bytes too, though its types do not say so.
+    if (this.#isRunning) this.#pty.write(data as string);
+  }
+
+  resize({ cols, rows }: Size): void {
+    if (this.#isRunning) this.#pty.resize(cols, rows);
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    if (!this.#isRunning) return;
+    try {
+      process.kill(-this.pid, signal);
+    } catch {
+      // It has no group of its own yet, or has just ended.
+      this.#pty.kill(process.platform === 'win32' ? undefined : signal);
+    }
+  }
+
+  /** Hangs up, as closing a terminal window does, and kills what ignores that. */
+  async end(): Promise<void> {
+    this.#signal('SIGHUP');
+    const timer = setTimeout(() => this.#signal('SIGKILL'), HANG_UP_MS);
+    await this.exited;
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,92 @@
+// What a tab starts: its own session if the planner allows that, and otherwise a fresh one, with the reason.
+import fs from 'node:fs';
+import { carryOut } from '../../core/continuity/carry-out.ts';
+import { labelOf } from '../../core/continuity/observe/target.ts';
+import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
+import { planFor } from '../../core/continuity/planning.ts';
+import type { History } from '../../core/history/history.ts';
+import { freshLaunch, plannedLaunch, shellLaunch, type TabLaunch } from './launch.ts';
+import type { Notice } from './model.ts';
+import type { TerminalTab } from './terminal-tab.ts';
+
+/** Something to run, or a question for the user. */
+export type Start =
+  | {
+      readonly launch: TabLaunch;
+      readonly fallback?: Notice;
+      /** The session that the fallback stands in for. */
+      readonly lost?: string;
+    }
+  | { readonly question: Notice };
+
+const COPY = 'Carry on in a new session that is given the conversation';
+
+const resume = (ref: string): Intent => ({ action: 'resume', ref });
+const tryAgain = (ref: string): Choice => ({ label: 'Try again', intent: resume(ref) });
+
+/** `why` is set if the tab should have had something else. */
+function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: string): Start {
+  const { home } = history.places;
+  const cwd = [tab.cwd, tab.state.project].find((folder) => folder && fs.existsSync(folder)) ?? home;
+  const name = tab.fields.profile;
+  const profile = history.profiles.find((known) => known.name === name);
+  const agent = profile && freshLaunch(history, tab, profile, cwd);
+  const launch = agent ?? shellLaunch(history, tab, cwd);
+  const install = profile?.agent ? ` Install it with: ${profile.agent.install}` : '';
+  const causes = [
+    why?.reason,
+    !agent && !tab.isShell && `${profile ? labelOf(profile) : name} is not installed.${install}`,
+    cwd !== tab.cwd && `The folder ${tab.cwd} is gone.`,
+  ];
+  const cause = causes.find((text) => typeof text === 'string');
+  if (!cause) return { launch };
+  const instead = `This is ${agent ? 'a fresh session' : 'a shell'}${cwd === tab.cwd ? '' : ` in ${cwd}`}.`;
+  const reason = `${cause.replace(/(?<![.!?”])$/, '.')} ${instead}`;
+  return { launch, lost, fallback: { reason, offers: why?.offers ?? [] } };
+}
+
+function noticeOf({ obstacle, reason, intent, from }: Plan): Notice {
+  if (!obstacle) return { reason, offers: [{ label: 'Carry on in a copy', intent }] };
+  const offers = obstacle.choices;
+  return {
+    reason: obstacle.kind === 'unable' ? reason : obstacle.message,
+    offers: obstacle.kind === 'not-installed' ? [tryAgain(from), ...offers] : offers,
+  };
+}
+
+async function carryOn(history: History, tab: TerminalTab, intent: Intent, isAsked: boolean): Promise<Start> {
+  const plan = planFor(history, { ...intent, open: 'terminal' });
+  const { obstacle, relation, from } = plan;
+  // A session is written only when the user asks for one.
+  if (!obstacle && (isAsked || !relation))
+    return { launch: plannedLaunch(history, tab, plan, await carryOut(history, plan)) };
+  const { reason, offers } = noticeOf(plan);
+  if (isAsked || !tab.state.hasRun || obstacle?.kind === 'open-elsewhere')
+    return { question: { reason, offers } };
+  return fresh(history, tab, { reason, offers: offers.filter((offer) => !offer.intent.fresh) }, from);
+}
+
+/** `history` must have the environment that the program is to get. `asked` is an offer that the user took. */
+export async function startOf(history: History, tab: TerminalTab, asked = tab.state.intent): Promise<Start> {
+  if (asked) return carryOn(history, tab, asked, true);
+  const { hasRun, awaitsFormer } = tab.state;
+  const { ref = awaitsFormer ? tab.fields.formerRef : undefined } = tab.fields;
+  if (ref && history.catalog.find(ref)) return carryOn(history, tab, resume(ref), false);
+  if (ref)
+    return fresh(history, tab, { reason: 'The session is no longer in the history.', offers: [] }, ref);
+  if (tab.isShell || !hasRun) return fresh(history, tab);
+  const reason = 'The session’s id was provisional: the agent had saved nothing under it.';
+  return fresh(history, tab, { reason, offers: [] });
+}
+
+/** For an agent that ended as soon as it was started on a session. `said` is the end of its screen. */
+export function afterRejection(history: History, tab: TerminalTab, launch: TabLaunch, said: string): Start {
+  const { plan, label } = launch;
+  const ref = tab.fields.ref ?? plan?.from ?? '';
+  const plain = plan?.rememberedArgs.length
+    ? [{ label: `Resume without ${plan.rememberedArgs.join(' ')}`, intent: { ...resume(ref), args: [] } }]
+    : [];
+  const offers = [tryAgain(ref), ...plain, { label: COPY, intent: { action: 'fork', ref } } as const];
+  const reason = `${label} would not open the session${said ? `: “${said}”` : '.'}`;
+  return fresh(history, tab, { reason, offers }, ref);
+}

@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { RethreadError } from '../../core/base/errors.ts';
+import { createPrivateFolder } from '../../core/base/places.ts';
+import type { History } from '../../core/history/history.ts';
+import { claimSession } from '../../core/library/open-sessions.ts';
+import type { Tab, TabChanges } from '../workspace/model.ts';
+import type { PlacedTab, Workspaces } from '../workspace/workspaces.ts';
+import type { Notice, TerminalState } from './model.ts';
+
+export interface TerminalServices {
+  readonly history: History;
+  readonly workspaces: Workspaces;
+  /** Resolves when what the agents have written is in the history. */
+  readonly catchUp: () => Promise<void>;
+}
+
+type StateChanges = { readonly [Key in keyof TerminalState]?: TerminalState[Key] | null };
+
+/** What a terminal has on disk: its tab with the binding to a session, its files, and its claim on that session. */
+export class TerminalTab {
+  readonly id: string;
+  /** For what belongs to no session. */
+  readonly folder: string;
+  readonly #services: TerminalServices;
+  #claim?: { readonly ref: string; readonly release: () => void };
+
+  constructor(services: TerminalServices, id: string) {
+    this.id = id;
+    this.#services = services;
+    this.folder = path.join(services.history.storage.library.folder, 'terminals', id);
+  }
+
+  get #placed(): PlacedTab {
+    const placed = this.#services.workspaces.find(this.id);
+    if (!placed) throw new RethreadError('not-found', 'This tab has been closed.');
+    return placed;
+  }
+
+  get fields(): Tab {
+    return this.#placed.tab;
+  }
+
+  get state(): TerminalState {
+    return this.fields.state ?? {};
+  }
+
+  get isShell(): boolean {
+    return this.fields.kind === 'shell';
+  }
+
+  get cwd(): string {
+    return this.state.cwd ?? this.#placed.worktree;
+  }
+
+  get reportFile(): string {
+    return path.join(this.folder, 'report');
+  }
+
+  get screenFile(): string {
+    const { ref } = this.fields;
+    const { library } = this.#services.history.storage;
+    return path.join(ref ? library.sessionFolder(ref) : this.folder, 'screen.json');
+  }
+
+  /** A screen is a copy of part of a session, so it is kept only where the session would be. */
+  get mayBeKept(): boolean {
+    const { settings, storage } = this.#services.history;
+    const { ref = this.state.provisional } = this.fields;
+    const isDeleted = ref !== undefined && storage.library.marks.get(ref).deleted;
+    return settings.session.autoSave && !storage.isExcluded(this.cwd) && !isDeleted;
+  }
+
+  update(state: StateChanges, fields: TabChanges = {}): void {
+    this.#services.workspaces.update(this.id, { ...fields, state });
+  }
+
+  /** Tells other processes that the session is open. False if one of them has it. */
+  claim(): boolean {
+    const { ref } = this.fields;
+    if (ref === this.#claim?.ref) return true;
+    this.unclaim();
+    if (ref === undefined) return true;
+    const release = claimSession(this.#services.history.storage.library, ref);
+    this.#claim = release && { ref, release };
+    return release !== undefined;
+  }
+
+  unclaim(): void {
+    this.#claim?.release();
+    this.#claim = undefined;
+  }
+
+  #leave(state: StateChanges, formerRef = this.fields.ref): void {
+    if (this.fields.ref) fs.rmSync(this.screenFile, { force: true });
+    this.unclaim();
+    this.update(state, { ref: null, formerRef });
+  }
+
+  /** The agent is now in this session, or in one that is not known yet. */
+  moveTo(ref: string | null): void {
+    if (ref === (this.fields.ref ?? this.state.provisional ?? null)) return;
+    this.#leave({ provisional: ref });
+    this.confirm();
+  }
+
+  /** A fresh session stands in for `lost`, which is not forgotten. */
+  fallBack(fallback: Notice, lost: string | undefined): void {
+    this.#leave({ fallback, provisional: null, awaitsFormer: lost !== undefined || null }, lost);
+  }
+
+  /** Binds the tab to its provisional session, if the history has that by now. */
+  confirm(): void {
+    const { history } = this.#services;
+    const { provisional: ref } = this.state;
+    if (!ref || !history.catalog.find(ref) || history.session(ref).messageCount === 0) return;
+    const { title, formerRef } = this.fields;
+    const { marks } = history.storage.library;
+    if (title && !marks.get(ref).title) marks.set(ref, { title });
+    const unbound = this.screenFile;
+    this.update(
+      { provisional: null, awaitsFormer: null },
+      { ref, formerRef: formerRef === ref ? null : formerRef },
+    );
+    createPrivateFolder(path.dirname(this.screenFile));
+    if (fs.existsSync(unbound)) fs.renameSync(unbound, this.screenFile);
+    this.claim();
+  }
+
+  removeFiles(): void {
+    for (const file of [this.screenFile, this.folder]) fs.rmSync(file, { recursive: true, force: true });
+  }
+}

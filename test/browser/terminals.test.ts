@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { cliIn } from '../support/cli.ts';
+import { fakeAgent } from '../support/fake-agent.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { claudeStore } from '../support/stores/claude.ts';
+import { terminalHome } from '../support/terminal-tabs.ts';
+import { activePane, enter, expectScreen, openFromMenu, screenOf } from './support/terminals.ts';
+import { checkScreen, expectTexts, openWorkbench } from './support/workbench.ts';
+
+/** Takes the whole screen and the mouse, asks where the cursor is, and shows its size and all that it is sent. */
+const FULL_SCREEN = String.raw`
+let got = '';
+const draw = () => process.stdout.write('\x1b[H\x1b[2J\x1b[38;2;200;40;40m漢字\x1b[0m| ' + process.stdout.columns + ' wide\r\ngot ' + got);
+process.stdin.setRawMode(true).on('data', (data) => {
+  if (String(data) === 'q') process.stdout.write('\x1b[?1000l\x1b[?1049l'), process.exit();
+  got += String(data).replaceAll('\x1b', '^');
+  draw();
+});
+process.stdout.on('resize', draw).write('\x1b[?1049h\x1b[?1000;1006;2004h\x1b[H\x1b[6n');
+`;
+
+test('a full-screen program keeps its screen, mouse and paste mode through a reload, and a flood can be stopped', async () => {
+  const place = terminalHome();
+  fakeAgent(place.home, 'full', FULL_SCREEN);
+  const { page } = await openWorkbench(place);
+  const pane = activePane(page);
+  await openFromMenu(page, 'Shell');
+  await enter(page, 'echo first$((1 + 1)); full');
+  await expectScreen(pane, /漢字\| \d+ wide\s+got \^\[1;1R/);
+  const before = await screenOf(pane);
+  await page.reload();
+  await expect.poll(() => screenOf(pane)).toBe(before);
+  expect(await pane.getByText('漢').evaluate((cell) => getComputedStyle(cell).color)).toBe(
+    'rgb(200, 40, 40)',
+  );
+
+  await pane.locator('.xterm-screen').click({ position: { x: 2, y: 2 } });
+  await pane.locator('textarea').evaluate((input) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', 'pasted');
+    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+  });
+  await expectScreen(pane, 'got ^[1;1R^[<0;1;1M^[<0;1;1m^[200~pasted^[201~');
+  await page.setViewportSize({ width: 900, height: 600 });
+  await expectScreen(pane, /\| [67]\d wide/);
+  await page.keyboard.press('q');
+  await expectScreen(pane, 'first2');
+
+  await enter(page, 'yes flood$((2 + 2))');
+  await expectScreen(pane, /flood4\s+flood4/);
+  await page.keyboard.press('Control+c');
+  await enter(page, 'seq 100; echo calm$((3 + 3))');
+  await expectScreen(pane, 'calm6');
+  await page.keyboard.press('Shift+PageUp');
+  await expectScreen(pane, /^60\s*$/m);
+});
+
+test('a session is restored in a terminal, and after its history is deleted is one click away', async () => {
+  const place = terminalHome();
+  const { home, cwd } = place;
+  writeFiles(home, claudeStore(1, ['Fix the cart', 'It is fixed.'], { cwd }).files);
+  const { page, server, visit } = await openWorkbench(place);
+  const pane = activePane(page);
+  await page.keyboard.press('Control+Shift+H');
+  await page.getByRole('button', { name: 'Session actions' }).click();
+  await page.getByRole('menuitem', { name: 'Restore in a terminal' }).click();
+  await enter(page, 'more');
+  await expectScreen(pane, 'remembers: Fix the cart,more.');
+
+  await server.stop();
+  cliIn(home).json('refresh');
+  fs.rmSync(path.join(home, '.claude/projects'), { recursive: true });
+  await visit(page);
+  await pane.getByText('no longer has this session. This is a fresh session.').waitFor();
+  await expectScreen(pane, /^ready \S+\s*$/);
+  await checkScreen(page, 'fallback');
+  await pane.getByRole('button', { name: 'View transcript' }).click();
+  await page.getByRole('dialog').getByText('It is fixed.').waitFor();
+  await page.keyboard.press('Escape');
+  await pane.getByRole('button', { name: 'Put it back and resume' }).click();
+  await expectScreen(pane, 'ready 00000000');
+  await enter(page, 'again');
+  await expectScreen(pane, 'remembers: Fix the cart,more,again.');
+
+  await page.getByRole('tab').click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Carry on in a chat' }).click();
+  await pane.getByLabel('Message', { exact: true }).waitFor();
+  await expectTexts(page.getByRole('tab'), ['Fix the cart']);
+});

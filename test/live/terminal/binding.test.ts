@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { isRunning } from '../../../src/core/agents/toolkit/processes.ts';
+import { cliIn } from '../../support/cli.ts';
+import { PATIENCE, startTerminals } from '../../support/terminal-tabs.ts';
+
+test('tabs of one agent in one folder come back in their own sessions, each when it is shown', async () => {
+  const bench = await startTerminals();
+  const tabs = [await bench.openAgent('alpha'), await bench.openAgent('beta')];
+  const [first, second] = await bench.restart(tabs);
+  await first.shows('remembers: alpha.');
+  expect([first.view.phase, bench.runs().length]).toEqual(['cold', 2]);
+
+  await Promise.all([first.call('start'), first.call('start')]);
+  await first.say('again', 'remembers: alpha,again.');
+  expect(bench.runs().length).toBe(3);
+  expect(bench.runs()[2].args).toEqual([
+    expect.stringContaining('"rethread"'),
+    '--resume',
+    first.tab.ref.slice(7),
+  ]);
+  await second.call('start');
+  await second.say('more', 'remembers: beta,more.');
+});
+
+test.each([
+  ['its note', {}],
+  ['the prompt sent from the tab', { silent: '' }],
+])('a tab follows /clear by %s, whatever another tab does, and through a crash', async (_, files) => {
+  const bench = await startTerminals(files);
+  const [moved, other] = [await bench.openAgent('before'), await bench.openAgent('elsewhere')];
+  const [before, elsewhere] = [moved.tab.ref, other.tab.ref];
+  await moved.say('/clear', 'cleared');
+  await moved.say('after', 'remembers: after.');
+  await other.say('newest', 'remembers: elsewhere,newest.');
+  await moved.bound(before);
+  expect([moved.tab.formerRef, other.tab.ref]).toEqual([before, elsewhere]);
+
+  const [back] = await bench.restart([moved], { end: () => bench.server.kill() });
+  await back.call('start');
+  await back.say('again', 'remembers: after,again.');
+});
+
+test('an open tab is open for the planner, counts by what its agent says, and is in status', async () => {
+  const bench = await startTerminals();
+  const agent = await bench.openAgent('Fix the cart');
+  const { ref } = agent.tab;
+  const cli = cliIn(bench.home);
+  await agent.say('/status waiting', 'noted');
+  await agent.until({ activity: 'waiting' });
+  expect(cli.run('status').stdout).toContain(`~/project\n  waiting  terminal  Fix the cart  ${ref}`);
+  await expect(bench.client.call('tab.close', { id: agent.id })).rejects.toThrow('still running');
+
+  await bench.restart([]);
+  const { obstacle } = await bench.client.call('continuity.plan', { action: 'resume', ref });
+  expect(obstacle.kind).toBe('open-elsewhere');
+});
+
+test('closing ends the agent, and reopening resumes it', async () => {
+  const bench = await startTerminals();
+  const agent = await bench.openAgent('alpha');
+  const [{ pid }] = (await bench.client.call('server.status')).tabs;
+  await bench.client.call('tab.close', { id: agent.id, stop: true });
+  expect(isRunning(pid)).toBe(false);
+  await bench.client.call('tab.reopen', { worktree: bench.cwd });
+  const [back] = await bench.restart([agent]);
+  await back.call('start');
+  await back.say('again', 'remembers: alpha,again.');
+  await back.call('input', { data: '/exit\r' });
+  await back.until({ phase: 'ended', exitCode: 0 });
+});
+
+test('a shell is resized, names its tab, counts as running during a command, and keeps its text', async () => {
+  const bench = await startTerminals();
+  const shell = await bench.open({ kind: 'shell' });
+  await shell.call('fit', { size: { cols: 101, rows: 31 } });
+  await shell.say('stty size; rethread tab title "Fix auth timeout"; cd ..; cat', '31 101');
+  await shell.until({ label: 'Fix auth timeout', activity: 'running' });
+  await expect.poll(() => shell.tab.state.cwd, PATIENCE).toBe(bench.home);
+
+  const [back] = await bench.restart([shell]);
+  await back.call('start');
+  await back.say('echo "in $PWD."', `in ${bench.home}.`);
+  expect(back.text()).toContain('31 101');
+  const outside = cliIn(bench.home).run('tab', 'title', 'Lost');
+  expect([outside.status, outside.stderr]).toEqual([
+    1,
+    expect.stringContaining('this is not a Rethread tab'),
+  ]);
+});

@@ -1,0 +1,121 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { cliIn } from '../../support/cli.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+import { PATIENCE, startTerminals } from '../../support/terminal-tabs.ts';
+
+const because = (text) => ({
+  notice: { reason: expect.stringMatching(text) },
+  fallback: expect.stringMatching(text),
+});
+
+/** A tab that was told "alpha", restored after `change`. */
+async function restoredAfter(change) {
+  const bench = await startTerminals();
+  const before = await bench.openAgent('alpha');
+  const { ref } = before.tab;
+  const remove = (name) => fs.rmSync(path.join(bench.home, name), { recursive: true });
+  const [terminal] = await bench.restart([before], { meanwhile: () => change({ ...bench, remove, ref }) });
+  await terminal.call('start');
+  return { bench, terminal, ref, remove };
+}
+
+test('deleted history gives a fresh session, and can be put back from there', async () => {
+  const { terminal, ref } = await restoredAfter(({ home, remove }) => {
+    cliIn(home).json('refresh');
+    remove('.claude/projects');
+  });
+  await terminal.until({ ...because(/no longer has this session.*fresh/), formerRef: ref, label: 'alpha' });
+  await terminal.say('beta', 'remembers: beta.');
+  const fresh = await terminal.bound();
+  await terminal.call('take', { offer: 'Put it back and resume' });
+  await terminal.say('again', 'remembers: alpha,again.');
+  await terminal.until({ ref, formerRef: fresh });
+  expect(terminal.view.notice).toBeUndefined();
+});
+
+test('a rejected id gives a fresh session with what the agent said, and the next start tries the old one', async () => {
+  const { bench, terminal, ref, remove } = await restoredAfter(({ write }) => write({ refuses: '--resume' }));
+  await terminal.until({ ...because(/would not open.*error: no --resume/), phase: 'live', formerRef: ref });
+  expect(terminal.tab.ref).toBeUndefined();
+  const [back] = await bench.restart([terminal], { meanwhile: () => remove('refuses') });
+  await back.call('start');
+  await back.say('again', 'remembers: alpha,again.');
+});
+
+test('an agent that rejects only the added arguments keeps its session', async () => {
+  const { terminal, ref } = await restoredAfter(({ write }) => write({ refuses: '--mcp-config' }));
+  await terminal.until({ notice: { reason: expect.stringContaining('without the thread tools') }, ref });
+  await terminal.say('again', 'remembers: alpha,again.');
+});
+
+test('a provisional id is never resumed', async () => {
+  const bench = await startTerminals();
+  const [terminal] = await bench.restart([await bench.openAgent()]);
+  await terminal.call('start');
+  await terminal.until(because(/provisional/));
+  await terminal.say('beta', 'remembers: beta.');
+  expect(bench.runs().at(-1).args).not.toContain('--resume');
+});
+
+test('without the program the tab is a shell, until the program is back', async () => {
+  const move = (home, from, to) => fs.renameSync(path.join(home, 'bin', from), path.join(home, 'bin', to));
+  const { bench, terminal, ref } = await restoredAfter(({ home }) => move(home, 'claude', 'away'));
+  await terminal.until({ ...because(/not installed.*npm install.*a shell/), formerRef: ref });
+  await terminal.say('echo $((6 * 7))', '42');
+  move(bench.home, 'away', 'claude');
+  await terminal.call('take', { offer: 'Try again' });
+  await terminal.say('again', 'remembers: alpha,again.');
+});
+
+test('a session that the agent cannot resume gives a fresh one', async () => {
+  const { terminal, ref } = await restoredAfter(({ home, remove, write, cwd, ref }) => {
+    remove('.claude/projects');
+    // Only its prompts are left, as for a session that was deleted before its originals were kept.
+    for (const name of fs.readdirSync(path.join(home, '.local/share/rethread')))
+      if (/^(?:originals|index)/.test(name)) remove(`.local/share/rethread/${name}`);
+    const prompt = { display: 'alpha', timestamp: 1_700_000_000_000, project: cwd, sessionId: ref.slice(7) };
+    write({ '.claude/history.jsonl': [prompt] });
+  });
+  await terminal.until({ ...because(/only its prompts are left.*fresh/), formerRef: ref });
+  await terminal.say('beta', 'remembers: beta.');
+});
+
+test('a deleted worktree gives a fresh session elsewhere, and offers other folders', async () => {
+  const { bench, terminal, ref } = await restoredAfter(({ remove }) => remove('project'));
+  await terminal.until({ ...because(/project, is missing.*fresh session in /), formerRef: ref });
+  await terminal.shows('ready');
+  await terminal.say('beta', 'remembers: beta.');
+  expect(bench.runs().at(-1).cwd).toBe(bench.home);
+  expect(terminal.view.notice.offers.map(({ label }) => label)).toContain('Work in another folder');
+});
+
+test('a session that is open elsewhere starts nothing, and asks', async () => {
+  const { id, ref, files } = claudeStore(1, ['alpha', 'Noted.'], { cwd: '/' });
+  const bench = await startTerminals({
+    ...files,
+    '.claude/sessions/1.json': { pid: process.pid, sessionId: id },
+  });
+  const terminal = await bench.open({ kind: 'terminal', ref });
+  await terminal.until({ phase: 'blocked', ref, notice: { reason: expect.stringContaining('two writers') } });
+  expect(bench.runs()).toEqual([]);
+});
+
+test('deleting a session ends its agent, and leaves no screen or closed tab of it', async () => {
+  const bench = await startTerminals();
+  const library = path.join(bench.home, '.local/share/rethread');
+  const screens = () =>
+    fs
+      .readdirSync(library, { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('screen.json'));
+  const [open, closed] = [await bench.openAgent('alpha'), await bench.openAgent('beta')];
+  const refs = [open.tab.ref, closed.tab.ref];
+  await bench.client.call('tab.close', { id: closed.id, stop: true });
+  await expect.poll(screens, PATIENCE).toHaveLength(1);
+  cliIn(bench.home).json('delete', ...refs, '--yes');
+  await open.until({ phase: 'ended' });
+  await expect.poll(() => [screens(), open.text(), open.tab.ref], PATIENCE).toEqual([[], '', undefined]);
+  await bench.client.call('tab.reopen', { worktree: bench.cwd });
+  expect((await bench.client.call('server.status')).tabs).toHaveLength(1);
+});
