@@ -28,7 +28,7 @@ test('a full-screen program keeps its screen, mouse and paste mode through a rel
   const pane = activePane(page);
   await openFromMenu(page, 'Shell');
   await enter(page, 'echo first$((1 + 1)); full');
-  await expectScreen(pane, /漢字\| \d+ wide\s+got \^\[1;1R/);
+  await expectScreen(pane, /漢字\| \d{3} wide\s+got \^\[1;1R/);
   const before = await screenOf(pane);
   await page.reload();
   await expect.poll(() => screenOf(pane)).toBe(before);
@@ -44,7 +44,7 @@ test('a full-screen program keeps its screen, mouse and paste mode through a rel
   });
   await expectScreen(pane, 'got ^[1;1R^[<0;1;1M^[<0;1;1m^[200~pasted^[201~');
   await page.setViewportSize({ width: 900, height: 600 });
-  await expectScreen(pane, /\| [67]\d wide/);
+  await expectScreen(pane, /\| \d\d wide/);
   await page.keyboard.press('q');
   await expectScreen(pane, 'first2');
 

@@ -69,6 +69,7 @@ export async function viewTerminal(client, id, worktree) {
     tab: undefined,
     call: (name, input = {}) => client.call(`terminal.${name}`, { id, ...input }),
     text: () => linesOf(display).join('\n').trim(),
+    screen: () => linesOf(display).slice(-display.rows).join('\n'),
     shows: (text) => expect.poll(terminal.text, PATIENCE).toMatch(text),
     until: (wanted) =>
       expect.poll(() => ({ ...terminal.tab, ...terminal.view }), PATIENCE).toMatchObject(wanted),
