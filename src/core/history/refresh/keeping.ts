@@ -60,7 +60,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
   readonly #clock = new BatchClock();
   readonly #kept: KeptRecord[] = [];
   readonly #words = new SegmentBuilder<IndexedChunk>('work');
-  readonly #indexed: number[] = [];
+  readonly #indexed: [chunk: number, pairs: Uint8Array][] = [];
   readonly #done: SourceRow[] = [];
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
@@ -127,7 +127,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       const entries = reader.entries(origin.logs, chunk);
       if (!entries) return row.gone === 1;
       addPassages(this.#words, chunk, workPassages(entries, chunk.position));
-      this.#indexed.push(chunk.id);
+      this.#indexed.push([chunk.id, this.#words.pairs.take()]);
       this.#onBytes(chunk.end - chunk.start);
       if (this.#clock.isDue(this.#words)) await this.flush();
     }
@@ -143,7 +143,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       const segment = this.#words.finish();
       index.db.write(() => {
         index.segments.add(segment, ({ id, source }) => ({ chunk: id, source }));
-        for (const id of indexed) index.chunks.markWorkIndexed(id);
+        for (const [id, pairs] of indexed) index.chunks.markWorkIndexed(id, pairs);
       });
     } finally {
       await flushing;

@@ -99,7 +99,13 @@ export class ChunkTable {
     return id;
   }
 
-  markWorkIndexed(chunk: number): void {
+  /** See `words/pair-filter.ts`. */
+  pairs(chunk: number): Uint8Array | undefined {
+    return this.#db.value<Uint8Array>('SELECT bits FROM pairs WHERE chunk = ?', chunk);
+  }
+
+  markWorkIndexed(chunk: number, pairs: Uint8Array): void {
+    this.#db.run('INSERT OR REPLACE INTO pairs SELECT id, ? FROM chunks WHERE id = ?', pairs, chunk);
     this.#db.run('UPDATE chunks SET has_work = 1 WHERE id = ?', chunk);
   }
 
@@ -107,8 +113,8 @@ export class ChunkTable {
   truncate(source: number, keep: number): void {
     const sql = 'SELECT id FROM chunks WHERE source = ? ORDER BY id LIMIT -1 OFFSET ?';
     for (const { id } of this.#db.all<{ id: number }>(sql, source, keep)) {
-      this.#db.run('DELETE FROM passages WHERE chunk = ?', id);
-      this.#db.run('DELETE FROM outlines WHERE chunk = ?', id);
+      for (const table of ['passages', 'outlines', 'pairs'])
+        this.#db.run(`DELETE FROM ${table} WHERE chunk = ?`, id);
       this.#db.run('DELETE FROM chunks WHERE id = ?', id);
     }
   }

@@ -1,7 +1,17 @@
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
-export const TABLES = ['blocks', 'segments', 'passages', 'outlines', 'chunks', 'details', 'sources', 'notes'];
+export const TABLES = [
+  'blocks',
+  'segments',
+  'pairs',
+  'passages',
+  'outlines',
+  'chunks',
+  'details',
+  'sources',
+  'notes',
+];
 
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -39,6 +49,7 @@ export const SCHEMA = `
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, data BLOB NOT NULL);
   CREATE TABLE passages (chunk INTEGER PRIMARY KEY, places TEXT NOT NULL, text BLOB NOT NULL);
+  CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL);
 
   -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.
   CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL);

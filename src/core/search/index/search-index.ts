@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFile } from '../../base/places.ts';
 import { Database } from '../../base/sqlite.ts';
@@ -5,6 +6,13 @@ import { SegmentTable } from '../words/segment-table.ts';
 import { ChunkTable } from './chunk-table.ts';
 import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
 import { SourceTable } from './source-table.ts';
+
+function removeOlderIndexes(folder: string): void {
+  for (const name of fs.readdirSync(folder)) {
+    if (Number(/^index-(\d+)\.db/.exec(name)?.[1]) < INDEX_VERSION)
+      fs.rmSync(path.join(folder, name), { force: true });
+  }
+}
 
 /** What can be rebuilt from the agents' stores and the library: session rows, conversation text and full-text search. */
 export class SearchIndex {
@@ -21,9 +29,10 @@ export class SearchIndex {
     this.db.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608');
     const isEmpty = () => this.db.value('PRAGMA user_version') === 0;
     if (isEmpty()) {
-      this.db.exec('PRAGMA page_size = 8192');
+      this.db.exec('PRAGMA page_size = 4096');
       this.db.useWal();
       this.db.write(() => isEmpty() && this.#create());
+      removeOlderIndexes(folder);
     }
     this.sources = new SourceTable(this.db);
     this.chunks = new ChunkTable(this.db);

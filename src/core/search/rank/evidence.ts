@@ -3,7 +3,7 @@ import type { OtherBranch } from '../../session/model.ts';
 import type { StoredSummary } from '../index/source-table.ts';
 import type { Term } from '../query/term.ts';
 import { type Candidate, shareOf, type WeighedTerm } from './candidates.ts';
-import { type Lookup, WEIGHTS } from './lookup.ts';
+import { endsInFragment, type Lookup, WEIGHTS } from './lookup.ts';
 import type { PassageText, Texts } from './texts.ts';
 
 export interface Evidence {
@@ -17,6 +17,9 @@ export interface Evidence {
 
 /** How many documents of one session are read in the hope of a better place than the one found. */
 const PATIENCE = 12;
+
+/** Whether even a match in conversation must be checked in the text. */
+const isUnsure = (term: Term) => term.symbols !== '' || endsInFragment(term);
 
 export class Inspector {
   readonly #texts: Texts;
@@ -44,10 +47,7 @@ export class Inspector {
     return documents.find((document) => {
       const key = `${document} ${term.isPrefix} ${term.text}`;
       if (!this.#verdicts.has(key) && this.hasTime())
-        this.#verdicts.set(
-          key,
-          this.#texts.of(document).some((text) => term.find(text).length > 0),
-        );
+        this.#verdicts.set(key, this.#texts.has(document, term));
       return this.#verdicts.get(key);
     });
   }
@@ -55,7 +55,7 @@ export class Inspector {
   has(weighed: WeighedTerm, source: number): boolean {
     const score = weighed.scores[source] ?? 0;
     const { term } = weighed;
-    if (score === 0 || (score >= WEIGHTS.conversation && !term.symbols) || !term.isPhrase) return score > 0;
+    if (score === 0 || !term.isPhrase || (score >= WEIGHTS.conversation && !isUnsure(term))) return score > 0;
     const { said, work } = this.#lookup.documents(weighed, source);
     return this.confirm(term, [...said, ...work]) !== undefined;
   }
@@ -69,7 +69,7 @@ export class Inspector {
     const { said, work } = this.#lookup.documents(rarest, row.source);
     const isReasoning = (document: number) => Number(this.#lookup.words.fieldOf(document) === 'reasoning');
     for (const document of said.sort((a, b) => shareOf(terms, b) - shareOf(terms, a))) {
-      if (!rarest.term.symbols || this.confirm(rarest.term, [document]) !== undefined) yield document;
+      if (!isUnsure(rarest.term) || this.confirm(rarest.term, [document]) !== undefined) yield document;
     }
     for (const document of work.sort((a, b) => isReasoning(a) - isReasoning(b))) {
       if (this.confirm(rarest.term, [document]) !== undefined) yield document;

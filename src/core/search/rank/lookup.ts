@@ -26,6 +26,10 @@ export const isConversation = (field: Field): boolean => field === 'prompt' || f
 export const patternsOf = (words: readonly string[], isPrefix: boolean): Pattern[] =>
   words.map((word, at) => ({ word, isPrefix: isPrefix && at === words.length - 1 }));
 
+/** A phrase that ends in a letter or two. They start too many words to place, so it is checked in the text. */
+export const endsInFragment = ({ isPrefix, sequences }: Term): boolean =>
+  isPrefix && sequences.some((words) => words.length > 1 && /^[a-z\d]{1,2}$/.test(words.at(-1) ?? ''));
+
 /** Asks the word index, within the fields that a query searches. */
 export class Lookup {
   readonly words: WordIndex;
@@ -43,10 +47,17 @@ export class Lookup {
   #countSaid(term: Term, isPrefix: boolean): Int32Array {
     const counts = this.words.newCounts();
     for (const words of term.sequences) {
-      const [only, ...more] = patternsOf(words, isPrefix);
-      if (only && more.length === 0) this.words.count('conversation', only, counts);
-      else this.words.together(patternsOf(words, isPrefix), PHRASE, counts);
+      const patterns =
+        words.length > 1 && endsInFragment(term)
+          ? patternsOf(words.slice(0, -1), false)
+          : patternsOf(words, isPrefix);
+      if (patterns[0] && patterns.length === 1) this.words.count('conversation', patterns[0], counts);
+      else this.words.together(patterns, PHRASE, counts);
     }
+    if (!endsInFragment(term)) return counts;
+    const hasAll = term.sequences.map((words) => this.words.all('conversation', patternsOf(words, true)));
+    for (let at = 0; at < counts.length; at++)
+      if (counts[at] && !hasAll.some((has) => has[at])) counts[at] = 0;
     return counts;
   }
 

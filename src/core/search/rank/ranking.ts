@@ -3,6 +3,7 @@ import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Searchable, Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
+import { EDGE } from '../words/pair-filter.ts';
 import { type Candidate, PASTED_SCORE, scoreCandidates, type WeighedTerm } from './candidates.ts';
 import type { Evidence, Inspector } from './evidence.ts';
 import { type Lookup, patternsOf, WEIGHTS } from './lookup.ts';
@@ -47,7 +48,8 @@ const SAME_MESSAGE_BONUS = 3;
 /** Hits beyond the limit that are read, since reading may change their order. */
 const EXTRA_HITS = 10;
 const PASTED_WORDS = 3;
-const PASTED_DOCUMENTS = 48;
+/** Most are ruled out by their pair filter, without being read. */
+const PASTED_DOCUMENTS = 200;
 
 export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
   weighed.inTitles.has(row) || inspector.has(weighed, row.source);
@@ -56,20 +58,24 @@ export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspec
 function findPasted(
   candidates: Candidate[],
   { terms, phrase }: Demand,
-  { lookup, inspector }: RankingContext,
+  { lookup, inspector, limit }: RankingContext,
 ): Map<Candidate, number> {
   const found = new Map<Candidate, number>();
-  if (terms.length < 2 || phrase.words.length < PASTED_WORDS || candidates[0]?.hasPhrase) return found;
+  if (
+    terms.length < 2 ||
+    phrase.words.length < PASTED_WORDS ||
+    candidates[0]?.hasPhrase ||
+    phrase.words.filter((word) => word.length >= EDGE).length < 2
+  )
+    return found;
   const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));
-  // If very many have all the words, a few of them are no likelier than the rest to have the phrase.
-  if (withWords.reduce((sum, has) => sum + has, 0) > PASTED_DOCUMENTS * 8) return found;
   let budget = PASTED_DOCUMENTS;
   for (const candidate of withWords.includes(1) ? candidates : []) {
     const own = lookup.words
       .documentsOf(candidate.row.source)
       .filter((document) => withWords[document] && lookup.isSearched(document));
     const document = inspector.confirm(phrase, own.slice(0, PASTED_DOCUMENTS / 4));
-    if (document !== undefined) found.set(candidate, document);
+    if (document !== undefined && found.set(candidate, document).size >= limit) break;
     if ((budget -= Math.min(own.length, PASTED_DOCUMENTS / 4)) <= 0) break;
   }
   for (const candidate of found.keys()) candidate.score = Math.max(candidate.score, PASTED_SCORE);

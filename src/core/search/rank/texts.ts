@@ -1,8 +1,9 @@
 import type { Entry } from '../../session/entries.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
 import type { SearchIndex } from '../index/search-index.ts';
-import { type Searchable, searchable } from '../query/term.ts';
+import { type Searchable, searchable, type Term } from '../query/term.ts';
 import { type Field, workPassages } from '../text/passages.ts';
+import { mayHavePhrase } from '../words/pair-filter.ts';
 import type { WordIndex } from '../words/word-index.ts';
 import { isConversation } from './lookup.ts';
 
@@ -40,6 +41,15 @@ export class Texts {
     return passages.flatMap(([position, messageId, own, text]) =>
       own === field ? [{ position, messageId, field, ...searchable(text) }] : [],
     );
+  }
+
+  /** Reads the text only if nothing cheaper rules the term out. */
+  has(document: number, term: Term): boolean {
+    const pairs = isConversation(this.#words.fieldOf(document))
+      ? undefined
+      : this.#index.chunks.pairs(this.#words.chunks[document] ?? 0);
+    if (pairs && !term.sequences.some((words) => mayHavePhrase(pairs, words))) return false;
+    return this.of(document).some((text) => term.find(text).length > 0);
   }
 
   of(document: number): readonly PassageText[] {

@@ -1,6 +1,7 @@
-import { ACCENT, CHARACTERS, learn, SEPARATOR, SINGLE } from '../text/characters.ts';
+import { ACCENT, CHARACTERS, learn, SEPARATOR, SINGLE, startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
 import { IntList } from './buffers.ts';
+import { EDGE, edgeAt, PairFilter } from './pair-filter.ts';
 import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
 import { firstHash, LAST_DOCUMENT, MEANING, secondHash, Vocabulary } from './vocabulary.ts';
 
@@ -9,6 +10,7 @@ const DOCUMENT_LIMIT = POSITION_LIMIT - 100;
 /** Stands between texts, so that no phrase runs from one into the next. */
 const BREAK = 0;
 const SPACE = 0x20;
+const NO_TAIL = 0;
 
 let scratch = new Uint16Array(1 << 12);
 
@@ -26,6 +28,8 @@ function unitsOf(text: string): Uint16Array {
  * words follow a document's text.
  */
 export class SegmentBuilder<Label> {
+  /** Of the work that was added since they were last taken. */
+  readonly pairs = new PairFilter();
   readonly #kind: Kind;
   readonly #vocabulary = new Vocabulary();
   readonly #words = new IntList();
@@ -69,6 +73,7 @@ export class SegmentBuilder<Label> {
     const vocabulary = this.#vocabulary;
     const isOrdered = this.#kind === 'conversation';
     const document = this.#documents.length + 1;
+    let tail = NO_TAIL;
     for (let at = from; at < to;) {
       const start = at;
       let unit = units[at++] ?? 0;
@@ -83,16 +88,30 @@ export class SegmentBuilder<Label> {
         first = firstHash(first, unit);
         second = secondHash(second, unit);
       }
+      if (!isOrdered) {
+        const isLong = at - start >= EDGE;
+        if (isLong && tail !== NO_TAIL) this.pairs.add(tail, edgeAt(units, start));
+        tail = isLong ? edgeAt(units, at - EDGE) : NO_TAIL;
+      }
       let slot = vocabulary.find(first, second);
       if (vocabulary.slots[slot + MEANING] === 0) slot = vocabulary.learn(units, start, at, first, second);
       const { slots } = vocabulary;
       const isNew = slots[slot + LAST_DOCUMENT] !== document;
       if (!isNew && !isOrdered) continue;
       slots[slot + LAST_DOCUMENT] = document;
-      this.#push(slots[slot + MEANING] ?? 0, isNew);
+      const meaning = slots[slot + MEANING] ?? 0;
+      this.#push(meaning, isNew);
+      if (meaning < 0 && !isOrdered) this.#pairParts(units, start, at);
       if (this.#isFull(DOCUMENT_LIMIT)) return at;
     }
     return to;
+  }
+
+  #pairParts(units: Uint16Array, start: number, end: number): void {
+    for (let at = start + EDGE; at <= end - EDGE; at++) {
+      if (startsPartBetween(units[at - 1] ?? 0, units[at] ?? 0, units[at + 1] ?? 0))
+        this.pairs.add(edgeAt(units, at - EDGE), edgeAt(units, at));
+    }
   }
 
   #push(meaning: number, withParts: boolean): void {

@@ -12,7 +12,7 @@ export const LISTED_PREFIX = 2;
 /** No byte of UTF-8, and after all of them in order. */
 export const PREFIX_MARK = 0xff;
 export const LAST_KEY = 0xffffffff;
-const BLOCK_SIZE = 3000;
+const BLOCK_SIZE = 6000;
 
 export interface Document<Label> {
   readonly label: Label;
