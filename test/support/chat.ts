@@ -41,8 +41,10 @@ export async function followChat(client, id) {
     async say(text, more = {}) {
       const before = chat.live.length;
       const isSent = await chat.call('send', { text, ...more });
-      if (!isSent) await chat.until({ state: 'idle' });
-      expect(isSent, JSON.stringify(chat.view)).toBe(true);
+      if (!isSent) {
+        await expect.poll(() => chat.view.problem ?? chat.view.consent).toBeDefined();
+        throw new Error(`Not sent: ${JSON.stringify(chat.view.problem ?? chat.view.consent)}`);
+      }
       await expect
         .poll(() => chat.live.length > before && ['idle', 'failed'].includes(chat.view.state), PATIENCE)
         .toBe(true);

@@ -1,8 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { Readable, Writable } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as acp from '@agentclientprotocol/sdk';
+import { isRunning, processTree } from '../../../core/agents/toolkit/processes.ts';
 import { VERSION } from '../../../core/base/build.ts';
 import { codeOf, RethreadError } from '../../../core/base/errors.ts';
 import { flatText, isObject, type JsonObject, object, objects, string } from '../../../core/base/json.ts';
@@ -28,8 +29,7 @@ const GRACE_MS = 3000;
 /** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
 export class Connection {
   readonly launch: Launch;
-  /** Resolves when the process has ended. */
-  readonly ended: Promise<void>;
+  readonly #ended: Promise<void>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #link: acp.ClientConnection;
   #hello: JsonObject = {};
@@ -44,7 +44,7 @@ export class Connection {
     this.#child = child;
     const note = (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT));
     child.stderr.setEncoding('utf8').on('data', note);
-    this.ended = new Promise((resolve) => {
+    this.#ended = new Promise((resolve) => {
       child.once('exit', () => resolve());
       child.on('error', (error) => {
         note(error.message);
@@ -62,7 +62,7 @@ export class Connection {
     const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
     this.#link = client.connect(acp.ndJsonStream(Writable.toWeb(child.stdin), output));
     // What it left behind may hold its output open.
-    void this.ended.then(() => this.#signal('SIGKILL'));
+    void this.#ended.then(() => this.#signal('SIGKILL'));
   }
 
   async initialize(): Promise<void> {
@@ -129,14 +129,18 @@ export class Connection {
     }
   }
 
-  /** Gives the agent a moment to save its session. */
+  /** Gives the agent a moment to save its session. An adapter's children may hold that open, so they are waited for. */
   async close(): Promise<void> {
-    if (this.#child.exitCode !== null || this.#child.signalCode !== null) return;
+    const { pid, exitCode, signalCode, stdin } = this.#child;
+    if (pid === undefined || exitCode !== null || signalCode !== null) return this.#ended;
+    const family = process.platform === 'win32' ? [] : processTree(pid);
+    const deadline = performance.now() + GRACE_MS;
     this.#link.close();
-    this.#child.stdin.destroy();
+    stdin.destroy();
     this.#signal('SIGTERM');
     const timer = setTimeout(() => this.#signal('SIGKILL'), GRACE_MS);
-    await this.ended;
+    await this.#ended;
     clearTimeout(timer);
+    while (family.some((member) => isRunning(member)) && performance.now() < deadline) await sleep(20);
   }
 }
