@@ -12,7 +12,8 @@ const patch = (file) => `*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Pat
 /** Each agent's own tool for writing a file. */
 const WRITE = {
   claude: (file) => ({ name: 'Write', input: { file_path: file, content: 'x' } }),
-  codex: (file) => ({ name: 'apply_patch', input: { input: patch(file) } }),
+  // The scripted model cannot call a free-form tool, but Codex takes this command for its patch tool.
+  codex: (file) => SETUPS.codex.shell(`apply_patch <<'END'\n${patch(file)}\nEND`),
   gemini: (file) => ({ name: 'write_file', input: { file_path: file, content: 'x' } }),
   opencode: (file) => ({ name: 'write', input: { filePath: file, content: 'x' } }),
   opencode2: (file) => ({ name: 'write', input: { path: file, content: 'x' } }),
@@ -114,4 +115,47 @@ describe.each(NAMES)('%s', (name) => {
 test('Pi offers no Chat', async () => {
   const { chat } = await chatWith('pi');
   await expect(chat.call('chooseKind', { kind: 'chat' })).rejects.toThrow('offers no Chat');
+});
+
+test('a session that Claude Code deleted is put back with consent, and continued', async () => {
+  const { chat, model, server, home, rethread } = await chatWith('claude');
+  await chat.say('Remember the curlew');
+  await server.stop();
+  await rethread('refresh');
+  fs.rmSync(path.join(home, '.claude/projects'), { recursive: true });
+  const again = await followChat(await server.connect(), chat.id);
+  await again.until({ isGone: true });
+  expect(await again.call('send', { text: 'Which bird?' })).toBe(false);
+  await again.until({ consent: { offers: ['Put it back and resume', expect.any(String)] } });
+  await again.call('takeOffer', { index: 0 });
+  await again.say('Which bird?');
+  expect(again.view.ref).toBe(chat.view.ref);
+  expect(textIn(model.conversationAt('Which bird?'))).toContain('Remember the curlew');
+});
+
+test('Codex, which forgets its model and mode, is given them again, and stops when told', async () => {
+  const { chat, model, server } = await chatWith('codex');
+  const chosen = { model: 'gpt-5.6-luna', mode: 'read-only' };
+  await chat.say('First');
+  for (const [choice, value] of Object.entries(chosen)) await chat.call('choose', { choice, value });
+  await server.stop();
+  const again = await followChat(await server.connect(), chat.id);
+  model.scriptSlowly('Second', 'On and on. '.repeat(500));
+  await again.call('send', { text: 'Second' });
+  await again.hears('On and on.');
+  await again.call('stop');
+  await again.until({ state: 'idle' });
+  expect(Object.fromEntries(again.view.choices.map(({ id, value }) => [id, value]))).toMatchObject(chosen);
+  expect(model.requests.at(-1).model).toBe(chosen.model);
+});
+
+test("a Chat with OpenCode 2 can be resumed in its own interface, which lacks the Chat's mode", async () => {
+  const { chat, server, terminal, converse } = await chatWith('opencode2');
+  await chat.call('chooseKind', { kind: 'chat' });
+  await chat.say('Remember the curlew');
+  await server.stop();
+  const screen = terminal(['rethread', 'resume', chat.view.ref]);
+  expect(textIn(await converse('opencode2', screen, 'Which bird?', 'That one.'))).toContain(
+    'Remember the curlew',
+  );
 });

@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { scripted } from '../support/chat.ts';
-import { cliIn } from '../support/cli.ts';
+import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
+import { scratchHome } from '../support/scratch.ts';
 import { openChatPage } from './support/chat.ts';
 import { checkScreen, expectTexts, newPage } from './support/workbench.ts';
 
@@ -179,4 +182,20 @@ test('a prompt carries the context pack that is shown', async () => {
   await page.keyboard.press('Escape');
   await sees('No context');
   await say('two', 'You said “two”.');
+});
+
+test('the demo chats with its scripted agent, which says that it is one', async () => {
+  const demo = spawn(process.execPath, [BIN, 'demo', '--ui', '--no-open'], { env: cleanEnv(scratchHome()) });
+  const ended = once(demo, 'exit');
+  onTestFinished(async () => {
+    demo.kill('SIGINT');
+    await ended;
+  });
+  const [link] = await once(demo.stdout, 'data');
+  const page = await newPage();
+  await page.goto(String(link).trim());
+  await page.getByRole('button', { name: 'New', exact: true }).click();
+  await page.getByPlaceholder('Message scripted').fill('hello');
+  await page.keyboard.press('Enter');
+  await page.getByText('there is no model here').waitFor();
 });

@@ -20,7 +20,7 @@ export interface Run {
   say(text: string, pauseMs?: number): Promise<void>;
 }
 
-export const partsOf = (prompt: string) => splitContext({ type: 'text', text: prompt });
+const partsOf = (prompt: string) => splitContext({ type: 'text', text: prompt });
 
 const NOTE = { name: 'scripted-note.md', text: '# Note\n\nWritten by the scripted agent.\n' };
 

@@ -13,7 +13,7 @@ export const newMessage = (role: Message['role'], parts: readonly Part[]): Messa
   time: new Date().toISOString(),
 });
 
-export const INTERRUPTED = noticePart('error', 'The run was cut short when Rethread stopped.');
+const INTERRUPTED = noticePart('error', 'The run was cut short when Rethread stopped.');
 
 /** Ends a turn that a crash left open. Returns whether there was one. */
 export function recoverTurn(log: ChatLog): boolean {

@@ -2,7 +2,7 @@ import { chatHome } from '../../support/chat.ts';
 import { openWorkbench } from './workbench.ts';
 
 /** The tab that is shown. */
-export const paneOf = (page) => page.locator('.pane:not([inert])');
+const paneOf = (page) => page.locator('.pane:not([inert])');
 
 /** The workbench in a `chatHome`, with a new chat. */
 export async function openChatPage(settings = {}, files = {}) {

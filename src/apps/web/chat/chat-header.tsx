@@ -1,11 +1,10 @@
-import { Ellipsis, RotateCcw, Search } from 'lucide-react';
+import { Ellipsis, RotateCcw } from 'lucide-react';
 import { type ChatView, isBusy } from '../../../live/chat/model.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
-import { runCommand, useKeyLabels } from '../commands/commands.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu } from '../components/menu.tsx';
 import { sessionEntries } from '../history/actions.ts';
-import { SessionLinks } from '../history/session-view.tsx';
+import { FindButton, SessionLinks } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
 import { mayStop } from '../shell/tab-actions.tsx';
@@ -22,7 +21,6 @@ export async function stopFirst({ id, label }: TabView, { state }: ChatView, goO
 /** Shown once the tab has a session. */
 export function ChatHeader({ tab, view }: { readonly tab: TabView; readonly view: ChatView }) {
   const workbench = useWorkbench();
-  const labelOf = useKeyLabels();
   const { value: kin } = useStream('session.watch', tab.ref ? { ref: tab.ref } : null);
   if (!tab.ref) return null;
   const startOver = {
@@ -38,12 +36,7 @@ export function ChatHeader({ tab, view }: { readonly tab: TabView; readonly view
       </span>
       <div className="grow">{kin && <SessionLinks {...kin} />}</div>
       <div className="session-buttons">
-        <IconButton
-          icon={Search}
-          label="Find in session"
-          hint={labelOf('find')}
-          onClick={() => runCommand('find')}
-        />
+        <FindButton />
         <Menu
           entries={[startOver, ...(kin ? (['separator', ...sessionEntries(kin.session)] as const) : [])]}
           trigger={<IconButton icon={Ellipsis} label="Session actions" />}

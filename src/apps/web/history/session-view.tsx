@@ -69,6 +69,11 @@ export function SessionLinks({ session, parent, children }: NonNullable<Output<'
   );
 }
 
+export function FindButton() {
+  const hint = useKeyLabels()('find');
+  return <IconButton icon={Search} label="Find in session" hint={hint} onClick={() => runCommand('find')} />;
+}
+
 interface ViewProps {
   readonly sessionRef: string;
   readonly spot?: Spot;
@@ -79,7 +84,6 @@ interface ViewProps {
 /** Give it a new `key` for another session. */
 export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
   const workbench = useWorkbench();
-  const labelOf = useKeyLabels();
   const [wantsBranches, setWantsBranches] = useState<boolean>();
   const allBranches = wantsBranches ?? spot?.isOnOtherBranch ?? false;
   const { value: kin } = useStream('session.watch', { ref });
@@ -138,12 +142,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
             {session.title}
           </h3>
           <div className="session-buttons">
-            <IconButton
-              icon={Search}
-              label="Find in session"
-              hint={labelOf('find')}
-              onClick={() => runCommand('find')}
-            />
+            <FindButton />
             <IconButton
               icon={Star}
               className="star"

@@ -14,7 +14,9 @@ export function isRunning(pid: number, startTicks?: string): boolean {
     if (process.platform !== 'linux') return true;
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state !== 'Z' && (startTicks === undefined || fields[18] === startTicks);
+    // Its first thread can be a zombie while the others still hold its files.
+    const isAlive = state !== 'Z' || Number(fields[16]) > 1;
+    return isAlive && (startTicks === undefined || fields[18] === startTicks);
   } catch (error) {
     return codeOf(error) === 'EPERM';
   }

@@ -24,7 +24,11 @@ export interface AgentListener {
 
 const SIGN_IN_NEEDED = -32_000;
 const STDERR_KEPT = 600;
-const GRACE_MS = 3000;
+/** Each signal, and how many milliseconds it is given. */
+const ENDING = [
+  ['SIGTERM', 2500],
+  ['SIGKILL', 1000],
+] as const;
 
 /** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
 export class Connection {
@@ -34,6 +38,7 @@ export class Connection {
   readonly #link: acp.ClientConnection;
   #hello: JsonObject = {};
   #stderr = '';
+  #closing?: Promise<void>;
 
   constructor(launch: Launch, listener?: AgentListener) {
     const { program, args, cwd, env } = launch;
@@ -62,7 +67,7 @@ export class Connection {
     const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
     this.#link = client.connect(acp.ndJsonStream(Writable.toWeb(child.stdin), output));
     // What it left behind may hold its output open.
-    void this.#ended.then(() => this.#signal('SIGKILL'));
+    void this.#ended.then(() => this.#closing ?? this.#signal('SIGKILL'));
   }
 
   async initialize(): Promise<void> {
@@ -129,18 +134,22 @@ export class Connection {
     }
   }
 
-  /** Gives the agent a moment to save its session. An adapter's children may hold that open, so they are waited for. */
-  async close(): Promise<void> {
+  /** Gives the agent a moment to save its session. An adapter's children write and lock that, so they get it too. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#end());
+  }
+
+  async #end(): Promise<void> {
     const { pid, exitCode, signalCode, stdin } = this.#child;
     if (pid === undefined || exitCode !== null || signalCode !== null) return this.#ended;
-    const family = process.platform === 'win32' ? [] : processTree(pid);
-    const deadline = performance.now() + GRACE_MS;
+    const family = process.platform === 'win32' ? [pid] : processTree(pid);
     this.#link.close();
     stdin.destroy();
-    this.#signal('SIGTERM');
-    const timer = setTimeout(() => this.#signal('SIGKILL'), GRACE_MS);
+    for (const [signal, patience] of ENDING) {
+      this.#signal(signal);
+      const deadline = performance.now() + patience;
+      while (family.some((member) => isRunning(member)) && performance.now() < deadline) await sleep(20);
+    }
     await this.#ended;
-    clearTimeout(timer);
-    while (family.some((member) => isRunning(member)) && performance.now() < deadline) await sleep(20);
   }
 }
