@@ -150,12 +150,13 @@ test('Codex, which forgets its model and mode, is given them again, and stops wh
 });
 
 test("a Chat with OpenCode 2 can be resumed in its own interface, which lacks the Chat's mode", async () => {
-  const { chat, server, terminal, converse } = await chatWith('opencode2');
+  const sandbox = await chatWith('opencode2');
+  const { chat, server } = sandbox;
   await chat.call('chooseKind', { kind: 'chat' });
   await chat.say('Remember the curlew');
   await server.stop();
-  const screen = terminal(['rethread', 'resume', chat.view.ref]);
-  expect(textIn(await converse('opencode2', screen, 'Which bird?', 'That one.'))).toContain(
+  const screen = sandbox.terminal(['rethread', 'resume', chat.view.ref]);
+  expect(textIn(await sandbox.converse('opencode2', screen, 'Which bird?', 'That one.'))).toContain(
     'Remember the curlew',
   );
 });
