@@ -1,9 +1,8 @@
-import fs from 'node:fs';
-import type { Socket } from 'node:net';
 import path from 'node:path';
 import { type IPty, spawn } from '@lydell/node-pty';
 import type { Env } from '../../core/base/places.ts';
 import type { Size } from './model.ts';
+import { patientWriter, readToEndOnClose } from './pty-streams.ts';
 
 /** The program is paused while this many characters wait to be shown. */
 const MOST_UNSHOWN = 1 << 18;
@@ -16,31 +15,11 @@ export interface Command {
   readonly env: Env;
 }
 
-/** node-pty closes its stream when the program ends, with output still unread. It has no public way to wait. */
-function readToEndOnClose(pty: IPty, onData: (output: string) => void): void {
-  const { _socket: socket, fd } = pty as IPty & { _socket?: Socket; fd?: number };
-  if (!socket || fd === undefined || process.platform === 'win32') return;
-  const destroy = socket.destroy.bind(socket);
-  socket.destroy = (error) => {
-    socket.destroy = destroy;
-    while (socket.read() !== null);
-    const rest = Buffer.alloc(MOST_UNSHOWN);
-    let length = 0;
-    try {
-      for (let read = -1; read !== 0; length += read)
-        read = fs.readSync(fd, rest, length, rest.length - length, null);
-    } catch {
-      // That is how a PTY says that there is no more.
-    }
-    if (length > 0) onData(rest.toString('utf8', 0, length));
-    return destroy(error);
-  };
-}
-
 /** A program on a PTY. */
 export class Program {
   /** Resolves once its last output is shown. A signal counts as 128 plus its number, as in a shell. */
   readonly exited: Promise<number>;
+  readonly write: (data: string | Buffer) => void;
   readonly #name: string;
   readonly #pty: IPty;
   #isRunning = true;
@@ -48,6 +27,7 @@ export class Program {
   constructor({ program, args, cwd, env }: Command, size: Size, show: (output: string) => Promise<void>) {
     const pty = spawn(program, [...args], { name: env.TERM, ...size, cwd, env: { ...env } });
     this.#pty = pty;
+    this.write = patientWriter(pty);
     this.#name = path.basename(program);
     let unshown = 0;
     let shown = Promise.resolve();
@@ -78,13 +58,12 @@ export class Program {
     return this.#isRunning && path.basename(this.#pty.process || this.#name) !== this.#name;
   }
 
-  write(data: string | Buffer): void {
-    // It takes bytes too, though its types do not say so.
-    if (this.#isRunning) this.#pty.write(data as string);
-  }
-
   resize({ cols, rows }: Size): void {
-    if (this.#isRunning) this.#pty.resize(cols, rows);
+    try {
+      if (this.#isRunning) this.#pty.resize(cols, rows);
+    } catch {
+      // It has closed its terminal, and is about to end.
+    }
   }
 
   #signal(signal: NodeJS.Signals): void {

@@ -90,3 +90,9 @@ export function afterRejection(history: History, tab: TerminalTab, launch: TabLa
   const reason = `${label} would not open the session${said ? `: “${said}”` : '.'}`;
   return fresh(history, tab, { reason, offers }, ref);
 }
+
+/** Where the agent will remember less than the transcript shows, or is on another branch. */
+export function warningOf({ plan }: TabLaunch): Notice | undefined {
+  const texts = plan?.warnings.flatMap(({ kind, text }) => (kind === 'stale-files' ? [] : text)) ?? [];
+  return texts.length > 0 ? { reason: texts.join(' '), offers: [] } : undefined;
+}

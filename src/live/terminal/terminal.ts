@@ -7,7 +7,7 @@ import { asTitle } from '../../core/session/model.ts';
 import type { Changes } from '../changes.ts';
 import type { TabLaunch } from './launch.ts';
 import type { Notice, Size, TerminalView } from './model.ts';
-import { afterRejection, type Start, startOf } from './restore.ts';
+import { afterRejection, type Start, startOf, warningOf } from './restore.ts';
 import { Run } from './run.ts';
 import { loadScreen, saveScreen } from './saved-screen.ts';
 import { Screen } from './screen.ts';
@@ -103,12 +103,16 @@ export class Terminal {
       if ('question' in start) return this.#show({ phase: 'blocked', notice: start.question });
       const { launch, fallback, lost } = start;
       if (fallback) tab.fallBack(fallback, lost);
-      this.#launch(env, launch, fallback !== undefined);
+      this.#launch(env, launch, fallback !== undefined, warningOf(launch));
     } catch (error) {
-      this.#show({ phase: 'blocked', notice: { reason: messageOf(error), offers: [] } });
+      this.#fail(error);
     } finally {
       history?.close();
     }
+  }
+
+  #fail(error: unknown): void {
+    this.#show({ phase: 'blocked', notice: { reason: messageOf(error), offers: [] } });
   }
 
   #launch(env: Env, launch: TabLaunch, isFallback: boolean, notice?: Notice): void {
@@ -122,7 +126,9 @@ export class Terminal {
     const run = new Run(this.#services, tab, this.screen, launch);
     this.run = run;
     this.#show({ phase: 'live', ...(notice && { notice }) });
-    void run.program.exited.then((code) => this.#inTurn(() => this.#exited(env, run, code, isFallback)));
+    run.program.exited
+      .then((code) => this.#inTurn(() => this.#exited(env, run, code, isFallback)))
+      .catch((error: unknown) => this.#fail(error));
   }
 
   async #exited(env: Env, run: Run, exitCode: number, isFallback: boolean): Promise<void> {

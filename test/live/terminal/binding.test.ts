@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { isRunning } from '../../../src/core/agents/toolkit/processes.ts';
 import { cliIn } from '../../support/cli.ts';
-import { PATIENCE, startTerminals } from '../../support/terminal-tabs.ts';
+import { PATIENCE, startTerminals, viewTerminal } from '../../support/terminal-tabs.ts';
 
 test('tabs of one agent in one folder come back in their own sessions, each when it is shown', async () => {
   const bench = await startTerminals();
@@ -86,4 +86,19 @@ test('a shell is resized, names its tab, counts as running during a command, and
     1,
     expect.stringContaining('this is not a Rethread tab'),
   ]);
+});
+
+test('a fork opens in a terminal of its own, which resumes the fork and not its parent', async () => {
+  const bench = await startTerminals();
+  const { ref } = (await bench.openAgent('alpha')).tab;
+  const [, reply] = await bench.client.call('transcript.page', { ref, start: 0, end: 2 });
+  const intent = { action: 'fork', ref, at: reply.id, open: 'terminal', worktree: bench.cwd };
+  const { tab } = await bench.client.call('continuity.carryOut', intent);
+  const fork = await viewTerminal(bench.client, tab.id, bench.cwd);
+  await fork.call('start');
+  await fork.say('beta', 'remembers: alpha,beta.');
+  await fork.bound(ref);
+  const [back] = await bench.restart([fork]);
+  await back.call('start');
+  await back.say('again', 'remembers: alpha,beta,again.');
 });

@@ -113,3 +113,18 @@ test('the last output of a program is shown, however slow the screen is', async 
   await program.exited;
   expect(shown.slice(-7)).toBe('40500\r\n');
 });
+
+test('a paste far longer than the PTY holds arrives whole, while the program echoes it', async () => {
+  let shown = '';
+  const command = {
+    program: '/bin/sh',
+    args: ['-c', 'stty raw -echo; printf go; head -c 600001'],
+    cwd: '/',
+    env: { PATH: '/usr/bin:/bin' },
+  };
+  const program = new Program(command, { cols: 80, rows: 24 }, async (output) => void (shown += output));
+  await expect.poll(() => shown, { timeout: 30_000 }).toBe('go');
+  program.write(`${'ab'.repeat(300_000)}!`);
+  await program.exited;
+  expect([shown.length, shown.replaceAll('ab', '')]).toEqual([600_003, 'go!']);
+});

@@ -62,6 +62,13 @@ export const continuityRoutes = {
     Asked.extend({ worktree: z.string().min(1) }),
     ({ worktree, ...asked }, context) =>
       asCaller(context, asked, async (history, intent) => {
+        // The terminal plans and carries it out as it starts.
+        if (intent.action === 'fork' && intent.open === 'terminal')
+          return context.workspaces.open(worktree, {
+            kind: 'terminal',
+            profile: intent.to,
+            state: { intent },
+          });
         if (intent.action !== 'put-back')
           return context.workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, intent)) });
         await carryOut(history, planFor(history, intent));

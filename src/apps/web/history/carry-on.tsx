@@ -9,6 +9,7 @@ import { ask, askText, dismissDialogs } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
 import { Badge, Banner, Spinner } from '../components/notices.tsx';
+import { Segments } from '../components/segments.tsx';
 import { attempt, toast } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useCall } from '../server/hooks.ts';
@@ -21,6 +22,11 @@ const REMEMBERS = {
   attached: { tone: 'warning', words: 'what is attached' },
   fresh: { tone: 'danger', words: 'nothing' },
 } as const satisfies Record<Continuity, object>;
+
+const SURFACES = [
+  { value: 'chat', label: 'A chat' },
+  { value: 'terminal', label: 'A terminal' },
+] as const;
 
 /** In a new tab, or the one that has it already. No agent starts until a message is sent. */
 export async function restore(fields: TabFields): Promise<void> {
@@ -57,7 +63,11 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
       ? await askText({ title: 'Work in another folder', label: 'Folder', action: 'Use it' })
       : next.cwd;
     if (cwd || !asksFolder)
-      setIntent({ ...next, cwd, open: next.action === 'put-back' ? next.open : 'chat' });
+      setIntent({
+        ...next,
+        cwd,
+        open: next.action === 'put-back' ? next.open : intent.open === 'terminal' ? 'terminal' : 'chat',
+      });
   }
 
   async function go(): Promise<void> {
@@ -84,6 +94,19 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
             <dl className="facts">
               <dt>Agent</dt>
               <dd>{agentLabel(workbench, plan.profile)}</dd>
+              {intent.action === 'fork' && (
+                <>
+                  <dt>Opens in</dt>
+                  <dd>
+                    <Segments
+                      label="Opens in"
+                      value={intent.open ?? 'chat'}
+                      segments={SURFACES}
+                      onChange={(open) => setIntent({ ...intent, open })}
+                    />
+                  </dd>
+                </>
+              )}
               <dt>Remembers</dt>
               <dd>
                 <Badge tone={REMEMBERS[plan.continuity].tone}>{plan.continuity}</Badge>{' '}

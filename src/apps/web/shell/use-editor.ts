@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { FromPage, ToPage } from '../../client/framing.ts';
 import { runCommand } from '../commands/commands.ts';
-import { hotkeyOf } from '../commands/keys.ts';
+import { hotkeyOf, normalKey } from '../commands/keys.ts';
 import { dismissDialogs } from '../components/ask.tsx';
 import { shownWorktree } from './workbench.ts';
 
@@ -11,7 +11,7 @@ const isFramed = parent !== window;
 const tellEditor = (message: FromPage) => parent.postMessage(message, '*');
 
 function onKeyDown(event: KeyboardEvent): void {
-  if (!['F1', 'Mod+Shift+P'].includes(hotkeyOf(event) ?? '')) return;
+  if (!['F1', normalKey('Mod+Shift+P')].includes(hotkeyOf(event) ?? '')) return;
   event.preventDefault();
   tellEditor({ type: 'palette' });
 }

@@ -30,7 +30,7 @@ interface NoticeProps {
 export function NoticeBar({ tab, notice: { reason, offers }, phase }: NoticeProps) {
   const [best, ...others] = offers;
   const isBlocked = phase === 'blocked';
-  const ref = isBlocked ? (tab.ref ?? tab.formerRef) : tab.formerRef;
+  const ref = tab.fallback && !isBlocked ? tab.formerRef : (tab.ref ?? tab.formerRef);
   const actions = (
     <div className="terminal-actions">
       {best && (
