@@ -110,7 +110,7 @@ export class History {
         this.#view = {
           version,
           catalog,
-          searcher: new Searcher(index, catalog.rows.length, (chunk) => this.#loadEntries(chunk)),
+          searcher: new Searcher(index, catalog.rows, (chunk) => this.#loadEntries(chunk)),
         };
       }
       return work(this.#view);

@@ -1,13 +1,14 @@
 import type { SearchIndex } from './index/search-index.ts';
 import type { SessionRow } from './query/filters.ts';
 import type { Query } from './query/parse.ts';
-import { type Searchable, searchable, Term } from './query/term.ts';
-import { phraseOf, type WeighedTerm, weighTerms } from './rank/candidates.ts';
+import { Term } from './query/term.ts';
+import { type Occurrence, phraseOf, type WeighedTerm, weighTerms } from './rank/candidates.ts';
 import { Inspector } from './rank/evidence.ts';
 import { Lookup } from './rank/lookup.ts';
 import { hasTerm, rank, type RankedRow, type RankingContext, titleMatch } from './rank/ranking.ts';
 import { closeSpellings } from './rank/spelling.ts';
 import { type LoadEntries, Texts } from './rank/texts.ts';
+import { Titles } from './rank/titles.ts';
 import { fold } from './text/characters.ts';
 import { isFillerWord } from './text/word-forms.ts';
 import { WordIndex } from './words/word-index.ts';
@@ -27,31 +28,40 @@ export interface Found {
 const QUESTION = /^(?:why|what|how|when|where|which|who|did|does|do|is|was|can)\b.* .* |\s.*\?$/i;
 const PARTIAL_FROM_WORDS = 3;
 const VERDICT_LIMIT = 100_000;
+const REMEMBERED_TERMS = 16;
 
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
   readonly #index: SearchIndex;
   readonly #loadEntries: LoadEntries;
-  readonly #total: number;
-  readonly #titles = new WeakMap<SessionRow, Searchable>();
+  readonly #all: readonly SessionRow[];
   readonly #verdicts = new Map<string, boolean>();
-  #loaded?: { words: WordIndex; texts: Texts };
+  /** While a query is typed, all its words but the last stay the same. */
+  readonly #occurrences = new Map<string, Occurrence>();
+  #loaded?: { words: WordIndex; texts: Texts; titles: Titles };
 
-  constructor(index: SearchIndex, sessionCount: number, loadEntries: LoadEntries) {
+  constructor(index: SearchIndex, all: readonly SessionRow[], loadEntries: LoadEntries) {
     this.#index = index;
-    this.#total = sessionCount;
+    this.#all = all;
     this.#loadEntries = loadEntries;
   }
 
-  #load(): { words: WordIndex; texts: Texts } {
+  #load() {
     const words = new WordIndex(this.#index.segments);
-    return { words, texts: new Texts(this.#index, words, this.#loadEntries) };
+    return { words, texts: new Texts(this.#index, words, this.#loadEntries), titles: new Titles(this.#all) };
   }
 
-  #titleOf(row: SessionRow): Searchable {
-    let title = this.#titles.get(row);
-    if (!title) this.#titles.set(row, (title = searchable(row.title)));
-    return title;
+  #occurrence(term: Term, { fields }: Query, lookup: Lookup, titles: Titles): Occurrence {
+    const key = JSON.stringify([[...fields], term]);
+    const found = this.#occurrences.get(key) ?? {
+      ...lookup.presence(term),
+      inTitles: fields.has('title') ? titles.matching(term) : new Set(),
+    };
+    this.#occurrences.delete(key);
+    this.#occurrences.set(key, found);
+    for (const oldest of [...this.#occurrences.keys()].slice(0, -REMEMBERED_TERMS))
+      this.#occurrences.delete(oldest);
+    return found;
   }
 
   /** `rows` have passed the query's filters, and are in the order for a query without words. */
@@ -61,13 +71,13 @@ export class Searcher {
       const hits = query.text ? [] : rows.slice(0, limit).map((row) => ({ row, match: titleMatch(row, []) }));
       return { hits, approximate: null, corrections: {}, terms: [], isCutShort: false };
     }
-    const { words, texts } = (this.#loaded ??= this.#load());
+    const { words, texts, titles } = (this.#loaded ??= this.#load());
     const lookup = new Lookup(words, query.fields);
     const inspector = new Inspector(texts, lookup, this.#verdicts, deadline);
-    const titles = new Map(query.fields.has('title') ? rows.map((row) => [row, this.#titleOf(row)]) : []);
-    const context = { index: this.#index, lookup, inspector, rows, titles, limit };
+
+    const context = { index: this.#index, lookup, inspector, rows, limit };
     const found = new Attempts(query, context, (terms) =>
-      weighTerms(terms, lookup, titles, this.#total),
+      weighTerms(terms, (term) => this.#occurrence(term, query, lookup, titles), this.#all.length),
     ).run();
     return {
       approximate: null,

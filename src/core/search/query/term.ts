@@ -81,11 +81,11 @@ export class Term {
   }
 
   /** Up to `limit` places where it stands. */
-  find({ text, folded }: Searchable, limit = 1): Range[] {
+  find({ text, folded }: Searchable, limit = 1, from = 0): Range[] {
     const pattern = (this.#pattern ??= this.#compile());
     const ranges: Range[] = [];
     const isBare = this.words.length === 0;
-    pattern.lastIndex = 0;
+    pattern.lastIndex = from;
     for (let match; ranges.length < limit && (match = pattern.exec(isBare ? text : folded));) {
       const range = [match.index, match.index + match[0].length] as const;
       const mayGoOn = this.isPrefix && match[1] !== undefined;

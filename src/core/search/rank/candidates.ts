@@ -1,6 +1,6 @@
 // The first half of ranking: scores from the index alone, for every session that may match.
 import type { SessionRow } from '../query/filters.ts';
-import { type Searchable, Term } from '../query/term.ts';
+import { Term } from '../query/term.ts';
 import { isConversation, type Lookup, patternsOf, type Presence, WEIGHTS } from './lookup.ts';
 
 export interface WeighedTerm extends Presence {
@@ -28,23 +28,18 @@ const NEAR_WORDS = 4;
 const POSITION_BUDGET = 300_000;
 const MONTH = 30 * 86_400_000;
 
+export type Occurrence = Omit<WeighedTerm, 'term' | 'weight'>;
+
 /** Rarest first. */
 export function weighTerms(
   terms: readonly Term[],
-  lookup: Lookup,
-  titles: ReadonlyMap<SessionRow, Searchable>,
+  occurrenceOf: (term: Term) => Occurrence,
   total: number,
 ): WeighedTerm[] {
   const found = terms.map((term) => {
-    const presence = lookup.presence(term);
-    const inTitles = new Set<SessionRow>();
-    titles.forEach((title, row) => term.find(title).length > 0 && inTitles.add(row));
-    return {
-      ...presence,
-      term,
-      inTitles,
-      rarity: Math.log(1 + (total + 1) / (Math.max(presence.spread, inTitles.size) + 0.5)) ** 2,
-    };
+    const occurrence = occurrenceOf(term);
+    const sessions = Math.max(occurrence.spread, occurrence.inTitles.size);
+    return { ...occurrence, term, rarity: Math.log(1 + (total + 1) / (sessions + 0.5)) ** 2 };
   });
   const sum = found.reduce((weight, { rarity }) => weight + rarity, 0);
   return found
@@ -65,12 +60,12 @@ export function shareOf(terms: readonly WeighedTerm[], document: number): number
   return share;
 }
 
-/** By source, the share of its best conversation document. */
+/** By source, the share of its best conversation document that has the rarest word. */
 function bestShares(terms: readonly WeighedTerm[], { words }: Lookup): Float32Array {
   const best = new Float32Array(words.sourceLimit);
   for (let document = 0; document < words.sources.length; document++) {
     const source = words.sources[document] ?? 0;
-    if (isConversation(words.fieldOf(document)))
+    if (terms[0]?.strengths[document] && isConversation(words.fieldOf(document)))
       best[source] = Math.max(best[source] ?? 0, shareOf(terms, document));
   }
   return best;

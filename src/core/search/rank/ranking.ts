@@ -1,7 +1,7 @@
 import type { OtherBranch } from '../../session/model.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
-import type { Searchable, Term } from '../query/term.ts';
+import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
 import { EDGE } from '../words/pair-filter.ts';
 import { type Candidate, PASTED_SCORE, scoreCandidates, type WeighedTerm } from './candidates.ts';
@@ -32,7 +32,7 @@ export interface RankingContext {
   readonly inspector: Inspector;
   /** The sessions that pass the filters. */
   readonly rows: readonly SessionRow[];
-  readonly titles: ReadonlyMap<SessionRow, Searchable>;
+
   readonly limit: number;
 }
 
