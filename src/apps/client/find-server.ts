@@ -62,8 +62,10 @@ async function startServer(caller: Caller): Promise<Client> {
     const client = await findServer(caller);
     if (client) return client;
   }
-  const said = fs.readFileSync(log).subarray(logStart).toString().trim();
-  throw new RethreadError('unavailable', `The server did not start. ${said || `See ${log}.`}`);
+  // The server may have moved the library, and its log with it.
+  const logNow = serverFiles(libraryOf(caller.env)).log;
+  const said = fs.readFileSync(fs.existsSync(log) ? log : logNow).subarray(logStart).toString().trim();
+  throw new RethreadError('unavailable', `The server did not start. ${said || `See ${logNow}.`}`);
 }
 
 export interface EnsureOptions {

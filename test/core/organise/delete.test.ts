@@ -46,7 +46,15 @@ test('a marker word is in every kind of file before deletion, and in none after'
   expect(history.transcript(session.ref).revisions()).toHaveLength(2);
   renameSession(history, session.ref, `my ${WORD}`);
   writeFiles(library.sessionFolder(session.ref), { screen: WORD, 'attachments/a.txt': WORD });
-  writeFiles(library.folder, { 'index-0.db-wal': WORD, 'backups/.keep': '' });
+  writeFiles(library.folder, {
+    'index-0.db-wal': WORD,
+    'library.db.4242': WORD,
+    'backups/draft': WORD,
+    'damaged/2026-03-01T10-00-00.000Z/library.db-wal': WORD,
+    'drafts/t/unsent.txt': WORD,
+    'terminals/early/screen.json': WORD,
+    'terminals/other/screen.json': 'walruses',
+  });
   const log = new ChatLog(library, session.ref);
   log.create('/home/dev/shop');
   log.append({
@@ -54,7 +62,11 @@ test('a marker word is in every kind of file before deletion, and in none after'
     message: { id: 'p', role: 'user', parts: [{ type: 'text', text: WORD }] },
     files: [],
   });
-  const tabs = [{ id: 't', kind: 'chat', ref: session.ref, title: WORD }];
+  const tabs = [
+    { id: 't', kind: 'chat', ref: session.ref, title: WORD },
+    { id: 'early', kind: 'agent', state: { provisional: session.ref } },
+    { id: 'other', kind: 'shell' },
+  ];
   library.db.run('INSERT INTO workspaces VALUES (?, ?)', '/', JSON.stringify({ worktree: '/', tabs }));
   library.db.run('VACUUM INTO ?', path.join(library.folder, 'backups/earlier.db'));
   writeFiles(home, session.files);
@@ -72,8 +84,11 @@ test('a marker word is in every kind of file before deletion, and in none after'
     'a.txt',
   ])
     expect(before).toContain(place);
+  // As a crash leaves an upload from the workbench.
+  writeFiles(library.incomingFolder, { 'upload.json': WORD });
   await remove(history, session.ref);
   expect(tracesOf(WORD, home)).toEqual([]);
+  expect(tracesOf('walruses', home)).toContain('terminals/other/screen.json: bytes');
 
   await history.refresher.refresh({ rebuild: true });
   expect(tracesOf(WORD, home)).toEqual([]);

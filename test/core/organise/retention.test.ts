@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { deleteSessions } from '../../../src/core/history/organise/delete.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { planPruning } from '../../../src/core/history/organise/prune.ts';
+import { claimSession } from '../../../src/core/library/open-sessions.ts';
 import { historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
@@ -40,6 +41,18 @@ test('favorites and open sessions stay', async () => {
   await limited.refresher.refresh();
   expect(listed(limited)).toEqual(refs(four, two, one));
   expect(planPruning(limited).sessions).toEqual([]);
+});
+
+test('a session stays while an agent runs on it, and goes once that has ended', async () => {
+  const { home, history } = await historyOf([one, two, three]);
+  const release = claimSession(history.storage.library, one.ref);
+  const limited = withSettings(home, { session: { maxSessions: 1 } });
+  await limited.refresher.refresh();
+  expect([listed(limited), planPruning(limited).sessions]).toEqual([refs(three, one), []]);
+  release();
+  writeFiles(home, four.files);
+  await limited.refresher.refresh();
+  expect(listed(limited)).toEqual(refs(four));
 });
 
 test('an evicted session returns only when its source changes, with its title and subagents', async () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { serverFiles } from '../../../src/apps/client/address.ts';
 import { storeKey } from '../../../src/core/agents/profiles.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
@@ -40,6 +41,22 @@ test('the library follows storePath there and back, and other files stay', () =>
   expect(titles()).toEqual(['Mine']);
   expect(fs.readdirSync(path.join(home, 'vault')).filter((name) => !name.includes('.lock'))).toEqual([
     'notes.txt',
+  ]);
+});
+
+test('everything that the library holds moves with it', () => {
+  const { home, pointAt, titles } = homeWithLibrary();
+  const folders = ['sessions', 'agent-lists', 'drafts', 'terminals', 'backups', 'damaged'];
+  const files = [
+    ...folders.map((name) => `${name}/a/kept`),
+    ...Object.values(serverFiles('')).filter((name) => !name.endsWith('.lock')),
+  ];
+  writeFiles(path.join(home, USUAL), Object.fromEntries(files.map((file) => [file, 'kept'])));
+  pointAt('~/vault');
+  expect(titles()).toEqual(['Mine']);
+  expect(files.filter((file) => !fs.existsSync(path.join(home, 'vault', file)))).toEqual([]);
+  expect(fs.readdirSync(path.join(home, USUAL)).filter((name) => !name.includes('.lock'))).toEqual([
+    'location.json',
   ]);
 });
 

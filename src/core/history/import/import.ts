@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { createPrivateFolder } from '../../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
 import type { History } from '../history.ts';
 import { deleteSessions } from '../organise/delete.ts';
 import { Families } from '../organise/family.ts';
@@ -48,16 +48,14 @@ async function restoreDeletions(history: History, refs: readonly string[]): Prom
   return outermost.flatMap((family) => family.slice(0, 1));
 }
 
-/** Adds every session of an export, or none. When it resolves they are listed and searchable. */
-export async function importFile(
+/** `fileIn` gives the file to read. What it writes in the import's own folder goes with that, even after a crash. */
+async function importFrom(
   history: History,
-  file: string,
-  options: StageOptions = {},
+  name: string,
+  fileIn: (folder: string) => string | Promise<string>,
+  options: StageOptions,
 ): Promise<ImportResult> {
   const { storage, refresher } = history;
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  if (!stats) throw new RethreadError('not-found', `There is no file ${file}.`);
-  if (stats.isDirectory()) throw new RethreadError('usage', `${file} is a folder, not an export.`);
   // Telling what is new takes knowing what is here.
   await refresher.refresh(options);
   const staging = new Staging(history);
@@ -66,14 +64,16 @@ export async function importFile(
     await settleImport(storage);
     createPrivateFolder(folder);
     try {
-      const refs = await parseExport(file, path.join(folder, 'spool'), (entry, spool, where) =>
-        staging.add({ entry, spool, where }, path.join(folder, 'layout')),
+      const refs = await parseExport(
+        await fileIn(folder),
+        path.join(folder, 'spool'),
+        (entry, spool, where) => staging.add({ entry, spool, where }, path.join(folder, 'layout')),
       );
       await commitImport(storage, staging.additions);
       return refs;
     } catch (error) {
       throw error instanceof Fault
-        ? new RethreadError('damaged', `${file}: ${error.message}. Nothing was imported.`)
+        ? new RethreadError('damaged', `${name}: ${error.message}. Nothing was imported.`)
         : error;
     } finally {
       await settleImport(storage);
@@ -81,4 +81,30 @@ export async function importFile(
   });
   await refresher.refresh(options);
   return { sessions: staging.sessions, deleted: await restoreDeletions(history, deleted) };
+}
+
+/** Adds every session of an export, or none. When it resolves they are listed and searchable. */
+export async function importFile(
+  history: History,
+  file: string,
+  options: StageOptions = {},
+): Promise<ImportResult> {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats) throw new RethreadError('not-found', `There is no file ${file}.`);
+  if (stats.isDirectory()) throw new RethreadError('usage', `${file} is a folder, not an export.`);
+  return importFrom(history, file, () => file, options);
+}
+
+/** The same for an export's text. `name` is only for messages. */
+export function importUpload(
+  history: History,
+  { name, content }: { readonly name: string; readonly content: string },
+  options: StageOptions = {},
+): Promise<ImportResult> {
+  async function writeIn(folder: string): Promise<string> {
+    const file = path.join(folder, 'upload.json');
+    await fs.promises.writeFile(file, content, { mode: PRIVATE_FILE });
+    return file;
+  }
+  return importFrom(history, name, writeIn, options);
 }

@@ -1,7 +1,7 @@
 // A session goes in three steps, each recorded, so that any process can go on from where another was stopped.
 import fs from 'node:fs';
 import path from 'node:path';
-import { object } from '../../base/json.ts';
+import { object, objects, parseJson } from '../../base/json.ts';
 import { Database, isBusy } from '../../base/sqlite.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
 import { ChatLog } from '../../library/chat-log.ts';
@@ -44,6 +44,29 @@ function blankTabs(db: Database, removals: readonly Removal[]): void {
     if (blanked !== workspace)
       db.run('UPDATE workspaces SET workspace = ? WHERE worktree = ?', blanked, worktree);
   }
+}
+
+/** What a tab keeps under its own id: attachments not yet sent, and a screen from before its session was known. */
+function emptyTabFolders({ library }: Storage, removals: readonly Removal[]): void {
+  const refs = new Set<unknown>(removals.map(({ ref }) => ref));
+  const tabs = library.db
+    .all<{ workspace: string }>('SELECT workspace FROM workspaces')
+    .flatMap(({ workspace }) => objects(object(parseJson(workspace)).tabs))
+    .filter(({ ref, state }) => refs.has(ref ?? object(state).provisional));
+  const ids = new Set(tabs.map(({ id }) => id));
+  for (const folder of ['drafts', 'terminals'].flatMap((name) => filesIn(path.join(library.folder, name))))
+    if (ids.has(path.basename(folder))) filesIn(folder).forEach(remove);
+}
+
+/** Copies of a database that cannot be edited: old indexes, damaged libraries, and what a crash left half made. */
+function strayDatabases({ index, library }: Storage): string[] {
+  const named = (pattern: RegExp) => (file: string) => pattern.test(path.basename(file));
+  const own = filesIn(library.folder).filter((file) => !file.startsWith(index.file));
+  return [
+    ...own.filter(named(/^(?:index-\d+\.db|library\.db\.\d+$)/)),
+    ...filesIn(path.join(library.folder, 'damaged')).filter(named(/^\d{4}-\d\d-\d\dT[\d.-]+Z$/)),
+    ...filesIn(path.join(library.folder, 'backups')).filter(named(/^draft(?:-journal)?$/)),
+  ];
 }
 
 /** The second step, under both locks of a refresh: its files and rows. */
@@ -96,11 +119,12 @@ function scrubBackup(file: string, removals: readonly Removal[]): boolean {
 }
 
 /** The last step, under the keeping lock: the words that deleted rows leave behind in database files. */
-export function scrubTraces({ index, library }: Storage): void {
+export function scrubTraces(storage: Storage): void {
+  const { index, library } = storage;
   const removed = library.removals.inState('removed');
   if (removed.length === 0) return;
-  for (const file of filesIn(library.folder))
-    if (/^index-\d+\.db/.test(path.basename(file)) && !file.startsWith(index.file)) remove(file);
+  strayDatabases(storage).forEach(remove);
+  emptyTabFolders(storage, removed);
   library.db.write(() => blankTabs(library.db, removed));
   index.segments.scrub();
   const backups = filesIn(path.join(library.folder, 'backups')).filter((file) => file.endsWith('.db'));
