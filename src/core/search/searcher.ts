@@ -176,6 +176,15 @@ class Attempts {
     return hits.length > 0 ? { hits, terms: [phrase] } : undefined;
   }
 
+  /** The index also has the words of sessions that are hidden or filtered out, which are not to be suggested. */
+  #spellingsOf(word: string): string[] {
+    const { lookup, rows } = this.#context;
+    return closeSpellings(lookup.words, word).filter((spelling) => {
+      const { scores } = lookup.presence(new Term(spelling, { isQuoted: true }));
+      return rows.some(({ source }) => scores[source]);
+    });
+  }
+
   /** Only words that no session has are taken for slips. */
   #respell(weighed: readonly WeighedTerm[]): { respelt: Term[]; corrections: Record<string, string[]> } {
     const unknown = new Set(
@@ -191,8 +200,7 @@ class Attempts {
         !term.isQuoted &&
         !term.symbols &&
         !isFillerWord(word);
-      const spellings =
-        isSlip && this.#context.inspector.hasTime() ? closeSpellings(this.#context.lookup.words, word) : [];
+      const spellings = isSlip && this.#context.inspector.hasTime() ? this.#spellingsOf(word) : [];
       if (spellings.length === 0) return term;
       corrections.set(term.text, spellings);
       return new Term(term.text, { spellings });

@@ -6,6 +6,8 @@ import { foldOutline, type Outline, type OutlineMessage } from './outline.ts';
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
 
+export type PromptMark = readonly [checksum: number, time: number];
+
 /** What lists and searches need to know of a session, without its outline. */
 export interface Summary {
   readonly facts: Facts;
@@ -23,8 +25,8 @@ export interface Summary {
   readonly firstOwnPrompt?: string;
   /** The positions of entries that are not on the current branch. */
   readonly otherBranches: readonly BranchRange[];
-  /** A checksum of each prompt of every branch. What a fork inherited is recognised by these. */
-  readonly prompts: readonly number[];
+  /** Of each prompt of every branch. What a fork inherited is recognised by these. */
+  readonly prompts: readonly PromptMark[];
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
 }
@@ -51,15 +53,19 @@ function otherBranches(messages: readonly OutlineMessage[]): BranchRange[] {
   return ranges;
 }
 
+const markOf = ({ stub }: OutlineMessage): PromptMark => [checksum(stub.prompt ?? ''), stub.time ?? 0];
+
 /** Agents mark inherited turns in many ways or not at all. The first prompt that the parent lacks always tells. */
 function firstOwn(
   prompts: readonly OutlineMessage[],
-  parentPrompts: readonly number[],
+  parentPrompts: readonly PromptMark[],
 ): OutlineMessage | undefined {
+  // Where copies keep their times, a prompt that was asked again in the same words is told from a copy.
+  const keepsTimes = parentPrompts.some(([, time]) => time === prompts[0]?.stub.time);
+  const keyOf = ([sum, time]: PromptMark) => (keepsTimes ? `${sum} ${time}` : sum);
+  const known = parentPrompts.map(keyOf);
   let from = 0;
-  return prompts.find(
-    ({ stub }) => (from = parentPrompts.indexOf(checksum(stub.prompt ?? ''), from) + 1) === 0,
-  );
+  return prompts.find((prompt) => (from = known.indexOf(keyOf(markOf(prompt)), from) + 1) === 0);
 }
 
 function sumTokens(usage: Outline['usage'], from: number): Tokens {
@@ -85,7 +91,7 @@ function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
 export function summarise(
   chunks: readonly ChunkOutline[],
   outside: Facts,
-  parentPrompts?: readonly number[],
+  parentPrompts?: readonly PromptMark[],
 ): Summary {
   const { messages, usage } = foldOutline(chunks);
   const recorded = chunks.reduce<Facts>((merged, chunk) => mergeFacts(merged, chunk.facts), {});
@@ -112,7 +118,7 @@ export function summarise(
     ownFrom,
     firstOwnPrompt: own?.stub.prompt,
     otherBranches: otherBranches(messages),
-    prompts: prompts.map(({ stub }) => checksum(stub.prompt ?? '')),
+    prompts: prompts.map(markOf),
     files: distinctFiles(chunks),
     outputFiles: [...new Set(chunks.flatMap((chunk) => chunk.outputFiles))],
   };

@@ -6,7 +6,16 @@ import { textOf } from '../../../src/core/session/model.ts';
 import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
-import { OPENCODE_DATABASE, opencodeStore } from '../../support/stores/opencode.ts';
+import { databaseBytes } from '../../support/stores/database.ts';
+import {
+  OPENCODE_DATABASE,
+  opencodeStore,
+  START,
+  v1Rows,
+  V2_SCHEMA,
+  v2Rows,
+  v2Turns,
+} from '../../support/stores/opencode.ts';
 
 const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
 
@@ -62,4 +71,30 @@ test('a session that the agent moves stays one session, and is not gone', async 
   fs.renameSync(folder, `${folder}-moved`);
   await history.refresher.refresh();
   expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: false }]);
+});
+
+test('a converted copy does not hide what was said later in the older format', async () => {
+  const turns = TALK.map((text, n) => ({
+    role: n % 2 ? 'assistant' : 'user',
+    parts: [{ type: 'text', text }],
+  }));
+  const rows = [v1Rows('a', turns, { time_updated: START + 3000 }), v2Rows('a', v2Turns(TALK.slice(0, 2)))];
+  const { history } = await historyOf([], { [OPENCODE_DATABASE]: databaseBytes(V2_SCHEMA, ...rows) });
+  expect(history.list()).toHaveLength(1);
+  expect(saidIn(history, 'opencode:a')).toEqual(TALK);
+});
+
+test('a prompt that a fork asks again in the same words is its own', async () => {
+  const parent = claudeStore(1, TALK);
+  const forks = [2, 3].map((n) => {
+    const fork = claudeStore(n, TALK.with(3, 'Gave it an egg.'), {
+      extra: { forkedFrom: { sessionId: parent.id } },
+    });
+    for (const row of fork.rows.slice(2)) row.timestamp = `2026-03-0${n + 1}T10:00:00Z`;
+    return fork;
+  });
+  const { history } = await historyOf([parent, ...forks]);
+  expect(foundIds(history, 'egg').sort()).toEqual(forks.map(({ id }) => id));
+  expect(history.session(forks[0].ref).firstOwnPrompt).toBe('Now the stoat');
+  expect(foundIds(history, 'marmot in:prompts')).toEqual([parent.id]);
 });

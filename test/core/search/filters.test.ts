@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { parseQuery } from '../../../src/core/search/query/parse.ts';
 import { foundIds, historyOf } from '../../support/history.ts';
 import { scratchHome, uuid } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -76,4 +77,17 @@ test('a filter with a wrong value says what is allowed', async () => {
   expect(() => history.search('after:2026-02-30')).toThrow(/not a date.*yesterday/);
   expect(() => history.search('is:nice')).toThrow(/is:favorite/);
   expect(() => history.search('a'.repeat(20_000))).toThrow(/at most/);
+});
+
+test('a month ago is never in this month', () => {
+  const { after } = parseQuery('after:1m', new Date(2026, 2, 31, 12));
+  expect(new Date(after)).toEqual(new Date(2026, 1, 28));
+});
+
+test('a spelling is suggested only from the sessions that are searched', async () => {
+  const { history } = await historyOf([
+    claudeStore(1, ['Feed the marmot today', 'Fed it.']),
+    codexStore(2, ['Feed the mermot', 'Fed it.']),
+  ]);
+  expect(history.search('mormot agent:claude').corrections).toEqual({ mormot: ['marmot'] });
 });

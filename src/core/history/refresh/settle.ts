@@ -12,6 +12,7 @@ interface Copy {
   readonly said: readonly Passage[];
   readonly size: number;
   readonly createdAt: number;
+  readonly updatedAt: number;
   readonly isOwnStore: boolean;
   readonly ownRef?: string;
 }
@@ -42,6 +43,7 @@ function describeCopy({ index, library }: Storage, row: SourceRow, isCompared: b
     said: isCompared ? index.chunks.conversation(row.id) : [],
     size: source?.size ?? 0,
     createdAt: summary?.createdAt ?? 0,
+    updatedAt: summary?.updatedAt ?? 0,
     isOwnStore: store?.profile === row.agent,
     ownRef: library.ownRef(row.name),
   };
@@ -61,7 +63,16 @@ export function isOneHistory(a: readonly Passage[], b: readonly Passage[]): bool
 /** The same id in two formats is one session before and after a migration. */
 const isSameSession = (a: Copy, b: Copy) => a.formatRank !== b.formatRank || isOneHistory(a.said, b.said);
 
+/** Whether it was carried on in an older release of the agent after a newer one had converted it. */
+const wentOnFrom = (copy: Copy, other: Copy) =>
+  copy.formatRank > other.formatRank &&
+  copy.formatRank < rankOf(copy.row.agent, undefined) &&
+  copy.updatedAt > other.updatedAt &&
+  copy.said.length > other.said.length &&
+  isOneHistory(copy.said, other.said);
+
 const byWorth = (a: Copy, b: Copy) =>
+  Number(wentOnFrom(b, a)) - Number(wentOnFrom(a, b)) ||
   a.formatRank - b.formatRank ||
   b.said.length - a.said.length ||
   // With as much said, the copy that can be resumed where it always was wins.

@@ -4,7 +4,7 @@ import type { FileVersion } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Facts } from '../../session/entries.ts';
 import type { FileUse, Relation } from '../../session/model.ts';
-import type { Summary } from '../../session/summary.ts';
+import type { PromptMark, Summary } from '../../session/summary.ts';
 
 export interface SourceRow {
   readonly id: number;
@@ -148,8 +148,8 @@ export class SourceTable {
     return this.#detail<FileUse[]>('files', id) ?? [];
   }
 
-  prompts(id: number): number[] {
-    return this.#detail<number[]>('prompts', id) ?? [];
+  prompts(id: number): PromptMark[] {
+    return this.#detail<PromptMark[]>('prompts', id) ?? [];
   }
 
   #detail<T>(column: 'origin' | 'summary' | 'files' | 'prompts', id: number): T | undefined {

@@ -8,7 +8,11 @@ export function startOfDay(filter: string, value: string, now: Date): number {
   const relative = { today: '0d', yesterday: '1d' }[value.toLowerCase()] ?? value;
   const [, count, unit] = /^(\d{1,4})([dwmy])$/.exec(relative) ?? [];
   if (unit === 'd' || unit === 'w') return new Date(year, month, day - Number(count) * DAYS[unit]).getTime();
-  if (unit) return new Date(year, month - Number(count) * (unit === 'y' ? 12 : 1), day).getTime();
+  if (unit) {
+    const then = month - Number(count) * (unit === 'y' ? 12 : 1);
+    const lastDay = new Date(year, then + 1, 0).getDate();
+    return new Date(year, then, Math.min(day, lastDay)).getTime();
+  }
 
   const [, y, m = '1', d = '1'] = /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?$/.exec(value) ?? [];
   const date = new Date(Number(y), Number(m) - 1, Number(d));
