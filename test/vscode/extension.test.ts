@@ -85,14 +85,9 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
   await page.locator('.xterm-rows').getByText(`--resume ${deploy.id}`).waitFor();
   await page.keyboard.press('Enter');
 
-  const look = () =>
-    panel.locator('html').evaluate((root) => [root.dataset.theme, root.style.getPropertyValue('--surface')]);
-  expect(await look()).toEqual(['light', '#ffffff']);
-  await run('Preferences: Color Theme');
-  await quickPick.getByPlaceholder(/Select Color Theme/).fill('Monokai');
-  await choose('Monokai');
-  await expect.poll(look).toEqual(['dark', '#272822']);
-
+  await server.stop();
+  await shell.getByRole('button', { name: 'Start Rethread' }).click();
+  await sees('You said “look”');
   await server.stop();
   await shell.getByText('The server has stopped.').waitFor();
   fs.writeFileSync(path.join(cwd, 'readme.md'), 'second version');
@@ -101,5 +96,12 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
   await sees('Changed since it was attached: readme.md');
   await pane.getByRole('article', { name: 'You' }).getByText('readme.md').click();
   await sees('first version');
+
+  const look = () =>
+    panel.locator('html').evaluate((root) => [root.dataset.theme, root.style.getPropertyValue('--surface')]);
+  await expect.poll(look).toEqual(['light', '#ffffff']);
+  await run('Preferences: Color Theme');
+  await quickPick.getByPlaceholder(/Select Color Theme/).fill('Monokai');
+  await choose('Monokai');
   await expect.poll(look).toEqual(['dark', '#272822']);
 });

@@ -23,6 +23,8 @@ export interface Host {
   tell(text: string): void;
   /** Plain text, to be read. */
   show(title: string, text: string): void;
+  /** Lets the user go on while slow work is done, and tells of its failure. */
+  meanwhile(work: () => Promise<void>): void;
   showContext(): unknown;
   /** The pack on screen is out of date, so no message is to be sent with it. */
   reloadPack(): void;

@@ -86,7 +86,7 @@ export class TerminalChat {
     return this.#display.screen.idle(IDLE_MS);
   }
 
-  #tell(notice: Notice): void {
+  #tell(notice: Notice | undefined): void {
     this.#notice = notice;
     this.#wake();
   }
@@ -219,16 +219,14 @@ export class TerminalChat {
         if (placed) await this.#goTo(placed);
       },
       choose: async (title, offers) => (await choose(this, title, offers))?.value,
-      tell: (text) => {
-        this.#tell({ text });
-        this.#draw();
-      },
+      tell: (text) => this.#tell({ text }),
+      meanwhile: (work) => void work().catch((error: unknown) => this.#fail(error)),
       show: (title, text) => {
-        this.#notice = undefined;
-        display.show(chat, { title, text });
+        display.show(this.chat, { title, text });
+        this.#tell(undefined);
       },
       showContext: async () => display.show(chat, await switchContext(this, chat)),
-      reloadPack: () => chat.reloadPack(),
+      reloadPack: () => this.chat.reloadPack(),
       leave: () => void (this.#isLeaving = true),
     };
   }

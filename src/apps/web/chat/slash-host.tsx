@@ -1,7 +1,7 @@
 // The browser's way of doing what the shared slash commands ask for.
 import type { Host } from '../../slash/host.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
-import { toast } from '../components/toast.tsx';
+import { attempt, toast } from '../components/toast.tsx';
 import { restore } from '../history/carry-on.tsx';
 import { showHistory } from '../history/history-dialog.tsx';
 import { api } from '../server/connection.ts';
@@ -21,5 +21,6 @@ export const slashHost = (chat: Pick<Host, 'id' | 'view' | 'showContext' | 'relo
       choices: offers.map((offer) => ({ ...offer, detail: <span className="muted">{offer.detail}</span> })),
     }),
   tell: toast,
+  meanwhile: attempt,
   show: showText,
 });
