@@ -64,7 +64,11 @@ async function startServer(caller: Caller): Promise<Client> {
   }
   // The server may have moved the library, and its log with it.
   const logNow = serverFiles(libraryOf(caller.env)).log;
-  const said = fs.readFileSync(fs.existsSync(log) ? log : logNow).subarray(logStart).toString().trim();
+  const said = fs
+    .readFileSync(fs.existsSync(log) ? log : logNow)
+    .subarray(logStart)
+    .toString()
+    .trim();
   throw new RethreadError('unavailable', `The server did not start. ${said || `See ${logNow}.`}`);
 }
 

@@ -5,6 +5,7 @@ import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/profiles.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
+import { EMPTIED } from '../history/refresh/conversation.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';
@@ -78,6 +79,12 @@ export function restorationsOf(
   const { agent, destination, target } = runner;
   const store = new StoreScan(origin.store.root);
   if (!session.sourceGone && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
+  if (located.source.stamp.startsWith(EMPTIED)) {
+    const remnant = store.resolve(origin.source.paths[0] ?? '');
+    return {
+      refused: `${target.label} has only an empty session under this id, in ${remnant}, and Rethread replaces nothing there.`,
+    };
+  }
   const movedTo = summary.facts.cwd === destination.cwd || !session.sourceGone ? undefined : destination.cwd;
   const restore = (one: Located, folder?: string): Restoration | Refusal => {
     const kept = keptSession(history, one, folder);

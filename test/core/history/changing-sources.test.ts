@@ -3,8 +3,9 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { textOf } from '../../../src/core/session/model.ts';
+import { cliIn } from '../../support/cli.ts';
 import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
-import { writeFiles } from '../../support/scratch.ts';
+import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { databaseBytes } from '../../support/stores/database.ts';
 import {
@@ -36,6 +37,21 @@ test.each([
   writeFiles(home, store.files);
   await history.refresher.refresh();
   expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: false }]);
+});
+
+test('an emptied session is not resumed, but can be forked, and put back once the empty file is gone', async () => {
+  const store = claudeStore(1, TALK, { cwd: scratchFolder() });
+  const { home } = await historyOf([store]);
+  writeFiles(home, { [store.file]: '' });
+  const { json } = cliIn(home);
+  expect(json('resume', store.ref, '--dry-run')).toMatchObject({
+    continuity: 'fresh',
+    reason: expect.stringContaining('only an empty session'),
+  });
+  expect(json('show', json('fork', store.ref, '--no-launch').ref).messages).toHaveLength(TALK.length);
+  fs.rmSync(path.join(home, store.file));
+  json('put-back', store.ref);
+  expect(json('show', store.ref).session).toMatchObject({ sourceGone: false, messageCount: TALK.length });
 });
 
 function writerIn(home) {

@@ -4,7 +4,7 @@ import { type Store, storeKey } from '../../agents/profiles.ts';
 import { messageOf } from '../../base/errors.ts';
 import { sourceName } from '../../library/library.ts';
 import type { Storage } from '../storage.ts';
-import { emptiedStamp, type ReadJob } from './conversation.ts';
+import { EMPTIED, type ReadJob } from './conversation.ts';
 import { type Problem, type ScannedStore, stampNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
@@ -14,8 +14,10 @@ function vanish({ index, library }: Storage, id: number): ReadJob[] {
   const kept = row && library.kept(row.name);
   if (!row || !origin || !kept) index.removeSource(id);
   else if (kept.stamp === row.stamp && row.pending === 0) index.sources.markGone(id);
-  else
-    return [{ name: row.name, store: origin.store, source: origin.source, from: 'originals', isGone: true }];
+  else {
+    const source = { ...origin.source, stamp: origin.source.stamp.replace(EMPTIED, '') };
+    return [{ name: row.name, store: origin.store, source, from: 'originals', isGone: true }];
+  }
   return [];
 }
 
@@ -26,11 +28,14 @@ export function changedSources(storage: Storage, { store, sources, problems }: S
   for (const source of sources) {
     const [, stamp, gone] = known.get(source.key) ?? [];
     known.delete(source.key);
-    if (stamp !== (gone ? emptiedStamp(source) : source.stamp))
+    if (stamp !== (gone ? EMPTIED : '') + source.stamp)
       jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
   }
   // Only a scan that saw everything can tell that something is missing.
-  const missing = problems.length > 0 ? [] : [...known.values()].filter(([, , gone]) => !gone);
+  const missing =
+    problems.length > 0
+      ? []
+      : [...known.values()].filter(([, stamp, gone]) => !gone || stamp.startsWith(EMPTIED));
   return missing.length === 0
     ? jobs
     : jobs.concat(storage.index.db.write(() => missing.flatMap(([, , , id]) => vanish(storage, id))));

@@ -50,8 +50,8 @@ function reusableChunks(
   return Math.max(0, count - 1);
 }
 
-/** Of a source that is still in its store, but counts as gone because it has lost its conversation. */
-export const emptiedStamp = ({ stamp }: Source): string => `emptied ${stamp}`;
+/** Starts the stamp of a source that is still in its store, but counts as gone because it has lost its conversation. */
+export const EMPTIED = 'emptied ';
 
 /** A full disk leaves a file of no bytes, and an agent may write a title or the like where it has deleted a session. */
 function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boolean {
@@ -88,7 +88,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       if (kept && job.from === 'originals') this.#read(job, reader, kept);
       else if (kept && wasEmptied(reader, job.source, kept))
         this.#read(
-          { ...job, source: { ...latest.source, stamp: emptiedStamp(job.source) }, isGone: true },
+          { ...job, source: { ...latest.source, stamp: EMPTIED + job.source.stamp }, isGone: true },
           reader,
           kept,
         );
