@@ -56,7 +56,7 @@ test('a marker word is in every kind of file before deletion, and in none after'
     'terminals/other/screen.json': 'walruses',
   });
   const log = new ChatLog(library, session.ref);
-  log.create('/home/dev/shop');
+  log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
   log.append({
     type: 'prompt',
     message: { id: 'p', role: 'user', parts: [{ type: 'text', text: WORD }] },

@@ -2,8 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serverFiles } from '../../../src/apps/client/address.ts';
-import { storeKey } from '../../../src/core/agents/profiles.ts';
-import { Database } from '../../../src/core/base/sqlite.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { cliIn } from '../../support/cli.ts';
 import { openHistory, SETTINGS } from '../../support/history.ts';
@@ -62,15 +60,9 @@ test('everything that the library holds moves with it', () => {
 
 test('a chat that no agent records goes on after a move', () => {
   const { home, cli, pointAt } = homeWithLibrary();
-  // Without a prepared statement, which would keep the library in use by this process.
-  const rememberStore = (store) => {
-    const db = new Database(path.join(home, USUAL, 'library.db'));
-    db.exec(`INSERT INTO stores VALUES ('${storeKey(store)}', '${JSON.stringify(store)}')`);
-    db.close();
-  };
   const say = (folder, text) => {
-    const log = new ChatLog({ folder: path.join(home, folder), rememberStore } as never, 'mine:1');
-    if (!log.exists) log.create(home);
+    const log = new ChatLog({ folder: path.join(home, folder) } as never, 'mine:1');
+    if (!log.exists) log.append({ type: 'session', version: 1, cwd: home, time: '2026-03-02T10:00:00.000Z' });
     log.append({
       type: 'prompt',
       message: { id: text, role: 'user', parts: [{ type: 'text', text }] },

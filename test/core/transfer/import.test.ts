@@ -68,7 +68,7 @@ test('imported messages keep their tool calls searchable, and can be exported ag
 test('a full export carries what only the chat log has', async () => {
   const [from, to] = [await fresh(session), await fresh()];
   const log = new ChatLog(from.storage.library, session.ref);
-  log.create('/home/dev/shop');
+  log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
   log.append({
     type: 'prompt',
     message: { id: 'p', role: 'user', parts: [{ type: 'text', text: 'unanswered' }] },
