@@ -1,5 +1,14 @@
 import { expect, test } from 'vitest';
-import { FIRST, goOn, heard, LATER, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
+import {
+  FIRST,
+  goOn,
+  heard,
+  LATER,
+  NEXT,
+  WHOLE_MEMORY,
+  withSession,
+  WRITABLE,
+} from './support/carrying-on.ts';
 import type { SetupName } from './support/setups.ts';
 
 const POLL = { timeout: 120_000, interval: 500 };
@@ -35,25 +44,47 @@ test.each(WRITABLE)(
 );
 
 test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok'])(
-  "%s: a fork at the end is the agent's own",
+  "%s: a fork at the end is listed at once, and is the agent's own if that is saved at once",
   async (name: SetupName) => {
     const { sandbox, ref } = await withSession(name);
     const { messages } = await sandbox.rethread('show', ref);
     const plan = await sandbox.rethread('fork', ref, '--dry-run');
-    expect(plan).toMatchObject({
-      continuity: 'native',
-      steps: [],
-    });
+    expect(plan).toMatchObject(
+      name === 'claude'
+        ? { continuity: 'copied', steps: [{ kind: 'copy-records' }] }
+        : { continuity: 'native', steps: [] },
+    );
 
     const terminal = sandbox.terminal(['rethread', 'fork', ref]);
     const forks = async () =>
       (await sandbox.rethread('list')).sessions.filter(({ parent }) => parent === ref);
-    if (!plan.reason.includes('at its first prompt')) await expect.poll(forks, POLL).toHaveLength(1);
+    await expect.poll(forks, POLL).toHaveLength(1);
     expect(heard(await goOn(sandbox, name, terminal))).toEqual(WHOLE_MEMORY);
     await expect.poll(forks, POLL).toHaveLength(1);
     expect((await sandbox.rethread('show', ref)).messages).toEqual(messages);
   },
 );
+
+test.each(WRITABLE)('%s: a fork with attached messages has those, and no others', async (name: SetupName) => {
+  const { sandbox, ref } = await withSession(name);
+  const { messages } = await sandbox.rethread('show', ref);
+  const fork = await sandbox.rethread(
+    'fork',
+    ref,
+    '--attach',
+    messages.find(says(FIRST.prompt)).id,
+    '--no-launch',
+  );
+  expect(fork.continuity).toBe('attached');
+
+  const terminal = sandbox.terminal(['rethread', 'resume', fork.ref]);
+  await terminal.waitFor(
+    (screen) => screen.replace(/Last reply: .*/, '').includes('The context is attached'),
+    120_000,
+  );
+  const turns = await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply);
+  expect(heard(turns)).toEqual([`user: ${FIRST.prompt}`, `user: ${NEXT.prompt}`]);
+});
 
 test.each([
   ['claude', '--resume'],

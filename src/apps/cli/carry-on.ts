@@ -20,8 +20,9 @@ export interface CarryOnOptions {
 
 /** The command that takes a choice. */
 function commandFor({ intent, asksFolder }: Choice): string {
-  const { action, ref, to, at, budget, cwd, putBack, fresh, open, args } = intent;
-  const values = { to, at, budget, cwd: asksFolder ? 'FOLDER' : cwd };
+  const { action, ref, to, at, budget, attach, cwd, putBack, fresh, open, args } = intent;
+  const chosen = typeof attach === 'object' ? attach.picked.join(',') : attach;
+  const values = { to, at, budget, attach: chosen, cwd: asksFolder ? 'FOLDER' : cwd };
   const flags = { 'put-back': putBack, fresh, 'no-launch': open === 'none' && action === 'fork' };
   return shellQuote([
     'rethread',
@@ -43,7 +44,21 @@ const tellPlan = (plan: Plan) => planLines(plan).forEach(tell);
 /** Without the environment, which may hold a profile's keys. */
 function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>): object {
   const { continuity, cwd, reason, from, steps, warnings, recap, rememberedArgs, obstacle } = plan;
-  return { continuity, command, cwd, reason, ref, from, steps, warnings, recap, rememberedArgs, obstacle };
+  const attachment = plan.attachment && { ...plan.attachment, block: undefined, outline: undefined };
+  return {
+    continuity,
+    command,
+    cwd,
+    reason,
+    ref,
+    from,
+    steps,
+    warnings,
+    recap,
+    attachment,
+    rememberedArgs,
+    obstacle,
+  };
 }
 
 /** Undefined if the user gives up. */
@@ -90,7 +105,8 @@ async function settle(history: History, intent: Intent, canAsk: boolean): Promis
 function showPlan(plan: Plan, { json }: CarryOnOptions): void {
   if (json) return printJson(planJson(plan, plan.relation ? { ...plan, ref: null } : plan));
   tellPlan(plan);
-  const { obstacle, reason } = plan;
+  const { obstacle, reason, attachment } = plan;
+  if (attachment?.text) tell(`\n${plain(attachment.text)}\n`);
   if (obstacle && !reason.includes(obstacle.message)) tell(plainLine(obstacle.message));
   for (const line of obstacle ? optionLines(obstacle) : []) tell(plainLine(line));
   if (plan.command.length > 0) print(plain(shellLine(plan)));
@@ -113,10 +129,9 @@ export async function carryOn(
   if (plan.intent.open !== 'none') return launchOnTerminal(history, plan, outcome);
   if (options.json) return 0;
   if (outcome.ref) print(plainLine(outcome.ref));
-  const next =
-    plan.continuity === 'attached'
-      ? shellLine(outcome)
-      : shellQuote(['rethread', 'resume', outcome.ref ?? plan.from]);
+  const next = plan.steps.some(({ kind }) => kind === 'attach')
+    ? shellLine(outcome)
+    : shellQuote(['rethread', 'resume', outcome.ref ?? plan.from]);
   tell(`To carry on: ${next}`);
   return 0;
 }

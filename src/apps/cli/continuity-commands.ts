@@ -26,6 +26,12 @@ export function addContinuityCommands(program: Command): void {
     .option('--to <agent>', 'hand off to this agent or profile')
     .option('--at <message>', 'keep nothing after this message; "show --ids" gives the ids')
     .option('--budget <tokens>', 'for turns copied as text (default: 40000)', wholeNumber)
+    .addOption(
+      new Option(
+        '--attach <messages>',
+        'take along only these: none, last-2, last-10, all, or ids with commas',
+      ).conflicts('budget'),
+    )
     .addOption(new Option('--no-launch', 'make the session and print its ref').conflicts('dryRun'));
 
   planningCommand(program, 'put-back', "restore a deleted session to its agent's store").argument(

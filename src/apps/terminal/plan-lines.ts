@@ -1,13 +1,37 @@
 import { shellQuote } from '../../core/base/programs.ts';
+import type { Attachment } from '../../core/continuity/attach.ts';
 import type { Obstacle, Plan } from '../../core/continuity/plan.ts';
+import { counted } from '../../core/session/labels.ts';
 import { plainLine } from './text.ts';
 
-export function planLines({ continuity, reason, warnings, recap, rememberedArgs }: Plan): string[] {
+const PREVIEWED = 10;
+
+function attachmentLines({ label, tokens, outline }: Attachment): string[] {
+  if (outline.length === 0) return [];
+  const earlier = outline.length - PREVIEWED;
+  return [
+    `  Attached: ${label}, about ${counted(tokens, 'token')}`,
+    ...(earlier > 0 ? [`    (${earlier} more before these)`] : []),
+    ...outline.slice(-PREVIEWED).map((line) => `    ${line}`),
+  ];
+}
+
+export function planLines({
+  continuity,
+  reason,
+  warnings,
+  recap,
+  attachment,
+  rememberedArgs,
+}: Plan): string[] {
+  const recapLines = [
+    recap.request && `  Last request: ${recap.request}`,
+    recap.reply && `  Last reply: ${recap.reply}`,
+  ];
   const lines = [
     `${continuity}: ${reason}`,
     ...warnings.map(({ text }) => `  ! ${text}`),
-    recap.request && `  Last request: ${recap.request}`,
-    recap.reply && `  Last reply: ${recap.reply}`,
+    ...(attachment ? attachmentLines(attachment) : recapLines),
     rememberedArgs.length > 0 && `  With the arguments from last time: ${shellQuote(rememberedArgs)}`,
   ];
   return lines.flatMap((line) => (line ? plainLine(line) : []));

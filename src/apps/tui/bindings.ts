@@ -9,6 +9,7 @@ export const COMMAND_KEYS = [
   { command: 'export', keys: ['e'], label: 'export' },
   { command: 'copy', keys: ['c'], label: 'copy command' },
   { command: 'plan', keys: ['p'], label: 'plan' },
+  { command: 'attach', keys: ['m'], label: 'attach messages' },
   { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },
 ] as const;
 

@@ -6,7 +6,7 @@ import { counted } from '../session/labels.ts';
 import { asTitle, type Message } from '../session/model.ts';
 import { type TextTurn, textTurns, turnsAsText } from './turns.ts';
 
-export type AttachSelection = 'none' | 'last-2' | 'last-10' | 'all' | { readonly picked: readonly string[] };
+export type AttachSelection = keyof typeof LAST | { readonly picked: readonly string[] };
 
 /** A row of the list that messages are picked from. */
 export interface Attachable {
@@ -23,6 +23,8 @@ export interface Attachment {
   readonly label: string;
   /** All that will be sent, for a preview. Empty if nothing will. */
   readonly text: string;
+  /** A line for each message. */
+  readonly outline: readonly string[];
   /** `text` as it goes in a prompt, so that transcripts fold it. */
   readonly block: string;
   readonly tokens: number;
@@ -55,8 +57,15 @@ export function selectAttachment(messages: Iterable<Message>, selection: AttachS
   const turns = textTurns(messages);
   const chosen = select(turns, selection);
   const label = `${chosen.length} of ${counted(turns.length, 'earlier message')}`;
-  if (chosen.length === 0) return { ids: [], label, text: '', block: '', tokens: 0 };
+  if (chosen.length === 0) return { ids: [], label, text: '', outline: [], block: '', tokens: 0 };
   const text = `${label} of this conversation. Tool calls are short accounts, and reasoning is not included.\n\n${turnsAsText(chosen)}`;
   const block = wrapContext(label, text);
-  return { ids: chosen.map(idOf), label, text, block, tokens: estimateTokenCount(block) };
+  const outline = chosen.map((turn) => `${turn.role === 'user' ? 'You' : 'Agent'}: ${asTitle(turn.text)}`);
+  return { ids: chosen.map(idOf), label, text, outline, block, tokens: estimateTokenCount(block) };
 }
+
+/** From the name of a choice, or message ids with commas between. */
+export const parseSelection = (text: string): AttachSelection =>
+  Object.hasOwn(LAST, text)
+    ? (text as keyof typeof LAST)
+    : { picked: text.split(',').map((id) => id.trim()) };

@@ -6,7 +6,7 @@ import { createPrivateFolder, PRIVATE_FILE } from '../base/places.ts';
 import type { History, Located } from '../history/history.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { deliver, runAgent } from './deliver.ts';
-import { asDocument, asSessionTurns } from './digest.ts';
+import { asContextTurns, asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
 import { attachmentFile, newSessionOf, openingArgs } from './new-session.ts';
 import { type Runner, runnerFor } from './observe/target.ts';
@@ -80,7 +80,7 @@ class Work {
 
   #attach(id: string): Partial<Outcome> {
     const { open, budget } = this.#plan.intent;
-    const document = asDocument(this.#excerpt.digest(budget));
+    const document = this.#plan.attachment?.text ?? asDocument(this.#excerpt.digest(budget));
     if (open === 'chat') return { attachment: wrapContext('Handed over', document) };
     const file = attachmentFile(this.#history, this.#located.session, id);
     createPrivateFolder(path.dirname(file));
@@ -89,7 +89,7 @@ class Work {
   }
 
   async take(step: Step): Promise<Partial<Outcome>> {
-    const { from, cwd, intent } = this.#plan;
+    const { from, cwd, intent, attachment } = this.#plan;
     const { agent, destination } = this.#runner;
     const { session } = this.#located;
     switch (step.kind) {
@@ -107,8 +107,11 @@ class Work {
         return this.#add(
           agent?.continuation?.copy?.(newSessionOf(session, step.id), this.#excerpt.records(), destination),
         );
-      case 'copy-text': {
-        const turns = asSessionTurns(this.#excerpt.digest(intent.budget));
+      case 'copy-text':
+      case 'write-context': {
+        const turns = attachment
+          ? asContextTurns(attachment.block)
+          : asSessionTurns(this.#excerpt.digest(intent.budget));
         return this.#add(agent?.continuation?.write?.(newSessionOf(session, step.id), turns, destination));
       }
       case 'attach':

@@ -132,4 +132,10 @@ export function asSessionTurns({ note, turns }: Digest): Turn[] {
   return written.with(0, { role: 'user', text: opening });
 }
 
+/** Attached context as a session's turns. No prompt is in them, so none of it becomes a title. */
+export const asContextTurns = (block: string): Turn[] => [
+  { role: 'user', text: block },
+  { role: 'assistant', text: '[The context is attached. No request has been made yet.]' },
+];
+
 export const asDocument = ({ note, turns }: Digest): string => `${note}\n\n${turnsAsText(turns)}\n`;

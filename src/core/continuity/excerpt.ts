@@ -9,6 +9,7 @@ import type { Transcript } from '../history/transcript.ts';
 import { cutLog, visitRecords } from '../reading/records.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
+import { type Attachment, type AttachSelection, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
 import { labelOf, ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
@@ -105,6 +106,10 @@ export class Excerpt {
   digest(budget?: number): Digest {
     const label = labelOf(ownProfile(this.#history, this.#located));
     return digestOf(textTurns(this.#messages()), { ref: this.#located.session.ref, label }, budget);
+  }
+
+  attachment(selection: AttachSelection): Attachment {
+    return selectAttachment(this.#messages(), selection);
   }
 
   /** Each log's records, up to the one that starts a later message of any branch. */

@@ -1,5 +1,6 @@
 // What is asked for and what will happen. All of it is plain data, so every app shows and runs the same plan.
 import type { Env } from '../base/places.ts';
+import type { Attachment, AttachSelection } from './attach.ts';
 
 /** What the agent will remember. */
 export type Continuity = 'native' | 'copied' | 'attached' | 'fresh';
@@ -15,6 +16,8 @@ export interface Intent {
   readonly at?: string;
   /** For turns copied as text: at most about this many tokens. */
   readonly budget?: number;
+  /** For a fork on a terminal: only these messages go along, as attached context. */
+  readonly attach?: AttachSelection;
   /** An absolute folder to work in. It is remembered for a session that is resumed or whose folder is gone. */
   readonly cwd?: string;
   /** For the agent. They replace the remembered ones. */
@@ -29,8 +32,8 @@ export type Step =
   | { readonly kind: 'remember-folder' }
   | { readonly kind: 'put-back' }
   | { readonly kind: 'unarchive'; readonly args: readonly string[] }
-  /** Writes a new session: of the agent's own records, or of plain turns. */
-  | { readonly kind: 'copy-records' | 'copy-text'; readonly id: string }
+  /** Writes a new session: of the agent's own records, of plain turns, or of the chosen messages as context. */
+  | { readonly kind: 'copy-records' | 'copy-text' | 'write-context'; readonly id: string }
   | { readonly kind: 'attach'; readonly id: string };
 
 export interface Warning {
@@ -87,6 +90,8 @@ export interface Plan extends Launch {
   readonly steps: readonly Step[];
   readonly warnings: readonly Warning[];
   readonly recap: Recap;
+  /** What the intent's `attach` comes to. */
+  readonly attachment: Attachment | null;
   /** Arguments from an earlier resume that are used again. */
   readonly rememberedArgs: readonly string[];
   readonly obstacle: Obstacle | null;

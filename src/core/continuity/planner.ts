@@ -17,14 +17,14 @@ function joinArguments(own: readonly string[], passedOn: readonly string[], id: 
 
 function notInstalled(intent: Intent, { target, others }: Situation): Obstacle | undefined {
   if (target.program !== null || target.command.length === 0) return undefined;
-  const { ref, open, cwd, at, budget } = intent;
+  const { ref, open, cwd, at, budget, attach } = intent;
   const install = target.install ? ` Install it with: ${target.install}` : '';
   return {
     kind: 'not-installed',
     message: `${target.label} is not installed ("${target.command[0]}" is not on PATH).${install}`,
     choices: others.map(({ profile, label }) => ({
       label: `Hand off to ${label}`,
-      intent: { action: 'fork', ref, open, cwd, at, budget, to: profile },
+      intent: { action: 'fork', ref, open, cwd, at, budget, attach, to: profile },
     })),
   };
 }
@@ -77,6 +77,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     steps: [...(remembers ? [{ kind: 'remember-folder' } as const] : []), ...route.steps],
     warnings: warningsOf(situation, route),
     recap: situation.recap,
+    attachment: situation.offers.attachment ?? null,
     rememberedArgs,
     obstacle: lacking[0] ?? route.obstacle ?? null,
   };

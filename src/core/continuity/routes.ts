@@ -1,5 +1,6 @@
 // The planner's first half: by which way the conversation reaches the agent.
 import type { Opening } from '../agents/continuation.ts';
+import type { Attachment } from './attach.ts';
 import type { Choice, Continuity, Intent, Obstacle, Step } from './plan.ts';
 import type { Situation } from './situation.ts';
 
@@ -20,10 +21,10 @@ function forkChoice(label: string, { ref, open, cwd, args }: Intent): Choice {
   return { label, intent: { action: 'fork', ref, open, cwd, args } };
 }
 
-function attachRoute(intent: Intent, { target, offers }: Situation): Route {
+function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the conversation'): Route {
   const { attach, newId } = offers;
   const steps = [{ kind: 'attach', id: newId } as const];
-  const why = `Rethread cannot write a session for ${target.label}, so the conversation`;
+  const why = `Rethread cannot write a session for ${target.label}, so ${what}`;
   if (intent.open === 'chat')
     return { continuity: 'attached', reason: `${why} is sent with the next prompt.`, steps, creates: {} };
   if (attach) {
@@ -40,9 +41,37 @@ function attachRoute(intent: Intent, { target, offers }: Situation): Route {
   };
 }
 
+/** A new session that is given the chosen messages, and nothing else. */
+function chosenRoute(intent: Intent, situation: Situation, { ids, label }: Attachment): Route {
+  const { target, offers } = situation;
+  if (ids.length === 0) {
+    const message = 'With nothing attached there is no session to make before the agent starts.';
+    return {
+      continuity: 'fresh',
+      reason: `${target.label} starts an empty session: ${label} attached.`,
+      args: [],
+      steps: [],
+      obstacle: intent.open === 'none' ? { kind: 'unable', message, choices: [] } : undefined,
+    };
+  }
+  const { text, newId } = offers;
+  if (!text) return attachRoute(intent, situation, 'what you chose');
+  return {
+    continuity: 'attached',
+    reason: `A new ${target.label} session starts with what you chose as context, secrets masked, and with nothing else.`,
+    args: text.args,
+    steps: [{ kind: 'write-context', id: newId }],
+    creates: text,
+    runsAgent: text.isImport,
+  };
+}
+
 export function forkRoute(intent: Intent, situation: Situation): Route {
   const { target, own, offers, folder } = situation;
-  const { fork, records, text, newId } = offers;
+  const { records, text, newId, attachment } = offers;
+  if (attachment) return chosenRoute(intent, situation, attachment);
+  // A fork that is not saved could not be listed, and would be lost if the user left without a prompt.
+  const fork = offers.fork?.isSavedLate && records ? undefined : offers.fork;
   const isInPlace = !own.putBack && !own.unarchive && (!folder.isMoved || own.folderArgs !== undefined);
   if (fork && isInPlace && intent.at === undefined && (intent.open ?? 'terminal') === 'terminal') {
     const args = [...fork.args, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];

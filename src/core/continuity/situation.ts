@@ -2,6 +2,7 @@
 import type { Refusal } from '../agents/agent.ts';
 import type { Opening } from '../agents/continuation.ts';
 import type { Session } from '../session/model.ts';
+import type { Attachment } from './attach.ts';
 import type { Launch, Recap } from './plan.ts';
 
 export interface Situation {
@@ -66,6 +67,8 @@ export interface Offers {
   readonly records?: Offer;
   readonly text?: Offer;
   readonly attach?: Opening;
+  /** Set if messages were chosen. */
+  readonly attachment?: Attachment;
   /** Of the conversation as text. `leftOut` says what did not fit. */
   readonly digest?: { readonly tokens: number; readonly leftOut?: string };
 }

@@ -9,7 +9,7 @@ const warning = (kind: Warning['kind'], text: string | false | undefined): Warni
   text ? [{ kind, text }] : [];
 
 function memoryWarnings({ memory, offers, target, session }: Situation, { steps }: Route): Warning[] {
-  if (steps.some(({ kind }) => kind === 'copy-text' || kind === 'attach'))
+  if (steps.some(({ kind }) => kind === 'copy-text' || kind === 'write-context' || kind === 'attach'))
     return [
       ...warning('left-out', offers.digest?.leftOut),
       ...warning('memory', session.promptsOnly && 'Only the prompts of this session are left.'),

@@ -139,6 +139,43 @@ test("--last hands off this folder's latest session, and a dry run writes nothin
   expect(json('list').sessions[0]).toMatchObject({ ref: made.ref, parent: ref });
 });
 
+test('a fork is listed under its parent even if the agent is left without a prompt', () => {
+  const { json, run, runs, ref } = withSession();
+  run('fork', ref);
+  const fork = json('list').sessions.find(({ parent }) => parent === ref);
+  expect(runs()).toMatchObject([{ args: ['--resume', fork.id] }]);
+  expect(json('show', fork.ref).messages).toEqual(json('show', ref).messages);
+});
+
+test.each(['claude', 'codex', 'gemini', 'pi'])(
+  '%s is given the chosen messages, folded, and no others',
+  (to) => {
+    const secret = `ghp_${'aB3x'.repeat(9)}`;
+    const store = claudeStore(1, ['Early', 'Sooner.', `Late ${secret}`, 'Later.'], { cwd: scratchFolder() });
+    const { json, run } = cliIn(scratchHome(store.files));
+    const preview = run('fork', store.ref, '--to', to, '--attach', 'last-2', '--dry-run').stderr;
+    expect(preview).toMatch(
+      /^attached: [^]*2 of 4 earlier messages, about \d+ tokens\n +You: Late \[masked\]\n[^]*## Assistant\n\nLater\./,
+    );
+
+    const picked = json('show', store.ref)
+      .messages.slice(1, 3)
+      .map(({ id }) => id);
+    const { ref, attachment } = json('fork', store.ref, '--to', to, '--attach', picked.join(), '--no-launch');
+    expect(attachment.text).toMatch(/\n\n## Assistant\n\nSooner\.\n\n## User\n\nLate \[masked\]$/);
+    const { session, messages } = json('show', ref);
+    expect(messages[0].parts).toMatchObject([{ type: 'context', text: attachment.text }]);
+    expect(session.title).not.toMatch(/Sooner|context|earlier/);
+    expect(json('list').sessions).toContainEqual(expect.objectContaining({ ref, parent: store.ref }));
+  },
+);
+
+test('with nothing attached, the agent starts empty in the same folder', () => {
+  const { run, runs, ref, cwd } = withSession();
+  expect(run('fork', ref, '--attach', 'none').stderr).toMatch(/^fresh: .*\n$/);
+  expect(runs()).toMatchObject([{ args: [], cwd }]);
+});
+
 test.each([
   ['fails', `console.error('no room'); process.exit(1)`, 'no room'],
   ['reports success and makes nothing', `console.log('{"sessionId":"x"}')`, 'does not have the session'],
@@ -157,6 +194,7 @@ test.each([
   [['fork'], 2, '--last'],
   [['fork', 'claude:0', '--to', 'nobody'], 2, 'Choose one of: claude, codex'],
   [['fork', 'claude:0', '--at', 'nowhere'], 1, 'no message "nowhere"'],
+  [['fork', 'claude:0', '--attach', 'last-3'], 1, 'No prompt or reply has the id "last-3"'],
   [['resume', 'claude:0', 'stray'], 2, 'Put -- before'],
   [['resume', 'claude:0', '--cwd', '/no/such'], 1, 'no folder /no/such'],
 ])('%j is refused with the cause', (args, status, message) => {

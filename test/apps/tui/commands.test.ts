@@ -123,6 +123,26 @@ test('a handoff offers the other installed agents, and starts the chosen one', a
   await picker.waitFor('agent codex in blog with resume');
 });
 
+test('picked messages are previewed with an estimate, and attached to a new session', async () => {
+  const { picker, cli, stores } = await inList();
+  picker.type('m');
+  await picker.waitFor(/Last 2 +2 messages, about \d+ tokens/);
+  picker.type('5');
+  await picker.waitFor('[ ] You: Now the docs');
+  picker.type('4');
+  await picker.waitFor('[x] You: Now the docs');
+  picker.type('1');
+  await picker.waitFor(/For a new session of.*\n│ ▌1 Claude Code/);
+  picker.type('1');
+  await picker.waitFor(/attached: [^]*1 of 4 earlier messages, about \d+ tokens.*\n│ +You: Now the docs/);
+  picker.type('y');
+  await picker.waitFor('agent claude in shop');
+  const made = cli.json('list').sessions.find(({ parent }) => parent === stores[2].ref);
+  expect(cli.json('show', made.ref).messages[0].parts).toMatchObject([
+    { type: 'context', text: expect.stringMatching(/included\.\n\n## User\n\nNow the docs$/) },
+  ]);
+});
+
 test('a missing folder is asked about, and cancelling leads back to the list', async () => {
   const { picker, blog } = await inList();
   fs.rmdirSync(blog);

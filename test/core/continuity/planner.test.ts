@@ -52,6 +52,8 @@ const FOLLOWS = { own: { folderArgs: ['--cd', '/new'] } };
 const FOREIGN = { target: { isOwn: false }, offers: { fork: undefined, records: undefined } };
 const UNWRITABLE = { offers: { records: undefined, text: undefined, attach: { args: ['read it'] } } };
 const IMPORTS = { offers: { records: undefined, text: { ...OFFER, isImport: true } } };
+const LATE = { offers: { fork: { ...FORK, isSavedLate: true } } };
+const chosen = (...ids) => ({ offers: { attachment: { ids, label: 'some' } } });
 const fork = { action: 'fork' };
 
 test.each([
@@ -69,6 +71,12 @@ test.each([
   ['a move that the agent follows', { cwd: '/new' }, [MOVED, FOLLOWS], 'native', ['remember-folder'], null],
   ['a move that it does not', { cwd: '/new' }, [MOVED], 'copied', ['remember-folder', 'copy-records'], null],
   ['a fork', fork, [], 'native', [], null],
+  ['a fork that the agent would save late', fork, [LATE], 'copied', ['copy-records'], null],
+  ['the same, with no records to copy', fork, [LATE, { offers: { records: undefined } }], 'native', [], null],
+  ['chosen messages', fork, [chosen('m')], 'attached', ['write-context'], null],
+  ['chosen messages with no writer', fork, [chosen('m'), UNWRITABLE], 'attached', ['attach'], null],
+  ['no message chosen', fork, [chosen()], 'fresh', [], null],
+  ['no message chosen, and no launch', { ...fork, open: 'none' }, [chosen()], 'fresh', [], 'unable'],
   ['a fork of an open session', fork, [OPEN], 'native', [], null],
   ['a fork at a message', { ...fork, at: 'm' }, [], 'copied', ['copy-records'], null],
   [

@@ -1,5 +1,6 @@
 import { RethreadError } from '../../../core/base/errors.ts';
 import { currentFolder } from '../../../core/base/places.ts';
+import { parseSelection } from '../../../core/continuity/attach.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import { latestIn } from '../../../core/continuity/planning.ts';
 import { carryOn, type CarryOnOptions } from '../carry-on.ts';
@@ -9,6 +10,7 @@ import { passedOn } from '../options.ts';
 interface Options
   extends ReadingOptions, CarryOnOptions, Pick<Intent, 'to' | 'at' | 'budget' | 'cwd' | 'putBack' | 'fresh'> {
   readonly last?: boolean;
+  readonly attach?: string;
   /** False with `--no-launch`. */
   readonly launch?: boolean;
 }
@@ -35,6 +37,7 @@ export async function continueSession(
       to,
       at,
       budget,
+      attach: options.attach === undefined ? undefined : parseSelection(options.attach),
       cwd,
       putBack,
       fresh,

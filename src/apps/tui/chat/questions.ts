@@ -1,34 +1,11 @@
 // What the chat asks in dialogs: for the agent, and about what the next message carries.
 import { renderPack } from '../../../core/context/pack.ts';
-import type { AttachSelection } from '../../../core/continuity/attach.ts';
-import { counted } from '../../../core/session/labels.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
 import { switchContextItem, tokensOf } from '../../slash/context.ts';
-import { type Asker, choose, enter } from '../commands/context.ts';
-import type { Option } from '../dialog.ts';
+import { about, chooseAttachment } from '../commands/attach.ts';
+import { type Asker, choose, chooseMany, enter, tick } from '../commands/context.ts';
 import type { FollowedChat } from './followed-chat.ts';
 import type { Output } from './transcript.ts';
-
-const about = (tokens: number) => `about ${counted(tokens, 'token')}`;
-const tick = (isOn: boolean) => (isOn ? '[x]' : '[ ]');
-
-async function chooseMany<T extends Option>(asker: Asker, title: string, options: readonly T[]) {
-  const picked = new Set<T>();
-  for (let selected = 0; ;) {
-    const rows = options.map((one) => ({ ...one, label: `${tick(picked.has(one))} ${one.label}` }));
-    const answer = await asker.ask({
-      kind: 'menu',
-      title,
-      lines: [],
-      options: [{ label: 'Done' }, ...rows],
-      selected,
-    });
-    if (typeof answer !== 'number') return undefined;
-    const option = options[(selected = answer) - 1];
-    if (!option) return options.filter((one) => picked.has(one));
-    if (!picked.delete(option)) picked.add(option);
-  }
-}
 
 /** Null if it was left empty, and undefined if the user gave up. */
 async function askField(asker: Asker, question: string, field: Field) {
@@ -95,37 +72,17 @@ export async function askConsent(
   return false;
 }
 
-const SELECTIONS = [
-  ['None', 'none'],
-  ['Last 2', 'last-2'],
-  ['Last 10', 'last-10'],
-  ['All', 'all'],
-] as const;
-
 export async function pickMemory(asker: Asker, chat: FollowedChat): Promise<void> {
   const { client, id } = chat;
-  async function described(label: string, memory: AttachSelection) {
-    const { ids, tokens } = await client.call('chat.memory', { id, memory });
-    return {
-      label,
-      memory,
-      detail: ids.length > 0 ? `${counted(ids.length, 'message')}, ${about(tokens)}` : undefined,
-    };
-  }
-  const title = 'Attach earlier messages';
-  const fixed = await Promise.all(SELECTIONS.map(([label, memory]) => described(label, memory)));
-  const chosen = await choose(asker, title, [...fixed, { label: 'Pick…' }], ['/context shows their text.']);
-  if (!chosen) return;
-  if ('memory' in chosen) return chat.remember(chosen.memory, chosen.detail);
-  const messages = (await client.call('chat.attachable', { id })).map((message) => ({
-    id: message.id,
-    label: `${message.role === 'user' ? 'You' : 'Agent'}: ${message.preview}`,
-    detail: about(message.tokens),
-  }));
-  const picked = (await chooseMany(asker, title, messages))?.map((message) => message.id);
-  if (!picked) return;
-  const { memory, detail } = await described('', picked.length > 0 ? { picked } : 'none');
-  chat.remember(memory, detail);
+  const chosen = await chooseAttachment(
+    asker,
+    {
+      select: (memory) => client.call('chat.memory', { id, memory }),
+      list: () => client.call('chat.attachable', { id }),
+    },
+    ['/context shows their text.'],
+  );
+  if (chosen) chat.remember(chosen.selection, chosen.detail);
 }
 
 /** Switches items until it is closed. Gives their text, if that was asked for. */

@@ -2,12 +2,14 @@
 import { programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
+import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { Intent, Plan } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
 import { obstacleMessage, planLines } from '../../terminal/plan-lines.ts';
 import type { Row } from '../results.ts';
+import { chooseAttachment } from './attach.ts';
 import { choose, confirm, type Context, enterPath, type Handler } from './context.ts';
 
 /** Plans until nothing is in the way. Undefined if the user gives up. */
@@ -24,7 +26,8 @@ async function settle(intent: Intent, context: Context): Promise<Plan | undefine
 
 async function agreed(plan: Plan | undefined, context: Context): Promise<Intent | undefined> {
   if (!plan) return undefined;
-  const title = { fork: 'Fork?', handoff: 'Hand off?', resume: 'Resume?' }[plan.relation ?? 'resume'];
+  const titles = { fork: 'Fork?', handoff: 'Hand off?', resume: 'Resume?' };
+  const title = plan.attachment ? 'Start a new session?' : titles[plan.relation ?? 'resume'];
   return (await confirm(context, title, planLines(plan))) ? plan.intent : undefined;
 }
 
@@ -66,11 +69,30 @@ async function forkTo(to: string | undefined, row: Row, context: Context): Promi
 
 export const fork: Handler = (row, context) => forkTo(undefined, row, context);
 
-export const handOff: Handler = async (row, context) => {
-  const { profiles, env } = context.history;
-  const targets = profiles
-    .filter((profile) => profile.name !== row.profile && programOf(profile, env).file)
+const installedAgents = ({ history: { profiles, env } }: Context) =>
+  profiles
+    .filter((profile) => programOf(profile, env).file)
     .map((profile) => ({ label: labelOf(profile), to: profile.name }));
+
+export const attach: Handler = async ({ ref, profile }, context) => {
+  if (context.open === 'chat') return 'In a chat, Ctrl+R attaches earlier messages.';
+  const messages = [...context.history.transcript(ref)];
+  const chosen = await chooseAttachment(context, {
+    select: async (selection) => selectAttachment(messages, selection),
+    list: async () => listAttachable(messages),
+  });
+  if (!chosen) return undefined;
+  const targets = installedAgents(context).toSorted(
+    (a, b) => Number(b.to === profile) - Number(a.to === profile),
+  );
+  const target =
+    targets.length > 0 ? await choose(context, 'For a new session of', targets) : { to: undefined };
+  const intent = { action: 'fork', ref, to: target?.to, attach: chosen.selection } as const;
+  return target && agreed(await settle(intent, context), context);
+};
+
+export const handOff: Handler = async (row, context) => {
+  const targets = installedAgents(context).filter(({ to }) => to !== row.profile);
   if (targets.length === 0)
     throw new RethreadError(
       'unavailable',

@@ -10,6 +10,7 @@ export const COMMANDS: Record<Command, Handler> = {
   plan: carrying.showPlan,
   fork: carrying.fork,
   handOff: carrying.handOff,
+  attach: carrying.attach,
   copy: carrying.copyCommand,
   export: exportSession,
   favorite: organising.toggleFavorite,

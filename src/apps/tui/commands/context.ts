@@ -41,6 +41,26 @@ export async function choose<T extends Option>(
   return typeof answer === 'number' ? options[answer] : undefined;
 }
 
+export const tick = (isOn: boolean): string => (isOn ? '[x]' : '[ ]');
+
+export async function chooseMany<T extends Option>(asker: Asker, title: string, options: readonly T[]) {
+  const picked = new Set<T>();
+  for (let selected = 0; ;) {
+    const rows = options.map((one) => ({ ...one, label: `${tick(picked.has(one))} ${one.label}` }));
+    const answer = await asker.ask({
+      kind: 'menu',
+      title,
+      lines: [],
+      options: [{ label: 'Done' }, ...rows],
+      selected,
+    });
+    if (typeof answer !== 'number') return undefined;
+    const option = options[(selected = answer) - 1];
+    if (!option) return options.filter((one) => picked.has(one));
+    if (!picked.delete(option)) picked.add(option);
+  }
+}
+
 export async function enter(
   context: Asker,
   title: string,

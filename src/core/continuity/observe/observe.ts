@@ -67,7 +67,12 @@ function observeOwn(subject: Subject): OwnSession {
   };
 }
 
-function observeOffers(subject: Subject, own: OwnSession, excerpt: Excerpt, budget?: number): Offers {
+function observeOffers(
+  subject: Subject,
+  own: OwnSession,
+  excerpt: Excerpt,
+  { budget, attach }: Intent,
+): Offers {
   const { history, located, runner } = subject;
   const { session } = located;
   const { destination, target, agent } = runner;
@@ -84,7 +89,7 @@ function observeOffers(subject: Subject, own: OwnSession, excerpt: Excerpt, budg
       ? can.copy?.(blank, { ...logPlace(located), logs: [] }, destination)
       : undefined,
   );
-  const digest = records ? undefined : excerpt.digest(budget);
+  const digest = records || attach ? undefined : excerpt.digest(budget);
   const file = attachmentFile(history, session, newId);
   return {
     newId,
@@ -92,6 +97,7 @@ function observeOffers(subject: Subject, own: OwnSession, excerpt: Excerpt, budg
     records,
     text: offer(can.write?.(blank, [], destination)),
     attach: can.start?.(attachmentPrompt, file, newId),
+    attachment: attach && excerpt.attachment(attach),
     digest: digest && { tokens: digest.tokens, leftOut: digest.leftOut },
   };
 }
@@ -117,7 +123,7 @@ export function observe(history: History, intent: Intent): Situation {
     others: installed.map((profile) => ({ profile: profile.name, label: labelOf(profile) })),
     folder,
     own,
-    offers: mayCopy ? observeOffers(subject, own, excerpt, intent.budget) : { newId: '' },
+    offers: mayCopy ? observeOffers(subject, own, excerpt, intent) : { newId: '' },
     memory: excerpt.memory(),
     changedFiles: changedFiles(history, located, folder, excerpt.lastActivity),
     recap: excerpt.recap(),
