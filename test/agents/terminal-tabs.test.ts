@@ -1,9 +1,11 @@
 import { expect, test, vi } from 'vitest';
+import { SETTINGS } from '../support/history.ts';
+import { writeFiles } from '../support/scratch.ts';
 import { serverIn } from '../support/server.ts';
 import { openTerminalTab, viewTerminal } from '../support/terminal-tabs.ts';
 import { openSandbox } from './support/sandbox.ts';
 import { type SetupName, SETUPS } from './support/setups.ts';
-import { promptIn } from './support/tabs.ts';
+import { promptIn, sendIn } from './support/tabs.ts';
 
 /** The command with which each moves to a new session. */
 const NEW_SESSION = {
@@ -66,5 +68,30 @@ test.for(Object.entries(NEW_SESSION))(
       false,
       undefined,
     ]);
+  },
+);
+
+const ESCALATED = { cmd: 'touch made', sandbox_permissions: 'require_escalated', justification: 'Make it?' };
+
+test.for([
+  ['claude', ['--permission-mode', 'default'], SETUPS.claude.shell('touch made')],
+  ['codex', ['--ask-for-approval', 'on-request'], { name: 'exec_command', input: ESCALATED }],
+] as const)(
+  '%s is waiting while it asks for permission, and running while it answers',
+  async ([name, args, call]) => {
+    const { home, env, project, model } = await openSandbox(name);
+    writeFiles(home, { [SETTINGS]: { agents: { [name]: { args } } } });
+    const client = await serverIn(home, { env, cwd: project }).connect();
+    const terminal = await openTerminalTab(client, project, { kind: 'terminal', profile: name });
+    await terminal.call('fit', { size: { cols: 120, rows: 50 } });
+    const keyboard = keyboardOf(terminal);
+    await terminal.shows(/for shortcuts|shift\+tab/);
+    model.scriptSlowly('Take your time', 'Slowly. '.repeat(80));
+    await sendIn(model, keyboard, 'Take your time');
+    await terminal.until({ activity: 'running' });
+    await expect.poll(() => terminal.tab.activity, { timeout: 60_000 }).toBeUndefined();
+    model.script('Make a file', { call }, 'Made.');
+    await sendIn(model, keyboard, 'Make a file');
+    await terminal.until({ activity: 'waiting' });
   },
 );

@@ -57,7 +57,7 @@ test(
     }
     async function begin(marker) {
       await say(marker, `Remember the ${marker}`);
-      await page.keyboard.press('F2');
+      await page.keyboard.press(TABS[marker][1] ? 'Shift+F2' : 'F2');
       await page.getByLabel('Tab title').fill(`Tab ${marker[0]}`);
       await page.keyboard.press('Enter');
       await expectLayout(page, { active: `Tab ${marker[0]}` });

@@ -132,6 +132,8 @@ export class Projects {
     const hasTabs = this.#workspaces.get(selectedWorktree).tabs.length > 0;
     const worktree = staysHere || isNewPlace || !(hasTabs || canReturn) ? here : selectedWorktree;
     this.#preferences.set({ openedFrom: here });
+    // Or it would leave the list as soon as another is selected.
+    if (worktree === here && here !== this.#history.places.home && fs.existsSync(here)) this.add(here);
     this.select(opener, worktree);
     return worktree;
   }

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { isRunning } from '../../../src/core/agents/toolkit/processes.ts';
+import { openChat, scripted } from '../../support/chat.ts';
 import { cliIn } from '../../support/cli.ts';
+import { SETTINGS } from '../../support/history.ts';
 import { PATIENCE, startTerminals, viewTerminal } from '../../support/terminal-tabs.ts';
 
 test('tabs of one agent in one folder come back in their own sessions, each when it is shown', async () => {
@@ -101,4 +103,17 @@ test('a fork opens in a terminal of its own, which resumes the fork and not its 
   const [back] = await bench.restart([fork]);
   await back.call('start');
   await back.say('again', 'remembers: alpha,beta,again.');
+});
+
+test('the agent of a chat can name its tab', async () => {
+  const acp = [
+    '/bin/sh',
+    '-c',
+    'rethread tab title "Fix auth timeout" && exec "$@"',
+    'sh',
+    ...scripted().acp,
+  ];
+  const { client, cwd } = await startTerminals({ [SETTINGS]: { agents: { naming: { acp } } } });
+  await (await openChat(client, cwd, { profile: 'naming' })).say('hello');
+  expect((await client.call('server.status')).tabs).toMatchObject([{ title: 'Fix auth timeout' }]);
 });

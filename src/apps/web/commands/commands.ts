@@ -74,7 +74,7 @@ export function useKeyLabels(): (name: CommandName) => string {
   return (name) => keyLabel(boundKey(name, keys));
 }
 
-/** A terminal keeps Ctrl with a letter. There, as in other terminals, adding Shift reaches the window. */
+/** A terminal keeps function keys, and Ctrl with a letter. There, as in other terminals, adding Shift reaches the window. */
 function commandFor(
   hotkey: string,
   keys: Readonly<Record<string, string>>,
@@ -82,8 +82,8 @@ function commandFor(
 ): CommandName | undefined {
   const boundTo = (key: string) => COMMAND_NAMES.find((name) => boundKey(name, keys) === key);
   if (!isInTerminal) return boundTo(hotkey);
-  if (/^Ctrl\+[A-Z]$/.test(hotkey)) return undefined;
-  return boundTo(hotkey) ?? boundTo(hotkey.replace(/^Ctrl\+Shift/, 'Ctrl'));
+  if (/^(?:Ctrl\+[A-Z]|F\d+)$/.test(hotkey)) return undefined;
+  return boundTo(hotkey) ?? boundTo(hotkey.replace(/^(Ctrl\+)?Shift\+/, '$1'));
 }
 
 export function useHotkeys(): void {
