@@ -1,6 +1,7 @@
 import { fold, isBoundary } from '../text/characters.ts';
 import { otherForms } from '../text/word-forms.ts';
 import { partsOf, WORD_LIMIT, wordsOf } from '../text/words.ts';
+import { phraseBits } from '../words/pair-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -40,6 +41,7 @@ export class Term {
   /** Symbols that must follow the words, or that are all there is. The index knows nothing of them. */
   readonly symbols: string;
   #pattern?: RegExp;
+  #pairBits?: number[][];
 
   constructor(text: string, { isQuoted = false, isPrefix = false, spellings }: TermOptions = {}) {
     const words = wordsOf(text);
@@ -59,6 +61,11 @@ export class Term {
   /** Whether an index without positions can only say that it may be there. */
   get isPhrase(): boolean {
     return this.symbols !== '' || this.sequences.some((words) => words.length > 1);
+  }
+
+  /** For each sequence: see `words/pair-filter.ts`. */
+  get pairBits(): readonly (readonly number[])[] {
+    return (this.#pairBits ??= this.sequences.map(phraseBits));
   }
 
   #compile(): RegExp {

@@ -3,7 +3,6 @@ import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
-import { EDGE } from '../words/pair-filter.ts';
 import { type Candidate, PASTED_SCORE, scoreCandidates, type WeighedTerm } from './candidates.ts';
 import type { Evidence, Inspector } from './evidence.ts';
 import { type Lookup, patternsOf, WEIGHTS } from './lookup.ts';
@@ -48,6 +47,8 @@ const SAME_MESSAGE_BONUS = 3;
 /** Hits beyond the limit that are read, since reading may change their order. */
 const EXTRA_HITS = 10;
 const PASTED_WORDS = 3;
+/** With fewer, the pair filters rule out too little. */
+const PASTED_BITS = 4;
 /** Most are ruled out by their pair filter, without being read. */
 const PASTED_DOCUMENTS = 200;
 
@@ -65,7 +66,7 @@ function findPasted(
     terms.length < 2 ||
     phrase.words.length < PASTED_WORDS ||
     candidates[0]?.hasPhrase ||
-    phrase.words.filter((word) => word.length >= EDGE).length < 2
+    phrase.pairBits.some((bits) => bits.length < PASTED_BITS)
   )
     return found;
   const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));

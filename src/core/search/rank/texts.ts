@@ -3,7 +3,7 @@ import type { IndexedChunk } from '../index/chunk-table.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import { type Searchable, searchable, type Term } from '../query/term.ts';
 import { type Field, workPassages } from '../text/passages.ts';
-import { mayHavePhrase } from '../words/pair-filter.ts';
+import { hasBits } from '../words/pair-filter.ts';
 import type { WordIndex } from '../words/word-index.ts';
 import { isConversation } from './lookup.ts';
 
@@ -48,7 +48,7 @@ export class Texts {
     const pairs = isConversation(this.#words.fieldOf(document))
       ? undefined
       : this.#index.chunks.pairs(this.#words.chunks[document] ?? 0);
-    if (pairs && !term.sequences.some((words) => mayHavePhrase(pairs, words))) return false;
+    if (pairs && !term.pairBits.some((bits) => hasBits(pairs, bits))) return false;
     return this.of(document).some((text) => term.find(text).length > 0);
   }
 

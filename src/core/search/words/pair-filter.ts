@@ -1,34 +1,39 @@
 // Tool text is indexed without positions, so a phrase must be checked by reading it. This Bloom filter of
-// which words are neighbours spares most of that reading. A pair is known by the letters where its words
-// meet, so that the filter also holds for a prefix, and for the parts of camelCase.
-import { CHARACTERS } from '../text/characters.ts';
+// which words are neighbours spares most of that reading. A pair is known by the two or three letters on
+// each side of where its words meet, so that the filter also holds for a prefix, and for parts of camelCase.
+import { CHARACTERS, learn } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
 
-/** Shorter words are in no pair. */
-export const EDGE = 3;
 const FULL_BYTES = 4096;
 const SMALLEST_BYTES = 64;
 
-const folded = (unit: number | undefined) => (CHARACTERS[unit ?? 0] ?? 0) & 0xffff;
+const mix = (hash: number, unit: number | undefined) =>
+  Math.imul(hash ^ (hash >>> 15) ^ ((CHARACTERS[unit ?? 0] ?? 0) & 0xffff), 0x9e3779b1);
 
-/** Of the three units from `at`. */
-export const edgeAt = (units: Uint16Array, at: number): number =>
-  (folded(units[at]) << 16) ^ (folded(units[at + 1]) << 8) ^ folded(units[at + 2]);
-
-function hashOf(tail: number, head: number): number {
-  const mixed = Math.imul(tail, 0x85ebca6b) ^ Math.imul(head, 0xc2b2ae35);
-  const hash = Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1);
-  return hash ^ (hash >>> 13);
+/** Calls `use` with each bit of a pair, whose first word ends at `end` and whose second starts at `start`. */
+function pairBits(
+  units: Uint16Array,
+  end: number,
+  firstLength: number,
+  start: number,
+  secondLength: number,
+  use: (bit: number) => void,
+): void {
+  if (firstLength < 2 || secondLength < 2) return;
+  let hash = mix(mix(mix(mix(0, units[end - 2]), units[end - 1]), units[start]), units[start + 1]);
+  use(hash >>> 17);
+  if (firstLength < 3) return;
+  use((hash = mix(hash, units[end - 3])) >>> 17);
+  if (secondLength >= 3) use(mix(hash, units[start + 2]) >>> 17);
 }
 
 export class PairFilter {
   readonly #bits = new Uint8Array(FULL_BYTES);
   #count = 0;
+  readonly #set = (bit: number) => void (this.#bits[bit >>> 3]! |= 1 << (bit & 7));
 
-  add(tail: number, head: number): void {
-    const hash = hashOf(tail, head);
-    this.#bits[(hash >>> 3) & 0xfff]! |= 1 << (hash & 7);
-    this.#bits[(hash >>> 19) & 0xfff]! |= 1 << ((hash >>> 16) & 7);
+  add(units: Uint16Array, end: number, firstLength: number, start: number, secondLength: number): void {
+    pairBits(units, end, firstLength, start, secondLength, this.#set);
     this.#count++;
   }
 
@@ -44,16 +49,19 @@ export class PairFilter {
   }
 }
 
-/** False only if these folded words do not stand in this order anywhere in the filter's text. */
-export function mayHavePhrase(bits: Uint8Array, words: readonly string[]): boolean {
-  const edgeOf = (text: string) =>
-    (text.charCodeAt(0) << 16) ^ (text.charCodeAt(1) << 8) ^ text.charCodeAt(2);
-  const isSet = (bit: number) => (bits[(bit >>> 3) & (bits.length - 1)] ?? 0) & (1 << (bit & 7));
-  return words.slice(1).every((word, at) => {
-    const before = words[at] ?? '';
+/** The bits that the filter of any text with this phrase has. */
+export function phraseBits(words: readonly string[]): number[] {
+  const bits: number[] = [];
+  for (const [at, second] of words.slice(1).entries()) {
+    const first = words[at] ?? '';
+    const units = Uint16Array.from(first + second, (char) => char.charCodeAt(0));
+    for (const unit of units) learn(unit);
     // A word that was cut to the limit has lost its end.
-    if (before.length < EDGE || before.length >= WORD_LIMIT || word.length < EDGE) return true;
-    const hash = hashOf(edgeOf(before.slice(-EDGE)), edgeOf(word));
-    return isSet(hash) && isSet(hash >>> 16);
-  });
+    if (first.length < WORD_LIMIT)
+      pairBits(units, first.length, first.length, first.length, second.length, (bit) => bits.push(bit));
+  }
+  return bits;
 }
+
+export const hasBits = (filter: Uint8Array, bits: readonly number[]): boolean =>
+  bits.every((bit) => (filter[(bit >>> 3) & (filter.length - 1)] ?? 0) & (1 << (bit & 7)));

@@ -1,7 +1,7 @@
 import { ACCENT, CHARACTERS, learn, SEPARATOR, SINGLE, startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
 import { IntList } from './buffers.ts';
-import { EDGE, edgeAt, PairFilter } from './pair-filter.ts';
+import { PairFilter } from './pair-filter.ts';
 import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
 import { firstHash, LAST_DOCUMENT, MEANING, secondHash, Vocabulary } from './vocabulary.ts';
 
@@ -10,7 +10,6 @@ const DOCUMENT_LIMIT = POSITION_LIMIT - 100;
 /** Stands between texts, so that no phrase runs from one into the next. */
 const BREAK = 0;
 const SPACE = 0x20;
-const NO_TAIL = 0;
 
 let scratch = new Uint16Array(1 << 12);
 
@@ -73,7 +72,8 @@ export class SegmentBuilder<Label> {
     const vocabulary = this.#vocabulary;
     const isOrdered = this.#kind === 'conversation';
     const document = this.#documents.length + 1;
-    let tail = NO_TAIL;
+    let lastEnd = 0;
+    let lastLength = 0;
     for (let at = from; at < to;) {
       const start = at;
       let unit = units[at++] ?? 0;
@@ -88,11 +88,9 @@ export class SegmentBuilder<Label> {
         first = firstHash(first, unit);
         second = secondHash(second, unit);
       }
-      if (!isOrdered) {
-        const isLong = at - start >= EDGE;
-        if (isLong && tail !== NO_TAIL) this.pairs.add(tail, edgeAt(units, start));
-        tail = isLong ? edgeAt(units, at - EDGE) : NO_TAIL;
-      }
+      if (!isOrdered) this.pairs.add(units, lastEnd, lastLength, start, at - start);
+      lastEnd = at;
+      lastLength = at - start;
       let slot = vocabulary.find(first, second);
       if (vocabulary.slots[slot + MEANING] === 0) slot = vocabulary.learn(units, start, at, first, second);
       const { slots } = vocabulary;
@@ -108,9 +106,9 @@ export class SegmentBuilder<Label> {
   }
 
   #pairParts(units: Uint16Array, start: number, end: number): void {
-    for (let at = start + EDGE; at <= end - EDGE; at++) {
+    for (let at = start + 1; at < end; at++) {
       if (startsPartBetween(units[at - 1] ?? 0, units[at] ?? 0, units[at + 1] ?? 0))
-        this.pairs.add(edgeAt(units, at - EDGE), edgeAt(units, at));
+        this.pairs.add(units, at, at - start, at, end - at);
     }
   }
 
