@@ -9,6 +9,7 @@ const TOKENS = {
   '--surface': 'editor-background',
   '--surface-sunken': 'sideBar-background',
   '--surface-raised': 'editorWidget-background',
+  '--surface-hover': 'list-hoverBackground',
   '--border': 'panel-border',
   '--text': 'editor-foreground',
   '--accent': 'textLink-foreground',
