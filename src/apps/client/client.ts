@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import { RethreadError } from '../../core/base/errors.ts';
 import { object, parseJson } from '../../core/base/json.ts';
-import type { Caller } from '../server/access.ts';
+import type { Caller } from '../../core/base/places.ts';
 import type { Api } from '../server/api.ts';
 import type { Route } from '../server/route.ts';
 import { type Credentials, type Hello, REFUSED, type Reply, type Welcome } from './protocol.ts';

@@ -1,5 +1,5 @@
 import { WebSocket } from 'ws';
-import type { Caller } from '../server/access.ts';
+import type { Caller } from '../../core/base/places.ts';
 import { readAddress, serverFiles } from './address.ts';
 import { Client } from './client.ts';
 import { SOCKET_PATH } from './protocol.ts';

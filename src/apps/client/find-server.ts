@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BUNDLE_FOLDER, VERSION } from '../../core/base/build.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import {
+  type Caller,
   createPrivateFolder,
   type Env,
   findPlaces,
@@ -14,7 +15,6 @@ import {
 } from '../../core/base/places.ts';
 import { loadSettings } from '../../core/base/settings.ts';
 import { libraryFolder } from '../../core/library/location.ts';
-import type { Caller } from '../server/access.ts';
 import { serverFiles } from './address.ts';
 import type { Client, Output } from './client.ts';
 import { connectTo } from './connect.ts';

@@ -1,13 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Env } from '../../core/base/places.ts';
+import type { Caller } from '../../core/base/places.ts';
 import type { Credentials } from '../client/protocol.ts';
-
-/** Held in memory only: an environment has keys in it. */
-export interface Caller {
-  readonly cwd: string;
-  readonly env: Env;
-}
 
 const TICKET_MS = 10 * 60_000;
 

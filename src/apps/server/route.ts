@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Caller } from './access.ts';
+import type { Caller } from '../../core/base/places.ts';
 import type { Services } from './services.ts';
 
 export interface Context extends Services {

@@ -1,14 +1,17 @@
+import type { Duplex } from 'node:stream';
 import type { RawData, WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf, RethreadError } from '../../core/base/errors.ts';
 import { parseJson } from '../../core/base/json.ts';
+import type { Caller } from '../../core/base/places.ts';
 import { REFUSED, type Reply, type Welcome } from '../client/protocol.ts';
-import type { Caller } from './access.ts';
 import { API } from './api.ts';
 import type { Route } from './route.ts';
 import type { Services } from './services.ts';
 
 const HELLO_MS = 10_000;
+/** A stranger must not be able to fill the server's memory with one large frame. */
+const HELLO_BYTES = 4096;
 
 const Hello = z.union([z.object({ secret: z.string() }), z.object({ ticket: z.string() })]);
 const Request = z.union([
@@ -67,9 +70,12 @@ function serveRequests(socket: WebSocket, services: Services, caller: Caller): v
 }
 
 /** Serves one client, which gets nothing until its first frame has shown a secret or a ticket. */
-export function serveSocket(socket: WebSocket, services: Services): void {
+export function serveSocket(socket: WebSocket, wire: Duplex, services: Services): void {
   const { access } = services;
   const timer = setTimeout(() => socket.terminate(), HELLO_MS);
+  let received = 0;
+  const limit = ({ length }: Buffer) => (received += length) > HELLO_BYTES && socket.terminate();
+  wire.on('data', limit);
   socket.on('error', () => socket.terminate());
   socket.once('message', (data) => {
     clearTimeout(timer);
@@ -77,6 +83,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
     const secret = hello && ('ticket' in hello ? access.redeem(hello.ticket) : hello.secret);
     const caller = secret && access.callerOf(secret);
     if (!secret || !caller) return socket.close(REFUSED, 'This link has been used or has expired.');
+    wire.off('data', limit);
     socket.send(JSON.stringify({ secret, proof: access.credentials.proof } satisfies Welcome));
     serveRequests(socket, services, caller);
   });

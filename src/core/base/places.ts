@@ -4,6 +4,12 @@ import path from 'node:path';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
+/** A command that asks the server for something. Held in memory only: an environment has keys in it. */
+export interface Caller {
+  readonly cwd: string;
+  readonly env: Env;
+}
+
 export interface Places {
   readonly home: string;
   readonly config: string;

@@ -7,6 +7,7 @@ export interface Supplement {
   /** The index of the recorded message that these go before. */
   readonly before: number;
   readonly messages: readonly Message[];
+  readonly turn: LoggedTurn;
 }
 
 const promptOf = (turn: LoggedTurn) => asTitle(textOf(turn.prompt.parts));
@@ -49,7 +50,7 @@ export function supplementsOf(
     if (turn.outcome === 'done') continue;
     const messages =
       match === undefined ? [turn.prompt, ...turn.replies.values()] : lacking(turn, read(match, from));
-    supplements.push({ before: from, messages });
+    supplements.push({ before: from, messages, turn });
   }
   return supplements;
 }

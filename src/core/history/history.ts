@@ -1,6 +1,6 @@
 import { listProfiles, type Profile } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
-import { type Env, findPlaces, isWithin, type Places } from '../base/places.ts';
+import { type Caller, type Env, findPlaces, isWithin, type Places } from '../base/places.ts';
 import { loadSettings, type Settings } from '../base/settings.ts';
 import { followStorePath } from '../library/location.ts';
 import { worktreeOf } from '../project/worktree.ts';
@@ -72,9 +72,18 @@ export class History {
   refresher: Refresher;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
 
-  constructor(env: Env, cwd?: string) {
+  constructor(env: Env, cwd?: string, shared?: History) {
     this.cwd = cwd;
     this.env = env;
+    if (shared) {
+      this.places = shared.places;
+      this.profiles = shared.profiles;
+      this.settings = shared.settings;
+      this.storage = shared.storage;
+      this.#view = shared.#view;
+      this.refresher = new Refresher(this.storage, this.profiles, env);
+      return;
+    }
     this.places = findPlaces(env);
     const loaded = loadSettings(this.places);
     this.profiles = listProfiles(loaded, this.places);
@@ -83,6 +92,11 @@ export class History {
     this.settings = withLibraryIn(folder, loaded);
     this.storage = new Storage({ places: this.places, settings: this.settings });
     this.refresher = new Refresher(this.storage, this.profiles, env);
+  }
+
+  /** This history for one request of a command in another folder and environment. It is not to be closed. */
+  seenBy({ env, cwd }: Caller): History {
+    return new History(env, cwd, this);
   }
 
   /** For a process that outlives a change of the settings. The library stays where it was opened. */

@@ -1,6 +1,8 @@
 import type { Source } from '../agents/agent.ts';
 import { RethreadError } from '../base/errors.ts';
 import { ChatLog } from '../library/chat-log.ts';
+import type { Library } from '../library/library.ts';
+import { isClaimed } from '../library/open-sessions.ts';
 import {
   type Chunk,
   decodeChunk,
@@ -117,16 +119,18 @@ export class Transcript {
       ? [...this.outline.messages]
       : this.outline.messages.filter((message) => !message.branch);
     this.items = items;
-    if (revision === undefined)
-      this.#supplement(items, new ChatLog(library, `${row.agent}:${row.sessionId}`));
+    if (revision === undefined) this.#supplement(items, library, `${row.agent}:${row.sessionId}`);
   }
 
-  #supplement(items: OutlineMessage[], log: ChatLog): void {
-    const supplements = supplementsOf(log.read().turns, items, (start, end) => this.slice(start, end));
-    for (const { before, messages } of supplements.toReversed()) {
+  #supplement(items: OutlineMessage[], library: Library, ref: string): void {
+    const { turns } = new ChatLog(library, ref).read();
+    const supplements = supplementsOf(turns, items, (start, end) => this.slice(start, end));
+    for (const { before, messages, turn } of supplements.toReversed()) {
+      // The agent records a reply when it has finished it, and sees it meanwhile.
+      const isRunning = turn === turns.at(-1) && !turn.outcome && isClaimed(library, ref);
       const added = messages.map((message) => {
         const item = outlineOf(message);
-        this.#supplied.set(item, { ...message, localOnly: true });
+        this.#supplied.set(item, isRunning ? message : { ...message, localOnly: true });
         return item;
       });
       items.splice(before, 0, ...added);

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { contextPart, textPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
-import type { Env } from '../../core/base/places.ts';
+import type { Caller } from '../../core/base/places.ts';
 import { selectAttachment } from '../../core/continuity/attach.ts';
+import type { Plan } from '../../core/continuity/plan.ts';
+import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
@@ -11,10 +13,11 @@ import { Changes } from '../changes.ts';
 import { tabVariables } from '../workspace/tab-variables.ts';
 import type { AgentSession } from './acp/session.ts';
 import { changedFiles } from './attachments.ts';
-import { ConsentNeeded } from './carry-on.ts';
+import { ConsentNeeded, planToResume } from './carry-on.ts';
 import { ChatTab, markChat } from './chat-tab.ts';
 import { openSession, startAgent } from './connect.ts';
 import { Conversation, countOf, type Earlier } from './conversation.ts';
+import { memoryNotice } from './memory-notice.ts';
 import { type ChangedFile, commandIn, isBusy, type Outgoing, type Problem, type RunState } from './model.ts';
 import { problemOf } from './problem.ts';
 import { Requests } from './requests.ts';
@@ -102,28 +105,30 @@ export class Chat {
    * Resolves as soon as the prompt is logged, and the reply goes on without the caller.
    * False means that nothing was sent: the text is still the tab's draft, and `problem` or `consent` says why.
    */
-  send(outgoing: Outgoing, env: Env): Promise<boolean> {
+  send(outgoing: Outgoing, caller: Caller): Promise<boolean> {
     this.expectIdle();
     if (!outgoing.text.trim()) throw new RethreadError('usage', 'The message is empty.');
     // Some commands change the agent's permissions, or write files.
     if (this.tab.setup.kind === 'chat' && commandIn(outgoing.text))
       throw new RethreadError('refused', "A Chat does not run the agent's commands. Promote it first.");
+    if (this.tab.setup.fork && commandIn(outgoing.text))
+      throw new RethreadError('refused', 'Send a message first: a command cannot carry the conversation.');
     this.tab.update({}, { draft: outgoing.text });
     this.problem = this.consent = this.notice = undefined;
     this.#enter('preparing');
     const stop = new AbortController();
     return new Promise((resolve) => {
-      const ended = this.#carry(outgoing, env, stop.signal, () => resolve(true)).finally(() =>
+      const ended = this.#carry(outgoing, caller, stop.signal, () => resolve(true)).finally(() =>
         resolve(false),
       );
       this.#run = { stop, ended };
     });
   }
 
-  async #carry(outgoing: Outgoing, env: Env, signal: AbortSignal, onSent: () => void): Promise<void> {
+  async #carry(outgoing: Outgoing, caller: Caller, signal: AbortSignal, onSent: () => void): Promise<void> {
     let hasFailed = false;
     try {
-      hasFailed = await this.#converse(outgoing, env, signal, onSent);
+      hasFailed = await this.#converse(outgoing, caller, signal, onSent);
     } catch (error) {
       if (error instanceof ConsentNeeded) this.consent = error;
       else if (!signal.aborted) this.problem = problemOf(error);
@@ -143,8 +148,14 @@ export class Chat {
     return [textPart(text), ...context.map((item) => contextPart(item.label, item.text))];
   }
 
-  async #converse(outgoing: Outgoing, env: Env, signal: AbortSignal, onSent: () => void): Promise<boolean> {
-    const { history, notes, catchUp } = this.#services;
+  async #converse(
+    outgoing: Outgoing,
+    caller: Caller,
+    signal: AbortSignal,
+    onSent: () => void,
+  ): Promise<boolean> {
+    const { notes, catchUp } = this.#services;
+    const history = this.#services.history.seenBy(caller);
     const { setup } = this.tab;
     const attachments = commandIn(outgoing.text) ? [] : this.tab.attachments;
     const attached = this.tab.outbox.read(attachments);
@@ -152,8 +163,9 @@ export class Chat {
     const isConnected = this.session?.connection.isOpen;
     if (!isConnected) await this.disconnect();
     signal.throwIfAborted();
-    const session = (this.session ??= this.#start(env));
-    const carried = isConnected ? [] : await openSession(this.#services, session, setup, outgoing.text);
+    const plan = isConnected || !setup.ref ? undefined : planToResume(history, setup.ref);
+    const session = (this.session ??= this.#start(history, plan));
+    const opened = isConnected ? undefined : await openSession(history, notes, session, setup, outgoing.text);
     checkImages(session, parts);
     signal.throwIfAborted();
 
@@ -161,8 +173,12 @@ export class Chat {
     const [last] = isConnected
       ? []
       : this.conversation.read(earlier.remembered, (earlier.remembered[0]?.count ?? 0) - 1);
-    if (!setup.ref && earlier.local.length > 0)
-      this.notice = noticeOf(session.connection.launch.label, outgoing);
+    if (this.conversation.live.length === 0)
+      this.notice = memoryNotice(session.connection.launch.label, {
+        isReset: !setup.ref && !setup.fork && earlier.local.length > 0,
+        hasAttached: (outgoing.memory ?? 'none') !== 'none' && !commandIn(outgoing.text),
+        plan: plan ?? opened?.plan,
+      });
     this.conversation.freeze(earlier);
     const { ref, log } = (this.#held ??= this.#hold(
       session,
@@ -175,7 +191,7 @@ export class Chat {
     const reply = runTurn(
       session,
       log,
-      { parts: [...parts, ...carried], files: attached.files, after: last?.id },
+      { parts: [...parts, ...(opened?.carried ?? [])], files: attached.files, after: last?.id },
       show,
       signal,
     );
@@ -203,11 +219,11 @@ export class Chat {
     return problem !== undefined;
   }
 
-  #start(env: Env): AgentSession {
-    const { history, notes } = this.#services;
+  #start(history: History, plan?: Plan): AgentSession {
+    const { notes } = this.#services;
     const { setup } = this.tab;
-    const inTab = { ...env, ...tabVariables(history.storage.library.folder, this.tab.id) };
-    const session: AgentSession = startAgent(history, setup, inTab, {
+    const inTab = { ...history.env, ...tabVariables(history.storage.library.folder, this.tab.id) };
+    const session: AgentSession = startAgent(history, setup, plan, inTab, {
       changed: () => {
         const { commands } = session;
         if (commands.length > 0 && commands !== notes.get(setup.profile).commands)
@@ -261,12 +277,4 @@ export class Chat {
     this.problem = this.consent = this.notice = undefined;
     this.#enter('idle');
   }
-}
-
-function noticeOf(label: string, { memory = 'none' }: Outgoing): string {
-  const given =
-    memory === 'none'
-      ? 'cannot see the earlier messages'
-      : 'sees only the earlier messages that you attached';
-  return `This is a new session: ${label} ${given}.`;
 }

@@ -5,6 +5,7 @@ import type { Env } from '../../core/base/places.ts';
 import { threadServerForAcp } from '../../core/context/thread-server.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { launchEnv } from '../../core/continuity/observe/target.ts';
+import type { Plan } from '../../core/continuity/plan.ts';
 import { planFor } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import { knownStores } from '../../core/history/refresh/stores.ts';
@@ -12,20 +13,20 @@ import { splitContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Part } from '../../core/session/model.ts';
 import { planLaunch, restricted } from './acp/launch.ts';
 import { AgentSession, type SessionListener } from './acp/session.ts';
-import { fallbackFor, planToResume } from './carry-on.ts';
+import type { AgentNotes } from './agent-notes.ts';
+import { fallbackFor } from './carry-on.ts';
 import type { Stretch } from './model.ts';
-import type { ChatServices } from './services.ts';
 import { profileNamed, type Setup } from './setup.ts';
 
 /** `env` is that of the command that asked. Its stores are remembered, so that the session is found there. */
 export function startAgent(
   history: History,
   setup: Setup,
+  plan: Plan | undefined,
   env: Env,
   listener: SessionListener,
 ): AgentSession {
   const profile = profileNamed(history, setup.profile);
-  const plan = setup.ref === undefined ? undefined : planToResume(history, setup.ref);
   const plain = planLaunch(profile, plan ? launchEnv(env, plan) : env, setup.cwd);
   const launch =
     setup.kind === 'chat' ? restricted(plain, profile, path.join(history.places.cache, 'launch')) : plain;
@@ -52,13 +53,19 @@ async function reopen(history: History, session: AgentSession, ref: string): Pro
   throw fallbackFor(history, ref, reason);
 }
 
+/** A conversation that the agent is told of: the plan for that, and what must go with the first prompt. */
+interface Telling {
+  readonly plan: Plan;
+  readonly carried: readonly Part[];
+}
+
 /** The agent's own fork if it has one. Otherwise a new session, and what its first prompt must carry. */
 async function openFork(
   history: History,
   session: AgentSession,
   to: string,
   { ref, count }: Stretch,
-): Promise<Part[]> {
+): Promise<Telling | undefined> {
   const { items } = history.transcript(ref);
   const at = count < items.length ? items[count - 1]?.stub.id : undefined;
   const plan = planFor(history, {
@@ -72,33 +79,34 @@ async function openFork(
   if (plan.relation === 'fork' && at === undefined && session.connection.can('fork')) {
     try {
       await session.open('fork', history.session(ref).id);
-      return [];
+      return undefined;
     } catch (error) {
       // It has lost the session, but can still be told of it.
       if (!(error instanceof RethreadError) || error.code !== 'refused') throw error;
     }
   }
   await session.open('new');
-  return splitContext({ type: 'text', text: (await carryOut(history, plan)).attachment ?? '' });
+  const { attachment: text = '' } = await carryOut(history, plan);
+  return { plan, carried: splitContext({ type: 'text', text }) };
 }
 
-/** Returns what must go with the first prompt. */
 export async function openSession(
-  { history, notes }: ChatServices,
+  history: History,
+  notes: AgentNotes,
   session: AgentSession,
   setup: Setup,
   text: string,
-): Promise<Part[]> {
+): Promise<Telling | undefined> {
   const { ref, fork, profile, chosen, kind } = setup;
   await session.connection.initialize();
-  let carried: Part[] = [];
+  let telling: Telling | undefined;
   if (ref) await reopen(history, session, ref);
-  else if (fork) carried = await openFork(history, session, profile, fork);
+  else if (fork) telling = await openFork(history, session, profile, fork);
   else await session.open('new');
   if (kind === 'agent' && (!ref || !notes.get(profile).choices))
     notes.add(profile, { choices: session.choices });
   await session.restoreChoices(chosen);
   if (!ref && session.connection.launch.readOnly?.needsTitle)
     await session.connection.request('session/set_title', { sessionId: session.id, title: asTitle(text) });
-  return carried;
+  return telling;
 }

@@ -126,8 +126,9 @@ function closed(workspace: Workspace, tab: Tab, at: number): Workspace {
   const tabs = workspace.tabs.toSpliced(at, 1);
   const neighbour = (tabs[at] ?? tabs.at(-1))?.id ?? null;
   // The rest of its state refers to files that go with it.
-  const { cwd, project, provisional } = tab.state ?? {};
-  const kept = { ...tab, state: withoutNulls({ cwd, project, provisional }) };
+  const { cwd, project, provisional, kind, chosen, fork, local, startsOver, workingTitle } = tab.state ?? {};
+  const chat = { kind, chosen, fork, local, startsOver, workingTitle };
+  const kept = { ...tab, state: withoutNulls({ cwd, project, provisional, ...chat }) };
   return {
     ...rest,
     tabs,

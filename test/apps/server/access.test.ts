@@ -61,6 +61,18 @@ test('a socket without the secret is closed with no answer', async () => {
   }
 });
 
+test('a socket may send little until it has shown the secret, and then much', async () => {
+  const { address, client, socket } = await started();
+  const stranger = socket().on('error', () => undefined);
+  await once(stranger, 'open');
+  stranger.send(JSON.stringify({ padding: 'x'.repeat(2_000_000), secret: address.secret }));
+  const heard = await new Promise((resolve) =>
+    stranger.on('message', resolve).on('close', () => resolve(null)),
+  );
+  expect(heard).toBeNull();
+  expect(await client.call('history.list', { limit: 1, within: 'x'.repeat(2_000_000) })).toEqual([]);
+});
+
 test('a link works once, for the folder of the command that asked', async () => {
   const { home, client, socket } = await started();
   const ticket = new URL(await client.call('server.link', {})).hash.slice(1);

@@ -1,14 +1,13 @@
 import { createInterface } from 'node:readline/promises';
 import { VERSION } from '../../../core/base/build.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
-import { type Env, homeOf } from '../../../core/base/places.ts';
+import { type Caller, type Env, homeOf } from '../../../core/base/places.ts';
+import type { Caller } from '../../../core/base/places.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { enclosingTab } from '../../../live/workspace/tab-variables.ts';
 import { serverFiles } from '../../client/address.ts';
 import type { Client, Output } from '../../client/client.ts';
 import { connectTo } from '../../client/connect.ts';
-import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
-import type { Caller } from '../../server/access.ts';
 import { withTilde } from '../../terminal/no-history.ts';
 import { plain, plainLine } from '../../terminal/text.ts';
 import { openInBrowser } from '../browser.ts';

@@ -57,7 +57,7 @@ export const chatRoutes = {
   /** False if nothing was sent. The chat then shows why. */
   'chat.send': call(
     Tab.extend({ text, memory: Memory.optional(), pack: Pack.optional() }),
-    (input, context) => chatOf(input, context).send(input, context.caller.env),
+    (input, context) => chatOf(input, context).send(input, context.caller),
   ),
 
   'chat.stop': call(Tab, (input, context) => chatOf(input, context).stop()),
@@ -84,7 +84,7 @@ export const chatRoutes = {
 
   /** False if the offer met another obstacle, which the chat then shows. */
   'chat.takeOffer': call(Tab.extend({ index }), (input, context) =>
-    takeOffer(context.history, chatOf(input, context), input.index),
+    takeOffer(context.history.seenBy(context.caller), chatOf(input, context), input.index),
   ),
 
   'chat.placeOf': call(Tab.extend({ index }), (input, { chats, caller }) =>

@@ -4,7 +4,7 @@ import { carryOut } from '../../../core/continuity/carry-out.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
-import { History } from '../../../core/history/history.ts';
+import type { History } from '../../../core/history/history.ts';
 import { tabFor } from '../../../live/chat/carry-on.ts';
 import { call, type Context } from '../route.ts';
 
@@ -23,15 +23,14 @@ const Asked = z.object({
 
 /** The planner looks for programs, and runs imports, in its history's environment. That must be the caller's. */
 async function asCaller<T>(
-  { caller, watcher }: Context,
+  { history, caller, watcher }: Context,
   asked: Intent,
   work: (history: History, intent: Intent) => T | Promise<T>,
 ): Promise<T> {
-  const history = new History(caller.env, caller.cwd);
+  const cwd = asked.cwd && expandHome(asked.cwd, history.places.home);
   try {
-    return await work(history, { ...asked, cwd: asked.cwd && expandHome(asked.cwd, history.places.home) });
+    return await work(history.seenBy(caller), { ...asked, cwd });
   } finally {
-    history.close();
     watcher.changes.notify();
   }
 }

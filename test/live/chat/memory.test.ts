@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { followChat, openChat, scripted, startChat } from '../../support/chat.ts';
+import { cliIn } from '../../support/cli.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import { serverIn } from '../../support/server.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+
+/** A Claude Code session in the history of a running server. */
+async function addSession({ home, client }, texts, cwd) {
+  writeFiles(home, claudeStore(1, texts, { cwd }).files);
+  const listed = () => client.call('history.list', { limit: 1 });
+  await expect.poll(listed, { timeout: 30_000 }).toHaveLength(1);
+  return (await listed())[0].ref;
+}
+
+test('a reply is local history once a crash has cut it short, and not while it streams', async () => {
+  const { home, server, chat } = await startChat();
+  await chat.call('send', { text: 'slow' });
+  await chat.hears('Count 2.');
+  const marks = () =>
+    cliIn(home)
+      .json('show', chat.view.ref)
+      .messages.map(({ localOnly }) => localOnly);
+  expect(marks()).toEqual([undefined, undefined]);
+  await server.kill();
+  expect(marks()).toEqual([undefined, true]);
+});
+
+test('a chat plans with the folder and the PATH of the command that asked', async () => {
+  const started = await startChat();
+  const { home, cwd } = started;
+  const ref = await addSession(started, ['Hello', 'Hi'], path.join(home, 'gone'));
+  const bin = path.join(home, 'bin');
+  fs.mkdirSync(bin);
+  fs.writeFileSync(path.join(bin, 'claude'), '#!/bin/sh\n', { mode: 0o700 });
+  const later = await serverIn(home, { cwd, env: { PATH: bin } }).connect();
+  const chat = await openChat(later, cwd, { ref });
+  expect(await chat.call('send', { text: 'two' })).toBe(false);
+  await chat.until({ consent: { offers: [expect.stringMatching(/project.*this folder/)] } });
+  expect(await chat.call('takeOffer', { index: 0 })).toBe(true);
+});
+
+test('a handoff says on its first reply what was left out, and takes no command before that', async () => {
+  const started = await startChat();
+  const { cwd, client } = started;
+  const texts = Array.from({ length: 400 }, (_, n) => `Point ${n}. ${'So it goes on. '.repeat(200)}`);
+  const ref = await addSession(started, texts, cwd);
+  const asked = { action: 'fork', ref, to: 'scripted', open: 'chat' };
+  const { warnings } = await client.call('continuity.plan', asked);
+  const { tab } = await client.call('continuity.carryOut', { ...asked, worktree: cwd });
+  const chat = await followChat(client, tab.id);
+  await expect(chat.call('send', { text: '/recall' })).rejects.toThrow('Send a message first');
+  await chat.say('go on');
+  expect(chat.view.notice).toContain('was given the conversation as text');
+  expect(chat.view.notice).toContain(warnings.find(({ kind }) => kind === 'left-out').text);
+});
+
+test('a command after a reset is not said to have carried the chosen messages', async () => {
+  const { chat } = await startChat({ agents: { scripted: scripted(), other: scripted() } });
+  await chat.say('one');
+  await chat.call('chooseAgent', { profile: 'other' });
+  await chat.until({ localCount: 2 });
+  await chat.say('/recall', { memory: 'all' });
+  expect(chat.view.notice).toContain('cannot see the earlier messages');
+});
+
+test('a closed tab is reopened as the Chat that it was, with its local history', async () => {
+  const { cwd, client, chat } = await startChat();
+  await chat.say('one');
+  await chat.call('startOver');
+  await chat.call('chooseKind', { kind: 'chat' });
+  await client.call('tab.close', { id: chat.id });
+  await client.call('tab.reopen', { worktree: cwd });
+  expect((await followChat(client, chat.id)).view).toMatchObject({
+    kind: 'chat',
+    isNew: true,
+    localCount: 2,
+  });
+});
