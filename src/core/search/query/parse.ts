@@ -33,7 +33,7 @@ interface Word {
   readonly isNegated: boolean;
 }
 
-export const QUERY_LIMIT = 10_000;
+const QUERY_LIMIT = 10_000;
 /** Words past this many narrow a search no further, and are left out. */
 const TERM_LIMIT = 40;
 /** Among this many words, what looks like a wrong filter is taken to be part of a paste. */

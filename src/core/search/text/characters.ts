@@ -6,7 +6,7 @@ export const ACCENT = 0x20000;
 /** From a script that is written without spaces: a word by itself. */
 export const SINGLE = 0x40000;
 const LOWER = 0x80000;
-export const UPPER = 0x100000;
+const UPPER = 0x100000;
 
 const SPACE = 0x20;
 const LAST_DIGIT = 0x39;
