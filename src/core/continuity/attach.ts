@@ -3,7 +3,7 @@ import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../base/errors.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
-import { asTitle, type Message } from '../session/model.ts';
+import { asTitle, type Message, type Part } from '../session/model.ts';
 import { type TextTurn, textTurns, turnsAsText } from './turns.ts';
 
 export type AttachSelection = keyof typeof LAST | { readonly picked: readonly string[] };
@@ -63,6 +63,10 @@ export function selectAttachment(messages: Iterable<Message>, selection: AttachS
   const outline = chosen.map((turn) => `${turn.role === 'user' ? 'You' : 'Agent'}: ${asTitle(turn.text)}`);
   return { ids: chosen.map(idOf), label, text, outline, block, tokens: estimateTokenCount(block) };
 }
+
+/** Whether a part is what `selectAttachment` made, rather than context that an agent added. */
+export const isAttachment = (part: Part): boolean =>
+  part.type === 'context' && /^\d+ of [\d,]+ earlier messages?$/.test(part.label);
 
 /** From the name of a choice, or message ids with commas between. */
 export const parseSelection = (text: string): AttachSelection =>

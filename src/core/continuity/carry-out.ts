@@ -57,7 +57,7 @@ class Work {
   }
 
   async #putBack(): Promise<void> {
-    const lacking = restorationsOf(this.#history, this.#located, this.#runner);
+    const lacking = restorationsOf(this.#history, this.#located, this.#runner, this.#plan.intent);
     if (!lacking) return;
     if ('refused' in lacking) throw new RethreadError('refused', lacking.refused);
     await deliver(this.#runner, lacking.root, lacking.parts, this.#scratch);

@@ -24,6 +24,8 @@ export interface DigestSource {
   readonly ref: string;
   /** Of the agent that it was held with. */
   readonly label: string;
+  /** Whether earlier messages were attached to it. They are in none of its turns. */
+  readonly hasAttachments?: boolean;
 }
 
 /** Keeps the start and, at twice the length, the end. */
@@ -80,7 +82,7 @@ function filesNote(turns: readonly TextTurn[]): string[] {
 function omissions(
   turns: readonly TextTurn[],
   kept: ReadonlyMap<number, TextTurn>,
-  ref: string,
+  { ref, hasAttachments }: DigestSource,
   budget: number,
 ) {
   const dropped = turns.length - kept.size;
@@ -90,25 +92,25 @@ function omissions(
       `${counted(dropped, 'message')} after the first request ${dropped === 1 ? 'is' : 'are'} left out`,
     shortened > 0 && `${counted(shortened, 'message')} ${shortened === 1 ? 'is' : 'are'} cut at […]`,
   ].filter(Boolean);
-  if (losses.length === 0) return undefined;
+  const sentences = [
+    losses.length > 0 && `To fit ${counted(budget, 'token')}, ${losses.join(' and ')}.`,
+    hasAttachments && 'The earlier messages that were attached to this session are left out.',
+  ].filter(Boolean);
+  if (sentences.length === 0) return undefined;
   // An export has its secrets masked, unlike `show`.
   const command = shellQuote(['rethread', 'export', ref, '--format', 'md']);
-  return `To fit ${counted(budget, 'token')}, ${losses.join(' and ')}. To read it all, run: ${command}`;
+  return `${sentences.join(' ')} To read it all, run: ${command}`;
 }
 
-export function digestOf(
-  turns: readonly TextTurn[],
-  { ref, label }: DigestSource,
-  budget = DEFAULT_BUDGET,
-): Digest {
+export function digestOf(turns: readonly TextTurn[], source: DigestSource, budget = DEFAULT_BUDGET): Digest {
   const about = [
-    `This conversation began in ${label} and goes on here. Lines that start with "[Tool" are short accounts of earlier tool calls, not a way to call tools. Reasoning, whole tool output and attachments are not included, and secrets are masked.`,
+    `This conversation began in ${source.label} and goes on here. Lines that start with "[Tool" are short accounts of earlier tool calls, not a way to call tools. Reasoning, whole tool output and attachments are not included, and secrets are masked.`,
     ...filesNote(turns),
   ];
   // The note on omissions is about as long as this allows for.
   const overhead = estimateTokenCount(about.join('\n')) + 100;
   const kept = fit(turns, Math.max(budget - overhead, budget / 2));
-  const leftOut = omissions(turns, kept, ref, budget);
+  const leftOut = omissions(turns, kept, source, budget);
   const note = [...about, ...(leftOut ? [leftOut] : [])].join('\n');
   return {
     note,

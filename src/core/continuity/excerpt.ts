@@ -9,7 +9,7 @@ import type { Transcript } from '../history/transcript.ts';
 import { cutLog, visitRecords } from '../reading/records.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
-import { type Attachment, type AttachSelection, selectAttachment } from './attach.ts';
+import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
 import { labelOf, ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
@@ -105,7 +105,15 @@ export class Excerpt {
 
   digest(budget?: number): Digest {
     const label = labelOf(ownProfile(this.#history, this.#located));
-    return digestOf(textTurns(this.#messages()), { ref: this.#located.session.ref, label }, budget);
+    let hasAttachments = false;
+    function* noting(messages: Iterable<Message>): Iterable<Message> {
+      for (const message of messages) {
+        hasAttachments ||= message.parts.some(isAttachment);
+        yield message;
+      }
+    }
+    const turns = textTurns(noting(this.#messages()));
+    return digestOf(turns, { ref: this.#located.session.ref, label, hasAttachments }, budget);
   }
 
   attachment(selection: AttachSelection): Attachment {

@@ -9,6 +9,10 @@ import { EMPTIED } from '../history/refresh/conversation.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';
+import type { Intent } from './plan.ts';
+
+const NOTHING: Restoration = { files: [], differences: [] };
+const isEmpty = (part: Restoration) => part.files.length === 0 && !part.import;
 
 function keptSession({ storage }: History, located: Located, movedTo?: string): KeptSession | undefined {
   const { source, session, origin, summary } = located;
@@ -36,7 +40,11 @@ function keptSession({ storage }: History, located: Located, movedTo?: string): 
 }
 
 /** The sessions whose files this one's are incomplete without, and that the same store has lost too. */
-function relatives(history: History, located: Located): { ancestors: Located[]; subagents: Located[] } {
+function relatives(
+  history: History,
+  located: Located,
+  withSubagents: boolean,
+): { ancestors: Located[]; subagents: Located[] } {
   const { catalog } = history;
   const isLost = ({ session, origin }: Located) =>
     session.sourceGone && storeKey(origin.store) === storeKey(located.origin.store);
@@ -49,7 +57,7 @@ function relatives(history: History, located: Located): { ancestors: Located[]; 
   )
     lineage.add(row.ref);
   // A set visits what is added while it is walked, so this reaches subagents of subagents.
-  const family = new Set(located.session.sourceGone ? [located.session.ref] : []);
+  const family = new Set(withSubagents ? [located.session.ref] : []);
   for (const ref of family)
     for (const row of catalog.rows)
       if (row.parent === ref && row.relation === 'subagent') family.add(row.ref);
@@ -69,16 +77,18 @@ export interface Restorations {
   readonly own: Restoration;
 }
 
-/** Undefined if the store has the session and all that it needs. */
+/** Undefined if the store has the session and all that it needs. Lost subagents alone never hold up a resume. */
 export function restorationsOf(
   history: History,
   located: Located,
   runner: Runner,
+  { action }: Pick<Intent, 'action'>,
 ): Restorations | Refusal | undefined {
   const { session, origin, summary } = located;
   const { agent, destination, target } = runner;
   const store = new StoreScan(origin.store.root);
-  if (!session.sourceGone && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
+  const withSubagents = session.sourceGone || action === 'put-back';
+  if (!withSubagents && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
   if (located.source.stamp.startsWith(EMPTIED)) {
     const remnant = store.resolve(origin.source.paths[0] ?? '');
     return {
@@ -97,23 +107,24 @@ export function restorationsOf(
     const needed = one.session.sourceGone
       ? kept
       : { ...kept, sideFiles: [], logs: kept.logs.filter(({ isBase }) => isBase) };
-    if (needed.logs.length === 0) return { files: [], differences: [] };
+    if (needed.logs.length === 0) return NOTHING;
     const restoration = session.promptsOnly
       ? undefined
       : agent?.continuation?.putBack?.(needed, store, destination);
     return restoration ?? { refused: `${lost}, and Rethread cannot put it back there.` };
   };
-  const own = restore(located, movedTo);
-  if ('refused' in own) return session.sourceGone ? own : undefined;
-  const isEmpty = own.files.length === 0 && !own.import;
-  if (isEmpty && !session.sourceGone) return undefined;
+  const wanted = restore(located, movedTo);
+  if ('refused' in wanted && session.sourceGone) return wanted;
+  const own = 'refused' in wanted ? NOTHING : wanted;
+  const isWhole = isEmpty(own) && !session.sourceGone;
+  if (isWhole && !withSubagents) return undefined;
 
-  const { ancestors, subagents } = relatives(history, located);
+  const { ancestors, subagents } = relatives(history, located, withSubagents);
   // An ancestor's own originals are whole, and the first file under a path is the one that stays.
   const parts = [
-    ...ancestors.map((one) => restore(one)),
+    ...(isWhole ? [] : ancestors.map((one) => restore(one))),
     own,
     ...subagents.map((one) => restore(one, movedTo)),
-  ];
-  return { root: store.root, own, parts: parts.filter((part) => 'files' in part) };
+  ].filter((part) => 'files' in part);
+  return isWhole && parts.every(isEmpty) ? undefined : { root: store.root, own, parts };
 }

@@ -8,7 +8,7 @@ import { planFor } from '../../../src/core/continuity/planning.ts';
 import { wrapContext } from '../../../src/core/session/attached-context.ts';
 import { historyOf, saidIn, SETTINGS } from '../../support/history.ts';
 import { jsonLines, scratchFolder, writeFiles } from '../../support/scratch.ts';
-import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
+import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
 import { copilotStore } from '../../support/stores/copilot.ts';
 import { geminiStore } from '../../support/stores/gemini.ts';
@@ -67,6 +67,29 @@ test('side files and subagents come back too, and a file that is there is not re
     'long output',
     'newer',
     jsonLines(subagent.rows),
+  ]);
+});
+
+test('a subagent that alone was lost does not hold up a resume, and is put back on request', async () => {
+  const store = claudeStore(1, TALK);
+  const subagent = claudeSubagent(store, 2, ['Look.', 'Seen.']);
+  const made = await historyOf([store, subagent]);
+  const before = read(made.home, subagent.file);
+  await lose(made, subagent.file);
+  expect(planFor(made.history, { action: 'resume', ref: store.ref }).steps).toEqual([]);
+  await act(made.history, { action: 'put-back', ref: subagent.ref });
+  expect(read(made.home, subagent.file)).toBe(before);
+  expect(planFor(made.history, { action: 'put-back', ref: store.ref }).steps).toEqual([]);
+});
+
+test('a handoff says that it leaves out messages that were attached', async () => {
+  const store = claudeStore(1, TALK);
+  const { history } = await historyOf([store]);
+  const warningsFor = (ref) => planFor(history, { action: 'fork', ref, to: 'codex' }).warnings;
+  const { ref } = await act(history, { action: 'fork', ref: store.ref, attach: 'last-2' });
+  expect([warningsFor(store.ref), warningsFor(ref)]).toEqual([
+    [],
+    [{ kind: 'left-out', text: expect.stringContaining('attached to this session are left out. To read') }],
   ]);
 });
 

@@ -46,17 +46,20 @@ function openIn({ history, located, runner }: Subject): string | undefined {
   return runner.agent?.continuation?.openIn?.(new StoreScan(origin.store.root), session.id);
 }
 
-function observeOwn(subject: Subject): OwnSession {
+function observeOwn(subject: Subject, intent: Intent): OwnSession {
   const { history, located, runner } = subject;
   const { agent, target, destination } = runner;
   if (!agent || !target.isOwn)
     return { resume: { refused: `${target.label} cannot resume this session on a terminal.` } };
-  const lacking = restorationsOf(history, located, runner);
-  const restored = lacking && 'own' in lacking ? lacking.own : undefined;
-  const putBack = restored && { differences: restored.differences, isImport: restored.import !== undefined };
+  const lacking = restorationsOf(history, located, runner, intent);
+  const restored = lacking && 'own' in lacking ? lacking : undefined;
+  const putBack = restored && {
+    differences: restored.own.differences,
+    isImport: restored.parts.some((part) => part.import),
+  };
   return {
     resume: agent.resume(
-      resumeTarget(subject, located.session.sourceGone ? restored?.files.at(-1)?.path : undefined),
+      resumeTarget(subject, located.session.sourceGone ? restored?.own.files.at(-1)?.path : undefined),
     ),
     folderArgs: agent.continuation?.inFolder?.(destination.cwd),
     putBack: lacking && 'refused' in lacking ? lacking : putBack,
@@ -110,7 +113,7 @@ export function observe(history: History, intent: Intent): Situation {
   const runner = runnerFor(history, located, folder.path, intent.to);
   const subject = { history, located, runner };
   const excerpt = new Excerpt(history, located, intent.at);
-  const own = observeOwn(subject);
+  const own = observeOwn(subject, intent);
   const mayCopy = intent.action === 'fork' || (folder.isMoved && !own.folderArgs);
   const installed = history.profiles.filter(
     (profile) =>
