@@ -169,7 +169,17 @@ export class History {
     const deadline = performance.now() + budgetMs;
     const query = parseQuery(text);
     return this.#read(({ catalog, searcher }) => {
-      const passes = filterOf(query, { sources: this.storage.index.sources, home: this.places.home, cwd });
+      const names = () => [
+        ...this.profiles.map(({ agent, name }) => agent?.name ?? name),
+        ...catalog.rows.map(({ agent }) => agent),
+      ];
+      const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
+      const passes = filterOf(query, {
+        sources: this.storage.index.sources,
+        agents,
+        home: this.places.home,
+        cwd,
+      });
       const rows = selectRows(selectRows(catalog.rows, selection), {
         within: query.here ? worktreeOf(cwd) : undefined,
         where: passes,

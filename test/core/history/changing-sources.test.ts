@@ -10,6 +10,7 @@ import { claudeStore } from '../../support/stores/claude.ts';
 import { databaseBytes } from '../../support/stores/database.ts';
 import {
   OPENCODE_DATABASE,
+  V1_SCHEMA,
   opencodeStore,
   START,
   v1Rows,
@@ -113,4 +114,19 @@ test('a prompt that a fork asks again in the same words is its own', async () =>
   expect(foundIds(history, 'egg').sort()).toEqual(forks.map(({ id }) => id));
   expect(history.session(forks[0].ref).firstOwnPrompt).toBe('Now the stoat');
   expect(foundIds(history, 'marmot in:prompts')).toEqual([parent.id]);
+});
+
+test('a part that was deleted stays readable as a revision, even if the session grew', async () => {
+  const text = (words) => ({ type: 'text', text: words });
+  const database = (...replies) => {
+    const messages = [
+      { role: 'user', parts: [text('Hello')] },
+      ...replies.map((parts) => ({ role: 'assistant', parts })),
+    ];
+    return { [OPENCODE_DATABASE]: databaseBytes(V1_SCHEMA, v1Rows('ses_1', messages)) };
+  };
+  const { history, home } = await historyOf([], database([text('Stays'), text('Goes')]));
+  writeFiles(home, database([text('Stays')], [text('A much longer reply. '.repeat(50))]));
+  await history.refresher.refresh();
+  expect(saidIn(history, 'ses_1', { revision: 1 })).toEqual(['Hello', 'Stays\nGoes']);
 });

@@ -75,6 +75,7 @@ test('--here is the whole worktree', async () => {
 test('a filter with a wrong value says what is allowed', async () => {
   const { history } = await historyOf([]);
   expect(() => history.search('after:2026-02-30')).toThrow(/not a date.*yesterday/);
+  expect(() => history.search('agent:claud')).toThrow(/claude, codex/);
   expect(() => history.search('is:nice')).toThrow(/is:favorite/);
   expect(() => history.search('a'.repeat(20_000))).toThrow(/at most/);
 });

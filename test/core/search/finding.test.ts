@@ -14,6 +14,7 @@ describe.each([
   ['tool output', toolOutput],
 ])('in %s', (_place, storeWith) => {
   test.each([
+    ['Die Straße ist gross', ['STRASSE', 'groß']],
     ['The Café is ready', ['CAFE', 'café', 'cafe\u0301']],
     ['nai\u0308ve Ελληνικά Привет', ['naive', 'ελληνικα', 'привет']],
     [

@@ -117,9 +117,9 @@ export function rowLog(path: string, rows: () => Iterable<Row>): Log {
 export const databaseLog = (scan: StoreScan, file: string, rows: (db: Database) => Row[]): Log =>
   rowLog(file, () => readDatabase(scan.resolve(file), rows));
 
-/** The table and id of each row in a log of `rowLog`. */
+/** The table and id of each row in a log of `rowLog`, children included. */
 export const rowKeys = (log: Buffer): string[] =>
-  log.toString('latin1').match(/^\{"table":.*?,"row":/gm) ?? [];
+  log.toString('latin1').match(/\{"table":"[^"]*","id":[^\n]{1,500}?,"row":/g) ?? [];
 
 /** A BLOB column as a reader gets it. */
 export const blob = (value: unknown): Buffer | undefined =>

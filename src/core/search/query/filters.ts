@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { RethreadError } from '../../base/errors.ts';
 import { expandHome, isWithin, realPath } from '../../base/places.ts';
 import type { Relation } from '../../session/model.ts';
 import type { SourceTable } from '../index/source-table.ts';
@@ -24,6 +25,8 @@ export interface SessionRow {
 
 export interface FilterContext {
   readonly sources: SourceTable;
+  /** The names that `agent:` takes, in lower case. */
+  readonly agents: () => readonly string[];
   readonly home: string;
   readonly cwd: string;
 }
@@ -58,8 +61,16 @@ function usedFile(wanted: string, context: FilterContext): Test {
 function testOf({ name, value }: Filter, context: FilterContext): Test {
   const wanted = comparable(value);
   switch (name) {
-    case 'agent':
-      return (row) => wanted.split(',').includes(row.agent);
+    case 'agent': {
+      const names = wanted.split(',').filter(Boolean);
+      const unknown = names.find((agent) => !context.agents().includes(agent));
+      if (unknown)
+        throw new RethreadError(
+          'usage',
+          `agent:${unknown} is not known. Use ${context.agents().join(', ')}.`,
+        );
+      return (row) => names.includes(row.agent.toLowerCase());
+    }
     case 'branch':
       return (row) => row.branch !== null && comparable(row.branch).includes(wanted);
     case 'dir': {

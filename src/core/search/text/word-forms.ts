@@ -55,7 +55,18 @@ function formsOf(stem: string): string[] {
 }
 
 /** Other forms of a folded word: `deploys`, `deployed` and `deployment` for `deploying`. */
-export function otherForms(word: string): string[] {
+export const otherForms = (word: string): string[] => [...sharpSForms(word), ...englishForms(word)];
+
+/** `ß` is `SS` in capitals, and folding cannot change a word's length. */
+function sharpSForms(word: string): string[] {
+  if (word.includes('ß')) return [word.replaceAll('ß', 'ss')];
+  return Array.from(
+    word.matchAll(/(?<=[aeiou])ss/g),
+    ({ index }) => `${word.slice(0, index)}ß${word.slice(index + 2)}`,
+  );
+}
+
+function englishForms(word: string): string[] {
   if (!/^[a-z]{3,24}$/.test(word)) return [];
   const stems = [word, ...stemsOf(word)].filter((stem) => stem.length >= 3);
   const irregular = IRREGULAR.find((forms) => stems.some((stem) => forms.includes(stem))) ?? [];
