@@ -3,27 +3,20 @@ import { SETUPS } from './setups.ts';
 
 const PATIENCE = 90_000;
 
-const shows = (keyboard, text, timeout = PATIENCE) =>
-  expect.poll(keyboard.screen, { timeout, interval: 200 }).toMatch(text);
+const shows = (keyboard, text) =>
+  expect.poll(keyboard.screen, { timeout: PATIENCE, interval: 200 }).toMatch(text);
 
 /** Returns when the model has the prompt. */
 export async function sendIn(model, keyboard, prompt) {
-  // An agent that is still starting discards input, and the screen may yet be the one from before the restart.
-  for (let tries = 15; ; tries--) {
-    await keyboard.paste(prompt);
-    try {
-      await shows(keyboard, prompt, 6000);
-      break;
-    } catch (error) {
-      if (tries === 0) throw error;
-      await keyboard.clearLine();
-    }
-  }
+  await keyboard.paste(prompt);
   await vi.waitFor(
     async () => {
       if (model.received(prompt)) return;
-      await keyboard.enter();
-      throw new Error(`The prompt was not sent:\n${await keyboard.screen()}`);
+      const screen = await keyboard.screen();
+      if (screen.includes(prompt)) await keyboard.enter();
+      // An agent that is still starting discards input, even after it was echoed.
+      else await keyboard.clearLine().then(() => keyboard.paste(prompt));
+      throw new Error(`The prompt was not sent:\n${screen}`);
     },
     { timeout: PATIENCE, interval: 1500 },
   );
