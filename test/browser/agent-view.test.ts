@@ -41,6 +41,7 @@ test('an empty Local view points to the agent’s own list, which is remembered 
   await dialog.getByText('Synced 3 hours ago').waitFor();
   await dialog.getByLabel('Only this folder').check();
   await expectTexts(titles, TITLES.slice(0, 2));
+  await dialog.getByText('2 of 3 sessions').waitFor();
   await search.fill('walruses');
   await expectTexts(titles, []);
   await search.fill('where 2');

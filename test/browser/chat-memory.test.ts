@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { scripted } from '../support/chat.ts';
 import { openChatPage } from './support/chat.ts';
+import { showHistory } from './support/history.ts';
 import { checkScreen } from './support/workbench.ts';
 
 const agents = { scripted: scripted(), other: scripted() };
@@ -90,5 +91,22 @@ test('"Fork from here" on a live reply opens a tab with the turns up to it', asy
   expect(await page.getByRole('tab').count()).toBe(2);
   expect(await pane.getByText('You said “two”').count()).toBe(0);
   await say('three', 'and sent Handed over.');
+  await sees('was given the conversation as text');
   await sees('Forked from');
+});
+
+test('a streaming reply is previewed as the agent’s own, Esc stops it, and the mode is set again', async () => {
+  const { page, say, send, sees, choose, message, restart } = await openChatPage();
+  await say('one', 'You said');
+  await choose('Mode', 'auto');
+  await send('slow');
+  await sees('Count 1.');
+  const { preview, button } = await showHistory(page);
+  await preview.getByText('Count 1.').waitFor();
+  expect(await preview.getByText('Local history').count()).toBe(0);
+  await button('Close').click();
+  await message.press('Escape');
+  await sees('Stopped.');
+  await restart();
+  await say('recall', 'Mode: auto.');
 });

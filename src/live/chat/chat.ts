@@ -215,7 +215,11 @@ export class Chat {
     if (problem?.kind === 'sign-in') this.problem = problem;
     // Only now does the agent list a new session.
     if (!setup.ref) void sync();
-    void catchUp();
+    void catchUp().then(() => {
+      if (!problem || session.connection.isOpen) return;
+      this.conversation.markUnrecorded(ref);
+      this.changes.notify();
+    });
     return problem !== undefined;
   }
 

@@ -69,6 +69,13 @@ export class Conversation {
     this.live[at < 0 ? this.live.length : at] = message;
   }
 
+  /** For when the agent's process has ended: its next one knows only what its record has. */
+  markUnrecorded(ref: string): void {
+    const recent = this.read([{ ref, count: this.#lengthOf(ref) }], this.#lengthOf(ref) - this.live.length);
+    const lacking = new Set(recent.filter(({ localOnly }) => localOnly).map(({ id }) => id));
+    this.live = this.live.map((one) => (lacking.has(one.id) ? { ...one, localOnly: true } : one));
+  }
+
   /** As `Array.slice`, over these stretches one after the other. */
   read(stretches: readonly Stretch[], start = 0, end = Infinity): Message[] {
     let offset = 0;

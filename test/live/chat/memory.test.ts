@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { followChat, openChat, scripted, startChat } from '../../support/chat.ts';
@@ -28,14 +27,24 @@ test('a reply is local history once a crash has cut it short, and not while it s
   expect(marks()).toEqual([undefined, true]);
 });
 
-test('a chat plans with the folder and the PATH of the command that asked', async () => {
+test('when an agent dies, what its record lacks is local history at once', async () => {
+  const started = await startChat({ agents: { scripted: scripted(), claude: scripted() } });
+  const { home, cwd, client } = started;
+  const ref = await addSession(started, ['Hello', 'Hi'], cwd);
+  const sessionId = ref.split(':')[1];
+  writeFiles(home, { [`.scripted-agent/${sessionId}.json`]: { sessionId, cwd, turns: [] } });
+  const chat = await openChat(client, cwd, { ref });
+  await chat.say('crash');
+  await expect
+    .poll(() => chat.live.map(({ localOnly }) => localOnly), { timeout: 30_000 })
+    .toEqual([true, true, true]);
+});
+
+test('a chat plans with the folder of the command that asked', async () => {
   const started = await startChat();
   const { home, cwd } = started;
   const ref = await addSession(started, ['Hello', 'Hi'], path.join(home, 'gone'));
-  const bin = path.join(home, 'bin');
-  fs.mkdirSync(bin);
-  fs.writeFileSync(path.join(bin, 'claude'), '#!/bin/sh\n', { mode: 0o700 });
-  const later = await serverIn(home, { cwd, env: { PATH: bin } }).connect();
+  const later = await serverIn(home, { cwd }).connect();
   const chat = await openChat(later, cwd, { ref });
   expect(await chat.call('send', { text: 'two' })).toBe(false);
   await chat.until({ consent: { offers: [expect.stringMatching(/project.*this folder/)] } });

@@ -44,7 +44,9 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
         (agent.syncedAt
           ? `Synced ${agoOf(agent.syncedAt, now)}`
           : 'Not synced yet. Each connection to the agent fetches its list.'),
-      count: agent && counted(agent.total, 'session'),
+      count:
+        agent &&
+        `${(filter.query || filter.within) && rows.length < filter.limit ? `${rows.length} of ` : ''}${counted(agent.total, 'session')}`,
     };
   }
   const { rows: found = [], hasMore = false, total, note } = local.value ?? {};

@@ -6,8 +6,9 @@ export function LockedOut({ reason }: { readonly reason: string }) {
     <main className="shell">
       <h1 className="visually-hidden">Rethread</h1>
       <Empty icon={KeyRound} title="Open Rethread from a terminal">
+        <p>{reason}</p>
         <p>
-          {reason} Run <code>rethread ui</code> for a new one.
+          Run <code>rethread ui</code> for a new link. Your tabs are kept.
         </p>
       </Empty>
     </main>
