@@ -7,8 +7,10 @@ import { serverIn } from '../../support/server.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
 /** A Claude Code session in the history of a running server. */
-async function addSession({ home, client }, texts, cwd) {
-  writeFiles(home, claudeStore(1, texts, { cwd }).files);
+async function addSession({ home, client }, texts, cwd, change = (_rows) => {}) {
+  const { id: sessionId, rows, files } = claudeStore(1, texts, { cwd });
+  change(rows);
+  writeFiles(home, { ...files, [`.scripted-agent/${sessionId}.json`]: { sessionId, cwd, turns: [] } });
   const listed = () => client.call('history.list', { limit: 1 });
   await expect.poll(listed, { timeout: 30_000 }).toHaveLength(1);
   return (await listed())[0].ref;
@@ -29,15 +31,26 @@ test('a reply is local history once a crash has cut it short, and not while it s
 
 test('when an agent dies, what its record lacks is local history at once', async () => {
   const started = await startChat({ agents: { scripted: scripted(), claude: scripted() } });
-  const { home, cwd, client } = started;
+  const { cwd, client } = started;
   const ref = await addSession(started, ['Hello', 'Hi'], cwd);
-  const sessionId = ref.split(':')[1];
-  writeFiles(home, { [`.scripted-agent/${sessionId}.json`]: { sessionId, cwd, turns: [] } });
   const chat = await openChat(client, cwd, { ref });
   await chat.say('crash');
   await expect
     .poll(() => chat.live.map(({ localOnly }) => localOnly), { timeout: 30_000 })
     .toEqual([true, true, true]);
+});
+
+test('a compacted session says on its first reply that the agent has only a summary', async () => {
+  const started = await startChat({ agents: { claude: scripted(), scripted: scripted() } });
+  const ref = await addSession(started, ['Hello', 'Hi', 'The summary', 'Yes'], started.cwd, (rows) => {
+    const { uuid: logicalParentUuid, message: _, ...common } = rows[1];
+    const boundary = { type: 'system', subtype: 'compact_boundary', uuid: 'b', parentUuid: null };
+    Object.assign(rows[2], { parentUuid: 'b', isCompactSummary: true });
+    rows.splice(2, 0, { ...common, ...boundary, logicalParentUuid });
+  });
+  const chat = await openChat(started.client, started.cwd, { ref });
+  await chat.say('go on');
+  expect(chat.view.notice).toContain('will remember a summary in place of');
 });
 
 test('a chat plans with the folder of the command that asked', async () => {
