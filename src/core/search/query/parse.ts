@@ -73,7 +73,8 @@ function termsOf(words: readonly Word[]): Term[] {
     );
   if (terms.some(hasWords)) return terms.filter(hasWords);
   const bare = new Term(terms.map(({ text }) => text).join(' '));
-  return bare.symbols ? [bare] : [];
+  // A quote by itself is a phrase about to be typed.
+  return /[^"“]/.test(bare.symbols) ? [bare] : [];
 }
 
 function asCommand(words: readonly Word[]): Query['asCommand'] {

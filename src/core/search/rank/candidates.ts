@@ -25,7 +25,7 @@ export const PASTED_SCORE = 19;
 const SAME_DOCUMENT_BONUS = 2;
 const NEAR_WORDS = 4;
 /** Only a query of the commonest words runs into this, and their closeness says little. */
-const POSITION_BUDGET = 300_000;
+const POSITION_BUDGET = 100_000;
 const MONTH = 30 * 86_400_000;
 
 export type Occurrence = Omit<WeighedTerm, 'term' | 'weight'>;
@@ -104,11 +104,7 @@ function closeness(
   );
   const whole = patternsOf(phrase.words, isOpen(phrase));
   mark(
-    words.together(
-      whole,
-      { isOrdered: true, slack: 0, budget: POSITION_BUDGET * phrase.words.length },
-      words.newCounts(),
-    ),
+    words.together(whole, { isOrdered: true, slack: 0, budget: POSITION_BUDGET * 2 }, words.newCounts()),
     PHRASE_BONUS,
   );
   return close;

@@ -48,7 +48,8 @@ export function closeSpellings(words: WordIndex, word: string): string[] {
     const known = words.wordsLike(kind, word.slice(0, 2), bytes - margin, bytes + margin);
     // Each of these is a lookup of its own, and few slips are so early.
     const isFound = [...known.keys()].some((term) => editDistance(word, term) === 1);
-    for (const slip of isFound ? [] : earlySlips(word)) known.set(slip, words.commonness(kind, slip));
+    for (const slip of isFound || kind === 'work' ? [] : earlySlips(word))
+      known.set(slip, words.commonness(kind, slip));
     const close = [...known]
       .filter(([, count]) => count > 0)
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))

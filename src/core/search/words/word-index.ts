@@ -51,6 +51,8 @@ export class WordIndex {
   readonly #firstDocument = new Map<number, number>();
   readonly #cache = new Map<string, FoundBlock[]>();
   #cached = 0;
+  readonly #firstPlaces = new IntList();
+  readonly #otherPlaces = new IntList();
 
   constructor(table: SegmentTable) {
     const segments = table.all();
@@ -177,18 +179,19 @@ export class WordIndex {
   }
 
   /** The places of a word within one segment's wanted documents, in order, each as document and position. */
-  #places(posted: readonly Posted[], wanted: Int32Array): Uint32Array {
-    const places = new IntList();
+  #places(posted: readonly Posted[], wanted: Int32Array, places: IntList): Uint32Array {
+    places.length = 0;
     let loaded: { block: FoundBlock; positions: Uint8Array } | undefined;
     for (const { block, postings, positionsStart } of posted) {
       let at = positionsStart;
       visitPostings('conversation', postings, (document, count) => {
-        const end = at + count * 2;
-        if (wanted[document] && loaded?.block !== block)
-          loaded = { block, positions: this.#table.positions(block) };
-        for (; wanted[document] && loaded && at < end; at += 2)
-          places.push((document << 16) | positionAt(loaded.positions, at));
-        at = end;
+        const from = at;
+        at += count * 2;
+        if (!wanted[document]) return;
+        if (loaded?.block !== block) loaded = { block, positions: this.#table.positions(block) };
+        const { positions } = loaded;
+        for (let next = from; next < at; next += 2)
+          places.push((document << 16) | positionAt(positions, next));
       });
     }
     const inOrder = new Uint32Array(places.items.buffer, 0, places.length);
@@ -218,6 +221,7 @@ export class WordIndex {
         const places = this.#places(
           posted.filter(({ block }) => block.segment === segment),
           wanted.subarray(first),
+          starts ? this.#otherPlaces : this.#firstPlaces,
         );
         read += places.length;
         if (!starts) startOffset = offset;
@@ -255,7 +259,8 @@ function withNeighbour(
 ): Uint32Array {
   let kept = 0;
   let at = 0;
-  for (const place of places) {
+  for (let index = 0; index < places.length; index++) {
+    const place = places[index] ?? 0;
     while (at < others.length && (others[at] ?? 0) < place + distance - slack) at++;
     const other = others[at];
     if (other !== undefined && other <= place + distance + slack && other >>> 16 === place >>> 16)
