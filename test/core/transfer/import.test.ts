@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { checksum, compress } from '../../../src/core/base/bytes.ts';
 import { RethreadError } from '../../../src/core/base/errors.ts';
 import { commitImport } from '../../../src/core/history/import/commit.ts';
+import { importUpload } from '../../../src/core/history/import/import.ts';
 import { parseExport } from '../../../src/core/history/import/parse.ts';
 import { Staging } from '../../../src/core/history/import/staging.ts';
 import { deleteSessions, planDeletion } from '../../../src/core/history/organise/delete.ts';
@@ -308,4 +309,15 @@ test('a file with any one value changed is imported or clearly refused', async (
     }),
     { seed: 2, numRuns: 150 },
   );
+});
+
+test('an upload is named in its faults, and leaves no copy of itself', async () => {
+  const content = await exportOf([session], {});
+  const { home, history } = await historyOf([]);
+  await expect(importUpload(history, { name: 'mine.json', content: content.slice(0, -9) })).rejects.toThrow(
+    /^mine\.json: /,
+  );
+  expect(tracesOf('pelicans', home)).toEqual([]);
+  expect(outcomes(await importUpload(history, { name: 'mine.json', content }))).toEqual(['added']);
+  expect(fs.existsSync(history.storage.library.incomingFolder)).toBe(false);
 });
