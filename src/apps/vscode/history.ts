@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { RethreadError } from '../../core/base/errors.ts';
+import { filterText } from '../../core/search/query/parse.ts';
 import { ageOf, folderName, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import type { ListingRow } from '../../live/watch/listing.ts';
@@ -100,6 +101,6 @@ export function sessionsForFile(editor: Editor, given: unknown): Promise<void> {
   return carryOn(
     editor,
     `Sessions that touched ${vscode.workspace.asRelativePath(uri)}`,
-    `file:"${uri.fsPath}" `,
+    `${filterText('file', uri.fsPath)} `,
   );
 }

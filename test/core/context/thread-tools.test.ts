@@ -123,3 +123,26 @@ test('a search does not find the call that asked for it', async () => {
   ]);
   expect(findThread(await scopeOf(asking), { query: 'heron' })).toMatch(/^No session/);
 });
+
+test('earlier searches for the same words do not crowd out the session that has them', async () => {
+  const asking = Array.from({ length: 12 }, (_, n) =>
+    claudeStore(n + 2, [
+      'Look it up',
+      claudeCall('c', 'mcp__rethread__find_thread', { query: 'grey heron' }),
+    ]),
+  );
+  const output = claudeResult('c', `grey ${'so '.repeat(200)}heron`);
+  const wanted = claudeStore(1, ['Run it', claudeCall('c', 'Bash', {}), output]);
+  expect(findThread(await scopeOf(wanted, ...asking), { query: 'grey heron', limit: 1 })).toContain(
+    wanted.ref,
+  );
+});
+
+test('an empty argument counts as none, and a file may have a quotation mark in its name', async () => {
+  const file = '/home/dev/shop/5"disk.ts';
+  const store = claudeStore(1, ['Read it', claudeCall('c', 'Read', { file_path: file })]);
+  const scope = await scopeOf(store, claudeStore(2, ['Other']));
+  expect(readThread(scope, { ref: store.ref, around: '', cursor: '', page: 1 })).toContain('[1] user');
+  expect(findThread(scope, { file, agent: '' })).toMatch(new RegExp(`^1 session[^]*${store.ref}`));
+  expect(() => findThread(scope, { file: 'a" is:gone' })).toThrow('quotation mark');
+});

@@ -1,5 +1,6 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { History, Hit } from '../../history/history.ts';
+import { filterText } from '../../search/query/parse.ts';
 import type { Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
 import { counted } from '../../session/labels.ts';
@@ -16,15 +17,13 @@ export interface FindRequest extends Partial<Record<(typeof FILTERS)[number], st
 
 const LIMIT = 8;
 const NEARBY = 150;
-/** Some hits are left out once their text has been read. */
-const SPARE_HITS = 5;
+/** Some hits are left out once their text has been read, such as every earlier search for the same words. */
+const SPARE_HITS = 100;
 
 function queryOf(request: FindRequest): string {
   const filters = FILTERS.flatMap((name) => {
     const value = request[name];
-    if (value && /["”]/.test(value))
-      throw new RethreadError('usage', `"${name}" cannot hold a quotation mark.`);
-    return value ? [`${name}:"${value}"`] : [];
+    return value ? [filterText(name, value)] : [];
   });
   return [...filters, request.query ?? ''].join(' ');
 }

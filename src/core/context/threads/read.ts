@@ -40,7 +40,10 @@ function parseCursor(cursor: string): Start {
   return { at: Number(at), offset: Number(offset), isWhole: Boolean(whole), allBranches: Boolean(branches) };
 }
 
-function startOf({ around, page, cursor }: ReadRequest, open: (allBranches: boolean) => Transcript): Start {
+function startOf(request: ReadRequest, open: (allBranches: boolean) => Transcript): Start {
+  const { page, cursor } = request;
+  // Some models fill in every argument, and leave those that they do not mean empty.
+  const around = request.around === '' ? undefined : request.around;
   // A model that goes on reading tends to repeat its other arguments, so the cursor wins.
   if (cursor) return parseCursor(cursor);
   if (around !== undefined && page !== undefined)

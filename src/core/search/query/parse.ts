@@ -84,6 +84,13 @@ function asCommand(words: readonly Word[]): Query['asCommand'] {
   return { pair: pair.map(({ text }) => text).join(' '), terms: termsOf(words) };
 }
 
+/** A filter as it is typed. The language has no escapes, so a value with a quotation mark stands bare. */
+export function filterText(name: FilterName | 'after' | 'before', value: string): string {
+  if (!/["”]/.test(value)) return `${name}:"${value}"`;
+  if (!/^["“]|^\/\/|\s/.test(value)) return `${name}:${value}`;
+  throw new RethreadError('usage', `A ${name}: filter cannot hold the quotation mark in ${value}.`);
+}
+
 /** Anything that is not a filter, a quoted phrase or a `-word` is text. */
 export function parseQuery(input: string, now = new Date()): Query {
   if (input.length > QUERY_LIMIT)
