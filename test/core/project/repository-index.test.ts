@@ -104,3 +104,11 @@ test('the map ranks by use in code of the same language, and keeps to any budget
   for (let budget = 1; budget < 60; budget += 1)
     expect(drawMap(files(), new Map(), budget).tokens).toBeLessThanOrEqual(budget);
 });
+
+test('a home folder that is a repository gives only the files that it tracks', async () => {
+  const home = makeRepository(scratchHome(), { '.profile': '' });
+  writeFiles(home, { 'client/plans.py': 'def merger(): pass', 'scratch/a.txt': '' });
+  const env = cleanEnv(home, WITH_GIT);
+  await refreshRepository(`${home}/scratch`, env);
+  expect(indexedFiles(home, env).map(({ path }) => path)).toEqual(['.profile']);
+});

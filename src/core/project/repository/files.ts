@@ -41,15 +41,8 @@ async function borrowedRepository(folder: string, env: Env): Promise<string[]> {
 /** What git tracks or would add, relative to the worktree and with `/`. Some may have been deleted since. */
 export async function listFiles(worktree: string, env: Env): Promise<Set<string>> {
   const place = fs.existsSync(path.join(worktree, '.git')) ? [] : await borrowedRepository(worktree, env);
-  const listed = await git(
-    worktree,
-    env,
-    ...place,
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-  );
+  // A repository of dotfiles would add everything that the user has.
+  const untracked = isWithin(findPlaces(env).home, worktree) ? [] : ['--others', '--exclude-standard'];
+  const listed = await git(worktree, env, ...place, 'ls-files', '-z', '--cached', ...untracked);
   return new Set(listed.split('\0').filter(Boolean));
 }
