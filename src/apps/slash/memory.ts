@@ -1,11 +1,9 @@
 import { RethreadError } from '../../core/base/errors.ts';
-import type { Note } from '../../core/project/memory.ts';
+import { type Note, originOf } from '../../core/project/memory.ts';
 import type { Command, Host } from './host.ts';
 
-function noteLines({ id, text, ref, messageId }: Note): string {
-  const link = ref ? `\n(from ${ref}, message ${messageId})` : '';
-  return `${String(id).padStart(3)}  ${(text + link).replaceAll('\n', '\n     ')}`;
-}
+const noteLines = (note: Note) =>
+  `${String(note.id).padStart(3)}  ${[...note.text.split('\n'), ...originOf(note)].join('\n     ')}`;
 
 async function list(host: Host): Promise<void> {
   const notes = await host.client.call('memory.list', { cwd: host.view.cwd });
@@ -64,9 +62,11 @@ export const MEMORY_COMMANDS: readonly Command[] = [
     name: 'memory remove',
     hint: 'NUMBER',
     description: 'Remove a note',
-    run: changing('Removed', ({ client, view: { cwd } }, rest) =>
-      client.call('memory.remove', { cwd, note: numbered(rest).note }),
-    ),
+    run: changing('Removed', ({ client, view: { cwd } }, rest) => {
+      const { note, text } = numbered(rest);
+      if (text) throw new RethreadError('usage', '/memory remove takes the number of one note.');
+      return client.call('memory.remove', { cwd, note });
+    }),
   },
   { name: 'memory save', description: 'Save a message of this chat as a note', run: changing('Saved', save) },
 ];

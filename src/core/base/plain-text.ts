@@ -6,6 +6,10 @@ const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 export const plain = (text: string): string =>
   text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
 
+/** For text that the user approves: `plain` would hide whatever stands inside an escape sequence. */
+export const spelledOut = (text: string): string =>
+  text.replace(CONTROL, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`).toWellFormed();
+
 /** Control characters that JSON leaves alone are escaped too, so that it is safe on a terminal. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);

@@ -1,7 +1,7 @@
 import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
-import { Memory, type Note } from '../project/memory.ts';
+import { Memory, type Note, originOf } from '../project/memory.ts';
 import { type Project, projectOf } from '../project/project.ts';
 import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
 import { wrapContext } from '../session/attached-context.ts';
@@ -50,8 +50,8 @@ interface Candidate extends Pick<PackItem, 'id' | 'kind' | 'label' | 'isOn'> {
   readonly ifEmpty?: string;
 }
 
-const noteLine = ({ text, ref, messageId }: Note) =>
-  `- ${maskSecrets(text).replaceAll('\n', '\n  ')}${ref ? ` (from ${ref}, message ${messageId})` : ''}`;
+const noteLine = (note: Note) =>
+  ['-', maskSecrets(note.text).replaceAll('\n', '\n  '), ...originOf(note)].join(' ');
 
 /** A standing item that cannot be read says so, and does not stop every prompt of the project. */
 async function itemOf({ read, ifEmpty = 'It is empty.', ...item }: Candidate): Promise<PackItem> {

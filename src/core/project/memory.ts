@@ -13,12 +13,17 @@ export interface Note {
   readonly updatedAt: string;
 }
 
+/** The way back to the message that a note was saved from, if it was. */
+export const originOf = ({ ref, messageId }: Note): string[] =>
+  ref ? [`(from ${ref}, message ${messageId})`] : [];
+
 const COLUMNS = 'id, text, ref, message AS messageId, updated_at AS updatedAt';
 
 function checked(text: string): string {
-  if (!text.trim()) throw new RethreadError('usage', 'A note needs some text.');
   // SQLite would end the text at a NUL.
-  return text.trim().replaceAll('\0', '').toWellFormed();
+  const kept = text.replaceAll('\0', '').trim().toWellFormed();
+  if (!kept) throw new RethreadError('usage', 'A note needs some text.');
+  return kept;
 }
 
 /** A project's notes. They are in the library, so every worktree has the same. */

@@ -6,6 +6,7 @@ import { styleFor } from '../../../src/apps/terminal/style.ts';
 import { widthOf } from '../../../src/apps/terminal/text.ts';
 import { draftView, draftWith, editDraft } from '../../../src/apps/tui/chat/draft.ts';
 import { markdownLines } from '../../../src/apps/tui/chat/markdown.ts';
+import { transcriptOf } from '../../../src/apps/tui/chat/transcript.ts';
 import { Viewport } from '../../../src/apps/tui/chat/viewport.ts';
 
 const UNSTYLED = styleFor({}, {});
@@ -105,4 +106,17 @@ test("Rethread's commands complete beside the agent's, which a second slash reac
   await expect(commandFor('/memory forget 1', SHARED_COMMANDS)({})).rejects.toThrow(
     'does not take "forget 1"',
   );
+});
+
+test('a permission request hides nothing inside an escape sequence', () => {
+  const command = 'echo \x1b]0;x; rm notes.md; echo \x07';
+  const request = { type: 'permission', title: command, detail: command, diff: `+${command}\r\n+end` };
+  const chat = { length: 0, view: { requests: [request] } };
+  const shown = String.raw`echo \u{1b}]0;x; rm notes.md; echo \u{7}`;
+  const lines = transcriptOf(chat, undefined, { width: 80, style: UNSTYLED }).linesOf(0);
+  expect(lines).toEqual(['', shown, shown, `+${shown}`, '+end']);
+});
+
+test('/memory remove does not take the first of several numbers', async () => {
+  await expect(commandFor('/memory remove 1 2', SHARED_COMMANDS)({ view: {} })).rejects.toThrow('one note');
 });

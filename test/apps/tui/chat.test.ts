@@ -219,3 +219,11 @@ test('it says why it cannot start, and when the server goes', SLOW, async () => 
   expect(await chat.exitCode()).toBe(1);
   expect(chat.screen()).toContain('The server has stopped.');
 });
+
+test('/attach takes a path from the home folder, or from the chat’s', SLOW, async () => {
+  const chat = await chatsIn({}, { 'notes.txt': 'Prices are cents' }).open('--agent', 'scripted');
+  chat.enter('/attach ~/notes.txt');
+  expect(await chat.waitFor('Attached:')).toMatch(/Attached: \/[^~]*\/notes\.txt/);
+  chat.enter('/attach readme.md');
+  await chat.waitFor('notes.txt, readme.md');
+});

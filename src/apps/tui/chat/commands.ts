@@ -1,5 +1,7 @@
 // The shared commands, and those that stand in for controls of the web composer.
+import { homedir } from 'node:os';
 import { RethreadError } from '../../../core/base/errors.ts';
+import { expandHome } from '../../../core/base/places.ts';
 import type { Client } from '../../client/client.ts';
 import { SHARED_COMMANDS } from '../../slash/commands.ts';
 import type { Command, Host } from '../../slash/host.ts';
@@ -41,7 +43,11 @@ export const TERMINAL_COMMANDS: readonly Command<TerminalHost>[] = [
     name: 'attach',
     hint: 'PATH',
     description: 'Send a file with the next message',
-    run: ({ client, id }, path) => client.call('chat.attach', { id, path: path || '.' }),
+    run: ({ client, id }, path) =>
+      client.call('chat.attach', {
+        id,
+        path: path.startsWith('~/') ? expandHome(path, homedir()) : path || '.',
+      }),
   },
   { name: 'quit', description: 'Leave. A run goes on in the server', run: (host) => host.leave() },
 ];

@@ -1,4 +1,5 @@
 // What the chat asks in dialogs: for the agent, and about what the next message carries.
+import { spelledOut } from '../../../core/base/plain-text.ts';
 import { renderPack } from '../../../core/context/pack.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
 import { switchContextItem, tokensOf } from '../../slash/context.ts';
@@ -42,7 +43,8 @@ async function askField(asker: Asker, question: string, field: Field) {
 export async function askRequest(asker: Asker, agentLabel: string, request: Request): Promise<Answer> {
   if (request.type === 'permission')
     return (
-      (await choose(asker, `${agentLabel} asks permission`, request.options, [request.title]))?.value ?? null
+      (await choose(asker, `${agentLabel} asks permission`, request.options, [spelledOut(request.title)]))
+        ?.value ?? null
     );
   const values: [string, string | number | boolean | string[]][] = [];
   for (const field of request.fields) {

@@ -1,3 +1,4 @@
+import { spelledOut } from '../../../core/base/plain-text.ts';
 import type { Message } from '../../../core/session/model.ts';
 import type { ChatView } from '../../../live/chat/model.ts';
 import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
@@ -71,9 +72,11 @@ function lastBlock({ view, length }: FollowedChat, output: Output | undefined, l
     const paintOf = (line: string) => ({ '+': style.good, '-': style.bad })[line[0] ?? ''];
     return [
       '',
-      ...textLines(request.title, width, style.bold),
-      ...(request.detail ? textLines(request.detail, width) : []),
-      ...(request.diff?.trimEnd().split('\n') ?? []).flatMap((line) => textLines(line, width, paintOf(line))),
+      ...textLines(spelledOut(request.title), width, style.bold),
+      ...(request.detail ? textLines(spelledOut(request.detail), width) : []),
+      ...(request.diff?.trimEnd().split(/\r?\n/) ?? []).flatMap((line) =>
+        textLines(spelledOut(line), width, paintOf(line)),
+      ),
     ];
   }
   if (output) return ['', ...textLines(output.title, width, style.bold), ...textLines(output.text, width)];
