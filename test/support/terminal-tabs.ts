@@ -42,7 +42,7 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
 });
 `;
 
-export const SHELL_ENV = (home) => ({ SHELL: '/bin/sh', PS1: '$ ', PATH: `${home}/bin:/usr/bin:/bin` });
+const SHELL_ENV = (home) => ({ SHELL: '/bin/sh', PS1: '$ ', PATH: `${home}/bin:/usr/bin:/bin` });
 
 /** A home with a project and that agent. `runs` gives how the agent was started. */
 export function terminalHome(files = {}) {

@@ -1,4 +1,4 @@
-import { FileClock, Pencil, Plus, Trash2, X } from 'lucide-react';
+import { Plus, X } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { shownTabs } from '../../../live/workspace/model.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
@@ -6,14 +6,12 @@ import { runCommand, useCommand, useKeyLabels } from '../commands/commands.ts';
 import { Button } from '../components/button.tsx';
 import { ContextMenu } from '../components/menu.tsx';
 import { attempt } from '../components/toast.tsx';
-import { outgoingEntries } from '../history/actions.ts';
-import { deleteSessions } from '../history/organise.tsx';
-import { viewSession } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
-import { arrangingEntries, isDraggingTab, showTab, TAB_DRAG_TYPE } from './arranging.tsx';
+import { isDraggingTab, showTab, TAB_DRAG_TYPE } from './arranging.tsx';
 import { NewTabMenu } from './new-tab.tsx';
-import { KIND_ICONS, TabMark } from './state-mark.tsx';
-import { closeTab, convertTab, renameTab } from './tab-actions.tsx';
+import { TabMark } from './state-mark.tsx';
+import { closeTab, renameTab } from './tab-actions.tsx';
+import { useTabMenu } from './tab-menu.tsx';
 import { useWorkbench } from './workbench.ts';
 
 function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: () => void }) {
@@ -38,12 +36,18 @@ function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: 
   );
 }
 
-function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive: boolean }) {
-  const workbench = useWorkbench();
-  const { formerRef } = tab;
+interface TabProps {
+  readonly tab: TabView;
+  readonly isActive: boolean;
+  readonly isShown: boolean;
+  readonly isRenaming: boolean;
+  readonly setIsRenaming: (isRenaming: boolean) => void;
+  /** A menu may follow. */
+  readonly onPoint: () => void;
+}
+
+function TabButton({ tab, isActive, isShown, isRenaming, setIsRenaming, onPoint }: TabProps) {
   const element = useRef<HTMLDivElement>(null);
-  const [isRenaming, setIsRenaming] = useState(false);
-  const labelOf = useKeyLabels();
   const close = () => attempt(() => closeTab(tab));
   useCommand('renameTab', () => setIsRenaming(true), isActive);
   useCommand('closeTab', close, isActive);
@@ -55,17 +59,19 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
     return () => observer.disconnect();
   }, [isActive]);
 
-  const target = (
+  return (
     <div
       ref={element}
       className="tab"
       role="tab"
       aria-selected={isActive}
       tabIndex={isActive ? 0 : -1}
-      data-shown={shownTabs(workbench.workspace).includes(tab.id)}
+      data-shown={isShown}
       title={tab.label}
       draggable={!isRenaming}
       onClick={() => attempt(() => showTab(tab.id))}
+      onContextMenu={onPoint}
+      onTouchStart={onPoint}
       onDoubleClick={() => setIsRenaming(true)}
       onAuxClick={(event) => event.button === 1 && close()}
       onKeyDown={(event) => {
@@ -85,41 +91,6 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
         attempt(() => api.call('tab.move', { id: dataTransfer.getData(TAB_DRAG_TYPE), before }));
       }}
       data-tab={tab.id}
-    />
-  );
-  return (
-    <ContextMenu
-      target={target}
-      entries={[
-        // After the menu has handed the focus back.
-        {
-          label: 'Rename',
-          icon: Pencil,
-          hint: labelOf('renameTab'),
-          run: () => setTimeout(() => setIsRenaming(true), 50),
-        },
-        ...arrangingEntries(workbench, tab),
-        (!!tab.ref || !!formerRef) && 'separator',
-        !!tab.ref &&
-          (tab.kind === 'chat'
-            ? { label: 'Carry on in a terminal', icon: KIND_ICONS.terminal, run: () => convertTab(tab) }
-            : { label: 'Carry on in a chat', icon: KIND_ICONS.chat, run: () => convertTab(tab) }),
-        !!formerRef && {
-          label: 'View the earlier session',
-          icon: FileClock,
-          run: () => viewSession(formerRef),
-        },
-        ...(tab.ref ? outgoingEntries(tab.ref) : []),
-        'separator',
-        { label: 'Close tab', icon: X, hint: labelOf('closeTab'), run: close },
-        // A tab without a session has nothing else to delete.
-        {
-          label: 'Delete…',
-          icon: Trash2,
-          isDangerous: true,
-          run: () => (tab.ref ? deleteSessions([tab.ref]) : close()),
-        },
-      ]}
     >
       <TabMark tab={tab} />
       {isRenaming ? (
@@ -139,7 +110,7 @@ function TabButton({ tab, isActive }: { readonly tab: TabView; readonly isActive
       >
         <X />
       </span>
-    </ContextMenu>
+    </div>
   );
 }
 
@@ -152,7 +123,16 @@ function moveFocus({ key, currentTarget, target }: KeyboardEvent<HTMLElement>): 
 }
 
 export function TabStrip() {
-  const { tabs, activeTab } = useWorkbench().workspace;
+  const { workspace } = useWorkbench();
+  const { tabs, activeTab } = workspace;
+  const shown = shownTabs(workspace);
+  const [renaming, setRenaming] = useState<string>();
+  // One menu serves every tab: fifty of them are slow to make.
+  const [pointed, setPointed] = useState<string>();
+  const entries = useTabMenu(
+    tabs.find(({ id }) => id === pointed),
+    () => setRenaming(pointed),
+  );
   const labelOf = useKeyLabels();
   const step = (by: number) => {
     const tab = tabs.at((tabs.findIndex(({ id }) => id === activeTab) + by) % tabs.length);
@@ -163,17 +143,30 @@ export function TabStrip() {
   return (
     <div className="tab-strip">
       {tabs.length > 0 && (
-        <div
-          className="tabs"
-          role="tablist"
-          aria-label="Open sessions"
-          onKeyDown={moveFocus}
-          onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
+        <ContextMenu
+          entries={entries}
+          target={
+            <div
+              className="tabs"
+              role="tablist"
+              aria-label="Open sessions"
+              onKeyDown={moveFocus}
+              onWheel={(event) => event.currentTarget.scrollBy(event.deltaY, 0)}
+            />
+          }
         >
           {tabs.map((tab) => (
-            <TabButton key={tab.id} tab={tab} isActive={tab.id === activeTab} />
+            <TabButton
+              key={tab.id}
+              tab={tab}
+              isActive={tab.id === activeTab}
+              isShown={shown.includes(tab.id)}
+              isRenaming={tab.id === renaming}
+              setIsRenaming={(isOn) => setRenaming(isOn ? tab.id : undefined)}
+              onPoint={() => setPointed(tab.id)}
+            />
           ))}
-        </div>
+        </ContextMenu>
       )}
       <Button
         className="new-tab"
