@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { BIN, cleanEnv } from '../../support/cli.ts';
 import { cellAt, pickerHome, selects } from '../../support/picker.ts';
+import { writeFiles } from '../../support/scratch.ts';
 import { KEYS, openTerminal } from '../../support/terminal.ts';
 
 const two = (session) => [
@@ -15,6 +16,8 @@ test.each([
   ['SIGTERM', (picker) => process.kill(Number(/pid (\d+)/.exec(picker.output())[1]), 'SIGTERM'), 143],
 ])('%s leaves the terminal as it was', async (_name, end, code) => {
   const { home } = pickerHome(two);
+  // A first run ends with a note of its own.
+  writeFiles(home, { '.config/rethread/service-offered': '' });
   const script = `before=$(stty -g); sh -c 'echo pid $$; exec "$@"' - "$@"; echo "exit $?"; [ "$before" = "$(stty -g)" ] && echo same`;
   const picker = openTerminal(['/bin/sh', '-c', script, '-', process.execPath, BIN], {
     env: cleanEnv(home, { PATH: '/usr/bin:/bin' }),
