@@ -14,6 +14,19 @@ export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: str
 
 const isBlank = (part: Part) => (part.type === 'text' || part.type === 'reasoning') && !/\S/.test(part.text);
 
+/** Far deeper input would overflow the stack of whatever prints or masks it. */
+const NESTING_LIMIT = 64;
+
+const isDeeper = (value: unknown, levels: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1)));
+
+const withinLimits = (part: Part): Part =>
+  part.type === 'tool' && isDeeper(part.input, NESTING_LIMIT)
+    ? { ...part, input: `(Not shown: nested more than ${NESTING_LIMIT} levels deep.)` }
+    : part;
+
 /** Collects what a reader finds. See `session/entries.ts` for the meaning of each entry. */
 export class EntryWriter {
   readonly entries: Entry[] = [];
@@ -32,7 +45,7 @@ export class EntryWriter {
   /** Returns the message's id. Blank parts are dropped, and a message left with none only links the tree. */
   message(message: NewMessage): string {
     const id = message.id ?? this.#nextId();
-    const filled = message.parts.filter((part) => !isBlank(part));
+    const filled = message.parts.filter((part) => !isBlank(part)).map(withinLimits);
     const parts = message.role === 'user' ? filled.flatMap(splitContext) : filled;
     const { role, time, model, parent, thread, group, order } = message;
     if (parts.length > 0)
