@@ -1,8 +1,9 @@
 import { listProfiles, type Profile } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
-import { type Caller, type Env, findPlaces, isWithin, type Places } from '../base/places.ts';
+import { type Caller, type Env, findPlaces, type Places } from '../base/places.ts';
 import { loadSettings, type Settings } from '../base/settings.ts';
 import { followStorePath } from '../library/location.ts';
+import { liesIn } from '../project/project.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { IndexedChunk } from '../search/index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
@@ -20,7 +21,7 @@ import { Transcript, type TranscriptOptions } from './transcript.ts';
 
 export interface Selection {
   readonly limit?: number;
-  /** Only sessions in this folder or under it. */
+  /** Only sessions of this worktree or plain folder. */
   readonly within?: string;
   readonly where?: (row: SessionRow) => boolean;
 }
@@ -238,9 +239,8 @@ export class History {
 
 function selectRows(rows: readonly SessionRow[], { within, where }: Selection): readonly SessionRow[] {
   if (!within && !where) return rows;
-  return rows.filter(
-    (row) => (!within || (row.cwd !== null && isWithin(row.cwd, within))) && (where?.(row) ?? true),
-  );
+  const isHere = within ? liesIn(within) : () => true;
+  return rows.filter((row) => isHere(row.cwd) && (where?.(row) ?? true));
 }
 
 const listedRows = (rows: readonly SessionRow[], { all, ...selection }: ListOptions) =>

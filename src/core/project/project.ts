@@ -92,3 +92,13 @@ export function belongsTo(project: Project): (folder: string | null) => boolean 
     return answer === true;
   };
 }
+
+/** A test for the folders of sessions. A worktree that lies inside another, as in `.worktrees/`, is not part of it. */
+export function liesIn(worktree: string): (folder: string | null | undefined) => boolean {
+  const real = realPath(worktree);
+  const inner = worktreesOf(projectOf(worktree))
+    .filter((other) => other.path !== real && isWithin(other.path, real))
+    .map((other) => path.join(worktree, path.relative(real, other.path)));
+  return (folder) =>
+    !!folder && isWithin(folder, worktree) && !inner.some((other) => isWithin(folder, other));
+}

@@ -1,9 +1,9 @@
 // The Agent view of the history: the sessions that an agent itself lists.
 import type { Profile } from '../../core/agents/profiles.ts';
-import { isWithin } from '../../core/base/places.ts';
 import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { History, Hit } from '../../core/history/history.ts';
 import { type ListedSession, readAgentList } from '../../core/library/agent-lists.ts';
+import { liesIn } from '../../core/project/project.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Session } from '../../core/session/model.ts';
 import type { AgentNote } from './agent-notes.ts';
@@ -54,7 +54,8 @@ export function agentList(
       title: local.get(row.ref)?.title ?? (asTitle(beforeContext(row.title ?? '')) || 'Untitled'),
     }))
     .sort((a, b) => (b.updatedAt ?? '').localeCompare(a.updatedAt ?? ''));
-  const inFolder = listed.filter(({ cwd }) => !within || (cwd !== undefined && isWithin(cwd, within)));
+  const isHere = within ? liesIn(within) : () => true;
+  const inFolder = listed.filter(({ cwd }) => isHere(cwd));
 
   const refs = new Set(inFolder.map(({ ref }) => ref));
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
