@@ -35,6 +35,7 @@ function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: string):
   const install = profile?.agent ? ` Install it with: ${profile.agent.install}` : '';
   const causes = [
     why?.reason,
+    !name && !tab.isShell && 'This tab has no session and no agent.',
     !agent && !tab.isShell && `${profile ? labelOf(profile) : name} is not installed.${install}`,
     cwd !== tab.cwd && `The folder ${tab.cwd} is gone.`,
   ];

@@ -100,7 +100,9 @@ export class TerminalTab {
   /** The agent is now in this session, or in one that is not known yet. */
   moveTo(ref: string | null): void {
     if (ref === (this.fields.ref ?? this.state.provisional ?? null)) return;
-    this.#leave({ provisional: ref });
+    const { formerRef } = this.fields;
+    // While a fallback is shown, its transcript and offers are those of the session that was lost.
+    this.#leave({ provisional: ref }, this.state.fallback && ref !== formerRef ? formerRef : undefined);
     this.confirm();
   }
 

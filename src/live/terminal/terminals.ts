@@ -36,6 +36,8 @@ export class Terminals {
       const tab = new TerminalTab(this.#services, id);
       this.#tabs.set(id, tab);
       tab.claim();
+      // Its session may have been deleted before it was confirmed, or the settings changed.
+      if (!tab.mayBeKept) tab.removeFiles();
     }
   }
 

@@ -126,9 +126,11 @@ function closed(workspace: Workspace, tab: Tab, at: number): Workspace {
   const tabs = workspace.tabs.toSpliced(at, 1);
   const neighbour = (tabs[at] ?? tabs.at(-1))?.id ?? null;
   // The rest of its state refers to files that go with it.
-  const { cwd, project, provisional, kind, chosen, fork, local, startsOver, workingTitle } = tab.state ?? {};
+  const { cwd, project, provisional, awaitsFormer, intent } = tab.state ?? {};
+  const terminal = { cwd, project, provisional, awaitsFormer, intent };
+  const { kind, chosen, fork, local, startsOver, workingTitle } = tab.state ?? {};
   const chat = { kind, chosen, fork, local, startsOver, workingTitle };
-  const kept = { ...tab, state: withoutNulls({ cwd, project, provisional, ...chat }) };
+  const kept = { ...tab, state: withoutNulls({ ...terminal, ...chat }) };
   return {
     ...rest,
     tabs,

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { cliIn } from '../../support/cli.ts';
+import { SETTINGS } from '../../support/history.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
-import { PATIENCE, startTerminals } from '../../support/terminal-tabs.ts';
+import { PATIENCE, startTerminals, viewTerminal } from '../../support/terminal-tabs.ts';
 
 const because = (text) => ({
   notice: { reason: expect.stringMatching(text) },
@@ -42,6 +43,46 @@ test('a rejected id gives a fresh session with what the agent said, and the next
   const [back] = await bench.restart([terminal], { meanwhile: () => remove('refuses') });
   await back.call('start');
   await back.say('again', 'remembers: alpha,again.');
+});
+
+test('a tab that fell back is reopened in its old session', async () => {
+  const { bench, terminal, ref, remove } = await restoredAfter(({ write }) => write({ refuses: '--resume' }));
+  await terminal.until({ phase: 'live', formerRef: ref });
+  await bench.client.call('tab.close', { id: terminal.id, stop: true });
+  remove('refuses');
+  await bench.client.call('tab.reopen', { worktree: bench.cwd });
+  const back = await viewTerminal(bench.client, terminal.id, bench.cwd);
+  await back.call('start');
+  await back.shows('ready');
+  await back.say('again', 'remembers: ');
+  expect(back.text()).toContain('remembers: alpha,again.');
+});
+
+test('the lost session stays one click away after /clear in the fresh one', async () => {
+  const { terminal, ref } = await restoredAfter(({ write }) => write({ refuses: '--resume' }));
+  await terminal.until({ phase: 'live', formerRef: ref });
+  await terminal.say('beta', 'remembers: beta.');
+  const fresh = await terminal.bound();
+  await terminal.say('/clear', 'cleared');
+  await terminal.say('gamma', 'remembers: gamma.');
+  await terminal.bound(fresh);
+  expect(terminal.tab).toMatchObject({ formerRef: ref, fallback: expect.stringContaining('would not open') });
+});
+
+test('a terminal with neither a session nor an agent says so', async () => {
+  const terminal = await (await startTerminals()).open({ kind: 'terminal' });
+  await terminal.until(because(/no session and no agent.*a shell/));
+});
+
+test('a saved screen that may no longer be kept goes when the server starts', async () => {
+  const bench = await startTerminals();
+  const { id } = await bench.openAgent();
+  const file = path.join(bench.home, '.local/share/rethread/terminals', id, 'screen.json');
+  await bench.server.stop();
+  expect(fs.existsSync(file)).toBe(true);
+  bench.write({ [SETTINGS]: { session: { autoSave: false } } });
+  await (await bench.server.connect()).call('server.status');
+  expect(fs.existsSync(file)).toBe(false);
 });
 
 test('an agent that rejects only the added arguments keeps its session', async () => {
