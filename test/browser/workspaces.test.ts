@@ -108,6 +108,31 @@ test('each worktree has its own tabs and counts, a floating tab stays behind, an
   expect(await page.getByLabel('Only this folder ~/blog').isChecked()).toBe(true);
 });
 
+test('in a narrow window, a waiting tab that is out of sight flags the button that leads to it', async () => {
+  const place = terminalHome({ 'notes/todo.md': '' });
+  const { page } = await openWorkbench(place);
+  await page.setViewportSize({ width: 360, height: 720 });
+  const flagged = page.locator('.flagged[aria-description="1 waiting for you"]');
+  await openFromMenu(page, 'Claude Code in a terminal');
+  await enter(page, '/status waiting');
+  await page.getByRole('img', { name: 'waiting for you' }).first().waitFor();
+  expect(await flagged.count()).toBe(0);
+  await openFromMenu(page, 'Shell');
+  await flagged.click();
+  await page.getByRole('option', { name: 'waiting for you' }).click();
+  await expectLayout(page, { active: 'Claude Code' });
+
+  await page.locator('.sidebar-toggle button').click();
+  await page.getByRole('button', { name: 'Add a project' }).click();
+  await page.getByRole('textbox', { name: 'Folder' }).fill('~/notes');
+  await page.keyboard.press('Enter');
+  await flagged.waitFor();
+  await checkScreen(page, 'waiting-elsewhere');
+  await page.setViewportSize({ width: 360, height: 720 });
+  await flagged.click();
+  await worktreeRow(page, 'project').getByTitle('1 waiting').waitFor();
+});
+
 test('fifty tabs come back with only the shown one started', async () => {
   const bench = await startTerminals();
   const { home, cwd, server, client, runs } = bench;

@@ -1,4 +1,5 @@
 import { Clock, Command, ListTree, type LucideIcon, PanelLeft, Settings } from 'lucide-react';
+import { shownTabs } from '../../../live/workspace/model.ts';
 import {
   type CommandName,
   COMMANDS,
@@ -14,7 +15,7 @@ import { api } from '../server/connection.ts';
 import { showSettings } from '../settings/settings-dialog.tsx';
 import { showSessionMenu } from './session-menu.tsx';
 import { openTab } from './tab-actions.tsx';
-import { useWorkbench } from './workbench.ts';
+import { useWorkbench, waitingElsewhere } from './workbench.ts';
 
 const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
   ['sessionMenu', ListTree],
@@ -27,6 +28,9 @@ function isDark(): boolean {
   const { theme } = document.documentElement.dataset;
   return theme === 'system' ? matchMedia('(prefers-color-scheme: dark)').matches : theme === 'dark';
 }
+
+const flag = (waiting: number) =>
+  waiting > 0 && { className: 'flagged', 'aria-description': `${waiting} waiting for you` };
 
 /** The commands of the whole window, and their buttons. */
 export function Toolbar() {
@@ -44,6 +48,9 @@ export function Toolbar() {
   );
   useCommand('sessionMenu', () => showSessionMenu(workspace));
   useCommand('toggleTheme', () => api.call('preferences.set', { theme: isDark() ? 'light' : 'dark' }));
+  // The strip may have scrolled it out of sight.
+  const shown = shownTabs(workspace);
+  const waiting = workspace.tabs.filter(({ id, activity }) => activity === 'waiting' && !shown.includes(id));
   return (
     <div className="toolbar">
       {BUTTONS.map(([name, icon]) => (
@@ -53,6 +60,7 @@ export function Toolbar() {
           label={COMMANDS[name].title}
           hint={labelOf(name)}
           onClick={() => runCommand(name)}
+          {...(name === 'sessionMenu' && flag(waiting.length))}
         />
       ))}
     </div>
@@ -67,6 +75,7 @@ export function SidebarToggle() {
         icon={PanelLeft}
         label={COMMANDS.toggleSidebar.title}
         hint={hint}
+        {...flag(waitingElsewhere.use())}
         onClick={() => runCommand('toggleSidebar')}
       />
     </div>

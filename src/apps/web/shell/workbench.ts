@@ -23,6 +23,9 @@ export function useWorkbench(): Workbench {
 /** The worktree whose tabs this window shows. The server says where it starts. */
 export const shownWorktree = new Store('');
 
+/** How many tabs of the other worktrees are waiting for the user. */
+export const waitingElsewhere = new Store(0);
+
 export interface PaneProps {
   readonly tab: TabView;
   /** It has the keyboard. */

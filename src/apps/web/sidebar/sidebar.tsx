@@ -7,7 +7,7 @@ import { ContextMenu } from '../components/menu.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
-import { shownWorktree, useWorkbench } from '../shell/workbench.ts';
+import { shownWorktree, useWorkbench, waitingElsewhere } from '../shell/workbench.ts';
 import { addProject, nameGroup, pickWorktree } from './actions.ts';
 import { Counts, ProjectRows } from './project-rows.tsx';
 
@@ -36,6 +36,10 @@ export function Sidebar() {
     setIsOver(false);
     attempt(() => api.call('projects.select', { worktree: shown }));
   }, [shown]);
+  useEffect(() => {
+    const others = projects?.flatMap(({ worktrees }) => worktrees).filter(({ path }) => path !== shown) ?? [];
+    waitingElsewhere.value = others.reduce((sum, { waiting }) => sum + waiting, 0);
+  }, [projects, shown]);
   useEffect(() => {
     const onFocus = () => setVisit(Date.now());
     addEventListener('focus', onFocus);
