@@ -3,6 +3,9 @@ import { defineConfig } from 'vitest/config';
 // Each of these files keeps a small machine busy, so they take turns.
 const SLOW = { fileParallelism: false, testTimeout: 300_000, hookTimeout: 120_000 };
 
+// Real agents and editors now and then drop a key or stall while they start.
+const THIRD_PARTY = { ...SLOW, retry: 1 };
+
 export default defineConfig({
   test: {
     globalSetup: 'test/support/bundle-first.ts',
@@ -16,12 +19,12 @@ export default defineConfig({
           expect: { poll: { timeout: 30_000 } },
         },
       },
-      { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...SLOW } },
+      { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...THIRD_PARTY } },
       {
         test: {
           name: 'vscode',
           include: ['test/vscode/*.test.ts'],
-          ...SLOW,
+          ...THIRD_PARTY,
           expect: { poll: { timeout: 120_000 } },
         },
       },
