@@ -63,6 +63,8 @@ test.each(Object.keys(SETUPS))(
     const [{ ref }] = sessions;
 
     const terminal = sandbox.terminal(['rethread', 'resume', ref], sandbox.home);
+    // Gemini takes input before it draws the earlier turns, which then replace what is on the screen.
+    if (name === 'gemini') await terminal.waitFor(FIRST.reply, 90_000);
     expectRemembered(await sandbox.converse(name, terminal, NEXT.prompt, NEXT.reply));
 
     // The new turn joins the same session, which is read while the agent still has it open.
