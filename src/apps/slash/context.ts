@@ -16,6 +16,3 @@ export async function switchContextItem(
   else if (kind === 'file') await client.call('chat.detach', { id, attachment: item });
   else await client.call('chat.switchPackItem', { id, item, isOn });
 }
-
-export const tokensOf = (items: readonly PackItem[]): number =>
-  items.reduce((sum, { isOn, tokens }) => sum + (isOn ? tokens : 0), 0);

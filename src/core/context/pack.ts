@@ -11,6 +11,7 @@ import { choicesOf, SESSION_ITEM } from './choices.ts';
 import { safeTitle } from './quoting.ts';
 import { digestOf, suggestSessions } from './related.ts';
 import { repositoryMap } from './repository-map.ts';
+import { tokensOf } from './tokens.ts';
 
 export interface PackItem {
   /** `memory`, `map`, `session:REF`, `file:PATH` or `message:REF#ID`. */
@@ -129,7 +130,7 @@ export async function contextPack(
   ];
   const distinct = [...new Map(candidates.map((candidate) => [candidate.id, candidate])).values()];
   const items = await Promise.all(distinct.filter(({ isOn }) => isOn || !options.onlyOn).map(itemOf));
-  return { project, items, tokens: items.reduce((sum, item) => sum + (item.isOn ? item.tokens : 0), 0) };
+  return { project, items, tokens: tokensOf(items) };
 }
 
 /** Exactly what goes before the prompt, in blocks that transcripts fold. Empty if nothing is on. */

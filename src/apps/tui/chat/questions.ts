@@ -1,8 +1,9 @@
-// What the chat asks in dialogs: for the agent, and about what the next message carries.
 import { spelledOut } from '../../../core/base/plain-text.ts';
 import { renderPack } from '../../../core/context/pack.ts';
+// What the chat asks in dialogs: for the agent, and about what the next message carries.
+import { tokensOf } from '../../../core/context/tokens.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
-import { switchContextItem, tokensOf } from '../../slash/context.ts';
+import { switchContextItem } from '../../slash/context.ts';
 import { about, chooseAttachment } from '../commands/attach.ts';
 import { type Asker, choose, chooseMany, enter, tick } from '../commands/context.ts';
 import type { FollowedChat } from './followed-chat.ts';

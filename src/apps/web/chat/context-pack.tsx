@@ -1,9 +1,10 @@
-// What goes with the next message. What is shown here is what is sent.
 import { Layers } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { ContextPack, PackItem } from '../../../core/context/pack.ts';
+// What goes with the next message. What is shown here is what is sent.
+import { tokensOf } from '../../../core/context/tokens.ts';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
-import { switchContextItem, tokensOf } from '../../slash/context.ts';
+import { switchContextItem } from '../../slash/context.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { attempt } from '../components/toast.tsx';
