@@ -8,7 +8,8 @@ import { RethreadError } from '../../core/base/errors.ts';
 import { createPrivateFolder, isWithin, PRIVATE_FILE } from '../../core/base/places.ts';
 import type { LoggedTurn, SentFile } from '../../core/library/chat-log.ts';
 import type { Part } from '../../core/session/model.ts';
-import type { Attachment, ChangedFile } from './model.ts';
+import { maskSecrets } from '../../core/session/secrets/mask.ts';
+import { type Attachment, attachmentLabel, type ChangedFile } from './model.ts';
 
 const MEGABYTE = 1024 * 1024;
 const LIMITS = { image: 10 * MEGABYTE, text: MEGABYTE };
@@ -27,13 +28,17 @@ function checkSize(name: string, size: number): void {
   if (size > limit) throw new RethreadError('usage', `${name} is over the limit of ${limit / MEGABYTE} MB.`);
 }
 
-function partOf(name: string, content: Buffer): Part {
+/** What is sent. Its label tells the user, and the agent, if that is not all of the file. */
+function sendable(name: string, content: Buffer): { part: Part; isMasked?: boolean } {
   checkSize(name, content.length);
   const mediaType = imageTypeOf(name);
-  if (mediaType) return { type: 'image', mediaType, data: content.toString('base64') };
+  if (mediaType) return { part: { type: 'image', mediaType, data: content.toString('base64') } };
   if (!isUtf8(content) || content.includes(0))
     throw new RethreadError('usage', `${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);
-  return contextPart(name, content.toString());
+  const original = content.toString();
+  const text = maskSecrets(original);
+  const isMasked = text !== original;
+  return { part: contextPart(attachmentLabel({ name: maskSecrets(name), isMasked }), text), isMasked };
 }
 
 function readFile(file: string): Buffer {
@@ -56,13 +61,13 @@ export class Outbox {
     const file = path.resolve(cwd, given);
     const name = isWithin(file, cwd) ? path.relative(cwd, file) : file;
     const content = readFile(file);
-    partOf(name, content);
-    return { id: randomUUID(), name, size: content.length, path: file };
+    const { isMasked } = sendable(name, content);
+    return { id: randomUUID(), name, size: content.length, path: file, isMasked };
   }
 
   addUpload(name: string, content: Buffer): Attachment {
-    partOf(name, content);
-    const attachment = { id: randomUUID(), name, size: content.length };
+    const { isMasked } = sendable(name, content);
+    const attachment = { id: randomUUID(), name, size: content.length, isMasked };
     createPrivateFolder(this.#folder);
     fs.writeFileSync(this.#held(attachment), content, { mode: PRIVATE_FILE });
     return attachment;
@@ -72,12 +77,13 @@ export class Outbox {
     return path.join(this.#folder, path.basename(id));
   }
 
+  /** A file's digest is of the file itself, so that a change to a secret counts as a change. */
   read(attachments: readonly Attachment[]): { parts: Part[]; files: SentFile[] } {
     const files: SentFile[] = [];
     const parts = attachments.map((attachment) => {
       const content = attachment.path ? readFile(attachment.path) : fs.readFileSync(this.#held(attachment));
       if (attachment.path) files.push({ path: attachment.path, digest: hash('sha256', content) });
-      return partOf(attachment.name, content);
+      return sendable(attachment.name, content).part;
     });
     return { parts, files };
   }

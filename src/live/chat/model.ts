@@ -69,7 +69,12 @@ export interface Attachment {
   readonly size: number;
   /** Absent for one that was pasted or uploaded. */
   readonly path?: string;
+  /** It had secrets when it was attached. */
+  readonly isMasked?: boolean;
 }
+
+export const attachmentLabel = ({ name, isMasked }: Pick<Attachment, 'name' | 'isMasked'>): string =>
+  isMasked ? `${name} (secrets masked)` : name;
 
 export interface ChangedFile {
   readonly path: string;

@@ -1,6 +1,6 @@
 // Everything under the transcript: what needs attention, the draft, its completions and the status line.
 import { counted, folderName } from '../../../core/session/labels.ts';
-import { type ChatView, isBusy, type SlashCommand } from '../../../live/chat/model.ts';
+import { attachmentLabel, type ChatView, isBusy, type SlashCommand } from '../../../live/chat/model.ts';
 import type { Style } from '../../terminal/style.ts';
 import type { Field } from '../input/field.ts';
 import type { Frame, Size } from '../screen.ts';
@@ -56,10 +56,7 @@ function noteLines({ chat: { view, memory }, notice }: Dock, width: number, styl
         : '',
       style.accent,
     ],
-    [
-      attachments.length > 0 ? `Attached: ${attachments.map(({ name }) => name).join(', ')}` : '',
-      style.accent,
-    ],
+    [attachments.length > 0 ? `Attached: ${attachments.map(attachmentLabel).join(', ')}` : '', style.accent],
     [notice?.text ?? '', notice?.isError ? style.bad : style.good],
   ];
   return notes.flatMap(([text, paint]) => (text ? textLines(text, width, paint) : []));

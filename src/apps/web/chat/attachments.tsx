@@ -5,7 +5,7 @@ import { quickPick } from '../commands/quick-pick.tsx';
 import { askText } from '../components/ask.tsx';
 import { Button, IconButton } from '../components/button.tsx';
 import { Menu } from '../components/menu.tsx';
-import { Banner } from '../components/notices.tsx';
+import { Badge, Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import type { ChatProps } from './use-chat.ts';
@@ -59,10 +59,11 @@ export function AttachmentList({ id, view: { attachments } }: ChatProps) {
   if (attachments.length === 0) return null;
   return (
     <ul className="attachments" aria-label="Attached files">
-      {attachments.map(({ id: attachment, name }) => (
+      {attachments.map(({ id: attachment, name, isMasked }) => (
         <li key={attachment} className="row">
           <FileText aria-hidden />
           <span className="truncate">{name}</span>
+          {isMasked && <Badge tone="warning">secrets masked</Badge>}
           <IconButton
             icon={X}
             label={`Remove ${name}`}
