@@ -199,3 +199,23 @@ test('the demo chats with its scripted agent, which says that it is one', async 
   await page.keyboard.press('Enter');
   await page.getByText('there is no model here').waitFor();
 });
+
+test('a sign-in that is asked for at the prompt gives back the message and its masked file', async () => {
+  const { page, cwd, pane, send, sees, message } = await openChatPage({
+    agents: { scripted: scripted('--sign-in-file=key') },
+  });
+  const buffer = Buffer.from('DB_PASSWORD=hunter2-first');
+  await pane.locator('input[type=file]').setInputFiles({ name: '.env', mimeType: 'text/plain', buffer });
+  const badge = pane.getByRole('list', { name: 'Attached files' }).getByText('secrets masked');
+  await badge.waitFor();
+  await send('hello');
+  await pane.locator('.chat-notes').getByText('needs you to sign in').waitFor();
+  await pane.getByRole('button', { name: 'Send', exact: true }).waitFor();
+  await expect.poll(() => message.inputValue()).toBe('hello');
+  await badge.waitFor();
+  await checkScreen(page, 'chat-sign-in');
+  fs.writeFileSync(path.join(cwd, 'key'), '');
+  await message.press('Enter');
+  await sees('You said “hello”');
+  await expect.poll(() => message.inputValue()).toBe('');
+});

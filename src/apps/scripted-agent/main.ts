@@ -1,4 +1,5 @@
 // An ACP agent with scripts in place of a model, so that the chat can be tried without an account.
+import fs from 'node:fs';
 import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,6 +15,8 @@ const { values: flags } = parseArgs({
     without: { type: 'string', multiple: true, default: [] },
     'read-only': { type: 'boolean', default: false },
     'signed-out': { type: 'boolean', default: false },
+    /** Until this file is in its folder, it opens a session but asks for a sign-in at the prompt. */
+    'sign-in-file': { type: 'string' },
   },
 });
 
@@ -60,6 +63,7 @@ async function open({ method, client, params }: Opening, session: ScriptedSessio
 
 async function answer(client: acp.AgentContext, blocks: acp.ContentBlock[]): Promise<acp.PromptResponse> {
   if (!current) throw acp.RequestError.invalidRequest(undefined, 'no session is open');
+  if (flags['sign-in-file'] && !fs.existsSync(flags['sign-in-file'])) throw acp.RequestError.authRequired();
   const { session, servers } = current;
   const { signal } = (running = new AbortController());
   const turn = {

@@ -68,9 +68,13 @@ export class Outbox {
   addUpload(name: string, content: Buffer): Attachment {
     const { isMasked } = sendable(name, content);
     const attachment = { id: randomUUID(), name, size: content.length, isMasked };
+    this.#hold(attachment, content);
+    return attachment;
+  }
+
+  #hold(attachment: Attachment, content: Buffer): void {
     createPrivateFolder(this.#folder);
     fs.writeFileSync(this.#held(attachment), content, { mode: PRIVATE_FILE });
-    return attachment;
   }
 
   #held({ id }: Attachment): string {
@@ -86,6 +90,14 @@ export class Outbox {
       return sendable(attachment.name, content).part;
     });
     return { parts, files };
+  }
+
+  /** Gives a way to bring back the uploads among these once they are removed. */
+  backUp(attachments: readonly Attachment[]): () => void {
+    const uploads = attachments
+      .filter((one) => !one.path)
+      .map((one) => [one, fs.readFileSync(this.#held(one))] as const);
+    return () => uploads.forEach(([one, content]) => this.#hold(one, content));
   }
 
   remove(attachments: readonly Attachment[]): void {

@@ -8,7 +8,7 @@ import type { TabChanges } from '../workspace/model.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
 import { agentNameOf } from './acp/launch.ts';
 import { Outbox } from './attachments.ts';
-import type { Attachment, Stretch, TabState } from './model.ts';
+import { type Attachment, draftWithUnsent, type Stretch, type TabState } from './model.ts';
 import type { ChatServices } from './services.ts';
 import { profileNamed, type Setup, setupOf } from './setup.ts';
 
@@ -61,6 +61,17 @@ export class ChatTab {
   detach(ids: readonly string[]): void {
     this.outbox.remove(this.attachments.filter(({ id }) => ids.includes(id)));
     this.update({ attachments: this.attachments.filter(({ id }) => !ids.includes(id)) });
+  }
+
+  /** Gives a way to put a message and its files back in the composer after they have been sent. */
+  backUp(text: string, attachments: readonly Attachment[]): () => void {
+    const restoreUploads = this.outbox.backUp(attachments);
+    return () => {
+      const draft = draftWithUnsent(text, this.placed.tab.draft ?? '');
+      restoreUploads();
+      for (const attachment of attachments) this.attach(attachment);
+      this.update({}, { draft });
+    };
   }
 
   /** Makes the agent's session the tab's, and gives its log. `inherited` is what a fork starts with. */

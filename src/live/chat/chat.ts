@@ -159,6 +159,7 @@ export class Chat {
     const { setup } = this.tab;
     const attachments = commandIn(outgoing.text) ? [] : this.tab.attachments;
     const attached = this.tab.outbox.read(attachments);
+    const giveBack = this.tab.backUp(outgoing.text, attachments);
     const parts = [...this.#partsOf(outgoing), ...attached.parts];
     const isConnected = this.session?.connection.isOpen;
     if (!isConnected) await this.disconnect();
@@ -212,7 +213,10 @@ export class Chat {
     const problem = await reply;
     if (problem) markChat(history, ref, { hasFailed: true });
     // The transcript shows any other failure.
-    if (problem?.kind === 'sign-in') this.problem = problem;
+    if (problem?.kind === 'sign-in') {
+      this.problem = problem;
+      giveBack();
+    }
     // Only now does the agent list a new session.
     if (!setup.ref) void sync();
     void catchUp().then(() => {

@@ -174,3 +174,11 @@ export interface ChatAgent {
 
 /** The name of the slash command that a message starts with. A path is not one. */
 export const commandIn = (text: string): string | undefined => /^\s*\/([\w:$.-]+)(?:\s|$)/.exec(text)?.[1];
+
+/** The agent took the message and then asked for a sign-in, so the message belongs in the composer again. */
+export const isTurnedBack = ({ state, problem }: ChatView): boolean =>
+  state === 'failed' && problem?.kind === 'sign-in';
+
+/** Puts a message back, once, before whatever has been typed since. */
+export const draftWithUnsent = (text: string, draft: string): string =>
+  `${draft}\n`.startsWith(`${text}\n`) ? draft : [text, draft].filter(Boolean).join('\n');

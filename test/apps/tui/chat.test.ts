@@ -227,3 +227,12 @@ test('/attach takes a path from the home folder, or from the chat’s', SLOW, as
   chat.enter('/attach readme.md');
   await chat.waitFor('notes.txt, readme.md');
 });
+
+test('a message that meets a sign-in at the prompt is the draft again', SLOW, async () => {
+  const { cwd, open } = chatsIn({ agents: { scripted: scripted('--sign-in-file=key') } });
+  const chat = await open('--agent', 'scripted');
+  chat.enter('apples');
+  await chat.waitFor(/needs you to sign in[^]*› apples\s+The run failed/);
+  fs.writeFileSync(path.join(cwd, 'key'), '');
+  await chat.say('', 'You said “apples”');
+});

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { startChat } from '../../support/chat.ts';
+import { scripted, startChat } from '../../support/chat.ts';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
 
@@ -36,4 +36,24 @@ test('attached text is sent with its secrets masked, and a change to a secret is
   expect((await restart()).view.changedFiles).toEqual([]);
   fs.writeFileSync(path.join(cwd, '.env'), 'DB_PASSWORD=hunter2-other\nPORT=80');
   expect((await restart()).view.changedFiles).toEqual([{ path: path.join(cwd, '.env'), change: 'changed' }]);
+});
+
+test('a message that meets a sign-in at the prompt is given back with its files, and can be sent again', async () => {
+  const { home, cwd, client, chat } = await startChat({
+    agents: { scripted: scripted('--sign-in-file=key') },
+  });
+  await chat.call('attach', { path: 'readme.md' });
+  await chat.call('upload', { name: 'pasted.txt', data: base64('pasted words') });
+  await chat.say('look');
+  await chat.until({
+    state: 'failed',
+    problem: { kind: 'sign-in' },
+    attachments: [{ name: 'readme.md' }, { name: 'pasted.txt' }],
+  });
+  expect((await client.call('server.status')).tabs).toMatchObject([{ draft: 'look' }]);
+
+  fs.writeFileSync(path.join(cwd, 'key'), '');
+  await chat.call('send', { text: 'look' });
+  await chat.until({ state: 'idle', attachments: [] });
+  expect(received(home)).toEqual([expect.stringMatching(/^look[^]*first version[^]*pasted words/)]);
 });

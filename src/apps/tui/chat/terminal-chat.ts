@@ -1,5 +1,11 @@
 import { messageOf, RethreadError } from '../../../core/base/errors.ts';
-import { type Consent, isBusy, type Request } from '../../../live/chat/model.ts';
+import {
+  type Consent,
+  draftWithUnsent,
+  isBusy,
+  isTurnedBack,
+  type Request,
+} from '../../../live/chat/model.ts';
 import type { TabFields } from '../../../live/workspace/model.ts';
 import type { PlacedTab } from '../../../live/workspace/workspaces.ts';
 import { carriedOf } from '../../slash/context.ts';
@@ -29,6 +35,8 @@ export class TerminalChat {
   #isLeaving = false;
   /** The message that is on its way, or that waits for the user's consent. */
   #sending?: { readonly text: string; isHeldUp?: boolean };
+  /** The last message that was taken. The agent may still turn it back. */
+  #sent?: { readonly chat: FollowedChat; readonly text: string };
 
   static async open(setting: Setting, { tab }: PlacedTab): Promise<TerminalChat> {
     let wake: (() => void) | undefined = undefined;
@@ -64,6 +72,10 @@ export class TerminalChat {
     if (hasEnded) {
       await this.#open({ profile: view.profile });
       return this.#tell({ text: 'That chat was closed in another window.' });
+    }
+    if (this.#sent?.chat === this.chat && isTurnedBack(view)) {
+      this.#composer.text = draftWithUnsent(this.#sent.text, this.#composer.text);
+      this.#sent = undefined;
     }
     if (view.consent && this.#sending?.isHeldUp) return this.#askConsent(view.consent, this.#sending.text);
     if (view.requests[0] && !this.#composer.text) return this.#answer(view.requests[0]);
@@ -130,6 +142,7 @@ export class TerminalChat {
   async #send(text: string): Promise<void> {
     const { chat } = this;
     this.#sending = { text };
+    this.#sent = undefined;
     try {
       await chat.packLoaded;
       const isSent = await chat.client.call('chat.send', {
@@ -139,12 +152,13 @@ export class TerminalChat {
         pack: carriedOf(chat.pack),
       });
       this.#sending = isSent ? undefined : { text, isHeldUp: true };
+      if (isSent) this.#sent = { chat, text };
       if (isSent) return chat.remember('none');
     } catch (error) {
       this.#sending = undefined;
       this.#fail(error);
     }
-    this.#composer.text = [text, this.#composer.text].filter(Boolean).join('\n');
+    this.#composer.text = draftWithUnsent(text, this.#composer.text);
     this.#wake();
   }
 

@@ -1,7 +1,7 @@
 // Everything under the transcript: what needs the user's attention, and the composer.
 import { useEffect, useState } from 'react';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
-import { type ChatView, commandIn, isBusy } from '../../../live/chat/model.ts';
+import { type ChatView, commandIn, draftWithUnsent, isBusy, isTurnedBack } from '../../../live/chat/model.ts';
 import { SHARED_COMMANDS } from '../../slash/commands.ts';
 import { carriedOf } from '../../slash/context.ts';
 import { commandFor, textForAgent } from '../../slash/typing.ts';
@@ -29,6 +29,7 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
   const { id } = tab;
   const [draft, setDraft] = useDraft(tab);
   const [memory, setMemory] = useState<AttachSelection>('none');
+  const [sent, setSent] = useState<string>();
   const [isWanted, setIsWanted] = useState(false);
   const { value: agents = [] } = useCall(
     'chat.agents',
@@ -55,11 +56,21 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
 
   async function send(): Promise<void> {
     onSend();
+    setSent(undefined);
     const outgoing = { id, text, memory: attached, pack: carriedOf(pack) };
     if (!(await api.call('chat.send', outgoing))) return;
     setDraft('');
     setMemory('none');
+    setSent(draft);
   }
+
+  // The server gives the draft back too, but this window's clearing of it may reach the server later.
+  const unsent = isTurnedBack(view) ? sent : undefined;
+  useEffect(() => {
+    if (unsent === undefined) return;
+    setDraft(draftWithUnsent(unsent, draft));
+    setSent(undefined);
+  }, [unsent]);
 
   // A message waits for the pack, so that one sent quickly carries it too.
   useEffect(() => {
