@@ -219,3 +219,14 @@ test('a sign-in that is asked for at the prompt gives back the message and its m
   await sees('You said “hello”');
   await expect.poll(() => message.inputValue()).toBe('');
 });
+
+test('a profile of a built-in agent is chosen, and starts its own command with its own environment', async () => {
+  const elsewhere = scratchHome({});
+  const { pane, say, choose } = await openChatPage({
+    agents: { scripted: scripted(), work: { base: 'claude', ...scripted(), env: { HOME: elsewhere } } },
+  });
+  await choose('Agent', 'work');
+  await pane.getByText(/New session with .*work/).waitFor();
+  await say('hello', 'You said “hello”');
+  expect(fs.readdirSync(path.join(elsewhere, '.scripted-agent'))).toHaveLength(1);
+});
