@@ -5,6 +5,7 @@ import { RethreadError } from '../base/errors.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../base/places.ts';
 import type { History, Located } from '../history/history.ts';
 import { wrapContext } from '../session/attached-context.ts';
+import type { MessageRange } from '../session/model.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
@@ -17,6 +18,8 @@ import { restorationsOf } from './restoration.ts';
 export interface Outcome extends Launch {
   /** For a chat whose continuity is `attached`: send this with the first prompt. */
   readonly attachment?: string;
+  /** The messages that did not fit in it. */
+  readonly dropped?: readonly MessageRange[];
 }
 
 class Work {
@@ -80,8 +83,10 @@ class Work {
 
   #attach(id: string): Partial<Outcome> {
     const { open, budget } = this.#plan.intent;
-    const document = this.#plan.attachment?.text ?? asDocument(this.#excerpt.digest(budget));
-    if (open === 'chat') return { attachment: wrapContext('Handed over', document) };
+    const digest = this.#plan.attachment ? undefined : this.#excerpt.digest(budget);
+    const document = digest ? asDocument(digest) : (this.#plan.attachment?.text ?? '');
+    if (open === 'chat')
+      return { attachment: wrapContext('Handed over', document), dropped: digest?.dropped };
     const file = attachmentFile(this.#history, this.#located.session, id);
     createPrivateFolder(path.dirname(file));
     fs.writeFileSync(file, document, { mode: PRIVATE_FILE });

@@ -4,6 +4,7 @@ import type { Turn } from '../agents/continuation.ts';
 import { shellQuote } from '../base/programs.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
+import type { MessageRange } from '../session/model.ts';
 import { maskedLine, type TextTurn, turnsAsText } from './turns.ts';
 
 /** Leaves most of the smallest usual context, 128,000 tokens, for the work to come. */
@@ -18,6 +19,8 @@ export interface Digest {
   readonly tokens: number;
   /** Says what did not fit, and how to read it. */
   readonly leftOut?: string;
+  /** The messages of which nothing fitted. */
+  readonly dropped: readonly MessageRange[];
 }
 
 export interface DigestSource {
@@ -69,6 +72,16 @@ function fit(turns: readonly TextTurn[], budget: number): Map<number, TextTurn> 
   return kept;
 }
 
+function droppedOf(turns: readonly TextTurn[], kept: ReadonlyMap<number, TextTurn>): MessageRange[] {
+  const ranges: MessageRange[] = [];
+  for (const [at, { ids }] of turns.entries()) {
+    if (kept.has(at)) continue;
+    const open = kept.has(at - 1) ? undefined : ranges.pop();
+    ranges.push({ first: open?.first ?? ids[0] ?? '', last: ids.at(-1) ?? '' });
+  }
+  return ranges;
+}
+
 function filesNote(turns: readonly TextTurn[]): string[] {
   const uses = turns.flatMap(({ files }) => files).reverse();
   return (['edit', 'read'] as const).flatMap((action) => {
@@ -117,6 +130,7 @@ export function digestOf(turns: readonly TextTurn[], source: DigestSource, budge
     turns: turns.flatMap((_, at) => kept.get(at) ?? []).map(({ role, text }) => ({ role, text })),
     tokens: tokensOf(kept.values()) + estimateTokenCount(note),
     leftOut,
+    dropped: droppedOf(turns, kept),
   };
 }
 

@@ -21,6 +21,16 @@ const RECAP_MESSAGES = 20;
 
 const isSpoken = ({ stub }: OutlineMessage) => !stub.aside && stub.role !== 'system';
 
+/** Where the last compaction is, and where a broken record takes up again. 0 if nothing was said before. */
+export function memoryLimits(items: readonly OutlineMessage[], brokenAt: string | undefined) {
+  const firstSpoken = items.findIndex(isSpoken);
+  const limit = (at: number) => (firstSpoken >= 0 && at > firstSpoken ? at : 0);
+  return {
+    compactedAt: limit(items.findLastIndex(({ stub }) => stub.compaction)),
+    cutOffAt: limit(items.findIndex(({ stub }) => stub.id === brokenAt)),
+  };
+}
+
 /** The format that holds a session, and the absolute path of its last log or of the one that is put back. */
 export const logPlace = ({ origin }: Located, log = origin.logs.at(-1)?.path ?? '') => ({
   format: origin.store.format,
@@ -70,11 +80,9 @@ export class Excerpt {
 
   memory(): Memory {
     const items = this.#items;
-    const spokenBefore = (at: number) => items.slice(0, Math.max(0, at)).filter(isSpoken).length;
-    return {
-      compacted: spokenBefore(items.findLastIndex(({ stub }) => stub.compaction)),
-      cutOff: spokenBefore(items.findIndex(({ stub }) => stub.id === this.#transcript.outline.brokenAt)),
-    };
+    const spokenBefore = (at: number) => items.slice(0, at).filter(isSpoken).length;
+    const { compactedAt, cutOffAt } = memoryLimits(items, this.#transcript.outline.brokenAt);
+    return { compacted: spokenBefore(compactedAt), cutOff: spokenBefore(cutOffAt) };
   }
 
   /** A reply that can no longer be read is no reason not to resume. */

@@ -1,5 +1,5 @@
 import type { Database } from '../base/sqlite.ts';
-import type { Relation } from '../session/model.ts';
+import type { MessageRange, Relation } from '../session/model.ts';
 
 /** What the user has said about a session. It applies over the index at query time. */
 export interface Marks {
@@ -28,6 +28,8 @@ export interface ChatMarks {
   readonly hasFailed?: boolean;
   /** Its log was started with `session.autoSave` off. */
   readonly isTemporary?: boolean;
+  /** The messages that it shows from before a handoff, but that did not fit in what the agent was given. */
+  readonly dropped?: readonly MessageRange[];
 }
 
 export class MarkBook {

@@ -37,6 +37,12 @@ export interface PlanStep {
   readonly status: 'pending' | 'in_progress' | 'completed';
 }
 
+/** A run of messages, by the ids of its ends. */
+export interface MessageRange {
+  readonly first: string;
+  readonly last: string;
+}
+
 export type NoticeKind = 'command' | 'compaction' | 'interrupt' | 'error' | 'info';
 
 export type Part =

@@ -85,7 +85,8 @@ export class ChatTab {
     const isTemporary = log.exists
       ? library.marks.get(ref).chat?.isTemporary
       : !history.settings.session.autoSave;
-    library.marks.set(ref, { chat: { profile, kind, chosen, isTemporary } });
+    const dropped = library.marks.get(ref).chat?.dropped;
+    library.marks.set(ref, { chat: { profile, kind, chosen, isTemporary, dropped } });
     if (!log.exists) log.append({ type: 'session', version: 1, cwd, time: new Date().toISOString() });
     if (setup.ref) return { ref, log };
 

@@ -180,11 +180,12 @@ export class Chat {
         hasAttached: (outgoing.memory ?? 'none') !== 'none' && !commandIn(outgoing.text),
         plan: plan ?? opened?.plan,
       });
-    this.conversation.freeze(earlier);
+    this.conversation.freeze(earlier, setup, opened?.dropped);
     const { ref, log } = (this.#held ??= this.#hold(
       session,
       setup.fork ? this.conversation.read(earlier.remembered) : [],
     ));
+    if (opened?.dropped.length) markChat(history, ref, { dropped: opened.dropped });
     const show = (message: Message) => {
       this.conversation.show(message);
       this.changes.notify();

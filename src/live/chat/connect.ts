@@ -10,7 +10,7 @@ import { planFor } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import { knownStores } from '../../core/history/refresh/stores.ts';
 import { splitContext } from '../../core/session/attached-context.ts';
-import { asTitle, type Part } from '../../core/session/model.ts';
+import { asTitle, type MessageRange, type Part } from '../../core/session/model.ts';
 import { planLaunch, restricted } from './acp/launch.ts';
 import { AgentSession, type SessionListener } from './acp/session.ts';
 import type { AgentNotes } from './agent-notes.ts';
@@ -57,6 +57,7 @@ async function reopen(history: History, session: AgentSession, ref: string): Pro
 interface Telling {
   readonly plan: Plan;
   readonly carried: readonly Part[];
+  readonly dropped: readonly MessageRange[];
 }
 
 /** The agent's own fork if it has one. Otherwise a new session, and what its first prompt must carry. */
@@ -86,8 +87,8 @@ async function openFork(
     }
   }
   await session.open('new');
-  const { attachment: text = '' } = await carryOut(history, plan);
-  return { plan, carried: splitContext({ type: 'text', text }) };
+  const { attachment: text = '', dropped = [] } = await carryOut(history, plan);
+  return { plan, dropped, carried: splitContext({ type: 'text', text }) };
 }
 
 export async function openSession(

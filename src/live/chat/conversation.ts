@@ -1,6 +1,7 @@
-import type { Message } from '../../core/session/model.ts';
+import type { Message, MessageRange } from '../../core/session/model.ts';
 import type { OpenTranscripts } from '../watch/open-transcripts.ts';
-import type { Stretch } from './model.ts';
+import { handoffGaps, recordGaps } from './gaps.ts';
+import type { Gap, Stretch } from './model.ts';
 import type { Setup } from './setup.ts';
 
 export interface Earlier {
@@ -22,6 +23,7 @@ export class Conversation {
   /** By ref. Many tabs are open at once, and few transcripts. */
   readonly #lengths = new Map<string, { stamp: string; length: number }>();
   #frozen?: Earlier;
+  #gaps?: { key: string; gaps: readonly Gap[] };
 
   constructor(transcripts: OpenTranscripts) {
     this.#transcripts = transcripts;
@@ -53,8 +55,26 @@ export class Conversation {
     );
   }
 
-  freeze(earlier: Earlier): void {
-    this.#frozen ??= earlier;
+  /** Within the remembered messages. Those of a fork are known once it has been made. */
+  gaps({ ref, dropped }: Setup): readonly Gap[] {
+    if (this.#frozen) return this.#gaps?.gaps ?? [];
+    const stamp = ref && this.#transcripts.stampOf(ref);
+    if (!ref || !stamp) return [];
+    const key = `${ref} ${stamp}`;
+    if (this.#gaps?.key !== key)
+      this.#gaps = { key, gaps: recordGaps(this.#transcripts.get({ ref }).transcript, dropped) };
+    return this.#gaps.gaps;
+  }
+
+  /** `dropped` is for a conversation that the agent was given as text, rather than as its own record. */
+  freeze(earlier: Earlier, setup: Setup, dropped?: readonly MessageRange[]): void {
+    if (this.#frozen) return;
+    const [stretch] = earlier.remembered;
+    const transcript = stretch && this.#transcripts.get({ ref: stretch.ref }).transcript;
+    const gaps =
+      transcript && (dropped ? handoffGaps(transcript, dropped) : recordGaps(transcript, setup.dropped));
+    this.#gaps = { key: '', gaps: gaps ?? [] };
+    this.#frozen = earlier;
   }
 
   /** For when the history has caught up with the live messages. */

@@ -87,6 +87,13 @@ export interface Stretch {
   readonly count: number;
 }
 
+/** Messages of the agent's own session that it does not have in full, from index `start` to before `end`. */
+export interface Gap {
+  readonly cause: 'broken' | 'compacted' | 'left-out';
+  readonly start: number;
+  readonly end: number;
+}
+
 /** What a chat keeps in its tab's `state`. Never an environment. */
 export interface TabState {
   /** For a session that the history does not have. Otherwise it is the session's folder, or the worktree. */
@@ -133,6 +140,7 @@ export interface ChatView {
   /** How many messages come before the live ones, and how many of those the agent cannot see. */
   readonly earlierCount: number;
   readonly localCount: number;
+  readonly gaps: readonly Gap[];
   /** Changes when the earlier messages do. */
   readonly stamp: string;
   /** The session that the next message continues. */

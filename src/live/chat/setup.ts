@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import type { Profile } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
+import type { MessageRange } from '../../core/session/model.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
 import type { SessionKind, Stretch, TabState } from './model.ts';
 
@@ -16,6 +17,8 @@ export interface Setup extends Pick<TabState, 'fork'> {
   /** The tab's session, if that is to be left for a new one. */
   readonly leaves?: string;
   readonly local: readonly Stretch[];
+  /** What the session's handoff left out. */
+  readonly dropped: readonly MessageRange[];
 }
 
 export function profileNamed(history: History, name: string): Profile {
@@ -52,5 +55,6 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
     leaves: isContinued ? undefined : tab.ref,
     fork: state.fork,
     local: state.local ?? [],
+    dropped: marks?.dropped ?? [],
   };
 }

@@ -25,6 +25,8 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     session?.choices ?? note.choices?.map((one) => ({ ...one, value: chosen[one.id] ?? one.value })) ?? [];
   const visibility = history.settings.contextAttachVisibility;
   const wasReset = !ref && localCount > 0;
+  const isGone = ref !== undefined && live.length === 0 && history.catalog.find(ref)?.gone === true;
+  const gaps = isGone ? [] : chat.conversation.gaps(setup);
   return {
     cwd,
     profile,
@@ -34,7 +36,7 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     agentLabel: known ? labelOf(known) : profile,
     state: chat.state,
     isNew: !ref,
-    isGone: ref !== undefined && live.length === 0 && history.catalog.find(ref)?.gone === true,
+    isGone,
     offersChat: known !== undefined && readOnlySetupOf(known) !== undefined,
     speakers: [...local, ...remembered].map((stretch, at, all) => {
       const [agent = ''] = stretch.ref.split(':');
@@ -53,6 +55,7 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     changedFiles: chat.changedFiles.filter(({ path }) => !attachments.some((file) => file.path === path)),
     earlierCount,
     localCount,
+    gaps: gaps.map((gap) => ({ ...gap, start: localCount + gap.start, end: localCount + gap.end })),
     stamp: [...local, ...remembered]
       .map((one) => `${one.ref} ${live.length > 0 || transcripts.stampOf(one.ref)}`)
       .join(),

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { boundaryAt } from '../../../src/live/chat/boundaries.ts';
 import { followChat, openChat, scripted, startChat } from '../../support/chat.ts';
 import { cliIn } from '../../support/cli.ts';
 import { writeFiles } from '../../support/scratch.ts';
@@ -49,8 +50,25 @@ test('a compacted session says on its first reply that the agent has only a summ
     rows.splice(2, 0, { ...common, ...boundary, logicalParentUuid });
   });
   const chat = await openChat(started.client, started.cwd, { ref });
+  const gaps = [{ cause: 'compacted', start: 0, end: 3 }];
+  expect(chat.view.gaps).toEqual(gaps);
   await chat.say('go on');
   expect(chat.view.notice).toContain('will remember a summary in place of');
+  expect(chat.view.gaps).toEqual(gaps);
+  expect(boundaryAt(chat.view, 0).reason).toContain('has only a summary of these messages');
+  expect(boundaryAt(chat.view, 3)).toEqual({ ending: 'Local history ends.' });
+  await chat.call('startOver');
+  await chat.until({ isNew: true, gaps: [] });
+});
+
+test('the messages before a break in the record are local history', async () => {
+  const started = await startChat({ agents: { claude: scripted(), scripted: scripted() } });
+  const ref = await addSession(started, ['Hello', 'Hi', 'More', 'Yes'], started.cwd, (rows) => {
+    rows[2].parentUuid = 'lost';
+  });
+  const { view } = await openChat(started.client, started.cwd, { ref });
+  expect(view.gaps).toEqual([{ cause: 'broken', start: 0, end: 2 }]);
+  expect(boundaryAt(view, 0).reason).toContain('record is broken');
 });
 
 test('a chat plans with the folder of the command that asked', async () => {
@@ -77,6 +95,17 @@ test('a handoff says on its first reply what was left out, and takes no command 
   await chat.say('go on');
   expect(chat.view.notice).toContain('was given the conversation as text');
   expect(chat.view.notice).toContain(warnings.find(({ kind }) => kind === 'left-out').text);
+
+  const given = chat.live[0].parts.at(-1).text;
+  const end = texts.findIndex((_, n) => n > 0 && given.includes(`Point ${n}.`));
+  const gaps = [{ cause: 'left-out', start: 1, end }];
+  expect(chat.view.gaps).toEqual(gaps);
+  await started.server.stop();
+  const restored = await followChat(await started.server.connect(), tab.id);
+  await restored.until({ gaps });
+  await restored.say('again');
+  expect(restored.view.gaps).toEqual(gaps);
+  expect(boundaryAt(restored.view, 1).reason).toContain('did not fit in the handoff');
 });
 
 test('a command after a reset is not said to have carried the chosen messages', async () => {

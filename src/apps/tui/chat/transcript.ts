@@ -1,6 +1,6 @@
 import { spelledOut } from '../../../core/base/plain-text.ts';
 import type { Message } from '../../../core/session/model.ts';
-import type { ChatView } from '../../../live/chat/model.ts';
+import { boundaryAt } from '../../../live/chat/boundaries.ts';
 import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
 import { plain, wrap } from '../../terminal/text.ts';
@@ -58,12 +58,6 @@ function messageBlock(chat: FollowedChat, index: number, look: Look): string[] {
   return known.lines;
 }
 
-function boundaryAt({ localCount, agentLabel }: ChatView, index: number): string | undefined {
-  if (localCount === 0) return undefined;
-  if (index === 0) return `Local history. ${agentLabel} cannot see these messages unless you attach them.`;
-  return index === localCount ? `Local history ends. ${agentLabel} starts here.` : undefined;
-}
-
 function lastBlock({ view, length }: FollowedChat, output: Output | undefined, look: Look): string[] {
   const { width, style } = look;
   const [request] = view.requests;
@@ -95,7 +89,8 @@ export function transcriptOf(chat: FollowedChat, output: Output | undefined, loo
     count: chat.length + 1,
     linesOf(index) {
       if (index >= chat.length) return (last ??= lastBlock(chat, output, look));
-      const boundary = boundaryAt(chat.view, index);
+      const { reason, ending } = boundaryAt(chat.view, index);
+      const boundary = reason ? `Local history. ${reason}` : ending;
       const lines = messageBlock(chat, index, look);
       return boundary ? ['', ...textLines(boundary, look.width, look.style.warning), ...lines] : lines;
     },

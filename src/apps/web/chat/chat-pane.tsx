@@ -2,6 +2,7 @@ import './chat.css';
 import { GitFork, MessagesSquare } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { Message } from '../../../core/session/model.ts';
+import { boundaryAt } from '../../../live/chat/boundaries.ts';
 import type { ChatView } from '../../../live/chat/model.ts';
 import { Banner, Empty, Spinner } from '../components/notices.tsx';
 import { carryOn } from '../history/carry-on.tsx';
@@ -48,7 +49,8 @@ function Start({ view: { agentLabel, kind, cwd, ref, state } }: { readonly view:
 
 /** Says where the agent's memory starts. */
 function Boundaries({ view, index }: { readonly view: ChatView; readonly index: number }) {
-  const { localCount, agentLabel, notice, earlierCount, isGone } = view;
+  const { agentLabel, notice, earlierCount, isGone } = view;
+  const { reason, ending } = boundaryAt(view, index);
   return (
     <>
       {index === 0 && isGone && (
@@ -57,14 +59,12 @@ function Boundaries({ view, index }: { readonly view: ChatView; readonly index: 
           messages.
         </Banner>
       )}
-      {index === 0 && localCount > 0 && !isGone && (
+      {reason && !isGone && (
         <Banner>
-          <strong>Local history.</strong> {agentLabel} cannot see these messages unless you attach them.
+          <strong>Local history.</strong> {reason}
         </Banner>
       )}
-      {index === localCount && localCount > 0 && (
-        <p className="chat-divider">Local history ends. {agentLabel} starts here.</p>
-      )}
+      {ending && <p className="chat-divider">{ending}</p>}
       {notice && !view.isNew && index === earlierCount + 1 && <Banner tone="warning">{notice}</Banner>}
     </>
   );
