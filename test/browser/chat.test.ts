@@ -201,9 +201,12 @@ test('the demo chats with its scripted agent, which says that it is one', async 
 });
 
 test('a sign-in that is asked for at the prompt gives back the message and its masked file', async () => {
-  const { page, cwd, pane, send, sees, message } = await openChatPage({
+  const { page, cwd, pane, say, send, sees, message } = await openChatPage({
     agents: { scripted: scripted('--sign-in-file=key') },
   });
+  fs.writeFileSync(path.join(cwd, 'key'), '');
+  await say('one', 'You said “one”');
+  fs.rmSync(path.join(cwd, 'key'));
   const buffer = Buffer.from('DB_PASSWORD=hunter2-first');
   await pane.locator('input[type=file]').setInputFiles({ name: '.env', mimeType: 'text/plain', buffer });
   const badge = pane.getByRole('list', { name: 'Attached files' }).getByText('secrets masked');
@@ -216,7 +219,7 @@ test('a sign-in that is asked for at the prompt gives back the message and its m
   await checkScreen(page, 'chat-sign-in');
   fs.writeFileSync(path.join(cwd, 'key'), '');
   await message.press('Enter');
-  await sees('You said “hello”');
+  await sees('You said “hello”, and sent .env (secrets masked)');
   await expect.poll(() => message.inputValue()).toBe('');
 });
 

@@ -215,7 +215,7 @@ export class Chat {
     if (problem) markChat(history, ref, { hasFailed: true });
     // The transcript shows any other failure.
     if (problem?.kind === 'sign-in') {
-      this.problem = problem;
+      this.problem = { ...problem, unsent: outgoing.text };
       giveBack();
     }
     // Only now does the agent list a new session.

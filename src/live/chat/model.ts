@@ -60,6 +60,8 @@ export interface Problem {
   readonly message: string;
   /** For the user to run in a terminal. */
   readonly command?: string;
+  /** The message that it turned back, if that had already left the composer. */
+  readonly unsent?: string;
 }
 
 /** A file that waits to be sent. */
@@ -183,9 +185,9 @@ export interface ChatAgent {
 /** The name of the slash command that a message starts with. A path is not one. */
 export const commandIn = (text: string): string | undefined => /^\s*\/([\w:$.-]+)(?:\s|$)/.exec(text)?.[1];
 
-/** The agent took the message and then asked for a sign-in, so the message belongs in the composer again. */
-export const isTurnedBack = ({ state, problem }: ChatView): boolean =>
-  state === 'failed' && problem?.kind === 'sign-in';
+/** The agent took this message and then asked for a sign-in, so the message belongs in the composer again. */
+export const isTurnedBack = ({ state, problem }: ChatView, text: string): boolean =>
+  state === 'failed' && problem?.unsent === text;
 
 /** Puts a message back, once, before whatever has been typed since. */
 export const draftWithUnsent = (text: string, draft: string): string =>

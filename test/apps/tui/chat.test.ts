@@ -231,6 +231,9 @@ test('/attach takes a path from the home folder, or from the chat’s', SLOW, as
 test('a message that meets a sign-in at the prompt is the draft again', SLOW, async () => {
   const { cwd, open } = chatsIn({ agents: { scripted: scripted('--sign-in-file=key') } });
   const chat = await open('--agent', 'scripted');
+  fs.writeFileSync(path.join(cwd, 'key'), '');
+  await chat.say('pears', 'Try write');
+  fs.rmSync(path.join(cwd, 'key'));
   chat.enter('apples');
   await chat.waitFor(/needs you to sign in[^]*› apples\s+The run failed/);
   fs.writeFileSync(path.join(cwd, 'key'), '');

@@ -50,10 +50,16 @@ test('a message that meets a sign-in at the prompt is given back with its files,
     problem: { kind: 'sign-in' },
     attachments: [{ name: 'readme.md' }, { name: 'pasted.txt' }],
   });
-  expect((await client.call('server.status')).tabs).toMatchObject([{ draft: 'look' }]);
+  let shown;
+  client.subscribe('workspace.watch', { worktree: cwd }, (workspace) => (shown = workspace));
+  await expect.poll(() => JSON.stringify(shown), { timeout: 30_000 }).toContain('"draft":"look"');
 
   fs.writeFileSync(path.join(cwd, 'key'), '');
-  await chat.call('send', { text: 'look' });
+  // The agent kept no session for a prompt that it refused, so the user chooses how to go on.
+  expect(await chat.call('send', { text: 'look' })).toBe(false);
+  await chat.call('startOver');
+  expect(await chat.call('send', { text: 'look' })).toBe(true);
+  await chat.hears('You said');
   await chat.until({ state: 'idle', attachments: [] });
   expect(received(home)).toEqual([expect.stringMatching(/^look[^]*first version[^]*pasted words/)]);
 });

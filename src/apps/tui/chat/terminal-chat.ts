@@ -73,7 +73,10 @@ export class TerminalChat {
       await this.#open({ profile: view.profile });
       return this.#tell({ text: 'That chat was closed in another window.' });
     }
-    if (this.#sent?.chat === this.chat && isTurnedBack(view)) {
+    if (
+      this.#sent?.chat === this.chat &&
+      isTurnedBack(view, textForAgent(this.#sent.text, TERMINAL_COMMANDS))
+    ) {
       this.#composer.text = draftWithUnsent(this.#sent.text, this.#composer.text);
       this.#sent = undefined;
     }

@@ -65,7 +65,7 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
   }
 
   // The server gives the draft back too, but this window's clearing of it may reach the server later.
-  const unsent = isTurnedBack(view) ? sent : undefined;
+  const unsent = sent && isTurnedBack(view, textForAgent(sent, SHARED_COMMANDS)) ? sent : undefined;
   useEffect(() => {
     if (unsent === undefined) return;
     setDraft(draftWithUnsent(unsent, draft));
