@@ -10,6 +10,7 @@ import type { Origin, SourceRow, StoredSummary } from '../search/index/source-ta
 import { filterOf, type SessionRow } from '../search/query/filters.ts';
 import { parseQuery } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
+import type { Veil } from '../search/rank/veil.ts';
 import { type Found, Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { Session } from '../session/model.ts';
@@ -36,6 +37,8 @@ export interface SearchOptions extends Selection {
   readonly cwd?: string;
   /** For a keystroke: stop checking tool text after this many milliseconds. */
   readonly budgetMs?: number;
+  /** What this hides matches nothing. The hits' titles and snippets are still the caller's to mask. */
+  readonly veil?: Veil;
 }
 
 export type Hit = Session & Match;
@@ -165,7 +168,13 @@ export class History {
   /** Best first. docs/search.md has the query language. */
   search(
     text: string,
-    { limit = SEARCH_LIMIT, cwd = this.places.home, budgetMs = Infinity, ...selection }: SearchOptions = {},
+    {
+      limit = SEARCH_LIMIT,
+      cwd = this.places.home,
+      budgetMs = Infinity,
+      veil,
+      ...selection
+    }: SearchOptions = {},
   ): SearchResult {
     const deadline = performance.now() + budgetMs;
     const query = parseQuery(text);
@@ -185,7 +194,7 @@ export class History {
         within: query.here ? worktreeOf(cwd) : undefined,
         where: passes,
       });
-      const { hits, ...found } = searcher.search(query, rows, limit, deadline);
+      const { hits, ...found } = searcher.search(query, rows, limit, deadline, veil);
       const sessions = hits.map(({ row, match }) => ({
         ...catalog.session(row),
         ...match,

@@ -9,6 +9,7 @@ import { hasTerm, rank, type RankedRow, type RankingContext, titleMatch } from '
 import { closeSpellings } from './rank/spelling.ts';
 import { type LoadEntries, Texts } from './rank/texts.ts';
 import { Titles } from './rank/titles.ts';
+import { type Veil, Veiled } from './rank/veil.ts';
 import { fold } from './text/characters.ts';
 import { isFillerWord } from './text/word-forms.ts';
 import { WordIndex } from './words/word-index.ts';
@@ -65,7 +66,7 @@ export class Searcher {
   }
 
   /** `rows` have passed the query's filters, and are in the order for a query without words. */
-  search(query: Query, rows: readonly SessionRow[], limit: number, deadline: number): Found {
+  search(query: Query, rows: readonly SessionRow[], limit: number, deadline: number, veil?: Veil): Found {
     if (this.#verdicts.size > VERDICT_LIMIT) this.#verdicts.clear();
     if (query.terms.length + query.excluded.length === 0) {
       const hits = query.text ? [] : rows.slice(0, limit).map((row) => ({ row, match: titleMatch(row, []) }));
@@ -73,11 +74,15 @@ export class Searcher {
     }
     const { words, texts, titles } = (this.#loaded ??= this.#load());
     const lookup = new Lookup(words, query.fields);
-    const inspector = new Inspector(texts, lookup, this.#verdicts, deadline);
+    const veiled = veil && new Veiled(veil, texts);
+    const inspector = new Inspector(texts, lookup, this.#verdicts, deadline, veiled);
+    const occurrenceOf = (term: Term) =>
+      veiled?.occurrence(term, rows, lookup, query.fields.has('title') ? titles : undefined) ??
+      this.#occurrence(term, query, lookup, titles);
 
     const context = { index: this.#index, lookup, inspector, rows, limit };
     const found = new Attempts(query, context, (terms) =>
-      weighTerms(terms, (term) => this.#occurrence(term, query, lookup, titles), this.#all.length),
+      weighTerms(terms, occurrenceOf, this.#all.length),
     ).run();
     return {
       approximate: null,

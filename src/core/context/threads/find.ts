@@ -3,8 +3,10 @@ import type { History, Hit } from '../../history/history.ts';
 import { filterText } from '../../search/query/parse.ts';
 import type { Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
+import type { Veil } from '../../search/rank/veil.ts';
 import { counted } from '../../session/labels.ts';
 import type { Message } from '../../session/model.ts';
+import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
 import { messageText, safeTitle, sessionFacts } from '../quoting.ts';
 import { quoted, type Scope, scopeName, visibleIn } from './scope.ts';
 
@@ -19,6 +21,8 @@ const LIMIT = 8;
 const NEARBY = 150;
 /** Some hits are left out once their text has been read, such as every earlier search for the same words. */
 const SPARE_HITS = 100;
+
+const MASKED: Veil = { text: maskSecrets, entry: maskEntry, title: safeTitle };
 
 function queryOf(request: FindRequest): string {
   const filters = FILTERS.flatMap((name) => {
@@ -46,7 +50,7 @@ const withoutEchoes = (message: Message): Message => ({
   parts: message.parts.filter((part) => part.type !== 'tool' || !/(?:find|read)_thread$/.test(part.name)),
 });
 
-/** The index's snippet was cut from unmasked text, so it is made anew. A match only inside a secret is no hit. */
+/** The index's snippet was cut from unmasked text, so it is made anew. */
 function describe(history: History, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
   const head = `${title}\n${sessionFacts(hit)}`;
@@ -79,6 +83,7 @@ export function findThread(scope: Scope, request: FindRequest): string {
     limit: limit + SPARE_HITS,
     cwd: folder,
     where: visibleIn(scope),
+    veil: MASKED,
   });
   const hits: string[] = [];
   for (const hit of sessions) if (hits.length < limit) hits.push(...describeIfReadable(history, hit, terms));

@@ -85,7 +85,7 @@ function closeness(
   const close = new Map<number, { document: number; bonus: number }>();
   const mark = (counts: Int32Array, bonus: number) => {
     for (let document = 0; document < counts.length; document++) {
-      if (counts[document] && lookup.isSearched(document))
+      if (counts[document] && terms.every(({ strengths }) => strengths[document]))
         close.set(words.sources[document] ?? 0, { document, bonus });
     }
   };

@@ -5,6 +5,7 @@ import type { Term } from '../query/term.ts';
 import { type Candidate, shareOf, type WeighedTerm } from './candidates.ts';
 import { endsInFragment, type Lookup, WEIGHTS } from './lookup.ts';
 import type { PassageText, Texts } from './texts.ts';
+import type { Veiled } from './veil.ts';
 
 export interface Evidence {
   readonly passage: PassageText;
@@ -27,9 +28,17 @@ export class Inspector {
   /** Whether a document of tool text has a phrase. Kept across runs of a query, so that one cut short can go on. */
   readonly #verdicts: Map<string, boolean>;
   readonly #deadline: number;
+  readonly #veiled?: Veiled;
   ranOutOfTime = false;
 
-  constructor(texts: Texts, lookup: Lookup, verdicts: Map<string, boolean>, deadline: number) {
+  constructor(
+    texts: Texts,
+    lookup: Lookup,
+    verdicts: Map<string, boolean>,
+    deadline: number,
+    veiled?: Veiled,
+  ) {
+    this.#veiled = veiled;
     this.#texts = texts;
     this.#lookup = lookup;
     this.#verdicts = verdicts;
@@ -43,6 +52,7 @@ export class Inspector {
 
   /** The first of the documents that really holds the term. */
   confirm(term: Term, documents: readonly number[]): number | undefined {
+    if (this.#veiled) return documents.find((document) => this.#veiled?.has(document, term));
     if (!term.isPhrase) return documents[0];
     return documents.find((document) => {
       const key = `${document} ${term.isPrefix} ${term.text}`;
@@ -55,7 +65,8 @@ export class Inspector {
   has(weighed: WeighedTerm, source: number): boolean {
     const score = weighed.scores[source] ?? 0;
     const { term } = weighed;
-    if (score === 0 || !term.isPhrase || (score >= WEIGHTS.conversation && !isUnsure(term))) return score > 0;
+    const isSure = !term.isPhrase || (score >= WEIGHTS.conversation && !isUnsure(term));
+    if (score === 0 || (isSure && !this.#veiled)) return score > 0;
     const { said, work } = this.#lookup.documents(weighed, source);
     return this.confirm(term, [...said, ...work]) !== undefined;
   }
@@ -76,6 +87,11 @@ export class Inspector {
     }
   }
 
+  #find(term: Term, passage: PassageText) {
+    const [range] = term.find(passage);
+    return range && this.#veiled?.shows(passage, term) !== false ? range : undefined;
+  }
+
   #weigh(
     passage: PassageText,
     terms: readonly WeighedTerm[],
@@ -85,12 +101,12 @@ export class Inspector {
     let at: number | undefined;
     let share = 0;
     for (const { term, weight } of terms) {
-      const [range] = term.find(passage);
+      const range = this.#find(term, passage);
       at ??= range?.[0];
       if (range) share += weight;
     }
     if (at === undefined) return undefined;
-    const whole = terms.length > 1 && share > 0.999 ? phrase.find(passage)[0] : undefined;
+    const whole = terms.length > 1 && share > 0.999 ? this.#find(phrase, passage) : undefined;
     const { position } = passage;
     const branch = summary.otherBranches.find(([first, last]) => first <= position && position <= last)?.[2];
     return {

@@ -80,9 +80,15 @@ export class Lookup {
     return counts;
   }
 
-  presence(term: Term): Presence {
+  /** `sift` is given the documents that have the term, and returns those that are to count. */
+  presence(term: Term, sift?: (documents: readonly number[]) => readonly number[]): Presence {
     const { words } = this;
     const counts = this.#count(term);
+    if (sift) {
+      const found = [...counts.keys()].filter((document) => counts[document] && this.isSearched(document));
+      const kept = new Set(sift(found));
+      for (const document of found) if (!kept.has(document)) counts[document] = 0;
+    }
     // A phrase is looked up only once, since that costs much more.
     const exact =
       (term.isPrefix || term.variants.length > 0) && !term.isPhrase ? this.#countSaid(term, false) : counts;

@@ -11,6 +11,8 @@ export interface PassageText extends Searchable {
   readonly position: number;
   readonly messageId: string | null;
   readonly field: Field;
+  /** What tool text and reasoning were taken from. */
+  readonly entry?: Entry;
 }
 
 /** Decodes a chunk from the agent's store or the originals. Undefined if neither has it any more. */
@@ -35,21 +37,23 @@ export class Texts {
 
   #load(id: number, field: Field): PassageText[] {
     const chunk = isConversation(field) ? undefined : this.#index.chunks.get(id);
-    const passages = chunk
-      ? workPassages(this.#loadEntries(chunk) ?? [], chunk.position)
-      : this.#index.chunks.passages(id);
+    const entries = (chunk && this.#loadEntries(chunk)) ?? [];
+    const first = chunk?.position ?? 0;
+    const passages = chunk ? workPassages(entries, first) : this.#index.chunks.passages(id);
     return passages.flatMap(([position, messageId, own, text]) =>
-      own === field ? [{ position, messageId, field, ...searchable(text) }] : [],
+      own === field
+        ? [{ position, messageId, field, entry: entries[position - first], ...searchable(text) }]
+        : [],
     );
   }
 
   /** Reads the text only if nothing cheaper rules the term out. */
-  has(document: number, term: Term): boolean {
+  has(document: number, term: Term, counts: (passage: PassageText) => boolean = () => true): boolean {
     const pairs = isConversation(this.#words.fieldOf(document))
       ? undefined
       : this.#index.chunks.pairs(this.#words.chunks[document] ?? 0);
     if (pairs && !term.pairBits.some((bits) => hasBits(pairs, bits))) return false;
-    return this.of(document).some((text) => term.find(text).length > 0);
+    return this.of(document).some((text) => term.find(text).length > 0 && counts(text));
   }
 
   of(document: number): readonly PassageText[] {

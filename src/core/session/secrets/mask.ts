@@ -1,5 +1,6 @@
 import { isObject } from '../../base/json.ts';
 import { plain } from '../../base/plain-text.ts';
+import type { Entry } from '../entries.ts';
 import type { Message, Part, Session } from '../model.ts';
 import { SECRET_RULES, type SecretRule } from './rules.ts';
 
@@ -87,8 +88,13 @@ export const maskMessage = (message: Message): Message => ({
   parts: message.parts.map(maskPart),
 });
 
+export function maskEntry(entry: Entry): Entry {
+  if (entry.kind === 'message') return { ...entry, parts: entry.parts.map(maskPart) };
+  return entry.kind === 'result' && entry.output ? { ...entry, output: maskSecrets(entry.output) } : entry;
+}
+
 /** A title is cut short, perhaps inside a secret, whose stump is made long enough again to be recognised. */
-function maskShortened(line: string): string {
+export function maskShortened(line: string): string {
   const masked = maskSecrets(line);
   const stump = /[\w-]{8,200}(?=…$)/.exec(masked)?.[0];
   if (stump === undefined) return masked;
