@@ -1,6 +1,6 @@
+import { IntList } from '../../base/buffers.ts';
 import { ACCENT, CHARACTERS, learn, SEPARATOR, SINGLE, startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
-import { IntList } from './buffers.ts';
 import { PairFilter } from './pair-filter.ts';
 import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
 import { firstHash, LAST_DOCUMENT, MEANING, secondHash, Vocabulary } from './vocabulary.ts';

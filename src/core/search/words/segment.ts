@@ -1,6 +1,6 @@
+import { ByteReader, ByteWriter } from '../../base/buffers.ts';
 // A segment is a small inverted index that never changes. docs/storage.md has its format, and why it is not FTS5.
 import type { Field } from '../text/passages.ts';
-import { ByteReader, ByteWriter } from './buffers.ts';
 
 /** Only conversation has counts and positions. */
 export type Kind = 'conversation' | 'work';

@@ -1,6 +1,6 @@
+import { ByteWriter, IntList } from '../../base/buffers.ts';
 import { ACCENT, CHARACTERS, learn, startsPartBetween } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
-import { ByteWriter, IntList } from './buffers.ts';
 
 /** A longer word is encoded data rather than a name, and is not taken apart. */
 const NAME_LIMIT = 80;

@@ -1,5 +1,5 @@
+import { IntList } from '../../base/buffers.ts';
 import type { Field } from '../text/passages.ts';
-import { IntList } from './buffers.ts';
 import { DOCUMENT_SIZE, FIELDS, type FoundBlock, type SegmentTable } from './segment-table.ts';
 import {
   keyOf,
