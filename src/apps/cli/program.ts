@@ -58,6 +58,12 @@ function addUpkeepCommands(program: Command): void {
     .option('--json', 'print the sessions, or the link, as JSON')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
 
+  readingCommand(program, 'stats', 'count sessions, tokens and disk by agent, project and day')
+    .option('--after <date>', 'from this day on: 2026-02-10, yesterday, 7d, 2w, 3m or 1y')
+    .option('--here', 'only this worktree')
+    .option('--all', 'every project and day (default: 10 and 14; JSON has all)')
+    .action(async (options) => (await import('./commands/stats.ts')).stats(options));
+
   readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged')
     .option('--verify', 'check every kept original, and copy damaged ones again')
     .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));

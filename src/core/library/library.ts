@@ -119,6 +119,11 @@ export class Library {
     );
   }
 
+  /** The bytes of each source's originals, by its name. */
+  keptSizes(): Record<string, number> {
+    return this.db.json('SELECT json_group_object(name, size) FROM originals');
+  }
+
   /** Has a source copied again, from the first block at or after this offset of its originals. */
   distrustFrom(name: string, offset: number): void {
     this.db.run("UPDATE originals SET size = ?, stamp = '' WHERE name = ?", offset, name);

@@ -78,9 +78,27 @@ export function worktreesOf({ root }: Project): Worktree[] {
   return [...(isBare ? [] : [main]), ...linked.sort((a, b) => (a.path < b.path ? -1 : 1))];
 }
 
+const goneWorktrees = (project: Project) =>
+  worktreesOf(project).filter(({ isGone, isMain }) => isGone && !isMain);
+
+/** The project of each folder. A deleted worktree that git still lists goes with its repository. */
+export function projectsOf(folders: Iterable<string>): Map<string, Project> {
+  const found = Array.from(new Set(folders), (folder) => [folder, projectOf(folder)] as const);
+  const distinct = new Map(found.map(([, project]) => [project.root, project]));
+  const gone = [...distinct.values()].flatMap((project) =>
+    goneWorktrees(project).map((worktree) => ({ folder: worktree.path, project })),
+  );
+  return new Map(
+    found.map(([folder, own]) => [
+      folder,
+      gone.find((one) => isWithin(own.root, one.folder))?.project ?? own,
+    ]),
+  );
+}
+
 /** A test for the folders of sessions. It remembers its answers, so make one for each list or search. */
 export function belongsTo(project: Project): (folder: string | null) => boolean {
-  const gone = worktreesOf(project).filter(({ isGone, isMain }) => isGone && !isMain);
+  const gone = goneWorktrees(project);
   const answers = new Map<string | null, boolean>([[null, false]]);
   return (folder) => {
     let answer = answers.get(folder);

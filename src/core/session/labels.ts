@@ -65,8 +65,22 @@ export function callSummary({ input, files }: ToolPart): string {
 }
 
 /** Not `toLocaleString`, whose first call loads locale data and is slow. */
+export const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+
 export const counted = (count: number, noun: string): string =>
-  `${String(count).replace(/\B(?=(?:\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** To three figures, in steps of a thousand. */
+function scaled(count: number, units: readonly string[]): string {
+  const rounded = Number(count.toPrecision(3));
+  const step = Math.min(Math.floor(Math.log10(Math.max(1, rounded)) / 3), units.length - 1);
+  return `${rounded / 1000 ** step}${units[step]}`;
+}
+
+/** `950`, `12.4k`, `3M`. */
+export const shortCount = (count: number): string => scaled(count, ['', 'k', 'M', 'B', 'T']);
+
+export const shortBytes = (bytes: number): string => scaled(bytes, [' B', ' kB', ' MB', ' GB', ' TB']);
 
 /** Says what a search did when nothing matched exactly. */
 export function approximationNote(result: {

@@ -2,7 +2,8 @@ import { checksum } from '../base/bytes.ts';
 import { beforeContext } from './attached-context.ts';
 import { type ChunkOutline, type Facts, mergeFacts } from './entries.ts';
 import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
-import { foldOutline, type Outline, type OutlineMessage } from './outline.ts';
+import { foldOutline, type OutlineMessage } from './outline.ts';
+import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
 
@@ -19,6 +20,9 @@ export interface Summary {
   /** Of the current branch, without context and notices. */
   readonly messageCount: number;
   readonly tokens: Tokens;
+  readonly spending: readonly Spend[];
+  /** As `activity`, without what a fork inherited. */
+  readonly ownActivity: readonly number[];
   readonly damaged: number;
   /** For a fork: the position where its own turns start, and the first of them. */
   readonly ownFrom: number;
@@ -31,11 +35,16 @@ export interface Summary {
   readonly outputFiles: readonly string[];
 }
 
-const QUARTER_HOUR = 15 * 60_000;
-
 const titleFrom = (given = '') => asTitle(beforeContext(given));
 
 const positionOf = (message: OutlineMessage | undefined) => message?.versions[0];
+
+function activityOf(messages: readonly OutlineMessage[]): number[] {
+  const quarters = new Set<number>();
+  for (const { stub } of messages)
+    if (stub.time !== undefined) quarters.add(stub.time - (stub.time % QUARTER_HOUR));
+  return [...quarters];
+}
 
 function otherBranches(messages: readonly OutlineMessage[]): BranchRange[] {
   if (messages.every((message) => !message.branch)) return [];
@@ -68,18 +77,6 @@ function firstOwn(
   return prompts.find((prompt) => (from = known.indexOf(keyOf(markOf(prompt)), from) + 1) === 0);
 }
 
-function sumTokens(usage: Outline['usage'], from: number): Tokens {
-  const sum = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  for (const { position, tokens } of usage) {
-    if (position < from) continue;
-    sum.input += tokens.input;
-    sum.output += tokens.output;
-    sum.cacheRead += tokens.cacheRead;
-    sum.cacheWrite += tokens.cacheWrite;
-  }
-  return sum;
-}
-
 function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
   const files = new Map<string, FileUse>();
   for (const use of chunks.flatMap((chunk) => chunk.files))
@@ -104,16 +101,19 @@ export function summarise(
   const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (positionOf(own) ?? entryCount);
   const times = spoken.flatMap(({ stub }) => stub.time ?? []);
   const firstPrompt = [...current, ...prompts].find(({ stub }) => stub.prompt)?.stub.prompt;
+  const spending = spendingOf({ messages, usage }, ownFrom);
   return {
     facts,
     title: titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPrompt || 'Untitled',
     createdAt: facts.createdAt ?? times[0],
     updatedAt:
       times.length > 0 ? times.reduce((a, b) => Math.max(a, b), facts.createdAt ?? 0) : facts.updatedAt,
-    activity: [...new Set(times.map((at) => at - (at % QUARTER_HOUR)))],
+    activity: activityOf(spoken),
     // A session that was rewound to its start still has something to find.
     messageCount: current.length || spoken.length,
-    tokens: sumTokens(usage, ownFrom),
+    tokens: tokensSpent(spending),
+    spending,
+    ownActivity: activityOf(spoken.filter((message) => (positionOf(message) ?? 0) >= ownFrom)),
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),
     ownFrom,
     firstOwnPrompt: own?.stub.prompt,

@@ -45,3 +45,18 @@ export function claudeSubagent(parent, n, texts) {
   const file = parent.file.replace(/\.jsonl$/, `/subagents/agent-${id}.jsonl`);
   return { id, ref: `claude:${id}`, file, files: { [file]: rows } };
 }
+
+/** A turn for each pair of a time and its output tokens. Each takes 10 input tokens. */
+export function claudeSpending(n, turns, options = {}) {
+  const store = claudeStore(
+    n,
+    turns.flatMap((_, at) => [`question ${n}.${at}`, 'answer']),
+    options,
+  );
+  for (const [at, row] of store.rows.entries()) {
+    const [time, output] = turns[at >> 1];
+    row.timestamp = new Date(Date.parse(time) + (at % 2) * 1000).toISOString();
+    if (at % 2) row.message.usage = { input_tokens: 10, output_tokens: output };
+  }
+  return store;
+}

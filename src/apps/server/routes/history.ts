@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
+import { statsOf } from '../../../core/history/stats/stats.ts';
 import { Changes, follow } from '../../../live/changes.ts';
 import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
@@ -40,6 +41,10 @@ export const historyRoutes = {
   ),
 
   'history.list': call(z.object({ limit, within }), (options, { history }) => history.list(options)),
+
+  'history.stats': call(z.object({ after: z.string().optional(), within }), (scope, { history }) =>
+    statsOf(history, scope),
+  ),
 
   /** What "Clear recent" would delete. */
   'history.recentRefs': call(z.object({ within }), (input, { history }) => recentRefs(history, input.within)),

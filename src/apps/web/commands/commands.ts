@@ -33,6 +33,7 @@ export const COMMANDS = {
   exportSession: { title: 'Export session', key: '' },
   importSession: { title: 'Import a session', key: '' },
   deleteSession: { title: 'Delete session', key: '' },
+  stats: { title: 'Show statistics', key: '' },
   toggleTheme: { title: 'Switch between light and dark', key: '' },
   settings: { title: 'Open settings', key: 'Mod+,' },
 } satisfies Record<string, { title: string; key: string }>;

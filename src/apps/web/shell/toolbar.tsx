@@ -1,4 +1,4 @@
-import { Clock, Command, ListTree, type LucideIcon, PanelLeft, Settings } from 'lucide-react';
+import { ChartColumn, Clock, Command, ListTree, type LucideIcon, PanelLeft, Settings } from 'lucide-react';
 import { shownTabs } from '../../../live/workspace/model.ts';
 import {
   type CommandName,
@@ -13,6 +13,7 @@ import { IconButton } from '../components/button.tsx';
 import { useSessionCommands } from '../history/use-session-commands.ts';
 import { api } from '../server/connection.ts';
 import { showSettings } from '../settings/settings-dialog.tsx';
+import { showStats } from '../stats/stats-dialog.tsx';
 import { showSessionMenu } from './session-menu.tsx';
 import { openTab } from './tab-actions.tsx';
 import { useWorkbench, waitingElsewhere } from './workbench.ts';
@@ -20,6 +21,7 @@ import { useWorkbench, waitingElsewhere } from './workbench.ts';
 const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
   ['sessionMenu', ListTree],
   ['history', Clock],
+  ['stats', ChartColumn],
   ['palette', Command],
   ['settings', Settings],
 ];
@@ -39,6 +41,7 @@ export function Toolbar() {
   useHotkeys();
   useSessionCommands(activeTab?.ref);
   useCommand('settings', showSettings);
+  useCommand('stats', showStats);
   useCommand('palette', () => showPalette(labelOf));
   useCommand('newChat', () =>
     openTab(workspace.worktree, {

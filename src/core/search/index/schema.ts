@@ -1,5 +1,5 @@
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 export const TABLES = [
   'blocks',
@@ -9,6 +9,7 @@ export const TABLES = [
   'outlines',
   'chunks',
   'details',
+  'usage',
   'sources',
   'notes',
 ];
@@ -40,6 +41,7 @@ export const SCHEMA = `
   CREATE INDEX sources_excluded ON sources (id) WHERE excluded_cwd IS NOT NULL;
 
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
+  CREATE TABLE usage (source INTEGER PRIMARY KEY, activity TEXT NOT NULL, spending TEXT NOT NULL);
 
   CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, segment INTEGER NOT NULL, start INTEGER NOT NULL,

@@ -4,6 +4,7 @@ import type { FileVersion } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Facts } from '../../session/entries.ts';
 import type { FileUse, Relation } from '../../session/model.ts';
+import type { Spend } from '../../session/spending.ts';
 import type { PromptMark, Summary } from '../../session/summary.ts';
 
 export interface SourceRow {
@@ -34,7 +35,7 @@ export interface Origin {
   readonly facts: Facts;
 }
 
-export type StoredSummary = Omit<Summary, 'files' | 'prompts'>;
+export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'spending' | 'ownActivity'>;
 
 /** What every list and search needs of every session, kept small. */
 export type Listing = readonly [
@@ -50,6 +51,8 @@ export type Listing = readonly [
 ];
 
 export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
+
+export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
   'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
@@ -136,6 +139,20 @@ export class SourceTable {
     );
   }
 
+  usage(): SourceUsage[] {
+    const row = `'[' || source || ',' || activity || ',' || spending || ']'`;
+    return this.#db.json<SourceUsage[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM usage`) ?? [];
+  }
+
+  /** Each source's name, with the source that is shown for it: itself, or a copy of the same session. */
+  owners(): [name: string, shown: number | null][] {
+    const copy =
+      'SELECT min(id) FROM sources WHERE session_id = own.session_id AND agent = own.agent AND +ref IS NOT NULL';
+    return this.#db.json(
+      `SELECT json_group_array(json_array(name, iif(ref IS NULL, (${copy}), id))) FROM sources own`,
+    );
+  }
+
   origin(id: number): Origin | undefined {
     return this.#detail('origin', id);
   }
@@ -186,7 +203,7 @@ export class SourceTable {
 
   /** A source with no message gets no listing. */
   summarise(id: number, origin: Origin, summary: Summary): void {
-    const { files, prompts, ...stored } = summary;
+    const { files, prompts, spending, ownActivity, ...stored } = summary;
     const { parent, relation = 'fork' } = summary.facts;
     const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source)) : null;
     const sql =
@@ -197,6 +214,8 @@ export class SourceTable {
       id,
       ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)),
     );
+    const usage = [ownActivity, spending].map((value) => JSON.stringify(value));
+    this.#db.run('INSERT OR REPLACE INTO usage VALUES (?, ?, ?)', id, ...usage);
   }
 
   /** Notes a source that is not to be read, so that it is not opened again until it changes. */
@@ -250,6 +269,7 @@ export class SourceTable {
       id,
     );
     this.#db.run('DELETE FROM details WHERE source = ?', id);
+    this.#db.run('DELETE FROM usage WHERE source = ?', id);
     this.#db.run('DELETE FROM sources WHERE id = ?', id);
   }
 }
