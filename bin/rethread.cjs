@@ -28,26 +28,5 @@ function cachedBundle() {
   return folder;
 }
 
-/** As `require`, but with the code that this command compiled last time. */
-function runBundle(folder) {
-  const file = path.join(folder, 'cli.cjs');
-  const command = ['list', 'search', 'show'].includes(process.argv[2]) ? process.argv[2] : 'other';
-  const cacheFile = `${file}.${command}-${process.version}-${fs.statSync(file).mtimeMs}.cache`;
-  const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undefined;
-  const source = `(function (require, __filename, __dirname) {${fs.readFileSync(file, 'utf8')}\n})`;
-  const script = new (require('node:vm').Script)(source, { filename: file, cachedData });
-  if (!cachedData) {
-    process.once('exit', () => {
-      try {
-        fs.writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData(), { mode: 0o600 });
-        fs.renameSync(`${cacheFile}.${process.pid}`, cacheFile);
-      } catch {
-        // A folder that cannot be written only means compiling each time.
-      }
-    });
-  }
-  script.runInThisContext()(require, file, folder);
-}
-
 const dist = path.join(root, 'dist');
-runBundle(fs.existsSync(dist) ? dist : cachedBundle());
+require(path.join(fs.existsSync(dist) ? dist : cachedBundle(), 'cli.cjs'));

@@ -9,7 +9,7 @@ export function tryLock(file: string, timeout = 0): (() => void) | undefined {
   createPrivateFile(file);
   const db = new Database(file, { timeout });
   try {
-    db.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return () => db.close();
   } catch (error) {
     db.close();
