@@ -54,7 +54,7 @@ function readSource(format, scan, source, read) {
     parts: messages.flatMap((message) => message.parts),
     prompts: said('user'),
     replies: said('assistant'),
-    sideFiles: contents.sideFiles?.() ?? [],
+    sideFiles: format.sideFiles?.(scan, source) ?? [],
   };
 }
 

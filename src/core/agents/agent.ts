@@ -60,6 +60,8 @@ export interface StoreFormat {
   discover(scan: StoreScan): Iterable<Source>;
   /** Runs when a source's stamp has changed, possibly on another thread. */
   open(scan: StoreScan, source: Source): SourceContents;
+  /** Kept, but not read: what else the agent needs in order to resume. A whole refresh asks for every source, so it only lists. */
+  sideFiles?(scan: StoreScan, source: Source): readonly string[];
   readonly reader: Reader;
 }
 
@@ -83,8 +85,6 @@ export interface Source {
 export interface SourceContents {
   /** Fed to the reader in this order, and kept. */
   readonly logs: readonly Log[];
-  /** Kept, but not read: what else the agent needs in order to resume. Called only when copying. */
-  readonly sideFiles?: () => readonly string[];
   /** From outside the logs. These override the reader's, and are kept with the originals. */
   readonly facts?: Facts;
 }

@@ -83,7 +83,7 @@ export class SourceReader {
     return (this.#live = {
       logs: [...this.#keptLogs(this.originals.latest, isLost), ...logs],
       facts: mergeFacts(source.facts ?? {}, contents.facts ?? {}),
-      sideFiles: contents.sideFiles ?? (() => []),
+      sideFiles: () => this.format.sideFiles?.(this.scan, source) ?? [],
     });
   }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Store, storeKey } from '../agents/profiles.ts';
 import { createPrivateFile } from '../base/places.ts';
+import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
 import { restoreBackup } from './backups.ts';
 import { MarkBook } from './marks.ts';
@@ -25,11 +26,7 @@ export interface KeptRecord extends SourceName {
 const EXTENSION = '.rto';
 const KEPT_COLUMNS = 'name, agent, stamp, side_stamp AS sideStamp, size';
 
-function fileNameFor(text: string): string {
-  // Loaded on first use, which most commands never get to.
-  const { hash } = process.getBuiltinModule('node:crypto');
-  return hash('sha256', text).slice(0, 24);
-}
+const fileNameFor = (text: string) => sha256(text).slice(0, 24);
 
 export const sourceName = (store: Store, key: string): string => fileNameFor(`${storeKey(store)}\n${key}`);
 
@@ -103,10 +100,13 @@ export class Library {
   /** From the files themselves, which are the truth even where this database lost track. */
   listOriginals(): SourceName[] {
     const root = path.join(this.folder, 'originals');
-    const files = fs.existsSync(root) ? fs.readdirSync(root, { recursive: true, encoding: 'utf8' }) : [];
-    return files
-      .filter((file) => file.endsWith(EXTENSION))
-      .map((file) => ({ agent: path.dirname(file), name: path.basename(file, EXTENSION) }));
+    // With a separator at its end, a path exists only if it is a folder.
+    const namesIn = (folder: string) => (fs.existsSync(folder + path.sep) ? fs.readdirSync(folder) : []);
+    return namesIn(root).flatMap((agent) =>
+      namesIn(path.join(root, agent))
+        .filter((file) => file.endsWith(EXTENSION))
+        .map((file) => ({ agent, name: file.slice(0, -EXTENSION.length) })),
+    );
   }
 
   kept(name: string): KeptRecord | undefined {
@@ -114,9 +114,12 @@ export class Library {
   }
 
   allKept(): Map<string, KeptRecord> {
-    return new Map(
-      this.db.all<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals`).map((record) => [record.name, record]),
-    );
+    const row =
+      "json_object('name', name, 'agent', agent, 'stamp', stamp, 'sideStamp', side_stamp, 'size', size)";
+    const records = new Map<string, KeptRecord>();
+    for (const record of this.db.json<KeptRecord[]>(`SELECT json_group_array(${row}) FROM originals`))
+      records.set(record.name, record);
+    return records;
   }
 
   /** The bytes of each source's originals, by its name. */

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
-import { jsonLines, scratchHome, writeFiles } from '../../support/scratch.ts';
+import { jsonLines, scratchHome, uuid, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
 
@@ -254,4 +254,25 @@ test('everything that Rethread writes is private to the user', async () => {
   const names = ['', ...fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })];
   expect(names.length).toBeGreaterThan(5);
   expect(names.filter((name) => fs.statSync(path.join(folder, name)).mode & 0o077)).toEqual([]);
+});
+
+test('spilled output that changes by itself is copied again, and so is a copy that was lost', async () => {
+  const store = claudeStore(1, TALK);
+  const spilled = `${path.dirname(store.file)}/${uuid(2)}/tool-results/long.txt`;
+  const home = scratchHome({ [spilled]: 'first' });
+  const result = `<persisted-output>\nFull output saved to: ${path.join(home, spilled)}\n</persisted-output>`;
+  writeFiles(
+    home,
+    claudeStore(1, ['Run it', claudeCall('t1', 'Bash', {}), claudeResult('t1', result)]).files,
+  );
+  const history = openHistory(home);
+  const keptOutput = async () => {
+    await history.refresher.refresh();
+    return keptFiles(history, store.ref)[spilled.replace('.claude/', '')];
+  };
+  expect(await keptOutput()).toBe('first');
+  writeFiles(home, { [spilled]: 'second' });
+  expect(await keptOutput()).toBe('second');
+  fs.rmSync(history.storage.library.originalsFile(history.locate(store.ref).source));
+  expect(await keptOutput()).toBe('second');
 });

@@ -7,7 +7,7 @@ import type { StoreScan } from '../toolkit/store-scan.ts';
 import { rolloutReader } from './reader.ts';
 import { unzstd } from './zstd.ts';
 
-const ROLLOUT = /^rollout-[\d-]{10}(?:T[\d-]{8})?-(.+?)(?:_([\da-f-]{36}))?\.jsonl$/;
+const ROLLOUT = /\/(rollout-[\d-]{10}(?:T[\d-]{8})?-([^/]+?)(?:_([\da-f-]{36}))?\.jsonl)(?:\.zst)?$/;
 const HEADER_LIMIT = 1 << 20;
 
 /** A session is one file, plus one more for each rewind. */
@@ -19,41 +19,45 @@ interface Segment {
   readonly id: string;
 }
 
-/** Oldest first. Where a file is there both plain and compressed, the plain one is the newer. */
-export function listSegments(scan: StoreScan): Segment[] {
-  const segments = new Map<string, Segment>();
-  for (const file of [...scan.walk('archived_sessions'), ...scan.walk('sessions')]) {
-    const name = file.slice(file.lastIndexOf('/') + 1).replace(/\.zst$/, '');
-    const [, session, id = session] = ROLLOUT.exec(name) ?? [];
-    if (session && id && !(segments.has(name) && file.endsWith('.zst')))
-      segments.set(name, { file, name, session, id });
+// File names hold local time, which can run backward; the ids of later segments hold UTC.
+const orderOf = ({ session, id }: Segment) => (id === session ? '' : id);
+const byAge = (a: Segment, b: Segment) => (orderOf(a) < orderOf(b) ? -1 : orderOf(a) > orderOf(b) ? 1 : 0);
+
+/** By session, oldest first. Where a file is there both plain and compressed, the plain one is the newer. */
+function segmentsBySession(scan: StoreScan): Map<string, Segment[]> {
+  const sessions = new Map<string, Segment[]>();
+  for (const file of scan.walk('archived_sessions').concat(scan.walk('sessions'))) {
+    const match = ROLLOUT.exec(file);
+    const session = match?.[2];
+    if (!session) continue;
+    const segment = { file, name: match[1] ?? '', session, id: match[3] ?? session };
+    const others = sessions.get(session);
+    if (!others) sessions.set(session, [segment]);
+    else if (!file.endsWith('.zst') || others.every(({ name }) => name !== segment.name))
+      sessions.set(session, [...others.filter(({ name }) => name !== segment.name), segment].sort(byAge));
   }
-  // File names hold local time, which can run backward; the ids of later segments hold UTC.
-  const order = ({ session, id }: Segment) => (id === session ? '' : id);
-  return [...segments.values()].sort((a, b) => (order(a) < order(b) ? -1 : order(a) > order(b) ? 1 : 0));
+  return sessions;
 }
+
+/** A session's segments come oldest first. */
+export const listSegments = (scan: StoreScan): Segment[] => [...segmentsBySession(scan).values()].flat();
 
 function readNames(scan: StoreScan): Map<unknown, string | undefined> {
   const rows = (scan.text('session_index.jsonl') ?? '').split('\n').map((line) => object(parseJson(line)));
   return new Map(rows.map((row) => [row.id, string(row.thread_name)]));
 }
 
-function* discover(scan: StoreScan): Iterable<Source> {
+function discover(scan: StoreScan): Source[] {
   const names = readNames(scan);
-  const sessions = new Map<string, string[]>();
-  for (const { session, file } of listSegments(scan))
-    sessions.set(session, [...(sessions.get(session) ?? []), file]);
-  for (const [id, files] of sessions) {
-    const measured = scan.measure(files);
-    const facts = { name: names.get(id), archived: files.at(-1)?.startsWith('archived_sessions/') };
-    yield {
-      key: id,
-      id,
-      ...measured,
-      stamp: `${measured.stamp}${facts.archived ? 'archived' : ''}${facts.name ? checksum(facts.name) : ''}`,
-      facts,
-    };
-  }
+  const sources: Source[] = [];
+  segmentsBySession(scan).forEach((segments, id) => {
+    const files = segments.map(({ file }) => file);
+    const name = names.get(id);
+    const archived = files.at(-1)?.startsWith('archived_sessions/');
+    const factsStamp = `${archived ? 'archived' : ''}${name ? checksum(name) : ''}`;
+    sources.push(scan.source(id, id, files, { name, archived }, factsStamp));
+  });
+  return sources;
 }
 
 function asLog(scan: StoreScan, file: string, rest: Pick<Log, 'limit' | 'isBase'>): Log {

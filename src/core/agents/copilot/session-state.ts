@@ -45,11 +45,11 @@ export const sessionState: StoreFormat = {
   name: 'session-state',
   root: (env, home) => env.COPILOT_HOME || path.join(home, '.copilot'),
   discover,
-  open: (scan, { id, paths: [events = '', workspace] }) => ({
+  open: (scan, { paths: [events = '', workspace] }) => ({
     logs: [{ path: events, name: 'events.jsonl' }],
-    sideFiles: () =>
-      scan.walk(`${FOLDER}/${id}`).filter((file) => file !== events && !/\/inuse\.\d+\.lock$/.test(file)),
     facts: workspace ? workspaceFacts(scan.text(workspace)) : undefined,
   }),
+  sideFiles: (scan, { id, paths: [events] }) =>
+    scan.walk(`${FOLDER}/${id}`).filter((file) => file !== events && !/\/inuse\.\d+\.lock$/.test(file)),
   reader: eventReader,
 };

@@ -111,12 +111,12 @@ export const chats: StoreFormat = {
     const description = scan.json(`${key}/meta.json`);
     return {
       logs: [databaseLog(scan, `${key}/store.db`, chatRows)],
-      sideFiles: () => scan.walk(key).filter((file) => !file.startsWith(`${key}/store.db`)),
       facts: {
         cwd: string(description.cwd),
         updatedAt: time(description.updatedAtMs) ?? Math.round(modifiedAt),
       },
     };
   },
+  sideFiles: (scan, { key }) => scan.walk(key).filter((file) => !file.startsWith(`${key}/store.db`)),
   reader,
 };

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { fileBytes } from '../../base/bytes.ts';
 import { object, string } from '../../base/json.ts';
+import { sha256 } from '../../base/sha256.ts';
 import type { Facts } from '../../session/entries.ts';
 import type { Source, SourceContents, StoreFormat } from '../agent.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
@@ -24,7 +24,7 @@ function projectFolders(scan: StoreScan): { name: string; cwd?: string }[] {
   const hashes = names.filter((name) => HASH.test(name));
   if (hashes.length === 0) return slugs;
   const known = [...bySlug.values(), ...slugs.flatMap(({ cwd }) => cwd ?? [])];
-  const byHash = new Map(known.map((cwd) => [createHash('sha256').update(cwd).digest('hex'), cwd]));
+  const byHash = new Map(known.map((cwd) => [sha256(cwd), cwd]));
   return [...slugs, ...hashes.map((name) => ({ name, cwd: marked(name) ?? byHash.get(name) }))];
 }
 
@@ -64,7 +64,12 @@ function forkFacts(scan: StoreScan, file: string): Facts {
   return parent ? { parent, relation: 'fork' } : {};
 }
 
-function open(scan: StoreScan, { key, id, paths: [file = ''] }: Source): SourceContents {
+const open = (scan: StoreScan, { id, paths: [file = ''] }: Source): SourceContents => ({
+  logs: [{ path: file, shape: file.endsWith('.json') ? 'document' : 'lines' }],
+  facts: IMPORT_NAME.test(id) ? forkFacts(scan, file) : undefined,
+});
+
+function sideFiles(scan: StoreScan, { key, id }: Source): string[] {
   const project = key.split('/', 2).join('/');
   // A file's name ends with the start of its session's id.
   const shortId = id.startsWith('session-') ? id.slice(-8) : id;
@@ -73,15 +78,11 @@ function open(scan: StoreScan, { key, id, paths: [file = ''] }: Source): SourceC
       .list(folder)
       .folders.filter((name) => name.startsWith(prefix))
       .flatMap((name) => scan.walk(`${folder}/${name}`));
-  return {
-    logs: [{ path: file, shape: file.endsWith('.json') ? 'document' : 'lines' }],
-    sideFiles: () => [
-      `${project}/.project_root`,
-      ...filesUnder(project, shortId),
-      ...filesUnder(`${project}/tool-outputs`, `session-${shortId}`),
-    ],
-    facts: IMPORT_NAME.test(id) ? forkFacts(scan, file) : undefined,
-  };
+  return [
+    `${project}/.project_root`,
+    ...filesUnder(project, shortId),
+    ...filesUnder(`${project}/tool-outputs`, `session-${shortId}`),
+  ];
 }
 
 /** Chats under `tmp/` of a root, as logs of operations or, from earlier versions, as documents. */
@@ -90,5 +91,6 @@ export const chatsFormat = (name: string, root: StoreFormat['root']): StoreForma
   root,
   discover,
   open,
+  sideFiles,
   reader: chatReader,
 });

@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
 import path from 'node:path';
 import { NEWLINE } from '../../base/bytes.ts';
 import { object, parseJson, string } from '../../base/json.ts';
+import { sha256 } from '../../base/sha256.ts';
 import type { StoreFormat } from '../agent.ts';
 import type { Continuation, Destination, KeptSession, NewFile, NewSession } from '../continuation.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
@@ -58,7 +58,7 @@ export function continuationIn(format: StoreFormat): Continuation {
     const now = isoTime(to.now);
     const header = {
       sessionId: id,
-      projectHash: hash('sha256', to.cwd),
+      projectHash: sha256(to.cwd),
       startTime: now,
       lastUpdated: now,
       kind: 'main',

@@ -57,17 +57,11 @@ export const sessionFolders: StoreFormat = {
   name: 'session-folders',
   root: (env, home) => env.GROK_HOME || path.join(home, '.grok'),
   discover,
-  open(scan, source) {
-    const [log = ''] = source.paths;
-    return {
-      logs: [{ path: log }],
-      sideFiles: () => [
-        ...scan.walk(source.key).filter((file) => file !== log && !file.endsWith('.lock')),
-        `${path.posix.dirname(source.key)}/.cwd`,
-      ],
-      facts: factsOf(scan, source),
-    };
-  },
+  open: (scan, source) => ({ logs: [{ path: source.paths[0] ?? '' }], facts: factsOf(scan, source) }),
+  sideFiles: (scan, { key, paths: [log] }) => [
+    ...scan.walk(key).filter((file) => file !== log && !file.endsWith('.lock')),
+    `${path.posix.dirname(key)}/.cwd`,
+  ],
   reader: {
     start: (): State => ({ turn: -1 }),
     read: (record, state: State, out) =>

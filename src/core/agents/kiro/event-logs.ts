@@ -95,9 +95,9 @@ export const eventLogs: StoreFormat = {
   name: 'event-logs',
   root: kiroHome,
   discover,
-  open: (scan, { id, paths }) => ({
+  open: (_scan, { paths }) => ({
     logs: paths.map((file, at) => ({ path: file, shape: at === 0 ? 'lines' : 'document' })),
-    sideFiles: () => scan.walk(`${FOLDER}/${id}`),
   }),
+  sideFiles: (scan, { id }) => scan.walk(`${FOLDER}/${id}`),
   reader,
 };

@@ -65,8 +65,9 @@ export const sessionFolders: StoreFormat = {
   discover,
   open: (scan, { key, paths: [log = ''] }) => ({
     logs: [{ path: log }],
-    sideFiles: () => scan.walk(key).filter((file) => file !== log && !file.endsWith('.lock')),
     facts: factsOf(scan.json(`${key}/session.json`)),
   }),
+  sideFiles: (scan, { key, paths: [log] }) =>
+    scan.walk(key).filter((file) => file !== log && !file.endsWith('.lock')),
   reader,
 };

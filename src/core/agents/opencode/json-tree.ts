@@ -59,13 +59,11 @@ export const jsonTree: StoreFormat = {
   name: 'json-tree',
   root: dataFolder,
   discover,
-  open: (scan, { key, id }) => ({
-    logs: [rowLog(key, () => sessionRows(scan, key))],
-    sideFiles: () => [
-      `storage/project/${path.posix.basename(path.posix.dirname(key))}.json`,
-      `storage/todo/${id}.json`,
-      `storage/session_diff/${id}.json`,
-    ],
-  }),
+  open: (scan, { key }) => ({ logs: [rowLog(key, () => sessionRows(scan, key))] }),
+  sideFiles: (_scan, { key, id }) => [
+    `storage/project/${path.posix.basename(path.posix.dirname(key))}.json`,
+    `storage/todo/${id}.json`,
+    `storage/session_diff/${id}.json`,
+  ],
   reader: rowReader,
 };

@@ -28,23 +28,26 @@ function* discover(scan: StoreScan): Iterable<Source> {
   }
 }
 
+const stemOf = (file: string) => file.slice(0, -'.jsonl'.length);
+const metaFileOf = (file: string) => `${stemOf(file)}.meta.json`;
+
 function open(scan: StoreScan, { id, paths: [file = ''] }: Source): SourceContents {
-  const stem = file.slice(0, -'.jsonl'.length);
-  if (isSubagentFile(file)) {
-    const meta = `${stem}.meta.json`;
-    const facts = { suggestedTitle: string(scan.json(meta).description) };
-    return { logs: [{ path: file }], sideFiles: () => [meta], facts };
-  }
+  if (!isSubagentFile(file)) return { logs: [{ path: file, name: `${id}.jsonl` }] };
   return {
-    logs: [{ path: file, name: `${id}.jsonl` }],
-    sideFiles: () => [
-      `${stem}.worktree.json`,
-      `${stem}.ledger.jsonl`,
-      `todos/${id}.json`,
-      `plans/${id}.md`,
-      ...scan.walk(`file-history/${id}`),
-    ],
+    logs: [{ path: file }],
+    facts: { suggestedTitle: string(scan.json(metaFileOf(file)).description) },
   };
+}
+
+function sideFiles(scan: StoreScan, { id, paths: [file = ''] }: Source): string[] {
+  if (isSubagentFile(file)) return [metaFileOf(file)];
+  return [
+    `${stemOf(file)}.worktree.json`,
+    `${stemOf(file)}.ledger.jsonl`,
+    `todos/${id}.json`,
+    `plans/${id}.md`,
+    ...scan.walk(`file-history/${id}`),
+  ];
 }
 
 export const transcriptsFormat = (root: StoreFormat['root']): StoreFormat => ({
@@ -52,5 +55,6 @@ export const transcriptsFormat = (root: StoreFormat['root']): StoreFormat => ({
   root,
   discover,
   open,
+  sideFiles,
   reader: transcriptReader,
 });

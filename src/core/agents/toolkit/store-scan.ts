@@ -10,6 +10,8 @@ export interface Listing {
 }
 
 const MAX_DEPTH = 8;
+const WITH_TYPES = { withFileTypes: true } as const;
+const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 
 /**
  * Read-only access to a store, by paths relative to its root. What is missing reads as empty.
@@ -27,20 +29,22 @@ export class StoreScan {
     return relative ? `${this.root}${path.sep}${relative}` : this.root;
   }
 
-  #attempt<T>(work: () => T): T | undefined {
+  #note(error: unknown): undefined {
+    if (!isMissing(error)) this.problems.push(messageOf(error));
+  }
+
+  #entries(folder: string): fs.Dirent[] {
     try {
-      return work();
+      return fs.readdirSync(this.resolve(folder), WITH_TYPES);
     } catch (error) {
-      if (!isMissing(error)) this.problems.push(messageOf(error));
-      return undefined;
+      return this.#note(error) ?? [];
     }
   }
 
   /** The names in a folder. Links are followed. */
   list(folder: string): Listing {
     const listing: Listing = { files: [], folders: [] };
-    for (const entry of this.#attempt(() => fs.readdirSync(this.resolve(folder), { withFileTypes: true })) ??
-      []) {
+    for (const entry of this.#entries(folder)) {
       const target = entry.isSymbolicLink() ? this.#follow(path.posix.join(folder, entry.name)) : entry;
       if (target?.isFile()) listing.files.push(entry.name);
       else if (target?.isDirectory()) listing.folders.push(entry.name);
@@ -57,19 +61,32 @@ export class StoreScan {
 
   /** The paths of all files under a folder. */
   walk(folder: string, depth = MAX_DEPTH): string[] {
+    return this.#gather([], folder, depth);
+  }
+
+  #gather(found: string[], folder: string, depth: number): string[] {
     const { files, folders } = this.list(folder);
     const prefix = folder ? `${folder}/` : '';
-    const nested = depth > 0 ? folders.flatMap((name) => this.walk(prefix + name, depth - 1)) : [];
-    return files.map((name) => prefix + name).concat(nested);
+    for (const name of files) found.push(prefix + name);
+    if (depth > 0) for (const name of folders) this.#gather(found, prefix + name, depth - 1);
+    return found;
   }
 
   stat(file: string): fs.Stats | undefined {
-    return this.#attempt(() => fs.statSync(this.resolve(file), { throwIfNoEntry: false }));
+    try {
+      return fs.statSync(this.resolve(file), MAY_BE_MISSING);
+    } catch (error) {
+      return this.#note(error);
+    }
   }
 
   /** For small files only. */
   text(file: string): string | undefined {
-    return this.#attempt(() => new TextDecoder().decode(fs.readFileSync(this.resolve(file))));
+    try {
+      return new TextDecoder().decode(fs.readFileSync(this.resolve(file)));
+    } catch (error) {
+      return this.#note(error);
+    }
   }
 
   json(file: string): JsonObject {
@@ -88,5 +105,17 @@ export class StoreScan {
       modifiedAt = Math.max(modifiedAt, stats?.mtimeMs ?? 0);
     }
     return { stamp, size, modifiedAt, paths: files };
+  }
+
+  /** A source made of these files. `factsStamp` changes when the facts do. */
+  source(
+    key: string,
+    id: string,
+    files: readonly string[],
+    facts?: Source['facts'],
+    factsStamp = '',
+  ): Source {
+    const { stamp, size, modifiedAt } = this.measure(files);
+    return { key, id, stamp: stamp + factsStamp, size, modifiedAt, paths: files, facts };
   }
 }

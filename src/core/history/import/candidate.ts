@@ -105,7 +105,7 @@ function ownPaths(
   const isOwn = ({ info }: OpenLog) =>
     contents?.logs.some((log) => log.path === info.path && log.shape === info.shape);
   if (!contents || logs.length === 0 || !logs.every(isOwn)) return undefined;
-  return new Set([...logs.map(({ info }) => info.path), ...(contents.sideFiles?.() ?? [])]);
+  return new Set([...logs.map(({ info }) => info.path), ...(format.sideFiles?.(scan, found) ?? [])]);
 }
 
 function stateOf(

@@ -3,6 +3,7 @@ import { findFormat } from '../../agents/agents.ts';
 import { type Store, storeKey } from '../../agents/profiles.ts';
 import { messageOf } from '../../base/errors.ts';
 import { sourceName } from '../../library/library.ts';
+import { stampLine } from '../../search/index/source-table.ts';
 import type { Storage } from '../storage.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
 import { type Problem, type ScannedStore, stampNote, unpluggedProblem } from './stores.ts';
@@ -23,22 +24,24 @@ function vanish({ index, library }: Storage, id: number): ReadJob[] {
 
 export function changedSources(storage: Storage, { store, sources, problems }: ScannedStore): ReadJob[] {
   if (!sources) return [];
-  const known = new Map(storage.index.sources.stamps(store).map((row) => [row[0], row]));
-  const jobs: ReadJob[] = [];
-  for (const source of sources) {
-    const [, stamp, gone] = known.get(source.key) ?? [];
-    known.delete(source.key);
-    if (stamp !== (gone ? EMPTIED : '') + source.stamp)
-      jobs.push({ name: sourceName(store, source.key), store, source, from: 'store', isGone: false });
-  }
+  const { index } = storage;
+  const unmatched = index.sources.present(store, EMPTIED);
+  const jobs = sources
+    .filter((source) => !unmatched.delete(stampLine(source)))
+    .map((source): ReadJob => ({
+      name: sourceName(store, source.key),
+      store,
+      source,
+      from: 'store',
+      isGone: false,
+    }));
   // Only a scan that saw everything can tell that something is missing.
-  const missing =
-    problems.length > 0
-      ? []
-      : [...known.values()].filter(([, stamp, gone]) => !gone || stamp.startsWith(EMPTIED));
+  if (problems.length > 0 || unmatched.size === 0) return jobs;
+  const changed = new Set(jobs.map(({ name }) => name));
+  const missing = [...unmatched.values()].filter((id) => !changed.has(index.sources.get(id)?.name ?? ''));
   return missing.length === 0
     ? jobs
-    : jobs.concat(storage.index.db.write(() => missing.flatMap(([, , , id]) => vanish(storage, id))));
+    : jobs.concat(index.db.write(() => missing.flatMap((id) => vanish(storage, id))));
 }
 
 /** Has sources read again that were skipped for a folder which is no longer excluded. */
@@ -58,10 +61,7 @@ export function unindexedOriginals(
   problems: Problem[],
 ): ReadJob[] {
   const { index, library } = storage;
-  const indexed = new Set(
-    [...planned, ...index.sources.all().filter((row) => row.stamp && row.sessionId)].map(({ name }) => name),
-  );
-
+  const indexed = new Set(index.sources.readNames().concat(planned.map(({ name }) => name)));
   return library.listOriginals().flatMap((kept): ReadJob[] => {
     if (indexed.has(kept.name)) return [];
     try {

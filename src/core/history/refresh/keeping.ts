@@ -31,9 +31,17 @@ export function isToBeKept(storage: Storage, row: SourceRow): boolean {
 }
 
 /** The agent's side files, and spilled output even where it lies with another session. */
-export const sideFilesOf = ({ index }: Storage, row: SourceRow, declared: readonly string[]): string[] => [
-  ...new Set([...declared, ...(index.sources.summary(row.id)?.outputFiles ?? [])]),
-];
+export const withOutputFiles = (
+  declared: readonly string[],
+  outputFiles?: readonly string[],
+): readonly string[] =>
+  outputFiles || declared.length > 1 ? [...new Set(declared.concat(outputFiles ?? []))] : declared;
+
+export const sideFilesOf = (
+  { index }: Storage,
+  row: SourceRow,
+  declared: readonly string[],
+): readonly string[] => withOutputFiles(declared, index.sources.summary(row.id)?.outputFiles);
 
 const RESERVED_BYTES = 256 * 1024 * 1024;
 

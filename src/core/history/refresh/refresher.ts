@@ -1,5 +1,4 @@
-import { type Profile, type Store, storeKey } from '../../agents/profiles.ts';
-import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import type { Profile, Store } from '../../agents/profiles.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import { type Env, placeVariables } from '../../base/places.ts';
@@ -9,10 +8,11 @@ import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
-import { isToBeKept, keepingStage, sideFilesOf } from './keeping.ts';
+import { keepingStage } from './keeping.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, stampNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions } from './threads.ts';
+import { markUnkept } from './unkept.ts';
 import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
 
 export interface RefreshResult {
@@ -62,7 +62,7 @@ export class Refresher {
     });
     const problems = await keeping(async () => {
       await scrubIfDue(storage);
-      this.#findUnkept(read.scans);
+      markUnkept(storage, read.scans);
       return this.#keep(options);
     });
     return { changed: read.changed, problems: [...read.problems, ...problems] };
@@ -162,33 +162,6 @@ export class Refresher {
     const known = sources.named(name);
     const read = (known && sources.origin(known.id)?.source.size) ?? 0;
     return source.size >= read ? source.size - read : source.size;
-  }
-
-  /** Finds what changed without its log changing: a side file, a lost copy, a new favorite, `autoSave`. */
-  #findUnkept(scans: readonly ScannedStore[]): void {
-    const storage = this.#storage;
-    const { sources } = storage.index;
-    const records = storage.library.allKept();
-    const onDisk = new Set(storage.library.listOriginals().map(({ name }) => name));
-    const changedStores = new Set(
-      scans.filter((scan) => scan.sources && scan.stamp === undefined).map(({ store }) => storeKey(store)),
-    );
-    const unkept = sources.all().filter((row) => {
-      const record = records.get(row.name);
-      if (row.pending > 0 || row.gone) return false;
-      if (record?.stamp !== row.stamp || !onDisk.has(row.name)) return isToBeKept(storage, row);
-      const { store, source } = sources.origin(row.id) ?? {};
-      if (!store || !source || !changedStores.has(storeKey(store))) return false;
-      const scan = new StoreScan(store.root);
-      try {
-        const files = sideFilesOf(storage, row, formatOf(store).open(scan, source).sideFiles?.() ?? []);
-        return scan.measure(files).stamp !== record.sideStamp && isToBeKept(storage, row);
-      } catch {
-        // Copying it again reports the cause.
-        return true;
-      }
-    });
-    if (unkept.length > 0) storage.index.db.write(() => unkept.forEach((row) => sources.markPending(row.id)));
   }
 
   /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */

@@ -14,6 +14,8 @@ export const TABLES = [
   'notes',
 ];
 
+export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
+
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -41,6 +43,7 @@ export const SCHEMA = `
   CREATE INDEX sources_excluded ON sources (id) WHERE excluded_cwd IS NOT NULL;
 
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
+  CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};
   CREATE TABLE usage (source INTEGER PRIMARY KEY, activity TEXT NOT NULL, spending TEXT NOT NULL);
 
   CREATE TABLE chunks (

@@ -6,6 +6,7 @@ import type { Facts } from '../../session/entries.ts';
 import type { FileUse, Relation } from '../../session/model.ts';
 import type { Spend } from '../../session/spending.ts';
 import type { PromptMark, Summary } from '../../session/summary.ts';
+import { HAS_OUTPUT_FILES } from './schema.ts';
 
 export interface SourceRow {
   readonly id: number;
@@ -73,6 +74,9 @@ function listingOf({ title, facts, ...times }: Summary, source: Source): Listing
   ];
 }
 
+/** One string for a source and its state, so that thousands compare quickly. */
+export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
+
 /** A row for each source that was ever found, and its summary. */
 export class SourceTable {
   readonly #db: Database;
@@ -127,6 +131,40 @@ export class SourceTable {
     return this.#db.json(
       'SELECT json_group_array(json_array(key, stamp, gone, id)) FROM sources WHERE store = ?',
       storeKey(store),
+    );
+  }
+
+  /** By `stampLine`, the ids of a store's sources that were in it when last seen. A stamp that starts with `emptied` counts as there. */
+  present(store: Store, emptied: string): Map<string, number> {
+    const line = `iif(gone, substr(stamp, length(?2) + 1), stamp) || ' ' || key`;
+    const [lines, ids] = this.#db.json<[string[], number[]]>(
+      `SELECT '[' || json_group_array(${line}) || ',' || json_group_array(id) || ']'
+       FROM sources WHERE store = ?1 AND (NOT gone OR instr(stamp, ?2) = 1)`,
+      storeKey(store),
+      emptied,
+    );
+    const present = new Map<string, number>();
+    lines.forEach((text, at) => present.set(text, ids[at] ?? 0));
+    return present;
+  }
+
+  /** The names of the sources that were read to their end. */
+  readNames(): string[] {
+    return this.#db.json("SELECT json_group_array(name) FROM sources WHERE stamp <> '' AND session_id <> ''");
+  }
+
+  /** The sources that are still in their stores, and await no copying. */
+  atRest(): { id: number; name: string; stamp: string; store: string; key: string }[] {
+    const row = "json_object('id', id, 'name', name, 'stamp', stamp, 'store', store, 'key', key)";
+    return this.#db.json(`SELECT json_group_array(${row}) FROM sources WHERE NOT gone AND pending = 0`);
+  }
+
+  /** By id, for the sources that have any. */
+  outputFiles(): Map<number, string[]> {
+    return new Map(
+      this.#db.json<[number, string[]][]>(
+        `SELECT json_group_array(json_array(source, summary -> 'outputFiles')) FROM details WHERE ${HAS_OUTPUT_FILES}`,
+      ),
     );
   }
 
