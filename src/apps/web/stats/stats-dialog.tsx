@@ -90,16 +90,18 @@ function StatsDialog({ onClose }: { readonly onClose: () => void }) {
       title="Statistics"
       size="medium"
       onClose={onClose}
-      header={<Segments label="Period" value={range} segments={RANGES} onChange={setRange} />}
     >
       <div className="stats" aria-busy={!isCurrent}>
+        <div className="row">
+<Segments label="Measure" value={measure} segments={MEASURE_SEGMENTS} onChange={setMeasure} />
+<Segments label="Period" value={range} segments={RANGES} onChange={setRange} />
+</div>
         {error && <Banner tone="danger">{error}</Banner>}
         {stats?.agents.length === 0 && (
           <Empty icon={ChartColumn} title={stats.after ? 'No sessions in this period' : 'No sessions yet'} />
         )}
         {stats && stats.agents.length > 0 && (
           <>
-            <Segments label="Measure" value={measure} segments={MEASURE_SEGMENTS} onChange={setMeasure} />
             <Chart stats={stats} measure={MEASURES[measure]} />
             <Breakdown stats={stats} />
           </>

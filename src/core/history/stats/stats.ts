@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
@@ -13,6 +12,8 @@ export interface StatsScope {
   readonly within?: string;
 }
 
+/** Unlike the file's size, it takes in what is still in the log. */
+const SIZE = 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size';
 const NO_PROJECT = { root: null, name: '(no folder)' };
 
 const noFigures = () => ({
@@ -143,6 +144,6 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
       ...totalOf([...tallies.values()]),
       agents: listAgents(tallies),
     })).sort((a, b) => (a.day < b.day ? -1 : 1)),
-    indexBytes: fs.statSync(history.storage.index.file).size,
+    indexBytes: history.storage.index.db.value<number>(SIZE) ?? 0,
   };
 }
