@@ -1,6 +1,7 @@
 // The commands and their options. A command's code loads only when it runs.
 import { Command, Option } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
+import { addCompletionCommands } from './completion-commands.ts';
 import { addContinuityCommands } from './continuity-commands.ts';
 import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
 import { addOrganiseCommands, addTransferCommands } from './organise-commands.ts';
@@ -83,5 +84,6 @@ export function createProgram(): Command {
   addServerCommands(program);
   addProjectCommands(program);
   addUpkeepCommands(program);
+  addCompletionCommands(program);
   return program;
 }

@@ -13,7 +13,7 @@ export function addServerCommands(program: Command): void {
     .command('chat')
     .description('chat with an agent in this terminal; the browser can pick it up')
     .argument('[ref]', REF_HELP)
-    .option('--agent <name>', 'this agent or profile')
+    .option('--agent <agent>', 'this agent or profile')
     .action(async (ref, options) => (await import('./commands/chat.ts')).chat(ref, options));
 
   program

@@ -86,16 +86,12 @@ function StatsDialog({ onClose }: { readonly onClose: () => void }) {
   const [measure, setMeasure] = useState<Measure>('tokens');
   const { value: stats, error, isCurrent } = useCall('history.stats', { after: range || undefined });
   return (
-    <Dialog
-      title="Statistics"
-      size="medium"
-      onClose={onClose}
-    >
+    <Dialog title="Statistics" size="medium" onClose={onClose}>
       <div className="stats" aria-busy={!isCurrent}>
         <div className="row">
-<Segments label="Measure" value={measure} segments={MEASURE_SEGMENTS} onChange={setMeasure} />
-<Segments label="Period" value={range} segments={RANGES} onChange={setRange} />
-</div>
+          <Segments label="Measure" value={measure} segments={MEASURE_SEGMENTS} onChange={setMeasure} />
+          <Segments label="Period" value={range} segments={RANGES} onChange={setRange} />
+        </div>
         {error && <Banner tone="danger">{error}</Banner>}
         {stats?.agents.length === 0 && (
           <Empty icon={ChartColumn} title={stats.after ? 'No sessions in this period' : 'No sessions yet'} />
