@@ -1,4 +1,5 @@
 import type { Corpus } from './corpus/corpus.ts';
+import type { Inputs } from './inputs.ts';
 import type { Contender } from './peers/contender.ts';
 import { Home } from './support/home.ts';
 import type { Row } from './support/report.ts';
@@ -9,26 +10,36 @@ export type Section = (bench: Bench) => AsyncIterable<Row>;
 
 const QUICK_RUNS_PER_RUN = 5;
 
-/** What the sections share. */
-export class Bench {
+interface Setting {
   readonly scratch: string;
+  readonly inputs: Inputs;
   readonly corpus: Corpus;
   /** Rethread, then the peers. */
   readonly contenders: readonly Contender[];
   /** Of work that takes seconds. */
   readonly runs: number;
+  readonly peerLimitMs: number;
+}
+
+/** What the sections share. */
+export interface Bench extends Setting {
   readonly quickRuns: number;
-  #indexed?: Home;
+  /** The home with the corpus that Rethread's own sections use, in whatever state the last one left it. */
+  readonly home: () => Home;
+  /** That home, completely indexed. */
+  readonly indexed: () => Promise<Home>;
+}
 
-  constructor(scratch: string, corpus: Corpus, contenders: readonly Contender[], runs: number) {
-    [this.scratch, this.corpus, this.contenders] = [scratch, corpus, contenders];
-    [this.runs, this.quickRuns] = [runs, runs * QUICK_RUNS_PER_RUN];
-  }
-
-  /** The one home that Rethread's own sections use, completely indexed. */
-  async indexed(): Promise<Home> {
-    const home = (this.#indexed ??= new Home(this.scratch).reset(this.corpus));
-    await home.run(rethread('refresh'));
-    return home;
-  }
+export function createBench(setting: Setting): Bench {
+  let shared: Home | undefined;
+  const home = () => (shared ??= new Home(setting.scratch).reset(setting.corpus));
+  return {
+    ...setting,
+    quickRuns: setting.runs * QUICK_RUNS_PER_RUN,
+    home,
+    async indexed() {
+      await home().run(rethread('refresh'));
+      return home();
+    },
+  };
 }

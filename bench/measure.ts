@@ -2,9 +2,9 @@
 import os from 'node:os';
 import { VERSION } from '../src/core/base/build.ts';
 import { messageOf } from '../src/core/base/errors.ts';
-import { Bench, type Section } from './bench.ts';
-import { readCorpus } from './corpus/corpus.ts';
-import type { SectionName } from './options.ts';
+import { type Bench, createBench, type Section } from './bench.ts';
+import { Inputs } from './inputs.ts';
+import type { Options, SectionName } from './options.ts';
 import { agentsview } from './peers/agentsview.ts';
 import { fastResume } from './peers/fast-resume.ts';
 import { PEER_VERSIONS, type PeerPrograms } from './peers/install.ts';
@@ -14,33 +14,33 @@ import { commands } from './sections/commands.ts';
 import { indexing } from './sections/indexing.ts';
 import { mcp } from './sections/mcp.ts';
 import { picker } from './sections/picker.ts';
+import { queries } from './sections/queries.ts';
 import { ranking } from './sections/ranking.ts';
 import { recall } from './sections/recall.ts';
+import { scale } from './sections/scale.ts';
 import { server } from './sections/server.ts';
 import { duration, megabytes, type Row, table } from './support/report.ts';
 
 export interface Job {
   readonly scratch: string;
-  readonly corpus: string;
-  /** Unknown for a corpus that was already there. */
-  readonly seed?: number;
-  readonly runs: number;
-  readonly only: readonly SectionName[];
+  readonly options: Options;
   readonly peers?: PeerPrograms;
 }
 
 const SECTIONS: Record<SectionName, Section> = {
   indexing,
   recall,
+  queries,
   commands,
   picker,
   browser,
   server,
   mcp,
   ranking,
+  scale,
 };
 
-function heading({ corpus, runs, quickRuns }: Bench, { seed, peers }: Job): string {
+function heading({ corpus, runs, quickRuns }: Bench, { options, peers }: Job): string {
   const versions = Object.entries({
     Rethread: VERSION,
     'Node.js': process.versions.node,
@@ -50,7 +50,8 @@ function heading({ corpus, runs, quickRuns }: Bench, { seed, peers }: Job): stri
   return [
     `- Machine: ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${memory}, ${os.type()} ${os.release()}, load ${os.loadavg()[0]?.toFixed(1)} at the start`,
     `- Versions: ${versions.map((pair) => pair.join(' ')).join(', ')}`,
-    `- Corpus: ${corpus.sessions.length} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}, ${seed === undefined ? 'reused' : `seed ${seed}`}`,
+    `- Corpus: ${corpus.sessions.length} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}, ${options.corpus ? 'given' : 'generated'}`,
+    `- Seed of what is generated: ${options.seed}`,
     `- Medians of ${runs} for slow work and of ${quickRuns} for quick work`,
   ].join('\n');
 }
@@ -71,9 +72,21 @@ async function report(name: SectionName, bench: Bench): Promise<boolean> {
 
 async function measure(job: Job): Promise<void> {
   const peers = job.peers ? [fastResume(job.peers.fastResume), agentsview(job.peers.agentsview)] : [];
-  const bench = new Bench(job.scratch, readCorpus(job.corpus), [RETHREAD, ...peers], job.runs);
+  const { options, scratch } = job;
+  const inputs = new Inputs(options, scratch);
+  const bench = createBench({
+    scratch,
+    inputs,
+    corpus: inputs.corpus(),
+    contenders: [RETHREAD, ...peers],
+    runs: options.runs,
+    peerLimitMs: options.peerLimit * 1000,
+  });
   console.log(heading(bench, job));
-  for (const name of job.only) if (!(await report(name, bench))) process.exitCode = 1;
+  for (const name of options.only) if (!(await report(name, bench))) process.exitCode = 1;
 }
 
-void measure(JSON.parse(process.argv[2] ?? '') as Job);
+measure(JSON.parse(process.argv[2] ?? '') as Job).catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

@@ -1,10 +1,12 @@
+import { randomInt } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 
-const SECTION_NAMES = [
+const USUAL_SECTIONS = [
   'indexing',
   'recall',
+  'queries',
   'commands',
   'picker',
   'browser',
@@ -12,6 +14,8 @@ const SECTION_NAMES = [
   'mcp',
   'ranking',
 ] as const;
+const SLOW_SECTIONS = ['scale'] as const;
+const SECTION_NAMES = [...USUAL_SECTIONS, ...SLOW_SECTIONS];
 
 export type SectionName = (typeof SECTION_NAMES)[number];
 
@@ -21,7 +25,11 @@ export interface Options {
   readonly runs: number;
   readonly only: readonly SectionName[];
   readonly peers: boolean;
+  /** In seconds. */
+  readonly peerLimit: number;
   readonly corpus?: string;
+  readonly scaleCorpus?: string;
+  readonly inputs?: string;
 }
 
 const wholeFrom = (least: number) => (text: string) => {
@@ -30,25 +38,34 @@ const wholeFrom = (least: number) => (text: string) => {
   return Number(text);
 };
 
+const seedIn = (text: string) => (text === 'random' ? randomInt(1e6) : wholeFrom(0)(text));
+
 const sectionsIn = (text: string) =>
-  text.split(',').map((given) => {
+  text.split(',').flatMap((given): readonly SectionName[] => {
+    if (given === 'all') return SECTION_NAMES;
+    if (given === 'usual') return USUAL_SECTIONS;
     const name = SECTION_NAMES.find((known) => known === given);
-    if (!name) throw new InvalidArgumentError(`The sections are ${SECTION_NAMES.join(', ')}.`);
-    return name;
+    if (!name) throw new InvalidArgumentError(`Give all, usual, or some of ${SECTION_NAMES.join(', ')}.`);
+    return [name];
   });
+
+const folderIn = (text: string) => path.resolve(process.env.INIT_CWD ?? '', text);
 
 export const parseOptions = (): Options =>
   new Command('npm run bench --')
     .description(
       `Measures Rethread and its peers in scratch homes under ${os.tmpdir()}. See docs/performance.md.`,
     )
-    .option('--sessions <count>', 'the size of the corpus', wholeFrom(1), 2000)
-    .option('--seed <number>', 'the same seed gives the same corpus', wholeFrom(0), 1)
+    .option('--sessions <count>', 'the size of the corpus; the other inputs follow it', wholeFrom(1), 2000)
+    .option('--seed <number>', 'or "random"; the same seed gives the same inputs', seedIn, 1)
     .option('--runs <count>', 'of slow work; quick work runs five times as often', wholeFrom(1), 3)
-    .option('--only <sections>', 'separated by commas', sectionsIn, [...SECTION_NAMES])
+    .option('--only <sections>', `with commas; also all, or ${SLOW_SECTIONS.join(', ')}`, sectionsIn, [
+      ...USUAL_SECTIONS,
+    ])
     .option('--no-peers', 'measure Rethread alone')
-    .option('--corpus <folder>', 'use the corpus there, after generating it if the folder is new', (folder) =>
-      path.resolve(process.env.INIT_CWD ?? '', folder),
-    )
+    .option('--peer-limit <seconds>', "stop a peer's first indexing after this long", wholeFrom(1), 300)
+    .option('--inputs <folder>', 'keep what is generated there, and use it again', folderIn)
+    .option('--corpus <folder>', 'use the corpus there, after generating it if the folder is new', folderIn)
+    .option('--scale-corpus <folder>', 'the same for the one of ten times the size', folderIn)
     .parse()
     .opts<Options>();

@@ -24,6 +24,8 @@ export interface Corpus {
 
 export const isCorpus = (folder: string): boolean => fs.existsSync(path.join(folder, NEEDLES_FILE));
 
+const bytesOf = (sessions: readonly SessionFile[]) => sessions.reduce((sum, { bytes }) => sum + bytes, 0);
+
 export function readCorpus(folder: string): Corpus {
   const sessions = fs
     .readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -35,8 +37,7 @@ export function readCorpus(folder: string): Corpus {
   const needles = JSON.parse(fs.readFileSync(path.join(folder, NEEDLES_FILE), 'utf8')) as Needle[];
   const [largest, typical, rare] = [sessions[0], sessions[sessions.length >> 1], needles[0]];
   if (!largest || !typical || !rare) throw new Error(`${folder} has no sessions or no needles.`);
-  const bytes = sessions.reduce((sum, session) => sum + session.bytes, 0);
-  return { folder, sessions, largest, typical, bytes, needles, rare };
+  return { folder, sessions, largest, typical, bytes: bytesOf(sessions), needles, rare };
 }
 
 export const refOf = ({ agent, id }: SessionFile): string => `${agent}:${id}`;
@@ -50,5 +51,24 @@ export function linkCorpus({ folder, sessions, largest }: Corpus, home: string):
     fs.mkdirSync(path.dirname(to), { recursive: true });
     if (canLink && session !== largest) fs.linkSync(from, to);
     else fs.cpSync(from, to, { preserveTimestamps: true });
+  }
+}
+
+/** Every `step`th session, with the largest and that of the rare word. */
+export function partOf(corpus: Corpus, step: number): Corpus {
+  const sessions = corpus.sessions.filter(({ id }, at) => at % step === 0 || id === corpus.rare.session);
+  const ids = new Set(sessions.map(({ id }) => id));
+  const needles = corpus.needles.filter(({ session }) => ids.has(session));
+  return { ...corpus, sessions, needles, bytes: bytesOf(sessions) };
+}
+
+/** Brings every file under a folder into the page cache. */
+export function warm(folder: string): void {
+  const buffer = Buffer.allocUnsafe(1 << 20);
+  for (const entry of fs.readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const descriptor = fs.openSync(path.join(entry.parentPath, entry.name), 'r');
+    while (fs.readSync(descriptor, buffer) > 0);
+    fs.closeSync(descriptor);
   }
 }

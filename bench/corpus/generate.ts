@@ -1,7 +1,6 @@
 // Writes a home of made-up Claude Code (70%) and Codex (30%) sessions. The same arguments give the same bytes.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { claudeWriter } from './claude.ts';
 import { codexWriter } from './codex.ts';
 import { type Needle, Needles, NEEDLES_FILE } from './needles.ts';
@@ -84,14 +83,12 @@ function writeSession(
 }
 
 /** The list of needles is written last, so a corpus that has it is whole. */
-export async function generateCorpus(home: string, sessions: number, seed: number): Promise<void> {
+export function generateCorpus(home: string, sessions: number, seed: number): void {
   const random = createRandom(seed);
   const vocabulary = createVocabulary(random);
   const needles: Needle[] = [];
   for (let index = 0; index < sessions; index++) {
     needles.push(...writeSession(home, index, random, vocabulary));
-    // Lets Ctrl+C through.
-    await setImmediate();
   }
   fs.writeFileSync(path.join(home, NEEDLES_FILE), `${JSON.stringify(needles, null, 1)}\n`);
 }

@@ -19,6 +19,8 @@ export interface Needle {
   readonly file: string;
 }
 
+export const queryOf = ({ kind, query }: Needle): string => (kind === 'phrase' ? `"${query}"` : query);
+
 /** The needles of one session. */
 export class Needles {
   readonly planned: Needle[] = [];

@@ -8,7 +8,7 @@ const EVERY_SESSION = ['--include-automated', '--include-children', '--include-o
 /** It searches only through its daemon, and its hits are messages. */
 export const agentsview = (program: string): Contender => ({
   name: 'agentsview',
-  index: async (home) => (await home.run([program, 'sync'], { AGENTSVIEW_NO_DAEMON: '1' })).ms,
+  index: async (home) => (await home.run([program, 'sync'], { env: { AGENTSVIEW_NO_DAEMON: '1' } })).ms,
   async serving(home, work) {
     try {
       await home.run([program, 'daemon', 'start']);

@@ -1,16 +1,41 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Bench } from '../bench.ts';
-import { refOf } from '../corpus/corpus.ts';
+import { type Corpus, refOf } from '../corpus/corpus.ts';
 import { duration, medianTime, ours, type Row } from '../support/report.ts';
 import { BARE_NODE, rethread } from '../support/rethread.ts';
 import { median, repeat } from '../support/timing.ts';
 import { COMMON_WORD } from '../support/typing.ts';
 
-const WITHIN_MS = 5000;
+const WITHIN_MS = 3000;
+
+export const searches = ({ rare }: Corpus) => ({
+  '`search`, a rare word': ['search', rare.query],
+  '`search`, the commonest word': ['search', COMMON_WORD],
+  '`refresh`, nothing changed': ['refresh'],
+  '`list`': ['list'],
+});
+
+/** Whole processes, in the indexed home. */
+export async function* overNode(bench: Bench, measured: Record<string, string[]>): AsyncIterable<Row> {
+  const home = bench.home();
+  const bare: number[] = [];
+  for (const [measure, args] of Object.entries(measured)) {
+    // In turns, so that a change in the machine's speed reaches both.
+    const both = async () => ({
+      node: (await home.run(BARE_NODE)).ms,
+      own: (await home.run(rethread(...args), { keepsOnlyEnd: true })).ms,
+    });
+    const runs = await repeat(bench.quickRuns, both, WITHIN_MS);
+    const [node, own] = [runs.map((run) => run.node), median(runs.map((run) => run.own))];
+    bare.push(...node);
+    yield ours(measure, `${duration(own)}, ${duration(own - median(node))} over Node.js`);
+  }
+  yield ours('`node -e 0`', medianTime(bare));
+}
 
 export async function* commands(bench: Bench): AsyncIterable<Row> {
-  const { corpus, quickRuns } = bench;
+  const { corpus } = bench;
   const home = await bench.indexed();
   const [typical, largest] = [refOf(corpus.typical), refOf(corpus.largest)];
   // A plan looks for the agent's program.
@@ -19,10 +44,7 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
   fs.writeFileSync(agent, '#!/bin/sh\n', { mode: 0o755 });
 
   const measured: Record<string, string[]> = {
-    '`search`, a rare word': ['search', corpus.rare.query],
-    '`search`, the commonest word': ['search', COMMON_WORD],
-    '`refresh`, nothing changed': ['refresh'],
-    '`list`': ['list'],
+    ...searches(corpus),
     '`show`, a typical session': ['show', typical],
     '`show`, the largest session': ['show', largest],
     '`export`, a typical session': ['export', typical],
@@ -30,18 +52,6 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     '`resume --dry-run`': ['resume', typical, '--dry-run'],
     '`doctor`': ['doctor'],
   };
-  const bare: number[] = [];
-  for (const [measure, args] of Object.entries(measured)) {
-    // In turns, so that a change in the machine's speed reaches both.
-    const both = async () => ({
-      node: (await home.run(BARE_NODE)).ms,
-      own: (await home.run(rethread(...args))).ms,
-    });
-    const runs = await repeat(quickRuns, both, WITHIN_MS);
-    const [node, own] = [runs.map((run) => run.node), median(runs.map((run) => run.own))];
-    bare.push(...node);
-    yield ours(measure, `${duration(own)}, ${duration(own - median(node))} over Node.js`);
-  }
+  yield* overNode(bench, measured);
   fs.rmSync(agent);
-  yield ours('`node -e 0`', medianTime(bare));
 }

@@ -1,6 +1,6 @@
 import { History } from '../../src/core/history/history.ts';
 import type { Bench } from '../bench.ts';
-import type { Needle } from '../corpus/needles.ts';
+import { type Needle, queryOf } from '../corpus/needles.ts';
 import { ours, outOf, type Row } from '../support/report.ts';
 
 const kindOf = ({ kind, where }: Needle) => (kind === 'word' ? `word in ${where}` : kind);
@@ -9,9 +9,9 @@ const kindOf = ({ kind, where }: Needle) => (kind === 'word' ? `word in ${where}
 export async function* recall(bench: Bench): AsyncIterable<Row> {
   const { needles } = bench.corpus;
   const history = new History((await bench.indexed()).env);
-  const missed = needles.filter(({ kind, query, session }) => {
-    const { sessions, approximate } = history.search(kind === 'phrase' ? `"${query}"` : query);
-    return Boolean(approximate) || sessions[0]?.id !== session;
+  const missed = needles.filter((needle) => {
+    const { sessions, approximate } = history.search(queryOf(needle));
+    return Boolean(approximate) || sessions[0]?.id !== needle.session;
   });
   history.close();
   for (const kind of new Set(needles.map(kindOf))) {

@@ -4,13 +4,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type JsonObject, object } from '../../src/core/base/json.ts';
 import { type Corpus, linkCorpus } from '../corpus/corpus.ts';
+import { cpuMsOfEndedChildren } from './processes.ts';
 
 export type Command = readonly [program: string, ...args: string[]];
 
 export interface Ran {
   /** From spawning the process to its end. */
   readonly ms: number;
+  readonly cpuMs: number;
   readonly output: string;
+}
+
+interface RunOptions {
+  readonly env?: Home['env'];
+  readonly cwd?: string;
+  /** For output that may be too large to hold. */
+  readonly keepsOnlyEnd?: boolean;
 }
 
 const AGENT_FOLDERS = /^\.(claude|codex)\//;
@@ -36,15 +45,19 @@ export class Home {
   }
 
   /** Fails unless the command exits with 0. */
-  async run([program, ...args]: Command, env: Home['env'] = {}): Promise<Ran> {
+  async run([program, ...args]: Command, { env, cwd, keepsOnlyEnd }: RunOptions = {}): Promise<Ran> {
+    const cpuBefore = cpuMsOfEndedChildren();
     const start = performance.now();
     const child = spawn(program, args, {
-      cwd: this.folder,
+      cwd: cwd ?? this.folder,
       env: { ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const [output, errors]: [Buffer[], Buffer[]] = [[], []];
-    child.stdout.on('data', (bytes: Buffer) => output.push(bytes));
+    child.stdout.on('data', (bytes: Buffer) => {
+      output.push(bytes);
+      if (keepsOnlyEnd && output.length > 2) output.shift();
+    });
     child.stderr.on('data', (bytes: Buffer) => errors.push(bytes));
     await once(child, 'close');
     const ms = performance.now() - start;
@@ -54,7 +67,7 @@ export class Home {
         `${[program, ...args].join(' ')} ended with ${ending}: ${Buffer.concat(errors).toString()}`,
       );
     }
-    return { ms, output: Buffer.concat(output).toString() };
+    return { ms, cpuMs: cpuMsOfEndedChildren() - cpuBefore, output: Buffer.concat(output).toString() };
   }
 
   /** The disk blocks of every file outside the agents' stores. */

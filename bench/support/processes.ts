@@ -1,6 +1,7 @@
 // The measuring process has a PID namespace of its own, so /proc shows only what the bench started.
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../src/core/base/errors.ts';
 
 const MEMORY_SAMPLE_MS = 25;
 const TICK_MS = 10;
@@ -31,10 +32,43 @@ export const backgroundRefreshes = (): number[] =>
 export const memoryOf = (pid: number, field: 'VmRSS' | 'VmHWM'): number =>
   Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(pid, 'status'))?.[1] ?? 0) * 1024;
 
-/** In steps of one clock tick, and with the children that it has waited for. */
-export function cpuMsOf(pid: number): number {
+const CPU_FIELDS = { own: 11, children: 13, end: 15 };
+
+/** In steps of one clock tick. */
+function cpuMsFrom(pid: number, field: number): number {
   const fieldsAfterName = read(pid, 'stat').replace(/.*\) /, '').split(' ');
-  return sum(fieldsAfterName.slice(11, 15).map(Number)) * TICK_MS;
+  return sum(fieldsAfterName.slice(field, CPU_FIELDS.end).map(Number)) * TICK_MS;
+}
+
+/** With the children that it has waited for. */
+export const cpuMsOf = (pid: number): number => cpuMsFrom(pid, CPU_FIELDS.own);
+
+export const cpuMsOfEndedChildren = (): number => cpuMsFrom(process.pid, CPU_FIELDS.children);
+
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}
+
+/** Undefined if the processes that `work` started had to be ended. */
+export async function withinLimit<T>(ms: number, work: () => Promise<T>): Promise<T | undefined> {
+  const earlier = new Set(started());
+  let isOver = false;
+  const timer = setTimeout(() => {
+    isOver = true;
+    for (const pid of started()) if (!earlier.has(pid)) kill(pid);
+  }, ms);
+  try {
+    return await work();
+  } catch (error) {
+    if (isOver) return undefined;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** The most that the processes which `work` starts have held together. */

@@ -4,7 +4,8 @@ const TOOLS = ['Rethread', 'fast-resume', 'agentsview'] as const;
 
 export type Tool = (typeof TOOLS)[number];
 
-type Figures = Partial<Record<Tool, string>>;
+/** By the heading of their column. */
+type Figures = Readonly<Record<string, string>>;
 
 export type Row = readonly [measure: string, figures: Figures];
 
@@ -27,10 +28,11 @@ export const outOf = (count: number, total: number): string => `${count} of ${to
 const line = (cells: readonly string[]) => `| ${cells.join(' | ')} |`;
 
 export function table(rows: readonly Row[]): string {
-  const tools = TOOLS.filter((tool) => rows.some(([, figures]) => tool in figures));
+  const used = new Set(rows.flatMap(([, figures]) => Object.keys(figures)));
+  const columns = [...new Set([...TOOLS.filter((tool) => used.has(tool)), ...used])];
   return [
-    line(['', ...tools]),
-    line(['---', ...tools.map(() => '--:')]),
-    ...rows.map(([measure, figures]) => line([measure, ...tools.map((tool) => figures[tool] ?? '')])),
+    line(['', ...columns]),
+    line(['---', ...columns.map(() => '--:')]),
+    ...rows.map(([measure, figures]) => line([measure, ...columns.map((column) => figures[column] ?? '')])),
   ].join('\n');
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { PACKAGE_ROOT } from '../../src/core/base/build.ts';
 import { objects, string } from '../../src/core/base/json.ts';
+import type { Needle } from '../corpus/needles.ts';
 import { type Command, type Home, jsonOf, type Ran } from './home.ts';
-import { backgroundRefreshes } from './processes.ts';
+import { backgroundRefreshes, kill, withPeakMemory } from './processes.ts';
 import { until } from './timing.ts';
 
 export const rethread = (...args: string[]): Command => [
@@ -24,8 +25,10 @@ export const foundIn = (ran: Ran): Found => ({
   ids: objects(jsonOf(ran).sessions).flatMap(({ id }) => string(id) ?? []),
 });
 
+const runSearch = (home: Home, query: string) => home.run(rethread('search', '--json', '--', query));
+
 export const search = async (home: Home, query: string): Promise<Found> =>
-  foundIn(await home.run(rethread('search', '--json', '--', query)));
+  foundIn(await runSearch(home, query));
 
 /** The time of a search, which counts only if it found that session, or without `id` any. */
 export function msToFind({ ms, ids }: Found, id?: string): number {
@@ -36,3 +39,40 @@ export function msToFind({ ms, ids }: Found, id?: string): number {
 
 export const untilKept = (): Promise<void> =>
   until('the background refresh', () => backgroundRefreshes().length === 0);
+
+export function endBackgroundRefreshes(): Promise<void> {
+  backgroundRefreshes().forEach(kill);
+  return untilKept();
+}
+
+/** A search in a new home, without the background refresh that it leaves. */
+export async function firstSearch(home: Home, query: string): Promise<Ran> {
+  const ran = await runSearch(home, query);
+  await endBackgroundRefreshes();
+  return ran;
+}
+
+export interface Indexed {
+  readonly searchableMs: number;
+  readonly completeMs: number;
+  readonly cpuMs: number;
+  readonly peakBytes: number;
+}
+
+/** Both times from one pass, for inputs too large to read twice: a first search, and a refresh for the rest. */
+export async function indexInTwoSteps(
+  home: Home,
+  { query, session }: Pick<Needle, 'query' | 'session'>,
+): Promise<Indexed> {
+  const first = await withPeakMemory(() => firstSearch(home, query));
+  const rest = await withPeakMemory(() => home.run(rethread('refresh')));
+  return {
+    searchableMs: msToFind(foundIn(first), session),
+    completeMs: first.ms + rest.ms,
+    cpuMs: first.cpuMs + rest.cpuMs,
+    peakBytes: Math.max(first.peakBytes, rest.peakBytes),
+  };
+}
+
+export const countSessions = async (home: Home): Promise<number> =>
+  foundIn(await home.run(rethread('list', '--all', '--json'))).ids.length;

@@ -8,9 +8,9 @@ import { generateCorpus } from '../../bench/corpus/generate.ts';
 import { cliIn } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-async function corpusOf(sessions, seed) {
+function corpusOf(sessions, seed) {
   const folder = scratchFolder();
-  await generateCorpus(folder, sessions, seed);
+  generateCorpus(folder, sessions, seed);
   return readCorpus(folder);
 }
 
@@ -21,16 +21,14 @@ function checksum({ folder, sessions }) {
   return hash.digest('hex');
 }
 
-test('a size and a seed always give the same corpus, so that figures stay comparable', async () => {
-  expect(checksum(await corpusOf(12, 7))).toBe(
-    '81c85c775c64d8e45046f9f21f560b32598cce949f881687fbbd3cc948841a2c',
-  );
+test('a size and a seed always give the same corpus, so that figures stay comparable', () => {
+  expect(checksum(corpusOf(12, 7))).toBe('81c85c775c64d8e45046f9f21f560b32598cce949f881687fbbd3cc948841a2c');
 });
 
 test.each(['claude', 'codex'])(
   'a prompt appended for %s carries its session on, in the copy only',
-  async (agent) => {
-    const made = await corpusOf(4, 7);
+  (agent) => {
+    const made = corpusOf(4, 7);
     const corpus = { ...made, largest: made.sessions.find((session) => session.agent === agent) };
     const [home, before] = [scratchFolder(), checksum(corpus)];
     linkCorpus(corpus, home);
