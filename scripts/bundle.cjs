@@ -86,12 +86,11 @@ Promise.all([
       cli: 'src/apps/cli/start.ts',
       commands: 'src/apps/cli/main.ts',
       'scripted-agent': 'src/apps/scripted-agent/main.ts',
-      server: 'src/apps/server/main.ts',
       worker: 'src/core/history/refresh/worker.ts',
     },
     COMMON_LIBRARIES,
   ),
-  bundle({ 'commands-with-libraries': 'src/apps/cli/main.ts' }, [...COMMON_LIBRARIES, ...LARGE_LIBRARIES]),
+  bundle({ 'commands-with-libraries': 'src/apps/cli/main.ts', server: 'src/apps/server/main.ts' }, [...COMMON_LIBRARIES, ...LARGE_LIBRARIES]),
 ]).catch((error) => {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.message);

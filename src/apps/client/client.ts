@@ -1,5 +1,5 @@
 // The typed client of the server. It runs in the browser and in Node.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { RethreadError } from '../../core/base/errors.ts';
 import { object, parseJson } from '../../core/base/json.ts';
 import type { Caller } from '../../core/base/places.ts';

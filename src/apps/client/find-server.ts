@@ -43,7 +43,8 @@ async function startServer(caller: Caller): Promise<Client> {
   createPrivateFolder(library);
   const output = fs.openSync(log, 'a', PRIVATE_FILE);
   const logStart = fs.fstatSync(output).size;
-  const child = spawn(process.execPath, [path.join(BUNDLE_FOLDER, 'server.cjs')], {
+  // V8 would collect garbage several times over in the first minute of rest. The server does so once, by itself.
+  const child = spawn(process.execPath, ['--no-memory-reducer', path.join(BUNDLE_FOLDER, 'server.cjs')], {
     // The server works in another folder, where a relative home would be another library.
     env: { ...caller.env, ...placeVariables(caller.env) },
     cwd: library,

@@ -1,5 +1,5 @@
 import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGENTS } from '../../core/agents/agents.ts';
 import { VERSION } from '../../core/base/build.ts';
 import { messageOf } from '../../core/base/errors.ts';

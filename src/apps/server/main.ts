@@ -46,7 +46,8 @@ async function serve(): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);
   // Once its library is removed, no command could reach it to stop it.
   services.watcher.changes.listen(() => fs.existsSync(files.lock) || services.shutDown());
-  shrinkWhenQuiet(services.watcher.changes);
+  const noteWork = shrinkWhenQuiet();
+  services.watcher.changes.listen(noteWork);
   // One failed chat must not take the others with it.
   process.on('unhandledRejection', console.error);
 
@@ -56,7 +57,7 @@ async function serve(): Promise<void> {
     socket.on('error', () => socket.destroy());
     if (request.url !== SOCKET_PATH || !access.accepts(request))
       return void socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
-    sockets.handleUpgrade(request, socket, head, (client) => serveSocket(client, socket, services));
+    sockets.handleUpgrade(request, socket, head, (client) => serveSocket(client.on('message', noteWork), socket, services));
   });
   writeAddress(files.address, { pid: process.pid, port, ...access.credentials });
 }

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { RawData, WebSocket } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, RethreadError } from '../../core/base/errors.ts';
 import { parseJson } from '../../core/base/json.ts';
 import type { Caller } from '../../core/base/places.ts';

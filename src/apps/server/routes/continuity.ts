@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
 import { carryOut } from '../../../core/continuity/carry-out.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';

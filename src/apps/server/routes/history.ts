@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { saveAsNote } from '../../../core/context/messages.ts';
 import { repositoryMap } from '../../../core/context/repository-map.ts';
 import { Memory, type Note } from '../../../core/project/memory.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { VERSION } from '../../../core/base/build.ts';
 import { worktreeOf } from '../../../core/project/worktree.ts';
 import { tabView } from '../../../live/workspace/views.ts';

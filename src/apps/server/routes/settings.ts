@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { programOf } from '../../../core/agents/profiles.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { labelOf } from '../../../core/continuity/observe/target.ts';

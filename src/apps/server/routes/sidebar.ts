@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { follow } from '../../../live/changes.ts';
 import { call, stream } from '../route.ts';
 

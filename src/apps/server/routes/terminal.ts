@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
 import { call, stream } from '../route.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { findMessages } from '../../../core/session/find.ts';
 import { follow } from '../../../live/changes.ts';
 import { sessionStates } from '../../../live/workspace/views.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { exportFileName, exportSessions } from '../../../core/history/export/export.ts';
 import { importUpload } from '../../../core/history/import/import.ts';
 import { call, stream } from '../route.ts';

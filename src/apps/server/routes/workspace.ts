@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { follow } from '../../../live/changes.ts';
 import { SIDES } from '../../../live/workspace/layout.ts';

@@ -1,5 +1,5 @@
 // The JSON export. docs/export.schema.json is made from this.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ChatRecord } from '../../library/chat-log.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION } from './format.ts';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 /** Something wrong with the file being imported, as a sentence that starts with its place there. */
 export class Fault extends Error {

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { Readable, Writable } from 'node:stream';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import * as acp from '@agentclientprotocol/sdk';
+import type * as acp from '@agentclientprotocol/sdk';
 import { isRunning, processTree } from '../../../core/agents/toolkit/processes.ts';
 import { VERSION } from '../../../core/base/build.ts';
 import { codeOf, RethreadError } from '../../../core/base/errors.ts';
@@ -30,6 +30,9 @@ const ENDING = [
   ['SIGKILL', 1000],
 ] as const;
 
+/** Loaded with the first agent: it would be a tenth of the memory of a server that only shows history. */
+const sdk = (): typeof acp => require('@agentclientprotocol/sdk');
+
 /** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
 export class Connection {
   readonly launch: Launch;
@@ -56,7 +59,7 @@ export class Connection {
         resolve();
       });
     });
-    const client = acp.client({ name: 'rethread' });
+    const client = sdk().client({ name: 'rethread' });
     client.onNotification('session/update', object, ({ params }) => listener?.update(params));
     if (listener) {
       client.onRequest('session/request_permission', ({ params, signal }) =>
@@ -65,14 +68,14 @@ export class Connection {
       client.onRequest('elicitation/create', ({ params, signal }) => listener.question(params, signal));
     }
     const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
-    this.#link = client.connect(acp.ndJsonStream(Writable.toWeb(child.stdin), output));
+    this.#link = client.connect(sdk().ndJsonStream(Writable.toWeb(child.stdin), output));
     // What it left behind may hold its output open.
     void this.#ended.then(() => this.#closing ?? this.#signal('SIGKILL'));
   }
 
   async initialize(): Promise<void> {
     this.#hello = await this.request('initialize', {
-      protocolVersion: acp.PROTOCOL_VERSION,
+      protocolVersion: sdk().PROTOCOL_VERSION,
       clientInfo: { name: 'rethread', version: VERSION },
       clientCapabilities: { elicitation: { form: {} } },
     });
@@ -107,7 +110,7 @@ export class Connection {
 
   async #explain(error: unknown): Promise<RethreadError> {
     const { label, signIn } = this.launch;
-    if (!(error instanceof acp.RequestError)) {
+    if (!(error instanceof sdk().RequestError)) {
       await this.close();
       const said = stripVTControlCharacters(this.#stderr).trim();
       const status = this.#child.exitCode ? ` with exit code ${this.#child.exitCode}` : '';
