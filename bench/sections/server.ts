@@ -10,6 +10,8 @@ import { watch, withServer } from '../support/server.ts';
 import { repeat, timed } from '../support/timing.ts';
 
 const PAGE_SIZE = 30;
+/** The server collects its garbage once, some seconds after its last work. */
+const SETTLE_MS = 5000;
 const IDLE_MS = 30_000;
 
 /** Gives the page with the message `at`, or the last one. `show` does so again at the next change. */
@@ -55,12 +57,14 @@ export async function* server(bench: Bench): AsyncIterable<Row> {
         for (let shown = ''; !shown.includes(word);) shown = JSON.stringify((await show()).messages.at(-1));
       });
     });
-    await untilQuiet();
+    const cpuAfterWrites = cpuMsOf(pid);
+    await sleep(SETTLE_MS);
     const cpuBefore = cpuMsOf(pid);
     await sleep(IDLE_MS);
     const share = (cpuMsOf(pid) - cpuBefore) / IDLE_MS;
     return [
       ours('An agent writes to the largest session, to visible', medianTime(writes)),
+      ours('Server coming to rest after those writes: CPU time', medianTime([cpuBefore - cpuAfterWrites])),
       ours('Idle server: share of a core', percent(share, 2)),
       ours('Idle server: memory when just started', megabytes(memoryAtStart)),
       ours('Idle server: memory after those writes', megabytes(memoryOf(pid, 'VmRSS'))),
