@@ -85,12 +85,16 @@ Promise.all([
     {
       cli: 'src/apps/cli/start.ts',
       commands: 'src/apps/cli/main.ts',
+      'commands-finding': 'src/apps/cli/main-finding.ts',
       'scripted-agent': 'src/apps/scripted-agent/main.ts',
       worker: 'src/core/history/refresh/worker.ts',
     },
     COMMON_LIBRARIES,
   ),
-  bundle({ 'commands-with-libraries': 'src/apps/cli/main.ts', server: 'src/apps/server/main.ts' }, [...COMMON_LIBRARIES, ...LARGE_LIBRARIES]),
+  bundle({ 'commands-with-libraries': 'src/apps/cli/main.ts', server: 'src/apps/server/main.ts' }, [
+    ...COMMON_LIBRARIES,
+    ...LARGE_LIBRARIES,
+  ]),
 ]).catch((error) => {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.message);

@@ -1,11 +1,17 @@
-// Runs the bundle of main.ts as `require` would, but with the code that V8 compiled for this command last time.
+// Runs the command's bundle as `require` would, but with the code that V8 compiled for this command last time.
 import fs from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
 
-/** Both bundles have every command. These are quicker from the one that holds the large libraries too. */
-const NEED_LIBRARIES = new Set(['mcp', 'export', 'import', 'ui', 'chat', 'status', 'stop', 'tab']);
+const FINDING = ['list', 'search', 'show', 'refresh'];
+/** These are quicker from the bundle that holds the large libraries too. */
+const NEED_LIBRARIES = ['mcp', 'export', 'import', 'ui', 'chat', 'status', 'stop', 'tab'];
 const WRONG_USAGE = 2;
+
+function bundleFor(command: string): string {
+  if (FINDING.includes(command)) return 'commands-finding.cjs';
+  return NEED_LIBRARIES.includes(command) ? 'commands-with-libraries.cjs' : 'commands.cjs';
+}
 
 function saveCompiledCode(script: Script, file: string): void {
   const draft = `${file}.${process.pid}`;
@@ -19,10 +25,7 @@ function saveCompiledCode(script: Script, file: string): void {
 
 const word = process.argv[2] ?? 'picker';
 const command = /^[a-z][a-z-]{1,15}$/.test(word) ? word : 'help';
-const bundle = path.join(
-  __dirname,
-  NEED_LIBRARIES.has(command) ? 'commands-with-libraries.cjs' : 'commands.cjs',
-);
+const bundle = path.join(__dirname, bundleFor(command));
 const cacheFile = `${bundle}.${command}-${process.version}-${fs.statSync(bundle).mtimeMs}.cache`;
 const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undefined;
 const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'latin1')}\n})`;

@@ -57,7 +57,9 @@ async function serve(): Promise<void> {
     socket.on('error', () => socket.destroy());
     if (request.url !== SOCKET_PATH || !access.accepts(request))
       return void socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
-    sockets.handleUpgrade(request, socket, head, (client) => serveSocket(client.on('message', noteWork), socket, services));
+    sockets.handleUpgrade(request, socket, head, (client) =>
+      serveSocket(client.on('message', noteWork), socket, services),
+    );
   });
   writeAddress(files.address, { pid: process.pid, port, ...access.credentials });
 }
