@@ -5,13 +5,14 @@ import { loadSettings, type Settings } from '../base/settings.ts';
 import { followStorePath } from '../library/location.ts';
 import { liesIn } from '../project/project.ts';
 import { worktreeOf } from '../project/worktree.ts';
+import type { Found } from '../search/attempts.ts';
 import type { IndexedChunk } from '../search/index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
 import { filterOf, type SessionRow } from '../search/query/filters.ts';
 import { parseQuery } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Veil } from '../search/rank/veil.ts';
-import { type Found, Searcher } from '../search/searcher.ts';
+import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { Session } from '../session/model.ts';
 import { Catalog } from './catalog.ts';
@@ -35,7 +36,7 @@ export interface ListOptions extends Selection {
 export interface SearchOptions extends Selection {
   /** What `--here`, `dir:.` and `file:./x` are relative to. */
   readonly cwd?: string;
-  /** For a keystroke: stop checking tool text after this many milliseconds. */
+  /** For a keystroke: slow work stops after about this many milliseconds, and the same search again goes on with it. */
   readonly budgetMs?: number;
   /** What this hides matches nothing. The hits' titles and snippets are still the caller's to mask. */
   readonly veil?: Veil;
@@ -128,7 +129,12 @@ export class History {
         this.#view = {
           version,
           catalog,
-          searcher: new Searcher(index, catalog.rows, (chunk) => this.#loadEntries(chunk)),
+          searcher: new Searcher(
+            index,
+            catalog.rows,
+            (chunk) => this.#loadEntries(chunk),
+            this.#view?.searcher,
+          ),
         };
       }
       return work(this.#view);
@@ -176,7 +182,6 @@ export class History {
       ...selection
     }: SearchOptions = {},
   ): SearchResult {
-    const deadline = performance.now() + budgetMs;
     const query = parseQuery(text);
     return this.#read(({ catalog, searcher }) => {
       const names = () => [
@@ -194,7 +199,7 @@ export class History {
         within: query.here ? worktreeOf(cwd) : undefined,
         where: passes,
       });
-      const { hits, ...found } = searcher.search(query, rows, limit, deadline, veil);
+      const { hits, ...found } = searcher.search(query, rows, limit, budgetMs, veil);
       const sessions = hits.map(({ row, match }) => ({
         ...catalog.session(row),
         ...match,

@@ -96,9 +96,11 @@ function wasActive({ after, before }: Query, sources: SourceTable): Test {
   };
 }
 
-/** Several `agent:` or `dir:` filters mean any of them, since no session could meet two. */
-export function filterOf(query: Query, context: FilterContext): Test {
-  const groups = new Map<unknown, Test[]>([['dates', [wasActive(query, context.sources)]]]);
+/** Several `agent:` or `dir:` filters mean any of them, since no session could meet two. Undefined if there is no filter. */
+export function filterOf(query: Query, context: FilterContext): Test | undefined {
+  const groups = new Map<unknown, Test[]>();
+  if (query.after > -Infinity || query.before < Infinity)
+    groups.set('dates', [wasActive(query, context.sources)]);
   for (const filter of query.filters) {
     const test = testOf(filter, context);
     const group =
@@ -106,5 +108,5 @@ export function filterOf(query: Query, context: FilterContext): Test {
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
   }
   const all = [...groups.values()];
-  return (row) => all.every((tests) => tests.some((test) => test(row)));
+  return all.length > 0 ? (row) => all.every((tests) => tests.some((test) => test(row))) : undefined;
 }

@@ -5,16 +5,26 @@ import { phraseBits } from '../words/pair-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
-/** A text in the two forms that matching needs. Offsets are the same in both. */
-export interface Searchable {
-  readonly text: string;
-  readonly folded: string;
+/** A text in the two forms that matching needs, each made when first wanted. Offsets are the same in both. */
+export class Searchable {
+  readonly raw: string;
+  #text?: string;
+  #folded?: string;
+
+  constructor(raw: string) {
+    this.raw = raw;
+  }
+
+  get text(): string {
+    return (this.#text ??= this.raw.normalize());
+  }
+
+  get folded(): string {
+    return (this.#folded ??= fold(this.text));
+  }
 }
 
-export function searchable(raw: string): Searchable {
-  const text = raw.normalize();
-  return { text, folded: fold(text) };
-}
+export const searchable = (raw: string): Searchable => new Searchable(raw);
 
 interface TermOptions {
   readonly isQuoted?: boolean;
@@ -40,6 +50,7 @@ export class Term {
   readonly sequences: readonly (readonly string[])[];
   /** Symbols that must follow the words, or that are all there is. The index knows nothing of them. */
   readonly symbols: string;
+  #key?: string;
   #pattern?: RegExp;
   #pairBits?: number[][];
 
@@ -56,6 +67,11 @@ export class Term {
     const hasForms = words.length === 1 && !isQuoted && !this.symbols;
     this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
+  }
+
+  /** The same for terms that match the same. */
+  get key(): string {
+    return (this.#key ??= JSON.stringify([this.sequences, this.isPrefix, this.variants, this.symbols]));
   }
 
   /** Whether an index without positions can only say that it may be there. */
@@ -87,18 +103,25 @@ export class Term {
     );
   }
 
-  /** Up to `limit` places where it stands. */
-  find({ text, folded }: Searchable, limit = 1, from = 0): Range[] {
+  /** The first place where it stands, from an offset on. */
+  next(target: Searchable, from = 0): Range | undefined {
     const pattern = (this.#pattern ??= this.#compile());
-    const ranges: Range[] = [];
-    const isBare = this.words.length === 0;
+    const { text } = target;
+    const searched = this.words.length === 0 ? text : target.folded;
     pattern.lastIndex = from;
-    for (let match; ranges.length < limit && (match = pattern.exec(isBare ? text : folded));) {
-      const range = [match.index, match.index + match[0].length] as const;
+    for (let match; (match = pattern.exec(searched)); pattern.lastIndex = match.index + 1) {
+      const end = pattern.lastIndex;
       const mayGoOn = this.isPrefix && match[1] !== undefined;
-      if (isBoundary(text, range[0]) && (mayGoOn || isBoundary(text, range[1]))) ranges.push(range);
-      else pattern.lastIndex = match.index + 1;
+      if (isBoundary(text, match.index) && (mayGoOn || isBoundary(text, end))) return [match.index, end];
     }
+    return undefined;
+  }
+
+  /** Up to `limit` places where it stands. */
+  find(target: Searchable, limit = 1): Range[] {
+    const ranges: Range[] = [];
+    for (let range: Range | undefined; ranges.length < limit && (range = this.next(target, range?.[1]));)
+      ranges.push(range);
     return ranges;
   }
 }

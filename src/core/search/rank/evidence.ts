@@ -2,8 +2,11 @@
 import type { OtherBranch } from '../../session/model.ts';
 import type { StoredSummary } from '../index/source-table.ts';
 import type { Term } from '../query/term.ts';
+import type { Field } from '../text/passages.ts';
+import type { Budget } from './budget.ts';
 import { type Candidate, shareOf, type WeighedTerm } from './candidates.ts';
-import { endsInFragment, type Lookup, WEIGHTS } from './lookup.ts';
+import { endsInFragment, isConversation, type Lookup } from './lookup.ts';
+import { WEIGHTS } from './presence.ts';
 import type { PassageText, Texts } from './texts.ts';
 import type { Veiled } from './veil.ts';
 
@@ -18,48 +21,65 @@ export interface Evidence {
 
 /** How many documents of one session are read in the hope of a better place than the one found. */
 const PATIENCE = 12;
+const PHRASE_SHARE = 1.1;
+/** What a place gains by being on the current branch, and by not being inherited. */
+const [CURRENT_WORTH, UNINHERITED_WORTH] = [4, 2];
+const OWN_WORTH = CURRENT_WORTH + UNINHERITED_WORTH;
 
 /** Whether even a match in conversation must be checked in the text. */
 const isUnsure = (term: Term) => term.symbols !== '' || endsInFragment(term);
 
+/** What reading has shown. It is kept across runs of a query, so that one that was cut short goes on. */
+export class Findings {
+  /** By phrase, then by chunk and field: whether the text has it. */
+  readonly verdicts = new Map<string, Map<string, Verdict>>();
+  /** The best passage of a chunk's work. */
+  readonly places = new Map<string, Evidence | undefined>();
+}
+
+type Verdict = 'present' | 'absent' | 'ruled out';
+
 export class Inspector {
+  /** How many documents it has found to lack a phrase only by reading them, in this run or an earlier one. */
+  misses = 0;
   readonly #texts: Texts;
   readonly #lookup: Lookup;
-  /** Whether a document of tool text has a phrase. Kept across runs of a query, so that one cut short can go on. */
-  readonly #verdicts: Map<string, boolean>;
-  readonly #deadline: number;
+  readonly #findings: Findings;
+  readonly #budget: Budget;
   readonly #veiled?: Veiled;
-  ranOutOfTime = false;
 
-  constructor(
-    texts: Texts,
-    lookup: Lookup,
-    verdicts: Map<string, boolean>,
-    deadline: number,
-    veiled?: Veiled,
-  ) {
+  constructor(texts: Texts, lookup: Lookup, findings: Findings, budget: Budget, veiled?: Veiled) {
     this.#veiled = veiled;
     this.#texts = texts;
     this.#lookup = lookup;
-    this.#verdicts = verdicts;
-    this.#deadline = deadline;
+    this.#findings = findings;
+    this.#budget = budget;
   }
 
-  hasTime(): boolean {
-    this.ranOutOfTime ||= performance.now() > this.#deadline;
-    return !this.ranOutOfTime;
-  }
-
-  /** The first of the documents that really holds the term. */
-  confirm(term: Term, documents: readonly number[]): number | undefined {
-    if (this.#veiled) return documents.find((document) => this.#veiled?.has(document, term));
-    if (!term.isPhrase) return documents[0];
-    return documents.find((document) => {
-      const key = `${document} ${term.isPrefix} ${term.text}`;
-      if (!this.#verdicts.has(key) && this.hasTime())
-        this.#verdicts.set(key, this.#texts.has(document, term));
-      return this.#verdicts.get(key);
-    });
+  /** The first of the documents that really holds the term. Undefined too if time runs out. */
+  confirm(
+    term: Term,
+    among: readonly number[],
+    activity: 'reading' | 'pasted' = 'reading',
+  ): number | undefined {
+    if (!term.isPhrase && !this.#veiled) return among[0];
+    const { documents } = this.#lookup.words;
+    const verdicts = this.#findings.verdicts.get(term.key) ?? new Map<string, Verdict>();
+    this.#findings.verdicts.set(term.key, verdicts);
+    for (const document of among) {
+      const [chunk, field] = [documents.chunkOf(document), documents.fieldOf(document)];
+      const key = `${chunk} ${field}`;
+      const judge = (): Verdict => {
+        if (!this.#texts.mayHave(chunk, field, term)) return 'ruled out';
+        return this.#texts.of(chunk, field).some((passage) => this.#find(term, passage))
+          ? 'present'
+          : 'absent';
+      };
+      if (!verdicts.has(key) && !this.#budget.spend(activity, () => verdicts.set(key, judge()))) break;
+      if (verdicts.get(key) === 'present') return document;
+      if (verdicts.get(key) === 'absent') this.misses++;
+    }
+    return undefined;
   }
 
   has(weighed: WeighedTerm, source: number): boolean {
@@ -78,7 +98,8 @@ export class Inspector {
     const rarest = terms.find(({ scores }) => scores[row.source]);
     if (!rarest) return;
     const { said, work } = this.#lookup.documents(rarest, row.source);
-    const isReasoning = (document: number) => Number(this.#lookup.words.fieldOf(document) === 'reasoning');
+    const isReasoning = (document: number) =>
+      Number(this.#lookup.words.documents.fieldOf(document) === 'reasoning');
     for (const document of said.sort((a, b) => shareOf(terms, b) - shareOf(terms, a))) {
       if (!isUnsure(rarest.term) || this.confirm(rarest.term, [document]) !== undefined) yield document;
     }
@@ -88,7 +109,7 @@ export class Inspector {
   }
 
   #find(term: Term, passage: PassageText) {
-    const [range] = term.find(passage);
+    const range = term.next(passage.content);
     return range && this.#veiled?.shows(passage, term) !== false ? range : undefined;
   }
 
@@ -112,7 +133,7 @@ export class Inspector {
     return {
       passage,
       at: whole?.[0] ?? at,
-      share: whole ? 1.1 : share,
+      share: whole ? PHRASE_SHARE : share,
       branch,
       isInherited: position < summary.ownFrom,
     };
@@ -128,15 +149,42 @@ export class Inspector {
   ): Evidence | undefined {
     const rarest = terms.find(({ scores }) => scores[candidate.row.source])?.weight ?? 0;
     const worth = ({ share, branch, isInherited }: Evidence) =>
-      share < rarest ? share : share + (branch === 'abandoned' ? 0 : 4) + (isInherited ? 0 : 2);
+      share < rarest
+        ? share
+        : share + (branch === 'abandoned' ? 0 : CURRENT_WORTH) + (isInherited ? 0 : UNINHERITED_WORTH);
+    const better = (best?: Evidence, other?: Evidence) =>
+      other && (!best || worth(other) > worth(best)) ? other : best;
+    const unbeatable = OWN_WORTH + (terms.length > 1 ? PHRASE_SHARE : 1) - 0.001;
+    const bestIn = (chunk: number, field: Field) => {
+      let best: Evidence | undefined;
+      for (const passage of this.#texts.of(chunk, field)) {
+        best = better(best, this.#weigh(passage, terms, phrase, summary));
+        if (best && worth(best) >= unbeatable) break;
+      }
+      return best;
+    };
+
+    const { documents } = this.#lookup.words;
+    const { places } = this.#findings;
     let best: Evidence | undefined;
     let read = 0;
     for (const document of this.#places(candidate, terms, pastedIn)) {
-      for (const passage of this.#texts.of(document)) {
-        const evidence = this.#weigh(passage, terms, phrase, summary);
-        if (evidence && (!best || worth(evidence) > worth(best))) best = evidence;
+      const [chunk, field] = [documents.chunkOf(document), documents.fieldOf(document)];
+      // Conversation is in the index. Work is decoded from its source, which takes ten times as long.
+      if (isConversation(field)) best = better(best, bestIn(chunk, field));
+      else {
+        const key = [
+          chunk,
+          field,
+          summary.ownFrom,
+          summary.otherBranches,
+          ...terms.map(({ term }) => term.key),
+        ].join();
+        if (!places.has(key) && !this.#budget.spend('reading', () => places.set(key, bestIn(chunk, field))))
+          break;
+        best = better(best, places.get(key));
       }
-      if ((best && worth(best) >= 6) || ++read >= PATIENCE) break;
+      if ((best && worth(best) >= OWN_WORTH) || ++read >= PATIENCE) break;
     }
     return best;
   }

@@ -1,25 +1,16 @@
+import { Recent } from '../../base/recent.ts';
 import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
+import type { Span } from '../words/documents.ts';
+import { FIELDS } from '../words/segment-table.ts';
+import { Together } from '../words/together.ts';
 import type { Pattern, WordIndex } from '../words/word-index.ts';
+import { type Budget, Job } from './budget.ts';
+import { type Presence, scoreSaid, scoreWork, WEIGHTS } from './presence.ts';
 
-/** Where the index has a term. In tool text and reasoning, a phrase only may be there. */
-export interface Presence {
-  /** From 0 to 1, by document: 0 where it is absent. */
-  readonly strengths: Float32Array;
-  /** By source: the score of its best document. */
-  readonly scores: Float32Array;
-  /** In how many sessions it is said, with those that have it only in their work counting less. */
-  readonly spread: number;
-}
-
-/** Each step is larger than all that is added within one. */
-export const WEIGHTS = { title: 16, conversation: 8, tool: 3, reasoning: 1.5, otherBranch: 0.5 };
-const STRENGTH_BONUS = 2;
-/** For the word as typed, rather than a longer one or another form. */
-const EXACT_BONUS = 2;
-/** The constants of BM25, with the usual length of a document in words. */
-const [SATURATION, LENGTH_EFFECT, USUAL_LENGTH] = [1.2, 0.5, 1500];
-const PHRASE = { isOrdered: true, slack: 0 };
+const PROMPT_FACTOR = 1.5;
+/** While a query is typed, all its words but the last stay the same. */
+const PRESENCE_CACHE_BYTES = 8 * 1024 * 1024;
 
 export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
@@ -30,95 +21,150 @@ export const patternsOf = (words: readonly string[], isPrefix: boolean): Pattern
 export const endsInFragment = ({ isPrefix, sequences }: Term): boolean =>
   isPrefix && sequences.some((words) => words.length > 1 && /^[a-z\d]{1,2}$/.test(words.at(-1) ?? ''));
 
-/** Asks the word index, within the fields that a query searches. */
+/** Is given the documents that have a term, and returns those that are to count. */
+type Sift = (term: Term, documents: readonly number[]) => readonly number[];
+
+export const newPresences = (): Recent<string, Presence> =>
+  new Recent(PRESENCE_CACHE_BYTES, ({ strengths, scores }) => strengths.byteLength + scores.byteLength);
+
+/** Asks the word index for one query, within the fields that it searches. */
 export class Lookup {
   readonly words: WordIndex;
-  readonly #fields: ReadonlySet<Field>;
+  readonly fields: ReadonlySet<Field>;
+  /** Of conversation, in the order in which work that may be cut short takes them. */
+  readonly spans: () => readonly Span[];
+  readonly searchesWork: boolean;
+  readonly #presences: Recent<string, Presence>;
+  readonly #sift?: Sift;
+  readonly #placings = new Map<string, { counts: Int32Array; job: Job<true> }>();
 
-  constructor(words: WordIndex, fields: ReadonlySet<Field>) {
+  /** All queries of the same fields may share `presences`, unless they sift. */
+  constructor(
+    words: WordIndex,
+    fields: ReadonlySet<Field>,
+    spans: () => readonly Span[],
+    presences: Recent<string, Presence>,
+    sift?: Sift,
+  ) {
+    this.#presences = presences;
+    this.#sift = sift;
     this.words = words;
-    this.#fields = fields;
+    this.fields = fields;
+    this.spans = spans;
+    this.searchesWork = fields.has('tool') || fields.has('reasoning');
   }
 
   isSearched(document: number): boolean {
-    return this.words.sources[document] !== 0 && this.#fields.has(this.words.fieldOf(document));
+    const { documents } = this.words;
+    return documents.sources[document] !== 0 && this.fields.has(documents.fieldOf(document));
   }
 
-  #countSaid(term: Term, isPrefix: boolean): Int32Array {
-    const counts = this.words.newCounts();
-    for (const words of term.sequences) {
-      const patterns =
-        words.length > 1 && endsInFragment(term)
-          ? patternsOf(words.slice(0, -1), false)
-          : patternsOf(words, isPrefix);
-      if (patterns[0] && patterns.length === 1) this.words.count('conversation', patterns[0], counts);
-      else this.words.together(patterns, PHRASE, counts);
-    }
-    if (!endsInFragment(term)) return counts;
-    const hasAll = term.sequences.map((words) => this.words.all('conversation', patternsOf(words, true)));
-    for (let at = 0; at < counts.length; at++)
-      if (counts[at] && !hasAll.some((has) => has[at])) counts[at] = 0;
-    return counts;
-  }
-
-  #count(term: Term): Int32Array {
+  *#place(term: Term, counts: Int32Array): Generator<void, true> {
     const { words } = this;
+    for (const sequence of term.sequences) {
+      const isCut = sequence.length > 1 && endsInFragment(term);
+      const patterns = isCut ? patternsOf(sequence.slice(0, -1), false) : patternsOf(sequence, term.isPrefix);
+      const [only, second] = patterns;
+      if (only && !second) words.count('conversation', only, counts);
+      const together = second && new Together(words, patterns, { isOrdered: true });
+      for (const span of together ? this.spans() : []) yield together?.count(span, counts);
+    }
+    return true;
+  }
+
+  /** As far as the budget allows. */
+  #phrase(term: Term, budget: Budget): Presence {
+    const { words } = this;
+    let placing = this.#placings.get(term.key);
+    if (!placing) {
+      const counts = words.newCounts('conversation');
+      this.#placings.set(term.key, (placing = { counts, job: new Job(this.#place(term, counts)) }));
+    }
+    const isDone = budget.finish('placing', placing.job);
+    const counts = placing.counts.slice();
+    if (endsInFragment(term)) {
+      const hasAll = term.sequences.map((sequence) => words.all('conversation', patternsOf(sequence, true)));
+      const [whole = counts, parts = whole] = hasAll;
+      for (let at = 0; at < counts.length; at++) if (whole[at] === 0 && parts[at] === 0) counts[at] = 0;
+    }
+    this.#addVariants('conversation', term, counts);
+    const presence = this.#scoreSaid(term, counts, counts);
+    return isDone ? this.#presences.get(term.key, () => presence) : presence;
+  }
+
+  #addVariants(kind: 'conversation' | 'work', term: Term, counts: Int32Array): void {
+    for (const word of term.variants)
+      if (!term.isPrefix || !word.startsWith(term.words[0] ?? '')) this.words.count(kind, { word }, counts);
+  }
+
+  #word(term: Term): Presence {
+    const { words } = this;
+    const [word] = term.words;
+    const exact = words.newCounts('conversation');
     // Mere symbols may be anywhere. Only the conversation is quick enough to read through.
-    if (term.words.length === 0)
-      return words.newCounts().map((_, document) => Number(isConversation(words.fieldOf(document))));
-    const counts = this.#countSaid(term, term.isPrefix);
-    const hasWork = this.#fields.has('tool') || this.#fields.has('reasoning');
-    for (const sequence of hasWork ? term.sequences : []) {
-      const found = words.all('work', patternsOf(sequence, term.isPrefix));
-      for (let at = 0; at < found.length; at++) counts[at]! += found[at] ?? 0;
-    }
-    for (const word of term.variants) {
-      if (term.isPrefix && word.startsWith(term.words[0] ?? '')) continue;
-      words.count('conversation', { word }, counts);
-      if (hasWork) words.count('work', { word }, counts);
-    }
-    return counts;
+    if (word === undefined) return this.#scoreSaid(term, exact.fill(1), exact);
+    words.count('conversation', { word }, exact);
+    const counts = term.isPrefix
+      ? words.count('conversation', { word, isPrefix: true }, words.newCounts('conversation'))
+      : exact.slice();
+    this.#addVariants('conversation', term, counts);
+    return this.#scoreSaid(term, counts, exact);
   }
 
-  /** `sift` is given the documents that have the term, and returns those that are to count. */
-  presence(term: Term, sift?: (documents: readonly number[]) => readonly number[]): Presence {
+  #sifted(term: Term, counts: Int32Array): Int32Array {
+    if (!this.#sift) return counts;
+    const found = [];
+    for (let at = 0; at < counts.length; at++) if (counts[at] !== 0 && this.isSearched(at)) found.push(at);
+    const kept = new Int32Array(counts.length);
+    for (const document of this.#sift(term, found)) kept[document] = counts[document]!;
+    return kept;
+  }
+
+  #scoreSaid(term: Term, counts: Int32Array, exact: Int32Array): Presence {
+    const factors = Float64Array.from(FIELDS, (field) =>
+      this.fields.has(field) ? (field === 'prompt' ? PROMPT_FACTOR : 1) : 0,
+    );
+    return scoreSaid(this.words.documents, this.#sifted(term, counts), exact, factors);
+  }
+
+  /** In conversation. A phrase that the budget cuts short lacks some of its older places. */
+  said(term: Term, budget: Budget): Presence {
+    const isPlaced = term.sequences.some((words) => words.length > 1);
+    if (isPlaced && !this.#presences.has(term.key)) return this.#phrase(term, budget);
+    return this.#presences.get(term.key, () => this.#word(term));
+  }
+
+  /** In conversation and in work. */
+  everywhere(term: Term, budget: Budget): Presence {
+    const key = `work ${term.key}`;
+    const { refusals } = budget;
+    const said = () => this.said(term, budget);
+    if (!this.searchesWork || term.words.length === 0) return said();
+    const known = this.#presences.has(key) ? undefined : said();
+    if (known && budget.refusals > refusals) return known;
+    return this.#presences.get(key, () => this.#withWork(term, known ?? said()));
+  }
+
+  #withWork(term: Term, said: Presence): Presence {
     const { words } = this;
-    const counts = this.#count(term);
-    if (sift) {
-      const found = [...counts.keys()].filter((document) => counts[document] && this.isSearched(document));
-      const kept = new Set(sift(found));
-      for (const document of found) if (!kept.has(document)) counts[document] = 0;
-    }
-    // A phrase is looked up only once, since that costs much more.
-    const exact =
-      (term.isPrefix || term.variants.length > 0) && !term.isPhrase ? this.#countSaid(term, false) : counts;
-    const strengths = new Float32Array(counts.length);
-    const scores = new Float32Array(words.sourceLimit);
-    for (let document = 0; document < counts.length; document++) {
-      if (counts[document] === 0 || !this.isSearched(document)) continue;
-      const field = words.fieldOf(document);
-      const count = (counts[document] ?? 0) * (field === 'prompt' ? 1.5 : 1);
-      const strength =
-        count /
-        (count +
-          SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * (words.lengths[document] ?? 0)) / USUAL_LENGTH));
-      const said = WEIGHTS.conversation + STRENGTH_BONUS * strength + (exact[document] ? EXACT_BONUS : 0);
-      const score = isConversation(field) ? said : field === 'tool' ? WEIGHTS.tool : WEIGHTS.reasoning;
-      const source = words.sources[document] ?? 0;
-      strengths[document] = strength;
-      if (score > (scores[source] ?? 0)) scores[source] = score;
-    }
-    let spread = 0;
-    for (const score of scores) spread += score >= WEIGHTS.conversation ? 1 : score > 0 ? 0.25 : 0;
-    return { strengths, scores, spread };
+    const [counts = words.newCounts('work'), ofParts] = term.sequences.map((sequence) =>
+      words.all('work', patternsOf(sequence, term.isPrefix)),
+    );
+    for (let at = 0; ofParts && at < counts.length; at++) counts[at]! += ofParts[at]!;
+    this.#addVariants('work', term, counts);
+    const worth = Float64Array.from(FIELDS, (field) =>
+      this.fields.has(field) ? (field === 'tool' ? WEIGHTS.tool : WEIGHTS.reasoning) : 0,
+    );
+    return scoreWork(words.documents, this.#sifted(term, counts), said, worth);
   }
 
   /** The documents of a source that have the term, latest first. */
   documents({ strengths, scores }: Presence, source: number): { said: number[]; work: number[] } {
-    const all = scores[source]
-      ? this.words.documentsOf(source).filter((document) => strengths[document])
-      : [];
-    const said = (document: number) => isConversation(this.words.fieldOf(document));
-    return { said: all.filter(said), work: all.filter((document) => !said(document)) };
+    const { documents } = this.words;
+    const all = scores[source] ? documents.of(source, strengths) : [];
+    return {
+      said: all.filter((document) => document < documents.saidCount),
+      work: all.filter((document) => document >= documents.saidCount),
+    };
   }
 }

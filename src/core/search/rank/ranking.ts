@@ -3,9 +3,11 @@ import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
-import { type Candidate, PASTED_SCORE, scoreCandidates, type WeighedTerm } from './candidates.ts';
+import type { Budget } from './budget.ts';
+import { Candidates, type WeighedTerm } from './candidates.ts';
 import type { Evidence, Inspector } from './evidence.ts';
-import { type Lookup, patternsOf, WEIGHTS } from './lookup.ts';
+import { type Lookup, patternsOf } from './lookup.ts';
+import { WEIGHTS } from './presence.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
 
 export interface Match extends Snippet {
@@ -29,6 +31,7 @@ export interface RankingContext {
   readonly index: SearchIndex;
   readonly lookup: Lookup;
   readonly inspector: Inspector;
+  readonly budget: Budget;
   /** The sessions that pass the filters. */
   readonly rows: readonly SessionRow[];
 
@@ -41,6 +44,8 @@ export interface Demand {
   readonly phrase: Term;
   readonly isRequired: (term: Term) => boolean;
   readonly accepts?: (evidence: Evidence | undefined) => boolean;
+  /** After so many sessions that it does not accept, the rest are not tried. */
+  readonly patience?: number;
 }
 
 const SAME_MESSAGE_BONUS = 3;
@@ -51,36 +56,43 @@ const PASTED_WORDS = 3;
 const PASTED_BITS = 4;
 /** Most are ruled out by their pair filter, without being read. */
 const PASTED_DOCUMENTS = 200;
+/** If this many pass their filter and still lack it, the words are too common to be a message. */
+const PASTED_MISSES = 24;
 
 export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
-  weighed.inTitles.has(row) || inspector.has(weighed, row.source);
+  weighed.inTitles.has(row.source) || inspector.has(weighed, row.source);
 
-/** A pasted error message is in tool output, where the index cannot tell a phrase from scattered words. */
+export const mayBePasted = (terms: readonly unknown[], phrase: Term): boolean =>
+  terms.length > 1 &&
+  phrase.words.length >= PASTED_WORDS &&
+  phrase.pairBits.every((bits) => bits.length >= PASTED_BITS);
+
+/**
+ * A pasted error message is in tool output, where the index cannot tell a phrase from scattered words.
+ * Returns a document for each source that has it.
+ */
 function findPasted(
-  candidates: Candidate[],
+  candidates: Candidates,
   { terms, phrase }: Demand,
-  { lookup, inspector, limit }: RankingContext,
-): Map<Candidate, number> {
-  const found = new Map<Candidate, number>();
-  if (
-    terms.length < 2 ||
-    phrase.words.length < PASTED_WORDS ||
-    candidates[0]?.hasPhrase ||
-    phrase.pairBits.some((bits) => bits.length < PASTED_BITS)
-  )
-    return found;
+  { lookup, inspector, budget, limit }: RankingContext,
+): Map<number, number> {
+  const found = new Map<number, number>();
+  const [best] = candidates;
+  if (!best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase)) return found;
   const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));
-  let budget = PASTED_DOCUMENTS;
-  for (const candidate of withWords.includes(1) ? candidates : []) {
-    const own = lookup.words
-      .documentsOf(candidate.row.source)
-      .filter((document) => withWords[document] && lookup.isSearched(document));
-    const document = inspector.confirm(phrase, own.slice(0, PASTED_DOCUMENTS / 4));
-    if (document !== undefined && found.set(candidate, document).size >= limit) break;
-    if ((budget -= Math.min(own.length, PASTED_DOCUMENTS / 4)) <= 0) break;
+  const [misses, refusals] = [inspector.misses, budget.refusals];
+  let left = PASTED_DOCUMENTS;
+  for (const { row } of withWords.includes(1) ? candidates : []) {
+    const own = lookup.words.documents
+      .of(row.source, withWords)
+      .filter((document) => lookup.isSearched(document))
+      .slice(0, PASTED_DOCUMENTS / 4);
+    const document = inspector.confirm(phrase, own, 'pasted');
+    if (document !== undefined && found.set(row.source, document).size >= limit) break;
+    const isFruitless = found.size === 0 && inspector.misses - misses >= PASTED_MISSES;
+    if ((left -= own.length) <= 0 || isFruitless || budget.refusals > refusals) break;
   }
-  for (const candidate of found.keys()) candidate.score = Math.max(candidate.score, PASTED_SCORE);
-  candidates.sort((a, b) => b.score - a.score);
+  candidates.raisePasted(found);
   return found;
 }
 
@@ -94,12 +106,12 @@ export const titleMatch = (row: SessionRow, terms: readonly Term[]): Match => ({
 
 function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonly WeighedTerm[]): Match {
   const plain = terms.map(({ term }) => term);
-  const inTitle = terms.every(({ inTitles }) => inTitles.has(row));
+  const inTitle = terms.every(({ inTitles }) => inTitles.has(row.source));
   if (!evidence) return titleMatch(row, plain);
   const { passage, at, branch } = evidence;
   const { messageId, position, field } = passage;
   return {
-    ...snippetAt(passage.text, at, plain),
+    ...snippetAt(passage.content.text, at, plain),
     matchedIn: inTitle ? 'title' : field,
     messageId,
     position,
@@ -110,17 +122,16 @@ function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonl
 /** Best first, and at most `limit`. */
 export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   const { terms, excluded, phrase, isRequired, accepts } = demand;
-  const { index, lookup, inspector, limit } = context;
-  const candidates = scoreCandidates(context.rows, { terms, phrase, isRequired, lookup });
+  const { index, lookup, inspector, budget, limit } = context;
+  const candidates = new Candidates(context.rows, { terms, phrase, isRequired, lookup });
   const pasted = findPasted(candidates, demand, context);
   const qualifies = (row: SessionRow) =>
     terms.every((weighed) => !isRequired(weighed.term) || hasTerm(weighed, row, inspector)) &&
     !excluded.some((weighed) => hasTerm(weighed, row, inspector));
-  let byRef: Map<string, SessionRow> | undefined;
   const inheritedFrom = new Set<string | null>();
   /** Inherited text is shown once: in the parent if that matches, else in the first fork. */
   const isEcho = ({ parent }: SessionRow) => {
-    const parentRow = (byRef ??= new Map(candidates.map(({ row }) => [row.ref, row]))).get(parent ?? '');
+    const parentRow = candidates.find(parent);
     return (
       (parentRow !== undefined && qualifies(parentRow)) ||
       inheritedFrom.size === inheritedFrom.add(parent).size
@@ -129,25 +140,29 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
 
   const ranked: RankedRow[] = [];
   let wanted = limit + (terms.length > 1 ? EXTRA_HITS : 0);
+  let { patience = Infinity } = demand;
+  const { refusals } = budget;
   for (const candidate of candidates) {
-    if (wanted <= 0 || (ranked.length > 0 && !inspector.hasTime())) break;
+    if (wanted <= 0 || patience <= 0 || budget.refusals > refusals) break;
     const { row } = candidate;
-    const summary = index.sources.summary(row.source);
-    if (!summary || !qualifies(row)) continue;
-    const evidence = inspector.bestPlace(candidate, terms, phrase, summary, pasted.get(candidate));
-    const inTitle = terms.some(({ inTitles }) => inTitles.has(row));
-    const hasOwnTitle = () =>
-      inTitle && !terms.some(({ inTitles }) => inTitles.has(byRef?.get(row.parent ?? '') ?? row));
-    if (
-      (!evidence && !inTitle) ||
-      accepts?.(evidence) === false ||
-      (evidence?.isInherited && isEcho(row) && !hasOwnTitle())
-    )
+    const summary = qualifies(row) && index.sources.summary(row.source);
+    if (!summary) continue;
+    const evidence = inspector.bestPlace(candidate, terms, phrase, summary, pasted.get(row.source));
+    const inTitle = terms.some(({ inTitles }) => inTitles.has(row.source));
+    const hasOwnTitle = () => {
+      const { source } = candidates.find(row.parent) ?? row;
+      return inTitle && !terms.some(({ inTitles }) => inTitles.has(source));
+    };
+    if (!evidence && !inTitle) continue;
+    if (accepts?.(evidence) === false) {
+      patience--;
       continue;
+    }
+    if ((evidence?.isInherited && isEcho(row) && !hasOwnTitle()) || budget.refusals > refusals) continue;
 
     const isAbandoned = evidence?.branch === 'abandoned' && !inTitle;
     const score = candidate.score + (terms.length > 1 ? SAME_MESSAGE_BONUS * (evidence?.share ?? 0) : 0);
-    const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every(({ inTitles }) => inTitles.has(row));
+    const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every(({ inTitles }) => inTitles.has(row.source));
     ranked.push({
       row,
       match: matchOf(row, evidence, terms),

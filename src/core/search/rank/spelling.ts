@@ -1,4 +1,5 @@
-import type { WordIndex } from '../words/word-index.ts';
+import { type Kind, WordCursor } from '../words/segment.ts';
+import type { Probe, WordIndex } from '../words/word-index.ts';
 
 const SHORTEST = 4;
 const SUGGESTIONS = 4;
@@ -38,27 +39,58 @@ function earlySlips(word: string): string[] {
   });
 }
 
+type Filter = (bytes: Uint8Array, start: number, end: number) => boolean;
+
+/** Rules out most words before a string is made of them: each slip brings in at most one letter that the word lacks. */
+function roughlyLike(word: string, allowed: number): Filter {
+  const own = Buffer.from(word);
+  const has = new Uint8Array(256);
+  for (const byte of own) has[byte] = 1;
+  const margin = allowed * Math.ceil(own.length / word.length);
+  return (bytes, start, end) => {
+    if (Math.abs(end - start - own.length) > margin) return false;
+    let foreign = 0;
+    // A letter of several bytes counts by its first.
+    for (let at = start; at < end; at++) if (has[bytes[at]!] === 0 && bytes[at]! >> 6 !== 2) foreign++;
+    return foreign <= allowed;
+  };
+}
+
+/** Adds the probe's words, with a measure of how common each is. */
+function* gather({ bytes, isPrefix, blocks }: Probe, isWanted: Filter, known: Map<string, number>) {
+  for (const [at, { words }] of blocks.entries()) {
+    for (const cursor = new WordCursor(words); cursor.seek(bytes, isPrefix);) {
+      if (!isWanted(words, cursor.start, cursor.end)) continue;
+      const { word } = cursor;
+      known.set(word, (known.get(word) ?? 0) + cursor.postingsEnd - cursor.postingsStart);
+    }
+    if (at % 64 === 0) yield;
+  }
+}
+
+function* wordsNear(words: WordIndex, kind: Kind, word: string, allowed: number) {
+  const known = new Map<string, number>();
+  const isWanted = roughlyLike(word, allowed);
+  const start = word.slice(0, 2);
+  yield* gather(words.probe(kind, { word: start, isPrefix: true }), isWanted, known);
+  // Each of these is a lookup of its own, and few slips are so early.
+  if (kind === 'work' || [...known.keys()].some((term) => editDistance(word, term) === 1)) return known;
+  for (const slip of new Set(earlySlips(word)))
+    if (!slip.startsWith(start)) yield yield* gather(words.probe(kind, { word: slip }), isWanted, known);
+  return known;
+}
+
 /** The indexed words closest to one that is not indexed, commonest first. */
-export function closeSpellings(words: WordIndex, word: string): string[] {
+export function* closeSpellings(words: WordIndex, word: string): Generator<void, string[]> {
   if (word.length < SHORTEST || /\d/.test(word)) return [];
   const allowed = word.length < 8 ? 1 : 2;
-  const bytes = Buffer.byteLength(word);
-  const margin = allowed * Math.ceil(bytes / word.length);
   for (const kind of ['conversation', 'work'] as const) {
-    const known = words.wordsLike(kind, word.slice(0, 2), bytes - margin, bytes + margin);
-    // Each of these is a lookup of its own, and few slips are so early.
-    const isFound = [...known.keys()].some((term) => editDistance(word, term) === 1);
-    for (const slip of isFound || kind === 'work' ? [] : earlySlips(word))
-      known.set(slip, words.commonness(kind, slip));
-    const close = [...known]
-      .filter(([, count]) => count > 0)
+    const close = [...(yield* wordsNear(words, kind, word, allowed))]
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))
       .filter(({ distance }) => distance > 0 && distance <= allowed)
       .sort((a, b) => a.distance - b.distance || b.count - a.count);
-    const best = new Set(
-      close.filter(({ distance }) => distance === close[0]?.distance).map(({ term }) => term),
-    );
-    if (best.size > 0) return [...best].slice(0, SUGGESTIONS);
+    const best = close.filter(({ distance }) => distance === close[0]?.distance).map(({ term }) => term);
+    if (best.length > 0) return best.slice(0, SUGGESTIONS);
   }
   return [];
 }

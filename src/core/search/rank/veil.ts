@@ -3,8 +3,7 @@ import type { Entry } from '../../session/entries.ts';
 import type { SessionRow } from '../query/filters.ts';
 import { type Searchable, searchable, type Term } from '../query/term.ts';
 import { workPassages } from '../text/passages.ts';
-import type { Occurrence } from './candidates.ts';
-import type { Lookup } from './lookup.ts';
+import type { Documents } from '../words/documents.ts';
 import type { PassageText, Texts } from './texts.ts';
 import type { Titles } from './titles.ts';
 
@@ -22,9 +21,14 @@ const CHECKED_DOCUMENTS = 64;
 export class Veiled {
   readonly #veil: Veil;
   readonly #texts: Texts;
+  readonly #documents: Documents;
+  /** By source. The others are not the asker's to see either. */
+  readonly #rows: ReadonlyMap<number, SessionRow>;
   readonly #shown = new WeakMap<PassageText, readonly Searchable[]>();
 
-  constructor(veil: Veil, texts: Texts) {
+  constructor(veil: Veil, texts: Texts, documents: Documents, rows: readonly SessionRow[]) {
+    this.#documents = documents;
+    this.#rows = new Map(rows.map((row) => [row.source, row]));
     this.#veil = veil;
     this.#texts = texts;
   }
@@ -33,31 +37,36 @@ export class Veiled {
   shows(passage: PassageText, term: Term): boolean {
     let shown = this.#shown.get(passage);
     if (!shown) {
-      const { entry, field, text } = passage;
+      const { entry, field, content } = passage;
       shown = entry
         ? workPassages([this.#veil.entry(entry)], 0).flatMap(([, , own, veiled]) =>
             own === field ? [searchable(veiled)] : [],
           )
-        : [searchable(this.#veil.text(text))];
+        : [searchable(this.#veil.text(content.text))];
       this.#shown.set(passage, shown);
     }
     return shown.some((text) => term.find(text).length > 0);
   }
 
-  has(document: number, term: Term): boolean {
-    return this.#texts.has(document, term, (passage) => this.shows(passage, term));
+  #has(document: number, term: Term): boolean {
+    const [chunk, field] = [this.#documents.chunkOf(document), this.#documents.fieldOf(document)];
+    return (
+      this.#texts.mayHave(chunk, field, term) &&
+      this.#texts.of(chunk, field).some((passage) => term.next(passage.content) && this.shows(passage, term))
+    );
   }
 
-  /** Within `rows` only, since the others are not the asker's to see either. */
-  occurrence(term: Term, rows: readonly SessionRow[], lookup: Lookup, titles?: Titles): Occurrence {
-    const sources = new Set(rows.map(({ source }) => source));
-    const sift = (documents: readonly number[]) => {
-      const own = documents.filter((document) => sources.has(lookup.words.sources[document] ?? 0));
-      return own.length > CHECKED_DOCUMENTS ? own : own.filter((document) => this.has(document, term));
+  /** Of the documents in which the index has a term, those that are to count. */
+  sift(term: Term, documents: readonly number[]): readonly number[] {
+    const own = documents.filter((document) => this.#rows.has(this.#documents.sources[document] ?? 0));
+    return own.length > CHECKED_DOCUMENTS ? own : own.filter((document) => this.#has(document, term));
+  }
+
+  inTitles(term: Term, titles: Titles): Set<number> {
+    const shows = (source: number) => {
+      const row = this.#rows.get(source);
+      return row && term.next(searchable(this.#veil.title(row)));
     };
-    const inTitles = [...(titles?.matching(term) ?? [])].filter(
-      (row) => sources.has(row.source) && term.find(searchable(this.#veil.title(row))).length > 0,
-    );
-    return { ...lookup.presence(term, sift), inTitles: new Set(inTitles) };
+    return new Set([...titles.matching(term)].filter(shows));
   }
 }

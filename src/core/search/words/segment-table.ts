@@ -82,25 +82,36 @@ export class SegmentTable {
     const rows = this.#db.all<Omit<StoredSegment, 'documents'> & { documents: Uint8Array }>(
       'SELECT * FROM segments ORDER BY id',
     );
-    return rows.map((row) => ({ ...row, documents: new Int32Array(Uint8Array.from(row.documents).buffer) }));
+    return rows.map((row) => ({ ...row, documents: new Int32Array(new Uint8Array(row.documents).buffer) }));
   }
 
-  /** Of every segment, the blocks that may hold words with keys in this range. */
-  blocks(kind: Kind, firstKey: number, lastKey: number): FoundBlock[] {
+  /** Of every segment, the blocks that may hold words with keys in this range, if their words have these bytes. */
+  blocks(kind: Kind, firstKey: number, lastKey: number, bytes: Uint8Array): FoundBlock[] {
     const sql = `SELECT s.id AS segment, b.id & ${LAST_KEY} AS key, words, postings FROM segments s CROSS JOIN blocks b
-      WHERE kind = ?1 AND b.id BETWEEN (s.id << 32) | ?2 AND (SELECT min(id) FROM blocks WHERE id >= (s.id << 32) | ?3)`;
-    return this.#db.all(sql, kind, firstKey, lastKey);
+      WHERE kind = ?1 AND b.id BETWEEN (s.id << 32) | ?2 AND (SELECT min(id) FROM blocks WHERE id >= (s.id << 32) | ?3)
+      AND instr(words, ?4)`;
+    return this.#db.all(sql, kind, firstKey, lastKey, bytes);
   }
 
-  positions({ segment, key }: Pick<FoundBlock, 'segment' | 'key'>): Uint8Array {
-    return (
-      this.#db.value<Uint8Array>(`SELECT positions FROM blocks WHERE id = ${BLOCK_ID}`, segment, key) ??
-      new Uint8Array()
+  positions({ segment, key }: Pick<FoundBlock, 'segment' | 'key'>): Uint16Array {
+    const bytes = this.#db.value<Uint8Array>(
+      `SELECT positions FROM blocks WHERE id = ${BLOCK_ID}`,
+      segment,
+      key,
     );
+    return bytes ? new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >> 1) : new Uint16Array();
   }
 
-  liveChunks(): Set<number> {
-    return new Set(this.#db.json<number[]>('SELECT json_group_array(id) FROM chunks'));
+  /** By chunk, 1 unless it was removed. */
+  liveChunks(): Uint8Array {
+    const ids = this.#db.json<number[]>('SELECT json_group_array(id) FROM chunks');
+    const live = new Uint8Array((this.#db.value<number>('SELECT max(id) FROM chunks') ?? 0) + 1);
+    for (let at = 0; at < ids.length; at++) live[ids[at]!] = 1;
+    return live;
+  }
+
+  highestSource(): number {
+    return this.#db.value<number>('SELECT max(id) FROM sources') ?? 0;
   }
 
   /** The words of each document, in their places where those are known. */
@@ -137,7 +148,7 @@ export class SegmentTable {
   }
 
   /** Replaces segments of one kind with one that has only their live documents. */
-  #merge(segments: readonly StoredSegment[], live: ReadonlySet<number>): void {
+  #merge(segments: readonly StoredSegment[], live: Uint8Array): void {
     const builder = new SegmentBuilder<Owner>(segments[0]?.kind ?? 'work');
     for (const segment of segments) {
       for (const [at, words] of this.#contents(segment).entries()) {
@@ -147,7 +158,7 @@ export class SegmentTable {
           .join(' ')
           .split('\n')
           .filter((text) => text.trim());
-        if (live.has(chunk)) builder.add({ chunk, source }, FIELDS[field] ?? 'tool', texts);
+        if (live[chunk]) builder.add({ chunk, source }, FIELDS[field] ?? 'tool', texts);
       }
     }
     const merged = builder.finish();

@@ -11,6 +11,7 @@ export const POSITION_LIMIT = 0x10000;
 export const LISTED_PREFIX = 2;
 /** No byte of UTF-8, and after all of them in order. */
 export const PREFIX_MARK = 0xff;
+export const KEY_BYTES = 4;
 export const LAST_KEY = 0xffffffff;
 const BLOCK_SIZE = 6000;
 
@@ -45,7 +46,7 @@ interface Spellings {
 /** A word's first four bytes. Words are sorted by this alone. */
 export function keyOf(bytes: Uint8Array, start: number, end: number, filler = 0): number {
   let key = 0;
-  for (let at = start; at < start + 4; at++) key = key * 256 + (at < end ? (bytes[at] ?? 0) : filler);
+  for (let at = start; at < start + KEY_BYTES; at++) key = key * 256 + (at < end ? (bytes[at] ?? 0) : filler);
   return key;
 }
 
@@ -238,11 +239,48 @@ export class WordCursor {
     ).toString();
   }
 
-  startsWith(bytes: Uint8Array): boolean {
-    if (bytes.length > this.end - this.start) return false;
-    for (let at = bytes.length - 1; at >= 0; at--)
-      if (bytes[at] !== this.#words[this.start + at]) return false;
-    return true;
+  /** Goes on to the next word that is these bytes, or starts with them. Most are passed over, so this calls nothing for them. */
+  seek(bytes: Uint8Array, isPrefix: boolean): boolean {
+    const words = this.#words;
+    const wanted = bytes.length;
+    let { postingsEnd, positionsEnd } = this;
+    for (let { at } = this.#reader, size = words.length; at < size;) {
+      const length = words[at]!;
+      let same = 0;
+      if (isPrefix ? length >= wanted && words[at + length] !== PREFIX_MARK : length === wanted)
+        while (same < wanted && words[at + 1 + same] === bytes[same]) same++;
+      if (same === wanted) {
+        this.#reader.at = at;
+        this.postingsEnd = postingsEnd;
+        this.positionsEnd = positionsEnd;
+        return this.next();
+      }
+      at += length + 1;
+      for (let shift = 0, byte = 0x80; byte > 0x7f; shift += 7)
+        postingsEnd += ((byte = words[at++]!) & 0x7f) << shift;
+      for (let shift = 1, byte = 0x80; byte > 0x7f; shift += 7)
+        positionsEnd += ((byte = words[at++]!) & 0x7f) << shift;
+    }
+    return false;
+  }
+}
+
+/** Adds a word's count in each document to `counts`, where the segment's documents are numbered from `first`. */
+export function addPostings(
+  kind: Kind,
+  postings: Uint8Array,
+  { postingsStart, postingsEnd }: { readonly postingsStart: number; readonly postingsEnd: number },
+  counts: Int32Array,
+  first: number,
+): void {
+  const hasCounts = kind === 'conversation';
+  for (let at = postingsStart, document = first; at < postingsEnd;) {
+    let byte = postings[at++]!;
+    document += byte & 0x7f;
+    for (let shift = 7; byte > 0x7f; shift += 7) document += ((byte = postings[at++]!) & 0x7f) << shift;
+    let count = (byte = hasCounts ? postings[at++]! : 1) & 0x7f;
+    for (let shift = 7; byte > 0x7f; shift += 7) count += ((byte = postings[at++]!) & 0x7f) << shift;
+    counts[document]! += count;
   }
 }
 

@@ -1,0 +1,138 @@
+// Finds where words stand together in conversation, a segment at a time.
+import { ByteReader, IntList } from '../../base/buffers.ts';
+import type { Span } from './documents.ts';
+import type { FoundBlock } from './segment-table.ts';
+import { addPostings, WordCursor } from './segment.ts';
+import { keepShared, type Pattern, type Probe, type WordIndex } from './word-index.ts';
+
+/** In order, each word follows the one before. Otherwise each is within the slack of the rarest. */
+export type Spacing = { readonly isOrdered: true } | { readonly isOrdered: false; readonly slack: number };
+
+/** One word's lists in a block. */
+interface Posted {
+  readonly block: FoundBlock;
+  readonly postingsStart: number;
+  readonly postingsEnd: number;
+  readonly positionsStart: number;
+}
+
+/** Reading a block's positions takes as long as going through this many. */
+const READ_COST = 1000;
+
+// A segment's wanted documents are laid end to end, with a gap between them. A place is an offset in that run.
+let marks = new Uint8Array(0);
+const places = new IntList();
+
+export class Together {
+  /** In positions that were gone through. */
+  cost = 0;
+  readonly #words: WordIndex;
+  readonly #probes: (Probe & { bySegment: Map<number, FoundBlock[]> })[];
+  readonly #spacing: Spacing;
+
+  constructor(words: WordIndex, patterns: readonly Pattern[], spacing: Spacing) {
+    this.#words = words;
+    this.#spacing = spacing;
+    this.#probes = patterns.map((pattern) => {
+      const probe = words.probe('conversation', pattern);
+      const bySegment = new Map<number, FoundBlock[]>();
+      for (const block of probe.blocks)
+        bySegment.set(block.segment, [...(bySegment.get(block.segment) ?? []), block]);
+      return { ...probe, bySegment };
+    });
+  }
+
+  /** Adds how often each of a segment's documents has the words together. Sources that are 0 in `among` are left out. */
+  count({ id, first, end }: Span, counts: Int32Array, among?: Uint8Array): void {
+    const lists = this.#listsIn(id);
+    if (!lists) return;
+    const { documents } = this.#words;
+    const starts = new Int32Array(end - first).fill(1);
+    for (const { posted } of lists) {
+      const has = new Int32Array(end - first);
+      for (const word of posted) addPostings('conversation', word.block.postings, word, has, 0);
+      if (!keepShared(starts, has)) return;
+    }
+    const slack = this.#spacing.isOrdered ? 0 : this.#spacing.slack;
+    const gap = lists.length + slack;
+    let size = gap;
+    for (let at = 0; at < starts.length; at++) {
+      if (starts[at] === 0) continue;
+      starts[at] = among?.[documents.sources[first + at] ?? 0] === 0 ? 0 : size;
+      if (starts[at] !== 0) size += documents.lengthOf(first + at) + gap;
+    }
+    if (marks.length < size) marks = new Uint8Array(size * 2);
+
+    places.length = 0;
+    for (const [at, { posted, offset }] of lists.entries()) {
+      if (at > 0) marks.fill(0, 0, size);
+      for (const word of posted) this.#lay(word, starts, offset, at === 0);
+      if (at > 0) keepMarked(slack);
+      if (places.length === 0) return;
+    }
+    for (let at = 1; at < places.length; at += 2) counts[first + places.items[at]!]!++;
+  }
+
+  /** The rarest first. Undefined if the segment lacks one of the words. */
+  #listsIn(segment: number) {
+    if (!this.#probes.every(({ bySegment }) => bySegment.has(segment))) return undefined;
+    const lists = [];
+    for (const [at, { bytes, isPrefix, bySegment }] of this.#probes.entries()) {
+      const posted: Posted[] = [];
+      let size = 0;
+      for (const block of bySegment.get(segment) ?? []) {
+        for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);) {
+          const { postingsStart, postingsEnd, positionsStart } = cursor;
+          posted.push({ block, postingsStart, postingsEnd, positionsStart });
+          size += cursor.positionsEnd - positionsStart;
+        }
+      }
+      if (size === 0) return undefined;
+      lists.push({ posted, size, offset: this.#spacing.isOrdered ? at : 0 });
+    }
+    return lists.sort((a, b) => a.size - b.size);
+  }
+
+  /** Lists or marks the places at which a phrase would start, if this word is `offset` words into it. */
+  #lay(word: Posted, starts: Int32Array, offset: number, isListed: boolean): void {
+    const reader = new ByteReader(word.block.postings, word.postingsStart);
+    let positions: Uint16Array | undefined;
+    for (let document = 0, to = word.positionsStart / 2; reader.at < word.postingsEnd;) {
+      document += reader.number();
+      const from = to;
+      to += reader.number();
+      if (starts[document] === 0) continue;
+      this.cost += to - from + (positions ? 0 : READ_COST);
+      positions ??= this.#words.positions(word.block);
+      if (isListed) list(positions, from, to, starts[document]! - offset, document);
+      else mark(marks, positions, from, to, starts[document]! - offset);
+    }
+  }
+}
+
+/** Each place is followed by its document. */
+function list(positions: Uint16Array, from: number, to: number, start: number, document: number): void {
+  for (let at = from; at < to; at++) {
+    places.push(start + positions[at]!);
+    places.push(document);
+  }
+}
+
+function mark(marked: Uint8Array, positions: Uint16Array, from: number, to: number, start: number): void {
+  for (let at = from; at < to; at++) marked[start + positions[at]!] = 1;
+}
+
+function keepMarked(slack: number): void {
+  const { items, length } = places;
+  const marked = marks;
+  let kept = 0;
+  for (let at = 0; at < length; at += 2) {
+    const place = items[at]!;
+    let near = place - slack;
+    while (near <= place + slack && marked[near] !== 1) near++;
+    if (near > place + slack) continue;
+    items[kept++] = place;
+    items[kept++] = items[at + 1]!;
+  }
+  places.length = kept;
+}
