@@ -1,10 +1,25 @@
+import assert from 'node:assert/strict';
 import { StoreScan } from '../../src/core/agents/toolkit/store-scan.ts';
 import { decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../../src/core/reading/chunks.ts';
 import { openLog } from '../../src/core/reading/open-logs.ts';
+import { conversationPassages } from '../../src/core/search/text/passages.ts';
 import { assembleMessage } from '../../src/core/session/assemble.ts';
 import { textOf } from '../../src/core/session/model.ts';
 import { foldOutline } from '../../src/core/session/outline.ts';
 import { summarise } from '../../src/core/session/summary.ts';
+
+/** Fails unless the byte-level shortcuts give what the plain parse gives. */
+export function expectSameWhenSkimmed(reader, from, shape, data) {
+  const plain = decodeChunk({ ...reader, skim: undefined }, from, shape, data);
+  const outlined = (decoded) => [
+    outlineChunk(decoded),
+    conversationPassages(decoded.entries, 0),
+    decoded.records,
+    decoded.state,
+  ];
+  assert.deepEqual(outlined(decodeChunk(reader, from, shape, data, 'outline')), outlined(plain));
+  assert.deepEqual(decodeChunk(reader, from, shape, data, 'whole'), plain);
+}
 
 /** Reads every record as a chunk of its own, so that nothing but the reader's state carries over. */
 function* readRecordByRecord(reader, logs, from) {
@@ -13,6 +28,7 @@ function* readRecordByRecord(reader, logs, from) {
     const whole = bytes.read(0, bytes.size);
     const pieces =
       info.shape === 'document' ? [whole.toString('latin1')] : whole.toString('latin1').split(/(?<=\n)/);
+    if (reader.skim) expectSameWhenSkimmed(reader, { ...from, segment, state }, info.shape, whole);
     let record = 0;
     for (const piece of pieces) {
       const decoded = decodeChunk(
@@ -35,7 +51,7 @@ function readSource(format, scan, source, read) {
   for (const log of logs) log.bytes.close();
   const outlines = chunks.map(outlineChunk);
   const entries = chunks.flatMap((chunk) => chunk.entries);
-  const all = foldOutline(outlines).messages.map((message) =>
+  const all = foldOutline(outlines.map(({ stubs }) => stubs)).messages.map((message) =>
     assembleMessage(message, (position) => entries[position]),
   );
   const messages = all.filter((message) => !message.branch);

@@ -25,7 +25,7 @@ function databaseParts(file) {
       );
     Object.assign(parts, {
       passages: column('SELECT text AS data FROM passages'),
-      outlines: column('SELECT data FROM outlines').map(decompress),
+      outlines: column('SELECT stubs AS data FROM outlines'),
       conversation_words: wordsOf('conversation'),
       work_words: wordsOf('work'),
     });

@@ -117,4 +117,17 @@ export interface Reader<State = unknown> {
   start(source: Pick<Source, 'id' | 'key'>): State;
   /** May change the state. An exception counts as one damaged record. */
   read(record: JsonObject, state: State, out: EntryWriter): void;
+  readonly skim?: Skim;
+}
+
+/** Says which strings of a tool's result need not be decoded. The global patterns match from a key to the quote that opens its value. */
+export interface Skim {
+  /** Matches near the start of the lines that are worth trying. */
+  readonly opening: RegExp;
+  /** Strings that the reader does not use. */
+  readonly unread?: RegExp;
+  /** Those, and the ones that go only into a result's output, diff or images. */
+  readonly output: RegExp;
+  /** Whether the patterns are true of this record, whose strings have been cut. */
+  holdsOnlyResults(record: JsonObject): boolean;
 }

@@ -33,7 +33,7 @@ export function digestOf(history: History, session: Session): string {
   const places = [...transcript.items.keys()];
   function firstText(role: string, order: readonly number[]): string {
     for (const at of order) {
-      if (transcript.items[at]?.stub.role !== role) continue;
+      if (transcript.items[at]?.role !== role) continue;
       const text = textOf(transcript.slice(at, at + 1)[0]?.parts ?? []).trim();
       if (text) return maskSecrets(text);
     }

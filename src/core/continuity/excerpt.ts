@@ -19,15 +19,15 @@ import { textTurns } from './turns.ts';
 /** How far back a reply's last words are looked for. */
 const RECAP_MESSAGES = 20;
 
-const isSpoken = ({ stub }: OutlineMessage) => !stub.aside && stub.role !== 'system';
+const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
 
 /** Where the last compaction is, and where a broken record takes up again. 0 if nothing was said before. */
-export function memoryLimits(items: readonly OutlineMessage[], brokenAt: string | undefined) {
+export function memoryLimits(items: readonly OutlineMessage[], brokenAt: OutlineMessage | undefined) {
   const firstSpoken = items.findIndex(isSpoken);
   const limit = (at: number) => (firstSpoken >= 0 && at > firstSpoken ? at : 0);
   return {
-    compactedAt: limit(items.findLastIndex(({ stub }) => stub.compaction)),
-    cutOffAt: limit(items.findIndex(({ stub }) => stub.id === brokenAt)),
+    compactedAt: limit(items.findLastIndex((item) => item.isCompaction)),
+    cutOffAt: limit(items.findIndex((item) => item === brokenAt)),
   };
 }
 
@@ -64,7 +64,7 @@ export class Excerpt {
   }
 
   get lastActivity(): number {
-    const time = this.#isWhole ? undefined : this.#items.findLast(({ stub }) => stub.time)?.stub.time;
+    const time = this.#isWhole ? undefined : this.#items.findLast((item) => item.time)?.time;
     return time ?? Date.parse(this.#located.session.updatedAt);
   }
 
@@ -72,8 +72,7 @@ export class Excerpt {
   get canCopyRecords(): boolean {
     const { session, origin } = this.#located;
     const next = this.#transcript.items.slice(this.#items.length).find(isSpoken);
-    const endsTurn =
-      this.#items.findLast(isSpoken)?.stub.role === 'assistant' && next?.stub.role !== 'assistant';
+    const endsTurn = this.#items.findLast(isSpoken)?.role === 'assistant' && next?.role !== 'assistant';
     const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines' || shape === 'rows');
     return endsTurn && isLines && !session.promptsOnly && session.relation !== 'subagent';
   }
@@ -99,8 +98,8 @@ export class Excerpt {
   }
 
   recap(): Recap {
-    const asked = this.#items.findLastIndex(({ stub }) => stub.prompt !== undefined);
-    return { request: this.#items[asked]?.stub.prompt || null, reply: this.#lastReply(asked + 1) ?? null };
+    const asked = this.#items.findLastIndex((item) => item.isPrompt);
+    return { request: this.#items[asked]?.prompt || null, reply: this.#lastReply(asked + 1) ?? null };
   }
 
   *#messages(): Iterable<Message> {
@@ -133,7 +132,7 @@ export class Excerpt {
     const { source, origin, session } = this.#located;
     const { messages } = this.#transcript.outline;
     const last = this.#items.at(-1);
-    const end = messages[messages.findIndex((message) => message === last) + 1]?.versions[0] ?? Infinity;
+    const end = messages[messages.findIndex((message) => message === last) + 1]?.position ?? Infinity;
     const opened = new SourceReader(this.#history.storage.library, source, origin);
     try {
       const { reader } = opened.format;

@@ -2,6 +2,7 @@
 import type { LoggedTurn } from '../library/chat-log.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
+import { keyOf } from '../session/stubs.ts';
 
 export interface Supplement {
   /** The index of the recorded message that these go before. */
@@ -33,13 +34,13 @@ export function supplementsOf(
   read: (start: number, end: number) => Message[],
 ): Supplement[] {
   if (turns.every(({ outcome }) => outcome === 'done')) return [];
-  const prompts = items.flatMap(({ stub: { prompt } }, at) => (prompt === undefined ? [] : [{ prompt, at }]));
-  const places = new Map(items.map(({ stub }, at) => [stub.id, at]));
+  const prompts = items.flatMap(({ prompt }, at) => (prompt === undefined ? [] : [{ prompt, at }]));
+  const places = new Map(items.map(({ key }, at) => [key, at]));
   const nextPrompt = (from: number) => prompts.find(({ at }) => at >= from)?.at ?? items.length;
   const supplements: Supplement[] = [];
   let from = 0;
   for (const [number, turn] of turns.entries()) {
-    from = Math.max(from, (places.get(turn.after ?? '') ?? -1) + 1);
+    from = Math.max(from, (places.get(keyOf(turn.after ?? '')) ?? -1) + 1);
     const text = promptOf(turn);
     const candidates = prompts.filter(({ prompt, at }) => at >= from && prompt === text);
     const isSpoken = (later: LoggedTurn) => later.outcome === 'done' && promptOf(later) === text;
@@ -58,5 +59,7 @@ export function supplementsOf(
 /** A supplied message has no entries in the agent's record. */
 export function outlineOf({ id, role, parts }: Message): OutlineMessage {
   const prompt = role === 'user' ? asTitle(textOf(parts)) : undefined;
-  return { stub: { kind: 'message', id, role, prompt }, versions: [], results: [] };
+  const [key, promptKey, isPrompt] = [keyOf(id), keyOf(prompt ?? ''), role === 'user'];
+  const unrecorded = { position: -1, rewrites: [], results: [], isAside: false, isCompaction: false };
+  return { id, key, role, isPrompt, prompt, promptKey, ...unrecorded };
 }

@@ -213,7 +213,7 @@ export class History {
   #messageId(row: SessionRow, { messageId, position }: Match): string | null {
     if (messageId !== null || position === null) return messageId;
     const transcript = this.transcript(row.ref, { allBranches: true });
-    return transcript.items[transcript.indexOf(position)]?.stub.id ?? null;
+    return transcript.items[transcript.indexOf(position)]?.id ?? null;
   }
 
   /** Takes a ref, an id, or a unique start of either. */

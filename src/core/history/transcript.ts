@@ -3,19 +3,13 @@ import { RethreadError } from '../base/errors.ts';
 import { ChatLog } from '../library/chat-log.ts';
 import type { Library } from '../library/library.ts';
 import { isClaimed } from '../library/open-sessions.ts';
-import {
-  type Chunk,
-  decodeChunk,
-  firstCheckpoint,
-  type OpenLog,
-  outlineChunk,
-  readChunks,
-} from '../reading/chunks.ts';
+import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } from '../reading/chunks.ts';
 import type { Origin, SourceRow } from '../search/index/source-table.ts';
 import { assembleMessage } from '../session/assemble.ts';
-import type { ChunkOutline, Entry } from '../session/entries.ts';
+import type { Entry } from '../session/entries.ts';
 import type { Message } from '../session/model.ts';
 import { foldOutline, type Outline, type OutlineMessage } from '../session/outline.ts';
+import { encodeStubs, keyOf } from '../session/stubs.ts';
 import { outlineOf, supplementsOf } from './chat-supplement.ts';
 import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
@@ -37,7 +31,7 @@ type Decode = (reader: SourceReader, chunk: Chunk) => readonly Entry[] | undefin
 
 interface Material {
   readonly chunks: readonly Chunk[];
-  readonly outlines: readonly ChunkOutline[];
+  readonly stubs: readonly Uint8Array[];
   readonly decode: Decode;
 }
 
@@ -62,11 +56,16 @@ function fromLogs(
   source: Source,
   logsIn: (opened: SourceReader) => readonly OpenLog[],
 ): Material {
-  const [chunks, outlines]: [Chunk[], ChunkOutline[]] = [[], []];
+  const [chunks, stubs]: [Chunk[], Uint8Array[]] = [[], []];
   const { reader: fold } = reader.format;
-  for (const { chunk, ...decoded } of readChunks(fold, logsIn(reader), firstCheckpoint(fold, source))) {
+  for (const { chunk, entries } of readChunks(
+    fold,
+    logsIn(reader),
+    firstCheckpoint(fold, source),
+    'outline',
+  )) {
     chunks.push(chunk);
-    outlines.push(outlineChunk(decoded));
+    stubs.push(encodeStubs(entries));
   }
   const decode: Decode = (opened, chunk) => {
     const log = logsIn(opened)[chunk.segment];
@@ -74,7 +73,7 @@ function fromLogs(
       log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
     return entries?.map((entry) => opened.withWholeOutput(entry));
   };
-  return { chunks, outlines, decode };
+  return { chunks, stubs, decode };
 }
 
 /** An agent at work rewrites rows and documents faster than they are indexed. Such a session is read as it is now. */
@@ -85,7 +84,7 @@ function fromLatest(reader: SourceReader, { index }: Storage, row: SourceRow, or
   if (logs) return fromLogs(reader, origin.source, () => logs);
   return {
     chunks,
-    outlines: index.chunks.outlines(row.id),
+    stubs: index.chunks.stubs(row.id),
     decode: (opened, chunk) => opened.entries(origin.logs, chunk),
   };
 }
@@ -114,7 +113,7 @@ export class Transcript {
         ? fromLatest(reader, storage, row, origin)
         : fromRevision(reader, origin, revision),
     );
-    this.outline = foldOutline(this.#material.outlines);
+    this.outline = storage.index.db.decode(() => foldOutline(this.#material.stubs));
     const items = allBranches
       ? [...this.outline.messages]
       : this.outline.messages.filter((message) => !message.branch);
@@ -152,8 +151,11 @@ export class Transcript {
 
   /** The index of the message with this id or, for a search hit, this position. -1 if it is not shown. */
   indexOf(place: string | number): number {
-    return this.items.findIndex(({ stub, versions, results }) =>
-      typeof place === 'string' ? stub.id === place : versions.includes(place) || results.includes(place),
+    const key = typeof place === 'string' ? keyOf(place) : undefined;
+    return this.items.findIndex((item) =>
+      typeof place === 'string'
+        ? item.key === key
+        : item.position === place || item.rewrites.includes(place) || item.results.includes(place),
     );
   }
 

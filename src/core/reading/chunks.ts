@@ -1,9 +1,11 @@
 import type { LogInfo, Reader, Source } from '../agents/agent.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { type Bytes, type CheckedRange, checksum } from '../base/bytes.ts';
-import type { ChunkOutline, Entry, Facts, MessageEntry, Stub } from '../session/entries.ts';
-import { asTitle, type FileUse, textOf } from '../session/model.ts';
+import type { ChunkOutline, Entry, Facts } from '../session/entries.ts';
+import type { FileUse } from '../session/model.ts';
+import { encodeStubs } from '../session/stubs.ts';
 import { cutLog, visitRecords } from './records.ts';
+import { type Depth, skimLine } from './skim.ts';
 
 /** Where reading can go on from. */
 export interface Checkpoint {
@@ -45,6 +47,7 @@ export function decodeChunk(
   from: Checkpoint,
   shape: LogInfo['shape'],
   data: Buffer | undefined,
+  depth: Depth = 'whole',
 ): Decoded & { records: number; state: unknown } {
   const state: unknown = JSON.parse(from.state);
   const out = new EntryWriter();
@@ -58,7 +61,14 @@ export function decodeChunk(
       damaged++;
     }
   };
-  if (data) visitRecords(data, shape, { record: read, damage: () => damaged++ });
+  const { skim } = reader;
+  if (data) {
+    visitRecords(data, shape, {
+      skim: skim && ((bytes, start, end) => skimLine(bytes, start, end, skim, depth)),
+      record: read,
+      damage: () => damaged++,
+    });
+  }
   return { entries: out.entries, facts: out.facts, damaged, records, state };
 }
 
@@ -67,6 +77,7 @@ export function* readChunks(
   reader: Reader,
   logs: readonly OpenLog[],
   from: Checkpoint,
+  depth: Depth = 'whole',
 ): Iterable<Decoded & { chunk: Chunk }> {
   let { record, position, state } = from;
   for (const [segment, { info, bytes }] of logs.entries()) {
@@ -74,7 +85,7 @@ export function* readChunks(
     if (segment > from.segment) record = 0;
     for (const { start, end, data } of cutLog(bytes, info.shape, segment === from.segment ? from.start : 0)) {
       const chunk = { segment, start, end, record, position, state, checksum: data ? checksum(data) : 0 };
-      const decoded = decodeChunk(reader, chunk, info.shape, data);
+      const decoded = decodeChunk(reader, chunk, info.shape, data, depth);
       yield { chunk, ...decoded };
       record += decoded.records;
       position += decoded.entries.length;
@@ -83,36 +94,16 @@ export function* readChunks(
   }
 }
 
-function messageStub({ id, role, parts, time, parent, thread, group, order }: MessageEntry): Stub {
-  const isAside = parts.every((part) => part.type === 'context' || part.type === 'notice');
-  const calls = parts.flatMap((part) => (part.type === 'tool' && part.callId) || []);
-  return {
-    kind: 'message',
-    id,
-    role,
-    time,
-    parent,
-    thread,
-    group,
-    order,
-    prompt: role === 'user' && !isAside ? asTitle(textOf(parts)) : undefined,
-    aside: isAside || undefined,
-    compaction: parts.some((part) => part.type === 'notice' && part.kind === 'compaction') || undefined,
-    calls: calls.length > 0 ? calls : undefined,
-  };
-}
-
 export function outlineChunk({ entries, facts, damaged }: Decoded): ChunkOutline {
   const files: FileUse[] = [];
   const outputFiles: string[] = [];
   let { model } = facts;
-  const stubs = entries.map((entry): Stub => {
+  for (const entry of entries) {
     if (entry.kind === 'result' && entry.outputFile) outputFiles.push(entry.outputFile);
-    if (entry.kind === 'result') return { kind: 'result', callId: entry.callId };
-    if (entry.kind !== 'message') return entry;
+    if (entry.kind !== 'message') continue;
     if (entry.thread === undefined) model = entry.model ?? model;
-    for (const part of entry.parts) if (part.type === 'tool' && part.files) files.push(...part.files);
-    return messageStub(entry);
-  });
-  return { stubs, facts: { ...facts, model }, files, outputFiles, damaged };
+    for (const part of entry.parts)
+      if (part.type === 'tool') for (const use of part.files ?? []) files.push(use);
+  }
+  return { stubs: encodeStubs(entries), facts: { ...facts, model }, files, outputFiles, damaged };
 }

@@ -52,16 +52,22 @@ function salvage(line: string): unknown {
 }
 
 export interface RecordVisitor {
+  /** A quicker way to the record on a line, where there is one. */
+  skim?(data: Buffer, start: number, end: number): JsonObject | undefined;
   record(record: JsonObject): void;
   damage(): void;
 }
+
+/** Blanks control characters and stray backslashes, which skimming does not notice either. */
+const withSoundStrings = (line: string) =>
+  line.replace(/\\(?:["\\/bfnrt]|u[\da-fA-F]{4})|[\\\0-\x1f]/g, (found) => (found.length > 1 ? found : ' '));
 
 function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor): void {
   let record = parseJson(line);
   if (record === undefined) {
     // `trim` takes a byte order mark too. NULs are what a file system leaves after a crash.
     const bare = line.replaceAll('\0', '').trim();
-    record = parseJson(bare);
+    record = parseJson(bare) ?? parseJson(withSoundStrings(bare));
     // The agent may still be writing an unfinished line.
     if (record === undefined && (bare === '' || !isFinished)) return;
     if (record === undefined) {
@@ -77,8 +83,10 @@ export function visitRecords(data: Buffer, shape: LogInfo['shape'], visitor: Rec
   for (let start = 0; start < data.length;) {
     const newline = data.indexOf(NEWLINE, start);
     const end = newline < 0 ? data.length : newline;
-    const line = data.toString('utf8', start, end);
-    if (shape === 'text') visitor.record({ line: line.replace(/^\ufeff|\r$/g, '') });
+    const skimmed = visitor.skim?.(data, start, end);
+    const line = skimmed ? '' : data.toString('utf8', start, end);
+    if (skimmed) visitor.record(skimmed);
+    else if (shape === 'text') visitor.record({ line: line.replace(/^\ufeff|\r$/g, '') });
     else visitLine(line, newline >= 0, visitor);
     start = end + 1;
   }

@@ -19,15 +19,15 @@ export function assembleMessage(
   message: OutlineMessage,
   entryAt: (position: number) => Entry | undefined,
 ): Message {
-  const { stub, versions, branch } = message;
-  const entry = entryAt(versions.at(-1) ?? -1);
+  const { id, role, time, position, rewrites, branch } = message;
+  const entry = entryAt(rewrites.at(-1) ?? position);
   const { parts = [], model } = entry?.kind === 'message' ? entry : {};
   const results = message.results.map(entryAt);
   return {
-    id: stub.id,
-    role: stub.role,
+    id,
+    role,
     parts: parts.map((part) => withResult(part, results)),
-    time: stub.time === undefined ? undefined : new Date(stub.time).toISOString(),
+    time: time === undefined ? undefined : new Date(time).toISOString(),
     model,
     branch,
   };

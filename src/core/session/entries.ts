@@ -68,22 +68,10 @@ export type ControlEntry =
 
 export type Entry = MessageEntry | LinkEntry | ResultEntry | ControlEntry;
 
-/** A message without its content. */
-export interface MessageStub extends Omit<MessageEntry, 'parts' | 'model'> {
-  /** The start of what was typed. */
-  readonly prompt?: string;
-  /** Holds nothing but context and notices. */
-  readonly aside?: true;
-  readonly compaction?: true;
-  readonly calls?: readonly string[];
-}
-
-/** An entry as the index keeps it: enough to find the current branch and the entries of a page. */
-export type Stub = MessageStub | LinkEntry | Pick<ResultEntry, 'kind' | 'callId'> | ControlEntry;
-
 /** The outline of one chunk of a log. */
 export interface ChunkOutline {
-  readonly stubs: readonly Stub[];
+  /** See `stubs.ts`. */
+  readonly stubs: Uint8Array;
   readonly facts: Facts;
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];

@@ -1,124 +1,254 @@
-import type { ChunkOutline, LinkEntry, MessageStub, Rewind, Stub } from './entries.ts';
-import type { OtherBranch, Tokens } from './model.ts';
+import type { OtherBranch, Role, Tokens } from './model.ts';
+import * as Stub from './stubs.ts';
 
-/** A message, with the positions of its entries. A position counts entries from the start of the session. */
+/** A message without its content. A position counts entries from the start of the session. */
 export interface OutlineMessage {
-  stub: MessageStub;
-  /** Every version of the message; the last one holds. */
-  readonly versions: number[];
-  readonly results: number[];
-  branch?: OtherBranch;
+  readonly id: string;
+  /** `keyOf` its id, which is quicker to compare. */
+  readonly key: number;
+  readonly role: Role;
+  readonly time?: number;
+  /** Whether a person typed it, and the start of that. */
+  readonly isPrompt: boolean;
+  readonly prompt?: string;
+  readonly promptKey: number;
+  /** Holds nothing but context and notices. */
+  readonly isAside: boolean;
+  readonly isCompaction: boolean;
+  readonly position: number;
+  /** Of its later versions. The last one holds. */
+  readonly rewrites: readonly number[];
+  readonly results: readonly number[];
+  readonly branch?: OtherBranch;
 }
 
 export interface Outline {
   /** Of all branches, in recorded order. */
   readonly messages: readonly OutlineMessage[];
-  readonly usage: readonly { readonly position: number; readonly tokens: Tokens }[];
+  readonly usage: readonly (Tokens & { readonly position: number })[];
+  readonly entryCount: number;
   /** The latest message of the current branch whose parent is missing: the agent remembers nothing before it. */
-  readonly brokenAt?: string;
+  readonly brokenAt?: OutlineMessage;
 }
 
-interface Node {
-  readonly parent?: Node;
-  readonly message?: OutlineMessage;
-  readonly inSubagent: boolean;
-  readonly orphan: boolean;
+const NONE: number[] = [];
+
+function withAdded(positions: number[], position: number): number[] {
+  if (positions === NONE) return [position];
+  positions.push(position);
+  return positions;
+}
+
+/** A message or a link. Its texts stay in the stub until they are asked for. */
+class Node implements OutlineMessage {
+  readonly key: number;
+  readonly position: number;
+  readonly parent: Node | undefined;
+  readonly isOrphan: boolean;
+  /** Of its first version, which decides its place. */
+  readonly placement: number;
+  flags = 0;
+  stubs?: Uint8Array;
+  idAt = 0;
+  time?: number;
+  order?: number;
+  group?: number;
+  rewrites = NONE;
+  results = NONE;
+  branch?: OtherBranch = 'abandoned';
+
+  constructor(key: number, position: number, placement: number, parent: Node | undefined, isOrphan: boolean) {
+    this.key = key;
+    this.position = position;
+    this.placement = placement;
+    this.parent = parent;
+    this.isOrphan = isOrphan;
+  }
+
+  #atId(): Stub.StubReader {
+    return new Stub.StubReader(this.stubs ?? new Uint8Array(), this.idAt);
+  }
+
+  #atPrompt(): Stub.StubReader | undefined {
+    const reader = this.isPrompt ? this.#atId() : undefined;
+    reader?.skipText();
+    return reader;
+  }
+
+  get id(): string {
+    return this.#atId().text();
+  }
+
+  get prompt(): string | undefined {
+    return this.#atPrompt()?.text();
+  }
+
+  get promptKey(): number {
+    return this.#atPrompt()?.id() ?? 0;
+  }
+
+  get role(): Role {
+    return Stub.roleIn(this.flags);
+  }
+
+  get isPrompt(): boolean {
+    return (this.flags & Stub.HAS_PROMPT) !== 0;
+  }
+
+  get isAside(): boolean {
+    return (this.flags & Stub.IS_ASIDE) !== 0;
+  }
+
+  get isCompaction(): boolean {
+    return (this.flags & Stub.IS_COMPACTION) !== 0;
+  }
+
+  get isMessage(): boolean {
+    return (this.placement & Stub.KIND) === Stub.MESSAGE;
+  }
+
+  get inSubagent(): boolean {
+    return (this.placement & Stub.IN_SUBAGENT) !== 0;
+  }
 }
 
 class Tree {
-  readonly nodes = new Map<string, Node>();
-  readonly calls = new Map<string, OutlineMessage>();
-  tip?: Node;
+  readonly #nodes = new Map<number, Node>();
+  readonly #calls = new Map<number, Node>();
+  /** By key, or else by a number below zero. */
+  readonly #usage = new Map<number, Outline['usage'][number]>();
+  #position = 0;
+  #tip?: Node;
   /** The tip as of the last message or rewind. Links come and go on side chains, and decide nothing. */
-  end?: Node;
-  pin?: Node;
+  #end?: Node;
+  #pin?: Node;
 
-  add(stub: MessageStub | LinkEntry, position: number): void {
-    const node = this.nodes.get(stub.id) ?? this.#insert(stub);
-    if (stub.kind === 'link' || !node.message) return;
-    node.message.stub = stub;
-    node.message.versions.push(position);
-    for (const call of stub.calls ?? []) this.calls.set(call, node.message);
+  read(stubs: Uint8Array): void {
+    for (const reader = new Stub.StubReader(stubs); reader.at < stubs.length; this.#position++) {
+      const flags = reader.number();
+      const kind = flags & Stub.KIND;
+      if (kind === Stub.MESSAGE || kind === Stub.LINK) this.#readNode(flags, reader);
+      else if (kind === Stub.USAGE) this.#readUsage(flags, reader);
+      else if (kind === Stub.RESULT) {
+        const caller = this.#calls.get(reader.key());
+        if (caller) caller.results = withAdded(caller.results, this.#position);
+      } else if (kind === Stub.RESUME_AT) this.#pin = this.#nodes.get(reader.key());
+      else if (kind === Stub.REWIND_TO_ID) this.#abandon(this.#nodes.get(reader.key()));
+      else this.#abandon(this.#rewound(kind !== Stub.REWIND_PROMPTS, reader.amount()));
+    }
   }
 
-  #insert(stub: MessageStub | LinkEntry): Node {
-    const named = typeof stub.parent === 'string' ? this.nodes.get(stub.parent) : undefined;
-    const node: Node = {
-      parent: stub.parent === null ? undefined : (named ?? this.tip),
-      message: stub.kind === 'message' ? { stub, versions: [], results: [] } : undefined,
-      inSubagent: stub.thread !== undefined,
-      orphan: typeof stub.parent === 'string' && !named && this.end !== undefined,
-    };
-    this.nodes.set(stub.id, node);
+  #readUsage(flags: number, reader: Stub.StubReader): void {
+    const position = this.#position;
+    this.#usage.set(flags & Stub.HAS_GROUP ? reader.key() : -1 - position, {
+      position,
+      input: reader.amount(),
+      output: reader.amount(),
+      cacheRead: reader.amount(),
+      cacheWrite: reader.amount(),
+    });
+  }
+
+  #readNode(flags: number, reader: Stub.StubReader): void {
+    const parentKey = flags & Stub.HAS_PARENT ? reader.key() : -1;
+    const idAt = reader.at;
+    const key = reader.id();
+    const node = this.#nodes.get(key) ?? this.#insert(key, flags, parentKey);
+    if ((flags & Stub.KIND) === Stub.LINK) return;
+    if (node.stubs) node.rewrites = withAdded(node.rewrites, this.#position);
+    node.flags = flags;
+    node.stubs = reader.bytes;
+    node.idAt = idAt;
+    if (flags & Stub.HAS_PROMPT) reader.skipText();
+    node.time = flags & Stub.HAS_TIME ? reader.float() : undefined;
+    node.order = flags & Stub.HAS_ORDER ? reader.amount() : undefined;
+    for (let left = flags & Stub.HAS_CALLS ? reader.count() : 0; left > 0; left--) {
+      const call = reader.key();
+      if (node.isMessage) this.#calls.set(call, node);
+    }
+    node.group = flags & Stub.HAS_GROUP ? reader.key() : undefined;
+  }
+
+  #insert(key: number, flags: number, parentKey: number): Node {
+    const named =
+      parentKey < 0 ? undefined : parentKey === this.#tip?.key ? this.#tip : this.#nodes.get(parentKey);
+    const parent = flags & Stub.IS_ROOT ? undefined : (named ?? this.#tip);
+    const node = new Node(
+      key,
+      this.#position,
+      flags,
+      parent,
+      parentKey >= 0 && !named && this.#end !== undefined,
+    );
+    this.#nodes.set(key, node);
     if (node.inSubagent) return node;
-    if (node.message || node.parent || !this.tip) this.tip = node;
-    if (node.message) this.end = node;
+    if (node.isMessage || parent || !this.#tip) this.#tip = node;
+    if (node.isMessage) this.#end = node;
     return node;
   }
 
-  rewind(to: Rewind): void {
+  /** The first node from a sequence number on, or of the last so many prompts. */
+  #rewound(isByOrder: boolean, amount: number): Node | undefined {
     let first: Node | undefined;
-    if ('id' in to) first = this.nodes.get(to.id);
-    let prompts = 'prompts' in to ? to.prompts : 0;
-    for (let node = this.tip; node && !('id' in to); node = node.parent) {
-      const stub = node.message?.stub;
-      if ('order' in to ? (stub?.order ?? Infinity) < to.order : prompts <= 0) break;
-      if (stub?.prompt !== undefined) prompts--;
-      first = node;
+    for (let node = this.#tip, prompts = amount; node; first = node, node = node.parent) {
+      if (isByOrder ? node.isMessage && (node.order ?? Infinity) < amount : prompts <= 0) break;
+      if (node.isMessage && node.isPrompt) prompts--;
     }
-    if (first) this.tip = this.end = first.parent;
+    return first;
+  }
+
+  #abandon(first: Node | undefined): void {
+    if (first) this.#tip = this.#end = first.parent;
   }
 
   /** The newest message under the pin, if the agent set one. */
-  leaf(): Node | undefined {
-    if (!this.pin) return this.end;
-    const below = new Set([this.pin]);
-    let leaf = this.pin;
-    for (const node of this.nodes.values()) {
+  #leaf(): Node | undefined {
+    if (!this.#pin) return this.#end;
+    const below = new Set([this.#pin]);
+    let leaf = this.#pin;
+    for (const node of this.#nodes.values()) {
       if (!node.parent || node.inSubagent || !below.has(node.parent)) continue;
       below.add(node);
-      if (node.message) leaf = node;
+      if (node.isMessage) leaf = node;
     }
     return leaf;
   }
-}
 
-function markBranches(tree: Tree): Pick<Outline, 'messages' | 'brokenAt'> {
-  const current = new Set<Node>();
-  const groups = new Set<string | undefined>();
-  let brokenAt: string | undefined;
-  let firstMessage: OutlineMessage | undefined;
-  for (let node = tree.leaf(); node; node = node.parent) {
-    current.add(node);
-    firstMessage = node.message ?? firstMessage;
-    if (node.message?.stub.group) groups.add(node.message.stub.group);
-    if (node.orphan) brokenAt ??= firstMessage?.stub.id;
+  /** Returns where the current branch is broken. */
+  #markCurrent(): Node | undefined {
+    let brokenAt: Node | undefined;
+    let firstMessage: Node | undefined;
+    for (let node = this.#leaf(); node; node = node.parent) {
+      node.branch = undefined;
+      if (node.isMessage) firstMessage = node;
+      if (node.isOrphan) brokenAt ??= firstMessage;
+    }
+    return brokenAt;
   }
-  const nodes = [...tree.nodes.values()];
-  const onlySubagent = nodes.every((node) => node.inSubagent || !node.message || node.message.stub.aside);
-  const messages: OutlineMessage[] = [];
-  for (const node of nodes) {
-    const { message } = node;
-    if (!message) continue;
-    if (node.inSubagent) message.branch = onlySubagent ? undefined : 'subagent';
-    else if (!current.has(node) && !groups.has(message.stub.group)) message.branch = 'abandoned';
-    messages.push(message);
+
+  finish(): Outline {
+    const brokenAt = this.#markCurrent();
+    const messages = [...this.#nodes.values()].filter((node) => node.isMessage);
+    const strays = messages.filter((node) => node.branch && node.group !== undefined);
+    const groups = new Set(
+      strays.length > 0 ? messages.map((node) => (node.branch ? undefined : node.group)) : [],
+    );
+    for (const node of strays) if (groups.has(node.group)) node.branch = undefined;
+    const onlySubagent = messages.every((node) => node.inSubagent || node.isAside);
+    for (const node of messages) if (node.inSubagent) node.branch = onlySubagent ? undefined : 'subagent';
+    return { messages, usage: [...this.#usage.values()], entryCount: this.#position, brokenAt };
   }
-  return { messages, brokenAt };
 }
 
 /** Replays a session's stubs: joins results to calls, applies rewinds and finds the current branch. */
-export function foldOutline(chunks: Iterable<Pick<ChunkOutline, 'stubs'>>): Outline {
+export function foldOutline(chunks: Iterable<Uint8Array>): Outline {
   const tree = new Tree();
-  const usage = new Map<string | number, Outline['usage'][number]>();
-  const apply = (stub: Stub, position: number) => {
-    if (stub.kind === 'message' || stub.kind === 'link') tree.add(stub, position);
-    else if (stub.kind === 'result') tree.calls.get(stub.callId)?.results.push(position);
-    else if (stub.kind === 'rewind') tree.rewind(stub.to);
-    else if (stub.kind === 'resume-at') tree.pin = tree.nodes.get(stub.id);
-    else usage.set(stub.key ?? position, { position, tokens: stub.tokens });
-  };
-  let position = 0;
-  for (const { stubs } of chunks) for (const stub of stubs) apply(stub, position++);
-  return { ...markBranches(tree), usage: [...usage.values()] };
+  for (const stubs of chunks) tree.read(stubs);
+  return tree.finish();
 }
+
+export const positionsOf = ({ position, rewrites, results }: OutlineMessage): number[] => [
+  position,
+  ...rewrites,
+  ...results,
+];

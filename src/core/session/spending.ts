@@ -1,5 +1,4 @@
 // When a session's tokens were used, in a form that can be added up over sessions.
-import { checksum } from '../base/bytes.ts';
 import type { Tokens } from './model.ts';
 import type { Outline, OutlineMessage } from './outline.ts';
 
@@ -21,22 +20,25 @@ export type Spend = [
 
 const quarterOf = (time: number | null) => time && Math.floor(time / QUARTER_HOUR);
 
+const mixed = (hash: number, count: number) => Math.imul(hash ^ count, 0x01000193);
+
 /** Leaves out the turns before `ownFrom`, which a fork inherited. */
 export function spendingOf({ messages, usage }: Outline, ownFrom: number): Spend[] {
   const spending: Spend[] = [];
   let [next, time] = [0, null as number | null];
   let [turn, lastTurn]: (OutlineMessage | undefined)[] = [];
-  for (const { position, tokens } of usage.toSorted((a, b) => a.position - b.position)) {
-    for (let message; (message = messages[next]) && (message.versions[0] ?? 0) < position; next++) {
-      time = message.stub.time ?? time;
-      if (message.stub.prompt !== undefined) turn = message;
+  for (const { position, input, output, cacheRead, cacheWrite } of usage.toSorted(
+    (a, b) => a.position - b.position,
+  )) {
+    for (let message; (message = messages[next]) && message.position < position; next++) {
+      time = message.time ?? time;
+      if (message.isPrompt) turn = message;
     }
     // What stands before every message is the session's own total.
     if (next > 0 && position < ownFrom) continue;
-    const { input, output, cacheRead, cacheWrite } = tokens;
     let spend = spending.at(-1);
     if (!spend || turn !== lastTurn || quarterOf(spend[0]) !== quarterOf(time)) {
-      const mark = checksum(`${input} ${output} ${cacheRead} ${cacheWrite} ${turn?.stub.prompt}`);
+      const mark = mixed(mixed(mixed(mixed(turn?.promptKey ?? 0, input), output), cacheRead), cacheWrite);
       spending.push((spend = [time, mark, 0, 0, 0, 0]));
       lastTurn = turn;
     }

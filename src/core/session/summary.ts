@@ -1,13 +1,12 @@
-import { checksum } from '../base/bytes.ts';
 import { beforeContext } from './attached-context.ts';
 import { type ChunkOutline, type Facts, mergeFacts } from './entries.ts';
 import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
-import { foldOutline, type OutlineMessage } from './outline.ts';
+import { foldOutline, type Outline, type OutlineMessage, positionsOf } from './outline.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
 
-export type PromptMark = readonly [checksum: number, time: number];
+export type PromptMark = readonly [key: number, time: number];
 
 /** What lists and searches need to know of a session, without its outline. */
 export interface Summary {
@@ -37,32 +36,24 @@ export interface Summary {
 
 const titleFrom = (given = '') => asTitle(beforeContext(given));
 
-const positionOf = (message: OutlineMessage | undefined) => message?.versions[0];
-
-function activityOf(messages: readonly OutlineMessage[]): number[] {
-  const quarters = new Set<number>();
-  for (const { stub } of messages)
-    if (stub.time !== undefined) quarters.add(stub.time - (stub.time % QUARTER_HOUR));
-  return [...quarters];
-}
-
-function otherBranches(messages: readonly OutlineMessage[]): BranchRange[] {
+/** Runs of positions that hold nothing of another branch. */
+function otherBranches({ messages, entryCount }: Outline): BranchRange[] {
   if (messages.every((message) => !message.branch)) return [];
-  const owners = messages
-    .flatMap(({ versions, results, branch }) =>
-      [...versions, ...results].map((position) => ({ position, branch })),
-    )
-    .sort((a, b) => a.position - b.position);
+  const owners = Array.from<OutlineMessage | undefined>({ length: entryCount });
+  for (const message of messages) for (const position of positionsOf(message)) owners[position] = message;
   const ranges: [number, number, OtherBranch][] = [];
-  for (const [at, { position, branch }] of owners.entries()) {
+  let before: OtherBranch | undefined;
+  owners.forEach((owner, position) => {
+    if (!owner) return;
     const last = ranges.at(-1);
-    if (branch && last && owners[at - 1]?.branch === branch) last[1] = position;
-    else if (branch) ranges.push([position, position, branch]);
-  }
+    if (owner.branch && last && before === owner.branch) last[1] = position;
+    else if (owner.branch) ranges.push([position, position, owner.branch]);
+    before = owner.branch;
+  });
   return ranges;
 }
 
-const markOf = ({ stub }: OutlineMessage): PromptMark => [checksum(stub.prompt ?? ''), stub.time ?? 0];
+const markOf = ({ promptKey, time }: OutlineMessage): PromptMark => [promptKey, time ?? 0];
 
 /** Agents mark inherited turns in many ways or not at all. The first prompt that the parent lacks always tells. */
 function firstOwn(
@@ -70,7 +61,7 @@ function firstOwn(
   parentPrompts: readonly PromptMark[],
 ): OutlineMessage | undefined {
   // Where copies keep their times, a prompt that was asked again in the same words is told from a copy.
-  const keepsTimes = parentPrompts.some(([, time]) => time === prompts[0]?.stub.time);
+  const keepsTimes = parentPrompts.some(([, time]) => time === prompts[0]?.time);
   const keyOf = ([sum, time]: PromptMark) => (keepsTimes ? `${sum} ${time}` : sum);
   const known = parentPrompts.map(keyOf);
   let from = 0;
@@ -79,9 +70,22 @@ function firstOwn(
 
 function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
   const files = new Map<string, FileUse>();
-  for (const use of chunks.flatMap((chunk) => chunk.files))
-    if (files.get(use.path)?.action !== 'edit') files.set(use.path, use);
+  for (const chunk of chunks)
+    for (const use of chunk.files) if (files.get(use.path)?.action !== 'edit') files.set(use.path, use);
   return [...files.values()];
+}
+
+function timesOf(spoken: readonly OutlineMessage[]): { first?: number; last?: number; activity: number[] } {
+  const quarters = new Set<number>();
+  let [first, last, quarter]: (number | undefined)[] = [];
+  for (const { time } of spoken) {
+    if (time === undefined) continue;
+    first ??= time;
+    last = Math.max(last ?? time, time);
+    const start = Math.floor(time / QUARTER_HOUR) * QUARTER_HOUR;
+    if (start !== quarter) quarters.add((quarter = start));
+  }
+  return { first, last, activity: [...quarters] };
 }
 
 /** `outside` overrides what the logs say. `parentPrompts` is given for a fork whose parent is known. */
@@ -90,34 +94,33 @@ export function summarise(
   outside: Facts,
   parentPrompts?: readonly PromptMark[],
 ): Summary {
-  const { messages, usage } = foldOutline(chunks);
+  const outline = foldOutline(chunks.map((chunk) => chunk.stubs));
   const recorded = chunks.reduce<Facts>((merged, chunk) => mergeFacts(merged, chunk.facts), {});
   const facts = { ...recorded, ...mergeFacts({}, outside) };
-  const spoken = messages.filter(({ stub }) => !stub.aside);
+  const spoken = outline.messages.filter((message) => !message.isAside);
   const current = spoken.filter((message) => !message.branch);
-  const prompts = spoken.filter(({ stub, branch }) => stub.prompt !== undefined && branch !== 'subagent');
+  const prompts = spoken.filter((message) => message.isPrompt && message.branch !== 'subagent');
   const own = parentPrompts && firstOwn(prompts, parentPrompts);
-  const entryCount = chunks.reduce((count, chunk) => count + chunk.stubs.length, 0);
-  const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (positionOf(own) ?? entryCount);
-  const times = spoken.flatMap(({ stub }) => stub.time ?? []);
-  const firstPrompt = [...current, ...prompts].find(({ stub }) => stub.prompt)?.stub.prompt;
-  const spending = spendingOf({ messages, usage }, ownFrom);
+  const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (own?.position ?? outline.entryCount);
+  const { first, last, activity } = timesOf(spoken);
+  const spending = spendingOf(outline, ownFrom);
+  const firstPrompt = (current.find(({ prompt }) => prompt) ?? prompts.find(({ prompt }) => prompt))?.prompt;
   return {
     facts,
     title: titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPrompt || 'Untitled',
-    createdAt: facts.createdAt ?? times[0],
-    updatedAt:
-      times.length > 0 ? times.reduce((a, b) => Math.max(a, b), facts.createdAt ?? 0) : facts.updatedAt,
-    activity: activityOf(spoken),
+    createdAt: facts.createdAt ?? first,
+    updatedAt: last === undefined ? facts.updatedAt : Math.max(last, facts.createdAt ?? 0),
+    activity,
     // A session that was rewound to its start still has something to find.
     messageCount: current.length || spoken.length,
     tokens: tokensSpent(spending),
     spending,
-    ownActivity: activityOf(spoken.filter((message) => (positionOf(message) ?? 0) >= ownFrom)),
+    ownActivity:
+      ownFrom === 0 ? activity : timesOf(spoken.filter(({ position }) => position >= ownFrom)).activity,
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),
     ownFrom,
-    firstOwnPrompt: own?.stub.prompt,
-    otherBranches: otherBranches(messages),
+    firstOwnPrompt: own?.prompt,
+    otherBranches: otherBranches(outline),
     prompts: prompts.map(markOf),
     files: distinctFiles(chunks),
     outputFiles: [...new Set(chunks.flatMap((chunk) => chunk.outputFiles))],

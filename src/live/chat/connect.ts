@@ -68,7 +68,7 @@ async function openFork(
   { ref, count }: Stretch,
 ): Promise<Telling | undefined> {
   const { items } = history.transcript(ref);
-  const at = count < items.length ? items[count - 1]?.stub.id : undefined;
+  const at = count < items.length ? items[count - 1]?.id : undefined;
   const plan = planFor(history, {
     action: 'fork',
     open: 'chat',

@@ -14,7 +14,7 @@ export async function placeOf(
   index: number,
 ): Promise<{ ref: string; at: string }> {
   const { local, remembered } = chat.earlier;
-  const idAt = (ref: string, at: number) => transcripts.get({ ref }).transcript.items[at]?.stub.id;
+  const idAt = (ref: string, at: number) => transcripts.get({ ref }).transcript.items[at]?.id;
   let rest = index;
   for (const { ref, count } of [...local, ...remembered]) {
     const at = rest < count ? idAt(ref, rest) : undefined;
@@ -30,13 +30,10 @@ export async function placeOf(
   const prompt = promptOf(live.findLast(({ role }) => role === 'user'));
   const repeats = live.filter((message) => promptOf(message) === prompt).length;
   const from = countOf(remembered.filter((stretch) => stretch.ref === ref));
-  const start = items.flatMap(({ stub }, at) => (at >= from && stub.prompt === prompt ? at : []))[
-    repeats - 1
-  ];
+  const start = items.flatMap((item, at) => (at >= from && item.prompt === prompt ? at : []))[repeats - 1];
   if (start === undefined) throw new RethreadError('not-found', 'The agent has not recorded this turn.');
-  const next = items.findIndex(({ stub }, at) => at > start && stub.prompt !== undefined);
+  const next = items.findIndex((item, at) => at > start && item.isPrompt);
   const turn = items.slice(start, next < 0 ? undefined : next);
-  const reply =
-    live.at(-1)?.role === 'user' ? undefined : turn.findLast(({ stub }) => stub.role === 'assistant');
-  return { ref, at: (reply ?? turn[0])?.stub.id ?? '' };
+  const reply = live.at(-1)?.role === 'user' ? undefined : turn.findLast((item) => item.role === 'assistant');
+  return { ref, at: (reply ?? turn[0])?.id ?? '' };
 }

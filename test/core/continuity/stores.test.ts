@@ -174,7 +174,7 @@ test.each(Object.keys(STORES))(
   async (agent) => {
     const store = STORES[agent](1, TALK);
     const { home, history } = await historyOf([store]);
-    const at = history.transcript(store.id).items[1].stub.id;
+    const at = history.transcript(store.id).items[1].id;
     const { ref } = await act(history, { action: 'fork', ref: store.id, at });
     const { origin, session } = history.locate(ref);
     expect(session).toMatchObject({ parent: `${agent}:${store.id}`, relation: 'fork', title: 'First?' });

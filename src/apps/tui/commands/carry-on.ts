@@ -45,10 +45,10 @@ export const showPlan: Handler = async ({ ref }, context) =>
 /** The end, the search's match, and then just before each prompt, latest first. */
 function forkPoints(row: Row, { history }: Context): { label: string; detail?: string; at?: string }[] {
   const { items } = history.transcript(row.ref);
-  const first = items.findIndex(({ stub }) => stub.prompt !== undefined);
-  const beforePrompts = items.flatMap(({ stub }, index) =>
-    stub.prompt !== undefined && index > first
-      ? [{ label: 'Before', detail: stub.prompt, at: items[index - 1]?.stub.id }]
+  const first = items.findIndex((item) => item.isPrompt);
+  const beforePrompts = items.flatMap((item, index) =>
+    item.isPrompt && index > first
+      ? [{ label: 'Before', detail: item.prompt, at: items[index - 1]?.id }]
       : [],
   );
   const match = 'snippet' in row &&

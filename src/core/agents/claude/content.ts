@@ -2,6 +2,7 @@
 import { type JsonObject, list, object, objects, string } from '../../base/json.ts';
 import type { ResultEntry } from '../../session/entries.ts';
 import type { ImagePart, Part } from '../../session/model.ts';
+import type { Skim } from '../agent.ts';
 import {
   blockText,
   contextPart,
@@ -52,16 +53,18 @@ function imagePart(block: JsonObject): ImagePart {
   return { type: 'image', mediaType: string(source.media_type), data: string(source.data) };
 }
 
-const blocksOf = (content: unknown) =>
+const blocksOf = (content: unknown): readonly JsonObject[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : objects(content);
 
 export function userParts(content: unknown, isInjected = false): Part[] {
-  return blocksOf(content).flatMap((block): Part[] => {
-    if (block.type === 'image') return isInjected ? [] : [imagePart(block)];
+  const parts: Part[] = [];
+  for (const block of blocksOf(content)) {
     const text = block.type === 'text' ? string(block.text) : undefined;
-    if (!text) return [];
-    return isInjected ? [contextPart('injected', text)] : userTextParts(text);
-  });
+    if (block.type === 'image' && !isInjected) parts.push(imagePart(block));
+    else if (text && isInjected) parts.push(contextPart('injected', text));
+    else if (text) for (const part of userTextParts(text)) parts.push(part);
+  }
+  return parts;
 }
 
 function callPart(block: JsonObject): Part {
@@ -74,13 +77,14 @@ function callPart(block: JsonObject): Part {
 }
 
 export function replyParts(content: unknown): Part[] {
-  return blocksOf(content).flatMap((block: JsonObject): Part[] => {
-    if (block.type === 'text') return [textPart(block.text)];
-    if (block.type === 'thinking') return [reasoningPart(block.thinking)];
-    if (block.name === 'TaskCreate') return [planPart([block.input]), callPart(block)];
-    if (block.type === 'tool_use' || block.type === 'server_tool_use') return [callPart(block)];
-    return [];
-  });
+  const parts: Part[] = [];
+  for (const block of blocksOf(content)) {
+    if (block.type === 'text') parts.push(textPart(block.text));
+    else if (block.type === 'thinking') parts.push(reasoningPart(block.thinking));
+    else if (block.name === 'TaskCreate') parts.push(planPart([block.input]), callPart(block));
+    else if (block.type === 'tool_use' || block.type === 'server_tool_use') parts.push(callPart(block));
+  }
+  return parts;
 }
 
 export function attachmentParts(attachment: JsonObject): Part[] {
@@ -105,36 +109,57 @@ export function attachmentParts(attachment: JsonObject): Part[] {
 
 function unifiedDiff(details: JsonObject): string | undefined {
   const hunks = objects(details.structuredPatch).map((hunk) => {
-    const [from, to] = [
-      `${Number(hunk.oldStart)},${Number(hunk.oldLines)}`,
-      `${Number(hunk.newStart)},${Number(hunk.newLines)}`,
-    ];
+    const from = `${Number(hunk.oldStart)},${Number(hunk.oldLines)}`;
+    const to = `${Number(hunk.newStart)},${Number(hunk.newLines)}`;
     return [`@@ -${from} +${to} @@`, ...list(hunk.lines)].join('\n');
   });
   const file = string(details.filePath);
-  return hunks.length > 0 ? [`--- ${file}`, `+++ ${file}`, ...hunks].join('\n') : undefined;
+  return hunks.length > 0 ? `--- ${file}\n+++ ${file}\n${hunks.join('\n')}` : undefined;
 }
+
+const SPILLED = '<persisted-output>';
 
 // The recorded path is absolute, and the store may have moved since. No segment may start with a dot.
 const OUTPUT_FILE = /[\\/](projects(?:[\\/][\w-]+){2}[\\/]tool-results[\\/][\w-]+\.\w+)/;
 
+const isResult = (block: JsonObject) => block.type === 'tool_result';
+
 export function toolResults(content: unknown, toolUseResult: unknown): Omit<ResultEntry, 'kind'>[] {
   const details = object(toolUseResult);
-  return objects(content).flatMap((block) => {
-    if (block.type !== 'tool_result') return [];
-    const output = blockText(block.content);
-    const images = objects(block.content).filter((item) => item.type === 'image');
-    const spilledTo = output.startsWith('<persisted-output>')
-      ? (string(details.persistedOutputPath) ?? output.slice(0, 1000))
-      : '';
-    return {
-      callId: string(block.tool_use_id) ?? '',
-      output,
-      isError: block.is_error === true || undefined,
-      diff: unifiedDiff(details),
-      images: images.length > 0 ? images.map(imagePart) : undefined,
-      subagent: string(details.agentId),
-      outputFile: OUTPUT_FILE.exec(spilledTo)?.[1]?.replaceAll('\\', '/'),
-    };
-  });
+  return objects(content)
+    .filter(isResult)
+    .map((block) => {
+      const output = blockText(block.content);
+      const images = objects(block.content).filter((item) => item.type === 'image');
+      const spilledTo =
+        output.startsWith(SPILLED) && (string(details.persistedOutputPath) ?? output.slice(0, 1000));
+      return {
+        callId: string(block.tool_use_id) ?? '',
+        output,
+        isError: block.is_error === true || undefined,
+        diff: unifiedDiff(details),
+        images: images.length > 0 ? images.map(imagePart) : undefined,
+        subagent: string(details.agentId),
+        outputFile: spilledTo ? OUTPUT_FILE.exec(spilledTo)?.[1]?.replaceAll('\\', '/') : undefined,
+      };
+    });
 }
+
+/** `toolUseResult` repeats the output, and adds whole files. */
+export const resultSkim: Skim = {
+  opening: /"type":"tool_result"/,
+  unread: /[{,]"(?:stdout|stderr|originalFile|base64|file":\{"filePath":"[^"\\]*","content)":"/g,
+  // A string that starts with a tag, or with an escape of one, may name the file that it was spilled to.
+  output: /[{,]"(?:stdout|stderr|originalFile|base64|oldString|newString|content|text|data)":"(?![<\\])/g,
+  holdsOnlyResults({ type, message, isCompactSummary }) {
+    const { content } = object(message);
+    const isPlainResult = (block: JsonObject) =>
+      isResult(block) && !blockText(block.content).startsWith(SPILLED);
+    return (
+      type === 'user' &&
+      isCompactSummary !== true &&
+      Array.isArray(content) &&
+      objects(content).every(isPlainResult)
+    );
+  },
+};

@@ -3,7 +3,7 @@ import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { blockText, noticePart } from '../toolkit/parts.ts';
-import { attachmentParts, replyParts, toolResults, userParts } from './content.ts';
+import { attachmentParts, replyParts, resultSkim, toolResults, userParts } from './content.ts';
 
 interface State {
   readonly id: string;
@@ -106,6 +106,7 @@ function readNode(row: JsonObject, state: State, out: EntryWriter): void {
 
 export const transcriptReader: Reader<State> = {
   start: ({ id, key }) => ({ id, isSubagent: key.endsWith(`/agent-${id}.jsonl`) }),
+  skim: resultSkim,
   read(row, state, out) {
     switch (row.type) {
       case 'custom-title':

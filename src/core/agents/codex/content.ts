@@ -12,6 +12,7 @@ import {
 } from '../../base/json.ts';
 import type { ResultEntry } from '../../session/entries.ts';
 import type { ImagePart, Part } from '../../session/model.ts';
+import type { Skim } from '../agent.ts';
 import {
   blockText,
   contextPart,
@@ -27,9 +28,9 @@ const INJECTED =
 const IMAGE_FRAME = /^<\/?image(?: name=.*)?>$/;
 
 const imagesOf = (content: unknown): ImagePart[] =>
-  objects(content).flatMap((block) =>
-    string(block.image_url) ? [imageFromUrl(blockText(block.image_url))] : [],
-  );
+  objects(content)
+    .filter((block) => string(block.image_url))
+    .map((block) => imageFromUrl(blockText(block.image_url)));
 
 /** Sorts the blocks of a `user` item. The oldest rollouts give the folder only here. */
 export function messageParts(content: unknown): { typed: Part[]; injected: Part[]; cwd?: string } {
@@ -38,13 +39,13 @@ export function messageParts(content: unknown): { typed: Part[]; injected: Part[
   let cwd: string | undefined;
   for (const block of typeof content === 'string' ? [content] : list(content)) {
     const text = blockText(block);
-    const [, file, tag] = INJECTED.exec(text) ?? [];
-    const label = file ?? tag;
-    if (tag === 'environment_context') cwd = tagText(text, 'cwd');
+    const found = INJECTED.exec(text);
+    const label = found?.[1] ?? found?.[2];
+    if (label === 'environment_context') cwd = tagText(text, 'cwd');
     if (label) injected.push(contextPart(label, text));
     else if (text && !IMAGE_FRAME.test(text)) typed.push(textPart(text));
   }
-  return { typed: [...typed, ...imagesOf(content)], injected, cwd };
+  return { typed: typed.concat(imagesOf(content)), injected, cwd };
 }
 
 export function callPart(item: JsonObject): Part {
@@ -70,6 +71,13 @@ export function toolResult(item: JsonObject): Omit<ResultEntry, 'kind'> {
     images: images.length > 0 ? images : undefined,
   };
 }
+
+export const resultSkim: Skim = {
+  opening: /_output",/,
+  output: /[{,]"(?:output|content|text|image_url)":"/g,
+  holdsOnlyResults: ({ type, payload }) =>
+    type === 'response_item' && string(object(payload).type)?.endsWith('_output') === true,
+};
 
 function changeDiff([file, change]: [string, unknown]): string {
   const { type, content, unified_diff } = object(change);

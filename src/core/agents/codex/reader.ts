@@ -6,7 +6,7 @@ import type { Part, Role, Tokens } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { blockText, contextPart, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
-import { callPart, completedToolPart, messageParts, toolResult } from './content.ts';
+import { callPart, completedToolPart, messageParts, resultSkim, toolResult } from './content.ts';
 
 type Speaker = 'user' | 'assistant' | 'reasoning';
 
@@ -114,10 +114,8 @@ class RowReader {
     } else if (type.endsWith('_output')) {
       this.#out.result(toolResult(item));
     } else if (type.endsWith('_call')) {
-      this.#state.recentCalls = [string(item.call_id) ?? '', ...this.#state.recentCalls].slice(
-        0,
-        RECENT_CALLS,
-      );
+      const { recentCalls } = this.#state;
+      if (recentCalls.push(string(item.call_id) ?? '') > RECENT_CALLS) recentCalls.shift();
       this.#say('assistant', [callPart(item)]);
     }
   }
@@ -197,16 +195,15 @@ class RowReader {
 }
 
 function tokensOf(usage: JsonObject): Tokens {
-  const [cacheRead, cacheWrite] = [
-    number(usage.cached_input_tokens) ?? 0,
-    number(usage.cache_write_input_tokens) ?? 0,
-  ];
+  const cacheRead = number(usage.cached_input_tokens) ?? 0;
+  const cacheWrite = number(usage.cache_write_input_tokens) ?? 0;
   const input = Math.max(0, (number(usage.input_tokens) ?? 0) - cacheRead - cacheWrite);
   return { input, output: number(usage.output_tokens) ?? 0, cacheRead, cacheWrite };
 }
 
 export const rolloutReader: Reader<State> = {
   start: ({ id }) => ({ id, hasEvents: {}, recentCalls: [] }),
+  skim: resultSkim,
   read(row, state, out) {
     if ((number(row.ordinal) ?? Infinity) < (state.firstOwnOrdinal ?? 0)) return;
     const reader = new RowReader(row, state, out);

@@ -17,10 +17,12 @@ const isBlank = (part: Part) => (part.type === 'text' || part.type === 'reasonin
 /** Far deeper input would overflow the stack of whatever prints or masks it. */
 const NESTING_LIMIT = 64;
 
-const isDeeper = (value: unknown, levels: number): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1)));
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  for (const item of Object.values(value)) if (isDeeper(item, levels - 1)) return true;
+  return false;
+}
 
 const withinLimits = (part: Part): Part =>
   part.type === 'tool' && isDeeper(part.input, NESTING_LIMIT)
@@ -45,9 +47,13 @@ export class EntryWriter {
   /** Returns the message's id. Blank parts are dropped, and a message left with none only links the tree. */
   message(message: NewMessage): string {
     const id = message.id ?? this.#nextId();
-    const filled = message.parts.filter((part) => !isBlank(part)).map(withinLimits);
-    const parts = message.role === 'user' ? filled.flatMap(splitContext) : filled;
     const { role, time, model, parent, thread, group, order } = message;
+    const parts: Part[] = [];
+    for (const part of message.parts) {
+      if (isBlank(part)) continue;
+      if (role === 'user') for (const piece of splitContext(part)) parts.push(withinLimits(piece));
+      else parts.push(withinLimits(part));
+    }
     if (parts.length > 0)
       this.entries.push({ kind: 'message', id, role, parts, time, model, parent, thread, group, order });
     else if (parent !== undefined) this.link({ id, parent, thread });
@@ -63,8 +69,8 @@ export class EntryWriter {
     this.entries.push({ kind: 'link', id, parent, thread });
   }
 
-  result(result: Omit<ResultEntry, 'kind'>): void {
-    this.entries.push({ kind: 'result', ...result });
+  result({ callId, output, isError, diff, images, subagent, outputFile }: Omit<ResultEntry, 'kind'>): void {
+    this.entries.push({ kind: 'result', callId, output, isError, diff, images, subagent, outputFile });
   }
 
   rewind(to: Rewind): void {

@@ -1,4 +1,4 @@
-import { flatText, isObject, list, object, objects, string } from '../../base/json.ts';
+import { flatText, isObject, type JsonObject, list, object, objects, string } from '../../base/json.ts';
 import type { FileUse, ImagePart, NoticeKind, Part, PlanStep, Role, ToolPart } from '../../session/model.ts';
 
 export const textPart = (text: unknown): Part => ({ type: 'text', text: string(text) ?? '' });
@@ -17,7 +17,12 @@ export const userOrSystem = (parts: readonly Part[]): Role =>
 export function blockText(content: unknown): string {
   if (typeof content === 'string') return content;
   const blocks = isObject(content) ? [content] : list(content);
-  return blocks.flatMap((block) => string(block) ?? string(object(block).text) ?? []).join('\n');
+  let joined = '';
+  for (const block of blocks) {
+    const text = string(block) ?? string(object(block).text);
+    if (text) joined = joined ? `${joined}\n${text}` : text;
+  }
+  return joined;
 }
 
 /** From a `data:` URL, or else a path. */
@@ -42,19 +47,26 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const SHELL_READ =
   /(?:^|&&|;)\s*(?:cat|head|tail|nl|bat|sed -n \S+)(?: -\S+(?: \d+)?)* ['"]?([\w./@-]*\w\.\w+)['"]?(?=\s*(?:$|[|;&]))/gm;
 
+function pathIn(fields: JsonObject): string | undefined {
+  for (const key of PATH_KEYS) if (string(fields[key])) return string(fields[key]);
+  return undefined;
+}
+
 /** Agents name their tools and arguments much alike, so one set of rules finds the files for all. */
 function filesUsed(name: string, input: unknown): FileUse[] {
   const fields = object(input);
   const action = EDITING_TOOL.test(name) ? 'edit' : READING_TOOL.test(name) ? 'read' : undefined;
-  const path = action && PATH_KEYS.map((key) => string(fields[key])).find(Boolean);
+  const path = action && pathIn(fields);
   if (action && path) return [{ path, action }];
 
   const text = flatText(action ? input : (fields.command ?? fields.cmd));
   const isPatch = text.includes('*** Begin Patch');
-  return Array.from(text.matchAll(isPatch ? PATCHED_FILE : SHELL_READ), ([, file = '']) => ({
-    path: file.trim(),
-    action: isPatch ? 'edit' : 'read',
-  }));
+  const pattern = isPatch ? PATCHED_FILE : SHELL_READ;
+  const files: FileUse[] = [];
+  // Not `matchAll`, which compiles a copy of the pattern at every call.
+  for (let found; (found = pattern.exec(text));)
+    files.push({ path: found[1]?.trim() ?? '', action: isPatch ? 'edit' : 'read' });
+  return files;
 }
 
 /** A tool call, with the files that its input names unless they are given. */

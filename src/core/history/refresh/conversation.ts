@@ -12,6 +12,8 @@ import { addPassages, conversationPassages } from '../../search/text/passages.ts
 import { SegmentBuilder } from '../../search/words/segment-builder.ts';
 import type { Owner } from '../../search/words/segment-table.ts';
 import { type ChunkOutline, type Facts, mergeFacts } from '../../session/entries.ts';
+import { foldOutline } from '../../session/outline.ts';
+import { encodeStubs } from '../../session/stubs.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
 import { type OpenSource, SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
@@ -58,8 +60,8 @@ function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boo
   const { reader: fold } = reader.format;
   const sizeOf = ({ logs }: OpenSource) => logs.reduce((size, { bytes }) => size + bytes.size, 0);
   const hasMessage = ({ logs }: OpenSource) => {
-    for (const decoded of readChunks(fold, logs, firstCheckpoint(fold, source)))
-      if (outlineChunk(decoded).stubs.some((stub) => stub.kind === 'message' && !stub.aside)) return true;
+    for (const { entries } of readChunks(fold, logs, firstCheckpoint(fold, source)))
+      if (foldOutline([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
     return false;
   };
   return sizeOf(reader.live()) < sizeOf(kept) && !hasMessage(reader.live()) && hasMessage(kept);
@@ -123,7 +125,9 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const isBarred = () => this.#bars.hold(job, facts);
     let newBytes = 0;
     const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
-    for (const { chunk, ...decoded } of isBarred() ? [] : readChunks(format.reader, opened.logs, from)) {
+    for (const { chunk, ...decoded } of isBarred()
+      ? []
+      : readChunks(format.reader, opened.logs, from, 'outline')) {
       facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
       const outline = outlineChunk(decoded);

@@ -1,4 +1,3 @@
-import { pack, unpack } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Chunk } from '../../reading/chunks.ts';
 import type { ChunkOutline } from '../../session/entries.ts';
@@ -13,7 +12,9 @@ export interface IndexedChunk extends Chunk {
 /** Prepared outside the write lock. */
 export interface ChunkRows {
   readonly chunk: Chunk;
-  readonly outline: Buffer;
+  readonly stubs: Uint8Array;
+  /** The rest of the outline, as JSON. */
+  readonly notes: string;
   readonly passages?: StoredPassages;
 }
 
@@ -25,13 +26,22 @@ interface StoredPassages {
 
 type Place = [position: number, messageId: string | null, field: Field, length: number];
 
-export function chunkRows(chunk: Chunk, outline: ChunkOutline, passages: readonly Passage[]): ChunkRows {
+export function chunkRows(
+  chunk: Chunk,
+  { stubs, ...notes }: ChunkOutline,
+  passages: readonly Passage[],
+): ChunkRows {
   const places = JSON.stringify(
     passages.map(([position, id, field, text]): Place => [position, id, field, text.length]),
   );
   // The line ends keep half a character at the end of one text from pairing up with the start of the next.
   const text = Buffer.from(passages.map((passage) => passage[3]).join('\n'));
-  return { chunk, outline: pack(outline), passages: passages.length > 0 ? { places, text } : undefined };
+  return {
+    chunk,
+    stubs,
+    notes: JSON.stringify(notes),
+    passages: passages.length > 0 ? { places, text } : undefined,
+  };
 }
 
 function restorePassages({ places, text }: StoredPassages): Passage[] {
@@ -68,11 +78,18 @@ export class ChunkTable {
     return this.#db.json<IndexedChunk | null>(`SELECT ${CHUNK} FROM chunks WHERE id = ?`, id) ?? undefined;
   }
 
+  stubs(source: number): Uint8Array[] {
+    const sql = 'SELECT stubs FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
+    return this.#db.all<{ stubs: Uint8Array }>(sql, source).map(({ stubs }) => stubs);
+  }
+
   outlines(source: number): ChunkOutline[] {
-    const sql = 'SELECT data FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
+    const sql = 'SELECT stubs, notes FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
     return this.#db
-      .all<{ data: Uint8Array }>(sql, source)
-      .map(({ data }) => this.#db.decode(() => unpack(data)));
+      .all<Pick<ChunkRows, 'stubs' | 'notes'>>(sql, source)
+      .map(({ stubs, notes }) =>
+        this.#db.decode(() => Object.assign(JSON.parse(notes) as ChunkOutline, { stubs })),
+      );
   }
 
   conversation(source: number): Passage[] {
@@ -89,12 +106,12 @@ export class ChunkTable {
   }
 
   /** Returns the chunk's id, which is never used again. */
-  add(source: number, { chunk, outline, passages }: ChunkRows): number {
+  add(source: number, { chunk, stubs, notes, passages }: ChunkRows): number {
     const { segment, start, end, record, position, checksum, state } = chunk;
     const sql =
       'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const id = this.#db.run(sql, source, segment, start, end, record, position, checksum, state);
-    this.#db.run('INSERT INTO outlines VALUES (?, ?)', id, outline);
+    this.#db.run('INSERT INTO outlines VALUES (?, ?, ?)', id, stubs, notes);
     if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?, ?)', id, passages.places, passages.text);
     return id;
   }

@@ -1,5 +1,5 @@
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 6;
+export const INDEX_VERSION = 7;
 
 export const TABLES = [
   'blocks',
@@ -52,7 +52,7 @@ export const SCHEMA = `
     has_work INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX chunks_by_source ON chunks (source);
-  CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, data BLOB NOT NULL);
+  CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL);
   CREATE TABLE passages (chunk INTEGER PRIMARY KEY, places TEXT NOT NULL, text BLOB NOT NULL);
   CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL);
 

@@ -1,12 +1,15 @@
 // How each UTF-16 unit takes part in search. Folding never changes a text's length, so offsets carry over.
 
-export const SEPARATOR = 0x10000;
+const SEPARATOR = 0x10000;
 /** A combining accent: ignored, without ending the word. */
 export const ACCENT = 0x20000;
 /** From a script that is written without spaces: a word by itself. */
 export const SINGLE = 0x40000;
 const LOWER = 0x80000;
 const UPPER = 0x100000;
+const KIND = 0x1f0000;
+/** Normalising may change it, or join it to the unit before. */
+const UNSTABLE = 0x200000;
 
 const SPACE = 0x20;
 const LAST_DIGIT = 0x39;
@@ -15,7 +18,7 @@ export const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
 
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */
-export const CHARACTERS = new Int32Array(0x10000);
+const CHARACTERS = new Int32Array(0x10000);
 
 function describe(char: string): [kind: number, folded: string] {
   if (char < '\x80')
@@ -31,22 +34,32 @@ function describe(char: string): [kind: number, folded: string] {
   return [lower === plain ? LOWER : UPPER, UNACCENTED[folded] ?? folded];
 }
 
-export function learn(unit: number): number {
-  const [kind, folded] = describe(String.fromCharCode(unit));
-  return (CHARACTERS[unit] = kind | (folded.charCodeAt(0) || SPACE));
+/** Marks, the later letters of a Hangul syllable, and the first half of a compatibility ideograph. */
+const JOINING = /[\p{M}\u1160-\u11ff\ud87e]/u;
+
+function learn(unit: number): number {
+  const char = String.fromCharCode(unit);
+  const [kind, folded] = describe(char);
+  const isUnstable = unit > 0xff && (JOINING.test(char) || char.normalize() !== char);
+  return (CHARACTERS[unit] = kind | (isUnstable ? UNSTABLE : 0) | (folded.charCodeAt(0) || SPACE));
 }
 
 const lookUp = (unit: number) => CHARACTERS[unit] || learn(unit);
 
-const kindOf = (unit: number) => lookUp(unit) & ~0xffff;
+export const kindOf = (unit: number): number => lookUp(unit) & KIND;
+
+export const foldedUnit = (unit: number): number => lookUp(unit) & 0xffff;
+
+export const mayNormalise = (unit: number): boolean => (lookUp(unit) & UNSTABLE) !== 0;
+
+/** Whether it can be part of a longer word. */
+export const isWordCharacter = (unit: number): boolean => (lookUp(unit) & (SEPARATOR | SINGLE)) === 0;
 
 const unitAt = (text: string, at: number) => text.charCodeAt(at) || SPACE;
 
 /** Without case and accents, and with non-ASCII punctuation as spaces. */
 export const fold = (text: string): string =>
-  text
-    .replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(lookUp(char.charCodeAt(0)) & 0xffff))
-    .toLowerCase();
+  text.replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(foldedUnit(char.charCodeAt(0)))).toLowerCase();
 
 /** Whether a part of a camelCase word starts at the middle unit: `fetch|User`, `HTTP|Server`. */
 export function startsPartBetween(before: number, unit: number, after: number): boolean {

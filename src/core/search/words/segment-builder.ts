@@ -1,25 +1,21 @@
 import { IntList } from '../../base/buffers.ts';
-import { ACCENT, CHARACTERS, learn, SEPARATOR, SINGLE, startsPartBetween } from '../text/characters.ts';
+import { startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
-import { PairFilter } from './pair-filter.ts';
+import { edgesOf, PairFilter } from './pair-filter.ts';
 import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
-import { firstHash, LAST_DOCUMENT, MEANING, secondHash, Vocabulary } from './vocabulary.ts';
+import { PIECE_LENGTH, pieceEnd, SPELLING, SPELLINGS, split, startOf, UNITS } from './splitter.ts';
+import { Vocabulary } from './vocabulary.ts';
 
-/** Leaves room for the parts of one more word. */
-const DOCUMENT_LIMIT = POSITION_LIMIT - 100;
+/** Leaves room for the words and parts of one more piece. */
+const DOCUMENT_LIMIT = POSITION_LIMIT - PIECE_LENGTH * 2;
 /** Stands between texts, so that no phrase runs from one into the next. */
 const BREAK = 0;
-const SPACE = 0x20;
 
-let scratch = new Uint16Array(1 << 12);
-
-/** Reading a typed array is several times quicker than reading a string, which may be of any inner kind. */
-function unitsOf(text: string): Uint16Array {
-  if (scratch.length <= text.length) scratch = new Uint16Array(text.length + (1 << 16));
-  Buffer.from(scratch.buffer).write(text, 'utf16le');
-  scratch[text.length] = SPACE;
-  return scratch;
-}
+const MEANINGS = new Int32Array(UNITS.length);
+/** The first is of the word before the piece. */
+const EDGES = new Int32Array(UNITS.length + 1);
+const PIECE_EDGES = EDGES.subarray(1);
+const PART_EDGES = new Int32Array(2);
 
 /**
  * Gathers documents in memory and turns them into a segment. Conversation keeps every word in its place,
@@ -51,11 +47,15 @@ export class SegmentBuilder<Label> {
 
   /** Texts with too many words for one document become several. */
   add(label: Label, field: Field, texts: Iterable<string>): void {
-    for (const raw of texts) {
-      const text = raw.normalize();
-      const units = unitsOf(text);
-      for (let at = 0; (at = this.#scan(units, at, text.length)) < text.length;)
-        this.#endDocument(label, field);
+    for (const text of texts) {
+      EDGES[0] = 0;
+      for (let from = 0, to; from < text.length; from = to) {
+        if (this.#isFull(DOCUMENT_LIMIT)) this.#endDocument(label, field);
+        const count = split(text.slice(from, (to = pieceEnd(text, from))));
+        this.#vocabulary.lookUp(count, MEANINGS, PIECE_EDGES);
+        if (this.#kind === 'conversation') this.#addInOrder(count);
+        else this.#addDistinct(count);
+      }
       if (this.#kind === 'conversation') this.#words.push(BREAK);
       if (this.#isFull(DOCUMENT_LIMIT / 2)) this.#endDocument(label, field);
     }
@@ -66,59 +66,55 @@ export class SegmentBuilder<Label> {
     return this.#words.length - this.#documentStart + this.#parts.length >= limit;
   }
 
-  /** Returns where it stopped: at the end, unless the document is full. */
-  #scan(units: Uint16Array, from: number, to: number): number {
-    const table = CHARACTERS;
-    const vocabulary = this.#vocabulary;
-    const isOrdered = this.#kind === 'conversation';
+  #addInOrder(count: number): void {
+    const words = this.#words.reserve(count);
+    const from = this.#words.length;
+    for (let at = 0; at < count; at++) {
+      const meaning = MEANINGS[at]!;
+      words[from + at] = meaning > 0 ? meaning : this.#wholeOf(meaning, at);
+    }
+    this.#words.length += count;
+  }
+
+  #addDistinct(count: number): void {
+    const words = this.#words.reserve(count);
+    const marks = this.#vocabulary.marks.items;
     const document = this.#documents.length + 1;
-    let lastEnd = 0;
-    let lastLength = 0;
-    for (let at = from; at < to;) {
-      const start = at;
-      let unit = units[at++] ?? 0;
-      const kind = table[unit] || learn(unit);
-      if (kind & (SEPARATOR | ACCENT)) continue;
-      let first = firstHash(0, unit);
-      let second = secondHash(0, unit);
-      // The text ends in a space.
-      for (; !(kind & SINGLE); at++) {
-        unit = units[at] ?? 0;
-        if ((table[unit] || learn(unit)) & (SEPARATOR | SINGLE)) break;
-        first = firstHash(first, unit);
-        second = secondHash(second, unit);
-      }
-      if (!isOrdered) this.pairs.add(units, lastEnd, lastLength, start, at - start);
-      lastEnd = at;
-      lastLength = at - start;
-      let slot = vocabulary.find(first, second);
-      if (vocabulary.slots[slot + MEANING] === 0) slot = vocabulary.learn(units, start, at, first, second);
-      const { slots } = vocabulary;
-      const isNew = slots[slot + LAST_DOCUMENT] !== document;
-      if (!isNew && !isOrdered) continue;
-      slots[slot + LAST_DOCUMENT] = document;
-      const meaning = slots[slot + MEANING] ?? 0;
-      this.#push(meaning, isNew);
-      if (meaning < 0 && !isOrdered) this.#pairParts(units, start, at);
-      if (this.#isFull(DOCUMENT_LIMIT)) return at;
+    let end = this.#words.length;
+    for (let at = 0; at < count; at++) {
+      const meaning = MEANINGS[at]!;
+      const word = meaning > 0 ? meaning : this.#wholeOf(meaning, at);
+      // Written always, and kept only if the document did not have it.
+      words[end] = word;
+      end += (marks[word]! - document) >>> 31;
+      marks[word] = document;
     }
-    return to;
+    this.#words.length = end;
+    this.pairs.add(EDGES, count + 1);
+    EDGES[0] = EDGES[count]!;
   }
 
-  #pairParts(units: Uint16Array, start: number, end: number): void {
-    for (let at = start + 1; at < end; at++) {
-      if (startsPartBetween(units[at - 1] ?? 0, units[at] ?? 0, units[at + 1] ?? 0))
-        this.pairs.add(units, at, at - start, at, end - at);
-    }
-  }
-
-  #push(meaning: number, withParts: boolean): void {
-    if (meaning > 0) return this.#words.push(meaning);
+  /** The whole word of a camelCase spelling. Its parts are noted once for each document. */
+  #wholeOf(meaning: number, spelling: number): number {
     const { items } = this.#vocabulary.compounds;
-    this.#words.push(items[-meaning] ?? 0);
-    if (!withParts) return;
-    for (let at = 1 - meaning; items[at] !== 0; at++) this.#parts.push(items[at] ?? 0);
-    if (this.#kind === 'conversation') this.#parts.push(BREAK);
+    const document = this.#documents.length + 1;
+    if (items[-meaning] !== document) {
+      items[-meaning] = document;
+      for (let at = 2 - meaning; items[at] !== 0; at++) this.#parts.push(items[at]!);
+      if (this.#kind === 'conversation') this.#parts.push(BREAK);
+      else this.#pairParts(SPELLINGS[spelling * SPELLING + 2]!);
+    }
+    return items[1 - meaning]!;
+  }
+
+  #pairParts(end: number): void {
+    const start = startOf(end);
+    for (let at = start + 1; at < end; at++) {
+      if (!startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
+      PART_EDGES[0] = edgesOf(UNITS, start, at);
+      PART_EDGES[1] = edgesOf(UNITS, at, end);
+      this.pairs.add(PART_EDGES, 2);
+    }
   }
 
   #endDocument(label: Label, field: Field): void {

@@ -50,18 +50,38 @@ export function keyOf(bytes: Uint8Array, start: number, end: number, filler = 0)
   return key;
 }
 
-/** Groups the occurrences by word: those of word n lie from `starts[n]` to `starts[n + 1]`, as document and position. */
-function invert(documents: readonly Document<unknown>[], words: Int32Array, wordCount: number) {
-  const starts = new Int32Array(wordCount + 2);
-  for (let at = 0; at < words.length; at++) starts[(words[at] ?? 0) + 2]!++;
-  for (let word = 2; word < starts.length; word++) starts[word]! += starts[word - 1] ?? 0;
+// These loops are functions of their own because V8 compiles each in mid-run, and would start over at the next.
+
+function countsOf(words: Int32Array, wordCount: number): Int32Array {
+  const counts = new Int32Array(wordCount);
+  for (let at = 0; at < words.length; at++) counts[words[at]!]!++;
+  return counts;
+}
+
+/** Turns counts into where each group starts, if the groups lie in this order. */
+function toStarts(counts: Int32Array, order?: Int32Array): Int32Array {
+  for (let at = 0, start = 0; at < counts.length; at++) {
+    const group = order ? order[at]! : at;
+    const count = counts[group]!;
+    counts[group] = start;
+    start += count;
+  }
+  return counts;
+}
+
+function placeDocument(words: Int32Array, document: number, next: Int32Array, places: Int32Array): void {
+  for (let at = 0; at < words.length; at++) places[next[words[at]!]!++] = (document << 16) | at;
+}
+
+/** Sorts the occurrences by word, in this order of words, as document and position. Those of word n end at `ends[n]`. */
+function invert(documents: readonly Document<unknown>[], words: Int32Array, order: Int32Array) {
+  const ends = toStarts(countsOf(words, order.length), order);
   const places = new Int32Array(words.length);
   let at = 0;
-  for (const [number, { length }] of documents.entries()) {
-    for (let position = 0; position < length; position++)
-      places[starts[(words[at++] ?? 0) + 1]!++] = (number << 16) | position;
-  }
-  return { starts, places };
+  documents.forEach(({ length }, number) =>
+    placeDocument(words.subarray(at, (at += length)), number, ends, places),
+  );
+  return { ends, places };
 }
 
 class BlockWriter {
@@ -69,27 +89,35 @@ class BlockWriter {
   readonly #hasPositions: boolean;
   readonly #words = new ByteWriter();
   readonly #postings = new ByteWriter();
-  readonly #positions = new ByteWriter();
+  readonly #places: Int32Array;
+  /** Of the places, the first that belongs to the open block, and the first that is yet to be written. */
+  #blockFrom: number;
+  #from: number;
   /** By document, how often it has the current prefix of each listed length. */
-  readonly #prefixCounts: [Int32Array, Int32Array];
+  readonly #ones: Int32Array;
+  readonly #twos: Int32Array;
+  /** As a signed number, which V8 need not box. */
   #key = 0;
 
-  constructor(kind: Kind, documentCount: number) {
+  constructor(kind: Kind, documentCount: number, places: Int32Array, from: number) {
+    this.#places = places;
+    this.#blockFrom = this.#from = from;
     this.#hasPositions = kind === 'conversation';
-    this.#prefixCounts = [new Int32Array(documentCount), new Int32Array(documentCount)];
+    this.#ones = new Int32Array(documentCount);
+    this.#twos = new Int32Array(documentCount);
   }
 
   #posting(step: number, count: number): void {
-    this.#postings.reserve(10);
     this.#postings.number(step);
     if (this.#hasPositions) this.#postings.number(count);
   }
 
   #entry(text: Uint8Array, start: number, end: number, postingsFrom: number, positionCount: number): void {
     const words = this.#words;
-    words.reserve(end - start + 11);
     words.byte(end - start);
-    for (let at = start; at < end; at++) words.byte(text[at] ?? 0);
+    const bytes = words.reserve(end - start);
+    for (let at = start, to = words.length; at < end;) bytes[to++] = text[at++]!;
+    words.length += end - start;
     words.number(this.#postings.length - postingsFrom);
     words.number(positionCount);
   }
@@ -100,11 +128,16 @@ class BlockWriter {
   }
 
   #cut(key: number): void {
+    // The conversion keeps the low half of each place.
+    const positions = new Uint16Array(
+      this.#places.subarray(this.#blockFrom, this.#hasPositions ? this.#from : 0),
+    );
+    this.#blockFrom = this.#from;
     this.blocks.push({
-      key,
+      key: key >>> 0,
       words: this.#words.take(),
       postings: this.#postings.take(),
-      positions: this.#positions.take(),
+      positions: new Uint8Array(positions.buffer),
     });
   }
 
@@ -113,54 +146,46 @@ class BlockWriter {
     const last = this.#key;
     for (let length = LISTED_PREFIX; length > 0; length--) {
       const shift = 32 - 8 * length;
-      const counts = this.#prefixCounts[length - 1];
-      if (last >>> shift === key >>> shift || !counts || last === 0) continue;
+      const counts = length === 1 ? this.#ones : this.#twos;
+      if (last >>> shift === key >>> shift || last === 0) continue;
       const prefix = Uint8Array.of(last >>> 24, last >>> 16, 0).fill(PREFIX_MARK, length);
-      this.#cutBefore(keyOf(prefix, 0, length + 1));
+      this.#cutBefore(keyOf(prefix, 0, length + 1) | 0);
       const from = this.#postings.length;
       for (let document = 0, previous = 0; document < counts.length; document++) {
         if (counts[document] === 0) continue;
         this.#posting(document - previous, counts[document] ?? 0);
         previous = document;
+        if (length > 1) this.#ones[document]! += counts[document] ?? 0;
       }
       this.#entry(prefix, 0, length + 1, from, 0);
       counts.fill(0);
     }
   }
 
-  add(
-    key: number,
-    { text, ends }: Spellings,
-    word: number,
-    places: Int32Array,
-    from: number,
-    to: number,
-  ): void {
+  /** The word's places are the next ones, up to `to`. */
+  add(key: number, { text, ends }: Spellings, word: number, to: number): void {
+    if (to === this.#from) return;
     if (key >>> 16 !== this.#key >>> 16) this.#endPrefixes(key);
     this.#cutBefore(key);
-    const [ones, twos] = this.#prefixCounts;
+    const places = this.#places;
+    const twos = this.#twos;
+    const from = this.#from;
     const postingsFrom = this.#postings.length;
     for (let at = from, previous = 0; at < to;) {
-      const document = (places[at] ?? 0) >>> 16;
+      const document = places[at]! >>> 16;
       const first = at++;
-      while (at < to && (places[at] ?? 0) >>> 16 === document) at++;
+      while (at < to && places[at]! >>> 16 === document) at++;
       this.#posting(document - previous, at - first);
-      ones[document]! += at - first;
       twos[document]! += at - first;
       previous = document;
     }
-    const positionCount = this.#hasPositions ? to - from : 0;
-    this.#positions.reserve(positionCount * 2);
-    for (let at = from; at < from + positionCount; at++) {
-      this.#positions.byte(places[at] ?? 0);
-      this.#positions.byte((places[at] ?? 0) >> 8);
-    }
-    this.#entry(text, ends[word - 1] ?? 0, ends[word] ?? 0, postingsFrom, positionCount);
+    this.#from = to;
+    this.#entry(text, ends[word - 1]!, ends[word]!, postingsFrom, this.#hasPositions ? to - from : 0);
   }
 
   end(): void {
-    this.#endPrefixes(LAST_KEY);
-    this.#cut(LAST_KEY);
+    this.#endPrefixes(LAST_KEY | 0);
+    this.#cut(LAST_KEY | 0);
   }
 }
 
@@ -172,29 +197,24 @@ export function encodeSegment<Label>(
   spellings: Spellings,
 ): Segment<Label> {
   const { text, ends } = spellings;
-  const { starts, places } = invert(documents, words, ends.length);
-  const keys = new Uint32Array(ends.length);
-  for (let word = 1; word < ends.length; word++)
-    keys[word] = keyOf(text, ends[word - 1] ?? 0, ends[word] ?? 0);
-  const writer = new BlockWriter(kind, documents.length);
-  for (const word of orderOf(keys).subarray(1)) {
-    const [from, to] = [starts[word] ?? 0, starts[word + 1] ?? 0];
-    if (to > from) writer.add(keys[word] ?? 0, spellings, word, places, from, to);
-  }
+  const keys = ends.map((end, word) => keyOf(text, ends[word - 1] ?? 0, end));
+  const order = orderOf(keys);
+  const inverted = invert(documents, words, order);
+  const writer = new BlockWriter(kind, documents.length, inverted.places, inverted.ends[0]!);
+  order.forEach((word) => writer.add(keys[word]!, spellings, word, inverted.ends[word]!));
   writer.end();
   return { kind, documents, blocks: writer.blocks };
 }
 
-/** The indexes of the keys in ascending order, by radix sort. */
-function orderOf(keys: Uint32Array): Int32Array {
-  let order = Int32Array.from(keys.keys());
-  for (let shift = 0; shift < 32; shift += 8) {
-    const starts = new Int32Array(257);
-    for (const key of keys) starts[((key >>> shift) & 0xff) + 1]!++;
-    for (let digit = 1; digit < 256; digit++) starts[digit]! += starts[digit - 1] ?? 0;
-    const next = new Int32Array(order.length);
-    for (const at of order) next[starts[((keys[at] ?? 0) >>> shift) & 0xff]!++] = at;
-    order = next;
+/** The indexes of the keys in ascending order without sign, by radix sort. */
+function orderOf(keys: Int32Array): Int32Array {
+  let order: Int32Array = keys.map((_, at) => at);
+  for (let shift = 0; shift < 32; shift += 11) {
+    const digits = keys.map((key) => (key >>> shift) & 0x7ff);
+    const next = toStarts(countsOf(digits, 0x800));
+    const sorted = new Int32Array(order.length);
+    order.forEach((at) => (sorted[next[digits[at]!]!++] = at));
+    order = sorted;
   }
   return order;
 }

@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { transcriptReader } from '../../../src/core/agents/claude/reader.ts';
+import { rolloutReader } from '../../../src/core/agents/codex/reader.ts';
+import { decodeChunk, firstCheckpoint } from '../../../src/core/reading/chunks.ts';
+import { skimLine } from '../../../src/core/reading/skim.ts';
+import { expectSameWhenSkimmed } from '../../support/read-store.ts';
+import { claudeResult, claudeStore } from '../../support/stores/claude.ts';
+import { codexRow } from '../../support/stores/codex.ts';
+
+const SPILLED = '<persisted-output>\nSaved to /h/.claude/projects/a/b/tool-results/c.txt';
+const TRAPS = [
+  '"',
+  '\\',
+  '\\\\"',
+  '\n',
+  '\x1b[0m',
+  'é→日本',
+  '"content":"',
+  ',"stdout":"',
+  '{"output":',
+  SPILLED,
+];
+const text = fc
+  .tuple(
+    fc.array(fc.oneof(fc.constantFrom(...TRAPS), fc.string()), { maxLength: 5 }),
+    fc.constantFrom(0, 1, 40, 400),
+  )
+  .map(([pieces, times]) => pieces.join('') + `${pieces.at(-1)} filler`.repeat(times));
+const blocks = fc.array(
+  fc.oneof(
+    text.map((value) => ({ type: 'text', text: value })),
+    text.map((data) => ({ type: 'image', source: { data }, image_url: data })),
+  ),
+  { maxLength: 3 },
+);
+const result = fc.oneof(text, blocks).map((content) => claudeResult('call', content)[0]);
+const details = fc.record(
+  {
+    stdout: text,
+    content: text,
+    file: fc.record({ filePath: text, content: text }),
+    agentId: text,
+    persistedOutputPath: text,
+  },
+  { requiredKeys: [] },
+);
+
+const claudeRow = fc.record({
+  type: fc.constantFrom('user', 'user', 'user', 'assistant', 'system'),
+  message: fc.record({
+    content: fc
+      .tuple(result, fc.oneof(fc.constant([]), fc.array(result, { maxLength: 1 }), blocks))
+      .map((all) => all.flat()),
+  }),
+  uuid: fc.uuid(),
+  cwd: text,
+  content: text,
+  subtype: fc.constantFrom(undefined, 'local_command'),
+  isCompactSummary: fc.constantFrom(undefined, undefined, true),
+  toolUseResult: details,
+});
+
+const codexLine = fc
+  .tuple(
+    fc.constantFrom('response_item', 'response_item', 'event_msg'),
+    fc.record({
+      name: fc.constant('read_output'),
+      type: fc.constantFrom('function_call_output', 'function_call_output', 'message', 'custom_tool_call'),
+      role: fc.constant('assistant'),
+      call_id: text,
+      content: blocks,
+      output: fc.oneof(text, blocks, fc.record({ content: text })),
+    }),
+  )
+  .map(([type, payload]) => codexRow(type, payload));
+
+/** Overwrites, inserts or cuts at a few places, as crashes and editors do. */
+const harms = fc.array(
+  fc.tuple(
+    fc.nat(),
+    fc.constantFrom(0, 0, 1, 5000),
+    fc.constantFrom('', '\0', '\t', '\\', '"', '\xff', '\\u12'),
+  ),
+  {
+    maxLength: 2,
+  },
+);
+
+function logOf(rows, damage) {
+  let log = Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join('')).toString('latin1');
+  for (const [place, length, inserted] of damage)
+    log = log.slice(0, place % log.length) + inserted + log.slice((place % log.length) + length);
+  return Buffer.from(log, 'latin1');
+}
+
+test.each([
+  ['Claude Code', transcriptReader, claudeRow],
+  ['Codex', rolloutReader, codexLine],
+])('skimming a log of %s gives what parsing it whole gives, damaged or not', (_, reader, row) => {
+  let skimmed = 0;
+  const property = fc.property(fc.array(row, { minLength: 1, maxLength: 3 }), harms, (rows, damage) => {
+    const log = logOf(rows, damage);
+    expectSameWhenSkimmed(reader, firstCheckpoint(reader, { id: 's', key: 's' }), 'lines', log);
+    if (skimLine(log, 0, log.indexOf('\n'), reader.skim, 'outline')) skimmed++;
+  });
+  fc.assert(property, { seed: 8, numRuns: 1000 });
+  expect(skimmed).toBeGreaterThan(100);
+});
+
+test('an outline is made without decoding long output, and a page with it', () => {
+  const output = 'a "quoted" line → \\\n'.repeat(200);
+  const log = logOf(claudeStore(1, [claudeResult('call', output)]).rows, []);
+  const outputAt = (depth) =>
+    decodeChunk(
+      transcriptReader,
+      firstCheckpoint(transcriptReader, { id: 's', key: 's' }),
+      'lines',
+      log,
+      depth,
+    ).entries.at(-1).output;
+  expect([outputAt('outline'), outputAt('whole')]).toEqual(['...', output]);
+});
