@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
@@ -134,4 +135,29 @@ test('--print-config prints settings that start the server', async () => {
     status: 2,
     stderr: expect.stringContaining('claude, codex'),
   });
+});
+
+test.each([
+  ['2024-11-05', '2024-11-05'],
+  ['2025-06-18', '2025-06-18'],
+  ['1999-01-01', '2025-11-25'],
+])('a client of version %s gets %s, and the protocol’s own errors', async (asked, agreed) => {
+  const home = scratchHome();
+  const { command, args, ...options } = serverIn(home, home);
+  const server = spawn(command, args, options);
+  onTestFinished(() => void server.kill());
+  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
+  async function request(method, params = {}) {
+    server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`);
+    const { result, error } = JSON.parse((await lines.next()).value);
+    return result ?? error.code;
+  }
+  const hello = { protocolVersion: asked, capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const { protocolVersion, capabilities } = await request('initialize', hello);
+  expect([protocolVersion, capabilities]).toEqual([agreed, { tools: { listChanged: false } }]);
+  expect(await request('ping')).toEqual({});
+  expect(await request('tools/list')).not.toHaveProperty('nextCursor');
+  expect(await request('tools/call', { name: 'missing' })).toBe(-32_602);
+  expect(await request('resources/list')).toBe(-32_601);
+  expect(await request('tools/call', { name: 'find_thread' })).not.toHaveProperty('isError', true);
 });

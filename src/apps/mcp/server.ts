@@ -54,6 +54,7 @@ export function createThreadServer(scope: Scope): McpServer {
   const server = new McpServer(
     { name: 'rethread', title: 'Rethread', version: VERSION },
     {
+      capabilities: { tools: { listChanged: false } },
       instructions: `Finds and reads the user's earlier sessions with any coding agent, in ${scopeName(scope)}.`,
     },
   );

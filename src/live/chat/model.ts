@@ -37,6 +37,10 @@ export interface Field {
   readonly type: 'text' | 'number' | 'boolean' | 'one' | 'many';
   readonly options: readonly Option[];
   readonly isRequired: boolean;
+  /** The agent's default, as text. Only `many` has several. */
+  readonly initial: readonly string[];
+  /** JSON Schema, with the limits of a value. */
+  readonly schema: Readonly<Record<string, unknown>>;
 }
 
 export type Ask =

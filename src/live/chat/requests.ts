@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { RethreadError } from '../../core/base/errors.ts';
+import { faultIn } from './answers.ts';
 import type { Answer, Ask, Request } from './model.ts';
 
 function check(request: Request, answer: Answer): void {
@@ -8,10 +9,10 @@ function check(request: Request, answer: Answer): void {
     if (request.options.some(({ value }) => value === answer)) return;
     throw new RethreadError('usage', 'That is not one of the options.');
   }
-  const missing = request.fields.find(
-    ({ name, isRequired }) => isRequired && (typeof answer === 'string' || answer[name] === undefined),
-  );
-  if (missing) throw new RethreadError('usage', `"${missing.label}" needs an answer.`);
+  for (const field of request.fields) {
+    const fault = faultIn(field, typeof answer === 'string' ? undefined : answer[field.name]);
+    if (fault) throw new RethreadError('usage', fault);
+  }
 }
 
 /** What an agent is waiting for the user to answer. */
@@ -29,6 +30,7 @@ export class Requests {
 
   /** `signal` is aborted if the agent withdraws it, or ends. */
   ask(ask: Ask, signal: AbortSignal): Promise<Answer> {
+    if (signal.aborted) return Promise.resolve(null);
     const id = randomUUID();
     return new Promise((resolve) => {
       this.#open.set(id, { request: { ...ask, id }, resolve });

@@ -11,7 +11,7 @@ import { newMessage, Turn } from './turn.ts';
 const STOPPED = noticePart('interrupt', 'Stopped.');
 const ENDINGS: Readonly<Record<string, Part>> = {
   cancelled: STOPPED,
-  refusal: noticePart('info', 'The model declined to answer.'),
+  refusal: noticePart('info', 'The model declined to answer. The agent may not remember this message.'),
   max_tokens: noticePart('info', 'The reply reached the limit of its length.'),
   max_turn_requests: noticePart('info', 'The run reached the limit of its steps.'),
 };

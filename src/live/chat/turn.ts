@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { blockText, noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
-import { type JsonObject, object, string } from '../../core/base/json.ts';
+import { noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
+import type { JsonObject } from '../../core/base/json.ts';
 import { type ChatLog, type Outcome, withChunk } from '../../core/library/chat-log.ts';
 import type { Message, Part } from '../../core/session/model.ts';
-import { imagesIn, toolOf } from './acp/content.ts';
+import { imagesIn, isFinished, textIn, toolOf, withoutNulls } from './acp/content.ts';
 import type { ReplyListener } from './acp/session.ts';
 
 export const newMessage = (role: Message['role'], parts: readonly Part[]): Message => ({
@@ -59,7 +59,7 @@ export class Turn implements ReplyListener {
 
   #chunk(kind: 'text' | 'reasoning', { content, messageId: agentId }: JsonObject): void {
     for (const image of imagesIn([content])) this.#put(this.#start(), image);
-    const text = blockText(content) || blockText(object(content).resource) || string(object(content).uri);
+    const text = textIn(content);
     const open =
       this.#streaming?.kind === kind && this.#streaming.agentId === agentId ? this.#streaming : undefined;
     if (!text || (!open && !text.trim())) return;
@@ -72,12 +72,7 @@ export class Turn implements ReplyListener {
 
   call(update: JsonObject): JsonObject {
     const known = this.#calls.get(update.toolCallId);
-    const call = {
-      ...known?.call,
-      ...Object.fromEntries(
-        Object.entries(update).filter(([, value]) => value !== null && value !== undefined),
-      ),
-    };
+    const call = { ...known?.call, ...withoutNulls(update) };
     // A call's last update often replaces the content that held its diff.
     const earlier = known?.message.parts[0];
     const part = toolOf(call);
@@ -98,6 +93,9 @@ export class Turn implements ReplyListener {
 
   end(outcome: Outcome, notice?: Part): void {
     this.#endStream();
+    // An agent need not report on the calls that it gave up.
+    for (const [toolCallId, { call }] of outcome === 'cancelled' ? this.#calls : [])
+      if (!isFinished(call)) this.call({ toolCallId, status: 'failed', rawOutput: 'Cancelled.' });
     if (notice) this.#put(newMessage('system', []), notice);
     this.#log.append({ type: 'end', outcome });
   }

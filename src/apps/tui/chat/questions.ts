@@ -2,6 +2,7 @@ import { spelledOut } from '../../../core/base/plain-text.ts';
 import { renderPack } from '../../../core/context/pack.ts';
 // What the chat asks in dialogs: for the agent, and about what the next message carries.
 import { tokensOf } from '../../../core/context/tokens.ts';
+import { faultIn } from '../../../live/chat/answers.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
 import { switchContextItem } from '../../slash/context.ts';
 import { about, chooseAttachment } from '../commands/attach.ts';
@@ -9,35 +10,37 @@ import { type Asker, choose, chooseMany, enter, tick } from '../commands/context
 import type { FollowedChat } from './followed-chat.ts';
 import type { Output } from './transcript.ts';
 
+const NO_OR_YES = [
+  { label: 'No', value: false },
+  { label: 'Yes', value: true },
+];
+
 /** Null if it was left empty, and undefined if the user gave up. */
-async function askField(asker: Asker, question: string, field: Field) {
-  const { label, type, description, isRequired } = field;
-  const lines = description ? [question, description] : [question];
+async function askOnce(asker: Asker, heading: readonly string[], field: Field) {
+  const { label, type, description, isRequired, initial } = field;
+  const lines = description ? [...heading, description] : [...heading];
   const options = field.options.map((option) => ({ ...option, detail: option.description }));
+  const defaultFirst = <One extends { value: unknown }>(all: readonly One[]) =>
+    all.toSorted((a, b) => Number(String(b.value) === initial[0]) - Number(String(a.value) === initial[0]));
+  const ticked = options.filter(({ value }) => initial.includes(value));
   if (type === 'many')
-    return (await chooseMany(asker, `${question} ${label}`, options))?.map(({ value }) => value);
-  if (type === 'one')
-    return (
-      await choose(asker, label, [...options, ...(isRequired ? [] : [{ label: 'Skip', value: null }])], lines)
-    )?.value;
-  if (type === 'boolean')
-    return (
-      await choose(
-        asker,
-        label,
-        [
-          { label: 'No', value: false },
-          { label: 'Yes', value: true },
-        ],
-        lines,
-      )
-    )?.value;
-  for (;;) {
-    const text = await enter(asker, type === 'number' ? `${label} (a number)` : label, '', lines);
-    if (text === undefined) return undefined;
-    if (!text && !isRequired) return null;
-    if (text && type === 'text') return text;
-    if (text && Number.isFinite(Number(text))) return Number(text);
+    return (await chooseMany(asker, [...heading, label].join(' '), options, ticked))?.map(
+      ({ value }) => value,
+    );
+  const skip = isRequired ? [] : [{ label: 'Skip', value: null }];
+  if (type === 'one') return (await choose(asker, label, [...defaultFirst(options), ...skip], lines))?.value;
+  if (type === 'boolean') return (await choose(asker, label, defaultFirst(NO_OR_YES), lines))?.value;
+  const text = await enter(asker, type === 'number' ? `${label} (a number)` : label, initial[0] ?? '', lines);
+  if (text === '') return null;
+  return text !== undefined && type === 'number' ? Number(text) : text;
+}
+
+async function askField(asker: Asker, question: string, field: Field) {
+  for (let heading = [question]; ;) {
+    const value = await askOnce(asker, heading, field);
+    const fault = value !== undefined && faultIn(field, value ?? undefined);
+    if (!fault) return value;
+    heading = [question, fault];
   }
 }
 

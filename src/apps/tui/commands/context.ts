@@ -43,8 +43,13 @@ export async function choose<T extends Option>(
 
 export const tick = (isOn: boolean): string => (isOn ? '[x]' : '[ ]');
 
-export async function chooseMany<T extends Option>(asker: Asker, title: string, options: readonly T[]) {
-  const picked = new Set<T>();
+export async function chooseMany<T extends Option>(
+  asker: Asker,
+  title: string,
+  options: readonly T[],
+  ticked: readonly T[] = [],
+) {
+  const picked = new Set(ticked);
   for (let selected = 0; ;) {
     const rows = options.map((one) => ({ ...one, label: `${tick(picked.has(one))} ${one.label}` }));
     const answer = await asker.ask({

@@ -7,14 +7,14 @@ import { api } from '../server/connection.ts';
 import { Diff } from '../transcript/code.tsx';
 
 function FieldInput({
-  field: { name, label, description, type, options, isRequired },
+  field: { name, label, description, type, options, isRequired, initial },
 }: {
   readonly field: Field;
 }) {
   if (type === 'boolean')
     return (
       <label className="choice">
-        <input type="checkbox" name={name} /> {label}
+        <input type="checkbox" name={name} defaultChecked={initial[0] === 'true'} /> {label}
         {description && <small>{description}</small>}
       </label>
     );
@@ -27,6 +27,7 @@ function FieldInput({
           type={type}
           step="any"
           name={name}
+          defaultValue={initial[0]}
           required={isRequired}
           autoComplete="off"
         />
@@ -43,6 +44,7 @@ function FieldInput({
             type={type === 'one' ? 'radio' : 'checkbox'}
             name={name}
             value={option.value}
+            defaultChecked={initial.includes(option.value)}
             required={isRequired && type === 'one'}
           />
           {option.label}

@@ -79,6 +79,13 @@ export class Connection {
       clientInfo: { name: 'rethread', version: VERSION },
       clientCapabilities: { elicitation: { form: {} } },
     });
+    const { protocolVersion = acp.PROTOCOL_VERSION } = this.#hello;
+    if (Number(protocolVersion) === acp.PROTOCOL_VERSION) return;
+    await this.close();
+    throw new RethreadError(
+      'unavailable',
+      `${this.launch.label} speaks version ${flatText(protocolVersion)} of ACP, and Rethread version ${acp.PROTOCOL_VERSION}. Upgrade the older of the two.`,
+    );
   }
 
   get isOpen(): boolean {

@@ -7,6 +7,17 @@ import { callSummary } from '../../../core/session/labels.ts';
 import type { ImagePart, ToolPart } from '../../../core/session/model.ts';
 import type { Ask, Field } from '../model.ts';
 
+/** In ACP a field that is null counts as left out. */
+export const withoutNulls = (fields: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
+
+/** A resource is shown by its text, or else by its address. */
+export function textIn(block: unknown): string {
+  const { resource, uri, type } = object(block);
+  const address = type === 'image' ? undefined : string(uri ?? object(resource).uri);
+  return blockText(block) || blockText(resource) || (address ?? '');
+}
+
 export function imagesIn(blocks: unknown): ImagePart[] {
   return objects(blocks)
     .filter((block) => block.type === 'image')
@@ -27,12 +38,13 @@ function diffOf({ path, oldText, newText }: JsonObject): string {
   );
 }
 
+export const isFinished = ({ status }: JsonObject): boolean => status === 'completed' || status === 'failed';
+
 /** `call` is a tool call with all its updates laid over it. It has an output once it has ended. */
 export function toolOf(call: JsonObject): ToolPart {
   const content = objects(call.content);
   const blocks = content.map((item) => item.content);
   const images = imagesIn(blocks);
-  const hasEnded = call.status === 'completed' || call.status === 'failed';
   const action = call.kind === 'read' ? 'read' : 'edit';
   const touched = ['read', 'edit', 'delete', 'move'].includes(String(call.kind))
     ? objects(call.locations)
@@ -42,7 +54,9 @@ export function toolOf(call: JsonObject): ToolPart {
     name: string(call.name) ?? string(call.title) ?? 'tool',
     input: call.rawInput,
     files: touched.length > 0 ? touched.map(({ path }) => ({ path: string(path) ?? '', action })) : undefined,
-    output: hasEnded ? blockText(blocks) || flatText(call.rawOutput) : undefined,
+    output: isFinished(call)
+      ? blocks.map(textIn).filter(Boolean).join('\n') || flatText(call.rawOutput)
+      : undefined,
     isError: call.status === 'failed' || undefined,
     diff: string(content.flatMap((item) => (item.type === 'diff' ? [diffOf(item)] : [])).join('')),
     images: images.length > 0 ? images : undefined,
@@ -66,7 +80,17 @@ export function permissionOf({ options }: RequestPermissionRequest, call: JsonOb
   };
 }
 
-function fieldOf(name: string, schema: JsonObject, isRequired: boolean): Field {
+const FIELD_TYPES = new Map<unknown, Field['type']>([
+  ['string', 'text'],
+  ['array', 'many'],
+  ['boolean', 'boolean'],
+  ['number', 'number'],
+  ['integer', 'number'],
+]);
+
+function fieldOf(name: string, schema: JsonObject, isRequired: boolean): Field | undefined {
+  const type = FIELD_TYPES.get(schema.type);
+  if (!type) return undefined;
   const values = schema.type === 'array' ? object(schema.items) : schema;
   const options = list(values.oneOf ?? values.anyOf ?? values.enum).map((option) => {
     const value = string(option) ?? string(object(option).const) ?? '';
@@ -76,26 +100,25 @@ function fieldOf(name: string, schema: JsonObject, isRequired: boolean): Field {
       description: string(object(option).description),
     };
   });
-  const types: Record<string, Field['type']> = {
-    array: 'many',
-    boolean: 'boolean',
-    number: 'number',
-    integer: 'number',
-  };
   return {
     name,
     label: string(schema.title) ?? name,
     description: string(schema.description),
-    type: types[String(schema.type)] ?? (options.length > 0 ? 'one' : 'text'),
+    type: type === 'text' && options.length > 0 ? 'one' : type,
     options,
     isRequired,
+    initial: [schema.default ?? []].flat().map(String),
+    schema: withoutNulls(schema),
   };
 }
 
-export function questionOf(request: CreateElicitationRequest): Ask {
+/** A field of an unknown type is not shown. If it is required, the question cannot be answered. */
+export function questionOf(request: CreateElicitationRequest): Ask | undefined {
   const { properties, required } = object(object(request).requestedSchema);
-  const fields = Object.entries(object(properties)).map(([name, schema]) =>
-    fieldOf(name, object(schema), list(required).includes(name)),
+  const fields = Object.entries(object(properties)).flatMap(
+    ([name, schema]) => fieldOf(name, object(schema), list(required).includes(name)) ?? [],
   );
-  return { type: 'question', title: request.message, fields };
+  const isShown = (name: unknown) =>
+    !(String(name) in object(properties)) || fields.some((field) => field.name === name);
+  return list(required).every(isShown) ? { type: 'question', title: request.message, fields } : undefined;
 }

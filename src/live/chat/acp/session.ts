@@ -1,3 +1,4 @@
+import { RequestError } from '@agentclientprotocol/sdk';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type JsonObject, object, string } from '../../../core/base/json.ts';
 import type { Answer, Ask, SlashCommand } from '../model.ts';
@@ -32,6 +33,8 @@ export class AgentSession {
   /** Set only during a prompt: what comes at other times is a replay or a greeting. */
   #reply?: ReplyListener;
   #greeting?: string;
+  /** From a cancel to the end of its prompt. What the agent asks meanwhile was already on its way. */
+  #isCancelled = false;
 
   constructor(launch: Launch, mcpServers: readonly object[], listener: SessionListener) {
     this.#listener = listener;
@@ -41,17 +44,21 @@ export class AgentSession {
         if (!this.id || sessionId === this.id) this.#update(object(update));
       },
       permission: (request, signal) => this.#permit(request, signal),
-      question: async (request, signal) => {
-        const answer = request.mode === 'form' ? await listener.ask(questionOf(request), signal) : null;
-        return answer && typeof answer === 'object'
-          ? { action: 'accept', content: answer }
-          : { action: 'decline' };
-      },
+      question: (request, signal) => this.#question(request, signal),
     });
   }
 
+  readonly #question: AgentListener['question'] = async (request, signal) => {
+    if (request.mode !== 'form') throw RequestError.invalidParams(undefined, 'only form mode is supported');
+    const ask = this.#isCancelled ? undefined : questionOf(request);
+    const answer = ask && (await this.#listener.ask(ask, signal));
+    if (answer && typeof answer === 'object') return { action: 'accept', content: answer };
+    return { action: answer === null && !this.#isCancelled ? 'decline' : 'cancel' };
+  };
+
   readonly #permit: AgentListener['permission'] = async (request, signal) => {
     const call = this.#reply?.call(request.toolCall) ?? request.toolCall;
+    if (this.#isCancelled) return { outcome: { outcome: 'cancelled' } };
     // A Chat has nothing to allow: what its setup did not withhold and the agent asks for is refused.
     const optionId = this.connection.launch.readOnly
       ? request.options.find(({ kind }) => kind === 'reject_once')?.optionId
@@ -89,7 +96,7 @@ export class AgentSession {
   /** Options come whole, but without what the agent offers in the older ways. */
   #takeChoices(answer: JsonObject): void {
     const given = readChoices(answer);
-    if (given.length === 0) return;
+    if (given.length === 0 && answer.sessionUpdate === undefined) return;
     const isKept = ({ method, category }: AgentChoice) =>
       method !== 'session/set_config_option' && !given.some((choice) => choice.category === category);
     this.choices = [...given, ...this.choices.filter(isKept)];
@@ -147,10 +154,12 @@ export class AgentSession {
       return string(stopReason) ?? 'end_turn';
     } finally {
       this.#reply = undefined;
+      this.#isCancelled = false;
     }
   }
 
   cancel(): void {
+    this.#isCancelled = this.#reply !== undefined;
     this.connection.notify('session/cancel', { sessionId: this.id });
   }
 }
