@@ -78,10 +78,26 @@ export function createPrivateFile(file: string): void {
   fs.appendFileSync(file, '', { mode: PRIVATE_FILE });
 }
 
-/** Whether `inner` is `folder` or lies in it. Recorded paths may come from another system, so both separators count. */
+const WINDOWS_PATH = /^(?:[a-z]:(?:[\\/]|$)|\\\\)/i;
+
+/** Windows has many spellings of one path: any case, either separator, and with `\\?\` before it. */
+const comparable = (file: string) =>
+  WINDOWS_PATH.test(file)
+    ? file
+        .toLowerCase()
+        .replaceAll('\\', '/')
+        .replace(/^\/\/\?\/(unc\/)?/, (_, share) => (share ? '//' : ''))
+    : file;
+
+/** Whether `inner` is `folder` or lies in it. A recorded path may come from another system, so its own form decides. */
 export function isWithin(inner: string, folder: string): boolean {
-  const base = folder.replace(/[\\/]+$/, '');
-  return (
-    inner.startsWith(base) && (inner.length === base.length || '\\/'.includes(inner.charAt(base.length)))
-  );
+  const [file, base] = [comparable(inner), comparable(folder).replace(/[\\/]+$/, '')];
+  return file.startsWith(base) && (file.length === base.length || '\\/'.includes(file.charAt(base.length)));
 }
+
+export const isSamePath = (a: string | null, b: string): boolean =>
+  a !== null && isWithin(a, b) && isWithin(b, a);
+
+/** Where a Windows program keeps its data. */
+export const localAppData = (env: Env, home: string): string =>
+  env.LOCALAPPDATA || path.join(home, 'AppData', 'Local');

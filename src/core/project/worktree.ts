@@ -1,10 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { homeOf, isSamePath, realPath } from '../base/places.ts';
 
-/** The git worktree that a folder lies in, or else the folder itself. Runs no program. */
-export function worktreeOf(folder: string): string {
+/**
+ * The git worktree that a folder lies in, or else the folder itself. Runs no program. A repository at the home
+ * folder holds dotfiles, and does not make one project of everything below it.
+ */
+export function worktreeOf(folder: string, home = homeOf(process.env)): string {
+  if (!path.isAbsolute(folder)) return folder;
   for (let at = folder; ; at = path.dirname(at)) {
-    if (fs.existsSync(path.join(at, '.git'))) return at;
+    if (fs.existsSync(path.join(at, '.git'))) return isSamePath(realPath(at), realPath(home)) ? folder : at;
     if (at === path.dirname(at)) return folder;
   }
 }
