@@ -31,9 +31,9 @@ const METHODS = {
 
 require('node:readline')
   .createInterface({ input: process.stdin })
-  .on('line', async (line) => {
+  .on('line', (line) => {
     fs.appendFileSync('heard.jsonl', `${line}\n`);
     const { id, method, params } = JSON.parse(line);
-    if (METHODS[method]) send({ id, result: await METHODS[method](params) });
+    if (METHODS[method]) void Promise.resolve(METHODS[method](params)).then((result) => send({ id, result }));
     else waiting.get(method ?? id)?.();
   });

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { invocationOf } from '../../core/base/invocation.ts';
 import { type Env, PRIVATE_FILE } from '../../core/base/places.ts';
 import { findProgram } from '../../core/base/programs.ts';
 
@@ -15,7 +16,8 @@ export function openInBrowser(link: string, file: string, env: Env): boolean {
   if (!program) return false;
   const page = `<!doctype html><title>Rethread</title><meta http-equiv="refresh" content="0; url=${link}">`;
   fs.writeFileSync(file, page, { mode: PRIVATE_FILE });
-  spawn(program, [pathToFileURL(file).href], { env, detached: true, stdio: 'ignore' })
+  const { file: opener, args, ...quoting } = invocationOf(program, [pathToFileURL(file).href], env);
+  spawn(opener, args, { ...quoting, env, detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
   return true;

@@ -189,7 +189,7 @@ function pi(script: Script, { id, cwd, timeOf }: Recording): Files {
       messagesOf(turn, at).map((message) => ({ type: 'message', message, timestamp: timeOf(at) })),
     ),
   ].map((entry, at) => ({ ...entry, id: `e${at}`, parentId: at === 0 ? null : `e${at - 1}` }));
-  const folder = `.pi/agent/sessions/--${cwd.slice(1).replace(/[/\\:]/g, '-')}--`;
+  const folder = `.pi/agent/sessions/--${cwd.replace(/^\//, '').replace(/[/\\:]/g, '-')}--`;
   const header = { type: 'session', version: 3, id, timestamp: timeOf(0), cwd };
   return { [`${folder}/${timeOf(0).replace(/[:.]/g, '-')}_${id}.jsonl`]: [header, ...entries] };
 }

@@ -1,9 +1,8 @@
 // The extension has no server of its own: the installed command starts the library's one, and says where it is.
-import { execFile } from 'node:child_process';
 import os from 'node:os';
-import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import { RethreadError } from '../../core/base/errors.ts';
+import { outputOf } from '../../core/base/invocation.ts';
 import { object, parseJson, string } from '../../core/base/json.ts';
 import { findProgram } from '../../core/base/programs.ts';
 import type { Client } from '../client/client.ts';
@@ -27,9 +26,9 @@ async function start(): Promise<Client> {
     Object.entries(process.env).filter(([name]) => !/^(?:ELECTRON|VSCODE)_/.test(name)),
   );
   const caller = { cwd: openFolder(), env };
-  const run = (...args: string[]) => promisify(execFile)(rethreadProgram(), args, caller);
+  const run = (...args: string[]) => outputOf(rethreadProgram(), args, caller);
   await run('ui', '--no-open');
-  const library = string(object(parseJson((await run('status', '--json')).stdout)).library);
+  const library = string(object(parseJson(await run('status', '--json'))).library);
   const client = library && (await connectTo(library, caller));
   if (!client) throw new RethreadError('unavailable', 'The Rethread server did not answer.');
   return client;

@@ -19,6 +19,8 @@ export interface Agent {
   readonly acp: Acp;
   /** Set if it deletes its own history by default. */
   readonly deletesAfterDays?: number;
+  /** Set if its functions ask for the installed version, so that a server can find that out first. */
+  readonly dependsOnVersion?: true;
   /** The environment variables that move its store. */
   readonly storeVariables: readonly string[];
   /** The environment that makes it use a profile's `home` folder. */

@@ -1,19 +1,15 @@
 // The only code that adds to an agent's store. It never replaces a file, and never writes outside the store.
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Delivery, Import, NewFile } from '../agents/continuation.ts';
-import { codeOf, RethreadError } from '../base/errors.ts';
-import { createPrivateFolder, isWithin, PRIVATE_FILE } from '../base/places.ts';
+import { codeOf, messageOf, RethreadError } from '../base/errors.ts';
+import { outputOf } from '../base/invocation.ts';
+import { object, string } from '../base/json.ts';
+import { createPrivateFolder, isWithin, PRIVATE_FILE, realPath } from '../base/places.ts';
 import type { Runner } from './observe/target.ts';
 
 const AGENT_TIMEOUT_MS = 120_000;
-
-function realPlace(file: string): string {
-  if (fs.existsSync(file)) return fs.realpathSync.native(file);
-  return path.join(realPlace(path.dirname(file)), path.basename(file));
-}
 
 /** A folder at the top of a store may be a link that the user made. Nothing below it may lead out. */
 function placeIn(root: string, relative: string): string {
@@ -21,7 +17,7 @@ function placeIn(root: string, relative: string): string {
   const file = path.join(root, ...names);
   const isPlain = names.every((name) => name !== '' && name !== '.' && name !== '..');
   const top = path.join(root, ...names.slice(0, -1).slice(0, 1));
-  if (isPlain && isWithin(realPlace(path.dirname(file)), realPlace(top))) return file;
+  if (isPlain && isWithin(realPath(path.dirname(file)), realPath(top))) return file;
   throw new RethreadError(
     'refused',
     `"${relative}" would lie outside the agent's store, ${root}. Nothing was written.`,
@@ -44,16 +40,15 @@ function addFile(file: string, { content }: NewFile): void {
 }
 
 /** Runs one of the agent's own commands to its end, and gives what it printed. */
-export function runAgent({ target, destination }: Runner, args: readonly string[]): Promise<string> {
+export async function runAgent({ target, destination }: Runner, args: readonly string[]): Promise<string> {
   const options = { cwd: destination.cwd, env: destination.env, timeout: AGENT_TIMEOUT_MS };
-  return new Promise((resolve, reject) => {
-    const child = execFile(target.program ?? '', args, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
-      const cause = (stderr.trim() || stdout.trim() || error.message).slice(-2000);
-      reject(new RethreadError('unavailable', `"${target.command[0]} ${args[0]}" failed: ${cause}`));
-    });
-    child.stdin?.end();
-  });
+  try {
+    return await outputOf(target.program ?? '', args, options);
+  } catch (error) {
+    const { stderr, stdout } = object(error);
+    const cause = (string(stderr)?.trim() || string(stdout)?.trim() || messageOf(error)).slice(-2000);
+    throw new RethreadError('unavailable', `"${target.command[0]} ${args[0]}" failed: ${cause}`);
+  }
 }
 
 async function runImport(runner: Runner, { content, args }: Import, scratch: string): Promise<string> {

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
 import { RethreadError } from '../base/errors.ts';
-import type { Env } from '../base/places.ts';
+import { invocationOf } from '../base/invocation.ts';
+import { type Env, isSamePath } from '../base/places.ts';
 import type { History } from '../history/history.ts';
 import { claimSession } from '../library/open-sessions.ts';
 import { linkToParent } from './carry-out.ts';
@@ -14,12 +15,12 @@ const PASSED_ON = ['SIGTERM', 'SIGHUP'] as const;
 
 async function handOver(launch: Launch, callerEnv: Env): Promise<number> {
   const { program, command, cwd } = launch;
-  const child = spawn(program ?? '', command.slice(1), {
-    cwd,
-    env: launchEnv(callerEnv, launch),
-    stdio: 'inherit',
-  });
+  const env = launchEnv(callerEnv, launch);
+  const { file, args, ...quoting } = invocationOf(program ?? '', command.slice(1), env);
+  const child = spawn(file, args, { ...quoting, cwd, env, stdio: 'inherit' });
   const relay = (signal: NodeJS.Signals) => {
+    // A Windows console tells every process itself, and a signal sent from here would kill at once.
+    if (process.platform === 'win32') return;
     if (!process.stdin.isTTY || PASSED_ON.some((name) => name === signal)) child.kill(signal);
   };
   const signals = [...FROM_KEYBOARD, ...PASSED_ON];
@@ -41,7 +42,7 @@ async function handOver(launch: Launch, callerEnv: Env): Promise<number> {
 /** Where the agent picks the id, the new session is the only one that it began in that folder meanwhile. */
 function linkStarted(history: History, plan: Plan, before: ReadonlySet<string>): void {
   const started = history
-    .list({ where: (row) => !before.has(row.ref) && row.cwd === plan.cwd })
+    .list({ where: (row) => !before.has(row.ref) && isSamePath(row.cwd, plan.cwd) })
     .filter(({ profile, parent }) => profile === plan.profile && (parent ?? plan.from) === plan.from);
   if (started.length === 1 && started[0]) linkToParent(history, started[0].ref, plan);
 }

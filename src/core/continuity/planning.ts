@@ -1,8 +1,11 @@
 import { RethreadError } from '../base/errors.ts';
+import { isSamePath } from '../base/places.ts';
 import type { History } from '../history/history.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import { chosenFolder } from './observe/folder.ts';
 import { observe } from './observe/observe.ts';
+import { chosenProfile, ownProfile } from './observe/target.ts';
+import { learnVersion } from './observe/version.ts';
 import type { Intent, Plan } from './plan.ts';
 import { makePlan } from './planner.ts';
 
@@ -16,10 +19,20 @@ export function planFor(history: History, asked: Intent): Plan {
   return makePlan(intent, observe(history, intent));
 }
 
+/** As `planFor`, for a process that serves others meanwhile. Carrying the plan out with this history does not block either. */
+export async function planPatiently(history: History, asked: Intent): Promise<Plan> {
+  const { to, ref } = asked;
+  await learnVersion(
+    history,
+    to === undefined ? ownProfile(history, history.locate(ref)) : chosenProfile(history, to),
+  );
+  return planFor(history, asked);
+}
+
 /** The ref of a folder's latest session or, if it has none, of its worktree's. */
 export function latestIn(history: History, folder: string): string {
   const [session] = [
-    ...history.list({ limit: 1, where: ({ cwd }) => cwd === folder }),
+    ...history.list({ limit: 1, where: ({ cwd }) => isSamePath(cwd, folder) }),
     ...history.list({ limit: 1, within: worktreeOf(folder) }),
   ];
   if (!session) throw new RethreadError('not-found', `No session was held in ${folder}.`);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { listProfiles } from '../agents/profiles.ts';
 import { object } from '../base/json.ts';
 import { createPrivateFolder, type Places, PRIVATE_FILE } from '../base/places.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import { loadSettings, parseSettings, settingsFile } from '../base/settings.ts';
 
 const withValue = (inner: unknown, [field, ...rest]: readonly string[], value: unknown): unknown =>
@@ -19,5 +20,5 @@ export function changeSetting(places: Places, key: readonly string[], value: unk
   listProfiles(parseSettings(content, places), places);
   createPrivateFolder(path.dirname(file));
   fs.writeFileSync(`${file}.new`, content, { mode: PRIVATE_FILE });
-  fs.renameSync(`${file}.new`, file);
+  replaceFile(`${file}.new`, file);
 }

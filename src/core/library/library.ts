@@ -55,7 +55,8 @@ export class Library {
     createPrivateFile(file);
     this.folder = folder;
     this.db = new Database(file);
-    this.db.exec('PRAGMA synchronous = FULL');
+    // Without fullfsync, macOS leaves a commit in the drive's cache.
+    this.db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
     migrate(this.db, file);
     this.marks = new MarkBook(this.db);
     this.removals = new RemovalBook(this.db);

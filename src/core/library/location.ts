@@ -5,6 +5,7 @@ import { codeOf, messageOf, RethreadError } from '../base/errors.ts';
 import { list, object, parseJson, string } from '../base/json.ts';
 import { tryLock } from '../base/lock.ts';
 import { createPrivateFolder, type Places, PRIVATE_FILE } from '../base/places.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import { Database, isBusy } from '../base/sqlite.ts';
 
 interface Location {
@@ -40,7 +41,7 @@ function writeLocation(places: Places, { folder, ...rest }: Location): void {
   const record = { folder: folder === places.data ? undefined : folder, ...rest };
   createPrivateFolder(places.data);
   fs.writeFileSync(partial, JSON.stringify(record), { mode: PRIVATE_FILE, flush: true });
-  fs.renameSync(partial, recordFile(places));
+  replaceFile(partial, recordFile(places));
 }
 
 function isInUse(folder: string): boolean {

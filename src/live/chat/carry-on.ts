@@ -2,7 +2,7 @@ import { chatLogFormat } from '../../core/agents/chat-log.ts';
 // Where a chat meets the planner: what stands in the way of a session, and forks.
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
-import { planFor } from '../../core/continuity/planning.ts';
+import { planPatiently } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import type { TabFields } from '../workspace/model.ts';
 import type { Consent, TabState } from './model.ts';
@@ -29,11 +29,11 @@ function unobstructed(plan: Plan): Plan {
 }
 
 /** Asked before the agent is, since some answer an id that they do not know with an empty session. */
-export function planToResume(history: History, ref: string): Plan | undefined {
+export async function planToResume(history: History, ref: string): Promise<Plan | undefined> {
   // Where Rethread reads no record of the agent's, only the agent can tell.
   if (!history.catalog.find(ref) || history.locate(ref).origin.store.format === chatLogFormat.name)
     return undefined;
-  const plan = planFor(history, { action: 'resume', ref, open: 'chat' });
+  const plan = await planPatiently(history, { action: 'resume', ref, open: 'chat' });
   if (plan.relation) throw fallbackFor(history, ref, plan.reason);
   return unobstructed(plan);
 }
@@ -49,7 +49,7 @@ export function fallbackFor(history: History, ref: string, reason: string): Cons
 
 /** Carries out an intent as far as that needs no chat, and gives the tab that goes on from there. */
 export async function tabFor(history: History, intent: Intent): Promise<TabFields> {
-  const plan = unobstructed(planFor(history, { ...intent, open: 'chat' }));
+  const plan = unobstructed(await planPatiently(history, { ...intent, open: 'chat' }));
   const { marks } = history.storage.library;
   const { profile } = plan;
   if (plan.continuity !== 'attached') {

@@ -163,8 +163,8 @@ export class Chat {
     const parts = [...this.#partsOf(outgoing), ...attached.parts];
     const isConnected = this.session?.connection.isOpen;
     if (!isConnected) await this.disconnect();
+    const plan = isConnected || !setup.ref ? undefined : await planToResume(history, setup.ref);
     signal.throwIfAborted();
-    const plan = isConnected || !setup.ref ? undefined : planToResume(history, setup.ref);
     const session = (this.session ??= this.#start(history, plan));
     const opened = isConnected ? undefined : await openSession(history, notes, session, setup, outgoing.text);
     checkImages(session, parts);

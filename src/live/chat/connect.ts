@@ -6,7 +6,7 @@ import { threadServerForAcp } from '../../core/context/thread-server.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { launchEnv } from '../../core/continuity/observe/target.ts';
 import type { Plan } from '../../core/continuity/plan.ts';
-import { planFor } from '../../core/continuity/planning.ts';
+import { planPatiently } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import { knownStores } from '../../core/history/refresh/stores.ts';
 import { splitContext } from '../../core/session/attached-context.ts';
@@ -69,7 +69,7 @@ async function openFork(
 ): Promise<Telling | undefined> {
   const { items } = history.transcript(ref);
   const at = count < items.length ? items[count - 1]?.id : undefined;
-  const plan = planFor(history, {
+  const plan = await planPatiently(history, {
     action: 'fork',
     open: 'chat',
     ref,

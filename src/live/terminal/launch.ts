@@ -4,9 +4,10 @@ import path from 'node:path';
 import type { Agent } from '../../core/agents/agent.ts';
 import type { Profile } from '../../core/agents/profiles.ts';
 import type { Env } from '../../core/base/places.ts';
-import { findProgram } from '../../core/base/programs.ts';
+import { findProgram, nameIn, variableIn } from '../../core/base/programs.ts';
 import { saveForLaunch, threadServerForLaunch } from '../../core/context/thread-server.ts';
 import { chosenProfile, labelOf, launchEnv, runnerOf } from '../../core/continuity/observe/target.ts';
+import { learnVersion } from '../../core/continuity/observe/version.ts';
 import type { Launch, Plan } from '../../core/continuity/plan.ts';
 import type { History } from '../../core/history/history.ts';
 import { tabVariables } from '../workspace/tab-variables.ts';
@@ -36,7 +37,8 @@ function terminalEnv({ env, storage }: History, tab: TerminalTab): Env {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !OTHER_TERMINAL.test(name))),
     ...tabVariables(storage.library.folder, tab.id),
     // `npm start` puts Rethread's own dependencies first.
-    PATH: env.PATH?.split(path.delimiter)
+    [nameIn(env, 'PATH')]: variableIn(env, 'PATH')
+      ?.split(path.delimiter)
       .filter((folder) => !env.npm_lifecycle_event || !folder.endsWith(path.join('node_modules', '.bin')))
       .join(path.delimiter),
     TERM: 'xterm-256color',
@@ -46,7 +48,8 @@ function terminalEnv({ env, storage }: History, tab: TerminalTab): Env {
 
 export function shellLaunch(history: History, tab: TerminalTab, cwd: string): TabLaunch {
   const env = { ...terminalEnv(history, tab), PWD: cwd };
-  const program = findProgram(history.env.SHELL || history.env.ComSpec || 'bash', env) ?? '/bin/sh';
+  const names = [history.env.SHELL, variableIn(history.env, 'ComSpec'), 'bash'];
+  const program = names.map((name) => name && findProgram(name, env)).find(Boolean) ?? '/bin/sh';
   // As each system's own terminals do.
   const args = process.platform === 'darwin' ? ['-l'] : [];
   return { label: 'The shell', command: { program, args, cwd, env }, ref: null };
@@ -88,12 +91,13 @@ export function plannedLaunch(history: History, tab: TerminalTab, plan: Plan, ou
 }
 
 /** Undefined if the profile has no program to run on a terminal. */
-export function freshLaunch(
+export async function freshLaunch(
   history: History,
   tab: TerminalTab,
   profile: Profile,
   cwd: string,
-): TabLaunch | undefined {
+): Promise<TabLaunch | undefined> {
+  await learnVersion(history, profile);
   const { target, agent, destination } = runnerOf(history, profile, cwd);
   if (!agent || !target.program) return undefined;
   const opening = agent.binding.start?.(randomUUID(), destination.version);

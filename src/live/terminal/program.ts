@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type IPty, spawn } from '@lydell/node-pty';
+import { invocationOf } from '../../core/base/invocation.ts';
 import type { Env } from '../../core/base/places.ts';
 import type { Size } from './model.ts';
 import { patientWriter, readToEndOnClose } from './pty-streams.ts';
@@ -25,7 +26,13 @@ export class Program {
   #isRunning = true;
 
   constructor({ program, args, cwd, env }: Command, size: Size, show: (output: string) => Promise<void>) {
-    const pty = spawn(program, [...args], { name: env.TERM, ...size, cwd, env: { ...env } });
+    const { file, args: words, windowsVerbatimArguments } = invocationOf(program, args, env);
+    const pty = spawn(file, windowsVerbatimArguments ? words.join(' ') : words, {
+      name: env.TERM,
+      ...size,
+      cwd,
+      env: { ...env },
+    });
     this.#pty = pty;
     this.write = patientWriter(pty);
     this.#name = path.basename(program);

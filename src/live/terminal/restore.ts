@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
-import { planFor } from '../../core/continuity/planning.ts';
+import { planPatiently } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
 import { freshLaunch, plannedLaunch, shellLaunch, type TabLaunch } from './launch.ts';
 import type { Notice } from './model.ts';
@@ -25,12 +25,12 @@ const resume = (ref: string): Intent => ({ action: 'resume', ref });
 const tryAgain = (ref: string): Choice => ({ label: 'Try again', intent: resume(ref) });
 
 /** `why` is set if the tab should have had something else. */
-function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: string): Start {
+async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: string): Promise<Start> {
   const { home } = history.places;
   const cwd = [tab.cwd, tab.state.project].find((folder) => folder && fs.existsSync(folder)) ?? home;
   const name = tab.fields.profile;
   const profile = history.profiles.find((known) => known.name === name);
-  const agent = profile && freshLaunch(history, tab, profile, cwd);
+  const agent = profile && (await freshLaunch(history, tab, profile, cwd));
   const launch = agent ?? shellLaunch(history, tab, cwd);
   const install = profile?.agent ? ` Install it with: ${profile.agent.install}` : '';
   const causes = [
@@ -56,7 +56,7 @@ function noticeOf({ obstacle, reason, intent, from }: Plan): Notice {
 }
 
 async function carryOn(history: History, tab: TerminalTab, intent: Intent, isAsked: boolean): Promise<Start> {
-  const plan = planFor(history, { ...intent, open: 'terminal' });
+  const plan = await planPatiently(history, { ...intent, open: 'terminal' });
   const { obstacle, relation, from } = plan;
   // A session is written only when the user asks for one.
   if (!obstacle && (isAsked || !relation))
@@ -81,7 +81,12 @@ export async function startOf(history: History, tab: TerminalTab, asked = tab.st
 }
 
 /** For an agent that ended as soon as it was started on a session. `said` is the end of its screen. */
-export function afterRejection(history: History, tab: TerminalTab, launch: TabLaunch, said: string): Start {
+export function afterRejection(
+  history: History,
+  tab: TerminalTab,
+  launch: TabLaunch,
+  said: string,
+): Promise<Start> {
   const { plan, label } = launch;
   const ref = tab.fields.ref ?? plan?.from ?? '';
   const plain = plan?.rememberedArgs.length

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { StoreScan } from '../../core/agents/toolkit/store-scan.ts';
 import { number, string } from '../../core/base/json.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/places.ts';
+import { replaceFile } from '../../core/base/replace-file.ts';
 import type { Screen } from './screen.ts';
 import type { TerminalTab } from './terminal-tab.ts';
 
@@ -16,7 +17,7 @@ export function saveScreen(tab: TerminalTab, screen: Screen): void {
   const data = screen.picture(tab.isShell ? SHELL_SCROLLBACK : 0);
   createPrivateFolder(path.dirname(file));
   fs.writeFileSync(`${file}.new`, JSON.stringify({ ...screen.size, data }), { mode: PRIVATE_FILE });
-  fs.renameSync(`${file}.new`, file);
+  replaceFile(`${file}.new`, file);
 }
 
 export function loadScreen(tab: TerminalTab, screen: Screen): Promise<void> {

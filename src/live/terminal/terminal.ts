@@ -89,7 +89,7 @@ export class Terminal {
     this.#show(view);
   }
 
-  async #begin(env: Env, decide: (history: History) => Start | Promise<Start>): Promise<void> {
+  async #begin(env: Env, decide: (history: History) => Promise<Start>): Promise<void> {
     const { tab } = this;
     this.#show({ phase: 'starting' });
     let history: History | undefined;

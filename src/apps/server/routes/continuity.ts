@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
 import { carryOut } from '../../../core/continuity/carry-out.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
-import { planFor } from '../../../core/continuity/planning.ts';
+import { planPatiently } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
 import type { History } from '../../../core/history/history.ts';
 import { tabFor } from '../../../live/chat/carry-on.ts';
@@ -38,8 +38,8 @@ async function asCaller<T>(
 export const continuityRoutes = {
   /** Without the environment, which may hold a profile's keys. */
   'continuity.plan': call(Asked, (asked, context) =>
-    asCaller(context, asked, (history, intent) => {
-      const plan = planFor(history, intent);
+    asCaller(context, asked, async (history, intent) => {
+      const plan = await planPatiently(history, intent);
       const { continuity, reason, warnings, recap, obstacle, cwd, profile } = plan;
       const line = plan.command.length > 0 ? shellLine(plan) : null;
       return {
@@ -70,7 +70,7 @@ export const continuityRoutes = {
           });
         if (intent.action !== 'put-back')
           return context.workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, intent)) });
-        await carryOut(history, planFor(history, intent));
+        await carryOut(history, await planPatiently(history, intent));
         return null;
       }),
   ),

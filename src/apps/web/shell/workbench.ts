@@ -41,4 +41,6 @@ export const agentLabel = ({ agents }: Workbench, name: string): string =>
 
 /** With `~` for the home folder. */
 export const shortPath = ({ caller: { home } }: Workbench, path: string): string =>
-  path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+  path.startsWith(home) && /^(?:$|[\\/])/.test(path.slice(home.length))
+    ? `~${path.slice(home.length)}`
+    : path;

@@ -22,7 +22,12 @@ function findFolder(disk: StoreScan, parent: string, rest: string): string | und
 
 function workspaceOf(scan: StoreScan, project: string): string | undefined {
   const recorded = string(scan.json(`projects/${project}/.workspace-trusted`).workspacePath);
-  return recorded ?? findFolder(new StoreScan(path.parse(scan.root).root), path.sep, slug(project));
+  if (recorded) return recorded;
+  const name = slug(project);
+  // On Windows the name starts with the drive's letter.
+  const [root, rest] = process.platform === 'win32' ? [`${name.charAt(0)}:\\`, name.slice(2)] : ['/', name];
+  const found = findFolder(new StoreScan(root), '', rest);
+  return found && path.join(root, found);
 }
 
 const formatOf = (name: string, extension: string, shape: LogInfo['shape'], reader: Reader): StoreFormat => ({

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { NEWLINE } from '../../base/bytes.ts';
 import { object, parseJson, string } from '../../base/json.ts';
+import { isSamePath } from '../../base/places.ts';
 import { sha256 } from '../../base/sha256.ts';
 import type { StoreFormat } from '../agent.ts';
 import type { Continuation, Destination, KeptSession, NewFile, NewSession } from '../continuation.ts';
@@ -17,8 +18,10 @@ const UNITS: Record<string, number> = { h: HOUR, d: DAY, w: 7 * DAY, m: 30 * DAY
 function projectFolder(store: StoreScan, cwd: string): { folder: string; marker: NewFile } {
   const registered = object(store.json('projects.json').projects);
   const existing = store.list('tmp').folders;
-  const isOurs = (name: string) => store.text(`tmp/${name}/.project_root`)?.trim() === cwd;
-  let slug = string(registered[cwd]) ?? existing.find((name) => !/^[\da-f]{64}$/.test(name) && isOurs(name));
+  const isOurs = (name: string) => isSamePath(store.text(`tmp/${name}/.project_root`)?.trim() ?? null, cwd);
+  // On Windows it registers a folder in lower case.
+  const [, known] = Object.entries(registered).find(([folder]) => isSamePath(folder, cwd)) ?? [];
+  let slug = string(known) ?? existing.find((name) => !/^[\da-f]{64}$/.test(name) && isOurs(name));
   const stem = (
     path
       .basename(cwd)

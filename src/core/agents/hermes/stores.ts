@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { checksum } from '../../base/bytes.ts';
 import { object, parseJson, string } from '../../base/json.ts';
+import { localAppData } from '../../base/places.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Facts } from '../../session/entries.ts';
 import type { Source, StoreFormat } from '../agent.ts';
@@ -22,7 +23,9 @@ const FREE_TEXT = ['content', 'api_content', 'reasoning', 'reasoning_content'];
 const BYTES_PER_MESSAGE = 2048;
 const SESSION_FILE = /^(?:session_(.+)\.json|(.+)\.jsonl)$/;
 
-const root: StoreFormat['root'] = (env, home) => env.HERMES_HOME || path.join(home, '.hermes');
+const root: StoreFormat['root'] = (env, home) =>
+  env.HERMES_HOME ||
+  (process.platform === 'win32' ? path.join(localAppData(env, home), 'hermes') : path.join(home, '.hermes'));
 
 /** Each of Hermes's own profiles is a whole store. */
 const inEachProfile = (scan: StoreScan, name: string) => [

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { checksum } from '../../base/bytes.ts';
 import { list, object, parseJson } from '../../base/json.ts';
+import { localAppData } from '../../base/places.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import { databaseFiles, databaseLog, hasTable, type Row, scanDatabase, selectRows } from '../toolkit/rows.ts';
@@ -12,6 +13,7 @@ const FILE = 'data.sqlite3';
 const USUAL_SIZE = 256 * 1024;
 
 const root: StoreFormat['root'] = (env, home) => {
+  if (process.platform === 'win32') return path.join(localAppData(env, home), 'kiro-cli');
   const usual = process.platform === 'darwin' ? 'Library/Application Support' : '.local/share';
   return path.join(env.XDG_DATA_HOME || path.join(home, usual), 'kiro-cli');
 };

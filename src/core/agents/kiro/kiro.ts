@@ -23,6 +23,7 @@ export const kiro: Agent = {
   programs: ['kiro-cli'],
   install: 'curl -fsSL https://cli.kiro.dev/install | bash',
   acp: { args: ['acp'], signIn: 'kiro-cli login' },
+  dependsOnVersion: true,
   storeVariables: ['KIRO_HOME', 'XDG_DATA_HOME'],
   homeEnv: (home) => ({ KIRO_HOME: path.resolve(home), XDG_DATA_HOME: path.resolve(home) }),
   mcp,

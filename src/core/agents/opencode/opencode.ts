@@ -36,6 +36,7 @@ export const opencode: Agent = {
   programs: ['opencode'],
   install: 'npm install -g @opencode/cli',
   acp,
+  dependsOnVersion: true,
   storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   // OpenCode adds `opencode` to the path, so the folder may be given with or without it.
   homeEnv: (home) => ({ XDG_DATA_HOME: path.resolve(home, path.basename(home) === 'opencode' ? '..' : '') }),

@@ -2,9 +2,16 @@ import fs from 'node:fs';
 import { codeOf } from '../../base/errors.ts';
 import { StoreScan } from './store-scan.ts';
 
-// The module is loaded here, because every command loads this file.
-const printedBy = (program: string, args: readonly string[]): string =>
-  process.getBuiltinModule('node:child_process').spawnSync(program, args, { encoding: 'utf8' }).stdout ?? '';
+const LSOF = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
+
+/** Nothing on Windows, which has neither ps nor lsof, and would look for them in the current folder. */
+function printedBy(program: string, args: readonly string[]): string {
+  if (process.platform === 'win32') return '';
+  // The module is loaded here, because every command loads this file.
+  return (
+    process.getBuiltinModule('node:child_process').spawnSync(program, args, { encoding: 'utf8' }).stdout ?? ''
+  );
+}
 
 /** With `startTicks`, as Linux counts them, a later process that got the same id does not count. */
 export function isRunning(pid: number, startTicks?: string): boolean {
@@ -29,7 +36,7 @@ export function lockHolder(file: string): number | undefined {
   const pid =
     process.platform === 'linux'
       ? new RegExp(`WRITE +(\\d+) \\w+:\\w+:${inode} `).exec(fs.readFileSync('/proc/locks', 'utf8'))?.[1]
-      : printedBy('lsof', ['-t', '--', file]).split('\n')[0];
+      : printedBy(LSOF, ['-t', '--', file]).split('\n')[0];
   return pid ? Number(pid) : undefined;
 }
 
@@ -56,7 +63,7 @@ export function processTree(root: number): number[] {
 
 export function openFiles(pids: readonly number[]): string[] {
   if (process.platform !== 'linux')
-    return printedBy('lsof', ['-Fn', '-p', pids.join()]).match(/(?<=^n).+/gm) ?? [];
+    return printedBy(LSOF, ['-Fn', '-p', pids.join()]).match(/(?<=^n).+/gm) ?? [];
   return pids.flatMap((pid) => {
     const folder = `/proc/${pid}/fd`;
     try {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { RethreadError } from '../../base/errors.ts';
-import { currentFolder, isWithin } from '../../base/places.ts';
+import { currentFolder, isSamePath, isWithin } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import { type Project, projectOf, worktreesOf } from '../../project/project.ts';
 import { worktreeOf } from '../../project/worktree.ts';
@@ -75,7 +75,7 @@ export function observeFolder(history: History, located: Located, chosen?: strin
   return {
     path: folder,
     exists,
-    isMoved: recorded !== undefined && recorded !== folder,
+    isMoved: recorded !== undefined && !isSamePath(recorded, folder),
     wasLost: known !== null && !isFolder(known),
     branch: exists ? branchOf(folder) : undefined,
     alternatives: exists ? [] : alternativesTo(folder, history, located),

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import type { Agent } from '../../agents/agent.ts';
 import type { Destination } from '../../agents/continuation.ts';
 import { type Profile, programOf, type Store } from '../../agents/profiles.ts';
@@ -7,8 +6,7 @@ import { type Env, homeOf } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import type { Launch } from '../plan.ts';
 import type { Target } from '../situation.ts';
-
-const VERSION_TIMEOUT_MS = 20_000;
+import { versionOf } from './version.ts';
 
 export interface Runner {
   readonly target: Target;
@@ -59,9 +57,8 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
     unset: variables.filter(([, value]) => value === undefined).map(([variable]) => variable),
   };
   const env = launchEnv(history.env, { ...target, cwd });
-  const options = { env, encoding: 'utf8', timeout: VERSION_TIMEOUT_MS, cwd: history.places.home } as const;
   let printed: string | undefined;
-  const version = () => (printed ??= (file && spawnSync(file, ['--version'], options).stdout) || '');
+  const version = () => (printed ??= versionOf(history, profile));
   return { target, agent, destination: { cwd, env, home: homeOf(env), now: Date.now(), version } };
 }
 

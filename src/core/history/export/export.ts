@@ -3,6 +3,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { RethreadError } from '../../base/errors.ts';
 import { PRIVATE_FILE } from '../../base/places.ts';
+import { replaceFile } from '../../base/replace-file.ts';
 import { flush } from '../../library/library.ts';
 import type { Message, Session } from '../../session/model.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
@@ -65,7 +66,7 @@ export async function exportToFile(history: History, request: ExportRequest, fil
   try {
     await pipeline(pieces, fs.createWriteStream(partial, { flags: 'wx', mode: PRIVATE_FILE }));
     await flush(partial);
-    fs.renameSync(partial, target);
+    replaceFile(partial, target);
   } finally {
     fs.rmSync(partial, { force: true });
   }

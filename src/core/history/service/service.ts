@@ -58,7 +58,7 @@ export function installService(env: Env): string[] {
   if (!service)
     throw new RethreadError(
       'unavailable',
-      'Neither systemctl nor launchctl is on PATH. Have a scheduler, such as cron, run "rethread refresh" instead.',
+      'Neither systemctl nor launchctl is on PATH. Have a scheduler, such as cron or Task Scheduler, run "rethread refresh" instead.',
     );
   uninstallService(env);
   for (const [file, text] of service.files) {

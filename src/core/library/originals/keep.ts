@@ -49,7 +49,8 @@ class Appender {
     if (this.#fd === undefined) {
       createPrivateFolder(path.dirname(this.#file));
       this.#fd = fs.openSync(this.#file, 'a', PRIVATE_FILE);
-      if (fs.fstatSync(this.#fd).size > this.size) fs.ftruncateSync(this.#fd, this.size);
+      // By name, because Windows does not shorten a file through a descriptor that appends.
+      if (fs.fstatSync(this.#fd).size > this.size) fs.truncateSync(this.#file, this.size);
     }
     const at = this.size;
     for (const piece of encodeFrame(kind, payload)) {

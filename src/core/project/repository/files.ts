@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { messageOf, RethreadError } from '../../base/errors.ts';
+import { outputOf } from '../../base/invocation.ts';
 import { object, string } from '../../base/json.ts';
 import { type Env, findPlaces, isWithin } from '../../base/places.ts';
 import { findProgram } from '../../base/programs.ts';
@@ -18,7 +17,7 @@ async function git(cwd: string, env: Env, ...args: string[]): Promise<string> {
   // A repository's own settings could name a program as its file monitor.
   const safe = ['-c', 'core.fsmonitor=false', ...args];
   try {
-    return (await promisify(execFile)(program, safe, { cwd, env: own, maxBuffer: Infinity })).stdout;
+    return await outputOf(program, safe, { cwd, env: own, maxBuffer: Infinity });
   } catch (error) {
     const reason = string(object(error).stderr)?.trim() ?? messageOf(error);
     throw new RethreadError('unavailable', `git could not list ${cwd}: ${reason}`, { cause: error });

@@ -6,6 +6,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { isRunning, processTree } from '../../../core/agents/toolkit/processes.ts';
 import { VERSION } from '../../../core/base/build.ts';
 import { codeOf, RethreadError } from '../../../core/base/errors.ts';
+import { invocationOf, outputOf, systemProgram } from '../../../core/base/invocation.ts';
 import { flatText, isObject, type JsonObject, object, objects, string } from '../../../core/base/json.ts';
 import { ProblemError } from '../problem.ts';
 import type { Launch } from './launch.ts';
@@ -23,6 +24,7 @@ export interface AgentListener {
 }
 
 const SIGN_IN_NEEDED = -32_000;
+const HAS_GROUPS = process.platform !== 'win32';
 const STDERR_KEPT = 600;
 /** Each signal, and how many milliseconds it is given. */
 const ENDING = [
@@ -32,6 +34,14 @@ const ENDING = [
 
 /** Loaded with the first agent: it would be a tenth of the memory of a server that only shows history. */
 const sdk = (): typeof acp => require('@agentclientprotocol/sdk');
+
+function killTree(pid: number): void {
+  const { env } = process;
+  // It fails if the process has ended meanwhile.
+  outputOf(systemProgram('taskkill.exe', env), ['/pid', String(pid), '/t', '/f'], { env }).catch(
+    () => undefined,
+  );
+}
 
 /** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
 export class Connection {
@@ -44,11 +54,17 @@ export class Connection {
   #closing?: Promise<void>;
 
   constructor(launch: Launch, listener?: AgentListener) {
-    const { program, args, cwd, env } = launch;
+    const { cwd, env } = launch;
+    const { file, args, ...quoting } = invocationOf(launch.program, launch.args, env);
     this.launch = launch;
     // In a process group of its own, so that ending it ends what it started.
-    const detached = process.platform !== 'win32';
-    const child = spawn(program, args, { cwd, env: { ...env, PWD: cwd }, detached, windowsHide: true });
+    const child = spawn(file, args, {
+      ...quoting,
+      cwd,
+      env: { ...env, PWD: cwd },
+      detached: HAS_GROUPS,
+      windowsHide: true,
+    });
     this.#child = child;
     const note = (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT));
     child.stderr.setEncoding('utf8').on('data', note);
@@ -65,7 +81,11 @@ export class Connection {
       client.onRequest('session/request_permission', ({ params, signal }) =>
         listener.permission(params, signal),
       );
-      client.onRequest('elicitation/create', ({ params, signal }) => listener.question(params, signal));
+      client.onRequest('elicitation/create', ({ params, signal }) => {
+        if (params.mode !== 'form')
+          throw sdk().RequestError.invalidParams(undefined, 'only form mode is supported');
+        return listener.question(params, signal);
+      });
     }
     const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
     this.#link = client.connect(sdk().ndJsonStream(Writable.toWeb(child.stdin), output));
@@ -79,12 +99,12 @@ export class Connection {
       clientInfo: { name: 'rethread', version: VERSION },
       clientCapabilities: { elicitation: { form: {} } },
     });
-    const { protocolVersion = acp.PROTOCOL_VERSION } = this.#hello;
-    if (Number(protocolVersion) === acp.PROTOCOL_VERSION) return;
+    const { protocolVersion = sdk().PROTOCOL_VERSION } = this.#hello;
+    if (Number(protocolVersion) === sdk().PROTOCOL_VERSION) return;
     await this.close();
     throw new RethreadError(
       'unavailable',
-      `${this.launch.label} speaks version ${flatText(protocolVersion)} of ACP, and Rethread version ${acp.PROTOCOL_VERSION}. Upgrade the older of the two.`,
+      `${this.launch.label} speaks version ${flatText(protocolVersion)} of ACP, and Rethread version ${sdk().PROTOCOL_VERSION}. Upgrade the older of the two.`,
     );
   }
 
@@ -136,9 +156,12 @@ export class Connection {
   }
 
   #signal(signal: NodeJS.Signals): void {
-    const { pid } = this.#child;
+    const { pid, exitCode } = this.#child;
+    if (!pid) return;
     try {
-      if (pid) process.kill(process.platform === 'win32' ? pid : -pid, signal);
+      if (HAS_GROUPS) process.kill(-pid, signal);
+      // Windows has no gentle signal: the end of its input has asked the agent to stop.
+      else if (signal === 'SIGKILL' && exitCode === null) killTree(pid);
     } catch (error) {
       if (codeOf(error) !== 'ESRCH' && codeOf(error) !== 'EPERM') throw error;
     }
@@ -152,7 +175,7 @@ export class Connection {
   async #end(): Promise<void> {
     const { pid, exitCode, signalCode, stdin } = this.#child;
     if (pid === undefined || exitCode !== null || signalCode !== null) return this.#ended;
-    const family = process.platform === 'win32' ? [pid] : processTree(pid);
+    const family = processTree(pid);
     this.#link.close();
     stdin.destroy();
     for (const [signal, patience] of ENDING) {

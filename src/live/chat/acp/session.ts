@@ -1,4 +1,3 @@
-import { RequestError } from '@agentclientprotocol/sdk';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type JsonObject, object, string } from '../../../core/base/json.ts';
 import type { Answer, Ask, SlashCommand } from '../model.ts';
@@ -49,7 +48,6 @@ export class AgentSession {
   }
 
   readonly #question: AgentListener['question'] = async (request, signal) => {
-    if (request.mode !== 'form') throw RequestError.invalidParams(undefined, 'only form mode is supported');
     const ask = this.#isCancelled ? undefined : questionOf(request);
     const answer = ask && (await this.#listener.ask(ask, signal));
     if (answer && typeof answer === 'object') return { action: 'accept', content: answer };
