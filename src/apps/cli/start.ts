@@ -31,7 +31,7 @@ const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undef
 const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'latin1')}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });
 // Help and mistakes compile too little of a command, and a mistyped one needs no file.
-if (!cachedData)
+if (!cachedData || script.cachedDataRejected)
   process.once('exit', (code) => {
     if (code !== WRONG_USAGE && (command === 'help' || !process.argv.includes('--help')))
       saveCompiledCode(script, cacheFile);

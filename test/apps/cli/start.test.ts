@@ -1,0 +1,43 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { BIN, cleanEnv } from '../../support/cli.ts';
+import { scratchFolder, scratchHome } from '../../support/scratch.ts';
+
+const DIST = path.join(BIN, '../../dist');
+
+/** A copy of the bundles that has compiled nothing yet. */
+function freshCopy() {
+  const [folder, env] = [scratchFolder(), cleanEnv(scratchHome())];
+  for (const name of fs.readdirSync(DIST).filter((file) => /^(?:cli|commands.*)\.cjs$/.test(file)))
+    fs.copyFileSync(path.join(DIST, name), path.join(folder, name));
+  return {
+    run: (...args) =>
+      spawnSync(process.execPath, [path.join(folder, 'cli.cjs'), ...args], { env, encoding: 'utf8' }),
+    caches: () =>
+      fs.readdirSync(folder).flatMap((name) => (name.endsWith('.cache') ? [path.join(folder, name)] : [])),
+  };
+}
+
+test('compiled code is kept only from a real run, and made anew when it is damaged', () => {
+  const { run, caches } = freshCopy();
+  expect([run('lsit').status, run('list', '--help').status]).toEqual([2, 0]);
+  expect(caches()).toEqual([]);
+  const { stdout } = run('list', '--json');
+  expect(JSON.parse(stdout).sessions).toEqual([]);
+  const [cache] = caches();
+  fs.truncateSync(cache, 100);
+  expect(run('list', '--json').stdout).toBe(stdout);
+  const { size, mtimeMs } = fs.statSync(cache);
+  expect(size).toBeGreaterThan(100);
+  expect(run('list', '--json').stdout).toBe(stdout);
+  expect(fs.statSync(cache).mtimeMs).toBe(mtimeMs);
+});
+
+test.each(['list', 'search', 'show', 'refresh'])('%s has the same help in its own bundle', (command) => {
+  const { run } = freshCopy();
+  const { stdout } = run(command, '--help');
+  expect(stdout).toContain(`Usage: rethread ${command}`);
+  expect(run('help', command).stdout).toBe(stdout);
+});
