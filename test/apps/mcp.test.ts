@@ -83,6 +83,16 @@ test('--all-projects reads every project, and sessions that began after the serv
   expect((await call('find_thread', { query: 'heron' })).text).toContain('About the heron');
 });
 
+test('a session that was read before is read with what has been added since', async () => {
+  const talk = ['About the heron', 'It is grey.', 'And the egret?', 'It is white.'];
+  const { ref, files } = claudeStore(1, talk.slice(0, 2));
+  const home = scratchHome(files);
+  const { call } = await connect(serverIn(home, home, '--all-projects'));
+  expect((await call('read_thread', { ref })).text).toContain('2 messages');
+  writeFiles(home, claudeStore(1, talk).files);
+  expect((await call('read_thread', { ref })).text).toContain('It is white.');
+});
+
 test('bad input is an error that the model can read, and the server goes on', async () => {
   const { home, shop, ours } = twoProjects();
   const { call } = await connect(serverIn(home, shop));

@@ -7,6 +7,7 @@ import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
+import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
@@ -50,7 +51,12 @@ async function answer(scope: Scope, work: () => string): Promise<CallToolResult>
   }
 }
 
-export function createThreadServer(scope: Scope): McpServer {
+export function createThreadServer(given: Omit<Scope, 'transcript'>): McpServer {
+  const transcripts = new OpenTranscripts(given.history);
+  const scope: Scope = {
+    ...given,
+    transcript: (ref, allBranches) => transcripts.get({ ref, allBranches }).transcript,
+  };
   const server = new McpServer(
     { name: 'rethread', title: 'Rethread', version: VERSION },
     {

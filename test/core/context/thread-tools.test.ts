@@ -8,11 +8,11 @@ import { claudeCall, claudeResult, claudeStore } from '../../support/stores/clau
 
 const SECRET = `ghp_${'Zq7xK2mW9v'.repeat(4).slice(0, 36)}`;
 
-const scopeOf = async (...stores) => ({
-  history: (await historyOf(stores)).history,
-  folder: '/home/dev/shop',
-  allProjects: false,
-});
+async function scopeOf(...stores) {
+  const { history } = await historyOf(stores);
+  const transcript = (ref, allBranches) => history.transcript(ref, { allBranches });
+  return { history, folder: '/home/dev/shop', allProjects: false, transcript };
+}
 
 const numbersIn = (text) => [...text.matchAll(/^\[(\d+)\] /gm)].map((match) => Number(match[1]));
 

@@ -1,5 +1,5 @@
 import { RethreadError } from '../../base/errors.ts';
-import type { History, Hit } from '../../history/history.ts';
+import type { Hit } from '../../history/history.ts';
 import { filterText } from '../../search/query/parse.ts';
 import type { Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
@@ -20,7 +20,7 @@ export interface FindRequest extends Partial<Record<(typeof FILTERS)[number], st
 const LIMIT = 8;
 const NEARBY = 150;
 /** Some hits are left out once their text has been read, such as every earlier search for the same words. */
-const SPARE_HITS = 100;
+const SPARE_HITS = { usual: 4, most: 100 };
 
 const MASKED: Veil = { text: maskSecrets, entry: maskEntry, title: safeTitle };
 
@@ -51,13 +51,13 @@ const withoutEchoes = (message: Message): Message => ({
 });
 
 /** The index's snippet was cut from unmasked text, so it is made anew. */
-function describe(history: History, hit: Hit, terms: readonly Term[]): string[] {
+function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
   const head = `${title}\n${sessionFacts(hit)}`;
   const isInTitle = terms.length === 0 || highlightsOf(title, terms).length > 0;
   const byTitle = isInTitle ? [head] : [];
   if (hit.position === null) return byTitle;
-  const transcript = history.transcript(hit.ref, { allBranches: hit.matchedBranch !== null });
+  const transcript = scope.transcript(hit.ref, hit.matchedBranch !== null);
   const at = transcript.indexOf(hit.position);
   const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
   const snippet = message && bestSnippet(messageText(withoutEchoes(message), true).normalize(), terms);
@@ -66,27 +66,33 @@ function describe(history: History, hit: Hit, terms: readonly Term[]): string[] 
   return [`${head}\n${place}, ${message.role}, id ${message.id}: ${snippet}`];
 }
 
-function describeIfReadable(history: History, hit: Hit, terms: readonly Term[]): string[] {
+function describeIfReadable(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   try {
-    return describe(history, hit, terms);
+    return describe(scope, hit, terms);
   } catch (error) {
     if (!(error instanceof RethreadError)) throw error;
     return [`${safeTitle(hit)}\n${sessionFacts(hit)}\n${error.message}`];
   }
 }
 
-/** Best first, or latest first without words. */
-export function findThread(scope: Scope, request: FindRequest): string {
-  const { history, folder } = scope;
+function findHits(scope: Scope, request: FindRequest, spare: number) {
   const { limit = LIMIT } = request;
-  const { sessions, terms, approximate } = history.search(queryOf(request), {
-    limit: limit + SPARE_HITS,
-    cwd: folder,
+  const { sessions, terms, approximate } = scope.history.search(queryOf(request), {
+    limit: limit + spare,
+    cwd: scope.folder,
     where: visibleIn(scope),
     veil: MASKED,
   });
   const hits: string[] = [];
-  for (const hit of sessions) if (hits.length < limit) hits.push(...describeIfReadable(history, hit, terms));
+  for (const hit of sessions) if (hits.length < limit) hits.push(...describeIfReadable(scope, hit, terms));
+  return { hits, approximate, hasRunOut: hits.length < limit && sessions.length === limit + spare };
+}
+
+/** Best first, or latest first without words. */
+export function findThread(scope: Scope, request: FindRequest): string {
+  const { history } = scope;
+  const first = findHits(scope, request, SPARE_HITS.usual);
+  const { hits, approximate } = first.hasRunOut ? findHits(scope, request, SPARE_HITS.most) : first;
   const pending = history.refresher.isComplete
     ? ''
     : ' Tool output is still being indexed, so there may be more.';

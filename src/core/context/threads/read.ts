@@ -120,7 +120,7 @@ export function readThread(scope: Scope, request: ReadRequest): string {
   const session = sessionIn(scope, request.ref);
   const opened: Transcript[] = [];
   const open = (allBranches: boolean) =>
-    (opened[Number(allBranches)] ??= scope.history.transcript(session.ref, { allBranches }));
+    (opened[Number(allBranches)] ??= scope.transcript(session.ref, allBranches));
   const start = startOf(request, open);
   const transcript = open(start.allBranches);
   const { length } = transcript;

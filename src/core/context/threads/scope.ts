@@ -1,5 +1,6 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { History } from '../../history/history.ts';
+import type { Transcript } from '../../history/transcript.ts';
 import { belongsTo, projectOf } from '../../project/project.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
 import type { Session } from '../../session/model.ts';
@@ -10,6 +11,8 @@ export interface Scope {
   readonly history: History;
   readonly folder: string;
   readonly allProjects: boolean;
+  /** As `history.transcript`, but it may be one that an earlier call opened. */
+  readonly transcript: (ref: string, allBranches: boolean) => Transcript;
 }
 
 export function visibleIn({ folder, allProjects }: Scope): (row: SessionRow) => boolean {
