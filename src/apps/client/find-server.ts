@@ -83,7 +83,10 @@ export async function ensureServer(caller: Caller, { mayInterrupt }: EnsureOptio
   const client = await findServer(caller);
   if (!client) return startServer(caller);
   const status = await client.call('server.status');
-  const isOlder = /^\d/.test(VERSION) && status.version.localeCompare(VERSION, 'en', { numeric: true }) < 0;
+  const isOlder =
+    status.version !== VERSION &&
+    /^\d/.test(VERSION) &&
+    status.version.localeCompare(VERSION, 'en', { numeric: true }) < 0;
   if (!isOlder || (status.isBusy && !(await mayInterrupt?.(status)))) return client;
   await stopServer(client);
   return startServer(caller);

@@ -77,12 +77,9 @@ export function describeStores(history: History): ProfileReport[] {
 
 export function diagnose(history: History): Diagnosis {
   const { sources } = history.storage.index;
-  const damaged = sources.all().flatMap(({ id, ref }) => {
-    const records = sources.summary(id)?.damaged;
-    const origin = records ? sources.origin(id) : undefined;
-    return records && origin
-      ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }]
-      : [];
+  const damaged = sources.damaged().flatMap(({ id, ref, records }) => {
+    const origin = sources.origin(id);
+    return origin ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }] : [];
   });
   return {
     settingsFile: settingsFile(history.places),

@@ -67,6 +67,10 @@ export function callSummary({ input, files }: ToolPart): string {
 /** Not `toLocaleString`, whose first call loads locale data and is slow. */
 export const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
+/** `a and b`, `a, b, and c`. Not `Intl.ListFormat`, for the same reason. */
+export const joinedWithAnd = (names: readonly string[]): string =>
+  names.length <= 2 ? names.join(' and ') : `${names.slice(0, -1).join(', ')}, and ${names.at(-1)}`;
+
 export const counted = (count: number, noun: string): string =>
   `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 

@@ -2,7 +2,7 @@ import { RethreadError } from '../../../core/base/errors.ts';
 import { switchItem } from '../../../core/context/choices.ts';
 import type { MessagePlace } from '../../../core/context/messages.ts';
 import { contextPack, type PackItem, renderPack } from '../../../core/context/pack.ts';
-import { counted } from '../../../core/session/labels.ts';
+import { counted, withCommas } from '../../../core/session/labels.ts';
 import { plain, plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withIndexProgress } from '../output.ts';
@@ -25,7 +25,7 @@ function placeOf(text: string): MessagePlace {
 function itemLine({ id, label, tokens, isOn, problem }: PackItem): string {
   const state = isOn ? style.good('on ') : style.dim('off');
   const notes = [`[${id}]`, problem].filter(Boolean).join(' ');
-  return `${state} ${tokens.toLocaleString('en-US').padStart(7)}  ${plainLine(label)}  ${style.dim(plainLine(notes))}`;
+  return `${state} ${withCommas(tokens).padStart(7)}  ${plainLine(label)}  ${style.dim(plainLine(notes))}`;
 }
 
 export function context(options: ContextOptions): Promise<void> {

@@ -94,7 +94,7 @@ export function changedFiles(
   const worktree = worktreeOf(folder.path);
   const uses = history.storage.index.sources.files(located.source.id);
   const files = uses
-    .toSorted((a, b) => a.action.localeCompare(b.action))
+    .toSorted((a, b) => Number(a.action === 'read') - Number(b.action === 'read'))
     .map((use) => path.resolve(folder.path, path.relative(recorded, path.resolve(recorded, use.path))));
   return [...new Set(files)].flatMap((file) => {
     const stats = statOf(file);

@@ -2,7 +2,7 @@ import { findAgent } from '../../agents/agents.ts';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
-import { counted } from '../../session/labels.ts';
+import { counted, joinedWithAnd } from '../../session/labels.ts';
 import type { Session } from '../../session/model.ts';
 import { matchRefs } from '../catalog.ts';
 import type { History } from '../history.ts';
@@ -40,7 +40,7 @@ function notesOn({ sessions, families, onlyHere, forks }: Omit<DeletionPlan, 'no
     favorites > 0 &&
       (sessions.length === 1 ? 'It is a favorite.' : `With ${counted(favorites, 'favorite')}.`),
     lost.size > 0 && `${which} exist${lost.size === 1 ? 's' : ''} nowhere else, and cannot be brought back.`,
-    holders.length > 0 && `The agent's own copy stays, in ${new Intl.ListFormat('en').format(holders)}.`,
+    holders.length > 0 && `The agent's own copy stays, in ${joinedWithAnd(holders)}.`,
     forks.length > 0 &&
       `Forks stay, and keep what they inherited: ${named.join(', ')}${forks.length > named.length ? ` and ${forks.length - named.length} more` : ''}.`,
   ].filter((note) => typeof note === 'string');

@@ -159,6 +159,12 @@ export class SourceTable {
     return this.#db.json(`SELECT json_group_array(${row}) FROM sources WHERE NOT gone AND pending = 0`);
   }
 
+  damaged(): { id: number; ref: string | null; records: number }[] {
+    return this.#db.all(
+      "SELECT id, ref, summary ->> 'damaged' AS records FROM details JOIN sources ON id = source WHERE records > 0 ORDER BY source",
+    );
+  }
+
   /** By id, for the sources that have any. */
   outputFiles(): Map<number, string[]> {
     return new Map(
