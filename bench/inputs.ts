@@ -8,11 +8,14 @@ import type { Options } from './options.ts';
 export class Inputs {
   readonly sessions: number;
   readonly seed: number;
+  /** `readers` measures only the formats whose names have this in them. */
+  readonly format: string;
   readonly #options: Options;
   readonly #folder: string;
 
   constructor(options: Options, scratch: string) {
     [this.sessions, this.seed, this.#options] = [options.sessions, options.seed, options];
+    this.format = options.format ?? '';
     this.#folder = options.inputs ?? path.join(scratch, 'inputs');
   }
 

@@ -4,21 +4,25 @@ import { VERSION } from '../src/core/base/build.ts';
 import { messageOf } from '../src/core/base/errors.ts';
 import { type Bench, createBench, type Section } from './bench.ts';
 import { Inputs } from './inputs.ts';
-import type { Options, SectionName } from './options.ts';
+import { isSlow, type Options, type SectionName } from './options.ts';
 import { agentsview } from './peers/agentsview.ts';
 import { fastResume } from './peers/fast-resume.ts';
 import { PEER_VERSIONS, type PeerPrograms } from './peers/install.ts';
 import { RETHREAD } from './peers/rethread.ts';
 import { browser } from './sections/browser.ts';
 import { commands } from './sections/commands.ts';
+import { everyCommand, wholeHistory } from './sections/every-command.ts';
 import { indexing } from './sections/indexing.ts';
+import { largeDatabase, largeFile, shapes } from './sections/large.ts';
 import { mcp } from './sections/mcp.ts';
 import { picker } from './sections/picker.ts';
 import { queries } from './sections/queries.ts';
 import { ranking } from './sections/ranking.ts';
+import { readers } from './sections/readers.ts';
 import { recall } from './sections/recall.ts';
 import { scale } from './sections/scale.ts';
 import { server } from './sections/server.ts';
+import { workbench } from './sections/workbench.ts';
 import { duration, megabytes, type Row, table } from './support/report.ts';
 
 export interface Job {
@@ -37,6 +41,13 @@ const SECTIONS: Record<SectionName, Section> = {
   server,
   mcp,
   ranking,
+  'every-command': everyCommand,
+  workbench,
+  'whole-history': wholeHistory,
+  shapes,
+  'large-file': largeFile,
+  'large-database': largeDatabase,
+  readers,
   scale,
 };
 
@@ -61,7 +72,10 @@ async function report(name: SectionName, bench: Bench): Promise<boolean> {
   const [rows, faults]: [Row[], string[]] = [[], []];
   const start = performance.now();
   try {
-    for await (const row of SECTIONS[name](bench)) rows.push(row);
+    for await (const row of SECTIONS[name](bench)) {
+      rows.push(row);
+      if (isSlow(name)) console.error(`${row[0]}: ${Object.values(row[1]).join('; ')}`);
+    }
   } catch (error) {
     faults.push(`**FAILED:** ${messageOf(error)}`);
   }

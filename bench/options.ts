@@ -14,10 +14,21 @@ const USUAL_SECTIONS = [
   'mcp',
   'ranking',
 ] as const;
-const SLOW_SECTIONS = ['scale'] as const;
+const SLOW_SECTIONS = [
+  'every-command',
+  'workbench',
+  'whole-history',
+  'shapes',
+  'large-file',
+  'large-database',
+  'readers',
+  'scale',
+] as const;
 const SECTION_NAMES = [...USUAL_SECTIONS, ...SLOW_SECTIONS];
 
 export type SectionName = (typeof SECTION_NAMES)[number];
+
+export const isSlow = (name: SectionName): boolean => SLOW_SECTIONS.some((slow) => slow === name);
 
 export interface Options {
   readonly sessions: number;
@@ -27,6 +38,7 @@ export interface Options {
   readonly peers: boolean;
   /** In seconds. */
   readonly peerLimit: number;
+  readonly format?: string;
   readonly corpus?: string;
   readonly scaleCorpus?: string;
   readonly inputs?: string;
@@ -62,6 +74,7 @@ export const parseOptions = (): Options =>
     .option('--only <sections>', `with commas; also all, or ${SLOW_SECTIONS.join(', ')}`, sectionsIn, [
       ...USUAL_SECTIONS,
     ])
+    .option('--format <text>', 'in the readers section, only the formats with this in their name')
     .option('--no-peers', 'measure Rethread alone')
     .option('--peer-limit <seconds>', "stop a peer's first indexing after this long", wholeFrom(1), 300)
     .option('--inputs <folder>', 'keep what is generated there, and use it again', folderIn)

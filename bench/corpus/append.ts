@@ -4,16 +4,17 @@ import path from 'node:path';
 import { object, parseJson } from '../../src/core/base/json.ts';
 import type { Corpus } from './corpus.ts';
 
-/** A generated session ends with a reply, which is shorter than this. */
+/** A generated session ends with a reply and some bookkeeping, which are shorter than this. */
 const TAIL_BYTES = 64 * 1024;
 
-function lastRecord(file: string) {
+function lastInChain(file: string) {
   const descriptor = fs.openSync(file, 'r');
   const tail = Buffer.alloc(TAIL_BYTES);
   const from = Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES);
   const length = fs.readSync(descriptor, tail, 0, TAIL_BYTES, from);
   fs.closeSync(descriptor);
-  return object(parseJson(tail.toString('utf8', 0, length).trimEnd().split('\n').at(-1)));
+  const records = tail.toString('utf8', 0, length).split('\n').map(parseJson);
+  return object(records.findLast((record) => object(record).uuid));
 }
 
 function promptRecords(agent: string, file: string, text: string): object[] {
@@ -25,17 +26,39 @@ function promptRecords(agent: string, file: string, text: string): object[] {
       { timestamp, type: 'event_msg', payload: { type: 'user_message', message: text, images: [] } },
     ];
   }
-  const { uuid: parentUuid, requestId: _, ...common } = lastRecord(file);
+  const { uuid: parentUuid, cwd, sessionId, version, gitBranch } = lastInChain(file);
   const message = { role: 'user', content: text };
-  return [{ ...common, parentUuid, type: 'user', message, uuid: randomUUID(), timestamp }];
+  return [
+    {
+      parentUuid,
+      isSidechain: false,
+      userType: 'external',
+      cwd,
+      sessionId,
+      version,
+      gitBranch,
+      type: 'user',
+      message,
+      uuid: randomUUID(),
+      timestamp,
+    },
+  ];
 }
 
-/** Adds a prompt to a home's copy of the largest session, and gives a word that only this prompt has. */
-export function appendPrompt({ largest }: Corpus, home: string): string {
-  // Far enough from every earlier one that no search takes it for a misspelling.
-  const word = `zq${[...randomBytes(12)].map((byte) => 'bcfhjkmnprtvw'.charAt(byte % 13)).join('')}`;
+/** Far enough from every earlier one that no search takes it for a misspelling. */
+export const newWord = (): string =>
+  `zq${[...randomBytes(12)].map((byte) => 'bcfhjkmnprtvw'.charAt(byte % 13)).join('')}`;
+
+/** To a home's copy of the largest session. */
+export function appendText({ largest }: Corpus, home: string, prompt: string): void {
   const file = path.join(home, largest.file);
-  const records = promptRecords(largest.agent, file, `Now check ${word} again`);
+  const records = promptRecords(largest.agent, file, prompt);
   fs.appendFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+}
+
+/** Gives a word that only the added prompt has. */
+export function appendPrompt(corpus: Corpus, home: string): string {
+  const word = newWord();
+  appendText(corpus, home, `Now check ${word} again`);
   return word;
 }

@@ -3,18 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { claudeWriter } from './claude.ts';
 import { codexWriter } from './codex.ts';
+import { currentClaude } from './current-claude.ts';
+import { currentCodex } from './current-codex.ts';
 import { type Needle, Needles, NEEDLES_FILE } from './needles.ts';
 import { createRandom, type Random } from './random.ts';
 import { Recording, type ToolCall, type Writer } from './recording.ts';
 import { createText, type Text } from './text.ts';
-import { createVocabulary, TERMS } from './vocabulary.ts';
+import { createVocabulary, TERMS, type Vocabulary } from './vocabulary.ts';
 
 const MEAN_BYTES = 475_000;
 const HUGE = { every: 2000, bytes: 50e6 };
 const NEEDLES_EVERY = 10;
 
 interface Draft {
-  readonly recording: Recording;
+  readonly recording: Pick<Recording, 'random' | 'bytes'>;
   readonly writer: Writer;
   readonly text: Text;
   readonly needles: Needles;
@@ -54,11 +56,27 @@ function writeTurn(draft: Draft): void {
   writer.endTurn();
 }
 
+/** Writes turns until the budget is reached and every needle is planted. */
+export function writeTurns(draft: Draft): void {
+  do writeTurn(draft);
+  while (draft.recording.bytes < draft.budget);
+  draft.needles.isClosing = true;
+  if (draft.needles.hasPending) writeTurn(draft);
+}
+
+interface Variant {
+  /** In the shapes of today's releases, with all their bookkeeping. */
+  readonly isCurrent?: boolean;
+  /** Of every session. */
+  readonly bytes?: number;
+}
+
 function writeSession(
   home: string,
   index: number,
   random: Random,
-  { words, projects }: ReturnType<typeof createVocabulary>,
+  { words, projects }: Vocabulary,
+  { isCurrent, bytes }: Variant,
 ): Needle[] {
   const { int, chance, pick, zipf, logNormal, uuid } = random;
   const id = uuid();
@@ -71,24 +89,21 @@ function writeSession(
   const needles = new Needles(random);
   if (index % NEEDLES_EVERY === 0) needles.plan(recording, index);
 
-  const budget = (index + 1) % HUGE.every === 0 ? HUGE.bytes : logNormal(MEAN_BYTES, 1.5, 40e6);
+  const budget = bytes ?? ((index + 1) % HUGE.every === 0 ? HUGE.bytes : logNormal(MEAN_BYTES, 1.5, 40e6));
+  if (isCurrent) recording.reshape = (agent === 'claude' ? currentClaude : currentCodex)(recording, text);
   const writer = agent === 'claude' ? claudeWriter(recording, text) : codexWriter(recording);
-  const draft = { recording, writer, text, needles, budget };
-  do writeTurn(draft);
-  while (recording.bytes < budget);
-  needles.isClosing = true;
-  if (needles.hasPending) writeTurn(draft);
+  writeTurns({ recording, writer, text, needles, budget });
   recording.close();
   return needles.planned;
 }
 
 /** The list of needles is written last, so a corpus that has it is whole. */
-export function generateCorpus(home: string, sessions: number, seed: number): void {
+export function generateCorpus(home: string, sessions: number, seed: number, variant: Variant = {}): void {
   const random = createRandom(seed);
   const vocabulary = createVocabulary(random);
   const needles: Needle[] = [];
   for (let index = 0; index < sessions; index++) {
-    needles.push(...writeSession(home, index, random, vocabulary));
+    needles.push(...writeSession(home, index, random, vocabulary, variant));
   }
   fs.writeFileSync(path.join(home, NEEDLES_FILE), `${JSON.stringify(needles, null, 1)}\n`);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { type JsonObject, object } from '../../src/core/base/json.ts';
 import type { Random } from './random.ts';
 
 export interface Header {
@@ -26,6 +27,9 @@ export interface Writer {
   endTurn(): void;
 }
 
+/** Gives the records that are written in place of one. */
+export type Reshape = (record: JsonObject) => object[];
+
 function fileOf({ id, agent, cwd, startedAt }: Header): string {
   if (agent === 'claude') return `.claude/projects/${cwd.replace(/[^a-z0-9]/gi, '-')}/${id}.jsonl`;
   const start = new Date(startedAt).toISOString().slice(0, 19);
@@ -40,6 +44,7 @@ export class Recording {
   /** From the home. */
   readonly file: string;
   bytes = 0;
+  reshape: Reshape = (record) => [record];
   readonly #descriptor: number;
   #time: number;
 
@@ -56,7 +61,8 @@ export class Recording {
   }
 
   write(record: object): void {
-    this.bytes += fs.writeSync(this.#descriptor, `${JSON.stringify(record)}\n`);
+    for (const shaped of this.reshape(object(record)))
+      this.bytes += fs.writeSync(this.#descriptor, `${JSON.stringify(shaped)}\n`);
   }
 
   close(): void {

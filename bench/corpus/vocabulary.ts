@@ -43,3 +43,5 @@ export function createVocabulary(random: Random) {
   }));
   return { words: [...GLUE, ...nouns], projects };
 }
+
+export type Vocabulary = ReturnType<typeof createVocabulary>;

@@ -1,7 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Bench } from '../bench.ts';
 import { type Corpus, refOf } from '../corpus/corpus.ts';
+import { installStandIns } from '../support/project.ts';
 import { duration, medianTime, ours, type Row } from '../support/report.ts';
 import { BARE_NODE, rethread } from '../support/rethread.ts';
 import { median, repeat } from '../support/timing.ts';
@@ -38,10 +37,7 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
   const { corpus } = bench;
   const home = await bench.indexed();
   const [typical, largest] = [refOf(corpus.typical), refOf(corpus.largest)];
-  // A plan looks for the agent's program.
-  const agent = path.join(home.folder, 'bin', corpus.typical.agent);
-  fs.mkdirSync(path.dirname(agent), { recursive: true });
-  fs.writeFileSync(agent, '#!/bin/sh\n', { mode: 0o755 });
+  installStandIns(home);
 
   const measured: Record<string, string[]> = {
     ...searches(corpus),
@@ -53,5 +49,4 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     '`doctor`': ['doctor'],
   };
   yield* overNode(bench, measured);
-  fs.rmSync(agent);
 }

@@ -20,7 +20,11 @@ const GIVE_UP_MS = 900_000;
 const TYPED = ['', 'th', 'the', 'connection timeout'];
 
 function fromEmpty(bench: Bench) {
-  return indexInTwoSteps(bench.home().reset(bench.corpus), bench.corpus.rare);
+  return indexInTwoSteps(
+    bench.home().reset(bench.corpus),
+    bench.corpus.rare.query,
+    bench.corpus.rare.session,
+  );
 }
 
 /** As a window would: it follows the progress, and lists or searches ten times a second. */

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { PACKAGE_ROOT } from '../../src/core/base/build.ts';
 import { objects, string } from '../../src/core/base/json.ts';
-import type { Needle } from '../corpus/needles.ts';
 import { type Command, type Home, jsonOf, type Ran } from './home.ts';
 import { backgroundRefreshes, kill, withPeakMemory } from './processes.ts';
 import { until } from './timing.ts';
@@ -52,7 +51,7 @@ export async function firstSearch(home: Home, query: string): Promise<Ran> {
   return ran;
 }
 
-export interface Indexed {
+interface Indexed {
   readonly searchableMs: number;
   readonly completeMs: number;
   readonly cpuMs: number;
@@ -60,10 +59,7 @@ export interface Indexed {
 }
 
 /** Both times from one pass, for inputs too large to read twice: a first search, and a refresh for the rest. */
-export async function indexInTwoSteps(
-  home: Home,
-  { query, session }: Pick<Needle, 'query' | 'session'>,
-): Promise<Indexed> {
+export async function indexInTwoSteps(home: Home, query: string, session?: string): Promise<Indexed> {
   const first = await withPeakMemory(() => firstSearch(home, query));
   const rest = await withPeakMemory(() => home.run(rethread('refresh')));
   return {

@@ -43,6 +43,7 @@ export function openTerminal([program, ...args]: Command, home: Home) {
   return {
     startedAt,
     exited,
+    end: () => child.kill(),
     type: (text: string) => child.write(text),
     /** When the next whole frame that passes the test arrived. */
     frame: (test: (screen: Screen) => boolean) =>

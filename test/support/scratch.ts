@@ -26,4 +26,4 @@ export function writeFiles(folder, files) {
 
 export const scratchHome = (files = {}) => writeFiles(scratchFolder(), files);
 
-export const uuid = (n) => `00000000-0000-4000-8000-${String(n).padStart(12, '0')}`;
+export { uuid } from './uuid.ts';

@@ -30,7 +30,7 @@ const hunkOf = (edit: Edit) =>
   ].join('\n');
 
 /** `names` are the agent's for running, reading and editing. */
-function callOf(call: Call, cwd: string, [run, read, edit]: readonly string[]) {
+export function callOf(call: Call, cwd: string, [run, read, edit]: readonly string[]) {
   if ('run' in call)
     return { name: run, input: { command: call.run }, output: call.output, isError: call.fails };
   if ('read' in call)
@@ -204,7 +204,7 @@ export const touchedFiles = ({ turns }: Script): (readonly [name: string, text: 
         : [],
   );
 
-const TURN_MS = 25_000;
+export const TURN_MS = 25_000;
 
 export function filesOf(script: Script, cwd: string, now: number): Files {
   const end = now - script.hoursAgo * 3_600_000;

@@ -1,11 +1,11 @@
-import { uuid } from '../scratch.ts';
+import { uuid } from '../uuid.ts';
 
 const timestamp = '2026-03-02T10:00:00.000Z';
 
-export const copilotEvent = (type, data = {}, rest = {}) => ({ type, data, timestamp, ...rest });
+export const copilotEvent = (type: string, data = {}, rest = {}) => ({ type, data, timestamp, ...rest });
 
 /** `texts` alternate between prompts and replies. */
-export function copilotStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+export function copilotStore(n: number, texts: string[], { cwd = '/home/dev/shop' } = {}) {
   const id = uuid(n);
   const folder = `.copilot/session-state/${id}`;
   const start = { sessionId: id, startTime: timestamp, selectedModel: 'copilot-demo' };

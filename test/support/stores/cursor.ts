@@ -1,36 +1,38 @@
 import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
-import { uuid } from '../scratch.ts';
+import { uuid } from '../uuid.ts';
 import { databaseBytes } from './database.ts';
 
 const SCHEMA =
   'CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB); CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)';
 
-const varint = (n) => (n < 0x80 ? [n] : [(n % 0x80) + 0x80, ...varint(n >> 7)]);
+const varint = (n: number): number[] => (n < 0x80 ? [n] : [(n % 0x80) + 0x80, ...varint(n >> 7)]);
 
-export const protobufField = (field, bytes) =>
+export const protobufField = (field: number, bytes: Uint8Array) =>
   Buffer.concat([Buffer.from([...varint(field * 8 + 2), ...varint(bytes.length)]), bytes]);
 
-export const cursorTurns = (texts) =>
+export const cursorTurns = (texts: string[]) =>
   texts.map((text, at) =>
     at % 2 === 0
       ? { role: 'user', content: [{ type: 'text', text: `<user_query>\n${text}\n</user_query>` }] }
       : { role: 'assistant', content: [{ type: 'text', text }] },
   );
 
-/** `archives` are `{ messages, summary }`. `unlisted` messages are stored but named by no list. */
+type Archive = { messages: object[]; summary: object };
+
+/** `unlisted` messages are stored but named by no list. */
 export function cursorChat(
-  messages,
-  { cwd = '/home/dev/shop', header = {}, archives = [], unlisted = [] } = {},
+  messages: object[],
+  { cwd = '/home/dev/shop', header = {}, archives = [] as Archive[], unlisted = [] as object[] } = {},
 ) {
   const blobs = new Map();
-  const put = (value) => {
+  const put = (value: object) => {
     const data = Buffer.isBuffer(value) ? value : Buffer.from(JSON.stringify(value));
     const hash = createHash('sha256').update(data).digest();
     blobs.set(hash.toString('hex'), data);
     return hash;
   };
-  const listOf = (field, values) => values.map((value) => protobufField(field, put(value)));
+  const listOf = (field: number, values: object[]) => values.map((value) => protobufField(field, put(value)));
   unlisted.forEach(put);
   const archived = archives.map((archive) =>
     Buffer.concat([...listOf(1, archive.messages), ...listOf(4, [archive.summary])]),
@@ -55,7 +57,7 @@ export function cursorChat(
   });
 }
 
-export function cursorStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+export function cursorStore(n: number, texts: string[], { cwd = '/home/dev/shop' } = {}) {
   const id = uuid(n);
   const workspace = createHash('md5').update(cwd).digest('hex');
   return {

@@ -11,16 +11,16 @@ export const HERMES_SCHEMA = `
 
 const START = Date.UTC(2026, 1, 10, 12) / 1000;
 
-export const hermesTurns = (texts, columns = {}) =>
+export const hermesTurns = (texts: string[], columns = {}) =>
   texts.map((content, n) => ({ role: n % 2 === 0 ? 'user' : 'assistant', content, ...columns }));
 
-export const hermesRows = (id, messages, columns = {}) => ({
+export const hermesRows = (id: string, messages: object[], columns = {}) => ({
   sessions: [{ id, source: 'cli', started_at: START, message_count: messages.length, ...columns }],
   messages: messages.map((message, n) => ({ session_id: id, timestamp: START + n + 0.5, ...message })),
 });
 
 /** Every session is in the same file, so a home holds one of these. */
-export function hermesStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+export function hermesStore(n: number, texts: string[], { cwd = '/home/dev/shop' } = {}) {
   const id = `20260210_120000_${String(n).padStart(6, '0')}`;
   return {
     id,

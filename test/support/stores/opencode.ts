@@ -26,11 +26,22 @@ export const V2_SCHEMA = `${V1_SCHEMA}
 
 export const START = Date.UTC(2026, 1, 10, 12);
 
-const at = (time) => ({ time_created: time, time_updated: time });
-const sessionRow = (id, start, columns) => ({ id, directory: '/home/dev/shop', ...at(start), ...columns });
+const at = (time: number) => ({ time_created: time, time_updated: time });
+const sessionRow = (id: string, start: number, columns: object) => ({
+  id,
+  directory: '/home/dev/shop',
+  ...at(start),
+  ...columns,
+});
+
+type Columns = { start?: number; [column: string]: unknown };
 
 /** Messages are `{ role, parts, ...data }`. They are a second apart from `start`. */
-export function v1Rows(id, messages, { start = START, ...columns } = {}) {
+export function v1Rows(
+  id: string,
+  messages: { parts?: object[]; [field: string]: unknown }[],
+  { start = START, ...columns }: Columns = {},
+) {
   const rows = messages.map(({ parts = [], ...data }, n) => {
     const common = { session_id: id, ...at(start + n * 1000) };
     const message = { id: `msg_${id}_${n}`, ...common, data };
@@ -52,7 +63,11 @@ export function v1Rows(id, messages, { start = START, ...columns } = {}) {
 }
 
 /** Messages are `{ type, ...data }`. */
-export const v2Rows = (id, messages, { start = START, ...columns } = {}) => ({
+export const v2Rows = (
+  id: string,
+  messages: { type: string }[],
+  { start = START, ...columns }: Columns = {},
+) => ({
   session_v2: [sessionRow(id, start, columns)],
   session_message: messages.map(({ type, ...data }, seq) => ({
     id: `msg_${id}_${seq}`,
@@ -64,7 +79,7 @@ export const v2Rows = (id, messages, { start = START, ...columns } = {}) => ({
   })),
 });
 
-export const v2Turns = (texts) =>
+export const v2Turns = (texts: string[]) =>
   texts.map((text, n) =>
     n % 2 === 0
       ? { type: 'user', text }
@@ -72,7 +87,7 @@ export const v2Turns = (texts) =>
   );
 
 /** One session of version 2. Every session is in the same file, so a home holds one of these. */
-export function opencodeStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+export function opencodeStore(n: number, texts: string[], { cwd = '/home/dev/shop' } = {}) {
   const id = `ses_${String(n).padStart(12, '0')}`;
   const rows = v2Rows(id, v2Turns(texts), { start: START + n * 60_000, directory: cwd });
   return { id, files: { [OPENCODE_DATABASE]: databaseBytes(V2_SCHEMA, rows) } };

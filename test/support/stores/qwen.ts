@@ -1,6 +1,12 @@
-import { uuid } from '../scratch.ts';
+import { uuid } from '../uuid.ts';
 
-export const qwenRow = (id, parentUuid, type, parts, rest = {}) => ({
+export const qwenRow = (
+  id: string,
+  parentUuid: string | null,
+  type: string,
+  parts?: object[],
+  rest = {},
+) => ({
   uuid: id,
   parentUuid,
   timestamp: '2026-03-02T10:00:00.000Z',
@@ -10,7 +16,7 @@ export const qwenRow = (id, parentUuid, type, parts, rest = {}) => ({
 });
 
 /** `texts` alternate between prompts and replies. */
-export function qwenStore(n, texts, { cwd = '/home/dev/shop' } = {}) {
+export function qwenStore(n: number, texts: string[], { cwd = '/home/dev/shop' } = {}) {
   const id = uuid(n);
   const project = `.qwen/projects/${cwd.replace(/[^a-z\d]/gi, '-')}`;
   const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 };

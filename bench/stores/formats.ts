@@ -1,0 +1,31 @@
+import * as databases from './databases.ts';
+import * as logs from './logs.ts';
+import type { Format } from './store.ts';
+
+/** By agent and the name of its `StoreFormat`, then the kind of file where one format reads several. */
+export const FORMATS: Readonly<Record<string, Format>> = {
+  'claude transcripts': logs.claude,
+  'claude prompt-history': logs.claudePrompts,
+  'codex rollouts': logs.codex,
+  'copilot session-state': logs.copilot,
+  'cursor chats': databases.cursorChats,
+  'cursor transcripts': logs.cursorLines,
+  'cursor text-transcripts': logs.cursorText,
+  'gemini chats': logs.geminiIn('.gemini', 'lines'),
+  'gemini sandbox-chats': logs.geminiIn('.cache/.gemini', 'lines'),
+  'grok session-folders (updates)': logs.grokUpdates,
+  'grok session-folders (chat history)': logs.grokHistory,
+  'hermes state-database': databases.hermes,
+  'hermes session-files': logs.hermesFiles,
+  'kiro session-folders': logs.kiroFolders,
+  'kiro event-logs': logs.kiroEvents,
+  'kiro conversations': databases.kiroConversations,
+  'kiro latest-conversations': databases.kiroLatest,
+  'opencode tables-v2': databases.opencode2,
+  'opencode tables-v1': databases.opencode1,
+  'opencode json-tree': databases.opencodeTree,
+  'pi sessions': logs.pi,
+  'pi flat-sessions': logs.piFlat,
+  'qwen transcripts': logs.qwen,
+  'qwen early-chats': logs.geminiIn('.qwen', 'document'),
+};
