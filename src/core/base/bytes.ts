@@ -83,7 +83,8 @@ export function countUnchanged(
   return changed < 0 ? ranges.length : changed;
 }
 
-const FAST = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1, [zlib.constants.BROTLI_PARAM_LGWIN]: 18 };
+/** The next quality saves a fifteenth of the bytes, and takes half as long again. */
+const FAST = { [zlib.constants.BROTLI_PARAM_QUALITY]: 0, [zlib.constants.BROTLI_PARAM_LGWIN]: 18 };
 
 export const compress = (data: Uint8Array | string): Buffer =>
   zlib.brotliCompressSync(data, { params: FAST, chunkSize: Math.max(1024, data.length >> 1) });

@@ -2,7 +2,7 @@
 import type { LoggedTurn } from '../library/chat-log.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
-import { keyOf } from '../session/stubs.ts';
+import { keyOf } from '../session/stub-fields.ts';
 
 export interface Supplement {
   /** The index of the recorded message that these go before. */

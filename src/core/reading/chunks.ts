@@ -1,7 +1,7 @@
 import type { LogInfo, Reader, Source } from '../agents/agent.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { type Bytes, type CheckedRange, checksum } from '../base/bytes.ts';
-import type { ChunkOutline, Entry, Facts } from '../session/entries.ts';
+import { type ChunkOutline, type Entry, type Facts, noteFiles } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { cutLog, visitRecords } from './records.ts';
@@ -95,15 +95,20 @@ export function* readChunks(
 }
 
 export function outlineChunk({ entries, facts, damaged }: Decoded): ChunkOutline {
-  const files: FileUse[] = [];
+  const files = new Map<string, FileUse>();
   const outputFiles: string[] = [];
   let { model } = facts;
   for (const entry of entries) {
     if (entry.kind === 'result' && entry.outputFile) outputFiles.push(entry.outputFile);
     if (entry.kind !== 'message') continue;
     if (entry.thread === undefined) model = entry.model ?? model;
-    for (const part of entry.parts)
-      if (part.type === 'tool') for (const use of part.files ?? []) files.push(use);
+    for (const part of entry.parts) if (part.type === 'tool') noteFiles(files, part.files ?? []);
   }
-  return { stubs: encodeStubs(entries), facts: { ...facts, model }, files, outputFiles, damaged };
+  return {
+    stubs: encodeStubs(entries),
+    facts: { ...facts, model },
+    files: [...files.values()],
+    outputFiles,
+    damaged,
+  };
 }

@@ -86,3 +86,8 @@ export function mergeFacts(earlier: Facts, later: Facts): Facts {
   }
   return merged;
 }
+
+/** Keeps one use of each file: an edit, if there was any. */
+export function noteFiles(files: Map<string, FileUse>, uses: readonly FileUse[]): void {
+  for (const use of uses) if (files.get(use.path)?.action !== 'edit') files.set(use.path, use);
+}

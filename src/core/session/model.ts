@@ -120,7 +120,7 @@ export function asTitle(text: string): string {
   const line = text
     .trimStart()
     .slice(0, TITLE_LENGTH * 8)
-    .replace(/\s+/g, ' ')
+    .replace(/[^\S ]\s*| \s+/g, ' ')
     .trim();
   return (
     line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, '')}…` : line

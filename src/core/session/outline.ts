@@ -1,4 +1,5 @@
 import type { OtherBranch, Role, Tokens } from './model.ts';
+import { FieldReader } from './stub-fields.ts';
 import * as Stub from './stubs.ts';
 
 /** A message without its content. A position counts entries from the start of the session. */
@@ -44,12 +45,14 @@ class Node implements OutlineMessage {
   readonly key: number;
   readonly position: number;
   readonly parent: Node | undefined;
+  readonly isMessage: boolean;
+  readonly inSubagent: boolean;
   readonly isOrphan: boolean;
-  /** Of its first version, which decides its place. */
-  readonly placement: number;
   flags = 0;
-  stubs?: Uint8Array;
+  reader?: FieldReader;
   idAt = 0;
+  promptAt = 0;
+  promptKey = 0;
   time?: number;
   order?: number;
   group?: number;
@@ -57,34 +60,22 @@ class Node implements OutlineMessage {
   results = NONE;
   branch?: OtherBranch = 'abandoned';
 
-  constructor(key: number, position: number, placement: number, parent: Node | undefined, isOrphan: boolean) {
+  /** The first version decides its place. */
+  constructor(key: number, position: number, flags: number, parent: Node | undefined, isOrphan: boolean) {
     this.key = key;
     this.position = position;
-    this.placement = placement;
     this.parent = parent;
+    this.isMessage = (flags & Stub.KIND) === Stub.MESSAGE;
+    this.inSubagent = (flags & Stub.IN_SUBAGENT) !== 0;
     this.isOrphan = isOrphan;
   }
 
-  #atId(): Stub.StubReader {
-    return new Stub.StubReader(this.stubs ?? new Uint8Array(), this.idAt);
-  }
-
-  #atPrompt(): Stub.StubReader | undefined {
-    const reader = this.isPrompt ? this.#atId() : undefined;
-    reader?.skipText();
-    return reader;
-  }
-
   get id(): string {
-    return this.#atId().text();
+    return this.reader?.textAt(this.idAt) ?? '';
   }
 
   get prompt(): string | undefined {
-    return this.#atPrompt()?.text();
-  }
-
-  get promptKey(): number {
-    return this.#atPrompt()?.id() ?? 0;
+    return this.isPrompt ? this.reader?.textAt(this.promptAt) : undefined;
   }
 
   get role(): Role {
@@ -102,18 +93,11 @@ class Node implements OutlineMessage {
   get isCompaction(): boolean {
     return (this.flags & Stub.IS_COMPACTION) !== 0;
   }
-
-  get isMessage(): boolean {
-    return (this.placement & Stub.KIND) === Stub.MESSAGE;
-  }
-
-  get inSubagent(): boolean {
-    return (this.placement & Stub.IN_SUBAGENT) !== 0;
-  }
 }
 
 class Tree {
   readonly #nodes = new Map<number, Node>();
+  readonly #messages: Node[] = [];
   readonly #calls = new Map<number, Node>();
   /** By key, or else by a number below zero. */
   readonly #usage = new Map<number, Outline['usage'][number]>();
@@ -124,7 +108,7 @@ class Tree {
   #pin?: Node;
 
   read(stubs: Uint8Array): void {
-    for (const reader = new Stub.StubReader(stubs); reader.at < stubs.length; this.#position++) {
+    for (const reader = new FieldReader(stubs); reader.at < stubs.length; this.#position++) {
       const flags = reader.number();
       const kind = flags & Stub.KIND;
       if (kind === Stub.MESSAGE || kind === Stub.LINK) this.#readNode(flags, reader);
@@ -138,7 +122,7 @@ class Tree {
     }
   }
 
-  #readUsage(flags: number, reader: Stub.StubReader): void {
+  #readUsage(flags: number, reader: FieldReader): void {
     const position = this.#position;
     this.#usage.set(flags & Stub.HAS_GROUP ? reader.key() : -1 - position, {
       position,
@@ -149,20 +133,21 @@ class Tree {
     });
   }
 
-  #readNode(flags: number, reader: Stub.StubReader): void {
+  #readNode(flags: number, reader: FieldReader): void {
     const parentKey = flags & Stub.HAS_PARENT ? reader.key() : -1;
     const idAt = reader.at;
-    const key = reader.id();
+    const key = reader.idKey();
     const node = this.#nodes.get(key) ?? this.#insert(key, flags, parentKey);
     if ((flags & Stub.KIND) === Stub.LINK) return;
-    if (node.stubs) node.rewrites = withAdded(node.rewrites, this.#position);
+    if (node.reader) node.rewrites = withAdded(node.rewrites, this.#position);
     node.flags = flags;
-    node.stubs = reader.bytes;
+    node.reader = reader;
     node.idAt = idAt;
-    if (flags & Stub.HAS_PROMPT) reader.skipText();
-    node.time = flags & Stub.HAS_TIME ? reader.float() : undefined;
+    node.promptAt = reader.at;
+    node.promptKey = flags & Stub.HAS_PROMPT ? reader.textKey() : 0;
+    node.time = flags & Stub.HAS_TIME ? reader.time() : undefined;
     node.order = flags & Stub.HAS_ORDER ? reader.amount() : undefined;
-    for (let left = flags & Stub.HAS_CALLS ? reader.count() : 0; left > 0; left--) {
+    for (let left = flags & Stub.HAS_CALLS ? reader.number() : 0; left > 0; left--) {
       const call = reader.key();
       if (node.isMessage) this.#calls.set(call, node);
     }
@@ -181,6 +166,7 @@ class Tree {
       parentKey >= 0 && !named && this.#end !== undefined,
     );
     this.#nodes.set(key, node);
+    if (node.isMessage) this.#messages.push(node);
     if (node.inSubagent) return node;
     if (node.isMessage || parent || !this.#tip) this.#tip = node;
     if (node.isMessage) this.#end = node;
@@ -219,7 +205,7 @@ class Tree {
     let brokenAt: Node | undefined;
     let firstMessage: Node | undefined;
     for (let node = this.#leaf(); node; node = node.parent) {
-      node.branch = undefined;
+      if (!node.inSubagent) node.branch = undefined;
       if (node.isMessage) firstMessage = node;
       if (node.isOrphan) brokenAt ??= firstMessage;
     }
@@ -228,14 +214,17 @@ class Tree {
 
   finish(): Outline {
     const brokenAt = this.#markCurrent();
-    const messages = [...this.#nodes.values()].filter((node) => node.isMessage);
-    const strays = messages.filter((node) => node.branch && node.group !== undefined);
+    const messages = this.#messages;
+    const strays = messages.filter((node) => node.branch);
     const groups = new Set(
       strays.length > 0 ? messages.map((node) => (node.branch ? undefined : node.group)) : [],
     );
-    for (const node of strays) if (groups.has(node.group)) node.branch = undefined;
+
     const onlySubagent = messages.every((node) => node.inSubagent || node.isAside);
-    for (const node of messages) if (node.inSubagent) node.branch = onlySubagent ? undefined : 'subagent';
+    for (const node of strays) {
+      if (node.inSubagent) node.branch = onlySubagent ? undefined : 'subagent';
+      else if (node.group !== undefined && groups.has(node.group)) node.branch = undefined;
+    }
     return { messages, usage: [...this.#usage.values()], entryCount: this.#position, brokenAt };
   }
 }

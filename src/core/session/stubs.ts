@@ -1,8 +1,8 @@
 // A stub is an entry without its content: enough to find the current branch and the entries of a page.
 // A large session has a million, so they are bytes, in memory as in the index.
-import { ByteReader, ByteWriter } from '../base/buffers.ts';
 import type { Entry, LinkEntry, MessageEntry } from './entries.ts';
 import { asTitle, type Role, textOf } from './model.ts';
+import { FieldWriter } from './stub-fields.ts';
 
 /** A stub starts with a number whose low bits give its kind, and whose others are the flags below. */
 export const [MESSAGE, LINK, RESULT, USAGE, RESUME_AT, REWIND_TO_ID, REWIND_PROMPTS] = [0, 1, 2, 3, 4, 5, 6];
@@ -24,25 +24,6 @@ const ROLES: readonly Role[] = ['assistant', 'user', 'system'];
 
 export const roleIn = (flags: number): Role => ROLES[flags >> ROLE_SHIFT] ?? 'system';
 
-/** Most keys repeat the id or the key before them. */
-const [LAST_ID, LAST_KEY, NEW_KEY] = [0, 1, 2];
-
-const mixLow = (hash: number, unit: number) => Math.imul(hash ^ unit, 0x01000193);
-const mixHigh = (hash: number, unit: number) => Math.imul(hash + unit + 1, 0x9e3779b1) ^ (hash >>> 15);
-const joined = (low: number, high: number) => (high >>> 0) * 2 ** 21 + ((low ^ (low >>> 21)) & 0x1fffff);
-
-/** What refers to an id holds this 53-bit hash of it. */
-export function keyOf(id: string): number {
-  let low = 0;
-  let high = 0;
-  for (let at = 0; at < id.length; at++) {
-    const unit = id.charCodeAt(at);
-    low = mixLow(low, unit);
-    high = mixHigh(high, unit);
-  }
-  return joined(low, high);
-}
-
 const flagIf = (isSet: boolean, flag: number) => (isSet ? flag : 0);
 
 const placementFlags = ({ parent, thread }: MessageEntry | LinkEntry) =>
@@ -50,21 +31,11 @@ const placementFlags = ({ parent, thread }: MessageEntry | LinkEntry) =>
   flagIf(parent === null, IS_ROOT) |
   flagIf(thread !== undefined, IN_SUBAGENT);
 
-class StubWriter extends ByteWriter {
-  #lastId?: string;
-  #lastKey?: string;
-
-  #key(id: string): void {
-    if (id === this.#lastId) return this.byte(LAST_ID);
-    if (id === this.#lastKey) return this.byte(LAST_KEY);
-    this.byte(NEW_KEY);
-    this.float(keyOf((this.#lastKey = id)));
-  }
-
+class StubWriter extends FieldWriter {
   #node(flags: number, { parent, id }: MessageEntry | LinkEntry): void {
     this.number(flags);
-    if (typeof parent === 'string') this.#key(parent);
-    this.text((this.#lastId = id));
+    if (typeof parent === 'string') this.key(parent);
+    this.id(id);
   }
 
   #message(entry: MessageEntry): void {
@@ -81,16 +52,16 @@ class StubWriter extends ByteWriter {
     flags |= flagIf(role === 'user' && !(flags & IS_ASIDE), HAS_PROMPT);
     this.#node(flags, entry);
     if (flags & HAS_PROMPT) this.text(asTitle(textOf(parts)));
-    if (time !== undefined) this.float(time);
+    if (time !== undefined) this.time(time);
     if (order !== undefined) this.amount(order);
     if (calls > 0) this.number(calls);
-    for (const part of parts) if (part.type === 'tool' && part.callId) this.#key(part.callId);
-    if (group) this.#key(group);
+    for (const part of parts) if (part.type === 'tool' && part.callId) this.key(part.callId);
+    if (group) this.key(group);
   }
 
   #keyed(flags: number, id: string): void {
     this.number(flags);
-    this.#key(id);
+    this.key(id);
   }
 
   entry(entry: Entry): void {
@@ -111,43 +82,12 @@ class StubWriter extends ByteWriter {
       this.amount('order' in entry.to ? entry.to.order : entry.to.prompts);
     }
   }
-
-  override take(): Uint8Array {
-    this.#lastId = this.#lastKey = undefined;
-    return super.take();
-  }
 }
 
 const writer = new StubWriter();
 
+/** `outline.ts` reads the fields back in this order. */
 export function encodeStubs(entries: readonly Entry[]): Uint8Array {
   for (const entry of entries) writer.entry(entry);
   return writer.take();
-}
-
-/** Reads a chunk's stubs from their start, a field at a time, in the order that `StubWriter` gives them. */
-export class StubReader extends ByteReader {
-  #lastId = 0;
-  #lastKey = 0;
-
-  key(): number {
-    const which = this.number();
-    return which === LAST_ID
-      ? this.#lastId
-      : which === LAST_KEY
-        ? this.#lastKey
-        : (this.#lastKey = this.float());
-  }
-
-  /** Steps over an id, and returns its key. */
-  id(): number {
-    let low = 0;
-    let high = 0;
-    for (let left = this.count(); left > 0; left--) {
-      const unit = this.number();
-      low = mixLow(low, unit);
-      high = mixHigh(high, unit);
-    }
-    return (this.#lastId = joined(low, high));
-  }
 }

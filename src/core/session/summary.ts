@@ -1,5 +1,5 @@
 import { beforeContext } from './attached-context.ts';
-import { type ChunkOutline, type Facts, mergeFacts } from './entries.ts';
+import { type ChunkOutline, type Facts, mergeFacts, noteFiles } from './entries.ts';
 import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
 import { foldOutline, type Outline, type OutlineMessage, positionsOf } from './outline.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
@@ -70,8 +70,7 @@ function firstOwn(
 
 function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
   const files = new Map<string, FileUse>();
-  for (const chunk of chunks)
-    for (const use of chunk.files) if (files.get(use.path)?.action !== 'edit') files.set(use.path, use);
+  for (const chunk of chunks) noteFiles(files, chunk.files);
   return [...files.values()];
 }
 

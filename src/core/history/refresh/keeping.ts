@@ -1,6 +1,7 @@
 // The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileBytes } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import type { KeptRecord } from '../../library/library.ts';
@@ -70,6 +71,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
   readonly #words = new SegmentBuilder<IndexedChunk>('work');
   readonly #indexed: [chunk: number, pairs: Uint8Array][] = [];
   readonly #done: SourceRow[] = [];
+  /** The last batch's originals, on their way to the disk. */
+  #flushing: Promise<void> = Promise.resolve();
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
     this.#storage = storage;
@@ -84,7 +87,9 @@ class KeepingRunner implements StageRunner<SourceRow> {
       const problem = this.#tryToCopy(row, origin, reader);
       const isIndexed = await this.#indexWork(row, origin, reader);
       if (isIndexed && !problem) this.#done.push(row);
-      if (this.#clock.isDue(this.#words)) await this.flush();
+      // Flushing goes a step further at each turn of the event loop.
+      await nextTurn();
+      if (this.#clock.isDue(this.#words)) await this.#commit();
       return problem;
     } finally {
       reader.close();
@@ -137,27 +142,32 @@ class KeepingRunner implements StageRunner<SourceRow> {
       addPassages(this.#words, chunk, workPassages(entries, chunk.position));
       this.#indexed.push([chunk.id, this.#words.pairs.take()]);
       this.#onBytes(chunk.end - chunk.start);
-      if (this.#clock.isDue(this.#words)) await this.flush();
+      if (this.#clock.isDue(this.#words)) await this.#commit();
     }
     return true;
   }
 
-  async flush(): Promise<void> {
+  /** Work goes on while the disk flushes. A source stays pending until it has. */
+  async #commit(): Promise<void> {
     const { index, library } = this.#storage;
     const [kept, indexed, done] = [this.#kept.splice(0), this.#indexed.splice(0), this.#done.splice(0)];
-    // The disk flushes while the index is written.
-    const flushing = library.recordKept(kept);
-    try {
-      const segment = this.#words.finish();
-      index.db.write(() => {
-        index.segments.add(segment, ({ id, source }) => ({ chunk: id, source }));
-        for (const [id, pairs] of indexed) index.chunks.markWorkIndexed(id, pairs);
-      });
-    } finally {
-      await flushing;
-    }
-    if (done.length > 0) index.db.write(() => done.forEach((row) => index.sources.clearPending(row)));
+    const segment = this.#words.finish();
+    await this.#flushing;
+    index.db.write(() => {
+      index.segments.add(segment, ({ id, source }) => ({ chunk: id, source }));
+      for (const [id, pairs] of indexed) index.chunks.markWorkIndexed(id, pairs);
+    });
+    this.#flushing = library.recordKept(kept).then(() => {
+      if (done.length > 0) index.db.write(() => done.forEach((row) => index.sources.clearPending(row)));
+    });
+    // A failure is thrown by the next commit.
+    this.#flushing.catch(() => {});
     this.#clock.restart();
+  }
+
+  async flush(): Promise<void> {
+    await this.#commit();
+    await this.#flushing;
   }
 }
 

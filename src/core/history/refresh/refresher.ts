@@ -11,7 +11,7 @@ import { conversationStage, type ReadJob } from './conversation.ts';
 import { keepingStage } from './keeping.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, stampNote, STATE_NOTE } from './stores.ts';
-import { runStage, type StageOptions } from './threads.ts';
+import { runStage, type StageOptions, Threads } from './threads.ts';
 import { markUnkept } from './unkept.ts';
 import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
 
@@ -53,6 +53,11 @@ export class Refresher {
     rebuild = false,
     ...options
   }: StageOptions & { rebuild?: boolean } = {}): Promise<RefreshResult> {
+    const threads = new Threads();
+    return this.#refreshWhole(rebuild, { ...options, threads }).finally(() => threads.end());
+  }
+
+  async #refreshWhole(rebuild: boolean, options: StageOptions): Promise<RefreshResult> {
     const storage = this.#storage;
     const keeping = <T>(work: () => Promise<T>) => withLock(storage.lockFile('keeping'), work);
     const read = await withLock(storage.lockFile('conversation'), async () => {

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import os from 'node:os';
 import path from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import { BUNDLE_FOLDER } from '../../base/build.ts';
 import type { Storage, StorageConfig } from '../storage.ts';
 import type { Stage } from './stage.ts';
@@ -44,21 +46,31 @@ export async function drainJobs<Job>(
   return problems;
 }
 
-async function inThread(task: WorkerTask): Promise<Problem[]> {
-  const { Worker } = await import('node:worker_threads');
-  return new Promise((resolve, reject) => {
-    const worker = new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), { workerData: task });
-    let problems: Problem[] = [];
-    worker.on('message', (message: Problem[]) => (problems = message));
-    worker.on('error', reject);
-    worker.on('exit', () => resolve(problems));
-  });
+/** Threads that serve one stage after another, since each spends its first second compiling. */
+export class Threads {
+  readonly #resting: Worker[] = [];
+
+  /** A thread that fails has ended by the time this rejects. */
+  async run(task: WorkerTask): Promise<Problem[]> {
+    const { Worker } = await import('node:worker_threads');
+    const worker = this.#resting.pop() ?? new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'));
+    worker.postMessage(task);
+    const [problems] = (await once(worker, 'message')) as [Problem[]];
+    this.#resting.push(worker);
+    return problems;
+  }
+
+  async end(): Promise<void> {
+    await Promise.all(this.#resting.splice(0).map((worker) => worker.terminate()));
+  }
 }
 
 export interface StageOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Keeps even a small job off the calling thread. */
   readonly alwaysInThreads?: boolean;
+  /** For more stages than this one. The caller ends them. */
+  readonly threads?: Threads;
 }
 
 /** `newBytes` is how much the jobs are expected to read. */
@@ -81,11 +93,13 @@ export async function runStage<Job>(
       totalBytes: newBytes,
     });
   const timer = setInterval(report, PROGRESS_MS);
-  const threads = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
+  const { threads = new Threads() } = options;
+  const count = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
   const task: WorkerTask = { stage: stage.name, config: storage.config, jobs, counters };
   // All must have ended before the stage's lock is released, even if one failed.
-  const outcomes = await Promise.allSettled(Array.from({ length: threads }, () => inThread(task)));
+  const outcomes = await Promise.allSettled(Array.from({ length: count }, () => threads.run(task)));
   clearInterval(timer);
+  if (!options.threads) await threads.end();
   return outcomes.flatMap((outcome) => {
     if (outcome.status === 'rejected') throw outcome.reason;
     return outcome.value;

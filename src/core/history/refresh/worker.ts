@@ -1,15 +1,19 @@
 // The entry point of a refresh thread.
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { Storage } from '../storage.ts';
 import { conversationStage } from './conversation.ts';
 import { keepingStage } from './keeping.ts';
 import type { Stage } from './stage.ts';
+import type { Problem } from './stores.ts';
 import { drainJobs, type WorkerTask } from './threads.ts';
 
-const task = workerData as WorkerTask;
-const stage: Stage<unknown> = task.stage === 'conversation' ? conversationStage : keepingStage;
-const storage = new Storage(task.config);
+async function perform({ stage: name, config, jobs, counters }: WorkerTask): Promise<Problem[]> {
+  const stage: Stage<unknown> = name === 'conversation' ? conversationStage : keepingStage;
+  const storage = new Storage(config);
+  return drainJobs(stage, storage, jobs, counters).finally(() => storage.close());
+}
 
-void drainJobs(stage, storage, task.jobs, task.counters)
-  .then((problems) => parentPort?.postMessage(problems))
-  .finally(() => storage.close());
+parentPort?.on(
+  'message',
+  (task: WorkerTask) => void perform(task).then((problems) => parentPort?.postMessage(problems)),
+);

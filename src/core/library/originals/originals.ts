@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { LogInfo, Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/profiles.ts';
 import {
@@ -10,7 +11,7 @@ import {
   joinedBytes,
   unpack,
 } from '../../base/bytes.ts';
-import { isMissing, RethreadError } from '../../base/errors.ts';
+import { RethreadError } from '../../base/errors.ts';
 import type { Facts } from '../../session/entries.ts';
 import { intactPayload, readPayload, scanFrames } from './frames.ts';
 
@@ -102,12 +103,7 @@ export class Originals {
 
   /** A missing file reads as one that holds nothing. */
   constructor(file: string) {
-    try {
-      this.file = fileBytes(file);
-    } catch (error) {
-      if (!isMissing(error)) throw error;
-      this.file = bufferBytes(Buffer.alloc(0));
-    }
+    this.file = fs.statSync(file, { throwIfNoEntry: false }) ? fileBytes(file) : bufferBytes(Buffer.alloc(0));
     const { frames, end } = scanFrames(this.file);
     const header = frames
       .flatMap(({ kind, at }) => (kind === 'H' && intactPayload(this.file, at)) || [])

@@ -1,3 +1,4 @@
+import { compress, decompress } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Chunk } from '../../reading/chunks.ts';
 import type { ChunkOutline } from '../../session/entries.ts';
@@ -18,7 +19,7 @@ export interface ChunkRows {
   readonly passages?: StoredPassages;
 }
 
-/** The texts are joined rather than put in the JSON, which spares escaping and parsing them. */
+/** The texts are joined and compressed rather than put in the JSON, which spares escaping and parsing them. */
 interface StoredPassages {
   readonly places: string;
   readonly text: Uint8Array;
@@ -35,17 +36,17 @@ export function chunkRows(
     passages.map(([position, id, field, text]): Place => [position, id, field, text.length]),
   );
   // The line ends keep half a character at the end of one text from pairing up with the start of the next.
-  const text = Buffer.from(passages.map((passage) => passage[3]).join('\n'));
+  const text = passages.map((passage) => passage[3]).join('\n');
   return {
     chunk,
     stubs,
     notes: JSON.stringify(notes),
-    passages: passages.length > 0 ? { places, text } : undefined,
+    passages: passages.length > 0 ? { places, text: compress(text) } : undefined,
   };
 }
 
 function restorePassages({ places, text }: StoredPassages): Passage[] {
-  const all = Buffer.from(text.buffer, text.byteOffset, text.length).toString();
+  const all = decompress(text).toString();
   let end = -1;
   return (JSON.parse(places) as Place[]).map(([position, id, field, length]) => [
     position,

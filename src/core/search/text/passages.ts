@@ -1,6 +1,5 @@
 import { flatText } from '../../base/json.ts';
 import type { Entry } from '../../session/entries.ts';
-import type { Part } from '../../session/model.ts';
 
 /** Where a match is, best first. */
 export type Field = 'title' | 'prompt' | 'reply' | 'tool' | 'reasoning';
@@ -14,45 +13,39 @@ const uncoloured = (text: string) =>
 
 export function conversationPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
   const passages: Passage[] = [];
-  for (const [at, entry] of entries.entries()) {
+  let position = firstPosition - 1;
+  for (const entry of entries) {
+    position++;
     if (entry.kind !== 'message') continue;
     for (const part of entry.parts) {
       if (part.type !== 'text' && part.type !== 'plan') continue;
-      passages.push([
-        firstPosition + at,
-        entry.id,
-        entry.role === 'user' ? 'prompt' : 'reply',
-        uncoloured(part.text),
-      ]);
+      passages.push([position, entry.id, entry.role === 'user' ? 'prompt' : 'reply', uncoloured(part.text)]);
     }
   }
   return passages;
-}
-
-function workText(part: Part): [Field, string][] {
-  if (part.type === 'reasoning' || (part.type === 'notice' && part.kind !== 'command'))
-    return [['reasoning', part.text]];
-  if (part.type === 'notice') return [['tool', part.text]];
-  if (part.type !== 'tool') return [];
-  return [`${part.name} ${flatText(part.input)}`, part.output, part.diff].flatMap((text) =>
-    text ? [['tool', text]] : [],
-  );
 }
 
 /** What the agent did and thought: tool input and output, reasoning, notices. */
 export function workPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
   const passages: Passage[] = [];
   const callers = new Map<string | undefined, string>();
-  for (const [at, entry] of entries.entries()) {
-    const position = firstPosition + at;
-    if (entry.kind === 'result' && entry.output)
-      passages.push([position, callers.get(entry.callId) ?? null, 'tool', uncoloured(entry.output)]);
-    if (entry.kind !== 'message') continue;
-    for (const part of entry.parts) {
-      if (part.type === 'tool') callers.set(part.callId, entry.id);
-      for (const [field, text] of workText(part))
-        passages.push([position, entry.id, field, uncoloured(text)]);
+  let position = firstPosition;
+  const add = (id: string | null, field: Field, text: string | undefined) =>
+    text && passages.push([position, id, field, uncoloured(text)]);
+  for (const entry of entries) {
+    if (entry.kind === 'result') add(callers.get(entry.callId) ?? null, 'tool', entry.output);
+    else if (entry.kind === 'message') {
+      for (const part of entry.parts) {
+        if (part.type === 'reasoning') add(entry.id, 'reasoning', part.text);
+        if (part.type === 'notice') add(entry.id, part.kind === 'command' ? 'tool' : 'reasoning', part.text);
+        if (part.type !== 'tool') continue;
+        callers.set(part.callId, entry.id);
+        add(entry.id, 'tool', `${part.name} ${flatText(part.input)}`);
+        add(entry.id, 'tool', part.output);
+        add(entry.id, 'tool', part.diff);
+      }
     }
+    position++;
   }
   return passages;
 }
@@ -67,7 +60,7 @@ export function addPassages<Label>(
     builder.add(
       label,
       field,
-      passages.flatMap(([, , own, text]) => (own === field ? [text] : [])),
+      passages.filter((passage) => passage[2] === field).map((passage) => passage[3]),
     );
   }
 }
