@@ -1,7 +1,7 @@
 import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
-import { addSpend, QUARTER_HOUR, type Spend } from '../../session/spending.ts';
+import { addSpend, type Spend } from '../../session/spending.ts';
 import type { History } from '../history.ts';
 import { allTokens, type Figures, type Stats } from './figures.ts';
 
@@ -54,15 +54,26 @@ function localDay(time: number): string {
 
 const sizeOf = (spend: Spend) => spend[2] + spend[3] + spend[4] + spend[5];
 
+/** The times that several spends have. Sorting numbers is far quicker than a map of every spend. */
+function sharedTimes(spending: readonly (readonly Spend[])[]): Set<number | null> {
+  const times = new Float64Array(spending.reduce((count, all) => count + all.length, 0));
+  let at = 0;
+  for (const all of spending) for (const spend of all) times[at++] = spend[0] ?? NaN;
+  times.sort();
+  const shared = new Set<number | null>();
+  for (at = 1; at < times.length; at++) if (times[at] === times[at - 1]) shared.add(times[at] ?? NaN);
+  return shared;
+}
+
 /**
  * A fork whose parent is gone, and a history that parted from its copy, repeat turns of another session. Of each
  * such spend the fullest counts, since a copy may end in the middle of one.
  */
 function repeatedSpends(spending: readonly (readonly Spend[])[]): Set<Spend> {
+  const shared = sharedTimes(spending);
   const fullest = new Map<string, Spend>();
   const repeated = new Set<Spend>();
-  for (const spend of spending.flat()) {
-    if (spend[0] === null) continue;
+  for (const spend of spending.flatMap((all) => all.filter((one) => shared.has(one[0])))) {
     const key = `${spend[0]} ${spend[1]}`;
     const other = fullest.get(key);
     const isFullest = !other || sizeOf(spend) > sizeOf(other);
@@ -109,16 +120,23 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
 
   const agents = new Map<string, Tally>();
   const projects = new Map<string | null, Tally & (Project | typeof NO_PROJECT)>();
-  const days = new Map<string, Map<string, Tally>>();
-  const dayNames = new Map<number, string>();
+  const days = new Map<number, Map<string, Tally>>();
   for (const { row, activity, spending, bytes } of chosen) {
+    // Most of a session's times fall on the day of the one before.
+    let last = { start: 0, end: 0, tally: noFigures() };
     const tallyAt = (time: number) => {
-      const day = entryOf(dayNames, Math.floor(time / QUARTER_HOUR), () => localDay(time));
-      const ofDay = entryOf(days, day, () => new Map<string, Tally>());
-      return entryOf(ofDay, row.agent, noFigures);
+      if (time < last.start || time >= last.end) {
+        const date = new Date(time);
+        const start = date.setHours(0, 0, 0, 0);
+        const ofDay = entryOf(days, start, () => new Map<string, Tally>());
+        last = { start, end: date.setHours(24, 0, 0, 0), tally: entryOf(ofDay, row.agent, noFigures) };
+      }
+      return last.tally;
     };
     const kind = row.relation === 'subagent' ? 'subagents' : 'sessions';
-    const own = { ...noFigures(), [kind]: 1, bytes };
+    const own = noFigures();
+    own[kind] = 1;
+    own.bytes = bytes;
     tallyAt(row.updatedAt).bytes += bytes;
     for (const tally of new Set([...activity, row.updatedAt].filter((time) => time >= from).map(tallyAt)))
       tally[kind]++;
@@ -139,8 +157,8 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
     total: totalOf([...agents.values()]),
     agents: listAgents(agents),
     projects: [...projects.values()].sort(byUse),
-    days: Array.from(days, ([day, tallies]) => ({
-      day,
+    days: Array.from(days, ([start, tallies]) => ({
+      day: localDay(start),
       ...totalOf([...tallies.values()]),
       agents: listAgents(tallies),
     })).sort((a, b) => (a.day < b.day ? -1 : 1)),
