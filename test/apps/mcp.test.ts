@@ -1,10 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { threadServerForAcp } from '../../src/core/context/thread-server.ts';
 import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
+import { connectMcp, mcpServerIn } from '../support/mcp.ts';
 import { git, makeRepository } from '../support/repository.ts';
 import { scratchHome, writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
@@ -22,29 +21,11 @@ function twoProjects() {
   return { home, shop, bank, ours, theirs };
 }
 
-async function connect(server, options = {}) {
-  const client = new Client({ name: 'test', version: '1' }, options);
-  await client.connect(new StdioClientTransport(server));
-  onTestFinished(() => client.close());
-  async function call(name, input) {
-    const { content, isError = false } = await client.callTool({ name, arguments: input });
-    return { text: content.map((block) => block.type === 'text' && block.text).join(''), isError };
-  }
-  return { client, call };
-}
-
-const serverIn = (home, cwd, ...flags) => ({
-  command: process.execPath,
-  args: [BIN, 'mcp', ...flags],
-  cwd,
-  env: cleanEnv(home),
-});
-
 test.each(['legacy', 'auto'])(
   'the official client (%s handshake) reads this project and no other',
   async (mode) => {
     const { home, shop, ours, theirs } = twoProjects();
-    const { client, call } = await connect(serverIn(home, shop), { versionNegotiation: { mode } });
+    const { client, call } = await connectMcp(mcpServerIn(home, shop), { versionNegotiation: { mode } });
     expect((await client.listTools()).tools).toMatchObject([
       { name: 'find_thread', annotations: { readOnlyHint: true, openWorldHint: false } },
       { name: 'read_thread', annotations: { readOnlyHint: true }, inputSchema: { required: ['ref'] } },
@@ -77,7 +58,7 @@ test.each(['legacy', 'auto'])(
 
 test('--all-projects reads every project, and sessions that began after the server', async () => {
   const { home, shop, bank, theirs } = twoProjects();
-  const { call } = await connect(serverIn(home, shop, '--all-projects'));
+  const { call } = await connectMcp(mcpServerIn(home, shop, '--all-projects'));
   expect((await call('read_thread', { ref: theirs.ref })).text).toContain('WALRUS-77');
   writeFiles(home, claudeStore(3, ['About the heron', 'Done.'], { cwd: bank }).files);
   expect((await call('find_thread', { query: 'heron' })).text).toContain('About the heron');
@@ -95,7 +76,7 @@ test('a session that was read before is read with what has been added since', as
 
 test('bad input is an error that the model can read, and the server goes on', async () => {
   const { home, shop, ours } = twoProjects();
-  const { call } = await connect(serverIn(home, shop));
+  const { call } = await connectMcp(mcpServerIn(home, shop));
   for (const [input, cause] of [
     [{ max_tokens: 1 }, 'max_tokens'],
     [{ cursor: 'x' }, 'not a cursor'],
@@ -113,7 +94,7 @@ test('the description for ACP serves its folder, wherever the agent starts it', 
   const { home, shop, bank } = twoProjects();
   const { command, args, env } = threadServerForAcp(shop, cleanEnv(home));
   const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
-  const { call } = await connect({ command, args, cwd: bank, env: { ...cleanEnv(bank), ...variables } });
+  const { call } = await connectMcp({ command, args, cwd: bank, env: { ...cleanEnv(bank), ...variables } });
   const { text } = await call('find_thread', { query: 'marker' });
   expect(text).toContain('PELICAN-41');
   expect(text).not.toContain('WALRUS');
@@ -135,7 +116,7 @@ test('--print-config prints settings that start the server', async () => {
   const { home, shop } = twoProjects();
   const { stdout, stderr } = cliIn(home).run('mcp', '--print-config', 'claude', '--all-projects');
   expect(stderr).toContain('~/.claude.json');
-  const { call } = await connect({
+  const { call } = await connectMcp({
     ...JSON.parse(stdout).mcpServers.rethread,
     cwd: shop,
     env: cleanEnv(home),
@@ -153,7 +134,7 @@ test.each([
   ['1999-01-01', '2025-11-25'],
 ])('a client of version %s gets %s, and the protocol’s own errors', async (asked, agreed) => {
   const home = scratchHome();
-  const { command, args, ...options } = serverIn(home, home);
+  const { command, args, ...options } = mcpServerIn(home, home);
   const server = spawn(command, args, options);
   onTestFinished(() => void server.kill());
   const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]();

@@ -1,4 +1,5 @@
 import { History } from '../../core/history/history.ts';
+import { mending } from '../../core/history/mending.ts';
 import { tell, tellProblems, withProgress } from './output.ts';
 
 export interface ReadingOptions {
@@ -6,6 +7,8 @@ export interface ReadingOptions {
   /** False with `--no-refresh`. */
   readonly refresh?: boolean;
 }
+
+export const tellRepair = (notice: string): void => tell(`rethread: ${notice}`);
 
 async function runOn<T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> {
   const history = new History(process.env);
@@ -20,17 +23,5 @@ async function runOn<T>(options: ReadingOptions, work: (history: History) => T |
 }
 
 /** Opens the history for one command, after picking up new conversation. Damage is repaired, and the command run again. */
-export async function withHistory<T>(
-  options: ReadingOptions,
-  work: (history: History) => T | Promise<T>,
-  repairs = 0,
-): Promise<T> {
-  try {
-    return await runOn(options, work);
-  } catch (error) {
-    const notice = repairs < 2 && (await (await import('../../core/history/repair.ts')).repairDamage(error));
-    if (!notice) throw error;
-    tell(`rethread: ${notice}`);
-    return withHistory({ refresh: true }, work, repairs + 1);
-  }
-}
+export const withHistory = <T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> =>
+  mending((isRepaired) => runOn(isRepaired ? { refresh: true } : options, work), { onRepair: tellRepair });

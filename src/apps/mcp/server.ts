@@ -6,6 +6,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
+import { mending } from '../../core/history/mending.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
 import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 
@@ -44,8 +45,9 @@ const READ_INPUT = z.object({
 /** A failure is a result, not a protocol error, so that the model can read it and try again. */
 async function answer(scope: Scope, work: () => string): Promise<CallToolResult> {
   try {
-    await scope.history.refresher.catchUp();
-    return { content: [{ type: 'text', text: work() }] };
+    const { refresher, storage } = scope.history;
+    const said = await mending(() => refresher.catchUp().then(work), { storage, onRepair: console.error });
+    return { content: [{ type: 'text', text: said }] };
   } catch (error) {
     return { content: [{ type: 'text', text: maskSecrets(messageOf(error)) }], isError: true };
   }

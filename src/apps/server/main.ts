@@ -8,6 +8,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { tryLock } from '../../core/base/lock.ts';
 import { homeOf } from '../../core/base/places.ts';
 import { History } from '../../core/history/history.ts';
+import { mending } from '../../core/history/mending.ts';
 import { serverFiles, writeAddress } from '../client/address.ts';
 import { SOCKET_PATH } from '../client/protocol.ts';
 import { Access } from './access.ts';
@@ -21,7 +22,7 @@ const MAX_FRAME_BYTES = 256 * 1024 * 1024;
 const STOP_MS = 8000;
 
 async function serve(): Promise<void> {
-  const history = new History(process.env, homeOf(process.env));
+  const history = await mending(() => new History(process.env, homeOf(process.env)), { onRepair: console.error });
   const files = serverFiles(history.storage.library.folder);
   const unlock = tryLock(files.lock);
   if (!unlock) return history.close();
@@ -42,7 +43,8 @@ async function serve(): Promise<void> {
     unlock?.();
     process.exit(0);
   }
-  const services = startServices({ history, access, shutDown: () => setImmediate(() => void stop()) });
+  const shutDown = () => setImmediate(() => void stop());
+  const services = await mending(() => startServices({ history, access, shutDown }), { storage: history.storage, onRepair: console.error });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);
   // Once its library is removed, no command could reach it to stop it.
   services.watcher.changes.listen(() => fs.existsSync(files.lock) || services.shutDown());

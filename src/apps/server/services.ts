@@ -26,8 +26,9 @@ export interface Services {
 
 export function startServices(given: Pick<Services, 'history' | 'access' | 'shutDown'>): Services {
   const { history } = given;
-  const watcher = new HistoryWatcher(history);
+  // First, since it may find the library damaged, and nothing must be left running then.
   const workspaces = new Workspaces(history.storage.library.db);
+  const watcher = new HistoryWatcher(history);
   watcher.changes.listen(() => {
     void emptyDeleted(history, workspaces);
     // No command would find this server again.

@@ -221,6 +221,8 @@ class Picker {
           notice: outcome,
         };
     } catch (error) {
+      // The caller repairs it, and opens the picker again.
+      if (this.#history.storage.isOwnDamage(error)) throw error;
       await this.#ask({ kind: 'info', title: 'That did not work', lines: [messageOf(error)] });
     }
     return undefined;

@@ -29,6 +29,7 @@ export class Preview {
   readonly row: Row;
   readonly terms: readonly Term[];
   readonly width: number;
+  readonly #history: History;
   /** The wrapped lines that have been reached, and the window's place in them. */
   readonly #lines: Line[] = [];
   #top = 0;
@@ -37,6 +38,7 @@ export class Preview {
 
   constructor(history: History, row: Row, terms: readonly Term[], width: number) {
     [this.row, this.terms, this.width] = [row, terms, width];
+    this.#history = history;
     this.#guard(() => this.#open(history));
   }
 
@@ -77,6 +79,7 @@ export class Preview {
     try {
       read();
     } catch (error) {
+      if (this.#history.storage.isOwnDamage(error)) throw error;
       this.#top = this.#lines.length;
       for (const text of wrap(plainLine(messageOf(error)), this.width))
         this.#lines.push({ text, tone: 'quiet' });

@@ -19,6 +19,8 @@ export class RethreadError extends Error {
 
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  if (codeOf(error) === 'ENOSPC' && error.message.includes('no space'))
+    return `The disk is full. Make room, and try again (${error.message}).`;
   const isFolderGone = 'syscall' in error && error.syscall === 'uv_cwd';
   return isFolderGone ? 'The current folder no longer exists. Change to one that does.' : error.message;
 }

@@ -1,8 +1,11 @@
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { RethreadError } from './errors.ts';
 import { createPrivateFile } from './places.ts';
 import { Database, isBusy } from './sqlite.ts';
 
 const RETRY_MS = 20;
+const REPLACING_MS = 120_000;
 
 /** Takes a lock that the system frees if this process dies. Returns its release, or nothing if it is held. */
 export function tryLock(file: string, timeout = 0): (() => void) | undefined {
@@ -15,6 +18,18 @@ export function tryLock(file: string, timeout = 0): (() => void) | undefined {
     db.close();
     if (isBusy(error)) return undefined;
     throw error;
+  }
+}
+
+/** Keeps other processes from creating, replacing or migrating a database in this folder meanwhile. It blocks. */
+export function whileReplacing<T>(folder: string, work: () => T): T {
+  const release = tryLock(path.join(folder, 'replacing.lock'), REPLACING_MS);
+  if (!release)
+    throw new RethreadError('unavailable', `Another Rethread is upgrading or repairing ${folder}. Try again.`);
+  try {
+    return work();
+  } finally {
+    release();
   }
 }
 

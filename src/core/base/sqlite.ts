@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { RethreadError } from './errors.ts';
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
@@ -7,6 +10,7 @@ const BUSY_TIMEOUT_MS = 60_000;
 // By message, because the driver gives no result code with the errors of `all`.
 const BUSY = /^database (?:table )?is locked/;
 const DAMAGED = /^(?:database disk image is malformed|malformed database schema|file is not a database)/;
+const UNWRITABLE = /database or disk is full|readonly database|unable to open database|disk I\/O error/;
 
 const says = (error: unknown, pattern: RegExp): error is Error =>
   error instanceof Error && pattern.test(error.message);
@@ -15,22 +19,83 @@ const says = (error: unknown, pattern: RegExp): error is Error =>
 export const damagedFile = (error: unknown): string | undefined =>
   error instanceof Error && 'damagedFile' in error ? String(error.damagedFile) : undefined;
 
+const inodeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.ino;
+
+/** False once another process has put a new file in the place of the one that an error found to be damaged. */
+export const isStillDamaged = (error: unknown): boolean =>
+  error instanceof Error && 'damagedInode' in error && error.damagedInode === inodeOf(damagedFile(error) ?? '');
+
+const FULL_BELOW_BYTES = 1024 * 1024;
+
+/** SQLite names neither the file nor, mostly, the cause. */
+function unwritable(file: string, cause: Error): RethreadError {
+  const folder = path.dirname(file);
+  let problem = `${file}: ${cause.message}`;
+  try {
+    for (const place of [folder, file]) fs.accessSync(place, fs.constants.W_OK);
+    const { bavail, bsize } = fs.statfsSync(folder);
+    if (bavail * bsize < FULL_BELOW_BYTES || cause.message.includes('is full'))
+      problem = `The disk of ${folder} is full. Make room, and try again`;
+  } catch {
+    if (fs.existsSync(file)) problem = `${file} or its folder is read-only. Rethread must be able to write there`;
+  }
+  return new RethreadError('unavailable', `${problem}.`, { cause });
+}
+
 /** A connection with cached statements. Row types are the caller's promise about its own query. */
 export class Database {
   readonly file: string;
-  readonly #connection: DatabaseSyncInstance;
+  readonly #options: { readOnly: boolean; timeout: number };
+  #connection: DatabaseSyncInstance;
+  #inode?: number;
+  #connections = 0;
   readonly #statements = new Map<string, StatementSyncInstance>();
 
   constructor(file: string, { readOnly = false, timeout = BUSY_TIMEOUT_MS } = {}) {
     this.file = file;
-    this.#connection = new DatabaseSync(file, { readOnly, timeout });
+    this.#options = { readOnly, timeout };
+    this.#connection = this.#connect();
+  }
+
+  #connect(): DatabaseSyncInstance {
+    this.#connections++;
+    if (!this.#options.readOnly) this.#inode = inodeOf(this.file);
+    return this.#guarded(() => new DatabaseSync(this.file, this.#options));
+  }
+
+  /** Whether another file now has this one's name. Never within a transaction, which must end where it began. */
+  get isReplaced(): boolean {
+    if (!this.#connection.isOpen) return true;
+    return !this.#connection.isTransaction && (inodeOf(this.file) ?? this.#inode) !== this.#inode;
+  }
+
+  /** Opens the file that has the name now. Settings of the old connection are gone. */
+  reconnect(): void {
+    this.close();
+    this.#statements.clear();
+    this.#connection = this.#connect();
+  }
+
+  /** A connection that cannot be set up is closed, since nobody will get to own it. */
+  setUp(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  #asDamage(error: Error): Error {
+    return Object.assign(error, { damagedFile: this.file, damagedInode: this.#inode });
   }
 
   #guarded<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      throw says(error, DAMAGED) ? Object.assign(error, { damagedFile: this.file }) : error;
+      if (says(error, DAMAGED)) throw this.#asDamage(error);
+      throw says(error, UNWRITABLE) && !this.#options.readOnly ? unwritable(this.file, error) : error;
     }
   }
 
@@ -39,7 +104,7 @@ export class Database {
     try {
       return work();
     } catch (error) {
-      throw error instanceof Error ? Object.assign(error, { damagedFile: this.file }) : error;
+      throw error instanceof Error && !(error instanceof RethreadError) ? this.#asDamage(error) : error;
     }
   }
 
@@ -131,11 +196,11 @@ export class Database {
 
   /** Changes when this or any other connection has written. */
   get version(): string {
-    return `${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;
+    return `${this.#connections}.${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;
   }
 
   close(): void {
-    this.#connection.close();
+    if (this.#connection.isOpen) this.#connection.close();
   }
 }
 

@@ -24,11 +24,9 @@ function placeIn(root: string, relative: string): string {
   );
 }
 
-/** The file appears whole or not at all. One that is already there stays as it is. */
-function addFile(file: string, { content }: NewFile): void {
-  if (fs.lstatSync(file, { throwIfNoEntry: false })) return;
-  createPrivateFolder(path.dirname(file));
-  const draft = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
+function addThrough(folder: string, file: string, content: NewFile['content']): void {
+  createPrivateFolder(folder);
+  const draft = path.join(folder, `.${randomUUID()}.tmp`);
   try {
     fs.writeFileSync(draft, content(), { mode: PRIVATE_FILE, flag: 'wx', flush: true });
     fs.linkSync(draft, file);
@@ -36,6 +34,19 @@ function addFile(file: string, { content }: NewFile): void {
     if (codeOf(error) !== 'EEXIST') throw error;
   } finally {
     fs.rmSync(draft, { force: true });
+  }
+}
+
+/** The file appears whole or not at all. One that is already there stays as it is. */
+function addFile(file: string, { content }: NewFile, scratch: string): void {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })) return;
+  createPrivateFolder(path.dirname(file));
+  try {
+    // A crash leaves the draft behind, so it goes in the store only where no link reaches that from outside.
+    addThrough(scratch, file, content);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+    addThrough(path.dirname(file), file, content);
   }
 }
 
@@ -62,7 +73,7 @@ async function runImport(runner: Runner, { content, args }: Import, scratch: str
   }
 }
 
-/** Returns the id that the last import picked, if it picks one. `scratch` is a folder for the file to import. */
+/** Returns the id that the last import picked, if it picks one. `scratch` is a folder for drafts. */
 export async function deliver(
   runner: Runner,
   root: string,
@@ -72,7 +83,7 @@ export async function deliver(
   const placed = deliveries
     .flatMap(({ files }) => files)
     .map((file) => [placeIn(root, file.path), file] as const);
-  for (const [place, file] of placed) addFile(place, file);
+  for (const [place, file] of placed) addFile(place, file, scratch);
   let id: string | undefined;
   for (const { import: job } of deliveries) {
     if (!job) continue;

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expectedStores, programOf, storeKey } from '../agents/profiles.ts';
 import { settingsFile } from '../base/settings.ts';
+import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';
 import type { History } from './history.ts';
 
@@ -27,6 +29,8 @@ export interface Diagnosis {
   readonly library: string;
   /** Libraries that a change of `session.storePath` did not move. */
   readonly leftBehind: readonly string[];
+  /** Library databases that were damaged. A repair in the background has nobody to tell. */
+  readonly setAside: readonly string[];
   readonly profiles: readonly ProfileReport[];
   /** Sources with records that could not be read. The rest of each is there. */
   readonly damaged: readonly {
@@ -81,10 +85,12 @@ export function diagnose(history: History): Diagnosis {
     const origin = sources.origin(id);
     return origin ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }] : [];
   });
+  const aside = damagedFolder(history.storage.library.folder);
   return {
     settingsFile: settingsFile(history.places),
     library: history.storage.library.folder,
     leftBehind: librariesLeftBehind(history.places),
+    setAside: fs.existsSync(aside) ? fs.readdirSync(aside).map((name) => path.join(aside, name)) : [],
     profiles: describeStores(history),
     damaged,
     hidden: history.catalog.hidden.map(({ ref }) => ref),

@@ -116,14 +116,20 @@ export class History {
 
   /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */
   get version(): string {
+    this.storage.followRepair();
+    return this.#version;
+  }
+
+  get #version(): string {
     return `${this.storage.index.db.version} ${this.storage.library.db.version}`;
   }
 
   /** Runs on one snapshot of the index, whatever a refresh is doing. */
   #read<T>(work: (view: { catalog: Catalog; searcher: Searcher }) => T): T {
     const { index } = this.storage;
+    this.storage.followRepair();
     return index.db.read(() => {
-      const { version } = this;
+      const version = this.#version;
       if (this.#view?.version !== version) {
         const catalog = new Catalog(this.storage);
         this.#view = {

@@ -1,19 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { withLock } from '../base/lock.ts';
+import { whileReplacing, withLock } from '../base/lock.ts';
 import { createPrivateFolder } from '../base/places.ts';
-import { damagedFile } from '../base/sqlite.ts';
-import { restoreBackup } from '../library/backups.ts';
-import type { SourceName } from '../library/library.ts';
-import { intactPayload, scanFrames } from '../library/originals/frames.ts';
-import type { History } from './history.ts';
-import { lockFileIn } from './storage.ts';
+import { damagedFile, isStillDamaged } from '../base/sqlite.ts';
+import { damagedFolder, restoreBackup } from '../library/backups.ts';
+import { Library } from '../library/library.ts';
+import { SearchIndex } from '../search/index/search-index.ts';
+import { lockFileIn, type Storage } from './storage.ts';
+
+export const INDEX_REPAIRED = 'The index was damaged, and is being built anew.';
+
+const isLibrary = (file: string) => path.basename(file) === 'library.db';
 
 const withSideFiles = (file: string) =>
   ['', '-wal', '-shm'].map((suffix) => file + suffix).filter((name) => fs.existsSync(name));
 
 function setLibraryAside(file: string): string {
-  const aside = path.join(path.dirname(file), 'damaged', new Date().toISOString().replaceAll(':', '-'));
+  const aside = path.join(damagedFolder(path.dirname(file)), new Date().toISOString().replaceAll(':', '-'));
   createPrivateFolder(aside);
   for (const name of withSideFiles(file)) fs.renameSync(name, path.join(aside, path.basename(name)));
   const takenAt = restoreBackup(file);
@@ -23,75 +26,34 @@ function setLibraryAside(file: string): string {
   return `The library database was damaged, and is set aside in ${aside}. ${marks}; every kept session is still there.`;
 }
 
-/** If the error is damage in the index or the library, mends that and says what was done. Close the history first. */
-export async function repairDamage(error: unknown): Promise<string | undefined> {
-  const file = damagedFile(error) ?? '';
-  const isLibrary = path.basename(file) === 'library.db';
-  if (!isLibrary && !/^index-\d+\.db$/.test(path.basename(file))) return undefined;
+function replaceDamaged(file: string): string {
   const folder = path.dirname(file);
-  return withLock(lockFileIn(folder, 'conversation'), () =>
-    withLock(lockFileIn(folder, 'keeping'), () => {
-      const notice = isLibrary ? setLibraryAside(file) : 'The index was damaged, and is being built anew.';
-      // An index that knows more than the library would take kept sessions for ones that were never copied.
-      for (const name of fs.readdirSync(folder))
-        if (name.startsWith('index-')) fs.rmSync(path.join(folder, name));
-      return notice;
-    }),
-  );
+  // An index that knows more than the library would take kept sessions for ones that were never copied.
+  for (const name of fs.readdirSync(folder).sort())
+    if (/^index-\d+\.db/.test(name)) fs.rmSync(path.join(folder, name), { force: true });
+  return isLibrary(file) ? setLibraryAside(file) : INDEX_REPAIRED;
 }
 
-export interface DamagedOriginal {
-  readonly file: string;
-  readonly ref: string | null;
-  /** `lost`: part of the session, and the agent no longer has it. */
-  readonly outcome: 'copied again' | 'lost';
-}
-
-/** The offset of the first damage that the latest state depends on. */
-function firstDamage({ storage }: History, source: SourceName): number | undefined {
-  const originals = storage.library.openOriginals(source);
-  try {
-    const { header, latest, chain, file } = originals;
-    const lastCommit = scanFrames(file).frames.findLast(({ kind }) => kind === 'C')?.at;
-    const recordedSize = storage.library.kept(source.name)?.size ?? 0;
-    if (!header || !latest || file.size < recordedSize || chain.at(-1)?.at !== lastCommit) return 0;
-    const blocks = new Set([...latest.files.values()].flatMap(({ extents }) => extents.map(({ at }) => at)));
-    return [...blocks].sort((a, b) => a - b).find((at) => !intactPayload(file, at));
-  } finally {
-    originals.close();
-  }
-}
-
-/** Checks both databases and every original. A damaged original is copied again if the agent still has it. */
-export async function verifyOriginals(
-  history: History,
-): Promise<{ checked: number; damaged: DamagedOriginal[] }> {
-  const { storage } = history;
-  const { library, index } = storage;
-  for (const db of [library.db, index.db]) {
-    db.decode(() => {
-      const verdict = db.value<string>('PRAGMA quick_check');
-      if (verdict !== 'ok') throw new Error(`${db.file}: ${verdict}`);
-    });
-  }
-  const sources = [
-    ...new Map(
-      [...library.allKept().values(), ...library.listOriginals()].map((one) => [one.name, one]),
-    ).values(),
-  ];
-  const damaged = await withLock(storage.lockFile('keeping'), () =>
-    sources.filter((source) => {
-      const at = firstDamage(history, source);
-      // The next copy shares only what lies before the size on record.
-      if (at !== undefined) library.distrustFrom(source.name, at);
-      return at !== undefined;
-    }),
-  );
-  await history.refresher.refresh();
-  const report = (source: SourceName): DamagedOriginal => ({
-    file: library.originalsFile(source),
-    ref: index.sources.named(source.name)?.ref ?? null,
-    outcome: firstDamage(history, source) === undefined ? 'copied again' : 'lost',
-  });
-  return { checked: sources.length, damaged: damaged.map(report) };
+/**
+ * If the error is damage in the index or the library, mends that and says what was done. The index is then empty.
+ * `storage` is this process's own, if it has one open.
+ */
+export async function repairDamage(error: unknown, storage?: Storage): Promise<string | undefined> {
+  const file = damagedFile(error) ?? '';
+  if (!isLibrary(file) && !/^index-\d+\.db$/.test(path.basename(file))) return undefined;
+  const folder = path.dirname(file);
+  const repair = () => {
+    let notice = isLibrary(file) ? 'The library database was damaged, and has been put back from a backup.' : INDEX_REPAIRED;
+    // Every process that has it open finds the same damage, and only the first must act on it.
+    if (isStillDamaged(error)) {
+      for (const part of storage ? [storage.index, storage.library] : []) part.close();
+      notice = whileReplacing(folder, () => replaceDamaged(file));
+      // Other processes go over to a new file once it is there.
+      if (isLibrary(file)) new Library(folder).close();
+      new SearchIndex(folder).close();
+    }
+    storage?.followRepair();
+    return notice;
+  };
+  return withLock(lockFileIn(folder, 'conversation'), () => withLock(lockFileIn(folder, 'keeping'), repair));
 }

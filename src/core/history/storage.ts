@@ -20,6 +20,7 @@ export class Storage {
   config: StorageConfig;
   readonly library: Library;
   readonly index: SearchIndex;
+  #isClosed = false;
   readonly #knownSpellings = new Map<string, readonly string[]>();
 
   constructor(config: StorageConfig) {
@@ -33,6 +34,11 @@ export class Storage {
   /** `conversation` guards the first stage of a refresh and `keeping` the second. Take them in that order. */
   lockFile(stage: Stage): string {
     return lockFileIn(this.library.folder, stage);
+  }
+
+  /** After a repair, here or in another process, goes over to the files that took the damaged ones' place. */
+  followRepair(): void {
+    for (const part of [this.library, this.index]) if (!this.#isClosed && part.db.isReplaced) part.reopen();
   }
 
   /** Whether an error is damage in the index or the library, rather than in an agent's database. */
@@ -58,6 +64,7 @@ export class Storage {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.index.close();
     this.library.close();
   }

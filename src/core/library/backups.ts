@@ -6,6 +6,9 @@ import { Database } from '../base/sqlite.ts';
 
 const backupFolder = (database: string) => path.join(path.dirname(database), 'backups');
 
+/** Holds a folder for each library database that was found damaged, named for the time. */
+export const damagedFolder = (library: string): string => path.join(library, 'damaged');
+
 const modifiedAt = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** Newest first. */
@@ -56,6 +59,11 @@ export function restoreBackup(database: string): Date | undefined {
   if (!backup) return undefined;
   const draft = `${database}.${process.pid}`;
   fs.copyFileSync(backup, draft);
+  // A backup is not in WAL mode, and without that a writer would wait for every reader.
+  const db = new Database(draft);
+  db.useWal();
+  db.close();
+  fs.appendFileSync(draft, '', { flush: true });
   for (const suffix of ['-wal', '-shm']) fs.rmSync(database + suffix, { force: true });
   fs.renameSync(draft, database);
   return new Date(modifiedAt(backup));

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Store, storeKey } from '../agents/profiles.ts';
+import { whileReplacing } from '../base/lock.ts';
 import { createPrivateFile } from '../base/places.ts';
 import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
@@ -41,6 +42,12 @@ async function flushFolder(folder: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
+/** A database that is missing or empty beside its backups was lost, not new. */
+function ensureDatabase(file: string): void {
+  const isThere = () => Boolean(fs.statSync(file, { throwIfNoEntry: false })?.size);
+  if (!isThere()) whileReplacing(path.dirname(file), () => isThere() || restoreBackup(file) || createPrivateFile(file));
+}
+
 /** What cannot be rebuilt: the originals, and what the user has said about sessions. */
 export class Library {
   readonly folder: string;
@@ -50,16 +57,26 @@ export class Library {
 
   constructor(folder: string) {
     const file = path.join(folder, 'library.db');
-    // A database that is missing or empty beside its backups was lost, not new.
-    if (!fs.statSync(file, { throwIfNoEntry: false })?.size) restoreBackup(file);
-    createPrivateFile(file);
+    ensureDatabase(file);
     this.folder = folder;
     this.db = new Database(file);
-    // Without fullfsync, macOS leaves a commit in the drive's cache.
-    this.db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
-    migrate(this.db, file);
+    this.#setUp();
     this.marks = new MarkBook(this.db);
     this.removals = new RemovalBook(this.db);
+  }
+
+  #setUp(): void {
+    this.db.setUp(() => {
+      // Without fullfsync, macOS leaves a commit in the drive's cache.
+      this.db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+      migrate(this.db);
+    });
+  }
+
+  reopen(): void {
+    ensureDatabase(this.db.file);
+    this.db.reconnect();
+    this.#setUp();
   }
 
   /** A store once seen is remembered, whatever a later caller's environment. */

@@ -24,7 +24,7 @@ export interface Followed {
 
 /** Only these move, since the folder may hold the settings or the user's own files too. */
 const LIBRARY_ENTRY =
-  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|terminals|backups|damaged|incoming|server\.(?:json|log)|open\.html)$/;
+  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|terminals|backups|damaged|incoming|outgoing|server\.(?:json|log)|open\.html)$/;
 
 const recordFile = (places: Places) => path.join(places.data, 'location.json');
 const hasLibrary = (folder: string) => fs.existsSync(path.join(folder, 'library.db'));

@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { RethreadError } from '../base/errors.ts';
+import { whileReplacing } from '../base/lock.ts';
 import type { Database } from '../base/sqlite.ts';
 import { backUp } from './backups.ts';
 
 /** Forward only. A released step is never edited: add one. */
-const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE stores (key TEXT PRIMARY KEY, store TEXT NOT NULL) STRICT;
    CREATE TABLE originals (
      name TEXT PRIMARY KEY, agent TEXT NOT NULL, stamp TEXT NOT NULL, side_stamp TEXT NOT NULL, size INTEGER NOT NULL
@@ -26,19 +28,25 @@ const MIGRATIONS: readonly string[] = [
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;
 
-export function migrate(db: Database, file: string): void {
+function isCurrent(db: Database, steps: readonly string[]): boolean {
   const version = versionOf(db);
-  if (version === MIGRATIONS.length) return;
-  if (version > MIGRATIONS.length) {
-    throw new RethreadError(
-      'refused',
-      `${file} was written by a newer Rethread (format ${version}). Upgrade to open it.`,
-    );
-  }
-  if (version > 0) backUp(db, `before-format-${MIGRATIONS.length}`);
-  db.useWal();
-  db.write(() => {
-    for (const step of MIGRATIONS.slice(versionOf(db))) db.exec(step);
-    db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  if (version <= steps.length) return version === steps.length;
+  throw new RethreadError(
+    'refused',
+    `${db.file} was written by a newer Rethread (format ${version}). Upgrade to open it.`,
+  );
+}
+
+/** Takes a backup, and then every step that is due in one transaction. */
+export function migrate(db: Database, steps = MIGRATIONS): void {
+  if (isCurrent(db, steps)) return;
+  whileReplacing(path.dirname(db.file), () => {
+    if (isCurrent(db, steps)) return;
+    if (versionOf(db) > 0) backUp(db, `before-format-${steps.length}`);
+    db.useWal();
+    db.write(() => {
+      for (const step of steps.slice(versionOf(db))) db.exec(step);
+      db.exec(`PRAGMA user_version = ${steps.length}`);
+    });
   });
 }

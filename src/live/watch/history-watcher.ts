@@ -4,8 +4,10 @@ import { messageOf } from '../../core/base/errors.ts';
 import { createPrivateFolder } from '../../core/base/places.ts';
 import { loadSettings, settingsFile } from '../../core/base/settings.ts';
 import type { History } from '../../core/history/history.ts';
+import { mending } from '../../core/history/mending.ts';
 import type { Problem } from '../../core/history/refresh/stores.ts';
 import type { Progress } from '../../core/history/refresh/threads.ts';
+import { INDEX_REPAIRED, repairDamage } from '../../core/history/repair.ts';
 import { Changes } from '../changes.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 import { storeFolders } from './store-folders.ts';
@@ -45,6 +47,8 @@ export class HistoryWatcher {
   #isClosed = false;
   #progress?: Progress;
   #problems: readonly Problem[] = [];
+  /** Of the library, which may have cost recent marks. They stay on show for as long as the server runs. */
+  readonly #repairs: Problem[] = [];
   #settingsProblem?: string;
 
   constructor(history: History) {
@@ -60,7 +64,7 @@ export class HistoryWatcher {
     return {
       isComplete: this.#history.refresher.isComplete,
       progress: this.#progress,
-      problems: this.#problems,
+      problems: [...this.#repairs, ...this.#problems],
     };
   }
 
@@ -78,7 +82,7 @@ export class HistoryWatcher {
     } catch (error) {
       this.#settingsProblem = messageOf(error);
     }
-    this.changes.notify();
+    this.#notify();
     void this.catchUp(true);
   }
 
@@ -95,31 +99,58 @@ export class HistoryWatcher {
       }));
   }
 
+  /** If the error is damage in the index or the library, repairs that and resolves once the history is whole again. */
+  async mend(error: unknown): Promise<boolean> {
+    const notice = await repairDamage(error, this.#history.storage);
+    if (!notice) return false;
+    this.#noteRepair(notice);
+    await this.catchUp(true);
+    return true;
+  }
+
+  #noteRepair(message: string): void {
+    console.error(message);
+    if (message !== INDEX_REPAIRED) this.#repairs.push({ where: this.#history.storage.library.folder, message });
+  }
+
+  /** Listeners read the history, and what they find there must not end the server with all that runs in it. */
+  #notify(): void {
+    try {
+      this.#history.storage.followRepair();
+      this.changes.notify();
+    } catch (error) {
+      void this.mend(error).then((isMended) => isMended || console.error(error));
+    }
+  }
+
   async #run(): Promise<void> {
     const onProgress = (progress: Progress) => {
       this.#progress = progress;
-      this.changes.notify();
+      this.#notify();
     };
-    try {
+    const refresh = async () => {
       if (this.#foldersMayDiffer) {
         this.#foldersMayDiffer = false;
         // A folder made between the listing and its parent's watch shows only in another listing.
         if (this.#stores.watch(storeFolders(this.#history))) void this.catchUp(true);
       }
       this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
+    };
+    try {
+      await mending(refresh, { storage: this.#history.storage, onRepair: (notice) => this.#noteRepair(notice) });
     } catch (error) {
       this.#problems = [{ where: this.#history.storage.library.folder, message: messageOf(error) }];
     }
     this.#progress = undefined;
-    if (!this.#isClosed) this.changes.notify();
+    if (!this.#isClosed) this.#notify();
   }
 
   #lookSoon(): void {
     this.#soon ??= setTimeout(() => {
       this.#soon = undefined;
-      this.changes.notify();
+      this.#notify();
       clearTimeout(this.#later);
-      this.#later = setTimeout(() => this.changes.notify(), LOOK_AGAIN_MS);
+      this.#later = setTimeout(() => this.#notify(), LOOK_AGAIN_MS);
     }, SETTLE_MS * 4);
   }
 

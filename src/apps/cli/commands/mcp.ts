@@ -3,7 +3,8 @@ import path from 'node:path';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { threadServerConfig } from '../../../core/context/thread-server.ts';
 import { History } from '../../../core/history/history.ts';
-import { withHistory } from '../open-history.ts';
+import { mending } from '../../../core/history/mending.ts';
+import { tellRepair, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
 
 interface McpOptions {
@@ -33,7 +34,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   if (options.printConfig !== undefined) return printConfig(options.printConfig, options);
   const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
   const { createThreadServer } = await import('../../mcp/server.ts');
-  const history = new History(process.env);
+  const history = await mending(() => new History(process.env), { onRepair: tellRepair });
   process.once('exit', () => history.close());
   if (process.stdin.isTTY)
     tell('Waiting for an MCP client. To set an agent up: rethread mcp --print-config AGENT');

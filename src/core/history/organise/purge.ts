@@ -4,6 +4,7 @@ import path from 'node:path';
 import { object, objects, parseJson } from '../../base/json.ts';
 import { Database, isBusy } from '../../base/sqlite.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
+import { damagedFolder } from '../../library/backups.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { MarkBook } from '../../library/marks.ts';
 import type { Removal } from '../../library/removals.ts';
@@ -64,7 +65,7 @@ function strayDatabases({ index, library }: Storage): string[] {
   const own = filesIn(library.folder).filter((file) => !file.startsWith(index.file));
   return [
     ...own.filter(named(/^(?:index-\d+\.db|library\.db\.\d+$)/)),
-    ...filesIn(path.join(library.folder, 'damaged')).filter(named(/^\d{4}-\d\d-\d\dT[\d.-]+Z$/)),
+    ...filesIn(damagedFolder(library.folder)).filter(named(/^\d{4}-\d\d-\d\dT[\d.-]+Z$/)),
     ...filesIn(path.join(library.folder, 'backups')).filter(named(/^draft(?:-journal)?$/)),
   ];
 }
@@ -123,7 +124,7 @@ export function scrubTraces(storage: Storage): void {
   const { index, library } = storage;
   const removed = library.removals.inState('removed');
   if (removed.length === 0) return;
-  strayDatabases(storage).forEach(remove);
+  [...strayDatabases(storage), ...filesIn(library.outgoingFolder)].forEach(remove);
   emptyTabFolders(storage, removed);
   library.db.write(() => blankTabs(library.db, removed));
   index.segments.scrub();

@@ -132,6 +132,7 @@ export class Refresher {
   ): Promise<RefreshResult & { scans: ScannedStore[] }> {
     const storage = this.#storage;
     const { index } = storage;
+    storage.followRepair();
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     readmitExcluded(storage, stores);
@@ -171,6 +172,7 @@ export class Refresher {
 
   /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */
   async #keep(options: StageOptions, isQuick = false): Promise<Problem[]> {
+    this.#storage.followRepair();
     const { sources, segments } = this.#storage.index;
     const problems = await runStage(
       keepingStage,

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFile, type Env, findPlaces } from '../../base/places.ts';
-import { Database } from '../../base/sqlite.ts';
+import { damagedFile, Database } from '../../base/sqlite.ts';
 import { counted } from '../../session/labels.ts';
 import { worktreeOf } from '../worktree.ts';
 import { listFiles } from './files.ts';
@@ -38,12 +38,21 @@ const indexFile = (worktree: string, env: Env) =>
 function open(file: string): Database {
   createPrivateFile(file);
   const db = new Database(file);
+  db.setUp(() => {
   db.useWal();
   db.exec(`PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, count INTEGER NOT NULL, symbols TEXT NOT NULL);
     -- So that a refresh need not read past the symbols.
     CREATE INDEX IF NOT EXISTS stamps ON files (path, stamp, count)`);
+  });
   return db;
+}
+
+/** Removes the index if the error is damage in it. Any other error is thrown. */
+function discardDamaged(error: unknown): void {
+  const file = damagedFile(error);
+  if (!file) throw error;
+  for (const suffix of ['-wal', '-shm', '']) fs.rmSync(file + suffix, { force: true });
 }
 
 /** Links are not followed: they may lead out of the worktree. */
@@ -73,8 +82,7 @@ function countLanguages(files: Iterable<string>): Record<string, number> {
   return Object.fromEntries([...counts].sort((a, b) => b[1] - a[1]));
 }
 
-/** Builds or refreshes the cached index of a folder's worktree. An interrupted run keeps what it has done. */
-export async function refreshRepository(
+async function update(
   folder: string,
   env: Env,
   onProgress?: OnIndexProgress,
@@ -119,17 +127,29 @@ export async function refreshRepository(
   }
 }
 
-/** The index as it stands, by path. Empty if it was never built. */
+/** Builds or refreshes the cached index of a folder's worktree. An interrupted run keeps what it has done. */
+export const refreshRepository = (folder: string, env: Env, onProgress?: OnIndexProgress): Promise<IndexReport> =>
+  update(folder, env, onProgress).catch((error: unknown) => {
+    discardDamaged(error);
+    return update(folder, env, onProgress);
+  });
+
+/** The index as it stands, by path. Empty if it was never built, or is damaged. */
 export function indexedFiles(folder: string, env: Env): IndexedFile[] {
   const file = indexFile(worktreeOf(folder), env);
   if (!fs.existsSync(file)) return [];
-  const db = open(file);
+  let db: Database | undefined;
   try {
+    db = open(file);
     return db
       .all<{ path: string; symbols: string }>('SELECT path, symbols FROM files ORDER BY path')
       .map((row) => ({ path: row.path, ...(JSON.parse(row.symbols) as Partial<Symbols>) }));
+  } catch (error) {
+    db?.close();
+    discardDamaged(error);
+    return [];
   } finally {
-    db.close();
+    db?.close();
   }
 }
 

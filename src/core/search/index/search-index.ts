@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { whileReplacing } from '../../base/lock.ts';
 import { createPrivateFile } from '../../base/places.ts';
 import { Database } from '../../base/sqlite.ts';
 import { SegmentTable } from '../words/segment-table.ts';
@@ -24,19 +25,34 @@ export class SearchIndex {
 
   constructor(folder: string) {
     this.file = path.join(folder, `index-${INDEX_VERSION}.db`);
-    createPrivateFile(this.file);
+    this.#ensureFile();
     this.db = new Database(this.file);
+    this.db.setUp(() => this.#setUp());
+    this.sources = new SourceTable(this.db);
+    this.chunks = new ChunkTable(this.db);
+    this.segments = new SegmentTable(this.db);
+  }
+
+  /** A repair that has removed it may still be removing its WAL. */
+  #ensureFile(): void {
+    if (!fs.existsSync(this.file)) whileReplacing(path.dirname(this.file), () => createPrivateFile(this.file));
+  }
+
+  #setUp(): void {
     this.db.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608');
     const isEmpty = () => this.db.value('PRAGMA user_version') === 0;
     if (isEmpty()) {
       this.db.exec('PRAGMA page_size = 4096');
       this.db.useWal();
       this.db.write(() => isEmpty() && this.#create());
-      removeOlderIndexes(folder);
+      removeOlderIndexes(path.dirname(this.file));
     }
-    this.sources = new SourceTable(this.db);
-    this.chunks = new ChunkTable(this.db);
-    this.segments = new SegmentTable(this.db);
+  }
+
+  reopen(): void {
+    this.#ensureFile();
+    this.db.reconnect();
+    this.db.setUp(() => this.#setUp());
   }
 
   #create(): void {
