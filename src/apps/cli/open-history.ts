@@ -14,14 +14,17 @@ async function runOn<T>(options: ReadingOptions, work: (history: History) => T |
   const history = new History(process.env);
   if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
-    if (options.refresh !== false)
-      tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
-    return await work(history);
+    if (options.refresh === false) return await work(history);
+    tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
+    return await history.refresher.despiteRebuild(() => work(history));
   } finally {
     history.close();
   }
 }
 
 /** Opens the history for one command, after picking up new conversation. Damage is repaired, and the command run again. */
-export const withHistory = <T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> =>
+export const withHistory = <T>(
+  options: ReadingOptions,
+  work: (history: History) => T | Promise<T>,
+): Promise<T> =>
   mending((isRepaired) => runOn(isRepaired ? { refresh: true } : options, work), { onRepair: tellRepair });

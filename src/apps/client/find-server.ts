@@ -14,7 +14,7 @@ import {
   PRIVATE_FILE,
 } from '../../core/base/places.ts';
 import { loadSettings } from '../../core/base/settings.ts';
-import { libraryFolder } from '../../core/library/location.ts';
+import { libraryFolder, requireInReach } from '../../core/library/location.ts';
 import { serverFiles } from './address.ts';
 import type { Client, Output } from './client.ts';
 import { connectTo } from './connect.ts';
@@ -40,6 +40,7 @@ export async function stopServer(client: Client): Promise<void> {
 async function startServer(caller: Caller): Promise<Client> {
   const library = libraryOf(caller.env);
   const { log } = serverFiles(library);
+  requireInReach(findPlaces(caller.env), library);
   createPrivateFolder(library);
   const output = fs.openSync(log, 'a', PRIVATE_FILE);
   const logStart = fs.fstatSync(output).size;

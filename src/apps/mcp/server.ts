@@ -46,7 +46,10 @@ const READ_INPUT = z.object({
 async function answer(scope: Scope, work: () => string): Promise<CallToolResult> {
   try {
     const { refresher, storage } = scope.history;
-    const said = await mending(() => refresher.catchUp().then(work), { storage, onRepair: console.error });
+    const said = await mending(() => refresher.catchUp().then(() => refresher.despiteRebuild(work)), {
+      storage,
+      onRepair: console.error,
+    });
     return { content: [{ type: 'text', text: said }] };
   } catch (error) {
     return { content: [{ type: 'text', text: maskSecrets(messageOf(error)) }], isError: true };

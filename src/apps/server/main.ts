@@ -22,7 +22,9 @@ const MAX_FRAME_BYTES = 256 * 1024 * 1024;
 const STOP_MS = 8000;
 
 async function serve(): Promise<void> {
-  const history = await mending(() => new History(process.env, homeOf(process.env)), { onRepair: console.error });
+  const history = await mending(() => new History(process.env, homeOf(process.env)), {
+    onRepair: console.error,
+  });
   const files = serverFiles(history.storage.library.folder);
   const unlock = tryLock(files.lock);
   if (!unlock) return history.close();
@@ -44,7 +46,10 @@ async function serve(): Promise<void> {
     process.exit(0);
   }
   const shutDown = () => setImmediate(() => void stop());
-  const services = await mending(() => startServices({ history, access, shutDown }), { storage: history.storage, onRepair: console.error });
+  const services = await mending(() => startServices({ history, access, shutDown }), {
+    storage: history.storage,
+    onRepair: console.error,
+  });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);
   // Once its library is removed, no command could reach it to stop it.
   services.watcher.changes.listen(() => fs.existsSync(files.lock) || services.shutDown());

@@ -25,7 +25,10 @@ export function tryLock(file: string, timeout = 0): (() => void) | undefined {
 export function whileReplacing<T>(folder: string, work: () => T): T {
   const release = tryLock(path.join(folder, 'replacing.lock'), REPLACING_MS);
   if (!release)
-    throw new RethreadError('unavailable', `Another Rethread is upgrading or repairing ${folder}. Try again.`);
+    throw new RethreadError(
+      'unavailable',
+      `Another Rethread is upgrading or repairing ${folder}. Try again.`,
+    );
   try {
     return work();
   } finally {

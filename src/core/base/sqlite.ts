@@ -23,7 +23,9 @@ const inodeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.
 
 /** False once another process has put a new file in the place of the one that an error found to be damaged. */
 export const isStillDamaged = (error: unknown): boolean =>
-  error instanceof Error && 'damagedInode' in error && error.damagedInode === inodeOf(damagedFile(error) ?? '');
+  error instanceof Error &&
+  'damagedInode' in error &&
+  error.damagedInode === inodeOf(damagedFile(error) ?? '');
 
 const FULL_BELOW_BYTES = 1024 * 1024;
 
@@ -37,7 +39,8 @@ function unwritable(file: string, cause: Error): RethreadError {
     if (bavail * bsize < FULL_BELOW_BYTES || cause.message.includes('is full'))
       problem = `The disk of ${folder} is full. Make room, and try again`;
   } catch {
-    if (fs.existsSync(file)) problem = `${file} or its folder is read-only. Rethread must be able to write there`;
+    if (fs.existsSync(file))
+      problem = `${file} or its folder is read-only. Rethread must be able to write there`;
   }
   return new RethreadError('unavailable', `${problem}.`, { cause });
 }

@@ -43,7 +43,9 @@ export async function repairDamage(error: unknown, storage?: Storage): Promise<s
   if (!isLibrary(file) && !/^index-\d+\.db$/.test(path.basename(file))) return undefined;
   const folder = path.dirname(file);
   const repair = () => {
-    let notice = isLibrary(file) ? 'The library database was damaged, and has been put back from a backup.' : INDEX_REPAIRED;
+    let notice = isLibrary(file)
+      ? 'The library database was damaged, and has been put back from a backup.'
+      : INDEX_REPAIRED;
     // Every process that has it open finds the same damage, and only the first must act on it.
     if (isStillDamaged(error)) {
       for (const part of storage ? [storage.index, storage.library] : []) part.close();

@@ -45,7 +45,8 @@ async function flushFolder(folder: string): Promise<void> {
 /** A database that is missing or empty beside its backups was lost, not new. */
 function ensureDatabase(file: string): void {
   const isThere = () => Boolean(fs.statSync(file, { throwIfNoEntry: false })?.size);
-  if (!isThere()) whileReplacing(path.dirname(file), () => isThere() || restoreBackup(file) || createPrivateFile(file));
+  if (!isThere())
+    whileReplacing(path.dirname(file), () => isThere() || restoreBackup(file) || createPrivateFile(file));
 }
 
 /** What cannot be rebuilt: the originals, and what the user has said about sessions. */

@@ -24,7 +24,7 @@ export interface Followed {
 
 /** Only these move, since the folder may hold the settings or the user's own files too. */
 const LIBRARY_ENTRY =
-  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|terminals|backups|damaged|incoming|outgoing|server\.(?:json|log)|open\.html)$/;
+  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|terminals|backups|damaged|incoming|server\.(?:json|log)|open\.html)$/;
 
 const recordFile = (places: Places) => path.join(places.data, 'location.json');
 const hasLibrary = (folder: string) => fs.existsSync(path.join(folder, 'library.db'));
@@ -116,6 +116,7 @@ function relocate(places: Places, storePath: string): Followed {
   const isAnother = hasLibrary(folder) && fs.realpathSync(folder) !== fs.realpathSync(storePath);
   const isMissing = !hasLibrary(folder) && !hasLibrary(storePath) && folder !== places.data;
   const others = [...left, ...(isAnother || isMissing ? [folder] : [])].filter((one) => one !== storePath);
+  createPrivateFolder(storePath);
   writeLocation(places, { folder: storePath, left: [...new Set(others)] });
   const notice = isAnother
     ? `${storePath} has a library of its own, so the one in ${folder} was left there. "rethread doctor" says how to merge them.`
@@ -123,10 +124,22 @@ function relocate(places: Places, storePath: string): Followed {
   return { folder: storePath, notice: isAnother || isMissing ? notice : undefined };
 }
 
+/** A chosen folder that has gone is most likely on a disk that is not plugged in. A new library there would hide that. */
+export function requireInReach(places: Places, folder: string): void {
+  if (folder === places.data || fs.existsSync(folder) || readLocation(places).folder !== folder) return;
+  throw new RethreadError(
+    'unavailable',
+    `The library's folder, ${folder}, is not there. Plug its disk in, or make the folder to start an empty library.`,
+  );
+}
+
 /** The folder to open the library in, after moving it to `storePath` if that has changed and nothing has it open. */
 export function followStorePath(places: Places, storePath: string): Followed {
   const { folder, from } = readLocation(places);
-  if (folder === storePath && !from) return { folder };
+  if (folder === storePath && !from) {
+    requireInReach(places, folder);
+    return { folder };
+  }
   // Most changes take no time, and are waited for.
   const release = tryLock(path.join(places.data, 'location.lock'), 10_000);
   if (!release)

@@ -110,7 +110,8 @@ export class HistoryWatcher {
 
   #noteRepair(message: string): void {
     console.error(message);
-    if (message !== INDEX_REPAIRED) this.#repairs.push({ where: this.#history.storage.library.folder, message });
+    if (message !== INDEX_REPAIRED)
+      this.#repairs.push({ where: this.#history.storage.library.folder, message });
   }
 
   /** Listeners read the history, and what they find there must not end the server with all that runs in it. */
@@ -137,7 +138,10 @@ export class HistoryWatcher {
       this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
     };
     try {
-      await mending(refresh, { storage: this.#history.storage, onRepair: (notice) => this.#noteRepair(notice) });
+      await mending(refresh, {
+        storage: this.#history.storage,
+        onRepair: (notice) => this.#noteRepair(notice),
+      });
     } catch (error) {
       this.#problems = [{ where: this.#history.storage.library.folder, message: messageOf(error) }];
     }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { verifyOriginals } from '../../../src/core/history/repair.ts';
+import { verifyOriginals } from '../../../src/core/history/verify.ts';
 import { foundIds, openHistory, saidIn } from '../../support/history.ts';
 import { scratchHome, uuid } from '../../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts';
-import { verifyOriginals } from '../../../core/history/verify.ts';
 import { serviceState } from '../../../core/history/service/service.ts';
+import { verifyOriginals } from '../../../core/history/verify.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { withTilde } from '../../terminal/no-history.ts';
 import { plainLine } from '../../terminal/text.ts';
@@ -77,7 +77,10 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
         'Other libraries. To merge one: point session.storePath at it, "export --all --full", point it back, "import"',
         report.leftBehind,
       ),
-      ...section('Damaged library databases, set aside. A backup took their place, so the last marks before each may be missing', report.setAside),
+      ...section(
+        'Damaged library databases, set aside. A backup took their place, so the last marks before each may be missing',
+        report.setAside,
+      ),
       ...section(
         'Damaged originals',
         verified?.damaged.map(({ ref, file, outcome }) => `${ref ?? file}: ${outcome}`) ?? [],

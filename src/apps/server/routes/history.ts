@@ -60,9 +60,11 @@ export const historyRoutes = {
       archived: z.boolean().optional(),
     }),
     async ({ ref, title, favorite, archived }, { history, watcher }) => {
-      if (title !== undefined) renameSession(history, ref, title);
-      if (archived !== undefined) setArchived(history, ref, archived);
-      if (favorite !== undefined) await setFavorite(history, ref, favorite);
+      await history.refresher.despiteRebuild(async () => {
+        if (title !== undefined) renameSession(history, ref, title);
+        if (archived !== undefined) setArchived(history, ref, archived);
+        if (favorite !== undefined) await setFavorite(history, ref, favorite);
+      });
       watcher.changes.notify();
     },
   ),

@@ -11,19 +11,21 @@ import { choose, confirm, enter, type Handler } from './context.ts';
 const NAMED_SESSIONS = 5;
 
 export const toggleFavorite: Handler = async ({ ref, favorite }, { history }) => {
-  await setFavorite(history, ref, !favorite);
+  await history.refresher.despiteRebuild(() => setFavorite(history, ref, !favorite));
   return favorite ? 'No longer a favorite.' : 'Added to Favorites.';
 };
 
-export const toggleArchived: Handler = ({ ref, archived }, { history }) => {
-  setArchived(history, ref, !archived);
+export const toggleArchived: Handler = async ({ ref, archived }, { history }) => {
+  await history.refresher.despiteRebuild(() => setArchived(history, ref, !archived));
   return archived ? 'No longer archived.' : 'Archived. Search for is:archived to see it again.';
 };
 
 export const rename: Handler = async (row, context) => {
   const title = await enter(context, 'Rename', row.title, ["An empty title brings back the session's own."]);
   if (title === undefined || title === row.title) return undefined;
-  return `Renamed: ${renameSession(context.history, row.ref, title).title}`;
+  const { history } = context;
+  const renamed = await history.refresher.despiteRebuild(() => renameSession(history, row.ref, title));
+  return `Renamed: ${renamed.title}`;
 };
 
 export const deleteOne: Handler = async (row, context) => {

@@ -5,9 +5,13 @@ import type { History } from '../history.ts';
 import { Families } from './family.ts';
 
 function mark(history: History, text: string, changes: Marks): Session {
-  const { ref } = history.session(text);
-  history.storage.library.marks.set(ref, changes);
-  return history.session(ref);
+  history.storage.followRepair();
+  // On one snapshot, or a rebuild in between would report a mark that was set as failed.
+  return history.storage.index.db.read(() => {
+    const { ref } = history.session(text);
+    history.storage.library.marks.set(ref, changes);
+    return history.session(ref);
+  });
 }
 
 /** A blank title brings back the session's own. */

@@ -124,7 +124,7 @@ export function scrubTraces(storage: Storage): void {
   const { index, library } = storage;
   const removed = library.removals.inState('removed');
   if (removed.length === 0) return;
-  [...strayDatabases(storage), ...filesIn(library.outgoingFolder)].forEach(remove);
+  strayDatabases(storage).forEach(remove);
   emptyTabFolders(storage, removed);
   library.db.write(() => blankTabs(library.db, removed));
   index.segments.scrub();

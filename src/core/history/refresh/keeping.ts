@@ -1,5 +1,4 @@
 // The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
-import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileBytes } from '../../base/bytes.ts';
@@ -13,6 +12,7 @@ import { addPassages, workPassages } from '../../search/text/passages.ts';
 import { SegmentBuilder } from '../../search/words/segment-builder.ts';
 import { SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
+import { lackOfRoom } from './room.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
 import type { Problem } from './stores.ts';
 
@@ -43,18 +43,6 @@ export const sideFilesOf = (
   row: SourceRow,
   declared: readonly string[],
 ): readonly string[] => withOutputFiles(declared, index.sources.summary(row.id)?.outputFiles);
-
-const RESERVED_BYTES = 256 * 1024 * 1024;
-
-/** The agents need the disk too. Originals take about a third of their source. */
-function requireRoom(folder: string, sourceBytes: number): void {
-  const { bavail, bsize } = fs.statfsSync(folder);
-  if (bavail * bsize >= RESERVED_BYTES + sourceBytes / 2) return;
-  const free = Math.round((bavail * bsize) / 1e6);
-  throw new Error(
-    `copying is paused, because the disk of ${folder} has only ${free} MB free. It goes on when there is room.`,
-  );
-}
 
 export function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
   for (const file of files) {
@@ -120,7 +108,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const { logs, facts, sideFiles } = reader.live();
     // A session deleted from a database opens as empty, which must not become its latest revision.
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;
-    requireRoom(library.folder, row.pending);
+    const pause = lackOfRoom(library.folder, row.pending);
+    if (pause) throw new Error(pause);
     const files = sideFilesOf(this.#storage, row, sideFiles());
     const sideStamp = reader.scan.measure(files).stamp;
     const size = keepSource(library.originalsFile(row), record?.size ?? 0, {

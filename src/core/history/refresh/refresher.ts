@@ -1,5 +1,6 @@
 import type { Profile, Store } from '../../agents/profiles.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
+import { codeOf } from '../../base/errors.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import { type Env, placeVariables } from '../../base/places.ts';
 import { backUpIfDue } from '../../library/backups.ts';
@@ -9,6 +10,7 @@ import type { Storage } from '../storage.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { keepingStage } from './keeping.ts';
+import { lackOfRoom } from './room.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, stampNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
@@ -40,8 +42,23 @@ export class Refresher {
 
   /** Whether everything found so far is indexed and kept. */
   get isComplete(): boolean {
-    const { index } = this.#storage;
-    return index.note(STATE_NOTE) === 'read' && index.sources.pendingBytes() === 0;
+    return !this.isReading && this.#storage.index.sources.pendingBytes() === 0;
+  }
+
+  /** Whether sessions may be missing from the index, as while another process rebuilds it. `catchUp` waits for that. */
+  get isReading(): boolean {
+    return this.#storage.index.note(STATE_NOTE) !== 'read';
+  }
+
+  /** Runs the work again if it did not find a session while those were still being read. */
+  async despiteRebuild<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (codeOf(error) !== 'not-found' || !this.isReading) throw error;
+      await this.catchUp();
+      return work();
+    }
   }
 
   stores(): Store[] {
@@ -89,7 +106,10 @@ export class Refresher {
         problems: [...problems, ...(await this.#keep(options, true).finally(release))],
       };
     await this.refreshInBackground();
-    return { changed, problems };
+    // That process has nobody to tell.
+    const { folder } = storage.library;
+    const pause = storage.config.settings.session.autoSave && lackOfRoom(folder, 0);
+    return { changed, problems: pause ? [...problems, { where: folder, message: pause }] : problems };
   }
 
   /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */

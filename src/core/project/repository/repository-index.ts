@@ -39,8 +39,8 @@ function open(file: string): Database {
   createPrivateFile(file);
   const db = new Database(file);
   db.setUp(() => {
-  db.useWal();
-  db.exec(`PRAGMA synchronous = NORMAL;
+    db.useWal();
+    db.exec(`PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, count INTEGER NOT NULL, symbols TEXT NOT NULL);
     -- So that a refresh need not read past the symbols.
     CREATE INDEX IF NOT EXISTS stamps ON files (path, stamp, count)`);
@@ -82,11 +82,7 @@ function countLanguages(files: Iterable<string>): Record<string, number> {
   return Object.fromEntries([...counts].sort((a, b) => b[1] - a[1]));
 }
 
-async function update(
-  folder: string,
-  env: Env,
-  onProgress?: OnIndexProgress,
-): Promise<IndexReport> {
+async function update(folder: string, env: Env, onProgress?: OnIndexProgress): Promise<IndexReport> {
   const worktree = worktreeOf(folder);
   const db = open(indexFile(worktree, env));
   try {
@@ -128,7 +124,11 @@ async function update(
 }
 
 /** Builds or refreshes the cached index of a folder's worktree. An interrupted run keeps what it has done. */
-export const refreshRepository = (folder: string, env: Env, onProgress?: OnIndexProgress): Promise<IndexReport> =>
+export const refreshRepository = (
+  folder: string,
+  env: Env,
+  onProgress?: OnIndexProgress,
+): Promise<IndexReport> =>
   update(folder, env, onProgress).catch((error: unknown) => {
     discardDamaged(error);
     return update(folder, env, onProgress);

@@ -35,7 +35,8 @@ export class SearchIndex {
 
   /** A repair that has removed it may still be removing its WAL. */
   #ensureFile(): void {
-    if (!fs.existsSync(this.file)) whileReplacing(path.dirname(this.file), () => createPrivateFile(this.file));
+    if (!fs.existsSync(this.file))
+      whileReplacing(path.dirname(this.file), () => createPrivateFile(this.file));
   }
 
   #setUp(): void {
