@@ -28,7 +28,15 @@ export default defineConfig({
           expect: { poll: { timeout: 120_000 } },
         },
       },
-      { test: { name: 'faults', include: ['test/faults/*.test.ts'], ...SLOW, testTimeout: 1_800_000, expect: { poll: { timeout: 60_000 } } } },
+      {
+        test: {
+          name: 'faults',
+          include: ['test/faults/*.test.ts'],
+          ...SLOW,
+          testTimeout: 1_800_000,
+          expect: { poll: { timeout: 60_000 } },
+        },
+      },
       { test: { name: 'install', include: ['test/install/*.test.ts'], ...SLOW } },
     ],
   },

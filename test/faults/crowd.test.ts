@@ -6,7 +6,7 @@ import { selects } from '../support/picker.ts';
 import { jsonLines, scratchHome } from '../support/scratch.ts';
 import { eventsOf, serverIn } from '../support/server.ts';
 import { claudeStore } from '../support/stores/claude.ts';
-import { finderIn, pickerIn, rethread } from './support/apps.ts';
+import { finderIn, outwaitRefreshes, pickerIn, rethread } from './support/apps.ts';
 import { inHistory, libraryIn, settledState } from './support/state.ts';
 import { report, sized } from './support/trial.ts';
 
@@ -16,21 +16,32 @@ const ROUNDS = sized(2, 15);
 const APPS = {
   async cli(home) {
     return async ({ ref }, word, title) => {
-      const { stdout, stderr } = await rethread(home, 'search', '--json', `"${word}"`);
-      expect({ stderr, ...JSON.parse(stdout) }).toMatchObject({ stderr: '', sessions: [{ ref }] });
+      let found;
+      // A rebuild may begin between a command's refresh and its search. The answer then says that it is not complete.
+      do {
+        const { stdout, stderr } = await rethread(home, 'search', '--json', `"${word}"`);
+        expect(stderr).toBe('');
+        found = JSON.parse(stdout);
+      } while (found.sessions.length === 0 && !found.complete);
+      expect(found.sessions).toMatchObject([{ ref }]);
       expect(await rethread(home, 'rename', '--json', ref, title)).toMatchObject({ stderr: '' });
       return title;
     };
   },
   async rebuilder(home) {
     return async () => {
-      expect(JSON.parse((await rethread(home, 'refresh', '--rebuild', '--json')).stdout).problems).toEqual([]);
+      expect(JSON.parse((await rethread(home, 'refresh', '--rebuild', '--json')).stdout).problems).toEqual(
+        [],
+      );
     };
   },
   async mcp(home) {
     const find = await finderIn(home);
     return async ({ ref }, word) => {
-      expect(await find(`"${word}"`)).toEqual({ isError: false, text: expect.stringContaining(ref) });
+      let found;
+      do found = await find(`"${word}"`);
+      while (/^No session.*may be more/.test(found.text));
+      expect(found).toEqual({ isError: false, text: expect.stringContaining(ref) });
     };
   },
   async picker(home) {
@@ -64,8 +75,14 @@ const CROWD = ['server', 'picker', 'picker', 'mcp', 'mcp', 'cli', 'cli', 'rebuil
 
 test('eight processes read and write while agents append: none is locked out, nothing is doubled or lost', async () => {
   const wordAt = (n, at) => `said${n}x${at}x`;
-  const stores = CROWD.map((_, n) => claudeStore(n + 1, Array.from({ length: 2 + 2 * ROUNDS }, (_text, at) => wordAt(n, at))));
+  const stores = CROWD.map((_, n) =>
+    claudeStore(
+      n + 1,
+      Array.from({ length: 2 + 2 * ROUNDS }, (_text, at) => wordAt(n, at)),
+    ),
+  );
   const home = scratchHome(Object.fromEntries(stores.map(({ file, rows }) => [file, rows.slice(0, 2)])));
+  outwaitRefreshes();
   const titles = await Promise.all(
     stores.map(async (store, n) => {
       const round = await APPS[CROWD[n]](home);
@@ -73,9 +90,13 @@ test('eight processes read and write while agents append: none is locked out, no
       for (let at = 2; at < store.rows.length; at += 2) {
         // An agent's write may be seen half done.
         const text = jsonLines(store.rows.slice(at, at + 2));
-        for (const piece of [text.slice(0, 100), text.slice(100)]) await fs.promises.appendFile(path.join(home, store.file), piece);
+        for (const piece of [text.slice(0, 100), text.slice(100)])
+          await fs.promises.appendFile(path.join(home, store.file), piece);
         title = await round(store, wordAt(n, at), `Title ${n} of round ${at}`);
-        if (title) expect(await inHistory(home, ({ storage }) => storage.library.marks.get(store.ref).title)).toBe(title);
+        if (title)
+          expect(await inHistory(home, ({ storage }) => storage.library.marks.get(store.ref).title)).toBe(
+            title,
+          );
       }
       return title ?? wordAt(n, 0);
     }),
@@ -83,7 +104,10 @@ test('eight processes read and write while agents append: none is locked out, no
   const { sessions } = await settledState(home);
   expect(Object.keys(sessions)).toHaveLength(stores.length);
   for (const [n, { ref, file, rows }] of stores.entries()) {
-    expect(sessions[ref]).toMatchObject({ title: titles[n], messages: rows.map(({ uuid }) => ({ id: uuid })) });
+    expect(sessions[ref]).toMatchObject({
+      title: titles[n],
+      messages: rows.map(({ uuid }) => ({ id: uuid })),
+    });
     expect(sessions[ref].kept).toEqual([{ [file.replace('.claude/', '')]: jsonLines(rows) }]);
   }
   expect(fs.readFileSync(serverFiles(libraryIn(home)).log, 'utf8')).toBe('');

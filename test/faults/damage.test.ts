@@ -27,7 +27,13 @@ require('fs').writeFileSync(file, bytes.fill(0x55, start, Math.min(bytes.length,
 process.exit();`;
 
 const spoil = (home, name, from = 4096, length = Infinity) =>
-  execFileSync(process.execPath, ['-e', SPOIL, path.join(libraryIn(home), FILES[name]), `${from}`, `${length}`]);
+  execFileSync(process.execPath, [
+    '-e',
+    SPOIL,
+    path.join(libraryIn(home), FILES[name]),
+    `${from}`,
+    `${length}`,
+  ]);
 
 const titlesIn = (events) => events.at(-1)?.rows.map(({ title }) => title);
 
@@ -40,7 +46,9 @@ describe.each(Object.keys(FILES))('a damaged %s', (name) => {
     await expect.poll(() => titlesIn(events)).toContain('Only here');
     spoil(home, name);
     writeFiles(home, workSession(3).files);
-    await expect.poll(() => titlesIn(events)).toEqual(expect.arrayContaining(['Only here', 'said3x in turn 0']));
+    await expect
+      .poll(() => titlesIn(events))
+      .toEqual(expect.arrayContaining(['Only here', 'said3x in turn 0']));
     await client.call('session.mark', { ref: OTHER.ref, title: 'Renamed after' });
     expect(cliIn(home).json('show', OTHER.ref).session.title).toBe('Renamed after');
   });
@@ -69,9 +77,14 @@ describe.each(Object.keys(FILES))('a damaged %s', (name) => {
     spoil(home, name);
     const marks = [['rename', OTHER.ref, 'Renamed'], ['favorite', only.ref], ['list'], ['refresh']];
     await Promise.all(marks.map((args) => rethread(home, ...args)));
-    expect((await settledState(home)).sessions).toMatchObject({ [only.ref]: { favorite: true }, [OTHER.ref]: { title: 'Renamed' } });
+    expect((await settledState(home)).sessions).toMatchObject({
+      [only.ref]: { favorite: true },
+      [OTHER.ref]: { title: 'Renamed' },
+    });
     expect(cli.json('doctor').setAside).toHaveLength(name === 'library' ? 1 : 0);
-    expect(await inHistory(home, ({ storage }) => storage.library.db.value('PRAGMA journal_mode'))).toBe('wal');
+    expect(await inHistory(home, ({ storage }) => storage.library.db.value('PRAGMA journal_mode'))).toBe(
+      'wal',
+    );
   });
 
   test('at any place costs nothing after doctor --verify', async () => {
@@ -92,7 +105,11 @@ describe.each(Object.keys(FILES))('a damaged %s', (name) => {
 
 test("a repository's damaged index is built anew", () => {
   const home = scratchFolder();
-  const cli = cliIn(home, WITH_GIT, makeRepository(path.join(home, 'shop'), { 'cart.ts': 'export function total() {}' }));
+  const cli = cliIn(
+    home,
+    WITH_GIT,
+    makeRepository(path.join(home, 'shop'), { 'cart.ts': 'export function total() {}' }),
+  );
   const folder = path.join(home, '.cache/rethread/indexes');
   cli.json('index');
   for (const name of fs.readdirSync(folder)) fs.writeFileSync(path.join(folder, name), 'U'.repeat(8192));

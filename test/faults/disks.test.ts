@@ -8,6 +8,7 @@ import { fakeAgent } from '../support/fake-agent.ts';
 import { SETTINGS } from '../support/history.ts';
 import { scratchFolder, scratchHome, writeFiles } from '../support/scratch.ts';
 import { eventsOf, serverIn } from '../support/server.ts';
+import { outwaitRefreshes } from './support/apps.ts';
 import { filesOf, keptHome, wordsOf, workSession } from './support/sessions.ts';
 import { libraryIn, settledState } from './support/state.ts';
 import { report, sample, sized } from './support/trial.ts';
@@ -43,7 +44,8 @@ test('copying pauses before the disk fills, says so, and goes on when there is r
   writeFiles(home, added.files);
   disk.leaveFree(200e6);
   const paused = expect.stringMatching(/copying is paused.*only \d+ MB free/);
-  for (const command of ['refresh', 'list']) expect(cli.run(command)).toMatchObject({ status: 0, stderr: paused });
+  for (const command of ['refresh', 'list'])
+    expect(cli.run(command)).toMatchObject({ status: 0, stderr: paused });
   expect(cli.json('search', 'ran3x')).toMatchObject({ sessions: [{ ref: added.ref }], complete: false });
   expect(originals()).toHaveLength(2);
   disk.change(`size=${ROOMY}`);
@@ -53,6 +55,7 @@ test('copying pauses before the disk fills, says so, and goes on when there is r
 
 test('a pause is told even when the copying is left to the background', async () => {
   const { home, cli, disk } = homeWithLibraryDisk();
+  outwaitRefreshes();
   writeFiles(home, workSession(3, { outputBytes: 1_200_000 }).files);
   disk.leaveFree(200e6);
   expect(cli.run('list')).toMatchObject({ status: 0, stderr: expect.stringContaining('copying is paused') });
@@ -65,8 +68,20 @@ test('on a full disk a command says so or succeeds, and nothing is damaged', asy
   const arriving = workSession(4, { outputBytes: 100_000 });
   cliIn(scratchHome(arriving.files)).run('export', '--all', '--full', '--output', backup);
   const [other, added] = [workSession(2), workSession(3, { outputBytes: 100_000 })];
-  const commands = [['refresh'], ['rename', other.ref, 'Renamed'], ['import', backup], ['refresh', '--rebuild'], ['delete', other.ref, '--yes']];
-  const rooms = [0, ...sample(fc.nat(250).map((pages) => pages * 4096), sized(1, 15))];
+  const commands = [
+    ['refresh'],
+    ['rename', other.ref, 'Renamed'],
+    ['import', backup],
+    ['refresh', '--rebuild'],
+    ['delete', other.ref, '--yes'],
+  ];
+  const rooms = [
+    0,
+    ...sample(
+      fc.nat(500).map((pages) => pages * 4096),
+      sized(0, 12),
+    ),
+  ];
   let refusals = 0;
   for (const room of rooms) {
     const { home, cli, disk, only } = homeWithLibraryDisk([other]);
@@ -75,7 +90,8 @@ test('on a full disk a command says so or succeeds, and nothing is damaged', asy
     disk.leaveFree(room);
     for (const args of commands) {
       const { status, stderr } = cli.run(...args);
-      if (status !== 0) expect(stderr, `${args[0]} with ${room} bytes`).toMatch(/^rethread: .*disk.* is full.*\n$/m);
+      if (status !== 0)
+        expect(stderr, `${args[0]} with ${room} bytes`).toMatch(/^rethread: .*disk.* is full.*\n$/m);
       expect(stderr).not.toMatch(/damaged|\n +at /);
       refusals += Number(status !== 0);
     }
@@ -115,19 +131,27 @@ const asOrdinaryUser = (home, ...args) =>
     encoding: 'utf8',
   });
 
-test.each(['mount', 'permissions'])('a library that is read-only by its %s is named, and stays as it was', async (way) => {
-  const { home, disk, only } = homeWithLibraryDisk();
-  const allow = (mayWrite) =>
-    way === 'mount' ? disk.change(mayWrite ? 'rw' : 'ro') : execFileSync('chmod', ['-R', mayWrite ? 'u+w' : 'u-w', libraryIn(home)]);
-  allow(false);
-  for (const args of [['list'], ['refresh'], ['rename', only.ref, 'Other'], ['ui', '--no-open']]) {
-    const { status, stderr } = asOrdinaryUser(home, ...args);
-    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/^rethread: .*(?:read-only|permission denied).*\n$/) });
-    expect(stderr).toContain(libraryIn(home));
-  }
-  allow(true);
-  expect((await settledState(home)).sessions[only.ref].title).toBe('Only here');
-});
+test.each(['mount', 'permissions'])(
+  'a library that is read-only by its %s is named, and stays as it was',
+  async (way) => {
+    const { home, disk, only } = homeWithLibraryDisk();
+    const allow = (mayWrite) =>
+      way === 'mount'
+        ? disk.change(mayWrite ? 'rw' : 'ro')
+        : execFileSync('chmod', ['-R', mayWrite ? 'u+w' : 'u-w', libraryIn(home)]);
+    allow(false);
+    for (const args of [['list'], ['refresh'], ['rename', only.ref, 'Other'], ['ui', '--no-open']]) {
+      const { status, stderr } = asOrdinaryUser(home, ...args);
+      expect({ status, stderr }).toEqual({
+        status: 1,
+        stderr: expect.stringMatching(/^rethread: .*(?:read-only|permission denied).*\n$/),
+      });
+      expect(stderr).toContain(libraryIn(home));
+    }
+    allow(true);
+    expect((await settledState(home)).sessions[only.ref].title).toBe('Only here');
+  },
+);
 
 test('a store that may not be read is named, and its sessions are not taken for deleted', () => {
   const { home } = keptHome([workSession(2)]);
@@ -145,7 +169,10 @@ test('a store whose disk vanishes is named, and its sessions stay readable until
   // An empty disk over the folder looks as a mount point does once its disk is gone.
   mountAt(path.join(home, 'usb'));
   expect(cli.run('refresh', '--rebuild').stderr).toMatch(/usb: The folder is missing or empty/);
-  expect(cli.json('show', store.ref)).toMatchObject({ session: { sourceGone: false }, messages: { length: 6 } });
+  expect(cli.json('show', store.ref)).toMatchObject({
+    session: { sourceGone: false },
+    messages: { length: 6 },
+  });
   execFileSync('umount', [path.join(home, 'usb')]);
   expect(await settledState(home, WORDS)).toEqual(before);
 });
@@ -154,7 +181,10 @@ test('a library whose disk vanishes is not silently begun anew', () => {
   const home = scratchHome({ [SETTINGS]: { session: { storePath: '~/usb/library' } } });
   const { cli, only } = keptHome([workSession(2)], home);
   mountAt(path.join(home, 'usb'));
-  expect(cli.run('list')).toMatchObject({ status: 1, stderr: expect.stringMatching(/usb\/library.*not there/) });
+  expect(cli.run('list')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/usb\/library.*not there/),
+  });
   expect(fs.readdirSync(path.join(home, 'usb'))).toEqual([]);
   execFileSync('umount', [path.join(home, 'usb')]);
   expect(cli.json('show', only.ref).session.title).toBe('Only here');

@@ -57,12 +57,17 @@ async function killRepeatedly(name, { reset, run, outcome, check }) {
       throw Object.assign(cause, { message: `Killed at ${JSON.stringify(moment)}: ${cause.message}` });
     });
   }
-  report(`kills in ${name}`, { calls: changes.length, runs, killsInside: hit.length, kinds: new Set(hit).size });
+  report(`kills in ${name}`, {
+    calls: changes.length,
+    runs,
+    killsInside: hit.length,
+    kinds: new Set(hit).size,
+  });
   expect(hit).toHaveLength(KILLS);
 }
 
 /** For a command: `between` looks at what the kill left, and finishes the job as a user would. */
-const killCommand = (name, home, args, { folders = undefined, between = async (_clean) => {} } = {}) =>
+const killCommand = (name, home, args, { folders, between = async (_clean) => {} } = {}) =>
   killRepeatedly(name, {
     reset: snapshot(home, folders),
     run: (moment?) => startTraced(home, [BIN, ...args], moment).ended,
@@ -75,16 +80,26 @@ const killCommand = (name, home, args, { folders = undefined, between = async (_
 
 test('a first refresh, which creates the library and runs in threads', async () => {
   // Threads start at 16 MB.
-  const long = claudeStore(4, ['said4x', claudeCall('c', 'Bash', {}), claudeResult('c', '='.repeat(sized(1000, 17e6)))]);
+  const long = claudeStore(4, [
+    'said4x',
+    claudeCall('c', 'Bash', {}),
+    claudeResult('c', '='.repeat(sized(1000, 17e6))),
+  ]);
   const stores = [long, ...[1, 2, 3].map((n) => workSession(n, { turns: 6, outputBytes: 50_000 }))];
-  await killCommand('a first refresh', scratchHome(filesOf([...stores, hermesStore(1, ['said1x', 'Yes.'])])), ['refresh']);
+  await killCommand(
+    'a first refresh',
+    scratchHome(filesOf([...stores, hermesStore(1, ['said1x', 'Yes.'])])),
+    ['refresh'],
+  );
 });
 
 test.each([
   ['a later refresh', []],
   ['a rebuild', ['--rebuild']],
 ])('%s, after an append, a rewrite, a deletion and a new session', async (name, flags) => {
-  const [grown, rewritten, deleted] = [2, 3, 4].map((n) => workSession(n, { turns: 3, outputBytes: 100_000 }));
+  const [grown, rewritten, deleted] = [2, 3, 4].map((n) =>
+    workSession(n, { turns: 3, outputBytes: 100_000 }),
+  );
   const { home, only } = keptHome([{ files: { [grown.file]: grown.rows.slice(0, 8) } }, rewritten, deleted]);
   fs.appendFileSync(path.join(home, grown.file), jsonLines(grown.rows.slice(8)));
   writeFiles(home, { [rewritten.file]: rewritten.rows.slice(0, 4), ...familySession(5).files });
@@ -129,7 +144,9 @@ test('a deletion takes all of a session or nothing, and leaves no trace', async 
 });
 
 function filesUnder(folder) {
-  const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile());
   const paths = files.map((entry) => path.join(entry.parentPath, entry.name));
   return Object.fromEntries(paths.map((file) => [file, fs.readFileSync(file, 'utf8')]));
 }
@@ -166,7 +183,10 @@ function contentOf(file) {
 
 test('a migration leaves the old format or the new one with its backup', async () => {
   const { home } = keptHome([workSession(2)]);
-  const [file, program] = [path.join(libraryIn(home), 'library.db'), path.join(scratchFolder(), 'migrate.cjs')];
+  const [file, program] = [
+    path.join(libraryIn(home), 'library.db'),
+    path.join(scratchFolder(), 'migrate.cjs'),
+  ];
   const backup = path.join(libraryIn(home), `backups/before-format-${MIGRATIONS.length + 1}.db`);
   buildSync({
     entryPoints: [path.join(import.meta.dirname, 'support/migrate.ts')],
@@ -196,7 +216,11 @@ async function chatUntilKilled(server, caller, seen) {
   while (server.isRunning() && !(client = await findServer(caller).catch(() => undefined))) await sleep(20);
   if (!client) return;
   const talk = async () => {
-    const { tab } = await client.call('tab.open', { worktree: caller.cwd, kind: 'chat', profile: 'scripted' });
+    const { tab } = await client.call('tab.open', {
+      worktree: caller.cwd,
+      kind: 'chat',
+      profile: 'scripted',
+    });
     seen.tab = tab.id;
     let wake;
     client.subscribe('chat.watch', { id: tab.id }, ({ view, from, messages }) => {

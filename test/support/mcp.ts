@@ -21,4 +21,3 @@ export const mcpServerIn = (home, cwd, ...flags) => ({
   cwd,
   env: cleanEnv(home),
 });
-

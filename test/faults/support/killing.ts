@@ -28,7 +28,10 @@ export function startTraced(home, args, moment?) {
   const trace = path.join(scratchFolder(), 'trace');
   const kill = moment ? ['-e', `inject=${moment.name}:signal=KILL:when=${moment.nth}`] : [];
   const options = ['-f', '-b', 'execve', '-qq', '-y', '-s0', '-o', trace, '-e', `trace=${CHANGING}`, ...kill];
-  const child = spawn('/usr/bin/strace', [...options, process.execPath, ...args], { env: cleanEnv(home), cwd: home });
+  const child = spawn('/usr/bin/strace', [...options, process.execPath, ...args], {
+    env: cleanEnv(home),
+    cwd: home,
+  });
   let errors = '';
   child.stdout.resume();
   child.stderr.on('data', (data) => (errors += data));

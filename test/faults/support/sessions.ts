@@ -6,7 +6,7 @@ import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
 
 /** Text that does not compress away, the same for the same name. */
-export const noise = (name, bytes) =>
+const noise = (name, bytes) =>
   createHash('shake256', { outputLength: bytes / 2 })
     .update(name)
     .digest('hex')
@@ -28,14 +28,17 @@ export const workSession = (n, { turns = 2, outputBytes = 2000, ...options } = {
 /** A `workSession` with a side file and two subagents. */
 export function familySession(n, options) {
   const parent = workSession(n, options);
-  const helpers = [1, 2].map((at) => claudeSubagent(parent, n * 100 + at, [`said${n}x to a helper`, 'Helped.']));
+  const helpers = [1, 2].map((at) =>
+    claudeSubagent(parent, n * 100 + at, [`said${n}x to a helper`, 'Helped.']),
+  );
   const spilled = { [parent.file.replace(/\.jsonl$/, '/tool-results/long.txt')]: noise('spilled', 4000) };
   return { ...parent, files: filesOf([parent, ...helpers, { files: spilled }]) };
 }
 
 export const filesOf = (stores) => Object.assign({}, ...stores.map(({ files }) => files));
 
-export const wordsOf = (count) => Array.from({ length: count }, (_, n) => [`said${n + 1}x`, `ran${n + 1}x`]).flat();
+export const wordsOf = (count) =>
+  Array.from({ length: count }, (_, n) => [`said${n + 1}x`, `ran${n + 1}x`]).flat();
 
 /** Its session `only` is renamed and exists only in the library. */
 export function keptHome(others = [], home = scratchFolder()) {
@@ -47,4 +50,3 @@ export function keptHome(others = [], home = scratchFolder()) {
   cli.json('refresh');
   return { home, cli, only };
 }
-
