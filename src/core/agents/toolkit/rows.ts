@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, object, string } from '../../base/json.ts';
 import { Database, type SqlValue } from '../../base/sqlite.ts';
@@ -32,13 +33,26 @@ function release(): void {
   shared = undefined;
 }
 
+/**
+ * SQLite reads a database in WAL mode only if its side files are there or can be made, or if it is told that
+ * nothing changes it. That holds where there is no log and none can be made.
+ */
+function addressOf(file: string): string {
+  try {
+    if (!fs.existsSync(`${file}-wal`)) fs.accessSync(path.dirname(file), fs.constants.W_OK);
+    return file;
+  } catch {
+    return `${process.getBuiltinModule('node:url').pathToFileURL(file).href}?immutable=1`;
+  }
+}
+
 /** Reads another program's database in place, read-only, on one snapshot that includes its WAL. */
 function readDatabase<T>(file: string, work: (db: Database) => T): T {
   const { ino, mtimeMs } = fs.statSync(file);
   const identity = `${ino}:${mtimeMs}:${file}`;
   if (shared?.identity !== identity) {
     release();
-    const db = new Database(file, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+    const db = new Database(addressOf(file), { readOnly: true, timeout: BUSY_TIMEOUT_MS });
     shared = { identity, db, idle: setTimeout(release, IDLE_MS).unref() };
   }
   const { db, idle } = shared;
