@@ -8,7 +8,7 @@ import { findProgram } from '../../core/base/programs.ts';
 /** A reader that quits early is no failure. */
 async function pipe(pieces: Iterable<string>, to: NodeJS.WritableStream, end: boolean): Promise<void> {
   try {
-    await pipeline(Readable.from(pieces), to, { end });
+    await pipeline(Readable.from(pieces, { highWaterMark: 1 }), to, { end });
   } catch (error) {
     if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
   }

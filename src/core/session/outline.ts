@@ -1,3 +1,4 @@
+import { keepHeapTight } from '../base/heap.ts';
 import type { OtherBranch, Role, Tokens } from './model.ts';
 import { FieldReader } from './stub-fields.ts';
 import * as Stub from './stubs.ts';
@@ -40,19 +41,18 @@ function withAdded(positions: number[], position: number): number[] {
   return positions;
 }
 
-/** A message or a link. Its texts stay in the stub until they are asked for. */
+/** The flags that a node's first version decides, and one of its own above a stub's. */
+const IS_ORPHAN = 1 << 20;
+const PLACEMENT = Stub.KIND | Stub.IN_SUBAGENT | IS_ORPHAN;
+
+/** A message or a link. There may be a million, so it has few fields, and its texts stay in the stub. */
 class Node implements OutlineMessage {
   readonly key: number;
   readonly position: number;
   readonly parent: Node | undefined;
-  readonly isMessage: boolean;
-  readonly inSubagent: boolean;
-  readonly isOrphan: boolean;
-  flags = 0;
+  flags: number;
   reader?: FieldReader;
   idAt = 0;
-  promptAt = 0;
-  promptKey = 0;
   time?: number;
   order?: number;
   group?: number;
@@ -60,14 +60,11 @@ class Node implements OutlineMessage {
   results = NONE;
   branch?: OtherBranch = 'abandoned';
 
-  /** The first version decides its place. */
-  constructor(key: number, position: number, flags: number, parent: Node | undefined, isOrphan: boolean) {
+  constructor(key: number, position: number, flags: number, parent: Node | undefined) {
     this.key = key;
     this.position = position;
     this.parent = parent;
-    this.isMessage = (flags & Stub.KIND) === Stub.MESSAGE;
-    this.inSubagent = (flags & Stub.IN_SUBAGENT) !== 0;
-    this.isOrphan = isOrphan;
+    this.flags = flags;
   }
 
   get id(): string {
@@ -75,7 +72,19 @@ class Node implements OutlineMessage {
   }
 
   get prompt(): string | undefined {
-    return this.isPrompt ? this.reader?.textAt(this.promptAt) : undefined;
+    return this.isPrompt ? this.reader?.textAt(this.reader.afterText(this.idAt)) : undefined;
+  }
+
+  get promptKey(): number {
+    return (this.isPrompt && this.reader?.keyAt(this.reader.afterText(this.idAt))) || 0;
+  }
+
+  get isMessage(): boolean {
+    return (this.flags & Stub.KIND) === Stub.MESSAGE;
+  }
+
+  get inSubagent(): boolean {
+    return (this.flags & Stub.IN_SUBAGENT) !== 0;
   }
 
   get role(): Role {
@@ -140,11 +149,10 @@ class Tree {
     const node = this.#nodes.get(key) ?? this.#insert(key, flags, parentKey);
     if ((flags & Stub.KIND) === Stub.LINK) return;
     if (node.reader) node.rewrites = withAdded(node.rewrites, this.#position);
-    node.flags = flags;
+    node.flags = (node.flags & PLACEMENT) | (flags & ~PLACEMENT);
     node.reader = reader;
     node.idAt = idAt;
-    node.promptAt = reader.at;
-    node.promptKey = flags & Stub.HAS_PROMPT ? reader.textKey() : 0;
+    if (flags & Stub.HAS_PROMPT) reader.textKey();
     node.time = flags & Stub.HAS_TIME ? reader.time() : undefined;
     node.order = flags & Stub.HAS_ORDER ? reader.amount() : undefined;
     for (let left = flags & Stub.HAS_CALLS ? reader.number() : 0; left > 0; left--) {
@@ -158,18 +166,14 @@ class Tree {
     const named =
       parentKey < 0 ? undefined : parentKey === this.#tip?.key ? this.#tip : this.#nodes.get(parentKey);
     const parent = flags & Stub.IS_ROOT ? undefined : (named ?? this.#tip);
-    const node = new Node(
-      key,
-      this.#position,
-      flags,
-      parent,
-      parentKey >= 0 && !named && this.#end !== undefined,
-    );
+    const isOrphan = parentKey >= 0 && !named && this.#end !== undefined;
+    const node = new Node(key, this.#position, isOrphan ? flags | IS_ORPHAN : flags, parent);
+    const { isMessage } = node;
     this.#nodes.set(key, node);
-    if (node.isMessage) this.#messages.push(node);
-    if (node.inSubagent) return node;
-    if (node.isMessage || parent || !this.#tip) this.#tip = node;
-    if (node.isMessage) this.#end = node;
+    if (isMessage) this.#messages.push(node);
+    if (flags & Stub.IN_SUBAGENT) return node;
+    if (isMessage || parent || !this.#tip) this.#tip = node;
+    if (isMessage) this.#end = node;
     return node;
   }
 
@@ -207,7 +211,7 @@ class Tree {
     for (let node = this.#leaf(); node; node = node.parent) {
       if (!node.inSubagent) node.branch = undefined;
       if (node.isMessage) firstMessage = node;
-      if (node.isOrphan) brokenAt ??= firstMessage;
+      if (node.flags & IS_ORPHAN) brokenAt ??= firstMessage;
     }
     return brokenAt;
   }
@@ -229,8 +233,12 @@ class Tree {
   }
 }
 
+/** A session of about 250 MB. */
+const HUGE_CHUNK_COUNT = 1000;
+
 /** Replays a session's stubs: joins results to calls, applies rewinds and finds the current branch. */
-export function foldOutline(chunks: Iterable<Uint8Array>): Outline {
+export function foldOutline(chunks: readonly Uint8Array[]): Outline {
+  if (chunks.length > HUGE_CHUNK_COUNT) keepHeapTight();
   const tree = new Tree();
   for (const stubs of chunks) tree.read(stubs);
   return tree.finish();

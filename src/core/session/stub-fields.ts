@@ -109,7 +109,17 @@ export class FieldReader extends ByteReader {
     return (this.#lastId = this.textKey());
   }
 
-  /** Leaves the reader where it was. */
+  // These take the offset of a text, and leave the reader where it was.
+
+  keyAt(at: number): number {
+    return this.#view.getFloat64(at, true);
+  }
+
+  afterText(at: number): number {
+    const reader = new ByteReader(this.bytes, at + 8);
+    return (reader.number() >>> 1) + reader.at;
+  }
+
   textAt(at: number): string {
     const reader = new ByteReader(this.bytes, at + 8);
     const size = reader.number();
