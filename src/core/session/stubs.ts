@@ -22,7 +22,7 @@ export const IS_COMPACTION = 1 << 12;
 const ROLE_SHIFT = 13;
 const ROLES: readonly Role[] = ['assistant', 'user', 'system'];
 
-export const roleIn = (flags: number): Role => ROLES[flags >> ROLE_SHIFT] ?? 'system';
+export const roleIn = (flags: number): Role => ROLES[(flags >> ROLE_SHIFT) & 3] ?? 'system';
 
 const flagIf = (isSet: boolean, flag: number) => (isSet ? flag : 0);
 
