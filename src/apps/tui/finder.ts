@@ -1,11 +1,8 @@
-import type { History } from '../../core/history/history.ts';
+import { BUDGET_MS, type History } from '../../core/history/history.ts';
 import { textIn } from './input/field.ts';
 import { findResults } from './results.ts';
 import { selectedRow, type State, withResults } from './state.ts';
 
-const KEYSTROKE_BUDGET_MS = 15;
-/** A search that was cut short goes on in slices, each this much longer than the last. */
-const SLICE_MS = 60;
 /** How often the limit is tripled to find a selected row that new ones have pushed down. */
 const WIDENINGS = 4;
 
@@ -17,7 +14,6 @@ export class Finder {
   /** What the results answer. */
   #question = '';
   #limit = 0;
-  #slices = 0;
 
   constructor(history: History, cwd: string, worktree: string) {
     [this.#history, this.#cwd, this.#worktree] = [history, cwd, worktree];
@@ -36,8 +32,8 @@ export class Finder {
       return this.#fill(isPending && !mayCutShort ? this.#find(state, Infinity) : state, top, height);
     }
     // A hit takes two lines. Rows that turn out to take one are filled up.
-    [this.#question, this.#limit, this.#slices] = [question, Math.ceil(height / 2), 0];
-    return this.#fill(this.#find(state, mayCutShort ? KEYSTROKE_BUDGET_MS : Infinity), 0, height);
+    [this.#question, this.#limit] = [question, Math.ceil(height / 2)];
+    return this.#fill(this.#find(state, mayCutShort ? BUDGET_MS.keystroke : Infinity), 0, height);
   }
 
   /** Without a budget, which could give fewer rows than there already are. */
@@ -52,10 +48,10 @@ export class Finder {
 
   /** Asks the same again: for the rest of a search that was cut short, or because the history has changed. */
   again(state: State, { holds }: { holds: boolean }): State {
-    this.#slices = state.results.isCutShort ? this.#slices + 1 : 1;
+    const budgetMs = state.results.isCutShort ? BUDGET_MS.slice : BUDGET_MS.change;
     const keep = holds ? selectedRow(state)?.ref : undefined;
     for (let tries = 0; ; tries++) {
-      const next = this.#find(state, SLICE_MS * this.#slices, keep);
+      const next = this.#find(state, budgetMs, keep);
       const isLost = keep && selectedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
       if (isLost && next.results.isCutShort)
         return { ...state, results: { ...state.results, isCutShort: true } };

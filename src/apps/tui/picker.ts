@@ -53,7 +53,9 @@ export async function openPicker(history: History, options: PickerOptions = {}):
 }
 
 /** Work that can wait does so until no key has come for this long. */
-const PAUSE_MS = { cutShort: 80, indexing: 200, quiet: 1000 };
+const PAUSE_MS = { cutShort: 0, longSession: 150, indexing: 200, quiet: 1000 };
+/** In messages. Opening a longer session would hold up the next key. */
+const LONG_SESSION = 1000;
 
 /** Joins the keys, the state, the history and the screen. */
 class Picker {
@@ -69,6 +71,7 @@ class Picker {
   #preview?: Preview;
   #noHistory?: readonly string[];
   #isInterrupted = false;
+  #isPrepared = false;
 
   constructor(history: History, screen: Screen, options: PickerOptions) {
     const {
@@ -132,7 +135,9 @@ class Picker {
     const [history, screen, indexing] = [this.#history, this.#screen, this.#indexing];
     this.#answer();
     this.#draw();
-    await screen.idle(0);
+    const row = selectedRow(this.#state);
+    const isSlow = row && row.messageCount > LONG_SESSION && row.ref !== this.#preview?.row.ref;
+    await screen.idle(isSlow && this.#preview ? PAUSE_MS.longSession : 0);
     if (screen.keys.length > 0) return;
 
     this.#loadPreview();
@@ -143,6 +148,8 @@ class Picker {
       : undefined;
     this.#draw();
     const { hasMoved, focus, query, results } = this.#state;
+    if (!this.#isPrepared || !indexing.isBusy) history.prepareSearch();
+    this.#isPrepared = true;
     await screen.idle(PAUSE_MS[results.isCutShort ? 'cutShort' : indexing.isBusy ? 'indexing' : 'quiet']);
     if (screen.keys.length > 0) return;
 
@@ -161,7 +168,8 @@ class Picker {
     this.#answer();
     const [row, { columns }] = [selectedRow(this.#state), this.#layout.preview];
     if (!row || !this.#preview?.shows(row, columns))
-      this.#preview = row && new Preview(this.#history, row, this.#state.results.terms, columns);
+      this.#preview =
+        row && new Preview(this.#history, row, this.#state.results.terms, columns, this.#preview);
     return this.#preview;
   }
 

@@ -33,13 +33,14 @@ export class Preview {
   /** The wrapped lines that have been reached, and the window's place in them. */
   readonly #lines: Line[] = [];
   #top = 0;
+  #opened?: { readonly key: string; readonly transcript: Transcript };
   #above: Iterator<Line, unknown> = [].values();
   #below: Iterator<Line, unknown> = [].values();
 
-  constructor(history: History, row: Row, terms: readonly Term[], width: number) {
+  constructor(history: History, row: Row, terms: readonly Term[], width: number, previous?: Preview) {
     [this.row, this.terms, this.width] = [row, terms, width];
     this.#history = history;
-    this.#guard(() => this.#open(history));
+    this.#guard(() => this.#open(history, previous));
   }
 
   /** Whether it still does for this row, and can keep its place. */
@@ -49,10 +50,15 @@ export class Preview {
     return width === this.width && keyOf(row) === keyOf(this.row);
   }
 
-  #open(history: History): void {
+  #open(history: History, previous?: Preview): void {
     const { row, terms } = this;
     const hit = 'snippet' in row && row.position !== null ? row : undefined;
-    const transcript = history.transcript(row.ref, { allBranches: Boolean(hit?.matchedBranch) });
+    const allBranches = Boolean(hit?.matchedBranch);
+    // As a query is typed, the match often moves within one session.
+    const key = `${row.ref} ${allBranches} ${history.version}`;
+    const known = previous && previous.#opened;
+    const { transcript } = (this.#opened =
+      known?.key === key ? known : { key, transcript: history.transcript(row.ref, { allBranches }) });
     const matched = hit ? transcript.indexOf(hit.messageId ?? hit.position ?? -1) : -1;
     const isUnfolded = hit?.matchedIn === 'tool' || hit?.matchedIn === 'reasoning';
     const linesAt = (at: number) => linesOf(transcript, at, row, isUnfolded && at === matched);

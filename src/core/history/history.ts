@@ -8,8 +8,8 @@ import { worktreeOf } from '../project/worktree.ts';
 import type { Found } from '../search/attempts.ts';
 import type { IndexedChunk } from '../search/index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
+import { searchTypedOrPasted } from '../search/pasted.ts';
 import { filterOf, type SessionRow } from '../search/query/filters.ts';
-import { parseQuery } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Veil } from '../search/rank/veil.ts';
 import { Searcher } from '../search/searcher.ts';
@@ -56,7 +56,15 @@ export interface Located {
   readonly summary: StoredSummary;
 }
 
+/**
+ * For a search field: after a key, for each slice of the rest, which the next key may have to wait for, and when the
+ * history has changed under rows that are in sight.
+ */
+export const BUDGET_MS = { keystroke: 4, slice: 8, change: 60 };
+
 const SEARCH_LIMIT = 20;
+/** A word and a prefix, which take the paths that most queries do. */
+const REHEARSAL = 'with t';
 
 const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
   ...settings,
@@ -188,31 +196,31 @@ export class History {
       ...selection
     }: SearchOptions = {},
   ): SearchResult {
-    const query = parseQuery(text);
     return this.#read(({ catalog, searcher }) => {
       const names = () => [
         ...this.profiles.map(({ agent, name }) => agent?.name ?? name),
         ...catalog.rows.map(({ agent }) => agent),
       ];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
-      const passes = filterOf(query, {
-        sources: this.storage.index.sources,
-        agents,
-        home: this.places.home,
-        cwd,
+      const context = { sources: this.storage.index.sources, agents, home: this.places.home, cwd };
+      const selected = selectRows(catalog.rows, selection);
+      const { hits, approximate, corrections, terms, isCutShort } = searchTypedOrPasted(text, (query) => {
+        const within = query.here ? worktreeOf(cwd) : undefined;
+        const rows = selectRows(selected, { within, where: filterOf(query, context) });
+        return { ...searcher.search(query, rows, limit, budgetMs, veil), passesFilters: rows.length > 0 };
       });
-      const rows = selectRows(selectRows(catalog.rows, selection), {
-        within: query.here ? worktreeOf(cwd) : undefined,
-        where: passes,
-      });
-      const { hits, ...found } = searcher.search(query, rows, limit, budgetMs, veil);
       const sessions = hits.map(({ row, match }) => ({
         ...catalog.session(row),
         ...match,
         messageId: this.#messageId(row, match),
       }));
-      return { sessions, ...found };
+      return { sessions, approximate, corrections, terms, isCutShort };
     });
+  }
+
+  /** For a search field that is waiting: loads and compiles what would slow its first key. */
+  prepareSearch(): void {
+    if (!this.#read(({ searcher }) => searcher.isPrepared)) this.search(REHEARSAL, { budgetMs: 0 });
   }
 
   /** A tool result may lie in a later chunk than its call. */

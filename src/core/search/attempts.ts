@@ -16,8 +16,8 @@ import { isFillerWord } from './text/word-forms.ts';
 
 export interface Found {
   readonly hits: readonly Pick<RankedRow, 'row' | 'match'>[];
-  /** What was done because nothing matched exactly. */
-  readonly approximate: 'spelling' | 'partial' | null;
+  /** What was done because nothing matched exactly. `text`: a filter was taken for text. */
+  readonly approximate: 'spelling' | 'partial' | 'text' | null;
   /** The words that were searched for in place of the ones typed. */
   readonly corrections: Readonly<Record<string, readonly string[]>>;
   /** The terms that the hits matched, for highlighting. */
@@ -31,7 +31,7 @@ const PARTIAL_FROM_WORDS = 3;
 /** With this many sessions that have all the words in their conversation, those that have some only in work are not sought. */
 const AMPLE_SESSIONS = 100;
 /** Where `rm -rf` is a command, most sessions that have `rm rf` have it. */
-const COMMAND_PATIENCE = 20;
+const LITERAL_PATIENCE = 20;
 
 export interface AttemptContext extends RankingContext {
   readonly weigh: (terms: readonly Term[], presenceOf: (term: Term) => Presence) => WeighedTerm[];
@@ -66,10 +66,11 @@ export class Attempts {
   }
 
   run(): Outcome {
-    const { terms, text, asCommand } = this.#query;
+    const { terms, text, asCommand, isLiteral } = this.#query;
+    if (isLiteral) return this.#literal(text, this.#context.limit, LITERAL_PATIENCE) ?? { hits: [] };
     if (terms.length === 0) return { hits: this.#unranked() };
     // In `rm -rf build` the minus is no negation, if some session has `rm -rf`.
-    if (asCommand && this.#literal(asCommand.pair, 1, COMMAND_PATIENCE)) {
+    if (asCommand && this.#literal(asCommand.pair, 1, LITERAL_PATIENCE)) {
       const query = { ...this.#query, terms: asCommand.terms, excluded: [], asCommand: undefined };
       return (
         this.#literal(text, this.#context.limit, Infinity) ?? {

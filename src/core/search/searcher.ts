@@ -62,6 +62,10 @@ export class Searcher {
     return documents.saidSpans.toSorted((a, b) => ageOf(a) - ageOf(b));
   }
 
+  get isPrepared(): boolean {
+    return this.#words !== undefined;
+  }
+
   /** `rows` have passed the query's filters, and are latest first. See `Budget` for `budgetMs`. */
   search(query: Query, rows: readonly SessionRow[], limit: number, budgetMs: number, veil?: Veil): Found {
     if (query.terms.length + query.excluded.length === 0) {

@@ -92,6 +92,7 @@ export function approximationNote(result: {
   corrections: Readonly<Record<string, readonly string[]>>;
 }): string | null {
   if (!result.approximate) return null;
+  if (result.approximate === 'text') return 'No match with the filters. Showing matches for them as text.';
   const swaps = Object.entries(result.corrections)
     .map(([typed, used]) => `${used.join(' or ')} for "${typed}"`)
     .join(', ');

@@ -18,6 +18,7 @@ export interface ListingRequest {
   /** What relative paths in the query start from. */
   readonly cwd: string;
   readonly within?: string;
+  readonly budgetMs?: number;
 }
 
 export interface ListingRow {
@@ -37,14 +38,16 @@ export interface Listing {
   readonly isCutShort?: boolean;
 }
 
-const BUDGET_MS = 20;
 const ON_SHELF: Record<Shelf, ((row: SessionRow) => boolean) | undefined> = {
   recent: undefined,
   favorites: (row) => row.favorite,
   archived: (row) => row.archived,
 };
 
-export function listingOf(history: History, { query, shelf, limit, cwd, within }: ListingRequest): Listing {
+export function listingOf(
+  history: History,
+  { query, shelf, limit, cwd, within, budgetMs }: ListingRequest,
+): Listing {
   const selection = { within, where: ON_SHELF[shelf] };
   if (!query.trim()) {
     const options = { ...selection, all: shelf !== 'recent', limit };
@@ -55,7 +58,7 @@ export function listingOf(history: History, { query, shelf, limit, cwd, within }
     return { rows, total, hasMore: total > limit };
   }
   try {
-    const found = history.search(query, { ...selection, cwd, limit: limit + 1, budgetMs: BUDGET_MS });
+    const found = history.search(query, { ...selection, cwd, limit: limit + 1, budgetMs });
     const rows = found.sessions.slice(0, limit).map((session) => {
       const title = displayTitle(session).normalize();
       return { session, title, titleHighlights: highlightsOf(title, found.terms) };

@@ -46,6 +46,38 @@ test('symbols that make a name, or that stand alone, must be there', async () =>
   }
 });
 
+test('a paste that holds a valid filter is found as text, and the result says so', async () => {
+  const pastes = [
+    'cannot open file:/srv/app.js:10 for reading',
+    'dir:/x',
+    'mount failed dir:/mnt/data',
+    'token not valid before:2001-02-03 says the vault',
+    'the agent:smith process has stopped again',
+    'at file:///a/b.js:10',
+  ];
+  const { history } = await historyOf([
+    ...pastes.map((paste, n) =>
+      claudeStore(n, ['It broke', claudeCall('t', 'Bash', {}), claudeResult('t', paste)]),
+    ),
+    claudeStore(9, ['Ask the agent', 'Codex has a timeout, so ask agent codex: timeout']),
+  ]);
+  const outcome = (query) => {
+    const { sessions, approximate } = history.search(query);
+    return [approximate, ...sessions.map(({ id }) => id)];
+  };
+  for (const [n, paste] of pastes.entries()) {
+    const expected = [paste.includes('//') ? null : 'text', uuid(n)];
+    for (const query of [paste, `agent:claude ${paste}`, `${paste} in:tools`])
+      expect(outcome(query), query).toEqual(expected);
+    expect(outcome(`agent:codex ${paste} -agent:claude`.replace('agent:smith', 'smith')), paste).toEqual([
+      null,
+    ]);
+  }
+  expect(outcome('cannot open file:/srv/app.js:99 for reading')).toEqual(['text', uuid(0)]);
+  expect(outcome('agent:codex timeout')).toEqual([null]);
+  expect(() => history.search('agent:nobody has a timeout here')).toThrow(/not known/);
+});
+
 test('a paste is found though parts of it look like negations or filters', async () => {
   const history = await someHistory();
   for (const paste of [

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { BUDGET_MS } from '../../../core/history/history.ts';
 import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
@@ -19,14 +20,19 @@ export const historyRoutes = {
     z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
     (input, { history, watcher, caller, signal }) => {
       const unfinished = new Changes();
+      let budgetMs = BUDGET_MS.keystroke;
       const read = () => {
-        const listing = listingOf(history, { ...input, cwd: caller.cwd });
+        const listing = listingOf(history, { ...input, cwd: caller.cwd, budgetMs });
+        budgetMs = listing.isCutShort ? BUDGET_MS.slice : BUDGET_MS.change;
         if (listing.isCutShort) setImmediate(() => unfinished.notify());
         return listing;
       };
       return follow([watcher.changes, unfinished], read, signal);
     },
   ),
+
+  /** For a search field that has opened. */
+  'history.prepareSearch': call(z.void(), (_, { history }) => history.prepareSearch()),
 
   'history.overview': stream(z.void(), (_, { history, watcher, workspaces, signal }) =>
     follow(

@@ -1,6 +1,6 @@
 import './history.css';
 import { Ellipsis, Search, Trash2, Upload } from 'lucide-react';
-import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
 import type { Shelf } from '../../../live/watch/listing.ts';
 import { ask } from '../components/ask.tsx';
 import { IconButton } from '../components/button.tsx';
@@ -91,6 +91,11 @@ function HistoryDialog({
     if (!event.ctrlKey && !event.metaKey) setIsEntered(true);
     else if (session) attempt(() => carryOn({ action: 'fork', ref: session.ref }));
   }
+
+  const onBack = useCallback(() => {
+    setIsPreviewing(false);
+    setTimeout(() => field.current?.focus());
+  }, []);
 
   const views = [
     { value: 'local', label: 'Local' },
@@ -193,14 +198,7 @@ function HistoryDialog({
             {overview && <IndexingStatus indexing={overview.indexing} />}
           </div>
         </div>
-        <Preview
-          row={row}
-          onOpen={open}
-          onBack={() => {
-            setIsPreviewing(false);
-            setTimeout(() => field.current?.focus());
-          }}
-        />
+        <Preview row={row} query={filter.query} onOpen={open} onBack={onBack} />
       </div>
     </Dialog>
   );

@@ -1,11 +1,12 @@
 import { ArrowLeft, CloudOff, MessagesSquare } from 'lucide-react';
-import { Fragment, useEffect, useState } from 'react';
+import { Fragment, memo, useEffect, useState } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
 import { hitOf, type Row } from './session-list.tsx';
 import { SessionView, type Spot } from './session-view.tsx';
 
-const REST_MS = 60;
+/** Keys that are typed follow each other more slowly than one that is held. */
+const REST_MS = { moving: 60, typing: 200 };
 
 function spotOf(row: Row): Spot | undefined {
   const hit = hitOf(row);
@@ -42,33 +43,41 @@ const SearchHelp = () => (
 
 interface PreviewProps {
   readonly row?: Row;
+  readonly query: string;
   readonly onOpen: (row: Row) => void;
-  /** In a narrow window the preview takes the place of the list. */
+  /** In a narrow window the preview takes the place of the list. Keep it the same between renders. */
   readonly onBack: () => void;
 }
 
 /** Follows the selection once that rests, so that typing and a held arrow key open no session on the way. */
-function useRested(row?: Row): Row | undefined {
-  const [rested, setRested] = useState(row);
+function useRested(row: Row | undefined, query: string): Row | undefined {
+  const [rested, setRested] = useState({ row, query });
+  const isTyping = query !== rested.query;
   useEffect(() => {
-    const timer = setTimeout(() => setRested(row), REST_MS);
+    const timer = setTimeout(() => setRested({ row, query }), REST_MS[isTyping ? 'typing' : 'moving']);
     return () => clearTimeout(timer);
-  }, [row?.ref]);
-  return !rested || row?.ref === rested.ref ? row : rested;
+  }, [row, query]);
+  return !rested.row || (!isTyping && row?.ref === rested.row.ref) ? row : rested.row;
 }
 
-export function Preview({ row: selected, onOpen, onBack }: PreviewProps) {
-  const row = useRested(selected);
-  const back = (
-    <IconButton className="history-back" icon={ArrowLeft} label="Back to the list" onClick={onBack} />
-  );
+const BackButton = ({ onBack }: Pick<PreviewProps, 'onBack'>) => (
+  <IconButton className="history-back" icon={ArrowLeft} label="Back to the list" onClick={onBack} />
+);
+
+/** A transcript is too much to render again for each key. */
+const Shown = memo(({ row, onBack }: Required<Pick<PreviewProps, 'row' | 'onBack'>>) => (
+  <SessionView sessionRef={row.ref} spot={spotOf(row)} leading={<BackButton onBack={onBack} />} />
+));
+
+export function Preview({ row: selected, query, onOpen, onBack }: PreviewProps) {
+  const row = useRested(selected, query);
   return (
-    <section className="history-preview" aria-label="Preview">
+    <section className="history-preview" aria-label="Preview" inert={row?.ref !== selected?.ref}>
       {row?.session ? (
-        <SessionView key={row.ref} sessionRef={row.ref} spot={spotOf(row)} leading={back} />
+        <Shown key={row.ref} row={row} onBack={onBack} />
       ) : (
         <>
-          {back}
+          <BackButton onBack={onBack} />
           {!row && <SearchHelp />}
           {row && (
             <Empty icon={row.unavailable ? CloudOff : MessagesSquare} title={row.title}>

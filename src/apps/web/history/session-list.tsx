@@ -1,5 +1,5 @@
 import { Star } from 'lucide-react';
-import { Fragment, useEffect, useRef } from 'react';
+import { Fragment, memo, useEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Hit } from '../../../core/history/history.ts';
 import type { Range } from '../../../core/search/query/term.ts';
@@ -36,7 +36,7 @@ function Marked({ text, ranges = [] }: { readonly text: string; readonly ranges?
   return (
     <>
       {ranges.map(([start, end], at) => (
-        <Fragment key={start}>
+        <Fragment key={at}>
           {text.slice(ranges[at - 1]?.[1] ?? 0, start)}
           <mark>{text.slice(start, end)}</mark>
         </Fragment>
@@ -46,7 +46,7 @@ function Marked({ text, ranges = [] }: { readonly text: string; readonly ranges?
   );
 }
 
-function RowContent({
+const RowContent = memo(function RowContent({
   row,
   state,
   showsAgent,
@@ -88,7 +88,7 @@ function RowContent({
       )}
     </>
   );
-}
+});
 
 interface ListProps {
   readonly rows: readonly Row[];
@@ -123,7 +123,8 @@ export function SessionList({ rows, selected, states, showsAgent, onSelect, onOp
       <Virtualizer ref={list} data={rows} keepMounted={[selected]} onScroll={onScroll}>
         {(row, at) => (
           <div
-            key={row.ref}
+            // By place: each key brings other sessions, and filling a row costs less than making and measuring one.
+            key={at}
             id={optionId(at)}
             className="session-row"
             role="option"

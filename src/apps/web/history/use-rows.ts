@@ -1,3 +1,4 @@
+import { useMemo } from 'react';
 import { agoOf, counted } from '../../../core/session/labels.ts';
 import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
 import type { Input } from '../../client/client.ts';
@@ -28,6 +29,9 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
   const agent = listed.value;
   const view = wantsAgent && !agent?.disabled && !listed.error ? 'agent' : 'local';
   const local = useStream('history.watch', view === 'local' ? { ...filter, shelf } : null);
+  useCall('history.prepareSearch', local.value ? undefined : null);
+  const found = local.value?.rows;
+  const localRows = useMemo(() => found?.map((row): Row => ({ ...row.session, ...row })) ?? [], [found]);
   const common = { view, agent, overview } as const;
 
   if (view === 'agent') {
@@ -49,21 +53,23 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
         `${(filter.query || filter.within) && rows.length < filter.limit ? `${rows.length} of ` : ''}${counted(agent.total, 'session')}`,
     };
   }
-  const { rows: found = [], hasMore = false, total, note } = local.value ?? {};
-  const rows: readonly Row[] = found.map((row) => ({ ...row.session, ...row }));
+  const { hasMore = false, total, note, isCutShort } = local.value ?? {};
+  const isSearching = isCutShort === true && localRows.length === 0;
+  const rows: readonly Row[] = localRows;
   return {
     ...common,
     rows,
-    isLoaded: local.value !== undefined,
-    isCurrent: local.isCurrent,
+    isLoaded: local.value !== undefined && !isSearching,
+    isCurrent: local.isCurrent && !isSearching,
     hasMore,
     hasSeveralFolders: overview?.hasSeveralFolders,
     note: local.error ?? note,
-    count:
-      local.value &&
-      (total === undefined
-        ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
-        : counted(total, 'session')),
+    count: isSearching
+      ? 'Searching…'
+      : local.value &&
+        (total === undefined
+          ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
+          : counted(total, 'session')),
   };
 }
 

@@ -1,7 +1,7 @@
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import type { Field } from '../text/passages.ts';
 import { startOfDay } from './dates.ts';
-import { Term } from './term.ts';
+import { type Range, Term } from './term.ts';
 
 export type FilterName = 'agent' | 'dir' | 'branch' | 'file' | 'is';
 
@@ -22,6 +22,10 @@ export interface Query {
   readonly here: boolean;
   /** The words as they were typed, minus signs included. */
   readonly text: string;
+  /** It has so many words that a filter among them may be an accident. */
+  readonly isPaste: boolean;
+  /** Only `text` as it stands is wanted, with its punctuation. */
+  readonly isLiteral?: boolean;
   /** If a `-word` may be an option of a pasted command: the first with its neighbour, and the terms in that case. */
   readonly asCommand?: { readonly pair: string; readonly terms: readonly Term[] };
 }
@@ -38,6 +42,7 @@ const QUERY_LIMIT = 10_000;
 const TERM_LIMIT = 40;
 /** Among this many words, what looks like a wrong filter is taken to be part of a paste. */
 const PASTED_WORDS = 4;
+const LITERAL_READINGS = 6;
 
 const PLACES = new Map<string, Field>([
   ['titles', 'title'],
@@ -91,8 +96,40 @@ export function filterText(name: FilterName | 'after' | 'before', value: string)
   throw new RethreadError('usage', `A ${name}: filter cannot hold the quotation mark in ${value}.`);
 }
 
-/** Anything that is not a filter, a quoted phrase or a `-word` is text. */
-export function parseQuery(input: string, now = new Date()): Query {
+const tokensOf = (input: string) => [...input.matchAll(TOKEN)];
+
+/**
+ * Ways to take a query's filters for text, most text first. Those at its ends may have been added to a paste, and may
+ * stay filters. `loose` is for filters between words, and does not ask for the very text.
+ */
+export function readingsAsText(input: string): { literal: (() => Query)[]; loose?: () => Query } {
+  const tokens = tokensOf(input).filter(([token]) => token !== '--here');
+  const isFilter = tokens.map(([, , name]) => name !== undefined);
+  const firstWord = isFilter.includes(false) ? isFilter.indexOf(false) : tokens.length - 1;
+  const lastWord = Math.max(0, isFilter.lastIndexOf(false));
+  const reading = (first: number, last: number, isLiteral: boolean) => () => {
+    const [start, end] = [
+      tokens[first]?.index ?? 0,
+      (tokens[last]?.index ?? 0) + (tokens[last]?.[0].length ?? 0),
+    ];
+    const query = parseQuery(input, new Date(), [start, end]);
+    return isLiteral ? { ...query, isLiteral, text: input.slice(start, end) } : query;
+  };
+  const hasFilter = (first: number, last: number) => isFilter.slice(first, last + 1).includes(true);
+  const literal = [];
+  for (let first = 0; first <= Math.min(firstWord, LITERAL_READINGS); first++) {
+    for (let last = tokens.length - 1; last >= lastWord && literal.length < LITERAL_READINGS; last--)
+      if (hasFilter(first, last)) literal.push(reading(first, last, true));
+  }
+  const isPaste = isFilter.filter((is) => !is).length >= PASTED_WORDS;
+  return {
+    literal,
+    loose: isPaste && hasFilter(firstWord, lastWord) ? reading(firstWord, lastWord, false) : undefined,
+  };
+}
+
+/** Anything that is not a filter, a quoted phrase or a `-word` is text, and so is a filter that starts within `asText`. */
+export function parseQuery(input: string, now = new Date(), asText: Range = [0, 0]): Query {
   if (input.length > QUERY_LIMIT)
     throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
   const words: Word[] = [];
@@ -116,9 +153,11 @@ export function parseQuery(input: string, now = new Date()): Query {
     }
   };
 
-  const tokens = [...input.matchAll(TOKEN)];
+  const tokens = tokensOf(input);
   const isPaste = tokens.filter(([, , name]) => !name).length >= PASTED_WORDS;
-  for (const [token, minus, name, quotedValue, bareValue, phrase, closing] of tokens) {
+  for (const match of tokens) {
+    const [token, minus, filter, quotedValue, bareValue, phrase, closing] = match;
+    const name = match.index >= asText[0] && match.index < asText[1] ? undefined : filter;
     try {
       if (name) addFilter(name, quotedValue ?? bareValue ?? '', minus === '-');
       here ||= token === '--here';
@@ -147,6 +186,7 @@ export function parseQuery(input: string, now = new Date()): Query {
     after,
     before,
     here,
+    isPaste,
     text: typed.join(' '),
     asCommand: asCommand(words),
   };

@@ -44,7 +44,7 @@ export interface Demand {
   readonly phrase: Term;
   readonly isRequired: (term: Term) => boolean;
   readonly accepts?: (evidence: Evidence | undefined) => boolean;
-  /** After so many sessions that it does not accept, the rest are not tried. */
+  /** If it accepts none of the first so many sessions, the rest are not tried. */
   readonly patience?: number;
 }
 
@@ -143,7 +143,7 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   let { patience = Infinity } = demand;
   const { refusals } = budget;
   for (const candidate of candidates) {
-    if (wanted <= 0 || patience <= 0 || budget.refusals > refusals) break;
+    if (wanted <= 0 || (patience <= 0 && ranked.length === 0) || budget.refusals > refusals) break;
     const { row } = candidate;
     const summary = qualifies(row) && index.sources.summary(row.source);
     if (!summary) continue;

@@ -23,6 +23,9 @@ const CHARACTERS = new Int32Array(0x10000);
 function describe(char: string): [kind: number, folded: string] {
   if (char < '\x80')
     return [/[A-Z]/.test(char) ? UPPER : /[a-z\d]/.test(char) ? LOWER : SEPARATOR, char.toLowerCase()];
+  // Dashes, quotes, the ellipsis and common CJK are spared the next patterns, which take milliseconds to compile.
+  if (/[\u2010-\u2027\u3001\u3002]/.test(char)) return [SEPARATOR, ' '];
+  if (/[\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]/.test(char)) return [SINGLE, char];
   if (/[\u0300-\u036f\ufe00-\ufe0f]/.test(char)) return [ACCENT, char];
   if (!/[\p{L}\p{N}\p{M}]/u.test(char)) return [SEPARATOR, ' '];
   const compatible = char.normalize('NFKC');
@@ -57,9 +60,14 @@ export const isWordCharacter = (unit: number): boolean => (lookUp(unit) & (SEPAR
 
 const unitAt = (text: string, at: number) => text.charCodeAt(at) || SPACE;
 
+/** All but ASCII and common CJK. */
+const CHANGED_BY_FOLDING = /[^\0-\x7f\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]/g;
+
 /** Without case and accents, and with non-ASCII punctuation as spaces. */
 export const fold = (text: string): string =>
-  text.replace(/[^\0-\x7f]/g, (char) => String.fromCharCode(foldedUnit(char.charCodeAt(0)))).toLowerCase();
+  text
+    .replace(CHANGED_BY_FOLDING, (char) => String.fromCharCode(foldedUnit(char.charCodeAt(0))))
+    .toLowerCase();
 
 /** Whether a part of a camelCase word starts at the middle unit: `fetch|User`, `HTTP|Server`. */
 export function startsPartBetween(before: number, unit: number, after: number): boolean {

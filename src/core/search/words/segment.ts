@@ -223,6 +223,7 @@ function orderOf(keys: Int32Array): Int32Array {
 export class WordCursor {
   readonly #words: Uint8Array;
   readonly #reader: ByteReader;
+  #last?: number;
   start = 0;
   end = 0;
   postingsStart = 0;
@@ -259,12 +260,14 @@ export class WordCursor {
     ).toString();
   }
 
-  /** Goes on to the next word that is these bytes, or starts with them. Most are passed over, so this calls nothing for them. */
+  /** Goes on to the next word that is these bytes, or starts with them. A cursor seeks only one such. */
   seek(bytes: Uint8Array, isPrefix: boolean): boolean {
     const words = this.#words;
     const wanted = bytes.length;
     let { postingsEnd, positionsEnd } = this;
-    for (let { at } = this.#reader, size = words.length; at < size;) {
+    // No word of the block has the bytes after this.
+    this.#last ??= Buffer.from(words.buffer, words.byteOffset, words.length).lastIndexOf(bytes);
+    for (let { at } = this.#reader, last = this.#last; at < last;) {
       const length = words[at]!;
       let same = 0;
       if (isPrefix ? length >= wanted && words[at + length] !== PREFIX_MARK : length === wanted)
