@@ -9,23 +9,24 @@ const NO_MARKS: Marks = {};
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const SUGGESTIONS = 5;
 
-function rowOf([source, ref, agent, gone, listing]: ListedSource, marks: Marks): SessionRow {
-  const [title, cwd, branch, createdAt, updatedAt, parentId, relation, scripted, archived] = listing;
+/** By index, because destructuring an array is slow in code that is not yet compiled. */
+function rowOf(listed: ListedSource, marks: Marks): SessionRow {
+  const listing = listed[4];
   return {
-    source,
-    ref,
-    agent,
-    title: marks.title ?? title,
-    cwd: marks.cwd ?? cwd,
-    branch,
-    createdAt,
-    updatedAt,
-    parent: marks.parent ?? (parentId && `${agent}:${parentId}`),
-    relation: marks.relation ?? relation,
-    scripted,
-    archived: marks.archived ?? archived,
+    source: listed[0],
+    ref: listed[1],
+    agent: listed[2],
+    title: marks.title ?? listing[0],
+    cwd: marks.cwd ?? listing[1],
+    branch: listing[2],
+    createdAt: listing[3],
+    updatedAt: listing[4],
+    parent: marks.parent ?? (listing[5] && `${listed[2]}:${listing[5]}`),
+    relation: marks.relation ?? listing[6],
+    scripted: listing[7],
+    archived: marks.archived ?? listing[8],
     favorite: marks.favorite ?? false,
-    gone: gone === 1,
+    gone: listed[3] === 1,
   };
 }
 
@@ -45,16 +46,26 @@ export class Catalog {
   /** In excluded folders, but kept from before. */
   readonly hidden: readonly SessionRow[];
   readonly #storage: Storage;
+  /** All that the rows depend on, besides their sources. */
+  readonly #basis: string;
+  readonly #turn: number;
 
-  constructor(storage: Storage) {
+  /** With a `previous` one, only the sources that have changed since are read. Call it within one snapshot of the index. */
+  constructor(storage: Storage, previous?: Catalog) {
+    const { sources, epoch } = storage.index;
+    const { exclude } = storage.config.settings;
     const marks = storage.library.marks.all();
-    const [rows, hidden]: [SessionRow[], SessionRow[]] = [[], []];
-    for (const listed of storage.index.sources.listed()) {
+    this.#basis = JSON.stringify([epoch, exclude, [...marks]]);
+    this.#turn = sources.listingTurn();
+    const changed = previous && previous.#basis === this.#basis ? sources.relistedAfter(previous.#turn) : undefined;
+    const stale = new Set(changed);
+    const kept = (known: readonly SessionRow[] = []) => (changed ? known.filter(({ source }) => !stale.has(source)) : []);
+    const [rows, hidden] = [kept(previous?.rows), kept(previous?.hidden)];
+    sources.listed(changed).forEach((listed) => {
       const own = marks.get(listed[1]) ?? NO_MARKS;
-      const row = rowOf(listed, own);
-      if (!own.deleted)
-        (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd) ? hidden : rows).push(row);
-    }
+      const isHidden = exclude.length > 0 && (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd));
+      if (!own.deleted) (isHidden ? hidden : rows).push(rowOf(listed, own));
+    });
     this.#storage = storage;
     this.rows = rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
     this.hidden = hidden;

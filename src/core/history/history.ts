@@ -139,7 +139,7 @@ export class History {
     return index.db.read(() => {
       const version = this.#version;
       if (this.#view?.version !== version) {
-        const catalog = new Catalog(this.storage);
+        const catalog = new Catalog(this.storage, this.#view?.catalog);
         this.#view = {
           version,
           catalog,

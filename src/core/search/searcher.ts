@@ -25,10 +25,11 @@ const NO_TITLES: ReadonlySet<number> = new Set();
 
 /** What stays true while the index grows, since the id of a chunk is never used again. */
 interface Memory {
-  /** Changes when the index is emptied. */
-  readonly epoch?: number;
+  readonly epoch: number;
   readonly texts: Texts;
   readonly findings: Recent<string, Findings>;
+  /** They may be out of date. */
+  titles?: Titles;
 }
 
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
@@ -47,11 +48,16 @@ export class Searcher {
   constructor(index: SearchIndex, all: readonly SessionRow[], loadEntries: LoadEntries, previous?: Searcher) {
     this.#index = index;
     this.#all = all;
-    const epoch = index.db.value<number>('PRAGMA schema_version');
+    const { epoch } = index;
     this.#memory =
       previous && previous.#memory.epoch === epoch
         ? previous.#memory
         : { epoch, texts: new Texts(index, loadEntries), findings: new Recent(REMEMBERED_QUERIES) };
+  }
+
+  #loadTitles(): Titles {
+    const memory = this.#memory;
+    return (memory.titles = memory.titles?.areOf(this.#all) ? memory.titles : new Titles(this.#all));
   }
 
   /** The segments of conversation, by the latest activity of the first session in each. */
@@ -86,7 +92,7 @@ export class Searcher {
           () => new Lookup(words, fields, spans, this.#presences.get(places, newPresences)),
         );
     const findings = veiled ? new Findings() : this.#memory.findings.get(query.text, () => new Findings());
-    const titles = fields.has('title') ? (this.#titles ??= new Titles(this.#all)) : undefined;
+    const titles = fields.has('title') ? (this.#titles ??= this.#loadTitles()) : undefined;
     const inTitles = (term: Term) =>
       titles ? (veiled?.inTitles(term, titles) ?? titles.matching(term)) : NO_TITLES;
     const budget = new Budget(budgetMs);

@@ -11,6 +11,7 @@ export const TABLES = [
   'details',
   'usage',
   'sources',
+  'relisted',
   'notes',
 ];
 
@@ -41,6 +42,12 @@ export const SCHEMA = `
   CREATE INDEX sources_pending ON sources (pending) WHERE pending > 0;
   CREATE INDEX sources_unsettled ON sources (id) WHERE NOT settled;
   CREATE INDEX sources_excluded ON sources (id) WHERE excluded_cwd IS NOT NULL;
+
+  -- When each source last changed in a way that lists show, so that a process need not read them all again.
+  CREATE TABLE relisted (turn INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL UNIQUE);
+  CREATE TRIGGER relist AFTER UPDATE OF ref, gone, listing ON sources WHEN coalesce(old.ref, new.ref) IS NOT NULL
+    BEGIN REPLACE INTO relisted (source) VALUES (old.id); END;
+  CREATE TRIGGER unlist AFTER DELETE ON sources BEGIN REPLACE INTO relisted (source) VALUES (old.id); END;
 
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
   CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};

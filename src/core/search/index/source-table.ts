@@ -174,13 +174,24 @@ export class SourceTable {
     );
   }
 
-  listed(): ListedSource[] {
+  /** All, or those among these ids. */
+  listed(ids?: readonly number[]): ListedSource[] {
     const row = `'[' || id || ',' || json_quote(ref) || ',"' || agent || '",' || gone || ',' || listing || ']'`;
+    const sql = `SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`;
     return (
-      this.#db.json<ListedSource[] | null>(
-        `SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`,
-      ) ?? []
+      (ids
+        ? this.#db.json<ListedSource[] | null>(`${sql} AND id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids))
+        : this.#db.json<ListedSource[] | null>(sql)) ?? []
     );
+  }
+
+  /** Goes up with each change to what `listed` gives. */
+  listingTurn(): number {
+    return this.#db.value<number>('SELECT max(turn) FROM relisted') ?? 0;
+  }
+
+  relistedAfter(turn: number): number[] {
+    return this.#db.json('SELECT json_group_array(source) FROM relisted WHERE turn > ?', turn);
   }
 
   usage(): SourceUsage[] {

@@ -1,7 +1,7 @@
 import { fold, isBoundary } from '../text/characters.ts';
 import { otherForms } from '../text/word-forms.ts';
 import { partsOf, WORD_LIMIT, wordsOf } from '../text/words.ts';
-import { phraseBits } from '../words/pair-filter.ts';
+import { type PhraseBits, phraseBits } from '../words/pair-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -52,7 +52,7 @@ export class Term {
   readonly symbols: string;
   #key?: string;
   #pattern?: RegExp;
-  #pairBits?: number[][];
+  #bits?: PhraseBits[];
 
   constructor(text: string, { isQuoted = false, isPrefix = false, spellings }: TermOptions = {}) {
     const words = wordsOf(text);
@@ -80,8 +80,8 @@ export class Term {
   }
 
   /** For each sequence: see `words/pair-filter.ts`. */
-  get pairBits(): readonly (readonly number[])[] {
-    return (this.#pairBits ??= this.sequences.map(phraseBits));
+  get bits(): readonly PhraseBits[] {
+    return (this.#bits ??= this.sequences.map(phraseBits));
   }
 
   #compile(): RegExp {

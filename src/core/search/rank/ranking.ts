@@ -65,7 +65,7 @@ export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspec
 export const mayBePasted = (terms: readonly unknown[], phrase: Term): boolean =>
   terms.length > 1 &&
   phrase.words.length >= PASTED_WORDS &&
-  phrase.pairBits.every((bits) => bits.length >= PASTED_BITS);
+  phrase.bits.every(({ pairs }) => pairs.length >= PASTED_BITS);
 
 /**
  * A pasted error message is in tool output, where the index cannot tell a phrase from scattered words.

@@ -4,7 +4,7 @@ import type { IndexedChunk } from '../index/chunk-table.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import { Searchable, type Term } from '../query/term.ts';
 import { type Field, workPassages } from '../text/passages.ts';
-import { hasBits } from '../words/pair-filter.ts';
+import { mayHavePhrase } from '../words/pair-filter.ts';
 import { isConversation } from './lookup.ts';
 
 export interface PassageText {
@@ -54,7 +54,7 @@ export class Texts {
   /** False if the phrase cannot be there, which is known without reading the text. */
   mayHave(chunk: number, field: Field, term: Term): boolean {
     const pairs = isConversation(field) ? undefined : this.#index.chunks.pairs(chunk);
-    return !pairs || term.pairBits.some((bits) => hasBits(pairs, bits));
+    return !pairs || term.bits.some((bits) => mayHavePhrase(pairs, bits));
   }
 
   of(chunk: number, field: Field): readonly PassageText[] {

@@ -12,6 +12,7 @@ export class Titles {
   readonly #all: Searchable;
   readonly #matches = new Recent<string, ReadonlySet<number>>(REMEMBERED_TERMS);
   readonly #ends: number[] = [];
+  #bySource?: Map<number, string>;
 
   constructor(rows: readonly SessionRow[]) {
     this.#rows = rows;
@@ -19,6 +20,13 @@ export class Titles {
     this.#all = new Searchable(titles.join(BETWEEN) + BETWEEN);
     const { text } = this.#all;
     for (let at = 0; (at = text.indexOf(BETWEEN, at)) >= 0;) this.#ends.push((at += BETWEEN.length));
+  }
+
+  /** Most changes to the history add to a session, and leave all titles as they were. */
+  areOf(rows: readonly SessionRow[]): boolean {
+    if (rows.length !== this.#rows.length) return false;
+    const titles = (this.#bySource ??= new Map(this.#rows.map(({ source, title }) => [source, title])));
+    return rows.every(({ source, title }) => titles.get(source) === title);
   }
 
   /** The sources whose title has the term. */

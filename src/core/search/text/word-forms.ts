@@ -76,11 +76,11 @@ function englishForms(word: string): string[] {
   return [...forms];
 }
 
-const COMMON = new Set(
+export const FILLER_WORDS: ReadonlySet<string> = new Set(
   `a about again an and any are as at be been but by can could did do does for from get got had has have how i if in into is it its
    me my of on or our s should so some t that the their them then there these they this to us was we were what when where which while who why
    will with would you your`.split(/\s+/),
 );
 
 /** Words that a question has and the conversation that answers it need not. */
-export const isFillerWord = (word: string): boolean => COMMON.has(word);
+export const isFillerWord = (word: string): boolean => FILLER_WORDS.has(word);

@@ -16,7 +16,7 @@ export class Documents {
   readonly spans = new Map<number, Span>();
   /** Of conversation. */
   readonly saidSpans: Span[] = [];
-  /** By document. 0 for one that was removed. */
+  /** By document. 0 for one that was removed, and for all of work until `loadWork`. */
   readonly sources: Int32Array;
   /** As stored: see `DOCUMENT_SIZE`. For loops over all documents, where a call for each is too slow. */
   readonly numbers: Int32Array;
@@ -25,6 +25,8 @@ export class Documents {
   /** Each source's documents as a chain, latest first: the first by source, and the next by document. Both plus 1. */
   readonly #first: Int32Array;
   readonly #next: Int32Array;
+  readonly #live: Uint8Array;
+  #linked = 0;
 
   constructor(table: SegmentTable) {
     const segments = table.all().sort((a, b) => Number(a.kind === 'work') - Number(b.kind === 'work'));
@@ -43,7 +45,24 @@ export class Documents {
     this.sources = new Int32Array(this.count);
     this.#first = new Int32Array(this.sourceLimit);
     this.#next = new Int32Array(this.count);
-    link(this.numbers, table.liveChunks(), this.sources, this.#first, this.#next);
+    this.#live = table.liveChunks();
+    this.#link(this.saidCount);
+  }
+
+  loadWork(): void {
+    this.#link(this.count);
+  }
+
+  #link(end: number): void {
+    const { numbers, sources } = this;
+    const [live, first, next, size] = [this.#live, this.#first, this.#next, DOCUMENT_SIZE];
+    for (let document = this.#linked; document < end; document++) {
+      if (live[numbers[document * size]!] !== 1) continue;
+      const source = (sources[document] = numbers[document * size + 1]!);
+      next[document] = first[source]!;
+      first[source] = document + 1;
+    }
+    this.#linked = end;
   }
 
   chunkOf(document: number): number {
@@ -64,20 +83,5 @@ export class Documents {
     for (let at = this.#first[source] ?? 0; at > 0; at = this.#next[at - 1] ?? 0)
       if (marks[at - 1]) documents.push(at - 1);
     return documents;
-  }
-}
-
-function link(
-  numbers: Int32Array,
-  live: Uint8Array,
-  sources: Int32Array,
-  first: Int32Array,
-  next: Int32Array,
-) {
-  for (let document = 0, count = sources.length, size = DOCUMENT_SIZE; document < count; document++) {
-    if (live[numbers[document * size]!] !== 1) continue;
-    const source = (sources[document] = numbers[document * size + 1]!);
-    next[document] = first[source]!;
-    first[source] = document + 1;
   }
 }

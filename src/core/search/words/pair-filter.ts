@@ -1,29 +1,17 @@
 // Tool text is indexed without positions, so a phrase must be checked by reading it. This Bloom filter of
 // which words are neighbours spares most of that reading. A pair is known by the two or three letters on
 // each side of where its words meet, so that the filter also holds for a prefix, and for parts of camelCase.
-import { foldedUnit } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
+import { EDGE, EDGE_BITS, edgesOfWord, SECOND_LETTER, TWO_LETTERS } from './edges.ts';
+import { tripleBits, TripleFilter } from './triple-filter.ts';
 
 const FULL_BYTES = 4096;
 const SMALLEST_BYTES = 64;
+/** As stored, the pairs are followed by the triples, which take this much less room. */
+const TRIPLE_RATIO = 4;
 
-// An edge is three letters of five bits each, the outermost lowest. A word's edges are its end, then its start.
-const EDGE_BITS = 15;
-const EDGE = (1 << EDGE_BITS) - 1;
-const TWO_LETTERS = (1 << 10) - 1;
-const SECOND_LETTER = 31 << 5;
 const TWO_AND_TWO = (TWO_LETTERS << EDGE_BITS) | TWO_LETTERS;
 const THREE_AND_TWO = (EDGE << EDGE_BITS) | TWO_LETTERS;
-
-/** 0 stands for no letter. */
-const letterOf = (unit: number | undefined) => (foldedUnit(unit ?? 0) % 31) + 1;
-
-export function edgesOf(units: Uint16Array, start: number, end: number): number {
-  let edges = 0;
-  for (let at = 0; at < 3 && at < end - start; at++)
-    edges |= ((letterOf(units[end - 1 - at]) << EDGE_BITS) | letterOf(units[start + at])) << (at * 5);
-  return edges;
-}
 
 /** 0 unless both words have two letters. */
 function pairOf(first: number, second: number): number {
@@ -36,7 +24,15 @@ function bitOf(letters: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 17;
 }
 
+/** Folds a filter down into a smaller one, and leaves it empty. */
+function drain(full: Uint8Array, into: Uint8Array): void {
+  const mask = into.length - 1;
+  for (let at = 0; at < full.length; at++) into[at & mask]! |= full[at]!;
+  full.fill(0);
+}
+
 export class PairFilter {
+  readonly triples = new TripleFilter();
   readonly #bits = new Uint8Array(FULL_BYTES);
   #count = 0;
 
@@ -59,23 +55,15 @@ export class PairFilter {
   take(): Uint8Array {
     let size = FULL_BYTES;
     while (size > SMALLEST_BYTES && size > this.#count) size /= 2;
-    const bits = this.#bits.slice(0, size);
-    for (let at = size; at < FULL_BYTES; at++) bits[at & (size - 1)]! |= this.#bits[at] ?? 0;
-    this.#bits.fill(0);
+    const bits = new Uint8Array(size + size / TRIPLE_RATIO);
+    drain(this.#bits, bits.subarray(0, size));
+    drain(this.triples.bits, bits.subarray(size));
     this.#count = 0;
     return bits;
   }
 }
 
-const edgesOfWord = (word: string) =>
-  edgesOf(
-    Uint16Array.from(word, (char) => char.charCodeAt(0)),
-    0,
-    word.length,
-  );
-
-/** The bits that the filter of any text with this phrase has. */
-export function phraseBits(words: readonly string[]): number[] {
+function pairBits(words: readonly string[]): number[] {
   return words.slice(1).flatMap((second, at) => {
     const first = words[at] ?? '';
     const pair = pairOf(edgesOfWord(first), edgesOfWord(second));
@@ -86,5 +74,24 @@ export function phraseBits(words: readonly string[]): number[] {
   });
 }
 
-export const hasBits = (filter: Uint8Array, bits: readonly number[]): boolean =>
+const hasBits = (filter: Uint8Array, bits: readonly number[]): boolean =>
   bits.every((bit) => (filter[(bit >>> 3) & (filter.length - 1)] ?? 0) & (1 << (bit & 7)));
+
+/** What the filter of any text with a phrase has. */
+export interface PhraseBits {
+  readonly pairs: readonly number[];
+  readonly triples: readonly (readonly (readonly number[])[])[];
+}
+
+export const phraseBits = (words: readonly string[]): PhraseBits => ({
+  pairs: pairBits(words),
+  triples: tripleBits(words.map((word) => (word.length < WORD_LIMIT ? edgesOfWord(word) : 0))),
+});
+
+export function mayHavePhrase(filter: Uint8Array, { pairs, triples }: PhraseBits): boolean {
+  const size = (filter.length * TRIPLE_RATIO) / (TRIPLE_RATIO + 1);
+  return (
+    hasBits(filter.subarray(0, size), pairs) &&
+    triples.every((choices) => choices.some((bits) => hasBits(filter.subarray(size), bits)))
+  );
+}

@@ -1,7 +1,8 @@
 import { IntList } from '../../base/buffers.ts';
 import { startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
-import { edgesOf, PairFilter } from './pair-filter.ts';
+import { edgesOf } from './edges.ts';
+import { PairFilter } from './pair-filter.ts';
 import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
 import { PIECE_LENGTH, pieceEnd, SPELLING, SPELLINGS, split, startOf, UNITS } from './splitter.ts';
 import { Vocabulary } from './vocabulary.ts';
@@ -91,6 +92,7 @@ export class SegmentBuilder<Label> {
     }
     this.#words.length = end;
     this.pairs.add(EDGES, count + 1);
+    this.pairs.triples.addRun(EDGES, count + 1);
     EDGES[0] = EDGES[count]!;
   }
 
@@ -109,12 +111,23 @@ export class SegmentBuilder<Label> {
 
   #pairParts(end: number): void {
     const start = startOf(end);
+    let from = start;
     for (let at = start + 1; at < end; at++) {
       if (!startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
       PART_EDGES[0] = edgesOf(UNITS, start, at);
       PART_EDGES[1] = edgesOf(UNITS, at, end);
       this.pairs.add(PART_EDGES, 2);
+      this.#triplePart(start, from, at, end);
+      from = at;
     }
+    this.#triplePart(start, from, end, end);
+  }
+
+  /** For the part from `from` to `to` of a camelCase spelling. */
+  #triplePart(start: number, from: number, to: number, end: number): void {
+    const { triples } = this.pairs;
+    const edges = edgesOf(UNITS, from, to);
+    if (triples.isCommon(edges)) triples.add(edgesOf(UNITS, start, from), edges, edgesOf(UNITS, to, end));
   }
 
   #endDocument(label: Label, field: Field): void {

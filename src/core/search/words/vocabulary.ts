@@ -1,7 +1,7 @@
 import { ByteWriter, IntList } from '../../base/buffers.ts';
 import { ACCENT, foldedUnit, kindOf, startsPartBetween } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
-import { edgesOf } from './pair-filter.ts';
+import { edgesOf } from './edges.ts';
 import { firstHash, secondHash, SPELLING, SPELLINGS, startOf, UNITS } from './splitter.ts';
 
 /** A longer word is encoded data rather than a name, and is not taken apart. */
