@@ -197,6 +197,11 @@ export class Database {
     }
   }
 
+  /** Changes when its tables are made anew or its file is replaced, after which ids are used again. */
+  get epoch(): string {
+    return `${this.#connections}.${this.value<number>('PRAGMA schema_version')}`;
+  }
+
   /** Changes when this or any other connection has written. */
   get version(): string {
     return `${this.#connections}.${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;

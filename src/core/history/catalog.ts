@@ -52,18 +52,21 @@ export class Catalog {
 
   /** With a `previous` one, only the sources that have changed since are read. Call it within one snapshot of the index. */
   constructor(storage: Storage, previous?: Catalog) {
-    const { sources, epoch } = storage.index;
+    const { sources, db } = storage.index;
     const { exclude } = storage.config.settings;
     const marks = storage.library.marks.all();
-    this.#basis = JSON.stringify([epoch, exclude, [...marks]]);
+    this.#basis = JSON.stringify([db.epoch, exclude, [...marks]]);
     this.#turn = sources.listingTurn();
-    const changed = previous && previous.#basis === this.#basis ? sources.relistedAfter(previous.#turn) : undefined;
+    const changed =
+      previous && previous.#basis === this.#basis ? sources.relistedAfter(previous.#turn) : undefined;
     const stale = new Set(changed);
-    const kept = (known: readonly SessionRow[] = []) => (changed ? known.filter(({ source }) => !stale.has(source)) : []);
+    const kept = (known: readonly SessionRow[] = []) =>
+      changed ? known.filter(({ source }) => !stale.has(source)) : [];
     const [rows, hidden] = [kept(previous?.rows), kept(previous?.hidden)];
     sources.listed(changed).forEach((listed) => {
       const own = marks.get(listed[1]) ?? NO_MARKS;
-      const isHidden = exclude.length > 0 && (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd));
+      const isHidden =
+        exclude.length > 0 && (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd));
       if (!own.deleted) (isHidden ? hidden : rows).push(rowOf(listed, own));
     });
     this.#storage = storage;

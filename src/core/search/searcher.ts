@@ -25,7 +25,7 @@ const NO_TITLES: ReadonlySet<number> = new Set();
 
 /** What stays true while the index grows, since the id of a chunk is never used again. */
 interface Memory {
-  readonly epoch: number;
+  readonly epoch: string;
   readonly texts: Texts;
   readonly findings: Recent<string, Findings>;
   /** They may be out of date. */
@@ -48,7 +48,7 @@ export class Searcher {
   constructor(index: SearchIndex, all: readonly SessionRow[], loadEntries: LoadEntries, previous?: Searcher) {
     this.#index = index;
     this.#all = all;
-    const { epoch } = index;
+    const { epoch } = index.db;
     this.#memory =
       previous && previous.#memory.epoch === epoch
         ? previous.#memory

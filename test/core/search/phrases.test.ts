@@ -33,11 +33,17 @@ test('a phrase is found in exactly the sessions that have it, in conversation an
 
 test('a phrase of common words is found in tool text, whichever of them are joined in camelCase', async () => {
   const word = fc.constantFrom('the', 'of', 'is', 'a', 'from', 'user', 'x2');
-  const texts = fc.sample(fc.array(fc.tuple(word, fc.boolean()), { minLength: 30, maxLength: 40 }), { seed: 5, numRuns: 16 });
+  const texts = fc.sample(fc.array(fc.tuple(word, fc.boolean()), { minLength: 30, maxLength: 40 }), {
+    seed: 5,
+    numRuns: 16,
+  });
   const stores = texts.map((text, n) => {
     // A capital by itself, or after a digit, starts no part.
-    const isJoined = (at) => at > 0 && text[at][1] && ![text[at][0], text[at - 1][0]].some((one) => /^(a|x2)$/.test(one));
-    const joined = text.map(([one], at) => (isJoined(at) ? one[0].toUpperCase() + one.slice(1) : ` ${one}`)).join('');
+    const isJoined = (at) =>
+      at > 0 && text[at][1] && ![text[at][0], text[at - 1][0]].some((one) => /^(a|x2)$/.test(one));
+    const joined = text
+      .map(([one], at) => (isJoined(at) ? one[0].toUpperCase() + one.slice(1) : ` ${one}`))
+      .join('');
     return claudeStore(n + 1, ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', joined)]);
   });
   const { history } = await historyOf(stores);
@@ -50,10 +56,18 @@ test('a phrase of common words is found in tool text, whichever of them are join
 });
 
 test('a search that is cut short shows only true hits, and ends with those of one that is not', async () => {
-  const texts = fc.sample(fc.array(fc.constantFrom(...WORDS), { minLength: 12, maxLength: 20 }), { seed: 7, numRuns: 12 });
+  const texts = fc.sample(fc.array(fc.constantFrom(...WORDS), { minLength: 12, maxLength: 20 }), {
+    seed: 7,
+    numRuns: 12,
+  });
   const { history } = await historyOf(
     texts.map((text, n) =>
-      claudeStore(n + 1, n % 3 ? ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', text.join(' '))] : ['Hello', text.join(' ')]),
+      claudeStore(
+        n + 1,
+        n % 3
+          ? ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', text.join(' '))]
+          : ['Hello', text.join(' ')],
+      ),
     ),
   );
   for (const query of ['ledger', '"of src"', 'cart -"a of"', '-"of a"', 'ledgre', 'cart total ledger']) {
@@ -63,7 +77,9 @@ test('a search that is cut short shows only true hits, and ends with those of on
     const { sessions } = history.search(query);
     expect(steps.length, query).toBeGreaterThan(1);
     expect(steps.at(-1), query).toMatchObject({ sessions, isCutShort: false });
-    expect(sessions.map(({ id }) => id)).toEqual(expect.arrayContaining(steps.flatMap((step) => step.sessions.map(({ id }) => id))));
+    expect(sessions.map(({ id }) => id)).toEqual(
+      expect.arrayContaining(steps.flatMap((step) => step.sessions.map(({ id }) => id))),
+    );
   }
 });
 

@@ -68,11 +68,6 @@ export class SearchIndex {
     });
   }
 
-  /** Changes when it is emptied, after which ids are used again. */
-  get epoch(): number {
-    return this.db.value<number>('PRAGMA schema_version') ?? 0;
-  }
-
   removeSource(id: number): void {
     this.db.write(() => {
       this.chunks.truncate(id, 0);

@@ -180,7 +180,10 @@ export class SourceTable {
     const sql = `SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`;
     return (
       (ids
-        ? this.#db.json<ListedSource[] | null>(`${sql} AND id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids))
+        ? this.#db.json<ListedSource[] | null>(
+            `${sql} AND id IN (SELECT value FROM json_each(?))`,
+            JSON.stringify(ids),
+          )
         : this.#db.json<ListedSource[] | null>(sql)) ?? []
     );
   }

@@ -60,7 +60,8 @@ export function tripleBits(edges: readonly number[]): number[][][] {
   return edges.slice(2).flatMap((after, at) => {
     const [before = UNKNOWN, middle = UNKNOWN] = edges.slice(at);
     // A neighbour of one letter may be the edge of a longer word.
-    if (commonWords()[slotOf(middle)] !== middle || !hasTwoLetters(before) || !hasTwoLetters(after)) return [];
+    if (commonWords()[slotOf(middle)] !== middle || !hasTwoLetters(before) || !hasTwoLetters(after))
+      return [];
     const bitsOf = (first: number, last: number) => {
       const bits: number[] = [];
       visitBits(first, middle, last, (bit) => bits.push(bit));
