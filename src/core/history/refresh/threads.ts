@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { BUNDLE_FOLDER } from '../../base/build.ts';
 import type { Storage, StorageConfig } from '../storage.ts';
+import { type JobQueue, queueOf } from './job-queue.ts';
 import type { Stage } from './stage.ts';
 import type { Problem } from './stores.ts';
 
@@ -13,13 +14,13 @@ export interface Progress {
   readonly totalBytes: number;
 }
 
-/** Threads take jobs from one list by a shared counter, and each writes its own results. */
+/** Threads take jobs from one queue, and each writes its own results. */
 export interface WorkerTask {
   readonly stage: Stage<unknown>['name'];
   readonly config: StorageConfig;
-  readonly jobs: readonly unknown[];
-  /** The next job, and the kilobytes done. */
-  readonly counters: Int32Array;
+  readonly queue: JobQueue;
+  /** One shared number. */
+  readonly kilobytesDone: Int32Array;
 }
 
 /** Less than this is read before a thread would have started. */
@@ -33,12 +34,12 @@ const PROGRESS_MS = 100;
 export async function drainJobs<Job>(
   stage: Stage<Job>,
   storage: Storage,
-  jobs: readonly Job[],
-  counters: Int32Array,
+  jobs: Iterable<Job>,
+  kilobytesDone: Int32Array,
 ): Promise<Problem[]> {
-  const runner = stage.start(storage, (bytes) => Atomics.add(counters, 1, Math.round(bytes / 1024)));
+  const runner = stage.start(storage, (bytes) => Atomics.add(kilobytesDone, 0, Math.round(bytes / 1024)));
   const problems: Problem[] = [];
-  for (let job; (job = jobs[Atomics.add(counters, 0, 1)]);) {
+  for (const job of jobs) {
     const problem = await runner.run(job);
     if (problem) problems.push(problem);
   }
@@ -82,20 +83,20 @@ export async function runStage<Job>(
   options: StageOptions,
 ): Promise<Problem[]> {
   if (jobs.length === 0) return [];
-  const counters = new Int32Array(new SharedArrayBuffer(8));
+  const kilobytesDone = new Int32Array(new SharedArrayBuffer(4));
   const isSmall = newBytes + jobs.length * BYTES_PER_JOB < THREADS_FROM_BYTES;
-  if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, counters);
+  if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, kilobytesDone);
 
   const report = () =>
     options.onProgress?.({
       stage: stage.name,
-      doneBytes: Math.min(newBytes, Atomics.load(counters, 1) * 1024),
+      doneBytes: Math.min(newBytes, Atomics.load(kilobytesDone, 0) * 1024),
       totalBytes: newBytes,
     });
   const timer = setInterval(report, PROGRESS_MS);
   const { threads = new Threads() } = options;
   const count = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
-  const task: WorkerTask = { stage: stage.name, config: storage.config, jobs, counters };
+  const task: WorkerTask = { stage: stage.name, config: storage.config, queue: queueOf(jobs), kilobytesDone };
   // All must have ended before the stage's lock is released, even if one failed.
   const outcomes = await Promise.allSettled(Array.from({ length: count }, () => threads.run(task)));
   clearInterval(timer);

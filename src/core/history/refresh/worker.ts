@@ -2,15 +2,16 @@
 import { parentPort } from 'node:worker_threads';
 import { Storage } from '../storage.ts';
 import { conversationStage } from './conversation.ts';
+import { takeJobs } from './job-queue.ts';
 import { keepingStage } from './keeping.ts';
 import type { Stage } from './stage.ts';
 import type { Problem } from './stores.ts';
 import { drainJobs, type WorkerTask } from './threads.ts';
 
-async function perform({ stage: name, config, jobs, counters }: WorkerTask): Promise<Problem[]> {
+async function perform({ stage: name, config, queue, kilobytesDone }: WorkerTask): Promise<Problem[]> {
   const stage: Stage<unknown> = name === 'conversation' ? conversationStage : keepingStage;
   const storage = new Storage(config);
-  return drainJobs(stage, storage, jobs, counters).finally(() => storage.close());
+  return drainJobs(stage, storage, takeJobs(queue), kilobytesDone).finally(() => storage.close());
 }
 
 parentPort?.on(
