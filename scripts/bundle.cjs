@@ -8,7 +8,14 @@ const root = path.dirname(__dirname);
 const outdir = path.resolve(root, process.argv[2] ?? 'dist');
 
 // A library starts several times quicker as part of a bundle, but slows that bundle's other commands a little.
-const COMMON_LIBRARIES = ['@photostructure/sqlite', 'commander', 'get-east-asian-width', 'tokenx'];
+const COMMON_LIBRARIES = [
+  '@photostructure/sqlite',
+  'commander',
+  'cross-spawn',
+  'get-east-asian-width',
+  'read-cmd-shim',
+  'tokenx',
+];
 const LARGE_LIBRARIES = ['@modelcontextprotocol/server', 'markdown-it', 'ws', 'zod'];
 
 /** Has the imports that match a filter resolve to generated code. */
