@@ -45,7 +45,7 @@ async function serve(): Promise<void> {
     unlock?.();
     process.exit(0);
   }
-  const shutDown = () => setImmediate(() => void stop());
+  const shutDown = () => void setImmediate(() => void stop());
   const services = await mending(() => startServices({ history, access, shutDown }), {
     storage: history.storage,
     onRepair: console.error,

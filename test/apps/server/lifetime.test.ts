@@ -97,3 +97,9 @@ test('the demo serves made-up sessions until it is interrupted, and leaves nothi
   await expect(fetch(url)).rejects.toThrow();
   expect(fs.readdirSync(home, { recursive: true })).toEqual(['tmp', 'tmp/.keep']);
 });
+
+test('a stop is answered with nothing, not with the timer that carries it out', async () => {
+  const client = await serverIn(scratchHome()).connect();
+  expect(await client.call('server.stop')).toBeUndefined();
+  await client.closed;
+});
