@@ -12,7 +12,7 @@ import { deleteSessions, planDeletion } from '../../../src/core/history/organise
 import { renameSession, setArchived, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
-import { writeFiles } from '../../support/scratch.ts';
+import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
 import { STORE_BUILDERS } from '../../support/stores/every-agent.ts';
 import { tracesOf } from '../../support/traces.ts';
@@ -220,6 +220,11 @@ test.each([
   ['Line 2 is not valid JSON', (text) => text.replace('"sessions":', '"sessions";')],
   ['Line 1 is not valid JSON', () => '{"format": "rethread-export",}'],
   ['nested more than 256 deep', () => '['.repeat(100_000)],
+  [
+    'nested more than 256 deep',
+    (text) => text.replace('"blocks":[\n{', `$&"deep":${'['.repeat(252)}${']'.repeat(252)},`),
+  ],
+  ['is not valid JSON', (text) => text.replace('"blocks":[\n{', '$&,')],
   ['version 2, from a newer Rethread', (text) => text.replace('"version":1', '"version":2')],
   ['exportedAt is missing', edited((_, __, file) => delete file.exportedAt)],
   ['sessions[1].session.title (7) is wrong: expected string', edited((entry) => (entry.session.title = 7))],
@@ -320,4 +325,44 @@ test('an upload is named in its faults, and leaves no copy of itself', async () 
   expect(tracesOf('pelicans', home)).toEqual([]);
   expect(outcomes(await importUpload(history, { name: 'mine.json', content }))).toEqual(['added']);
   expect(fs.existsSync(history.storage.library.incomingFolder)).toBe(false);
+});
+
+test('a message on a line of its own is read as it is in any other layout', async () => {
+  const folder = scratchFolder();
+  const [head, tail] = (await exportOf([session], {})).split(/(?<="messages":\[)\n.*\n.*\n/);
+  async function recordsIn(list) {
+    writeFiles(folder, { 'export.json': head + list + tail });
+    let records;
+    await parseExport(path.join(folder, 'export.json'), path.join(folder, 'spool'), (_, spool) => {
+      const bytes = spool.records();
+      records = bytes.read(0, bytes.size).toString();
+      bytes.close();
+    });
+    return records;
+  }
+  // Some texts are longer than one read of the file.
+  const text = fc
+    .tuple(fc.string({ unit: 'grapheme' }), fc.constantFrom(1, 1, 60_000))
+    .map(([one, count]) => one.repeat(count));
+  const message = fc.tuple(text, fc.jsonValue()).map(([output, input]) =>
+    JSON.stringify({
+      id: 'a',
+      role: 'assistant',
+      parts: [
+        { type: 'tool', name: 'run', text: '', input, output: output.slice(0, 300_000).toWellFormed() },
+      ],
+    }),
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(message, { minLength: 1, maxLength: 3 }),
+      fc.constantFrom('\n', '\r\n'),
+      async (messages, end) => {
+        const records = await recordsIn(end + messages.join(`,${end}`) + end);
+        expect(records.split('\n')).toHaveLength(messages.length + 1);
+        expect(records).toBe(await recordsIn(messages.join()));
+      },
+    ),
+    { seed: 1, numRuns: 15 },
+  );
 });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { JSONParser, type ParsedElementInfo, TokenType } from '@streamparser/json';
 import { codeOf, messageOf } from '../../base/errors.ts';
-import { object, time } from '../../base/json.ts';
+import { object, parseJson, time } from '../../base/json.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION } from '../export/format.ts';
 import { blockSchema, entrySchema, type ExportEntry, exportSchema, messageSchema } from '../export/schema.ts';
 import { checked, Fault } from './fault.ts';
@@ -13,10 +13,20 @@ import { Spool } from './spool.ts';
 const MAX_HELD_CHARACTERS = 128 * 1024 * 1024;
 const MAX_VALUES_HELD = 2_000_000;
 const MAX_DEPTH = 256;
+/** Inside the file, its sessions, a session, and one of that one's lists. */
+const ITEM_DEPTH = 4;
+const LONGEST_QUICK_LINE = 8 * 1024 * 1024;
 
 const NOT_AN_EXPORT = 'is not a Rethread export. Only the JSON that "rethread export" writes can be imported';
 
 export type OnEntry = (entry: ExportEntry, spool: Spool, where: string) => void;
+
+/** With those inside it. Infinite if it is nested more deeply than allowed. */
+function countValues(value: unknown, depth: number): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  if (depth >= MAX_DEPTH) return Infinity;
+  return Object.values(value).reduce((count: number, inner) => count + countValues(inner, depth + 1), 1);
+}
 
 class ExportParser {
   root?: unknown;
@@ -25,6 +35,11 @@ class ExportParser {
   readonly #onEntry: OnEntry;
   #spool?: Spool;
   #held = { characters: 0, values: 0 };
+  /** The end of the text so far, while its line may still be read whole. */
+  #unfinished = '';
+  #isMidLine = false;
+  /** What the empty object that the JSON parser is being given stands for. */
+  #standsFor?: unknown;
   #line = 1;
   #depth = 0;
   #hasBegun = false;
@@ -42,6 +57,9 @@ class ExportParser {
     };
     this.#json.onValue = (element) => {
       this.#isHandling = true;
+      if (this.#standsFor)
+        Object.defineProperties(element.value, Object.getOwnPropertyDescriptors(this.#standsFor));
+      this.#standsFor = undefined;
       this.#take(element);
       this.#isHandling = false;
     };
@@ -78,35 +96,57 @@ class ExportParser {
     this.#held = { characters: 0, values: 0 };
   }
 
+  /** An export has a message or block on each line, which `JSON.parse` reads many times as fast. */
+  #shortened(line: string): string {
+    if (this.#isMidLine || this.#depth !== ITEM_DEPTH || !line.startsWith('{')) return line;
+    const ending = /\}(,?\r?\n)$/.exec(line.slice(-4))?.[1];
+    const value = ending && parseJson(line.slice(0, -ending.length));
+    const count = value ? countValues(value, this.#depth) : Infinity;
+    if (count > MAX_VALUES_HELD) return line;
+    this.#held.values += count - 1;
+    this.#standsFor = value;
+    return `{}${ending}`;
+  }
+
   /** A line at a time, to be able to say where the JSON breaks. */
   write(text: string): void {
     for (let from = 0; from < text.length;) {
       const end = text.indexOf('\n', from) + 1;
-      const piece = text.slice(from, end || undefined);
-      this.#held.characters += piece.length;
-      try {
-        this.#json.write(piece);
-      } catch (error) {
-        if (this.#isHandling || error instanceof Fault) throw error;
-        if (!this.#hasBegun) throw new Fault('The file', NOT_AN_EXPORT);
-        throw new Fault(
-          `Line ${this.#line}`,
-          `is not valid JSON: ${messageOf(error)
-            .replace(/ (?:at (?:chunk )?position|in state) .*/s, '')
-            .slice(0, 80)}`,
-        );
-      }
-      if (this.#held.characters > MAX_HELD_CHARACTERS || this.#held.values > MAX_VALUES_HELD)
-        throw new Fault(
-          `Line ${this.#line}`,
-          'is part of a value that is too large: docs/export.md has the limits',
-        );
-      if (end) this.#line++;
-      from += piece.length;
+      this.#unfinished += text.slice(from, end || undefined);
+      from = end || text.length;
+      const mayBeQuick =
+        !this.#isMidLine && this.#depth === ITEM_DEPTH && this.#unfinished.length < LONGEST_QUICK_LINE;
+      if (end || !mayBeQuick) this.#parseUnfinished();
     }
   }
 
+  #parseUnfinished(): void {
+    const piece = this.#unfinished;
+    this.#unfinished = '';
+    this.#held.characters += piece.length;
+    try {
+      this.#json.write(this.#shortened(piece));
+    } catch (error) {
+      if (this.#isHandling || error instanceof Fault) throw error;
+      if (!this.#hasBegun) throw new Fault('The file', NOT_AN_EXPORT);
+      throw new Fault(
+        `Line ${this.#line}`,
+        `is not valid JSON: ${messageOf(error)
+          .replace(/ (?:at (?:chunk )?position|in state) .*/s, '')
+          .slice(0, 80)}`,
+      );
+    }
+    if (this.#held.characters > MAX_HELD_CHARACTERS || this.#held.values > MAX_VALUES_HELD)
+      throw new Fault(
+        `Line ${this.#line}`,
+        'is part of a value that is too large: docs/export.md has the limits',
+      );
+    this.#isMidLine = !piece.endsWith('\n');
+    if (!this.#isMidLine) this.#line++;
+  }
+
   end(): void {
+    if (this.#unfinished) this.#parseUnfinished();
     if (this.#depth > 0) throw new Fault('The file', `is cut short, at line ${this.#line}`);
     if (object(this.root).format !== EXPORT_FORMAT) throw new Fault('The file', NOT_AN_EXPORT);
   }

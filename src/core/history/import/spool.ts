@@ -21,6 +21,8 @@ export class Spool {
   readonly #messages: number;
   readonly #blocks: number;
   readonly #places: { at: number; size: number }[] = [];
+  readonly #unwritten: Buffer[] = [];
+  #unwrittenBytes = 0;
   #end = 0;
 
   constructor(stem: string) {
@@ -32,12 +34,19 @@ export class Spool {
   addRecord(record: ImportedRecord, where: string): void {
     const line = Buffer.from(`${JSON.stringify(record)}\n`);
     if (line.length > RECORD_LIMIT) throw new Fault(where, `is larger than ${RECORD_LIMIT / 2 ** 20} MB`);
-    fs.writeFileSync(this.#messages, line);
+    this.#unwritten.push(line);
     this.messageCount++;
+    if ((this.#unwrittenBytes += line.length) > BLOCK_SIZE) this.#writeRecords();
+  }
+
+  #writeRecords(): void {
+    fs.writeFileSync(this.#messages, Buffer.concat(this.#unwritten.splice(0)));
+    this.#unwrittenBytes = 0;
   }
 
   /** The caller closes it. */
   records(): Bytes {
+    this.#writeRecords();
     return fileBytes(this.#messageFile);
   }
 
