@@ -88,3 +88,16 @@ test('masks a secret that a title cuts short', () => {
   const session = { title: asTitle(`${'word '.repeat(19)}${KEY}`), firstOwnPrompt: KEY };
   expect(JSON.stringify(maskSession(session as never))).not.toContain('ghp_');
 });
+
+test('a hint matches wherever its rule does', () => {
+  const samples = SECRET_RULES.map(({ sample: { before = '', secret } }) => before + secret);
+  const piece = fc.oneof(fc.constantFrom(...samples, 'bot', ' ', '\\n'), fc.string({ maxLength: 4 }));
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
+      const text = pieces.join('');
+      for (const { pattern, hint } of SECRET_RULES)
+        if (hint && text.search(pattern) >= 0) expect(text).toMatch(hint);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});

@@ -26,13 +26,23 @@ function applyRule(text: string, { pattern, confirm }: SecretRule): string {
   return masked + text.slice(done);
 }
 
+function applyRules(text: string): string {
+  let lastHint: RegExp | undefined;
+  let mayMatch = true;
+  return SECRET_RULES.reduce((masked, rule) => {
+    if (rule.hint !== lastHint) mayMatch = rule.hint?.test(masked) ?? true;
+    lastHint = rule.hint;
+    return mayMatch ? applyRule(masked, rule) : masked;
+  }, text);
+}
+
 /** Replaces each secret of a kind listed in docs/secrets.md with `[masked]`. Mask before shortening a text. */
 export function maskSecrets(text: string): string {
-  if (!text.includes('\x1b')) return SECRET_RULES.reduce(applyRule, text);
+  if (!text.includes('\x1b')) return applyRules(text);
   // Colours can cut through a secret, as where grep marks its match. They go if there is one.
   const uncoloured = plain(text);
-  const masked = SECRET_RULES.reduce(applyRule, uncoloured);
-  return masked === uncoloured ? SECRET_RULES.reduce(applyRule, text) : masked;
+  const masked = applyRules(uncoloured);
+  return masked === uncoloured ? applyRules(text) : masked;
 }
 
 /** The name of a field can be all that shows its value to be a secret. */

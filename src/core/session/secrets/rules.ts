@@ -5,6 +5,8 @@ export interface SecretRule {
   readonly kind: string;
   /** Matches the secret, after a group named `lead` that stays if there is one. */
   readonly pattern: RegExp;
+  /** Matches wherever the pattern could. Rules that share one are passed over with a single search. */
+  readonly hint?: RegExp;
   readonly confirm?: (secret: string, groups: Readonly<Record<string, string | undefined>>) => boolean;
   /** Made up, and put together from pieces so that scanners leave this file alone. */
   readonly sample: { readonly before?: string; readonly secret: string; readonly after?: string };
@@ -18,11 +20,17 @@ const hex = (length: number) => filler(length, '0a1b2c');
 
 const token = (kind: string, shape: RegExp, ...pieces: string[]): SecretRule => ({
   kind,
+  hint: shape,
   pattern: new RegExp(`${START}(?:${shape.source})`, 'g'),
   // Words such as `sk-spinner-fading-circle` and `npm_config_registry` begin like keys.
   confirm: (secret) => /[A-Z\d]/.test(secret.slice(3)),
   sample: { secret: pieces.join('') },
 });
+
+function sharingOneHint(...rules: SecretRule[]): SecretRule[] {
+  const hint = new RegExp(rules.map((rule) => (rule.hint ?? rule.pattern).source).join('|'));
+  return rules.map((rule) => ({ ...rule, hint }));
+}
 
 export const SECRET_RULES: readonly SecretRule[] = [
   {
@@ -37,34 +45,39 @@ export const SECRET_RULES: readonly SecretRule[] = [
       after: ['-----END RSA', 'PRIVATE KEY-----'].join(' '),
     },
   },
-  token('Anthropic, OpenAI, OpenRouter and DeepSeek', /sk-[\w-]{20,400}/, 'sk-', 'ant-api03-', filler(95)),
-  token('xAI, Groq and Perplexity', /(?:xai-|gsk_|pplx-)[A-Za-z0-9]{40,200}/, 'xai-', filler(80)),
-  token('Hugging Face and Replicate', /(?:hf|r8)_[A-Za-z0-9]{30,100}/, 'hf_', filler(34)),
-  token('GitHub', /gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255}/, 'ghp_', filler(36)),
-  token('GitLab', /gl(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{20,300}(?:\.\w{2}\.\w{9})?/, 'glpat-', filler(20)),
-  token('npm and PyPI', /npm_[A-Za-z0-9]{36,100}|pypi-AgE[\w-]{50,1000}/, 'npm_', filler(36)),
-  token('Slack', /(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,300}/, 'xoxb-', '1234567890-', filler(24)),
-  token('Stripe', /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,250}/, 'sk_', 'live_', filler(24)),
-  token('SendGrid', /SG\.[\w-]{16,32}\.[\w-]{16,64}/, 'SG.', filler(22), '.', filler(43)),
-  token('Shopify', /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}/, 'shpat_', hex(32)),
-  token('DigitalOcean', /do[opr]_v1_[a-f0-9]{64}/, 'dop_', 'v1_', hex(64)),
-  token('Docker Hub', /dckr_[po]at_[\w-]{20,100}/, 'dckr_', 'pat_', filler(27)),
-  token('Linear and Notion', /(?:lin_api|ntn)_[A-Za-z0-9]{40,100}/, 'lin_', 'api_', filler(40)),
-  token('Supabase', /sbp_[a-f0-9]{40}|sb_secret_[\w-]{20,100}/, 'sbp_', hex(40)),
-  token('HashiCorp Vault', /hv[sbr]\.[\w-]{24,400}/, 'hvs.', filler(90)),
-  token('Telegram bots', /(?:bot)?\d{8,10}:AA[\w-]{33}/, '123456789', ':AA', filler(33)),
-  token('age', /AGE-SECRET-KEY-1[A-Z0-9]{58}/, 'AGE-SECRET-', 'KEY-1', filler(58, 'Q7Z')),
-  token(
-    'AWS access key ids',
-    /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])/,
-    'AKIA',
-    filler(16, 'Q7Z'),
-  ),
-  token(
-    'Google',
-    /AIza[\w-]{35}|ya29\.[\w.-]{20,2000}|GOCSPX-[\w-]{28}|1\/\/0[\w-]{40,200}/,
-    'AIza',
-    filler(35),
+  ...sharingOneHint(
+    token('Anthropic, OpenAI, OpenRouter and DeepSeek', /sk-[\w-]{20,400}/, 'sk-', 'ant-api03-', filler(95)),
+    token('xAI, Groq and Perplexity', /(?:xai-|gsk_|pplx-)[A-Za-z0-9]{40,200}/, 'xai-', filler(80)),
+    token('Hugging Face and Replicate', /(?:hf|r8)_[A-Za-z0-9]{30,100}/, 'hf_', filler(34)),
+    token('GitHub', /gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255}/, 'ghp_', filler(36)),
+    token('GitLab', /gl(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{20,300}(?:\.\w{2}\.\w{9})?/, 'glpat-', filler(20)),
+    token('npm and PyPI', /npm_[A-Za-z0-9]{36,100}|pypi-AgE[\w-]{50,1000}/, 'npm_', filler(36)),
+    token('Slack', /(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,300}/, 'xoxb-', '1234567890-', filler(24)),
+    token('Stripe', /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,250}/, 'sk_', 'live_', filler(24)),
+    token('SendGrid', /SG\.[\w-]{16,32}\.[\w-]{16,64}/, 'SG.', filler(22), '.', filler(43)),
+    token('Shopify', /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}/, 'shpat_', hex(32)),
+    token('DigitalOcean', /do[opr]_v1_[a-f0-9]{64}/, 'dop_', 'v1_', hex(64)),
+    token('Docker Hub', /dckr_[po]at_[\w-]{20,100}/, 'dckr_', 'pat_', filler(27)),
+    token('Linear and Notion', /(?:lin_api|ntn)_[A-Za-z0-9]{40,100}/, 'lin_', 'api_', filler(40)),
+    token('Supabase', /sbp_[a-f0-9]{40}|sb_secret_[\w-]{20,100}/, 'sbp_', hex(40)),
+    token('HashiCorp Vault', /hv[sbr]\.[\w-]{24,400}/, 'hvs.', filler(90)),
+    {
+      ...token('Telegram bots', /(?:bot)?\d{8,10}:AA[\w-]{33}/, '123456789', ':AA', filler(33)),
+      hint: /:AA[\w-]{33}/,
+    },
+    token('age', /AGE-SECRET-KEY-1[A-Z0-9]{58}/, 'AGE-SECRET-', 'KEY-1', filler(58, 'Q7Z')),
+    token(
+      'AWS access key ids',
+      /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])/,
+      'AKIA',
+      filler(16, 'Q7Z'),
+    ),
+    token(
+      'Google',
+      /AIza[\w-]{35}|ya29\.[\w.-]{20,2000}|GOCSPX-[\w-]{28}|1\/\/0[\w-]{40,200}/,
+      'AIza',
+      filler(35),
+    ),
   ),
   {
     kind: 'JSON Web Tokens',
