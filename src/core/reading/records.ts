@@ -7,6 +7,8 @@ const CHUNK_SIZE = 256 * 1024;
 /** A longer record is skipped and counted as damage. Its bytes are still kept. */
 export const RECORD_LIMIT = 64 * 1024 * 1024;
 const SALVAGE_BUDGET = 32 * 1024 * 1024;
+/** An empty line counts as indented. */
+const INDENTS: readonly unknown[] = [...Buffer.from(' \t\r\n')];
 
 export interface Cut {
   readonly start: number;
@@ -86,7 +88,11 @@ export function visitRecords(data: Buffer, shape: LogInfo['shape'], visitor: Rec
     const skimmed = visitor.skim?.(data, start, end);
     const line = skimmed ? '' : data.toString('utf8', start, end);
     if (skimmed) visitor.record(skimmed);
-    else if (shape === 'text') visitor.record({ line: line.replace(/^\ufeff|\r$/g, '') });
+    else if (shape === 'text')
+      visitor.record({
+        line: line.replace(/^\ufeff|\r$/g, ''),
+        isFollowedByIndent: INDENTS.includes(data[end + 1]),
+      });
     else visitLine(line, newline >= 0, visitor);
     start = end + 1;
   }

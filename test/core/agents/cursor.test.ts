@@ -164,3 +164,34 @@ test('resumes a chat, but not a transcript', () => {
   expect(cursor.resume({ id: 'a', format: 'chats' })).toEqual(['--resume', 'a']);
   expect(cursor.resume({ id: 'a', format: 'transcripts' })).toHaveProperty('refused');
 });
+
+test('a text transcript reads the same whether or not the next line is in sight', () => {
+  const line = fc.constantFrom(
+    'user:',
+    'assistant:',
+    '<user_query>',
+    '</user_query>',
+    ' end</user_query>',
+    '<attached_files>',
+
+    '[Thinking] Hmm',
+    '[Tool call] Grep',
+    '[Tool result]',
+    'said',
+    '',
+    ' ',
+    '  indented',
+    ` ${'long'.repeat(1100)}`,
+  );
+  const home = scratchHome();
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 30, size: 'max' }), (lines) => {
+      writeFiles(home, {
+        '.cursor/projects/gone/agent-transcripts/a.txt': ['user:', 'Hi', ...lines].join('\n'),
+      });
+      // It fails if reading line by line gives anything else.
+      expect(readStore(cursor, home)[0].prompts[0]).toMatch(/^Hi/);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});

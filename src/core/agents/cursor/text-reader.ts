@@ -9,8 +9,9 @@ type Kind = 'text' | 'context' | 'Thinking' | 'Tool call' | 'Tool result';
 interface State {
   role?: 'user' | 'assistant';
   kind: Kind;
-  /** The block so far. Nothing marks its end, so it is given again with each line. */
+  /** The block so far. Nothing marks its end, so it is given again with each line that may be its last. */
   text: string;
+  isGiven?: boolean;
   id?: string;
   tool?: string;
 }
@@ -56,8 +57,16 @@ export const textReader: Reader<State> = {
     }
     if (state.text.length > LONGEST_BLOCK) begin(state, state.kind);
     state.text += `${endsQuery ? line.slice(0, -'</user_query>'.length) : line}\n`;
-    if (line.trim() || marker === 'Tool call')
+    if (line.trim() || marker === 'Tool call') state.isGiven = false;
+    const goesOn =
+      state.id !== undefined &&
+      record.isFollowedByIndent === true &&
+      !endsQuery &&
+      state.text.length <= LONGEST_BLOCK;
+    if (state.isGiven === false && !goesOn) {
       state.id = out.message({ id: state.id, role: state.role, parts: [partOf(state)] });
+      state.isGiven = true;
+    }
     if (endsQuery) begin(state, 'context');
   },
 };

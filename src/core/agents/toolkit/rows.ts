@@ -26,6 +26,9 @@ export interface Row {
  */
 let shared: { readonly identity: string; readonly db: Database; readonly idle: NodeJS.Timeout } | undefined;
 
+/** Of the database being read, by table, for as long as its schema stands. A missing table has no columns. */
+const schema = { version: '', isChecked: false, columns: new Map<string, readonly string[]>() };
+
 function release(): void {
   clearTimeout(shared?.idle);
   shared?.db.exec('PRAGMA shrink_memory');
@@ -57,6 +60,7 @@ function readDatabase<T>(file: string, work: (db: Database) => T): T {
   }
   const { db, idle } = shared;
   idle.refresh();
+  schema.isChecked = false;
   return db.read(() => work(db));
 }
 
@@ -70,10 +74,23 @@ export function scanDatabase<T>(scan: StoreScan, file: string, work: (db: Databa
   }
 }
 
+/** Checked only when asked, since any statement keeps a closed database's files open for a while. */
+function columnsOf(db: Database, table: string): readonly string[] {
+  if (!schema.isChecked) {
+    const version = `${shared?.identity}:${db.value<number>('PRAGMA schema_version')}`;
+    if (schema.version !== version) schema.columns.clear();
+    Object.assign(schema, { version, isChecked: true });
+  }
+  const sql =
+    "SELECT c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name = ?";
+  const columns = schema.columns.get(table) ?? db.all<{ name: string }>(sql, table).map(({ name }) => name);
+  schema.columns.set(table, columns);
+  return columns;
+}
+
 /** Those of the columns that this version of a table has. */
 export function knownColumns(db: Database, table: string, wanted: readonly string[]): string[] {
-  const columns = db.all<{ name: string }>('SELECT name FROM pragma_table_info(?)', table);
-  return wanted.filter((name) => columns.some((column) => column.name === name));
+  return wanted.filter((name) => columnsOf(db, table).includes(name));
 }
 
 interface Selection {
@@ -101,8 +118,7 @@ export function selectRows(
   });
 }
 
-export const hasTable = (db: Database, table: string): boolean =>
-  db.get("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", table) !== undefined;
+export const hasTable = (db: Database, table: string): boolean => columnsOf(db, table).length > 0;
 
 /** The files that change when a SQLite database does. */
 export const databaseFiles = (file: string): string[] => [file, `${file}-wal`];
