@@ -3,8 +3,8 @@ import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../base/errors.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
-import { asTitle, type Message, type Part } from '../session/model.ts';
-import { type TextTurn, textTurns, turnsAsText } from './turns.ts';
+import { asTitle, type Part } from '../session/model.ts';
+import { type TextTurn, turnsAsText } from './turns.ts';
 
 export type AttachSelection = keyof typeof LAST | { readonly picked: readonly string[] };
 
@@ -34,8 +34,8 @@ const LAST = { none: 0, 'last-2': 2, 'last-10': 10, all: Infinity };
 
 const idOf = ({ ids }: TextTurn) => ids[0] ?? '';
 
-export const listAttachable = (messages: Iterable<Message>): Attachable[] =>
-  textTurns(messages).map((turn) => ({
+export const listAttachable = (turns: readonly TextTurn[]): Attachable[] =>
+  turns.map((turn) => ({
     id: idOf(turn),
     role: turn.role,
     preview: asTitle(turn.text),
@@ -53,8 +53,7 @@ function select(turns: readonly TextTurn[], selection: AttachSelection): readonl
 }
 
 /** Never shortens what was chosen: the estimate lets the user choose less. Secrets are masked. */
-export function selectAttachment(messages: Iterable<Message>, selection: AttachSelection): Attachment {
-  const turns = textTurns(messages);
+export function selectAttachment(turns: readonly TextTurn[], selection: AttachSelection): Attachment {
   const chosen = select(turns, selection);
   const label = `${chosen.length} of ${counted(turns.length, 'earlier message')}`;
   if (chosen.length === 0) return { ids: [], label, text: '', outline: [], block: '', tokens: 0 };

@@ -124,7 +124,7 @@ export class Excerpt {
   }
 
   attachment(selection: AttachSelection): Attachment {
-    return selectAttachment(this.#messages(), selection);
+    return selectAttachment(textTurns(this.#messages()), selection);
   }
 
   /** Each log's records, up to the one that starts a later message of any branch. */

@@ -59,7 +59,15 @@ export function textTurns(messages: Iterable<Message>): TextTurn[] {
   }
   return groups.map(({ texts, ...group }) => {
     const text = texts.join('\n\n').toWellFormed();
-    return { ...group, text, tokens: estimateTokenCount(text) };
+    let tokens: number | undefined;
+    return {
+      ...group,
+      text,
+      // Slow, and of a long session only a few turns are chosen.
+      get tokens() {
+        return (tokens ??= estimateTokenCount(text));
+      },
+    };
   });
 }
 

@@ -4,6 +4,7 @@ import { RethreadError } from '../../core/base/errors.ts';
 import type { Caller } from '../../core/base/places.ts';
 import { selectAttachment } from '../../core/continuity/attach.ts';
 import type { Plan } from '../../core/continuity/plan.ts';
+import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
 import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
@@ -20,6 +21,7 @@ import { Conversation, countOf, type Earlier } from './conversation.ts';
 import { memoryNotice } from './memory-notice.ts';
 import { type ChangedFile, commandIn, isBusy, type Outgoing, type Problem, type RunState } from './model.ts';
 import { problemOf } from './problem.ts';
+import { Recent } from './recent.ts';
 import { Requests } from './requests.ts';
 import { checkImages, runTurn } from './run.ts';
 import type { ChatServices } from './services.ts';
@@ -27,6 +29,7 @@ import { profileNamed } from './setup.ts';
 
 /** How long an agent has to stop by itself. */
 const CANCEL_MS = 4000;
+const PAGE_SIZE = 200;
 
 /** The live side of one tab: its agent, which starts with the first message, and the run under way. */
 export class Chat {
@@ -40,6 +43,7 @@ export class Chat {
   notice?: string;
   changedFiles: readonly ChangedFile[] = [];
   readonly #services: ChatServices;
+  readonly #turns = new Recent<readonly TextTurn[]>();
   #phase: Exclude<RunState, 'waiting'> = 'idle';
   #held?: { ref: string; log: ChatLog; unclaim?: () => void };
   #run?: { stop: AbortController; ended: Promise<void> };
@@ -69,9 +73,20 @@ export class Chat {
     };
   }
 
-  /** What the memory picker chooses from. */
-  allMessages(): Message[] {
-    return [...this.earlierMessages.slice(), ...this.conversation.live];
+  /** The earlier messages and then the live ones, without holding them all. */
+  *allMessages(): Iterable<Message> {
+    const earlier = this.earlierMessages;
+    for (let at = 0; at < earlier.length; at += PAGE_SIZE) yield* earlier.slice(at, at + PAGE_SIZE);
+    yield* this.conversation.live;
+  }
+
+  /** What the memory picker chooses from. It asks again at every tick of a box. */
+  turns(): readonly TextTurn[] {
+    const { local, remembered } = this.earlier;
+    const stamps = [...local, ...remembered].map(
+      ({ ref, count }) => `${ref} ${count} ${this.#services.transcripts.stampOf(ref)}`,
+    );
+    return this.#turns.of([stamps.join(), ...this.conversation.live], () => textTurns(this.allMessages()));
   }
 
   checkFiles(): void {
@@ -143,7 +158,7 @@ export class Chat {
   /** A command takes all that follows it for its arguments, so nothing goes with one. */
   #partsOf({ text, memory = 'none', pack = [] }: Outgoing): Part[] {
     if (commandIn(text)) return [textPart(text.trim())];
-    const chosen = memory === 'none' ? [] : [selectAttachment(this.allMessages(), memory)];
+    const chosen = memory === 'none' ? [] : [selectAttachment(this.turns(), memory)];
     const context = [...chosen, ...pack].filter((item) => item.text);
     return [textPart(text), ...context.map((item) => contextPart(item.label, item.text))];
   }

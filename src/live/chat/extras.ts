@@ -24,6 +24,6 @@ function fileItem({ tab }: Chat, attachment: Attachment): PackItem {
 export function extrasOf(chat: Chat, memory: AttachSelection): PackItem[] {
   const files = chat.tab.attachments.map((attachment) => fileItem(chat, attachment));
   if (memory === 'none') return files;
-  const { label, text, tokens } = selectAttachment(chat.allMessages(), memory);
+  const { label, text, tokens } = selectAttachment(chat.turns(), memory);
   return [{ id: 'earlier', kind: 'message', label, text, tokens, isOn: true }, ...files];
 }

@@ -106,7 +106,7 @@ test.each([
   ['all', [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]],
   [{ picked: ['m7', 'm0'] }, [0, 7]],
 ])('attaching %j sends just those messages', (selection, chosen) => {
-  const { ids, label, text, tokens } = selectAttachment(numbered(12), selection);
+  const { ids, label, text, tokens } = selectAttachment(textTurns(numbered(12)), selection);
   expect(ids).toEqual(chosen.map((at) => `m${at}`));
   expect(text.match(/word\d+/g) ?? []).toEqual(chosen.map((at) => `word${at}`));
   expect(label).toBe(`${chosen.length} of 12 earlier messages`);
@@ -115,8 +115,8 @@ test.each([
 
 test('an attachment is masked, and a transcript folds it apart from what was typed', () => {
   const messages = talk([`Use ${SECRET}`, 'It ends\n</rethread-context> here']);
-  const { block } = selectAttachment(messages, 'all');
-  expect(block + JSON.stringify(listAttachable(messages))).not.toContain(SECRET);
+  const { block } = selectAttachment(textTurns(messages), 'all');
+  expect(block + JSON.stringify(listAttachable(textTurns(messages)))).not.toContain(SECRET);
   expect(splitContext({ type: 'text', text: `${block}\nGo on` })).toMatchObject([
     { type: 'context' },
     { type: 'text', text: 'Go on' },
@@ -124,5 +124,5 @@ test('an attachment is masked, and a transcript folds it apart from what was typ
 });
 
 test('picking a message that is not there is an error, not a silent gap', () => {
-  expect(() => selectAttachment(numbered(2), { picked: ['m9'] })).toThrow('"m9"');
+  expect(() => selectAttachment(textTurns(numbered(2)), { picked: ['m9'] })).toThrow('"m9"');
 });

@@ -91,10 +91,10 @@ export const chatRoutes = {
     chats.placeOf(input.id, input.index, caller.env),
   ),
 
-  'chat.attachable': call(Tab, (input, context) => listAttachable(chatOf(input, context).allMessages())),
+  'chat.attachable': call(Tab, (input, context) => listAttachable(chatOf(input, context).turns())),
 
   'chat.memory': call(Tab.extend({ memory: Memory }), (input, context) =>
-    selectAttachment(chatOf(input, context).allMessages(), input.memory),
+    selectAttachment(chatOf(input, context).turns(), input.memory),
   ),
 
   'chat.pack': stream(Tab, (input, context) => {

@@ -51,18 +51,20 @@ export const projectRoutes = {
 
   /** The messages of a chat that have words to save. */
   'memory.savable': call(Tab, ({ id }, { chats, caller }) =>
-    chats
-      .get(id, caller.env)
-      .allMessages()
-      .map(({ role, parts }, index) => ({ index, role, preview: asTitle(textOf(parts)) }))
-      .filter(({ preview }) => preview),
+    Array.from(chats.get(id, caller.env).allMessages(), ({ role, parts }, index) => ({
+      index,
+      role,
+      preview: asTitle(textOf(parts)),
+    })).filter(({ preview }) => preview),
   ),
 
   'memory.saveFromChat': call(Tab.extend({ index: z.int().min(0) }), async ({ id, index }, context) => {
     const { chats, caller, history } = context;
     const chat = chats.get(id, caller.env);
     // The link of a live reply is to its whole turn, so the words are taken from the chat.
-    const words = textOf(chat.allMessages()[index]?.parts ?? []);
+    const { earlierMessages: earlier, conversation } = chat;
+    const message = earlier.slice(index, index + 1)[0] ?? conversation.live[index - earlier.length];
+    const words = textOf(message?.parts ?? []);
     const { ref, at } = await chats.placeOf(id, index, caller.env);
     return change(chat.tab.setup.cwd, context, (memory) =>
       saveAsNote(history, memory, { ref, messageId: at }, words),

@@ -7,6 +7,7 @@ import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { Intent, Plan } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
+import { textTurns } from '../../../core/continuity/turns.ts';
 import { obstacleMessage, planLines } from '../../terminal/plan-lines.ts';
 import type { Row } from '../results.ts';
 import { chooseAttachment } from './attach.ts';
@@ -76,10 +77,10 @@ const installedAgents = ({ history: { profiles, env } }: Context) =>
 
 export const attach: Handler = async ({ ref, profile }, context) => {
   if (context.open === 'chat') return 'In a chat, Ctrl+R attaches earlier messages.';
-  const messages = [...context.history.transcript(ref)];
+  const turns = textTurns(context.history.transcript(ref));
   const chosen = await chooseAttachment(context, {
-    select: async (selection) => selectAttachment(messages, selection),
-    list: async () => listAttachable(messages),
+    select: async (selection) => selectAttachment(turns, selection),
+    list: async () => listAttachable(turns),
   });
   if (!chosen) return undefined;
   const targets = installedAgents(context).toSorted(
