@@ -136,6 +136,8 @@ export const everyCommand = (bench: Bench): AsyncIterable<Row> =>
     const plain = [
       '--help',
       'list --all',
+      'stats',
+      'completion bash',
       'mcp --print-config claude',
       'service install',
       'service uninstall',

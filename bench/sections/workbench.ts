@@ -75,6 +75,8 @@ async function openWindow(act: Actions, worktree: string): Promise<void> {
   );
   await act.call('history.list', { limit: 50 });
   await act.call('history.recentRefs', {});
+  await act.call('history.prepareSearch', undefined);
+  await act.call('history.stats', {});
   await act.call('server.status', undefined);
   await act.call('preferences.set', { theme: 'dark' });
   await act.call('settings.change', { key: ['contextAttachVisibility'], value: 'never' });
