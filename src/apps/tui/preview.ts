@@ -1,4 +1,4 @@
-import { findAgent } from '../../core/agents/agents.ts';
+import { agentLabel } from '../../core/agents/agents.ts';
 import { messageOf } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Transcript } from '../../core/history/transcript.ts';
@@ -118,7 +118,7 @@ function linesOf(transcript: Transcript, at: number, { agent, cwd }: Row, isFull
   const messages = transcript.slice(Math.max(0, at - 1), at + 1);
   const [message, previous] = messages.reverse();
   if (!message) return [];
-  const lines = messageLines(message, { previous, isFull, agentLabel: findAgent(agent)?.label ?? agent });
+  const lines = messageLines(message, { previous, isFull, agentLabel: agentLabel(agent) });
   // The heading has the folder, and a call's line little room.
   const shortened = (line: Line) =>
     line.tone === 'call' && cwd ? { ...line, text: line.text.replaceAll(` ${cwd}/`, ' ') } : line;

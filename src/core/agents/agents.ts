@@ -30,6 +30,9 @@ export const AGENTS: readonly Agent[] = [
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);
 
+/** An agent that is not built in goes by its name. */
+export const agentLabel = (name: string): string => findAgent(name)?.label ?? name;
+
 /** Undefined for a store that another version of Rethread found. */
 export const findFormat = (store: { agent: string; format: string }): StoreFormat | undefined =>
   [...(findAgent(store.agent)?.formats ?? []), importedMessages, chatLogFormat].find(

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { RethreadError } from '../base/errors.ts';
 import { currentFolder, type Env, expandHome, homeOf, type Places } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
@@ -39,6 +40,27 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
       env: { ...(home && agent?.homeEnv(home)), ...own },
     };
   });
+}
+
+export const profileLabel = ({ name, agent }: Profile): string =>
+  !agent ? name : name === agent.name ? agent.label : `${agent.label} (${name})`;
+
+/** The first half of its sessions' refs. */
+export const agentNameOf = ({ name, agent }: Profile): string => agent?.name ?? name;
+
+interface Configured {
+  readonly profiles: readonly Profile[];
+}
+
+export const findProfile = ({ profiles }: Configured, name: string | undefined): Profile | undefined =>
+  profiles.find((profile) => profile.name === name);
+
+/** For a name that the user gave. */
+export function profileNamed(configured: Configured, name: string): Profile {
+  const profile = findProfile(configured, name);
+  if (profile) return profile;
+  const names = configured.profiles.map((known) => known.name).join(', ');
+  throw new RethreadError('usage', `No agent is called "${name}". Choose one of: ${names}.`);
 }
 
 /** The profile's program as a person would type it, and where it is, if it is installed. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { OwnRecords } from '../agents/continuation.ts';
+import { profileLabel } from '../agents/profiles.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -11,7 +12,7 @@ import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
 import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
-import { labelOf, ownProfile } from './observe/target.ts';
+import { ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
 import type { Memory } from './situation.ts';
 import { textTurns } from './turns.ts';
@@ -111,7 +112,7 @@ export class Excerpt {
   }
 
   digest(budget?: number): Digest {
-    const label = labelOf(ownProfile(this.#history, this.#located));
+    const label = profileLabel(ownProfile(this.#history, this.#located));
     let hasAttachments = false;
     function* noting(messages: Iterable<Message>): Iterable<Message> {
       for (const message of messages) {

@@ -1,10 +1,11 @@
+import { profileNamed } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
 import { isSamePath } from '../base/places.ts';
 import type { History } from '../history/history.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import { chosenFolder } from './observe/folder.ts';
 import { observe } from './observe/observe.ts';
-import { chosenProfile, ownProfile } from './observe/target.ts';
+import { ownProfile } from './observe/target.ts';
 import { learnVersion } from './observe/version.ts';
 import type { Intent, Plan } from './plan.ts';
 import { makePlan } from './planner.ts';
@@ -24,7 +25,7 @@ export async function planPatiently(history: History, asked: Intent): Promise<Pl
   const { to, ref } = asked;
   await learnVersion(
     history,
-    to === undefined ? ownProfile(history, history.locate(ref)) : chosenProfile(history, to),
+    to === undefined ? ownProfile(history, history.locate(ref)) : profileNamed(history, to),
   );
   return planFor(history, asked);
 }

@@ -3,6 +3,7 @@ import type { Marks } from '../library/marks.ts';
 import type { ListedSource } from '../search/index/source-table.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 import type { Session } from '../session/model.ts';
+import { idOfRef } from '../session/refs.ts';
 import type { Storage } from './storage.ts';
 
 const NO_MARKS: Marks = {};
@@ -30,13 +31,11 @@ function rowOf(listed: ListedSource, marks: Marks): SessionRow {
   };
 }
 
-const idOf = (ref: string) => ref.slice(ref.indexOf(':') + 1);
-
 /** The items that a ref or an id names, or else those that it is the start of. */
 export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T) => string): T[] {
-  const whole = items.filter((item) => refOf(item) === text || idOf(refOf(item)) === text);
+  const whole = items.filter((item) => refOf(item) === text || idOfRef(refOf(item)) === text);
   if (whole.length > 0 || !text) return whole;
-  return items.filter((item) => (text.includes(':') ? refOf(item) : idOf(refOf(item))).startsWith(text));
+  return items.filter((item) => (text.includes(':') ? refOf(item) : idOfRef(refOf(item))).startsWith(text));
 }
 
 /** The sessions of one state of the index, with the user's marks applied. */
@@ -99,7 +98,7 @@ export class Catalog {
     return {
       ref: row.ref,
       agent: row.agent,
-      id: summary?.facts.id ?? origin?.source.id ?? idOf(row.ref),
+      id: summary?.facts.id ?? origin?.source.id ?? idOfRef(row.ref),
       title: row.title,
       cwd: row.cwd,
       parent: row.parent,

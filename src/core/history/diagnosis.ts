@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expectedStores, programOf, storeKey } from '../agents/profiles.ts';
+import { expectedStores, findProfile, programOf, storeKey } from '../agents/profiles.ts';
 import { settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';
@@ -55,7 +55,7 @@ export function describeStores(history: History): ProfileReport[] {
     ...stores.map((store) => store.profile),
   ]);
   return [...names].map((name) => {
-    const profile = history.profiles.find((candidate) => candidate.name === name);
+    const profile = findProfile(history, name);
     const own = stores.filter((store) => store.profile === name);
     const reports = [...new Set(own.map(({ root }) => root))].map((root) => {
       const shown = own

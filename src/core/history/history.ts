@@ -1,4 +1,4 @@
-import { listProfiles, type Profile } from '../agents/profiles.ts';
+import { agentNameOf, listProfiles, type Profile } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
 import { type Caller, type Env, findPlaces, type Places } from '../base/places.ts';
 import { loadSettings, type Settings } from '../base/settings.ts';
@@ -197,10 +197,7 @@ export class History {
     }: SearchOptions = {},
   ): SearchResult {
     return this.#read(({ catalog, searcher }) => {
-      const names = () => [
-        ...this.profiles.map(({ agent, name }) => agent?.name ?? name),
-        ...catalog.rows.map(({ agent }) => agent),
-      ];
+      const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
       const context = { sources: this.storage.index.sources, agents, home: this.places.home, cwd };
       const selected = selectRows(catalog.rows, selection);

@@ -6,6 +6,7 @@ import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { createPrivateFile } from '../base/places.ts';
 import type { Message } from '../session/model.ts';
+import { agentOfRef, idOfRef } from '../session/refs.ts';
 import type { Library } from './library.ts';
 
 /** A file as it was when it was attached. Its content is in the prompt. */
@@ -73,11 +74,10 @@ export class ChatLog {
   #isOpened = false;
 
   constructor(library: Library, ref: string) {
-    const [agent = '', ...id] = ref.split(':');
     this.file = path.join(
       chatsFolder(library),
-      encodeURIComponent(agent),
-      encodeURIComponent(id.join(':')) + CHAT_LOG_EXTENSION,
+      encodeURIComponent(agentOfRef(ref)),
+      encodeURIComponent(idOfRef(ref)) + CHAT_LOG_EXTENSION,
     );
   }
 

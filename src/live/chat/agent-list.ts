@@ -1,6 +1,5 @@
 // The Agent view of the history: the sessions that an agent itself lists.
-import type { Profile } from '../../core/agents/profiles.ts';
-import { labelOf } from '../../core/continuity/observe/target.ts';
+import { type Profile, profileLabel } from '../../core/agents/profiles.ts';
 import type { History, Hit } from '../../core/history/history.ts';
 import { type ListedSession, readAgentList } from '../../core/library/agent-lists.ts';
 import { liesIn } from '../../core/project/project.ts';
@@ -43,7 +42,7 @@ export function agentList(
 ): AgentList {
   const { query = '', within, limit } = filter;
   const { catalog, storage } = history;
-  const label = labelOf(profile);
+  const label = profileLabel(profile);
   const marks = storage.library.marks.all();
   const local = new Map(catalog.rows.map((row) => [row.ref, row]));
   const { sessions = [], syncedAt } = readAgentList(storage.library, profile.name) ?? {};

@@ -1,7 +1,7 @@
 // What each profile said when it was last connected, so that it can be shown without starting the agent.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Profile } from '../../core/agents/profiles.ts';
+import { agentNameOf, type Profile } from '../../core/agents/profiles.ts';
 import { object, objects, parseJson, string, time } from '../../core/base/json.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/places.ts';
 import type { History } from '../../core/history/history.ts';
@@ -9,7 +9,6 @@ import { type ListedSession, writeAgentList } from '../../core/library/agent-lis
 import type { Library } from '../../core/library/library.ts';
 import { Changes } from '../changes.ts';
 import type { Connection } from './acp/connection.ts';
-import { agentNameOf } from './acp/launch.ts';
 import type { Choice, SlashCommand } from './model.ts';
 
 export interface AgentNote {

@@ -1,16 +1,17 @@
 import path from 'node:path';
+import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
 import { asTitle, type Message } from '../../core/session/model.ts';
+import { agentOfRef } from '../../core/session/refs.ts';
 import type { TabChanges } from '../workspace/model.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
-import { agentNameOf } from './acp/launch.ts';
 import { Outbox } from './attachments.ts';
 import { type Attachment, draftWithUnsent, type Stretch, type TabState } from './model.ts';
 import type { ChatServices } from './services.ts';
-import { profileNamed, type Setup, setupOf } from './setup.ts';
+import { type Setup, setupOf } from './setup.ts';
 
 type StateChanges = { readonly [Key in keyof TabState]?: TabState[Key] | null };
 
@@ -81,7 +82,7 @@ export class ChatTab {
     const { setup, state } = this;
     const { profile, kind, chosen, cwd } = setup;
     const ref = setup.ref ?? `${agentNameOf(profileNamed(history, profile))}:${id}`;
-    const log = new ChatLog(library, `${ref.split(':')[0]}:${id}`);
+    const log = new ChatLog(library, `${agentOfRef(ref)}:${id}`);
     const isTemporary = log.exists
       ? library.marks.get(ref).chat?.isTemporary
       : !history.settings.session.autoSave;
@@ -94,7 +95,7 @@ export class ChatTab {
     const parent = setup.fork?.ref ?? setup.leaves;
     const { title } = this.placed.tab;
     const isNamed = title !== undefined && title !== state.workingTitle && !setup.leaves;
-    const relation = parent?.split(':')[0] === ref.split(':')[0] ? 'fork' : 'handoff';
+    const relation = agentOfRef(parent ?? '') === agentOfRef(ref) ? 'fork' : 'handoff';
     library.marks.set(ref, {
       title: isNamed ? asTitle(title) : undefined,
       ...(setup.fork && { parent, relation }),

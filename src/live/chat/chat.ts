@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { profileNamed } from '../../core/agents/profiles.ts';
 import { contextPart, textPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Caller } from '../../core/base/places.ts';
@@ -25,7 +26,6 @@ import { Recent } from './recent.ts';
 import { Requests } from './requests.ts';
 import { checkImages, runTurn } from './run.ts';
 import type { ChatServices } from './services.ts';
-import { profileNamed } from './setup.ts';
 
 /** How long an agent has to stop by itself. */
 const CANCEL_MS = 4000;

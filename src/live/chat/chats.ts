@@ -1,3 +1,4 @@
+import { profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
@@ -11,7 +12,6 @@ import { Chat } from './chat.ts';
 import type { ChatAgent, ChatUpdate, TabState } from './model.ts';
 import { placeOf } from './place.ts';
 import type { ChatServices } from './services.ts';
-import { profileNamed } from './setup.ts';
 import { recoverTurn } from './turn.ts';
 import { watchChat } from './view.ts';
 

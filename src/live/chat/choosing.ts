@@ -1,13 +1,12 @@
 // What the user can change about a chat: its agent, its kind, its model and mode, and how it goes on.
+import { profileLabel, profileNamed } from '../../core/agents/profiles.ts';
 import { messageOf, RethreadError } from '../../core/base/errors.ts';
-import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { History } from '../../core/history/history.ts';
 import { readOnlySetupOf } from './acp/launch.ts';
 import { ConsentNeeded, tabFor } from './carry-on.ts';
 import { markChat } from './chat-tab.ts';
 import type { Chat } from './chat.ts';
 import type { SessionKind } from './model.ts';
-import { profileNamed } from './setup.ts';
 
 /** Nothing is lost until a message is sent: choosing the session's own agent again goes back to it. */
 export async function chooseAgent(history: History, chat: Chat, name: string): Promise<void> {
@@ -17,7 +16,7 @@ export async function chooseAgent(history: History, chat: Chat, name: string): P
   await chat.letGo();
   const kind = readOnlySetupOf(profile) ? setup.kind : 'agent';
   if (kind !== setup.kind)
-    chat.notice = `${labelOf(profile)} offers no Chat: it can edit files and run commands.`;
+    chat.notice = `${profileLabel(profile)} offers no Chat: it can edit files and run commands.`;
   // A pending fork was planned for the other agent, so its messages are there to be attached instead.
   const local = [...setup.local, ...(setup.fork ? [setup.fork] : [])];
   chat.tab.update({ chosen: null, fork: null, local, kind }, { profile: name });
@@ -34,7 +33,7 @@ export async function chooseKind(history: History, chat: Chat, kind: SessionKind
   if (kind === 'chat' && !readOnlySetupOf(profile))
     throw new RethreadError(
       'refused',
-      `${labelOf(profile)} cannot be kept from editing, so it offers no Chat.`,
+      `${profileLabel(profile)} cannot be kept from editing, so it offers no Chat.`,
     );
   // The agent that is running has no tools. The next one resumes the same session with them.
   const ending = chat.disconnect();

@@ -1,5 +1,6 @@
 // Starts the agent and opens the session that a tab's next message goes to.
 import path from 'node:path';
+import { profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
 import { threadServerForAcp } from '../../core/context/thread-server.ts';
@@ -11,12 +12,13 @@ import type { History } from '../../core/history/history.ts';
 import { knownStores } from '../../core/history/refresh/stores.ts';
 import { splitContext } from '../../core/session/attached-context.ts';
 import { asTitle, type MessageRange, type Part } from '../../core/session/model.ts';
+import { idOfRef } from '../../core/session/refs.ts';
 import { planLaunch, restricted } from './acp/launch.ts';
 import { AgentSession, type SessionListener } from './acp/session.ts';
 import type { AgentNotes } from './agent-notes.ts';
 import { fallbackFor } from './carry-on.ts';
 import type { Stretch } from './model.ts';
-import { profileNamed, type Setup } from './setup.ts';
+import type { Setup } from './setup.ts';
 
 /** `env` is that of the command that asked. Its stores are remembered, so that the session is found there. */
 export function startAgent(
@@ -39,7 +41,7 @@ export function startAgent(
 async function reopen(history: History, session: AgentSession, ref: string): Promise<void> {
   const { connection } = session;
   const { label } = connection.launch;
-  const id = history.catalog.find(ref) ? history.session(ref).id : ref.slice(ref.indexOf(':') + 1);
+  const id = history.catalog.find(ref) ? history.session(ref).id : idOfRef(ref);
   let reason = `${label} cannot restore a session.`;
   for (const how of (['resume', 'load'] as const).filter((ability) => connection.can(ability))) {
     try {

@@ -1,9 +1,8 @@
 // What a tab's next message will do, worked out from the tab and the marks of its session.
 import fs from 'node:fs';
-import type { Profile } from '../../core/agents/profiles.ts';
-import { RethreadError } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
 import type { MessageRange } from '../../core/session/model.ts';
+import { agentOfRef } from '../../core/session/refs.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
 import type { SessionKind, Stretch, TabState } from './model.ts';
 
@@ -21,13 +20,6 @@ export interface Setup extends Pick<TabState, 'fork'> {
   readonly dropped: readonly MessageRange[];
 }
 
-export function profileNamed(history: History, name: string): Profile {
-  const profile = history.profiles.find((one) => one.name === name);
-  if (!profile)
-    throw new RethreadError('not-found', `There is no agent or profile "${name}" in the settings.`);
-  return profile;
-}
-
 /** The profile that has a session, if the history or a chat knows. */
 function ownerOf(history: History, ref: string): string | undefined {
   const row = history.catalog.find(ref);
@@ -40,7 +32,7 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
   const state: TabState = tab.state ?? {};
   const origin = tab.ref ?? state.fork?.ref;
   const owner = origin && ownerOf(history, origin);
-  const profile = tab.profile ?? owner ?? origin?.split(':')[0] ?? '';
+  const profile = tab.profile ?? owner ?? agentOfRef(origin ?? '');
   const isOwn = profile === (owner ?? profile);
   const marks = origin ? history.storage.library.marks.get(origin).chat : undefined;
   const isContinued = isOwn && !state.startsOver;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findAgent } from '../../core/agents/agents.ts';
-import { labelOf } from '../../core/continuity/observe/target.ts';
+import { agentLabel } from '../../core/agents/agents.ts';
+import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
 import type { Message } from '../../core/session/model.ts';
+import { agentOfRef } from '../../core/session/refs.ts';
 import { type Changes, follow } from '../changes.ts';
 import { readOnlySetupOf } from './acp/launch.ts';
 import type { Chat } from './chat.ts';
@@ -18,7 +19,7 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
   const { local, remembered } = chat.conversation.earlier(setup);
   const { live } = chat.conversation;
   const [localCount, earlierCount] = [countOf(local), countOf([...local, ...remembered])];
-  const known = history.profiles.find(({ name }) => name === profile);
+  const known = findProfile(history, profile);
   const session = chat.session?.id ? chat.session : undefined;
   const note = notes.get(profile);
   const choices =
@@ -33,15 +34,15 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     kind,
     ref,
     attachments,
-    agentLabel: known ? labelOf(known) : profile,
+    agentLabel: known ? profileLabel(known) : profile,
     state: chat.state,
     isNew: !ref,
     isGone,
     offersChat: known !== undefined && readOnlySetupOf(known) !== undefined,
-    speakers: [...local, ...remembered].map((stretch, at, all) => {
-      const [agent = ''] = stretch.ref.split(':');
-      return { end: countOf(all.slice(0, at + 1)), label: findAgent(agent)?.label ?? agent };
-    }),
+    speakers: [...local, ...remembered].map((stretch, at, all) => ({
+      end: countOf(all.slice(0, at + 1)),
+      label: agentLabel(agentOfRef(stretch.ref)),
+    })),
     isFork: setup.fork !== undefined,
     canGoBack: chat.tab.state.startsOver === true && setup.leaves !== undefined,
     choices: choices.filter(({ category }) => kind === 'agent' || category !== 'mode'),

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Agent } from '../../core/agents/agent.ts';
-import type { Profile } from '../../core/agents/profiles.ts';
+import { type Profile, profileLabel, profileNamed } from '../../core/agents/profiles.ts';
 import type { Env } from '../../core/base/places.ts';
 import { findProgram, nameIn, variableIn } from '../../core/base/programs.ts';
 import { saveForLaunch, threadServerForLaunch } from '../../core/context/thread-server.ts';
-import { chosenProfile, labelOf, launchEnv, runnerOf } from '../../core/continuity/observe/target.ts';
+import { launchEnv, runnerOf } from '../../core/continuity/observe/target.ts';
 import { learnVersion } from '../../core/continuity/observe/version.ts';
 import type { Launch, Plan } from '../../core/continuity/plan.ts';
 import type { History } from '../../core/history/history.ts';
@@ -59,7 +59,7 @@ function plainLaunch(history: History, tab: TerminalTab, profile: Profile, launc
   const { program, command, cwd, ref } = launch;
   const env = launchEnv(terminalEnv(history, tab), launch);
   return {
-    label: labelOf(profile),
+    label: profileLabel(profile),
     agent: profile.agent,
     profile: profile.name,
     ref,
@@ -85,7 +85,7 @@ const withBare = (launch: TabLaunch, bare: TabLaunch): TabLaunch =>
   launch.command.args.length > bare.command.args.length ? { ...launch, bare } : launch;
 
 export function plannedLaunch(history: History, tab: TerminalTab, plan: Plan, outcome: Launch): TabLaunch {
-  const profile = chosenProfile(history, plan.profile);
+  const profile = profileNamed(history, plan.profile);
   const bare = { ...plainLaunch(history, tab, profile, outcome), plan };
   return withBare(equipped(history, tab, profile, bare), bare);
 }

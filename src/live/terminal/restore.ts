@@ -1,7 +1,7 @@
 // What a tab starts: its own session if the planner allows that, and otherwise a fresh one, with the reason.
 import fs from 'node:fs';
+import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
-import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
@@ -29,14 +29,14 @@ async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: st
   const { home } = history.places;
   const cwd = [tab.cwd, tab.state.project].find((folder) => folder && fs.existsSync(folder)) ?? home;
   const name = tab.fields.profile;
-  const profile = history.profiles.find((known) => known.name === name);
+  const profile = findProfile(history, name);
   const agent = profile && (await freshLaunch(history, tab, profile, cwd));
   const launch = agent ?? shellLaunch(history, tab, cwd);
   const install = profile?.agent ? ` Install it with: ${profile.agent.install}` : '';
   const causes = [
     why?.reason,
     !name && !tab.isShell && 'This tab has no session and no agent.',
-    !agent && !tab.isShell && `${profile ? labelOf(profile) : name} is not installed.${install}`,
+    !agent && !tab.isShell && `${profile ? profileLabel(profile) : name} is not installed.${install}`,
     cwd !== tab.cwd && `The folder ${tab.cwd} is gone.`,
   ];
   const cause = causes.find((text) => typeof text === 'string');

@@ -1,6 +1,6 @@
 // Tabs and sessions as a window shows them: what is stored, with what is going on.
+import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
 import { object, string } from '../../core/base/json.ts';
-import { labelOf } from '../../core/continuity/observe/target.ts';
 import type { History } from '../../core/history/history.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Activity, Tab, Workspace } from './model.ts';
@@ -21,10 +21,10 @@ export interface WorkspaceView extends Omit<Workspace, 'closed'> {
 /** `active`: open in a tab, with nothing going on. */
 export type SessionState = Activity | 'active';
 
-function defaultLabel({ profiles }: History, { kind, profile: name }: Tab): string {
+function defaultLabel(history: History, { kind, profile: name }: Tab): string {
   if (kind !== 'terminal') return kind === 'chat' ? 'New chat' : 'Shell';
-  const profile = profiles.find((known) => known.name === name);
-  return profile ? labelOf(profile) : 'Terminal';
+  const profile = findProfile(history, name);
+  return profile ? profileLabel(profile) : 'Terminal';
 }
 
 export function tabView(history: History, workspaces: Workspaces, tab: Tab): TabView {

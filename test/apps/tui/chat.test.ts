@@ -212,7 +212,7 @@ test('it says why it cannot start, and when the server goes', SLOW, async () => 
   expect(cli.run('chat')).toMatchObject({ status: 2, stderr: expect.stringContaining('needs a terminal') });
   const wrong = start('--agent', 'nobody');
   expect(await wrong.exitCode()).toBe(2);
-  expect(wrong.screen()).toContain('There is no agent "nobody"');
+  expect(wrong.screen()).toContain('No agent is called "nobody"');
   expect(await tabs()).toEqual([]);
   const chat = await open('--agent', 'scripted');
   await server.stop();

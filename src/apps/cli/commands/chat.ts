@@ -1,9 +1,9 @@
+import { profileNamed } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
 import { worktreeOf } from '../../../core/project/worktree.ts';
 import { type ChatView, isBusy } from '../../../live/chat/model.ts';
 import { plainLine } from '../../terminal/text.ts';
-import { checkAgent } from '../../tui/chat/commands.ts';
 import { TerminalChat } from '../../tui/chat/terminal-chat.ts';
 import { withHistory } from '../open-history.ts';
 import { tell } from '../output.ts';
@@ -23,11 +23,11 @@ export async function chat(typed: string | undefined, { agent }: { agent?: strin
   const worktree = worktreeOf(cwd);
   await withHistory({ refresh: typed !== undefined }, async (history) => {
     const ref = typed === undefined ? undefined : history.session(typed).ref;
+    const profile = agent === undefined ? undefined : profileNamed(history, agent).name;
     const client = await connect();
     try {
-      if (agent !== undefined) await checkAgent(client, agent);
       const placed = await client.call('tab.open', { worktree, kind: 'chat', ref, state: { cwd } });
-      if (agent !== undefined) await client.call('chat.chooseAgent', { id: placed.tab.id, profile: agent });
+      if (profile) await client.call('chat.chooseAgent', { id: placed.tab.id, profile });
       const app = await TerminalChat.open({ client, history, cwd, worktree }, placed);
       await app.run();
       sayHowToGoOn(app.chat.view);

@@ -1,4 +1,4 @@
-import { findAgent } from '../../../core/agents/agents.ts';
+import { agentLabel } from '../../../core/agents/agents.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { Revision, Transcript } from '../../../core/history/transcript.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
@@ -76,7 +76,7 @@ function* asText(
   const paints = paintsFor(style);
   const paint = ({ text, tone }: Line) => `${paints[tone](text)}\n`;
   const layout = {
-    agentLabel: findAgent(session.agent)?.label ?? session.agent,
+    agentLabel: agentLabel(session.agent),
     isFull: options.full,
     showsIds: options.ids,
   };

@@ -1,7 +1,9 @@
 // The candidates that come from the history and the settings.
+import { agentNameOf } from '../../../core/agents/profiles.ts';
 import type { History } from '../../../core/history/history.ts';
 import { removedRefs } from '../../../core/history/organise/delete.ts';
 import type { SessionRow } from '../../../core/search/query/filters.ts';
+import { idOfRef } from '../../../core/session/refs.ts';
 import { withHistory } from '../open-history.ts';
 import type { Candidate, Slot } from './candidates.ts';
 
@@ -25,8 +27,7 @@ function sessions(history: History, { command, word }: Slot): Candidate[] {
           .map(({ ref, title }) => ({ value: ref, description: title }));
   const starting = (among: Candidate[]) => among.filter(({ value }) => value.startsWith(word));
   let found = starting(all);
-  if (found.length === 0)
-    found = starting(all.map((one) => ({ ...one, value: one.value.slice(one.value.indexOf(':') + 1) })));
+  if (found.length === 0) found = starting(all.map((one) => ({ ...one, value: idOfRef(one.value) })));
   // A shell types what all candidates start with. With both ends of the rest, that is true of every match.
   const rest = found.slice(MOST_SESSIONS).sort((a, b) => (a.value < b.value ? -1 : 1));
   return [...found.slice(0, MOST_SESSIONS), ...rest.slice(0, 1), ...rest.slice(1).slice(-1)];
@@ -36,7 +37,7 @@ const profiles = (history: History): Candidate[] =>
   history.profiles.map(({ name, agent }) => ({ value: name, description: agent?.label }));
 
 function agentFilters(history: History, { word }: Slot): Candidate[] {
-  const names = new Set(history.profiles.map(({ name, agent }) => agent?.name ?? name));
+  const names = new Set(history.profiles.map(agentNameOf));
   return word.startsWith('agent:') ? Array.from(names, (name) => ({ value: `agent:${name}` })) : [];
 }
 

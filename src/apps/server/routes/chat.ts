@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod';
+import { profileNamed } from '../../../core/agents/profiles.ts';
 import { switchItem } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
@@ -11,7 +12,6 @@ import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../
 import { extrasOf } from '../../../live/chat/extras.ts';
 import { leaveChat } from '../../../live/chat/leaving.ts';
 import { followPack } from '../../../live/chat/pack.ts';
-import { profileNamed } from '../../../live/chat/setup.ts';
 import { call, type Context, stream } from '../route.ts';
 
 const text = z.string();

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { programOf } from '../../../core/agents/profiles.ts';
+import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
-import { labelOf } from '../../../core/continuity/observe/target.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
 import { follow } from '../../../live/changes.ts';
 import { call, stream } from '../route.ts';
@@ -16,7 +15,7 @@ export const settingsRoutes = {
       if (agents?.of !== history.profiles) {
         const list = history.profiles.map((profile) => ({
           name: profile.name,
-          label: labelOf(profile),
+          label: profileLabel(profile),
           isInstalled: programOf(profile, caller.env).file !== undefined,
           hasTerminal: profile.agent !== undefined,
         }));

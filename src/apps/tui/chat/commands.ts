@@ -1,19 +1,11 @@
 // The shared commands, and those that stand in for controls of the web composer.
 import { homedir } from 'node:os';
-import { RethreadError } from '../../../core/base/errors.ts';
 import { expandHome } from '../../../core/base/places.ts';
-import type { Client } from '../../client/client.ts';
 import { SHARED_COMMANDS } from '../../slash/commands.ts';
 import type { Command, Host } from '../../slash/host.ts';
 
 export interface TerminalHost extends Host {
   leave(): void;
-}
-
-export async function checkAgent(client: Client, name: string): Promise<void> {
-  const names = (await client.call('chat.agents')).map((agent) => agent.name);
-  if (!names.includes(name))
-    throw new RethreadError('usage', `There is no agent "${name}". Choose from ${names.join(', ')}.`);
 }
 
 async function chooseAgent(host: Host, typed: string): Promise<void> {

@@ -1,9 +1,8 @@
 // Asks what a plan needs to know. It starts nothing: the picker's caller gets the intent.
-import { programOf } from '../../../core/agents/profiles.ts';
+import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
-import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { Intent, Plan } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
@@ -73,7 +72,7 @@ export const fork: Handler = (row, context) => forkTo(undefined, row, context);
 const installedAgents = ({ history: { profiles, env } }: Context) =>
   profiles
     .filter((profile) => programOf(profile, env).file)
-    .map((profile) => ({ label: labelOf(profile), to: profile.name }));
+    .map((profile) => ({ label: profileLabel(profile), to: profile.name }));
 
 export const attach: Handler = async ({ ref, profile }, context) => {
   if (context.open === 'chat') return 'In a chat, Ctrl+R attaches earlier messages.';

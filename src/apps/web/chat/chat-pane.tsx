@@ -2,6 +2,7 @@ import './chat.css';
 import { GitFork, MessagesSquare } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { Message } from '../../../core/session/model.ts';
+import { agentOfRef } from '../../../core/session/refs.ts';
 import { boundaryAt } from '../../../live/chat/boundaries.ts';
 import type { ChatView } from '../../../live/chat/model.ts';
 import { Banner, Empty, Spinner } from '../components/notices.tsx';
@@ -84,7 +85,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
     },
     [id],
   );
-  const agent = tab.ref?.split(':')[0];
+  const agent = agentOfRef(tab.ref ?? '');
   const onOpenSubagent = useCallback((subagent: string) => viewSession(`${agent}:${subagent}`), [agent]);
   if (!view) return error ? <Banner tone="danger">{error}</Banner> : null;
 

@@ -5,6 +5,7 @@ import { type ReactNode, useCallback, useMemo, useState } from 'react';
 import { findPattern } from '../../../core/session/find.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
 import type { Message, Session } from '../../../core/session/model.ts';
+import { agentOfRef } from '../../../core/session/refs.ts';
 import type { Output } from '../../client/client.ts';
 import { runCommand, useKeyLabels } from '../commands/commands.ts';
 import { ask } from '../components/ask.tsx';
@@ -106,10 +107,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
     ],
     [ref],
   );
-  const onOpenSubagent = useCallback(
-    (id: string) => viewSession(`${ref.slice(0, ref.indexOf(':'))}:${id}`),
-    [ref],
-  );
+  const onOpenSubagent = useCallback((id: string) => viewSession(`${agentOfRef(ref)}:${id}`), [ref]);
   if (kin === null) return <Empty icon={ArchiveX} title="This session is not in the history" />;
   if (!kin) return null;
 

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ResumeTarget } from '../../agents/agent.ts';
 import type { Written } from '../../agents/continuation.ts';
-import { programOf } from '../../agents/profiles.ts';
+import { profileLabel, programOf } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
@@ -12,7 +12,7 @@ import type { Intent } from '../plan.ts';
 import { restorationsOf } from '../restoration.ts';
 import type { Offer, Offers, OwnSession, Situation } from '../situation.ts';
 import { changedFiles, observeFolder } from './folder.ts';
-import { labelOf, type Runner, runnerFor } from './target.ts';
+import { type Runner, runnerFor } from './target.ts';
 
 interface Subject {
   readonly history: History;
@@ -123,7 +123,7 @@ export function observe(history: History, intent: Intent): Situation {
     session,
     subagent: asked === located ? undefined : asked.session.ref,
     target: runner.target,
-    others: installed.map((profile) => ({ profile: profile.name, label: labelOf(profile) })),
+    others: installed.map((profile) => ({ profile: profile.name, label: profileLabel(profile) })),
     folder,
     own,
     offers: mayCopy ? observeOffers(subject, own, excerpt, intent) : { newId: '' },

@@ -1,7 +1,14 @@
 import type { Agent } from '../../agents/agent.ts';
 import type { Destination } from '../../agents/continuation.ts';
-import { type Profile, programOf, type Store } from '../../agents/profiles.ts';
-import { RethreadError } from '../../base/errors.ts';
+import {
+  agentNameOf,
+  findProfile,
+  type Profile,
+  profileLabel,
+  profileNamed,
+  programOf,
+  type Store,
+} from '../../agents/profiles.ts';
 import { type Env, homeOf } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import type { Launch } from '../plan.ts';
@@ -15,9 +22,6 @@ export interface Runner {
   readonly destination: Destination;
 }
 
-export const labelOf = ({ name, agent }: Profile): string =>
-  !agent ? name : name === agent.name ? agent.label : `${agent.label} (${name})`;
-
 /** The whole environment that an agent starts with. */
 export const launchEnv = (caller: Env, { env, unset, cwd }: Pick<Launch, 'env' | 'unset' | 'cwd'>): Env => ({
   ...Object.fromEntries(Object.entries(caller).filter(([name]) => !unset.includes(name))),
@@ -25,17 +29,9 @@ export const launchEnv = (caller: Env, { env, unset, cwd }: Pick<Launch, 'env' |
   PWD: cwd,
 });
 
-export function ownProfile({ profiles }: History, { session, origin }: Located): Profile {
-  const named = (name: string) => profiles.find((profile) => profile.name === name);
-  const profile = named(origin.store.profile) ?? named(session.agent);
+export function ownProfile(history: History, { session, origin }: Located): Profile {
+  const profile = findProfile(history, origin.store.profile) ?? findProfile(history, session.agent);
   return profile ?? { name: session.agent, args: [], env: {} };
-}
-
-export function chosenProfile({ profiles }: History, name: string): Profile {
-  const profile = profiles.find((known) => known.name === name);
-  if (profile) return profile;
-  const names = profiles.map((known) => known.name).join(', ');
-  throw new RethreadError('usage', `No agent is called "${name}". Choose one of: ${names}.`);
 }
 
 /** `store` is that of the profile's own session, if it is to carry on with one. */
@@ -47,8 +43,8 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
   const { name, file } = programOf(profile, history.env);
   const target: Target = {
     profile: profile.name,
-    agent: agent?.name ?? profile.name,
-    label: labelOf(profile),
+    agent: agentNameOf(profile),
+    label: profileLabel(profile),
     install: agent?.install,
     isOwn,
     command: agent ? [name, ...profile.args] : [],
@@ -65,6 +61,6 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
 /** The agent that is to carry on: the session's own, pointed at its store, unless `to` names another. */
 export function runnerFor(history: History, located: Located, cwd: string, to?: string): Runner {
   const own = ownProfile(history, located);
-  const profile = to === undefined ? own : chosenProfile(history, to);
+  const profile = to === undefined ? own : profileNamed(history, to);
   return runnerOf(history, profile, cwd, profile.name === own.name ? located.origin.store : undefined);
 }

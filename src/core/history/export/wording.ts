@@ -1,16 +1,14 @@
 // What the Markdown and the HTML export say alike.
-import { findAgent } from '../../agents/agents.ts';
+import { agentLabel } from '../../agents/agents.ts';
 import { isObject } from '../../base/json.ts';
 import { callSummary } from '../../session/labels.ts';
 import { asTitle, type ImagePart, type Message, type Session, type ToolPart } from '../../session/model.ts';
-
-const agentLabel = ({ agent }: Session) => findAgent(agent)?.label ?? agent;
 
 export const timeLabel = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
 
 export function sessionFacts(session: Session): [label: string, value: string][] {
   const facts: [string, string | null][] = [
-    ['Agent', agentLabel(session)],
+    ['Agent', agentLabel(session.agent)],
     ['Model', session.model],
     ['Folder', session.cwd],
     ['Branch', session.branch],
@@ -25,7 +23,7 @@ export function sessionFacts(session: Session): [label: string, value: string][]
 export function speakerOf({ role, parts }: Message, session: Session): string | undefined {
   if (role === 'system' || parts.every(({ type }) => type === 'context' || type === 'notice'))
     return undefined;
-  return role === 'user' ? 'User' : agentLabel(session);
+  return role === 'user' ? 'User' : agentLabel(session.agent);
 }
 
 export const callLabel = (call: ToolPart): string =>

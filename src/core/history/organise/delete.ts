@@ -1,4 +1,4 @@
-import { findAgent } from '../../agents/agents.ts';
+import { agentLabel } from '../../agents/agents.ts';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
@@ -30,7 +30,7 @@ const NAMED_FORKS = 3;
 function notesOn({ sessions, families, onlyHere, forks }: Omit<DeletionPlan, 'notes'>): string[] {
   const lost = new Set(onlyHere);
   const agents = new Set(sessions.flatMap(({ ref, agent }) => (lost.has(ref) ? [] : agent)));
-  const holders = Array.from(agents, (agent) => findAgent(agent)?.label ?? agent);
+  const holders = Array.from(agents, agentLabel);
   const subagents = new Set(families.flat()).size - sessions.length;
   const favorites = sessions.filter(({ favorite }) => favorite).length;
   const named = forks.slice(0, NAMED_FORKS).map(({ ref }) => ref);

@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Acp, ReadOnlySetup } from '../../../core/agents/acp.ts';
-import { type Profile, programOf } from '../../../core/agents/profiles.ts';
+import { type Profile, profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { createPrivateFolder, type Env, PRIVATE_FILE } from '../../../core/base/places.ts';
 import { findProgram } from '../../../core/base/programs.ts';
-import { labelOf } from '../../../core/continuity/observe/target.ts';
 import type { ChatAgent, Problem } from '../model.ts';
 import { ProblemError } from '../problem.ts';
 
@@ -20,9 +19,6 @@ export interface Launch extends Partial<Pick<Acp, 'signIn' | 'greetingIn'>> {
   readonly readOnly?: ReadOnlySetup;
 }
 
-/** The first half of its sessions' refs. */
-export const agentNameOf = (profile: Profile): string => profile.agent?.name ?? profile.name;
-
 /** A command from the settings may be any program, so what holds for the built-in one is not assumed of it. */
 export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetup | undefined {
   if (chatArgs?.length) return { args: () => chatArgs };
@@ -34,7 +30,7 @@ function commandOf(profile: Profile, env: Env): Pick<Launch, 'program' | 'args' 
   const full = { ...env, ...profile.env };
   const missing = (name: string, command?: string): Problem => ({
     kind: 'install',
-    message: `A chat with ${labelOf(profile)} needs "${name}", which is not installed or not on PATH.`,
+    message: `A chat with ${profileLabel(profile)} needs "${name}", which is not installed or not on PATH.`,
     command,
   });
   if (acp[0] || !agent) {
@@ -55,7 +51,7 @@ export function describeAgent(profile: Profile, env: Env): ChatAgent {
   const command = commandOf(profile, env);
   return {
     name: profile.name,
-    label: labelOf(profile),
+    label: profileLabel(profile),
     problem: 'kind' in command ? command : undefined,
   };
 }
@@ -65,7 +61,7 @@ export function planLaunch(profile: Profile, env: Env, cwd: string): Launch {
   if ('kind' in command) throw new ProblemError(command);
   if (!fs.existsSync(cwd)) throw new RethreadError('unavailable', `The folder is gone: ${cwd}`);
   const { signIn, greetingIn } = profile.agent?.acp ?? {};
-  return { ...command, cwd, label: labelOf(profile), signIn, greetingIn };
+  return { ...command, cwd, label: profileLabel(profile), signIn, greetingIn };
 }
 
 /** The same launch for a Chat. `folder` takes a file that the agent needs for that. */
