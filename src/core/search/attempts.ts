@@ -41,10 +41,10 @@ export interface AttemptContext extends RankingContext {
 
 type Outcome = Pick<Found, 'hits'> & Partial<Found>;
 
-function isAmple(sums: Float64Array, wanted: number): boolean {
-  let left = wanted;
-  for (let at = 0; at < sums.length && left > 0; at++) if (sums[at]! > 0) left--;
-  return left === 0;
+function countMatches(sums: Float64Array): number {
+  let count = 0;
+  for (let at = 0; at < sums.length; at++) if (sums[at]! > 0) count++;
+  return count;
 }
 
 /** The ways of reading a query, from the strictest on. */
@@ -107,22 +107,27 @@ export class Attempts {
   #exact(terms: readonly Term[]): RankedRow[] {
     const { weigh, lookup, budget, rows, limit } = this.#context;
     const isRequired = () => true;
-    if (!mayBePasted(terms, phraseOf(terms))) {
-      const { refusals } = budget;
-      const said = weigh(terms, (term) => lookup.said(term, budget));
-      if (budget.refusals > refusals) return this.#rank(said, isRequired);
-      if (isAmple(sumTerms(rows, { terms: said, isRequired }), Math.max(AMPLE_SESSIONS, limit))) {
-        const hits = this.#rank(said, isRequired);
-        if (budget.refusals > refusals || (hits[limit - 1]?.score ?? 0) > WEIGHTS.conversation / 2)
-          return hits;
-      }
+    const { refusals } = budget;
+    const said = weigh(terms, (term) => lookup.said(term, budget));
+    const rankSaid = () => this.#rank(said, isRequired, { seeksPasted: false });
+    if (budget.refusals > refusals) return rankSaid();
+    const count = countMatches(sumTerms(rows, { terms: said, isRequired }));
+    if (count >= Math.max(AMPLE_SESSIONS, limit) && !mayBePasted(terms, phraseOf(terms))) {
+      const hits = rankSaid();
+      if (budget.refusals > refusals || (hits[limit - 1]?.score ?? 0) > WEIGHTS.conversation / 2) return hits;
+    } else if (count >= limit && lookup.searchesWork && budget.putsOff()) {
+      return rankSaid();
     }
     return this.#rank(this.#weigh(terms), isRequired);
   }
 
-  #rank(terms: readonly WeighedTerm[], isRequired: (term: Term) => boolean): RankedRow[] {
+  #rank(
+    terms: readonly WeighedTerm[],
+    isRequired: (term: Term) => boolean,
+    { seeksPasted = true } = {},
+  ): RankedRow[] {
     return rank(
-      { terms, excluded: this.#excluded, phrase: phraseOf(this.#query.terms), isRequired },
+      { terms, excluded: this.#excluded, phrase: phraseOf(this.#query.terms), isRequired, seeksPasted },
       this.#context,
     );
   }

@@ -83,6 +83,7 @@ export class Searcher {
     const spans = () => (this.#spans ??= this.#latestFirst(words));
     const places = [...fields].join();
     const { texts } = this.#memory;
+    const isHurried = budgetMs < Infinity && !veil && !this.#memory.findings.has(query.text);
     // What a veiled search finds is its own.
     const veiled = veil && new Veiled(veil, texts, words.documents, rows);
     const lookup = veiled
@@ -95,7 +96,7 @@ export class Searcher {
     const titles = fields.has('title') ? (this.#titles ??= this.#loadTitles()) : undefined;
     const inTitles = (term: Term) =>
       titles ? (veiled?.inTitles(term, titles) ?? titles.matching(term)) : NO_TITLES;
-    const budget = new Budget(budgetMs);
+    const budget = new Budget(budgetMs, isHurried);
     const context: AttemptContext = {
       index: this.#index,
       lookup,

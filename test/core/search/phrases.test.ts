@@ -38,9 +38,8 @@ test('a phrase of common words is found in tool text, whichever of them are join
     numRuns: 16,
   });
   const stores = texts.map((text, n) => {
-    // A capital by itself, or after a digit, starts no part.
-    const isJoined = (at) =>
-      at > 0 && text[at][1] && ![text[at][0], text[at - 1][0]].some((one) => /^(a|x2)$/.test(one));
+    // Two capitals in a row need not be two parts.
+    const isJoined = (at) => at > 0 && text[at][1] && text[at - 1][0] !== 'a';
     const joined = text
       .map(([one], at) => (isJoined(at) ? one[0].toUpperCase() + one.slice(1) : ` ${one}`))
       .join('');
@@ -81,6 +80,23 @@ test('a search that is cut short shows only true hits, and ends with those of on
       expect.arrayContaining(steps.flatMap((step) => step.sessions.map(({ id }) => id))),
     );
   }
+});
+
+test('a first answer from conversation gives way to a better match in tool text, however many sessions say the words', async () => {
+  const said = Array.from({ length: 110 }, (_, n) =>
+    claudeStore(n + 1, ['Hello', 'Value? We cannot, so read it']),
+  );
+  const logged = claudeStore(200, [
+    'Hello',
+    claudeCall('c', 'Bash', {}),
+    claudeResult('c', 'cannot read value'),
+  ]);
+  const { history } = await historyOf([...said, logged]);
+  const ask = () => history.search('cannot read value', { budgetMs: 60_000, limit: 5 });
+  expect(ask()).toMatchObject({ isCutShort: true, sessions: { length: 5 } });
+  expect(ask()).toMatchObject({ isCutShort: false, sessions: { 0: { id: logged.id } } });
+  expect(foundIds(history, 'value', { limit: 5 })).not.toContain(logged.id);
+  expect(foundIds(history, 'value', { limit: 111 }).at(-1)).toBe(logged.id);
 });
 
 test('a phrase is found across camelCase, and anywhere in a message too long for one document', async () => {

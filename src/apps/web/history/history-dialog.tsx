@@ -21,6 +21,8 @@ import { importSession } from './transfer.tsx';
 import { chooseView, useRows } from './use-rows.ts';
 
 const FIRST_ROWS = 30;
+/** A hit is taller than a row without a snippet, and costs each key more. */
+const FIRST_HITS = 20;
 const SHELVES = [
   { value: 'recent', label: 'Recent' },
   { value: 'favorites', label: 'Favorites' },
@@ -60,7 +62,8 @@ function HistoryDialog({
     setChosen({ ref: row.ref, index });
 
   function refine(changes: Partial<typeof filter>): void {
-    setFilter({ ...filter, limit: FIRST_ROWS, ...changes });
+    const next = { ...filter, ...changes };
+    setFilter({ ...next, limit: next.query.trim() ? FIRST_HITS : FIRST_ROWS });
     setChosen(undefined);
   }
 

@@ -81,7 +81,7 @@ export class Term {
 
   /** For each sequence: see `words/pair-filter.ts`. */
   get bits(): readonly PhraseBits[] {
-    return (this.#bits ??= this.sequences.map(phraseBits));
+    return (this.#bits ??= this.sequences.map((words) => phraseBits(words, this.isPrefix)));
   }
 
   #compile(): RegExp {

@@ -28,11 +28,20 @@ export class Job<Result> {
 export class Budget {
   /** How many steps were left undone. */
   refusals = 0;
+  /** It is for the first answer to a key, which will be asked for again if it is cut short. */
+  readonly #isHurried: boolean;
   readonly #allowedMs: number;
   readonly #spentMs: Record<Activity, number> = { placing: 0, reading: 0, pasted: 0, spelling: 0 };
 
-  constructor(allowedMs: number) {
+  constructor(allowedMs: number, isHurried = false) {
+    this.#isHurried = isHurried;
     this.#allowedMs = allowedMs;
+  }
+
+  /** Whether to leave work that cannot be cut into steps for the next search. */
+  putsOff(): boolean {
+    if (this.#isHurried) this.refusals++;
+    return this.#isHurried;
   }
 
   /** Takes the step, unless the activity has had its time. */

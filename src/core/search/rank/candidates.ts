@@ -3,6 +3,7 @@ import type { SessionRow } from '../query/filters.ts';
 import { Term } from '../query/term.ts';
 import { type Spacing, Together } from '../words/together.ts';
 import type { Pattern } from '../words/word-index.ts';
+import type { Budget } from './budget.ts';
 import { type Lookup, patternsOf } from './lookup.ts';
 import { type Presence, WEIGHTS } from './presence.ts';
 
@@ -29,7 +30,8 @@ const PASTED_SCORE = 19;
 const SAME_DOCUMENT_BONUS = 2;
 const NEAR_WORDS = 4;
 /** Only a query of the commonest words runs into this, and their closeness says little. */
-const POSITION_BUDGET = 200_000;
+const POSITION_BUDGET = 100_000;
+const HURRIED_LISTS = 100;
 const MONTH = 30 * 86_400_000;
 /** A sort key is a score in these steps, followed by the number of its row. Together they fit a double. */
 const [SCORE_STEPS, ROW_LIMIT] = [2 ** 23, 2 ** 23];
@@ -85,14 +87,15 @@ export const phraseOf = (terms: readonly Term[]): Term =>
 type Closeness = Map<number, { document: number; bonus: number }>;
 
 /** Sources whose conversation has the words as a phrase, or close together. */
-function closeness({ terms, phrase, lookup }: Scoring, among: Uint8Array): Closeness {
+function closeness({ terms, phrase, lookup, budget }: Scoring, among: Uint8Array): Closeness {
   const { words } = lookup;
   const close: Closeness = new Map();
-  const mark = (patterns: Pattern[], spacing: Spacing, budget: number, bonus: number) => {
+  const mark = (patterns: Pattern[], spacing: Spacing, positions: number, bonus: number) => {
     const together = new Together(words, patterns, spacing);
     const counts = words.newCounts('conversation');
     for (const span of lookup.spans()) {
-      if (together.cost >= budget) break;
+      if (together.cost.positions >= positions || (together.cost.lists > HURRIED_LISTS && budget.putsOff()))
+        break;
       together.count(span, counts, among);
       for (let document = span.first; document < span.end; document++) {
         if (counts[document] !== 0 && terms.every(({ strengths }) => strengths[document]))
@@ -116,6 +119,7 @@ export interface Scoring {
   /** Which terms a session must have. */
   readonly isRequired: (term: Term) => boolean;
   readonly lookup: Lookup;
+  readonly budget: Budget;
 }
 
 /** By row, the weighted sum of its terms' scores: -Infinity if it lacks one that is required. */

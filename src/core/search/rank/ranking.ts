@@ -43,6 +43,8 @@ export interface Demand {
   readonly excluded: readonly WeighedTerm[];
   readonly phrase: Term;
   readonly isRequired: (term: Term) => boolean;
+  /** Whether tool text is tried for the whole query as a phrase. */
+  readonly seeksPasted?: boolean;
   readonly accepts?: (evidence: Evidence | undefined) => boolean;
   /** If it accepts none of the first so many sessions, the rest are not tried. */
   readonly patience?: number;
@@ -73,12 +75,13 @@ export const mayBePasted = (terms: readonly unknown[], phrase: Term): boolean =>
  */
 function findPasted(
   candidates: Candidates,
-  { terms, phrase }: Demand,
+  { terms, phrase, seeksPasted }: Demand,
   { lookup, inspector, budget, limit }: RankingContext,
 ): Map<number, number> {
   const found = new Map<number, number>();
   const [best] = candidates;
-  if (!best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase)) return found;
+  if (!seeksPasted || !best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase))
+    return found;
   const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));
   const [misses, refusals] = [inspector.misses, budget.refusals];
   let left = PASTED_DOCUMENTS;
@@ -123,7 +126,7 @@ function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonl
 export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   const { terms, excluded, phrase, isRequired, accepts } = demand;
   const { index, lookup, inspector, budget, limit } = context;
-  const candidates = new Candidates(context.rows, { terms, phrase, isRequired, lookup });
+  const candidates = new Candidates(context.rows, { terms, phrase, isRequired, lookup, budget });
   const pasted = findPasted(candidates, demand, context);
   const qualifies = (row: SessionRow) =>
     terms.every((weighed) => !isRequired(weighed.term) || hasTerm(weighed, row, inspector)) &&

@@ -83,10 +83,12 @@ export interface PhraseBits {
   readonly triples: readonly (readonly (readonly number[])[])[];
 }
 
-export const phraseBits = (words: readonly string[]): PhraseBits => ({
-  pairs: pairBits(words),
-  triples: tripleBits(words.map((word) => (word.length < WORD_LIMIT ? edgesOfWord(word) : 0))),
-});
+export function phraseBits(words: readonly string[], isPrefix: boolean): PhraseBits {
+  // One letter of a prefix is too little of an edge.
+  const known = isPrefix && words.at(-1)?.length === 1 ? words.slice(0, -1) : words;
+  const edges = known.map((word) => (word.length < WORD_LIMIT ? edgesOfWord(word) : 0));
+  return { pairs: pairBits(words), triples: tripleBits(edges) };
+}
 
 export function mayHavePhrase(filter: Uint8Array, { pairs, triples }: PhraseBits): boolean {
   const size = (filter.length * TRIPLE_RATIO) / (TRIPLE_RATIO + 1);

@@ -127,6 +127,7 @@ export class SegmentBuilder<Label> {
   #triplePart(start: number, from: number, to: number, end: number): void {
     const { triples } = this.pairs;
     const edges = edgesOf(UNITS, from, to);
+    if (to - from === 1) triples.addLonePart(edges);
     if (triples.isCommon(edges)) triples.add(edgesOf(UNITS, start, from), edges, edgesOf(UNITS, to, end));
   }
 

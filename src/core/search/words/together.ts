@@ -16,16 +16,13 @@ interface Posted {
   readonly positionsStart: number;
 }
 
-/** Reading a block's positions takes as long as going through this many. */
-const READ_COST = 1000;
-
 // A segment's wanted documents are laid end to end, with a gap between them. A place is an offset in that run.
 let marks = new Uint8Array(0);
 const places = new IntList();
 
 export class Together {
-  /** In positions that were gone through. */
-  cost = 0;
+  /** So far, in positions that were gone through and in lists of them that were fetched. */
+  readonly cost = { positions: 0, lists: 0 };
   readonly #words: WordIndex;
   readonly #probes: (Probe & { bySegment: Map<number, FoundBlock[]> })[];
   readonly #spacing: Spacing;
@@ -102,7 +99,8 @@ export class Together {
       const from = to;
       to += reader.number();
       if (starts[document] === 0) continue;
-      this.cost += to - from + (positions ? 0 : READ_COST);
+      this.cost.positions += to - from;
+      if (!positions) this.cost.lists++;
       positions ??= this.#words.positions(word.block);
       if (isListed) list(positions, from, to, starts[document]! - offset, document);
       else mark(marks, positions, from, to, starts[document]! - offset);

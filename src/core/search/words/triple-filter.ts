@@ -39,9 +39,14 @@ export class TripleFilter {
     return this.#middles[slotOf(edges)] === edges;
   }
 
-  /** For a word that is common. The edges of no letters stand for an unknown neighbour. */
+  /** The edges of no letters stand for an unknown neighbour. */
   add(before: number, middle: number, after: number): void {
     visitBits(before, middle, after, this.#set);
+  }
+
+  /** For a camelCase part of one letter, which the edge of its whole word does not show as one. */
+  addLonePart(edges: number): void {
+    this.add(UNKNOWN, edges, UNKNOWN);
   }
 
   /** Of words that follow one another. */
@@ -55,18 +60,25 @@ export class TripleFilter {
   }
 }
 
-/** For each common word inside a phrase, three sets of bits. The filter of any text with the phrase has one of them. */
+function bitsOf(before: number, middle: number, after: number): number[] {
+  const bits: number[] = [];
+  visitBits(before, middle, after, (bit) => bits.push(bit));
+  return bits;
+}
+
+/** For each common word inside a phrase, some sets of bits. The filter of any text with the phrase has one of them. */
 export function tripleBits(edges: readonly number[]): number[][][] {
   return edges.slice(2).flatMap((after, at) => {
     const [before = UNKNOWN, middle = UNKNOWN] = edges.slice(at);
-    // A neighbour of one letter may be the edge of a longer word.
-    if (commonWords()[slotOf(middle)] !== middle || !hasTwoLetters(before) || !hasTwoLetters(after))
-      return [];
-    const bitsOf = (first: number, last: number) => {
-      const bits: number[] = [];
-      visitBits(first, middle, last, (bit) => bits.push(bit));
-      return bits;
-    };
-    return [[bitsOf(before, after), bitsOf(before, UNKNOWN), bitsOf(UNKNOWN, after)]];
+    if (commonWords()[slotOf(middle)] !== middle || before === UNKNOWN || after === UNKNOWN) return [];
+    const loneParts = [before, after].filter((word) => !hasTwoLetters(word));
+    return [
+      [
+        bitsOf(before, middle, after),
+        bitsOf(before, middle, UNKNOWN),
+        bitsOf(UNKNOWN, middle, after),
+        ...loneParts.map((part) => bitsOf(UNKNOWN, part, UNKNOWN)),
+      ],
+    ];
   });
 }
