@@ -62,6 +62,12 @@ describe.each([
     expect(foundIds(history, '"amber fal"')).toEqual([]);
   });
 
+  test('"thing" is no form of "the"', async () => {
+    const { history } = await historyOf([storeWith(1, 'one thing, one shed, using it')]);
+    for (const query of ['she one', 'the one']) expect(foundIds(history, query), query).toEqual([]);
+    expect(foundIds(history, 'use one')).toEqual([uuid(1)]);
+  });
+
   test('a pasted message ranks above the same words scattered', async () => {
     const scattered = reply(2, 'The port was refused. Check the connection, on every host.');
     const { history } = await historyOf([storeWith(1, 'Error: connection refused on port'), scattered]);

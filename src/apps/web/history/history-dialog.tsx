@@ -58,7 +58,8 @@ function HistoryDialog({
   const place = rows.findIndex(({ ref }) => ref === chosen?.ref);
   const index = place >= 0 ? place : Math.max(0, Math.min(chosen?.index ?? 0, rows.length - 1));
   const row = rows[index];
-  if (isCurrent && row && (row.ref !== chosen?.ref || index !== chosen.index))
+  // Until a search has ended, it follows the best row.
+  if (found.isFinal && row && (row.ref !== chosen?.ref || index !== chosen.index))
     setChosen({ ref: row.ref, index });
 
   function refine(changes: Partial<typeof filter>): void {

@@ -41,6 +41,7 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
       rows,
       isLoaded: agent !== undefined,
       isCurrent: listed.isCurrent,
+      isFinal: listed.isCurrent,
       hasMore: rows.length >= filter.limit,
       hasSeveralFolders: agent?.hasSeveralFolders,
       note:
@@ -61,6 +62,7 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
     rows,
     isLoaded: local.value !== undefined && !isSearching,
     isCurrent: local.isCurrent && !isSearching,
+    isFinal: local.isCurrent && !isCutShort,
     hasMore,
     hasSeveralFolders: overview?.hasSeveralFolders,
     note: local.error ?? note,

@@ -103,10 +103,9 @@ export class Lookup {
     const exact = words.newCounts('conversation');
     // Mere symbols may be anywhere. Only the conversation is quick enough to read through.
     if (word === undefined) return this.#scoreSaid(term, exact.fill(1), exact);
-    words.count('conversation', { word }, exact);
     const counts = term.isPrefix
-      ? words.count('conversation', { word, isPrefix: true }, words.newCounts('conversation'))
-      : exact.slice();
+      ? words.count('conversation', { word, isPrefix: true }, words.newCounts('conversation'), exact)
+      : words.count('conversation', { word }, exact).slice();
     this.#addVariants('conversation', term, counts);
     return this.#scoreSaid(term, counts, exact);
   }

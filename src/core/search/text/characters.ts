@@ -25,7 +25,7 @@ function describe(char: string): [kind: number, folded: string] {
     return [/[A-Z]/.test(char) ? UPPER : /[a-z\d]/.test(char) ? LOWER : SEPARATOR, char.toLowerCase()];
   // Dashes, quotes, the ellipsis and common CJK are spared the next patterns, which take milliseconds to compile.
   if (/[\u2010-\u2027\u3001\u3002]/.test(char)) return [SEPARATOR, ' '];
-  if (/[\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]/.test(char)) return [SINGLE, char];
+  if (/[\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff\uac00-\ud7a3]/.test(char)) return [SINGLE, char];
   if (/[\u0300-\u036f\ufe00-\ufe0f]/.test(char)) return [ACCENT, char];
   if (!/[\p{L}\p{N}\p{M}]/u.test(char)) return [SEPARATOR, ' '];
   const compatible = char.normalize('NFKC');
@@ -61,7 +61,7 @@ export const isWordCharacter = (unit: number): boolean => (lookUp(unit) & (SEPAR
 const unitAt = (text: string, at: number) => text.charCodeAt(at) || SPACE;
 
 /** All but ASCII and common CJK. */
-const CHANGED_BY_FOLDING = /[^\0-\x7f\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]/g;
+const CHANGED_BY_FOLDING = /[^\0-\x7f\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff\uac00-\ud7a3]/g;
 
 /** Without case and accents, and with non-ASCII punctuation as spaces. */
 export const fold = (text: string): string =>

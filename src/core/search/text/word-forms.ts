@@ -45,7 +45,10 @@ function formsOf(stem: string): string[] {
   return [
     stem,
     /(?:[sxzo]|[cs]h)$/.test(stem) ? `${stem}es` : `${stem}s`,
-    ...roots.flatMap((root) => [`${root}ed`, `${root}ing`]),
+    // "thing" is no form of "the".
+    ...roots.flatMap((root) =>
+      stem.endsWith('e') && !/[aeiouy]/.test(root) ? [] : [`${root}ed`, `${root}ing`],
+    ),
     ...(/[^aeiou]y$/.test(stem) ? ['ies', 'ied'].map((ending) => stem.slice(0, -1) + ending) : []),
     ...(stem.length > 4
       ? [`${stem}ment`, `${stem}ments`, /[ts]$/.test(bare) ? `${bare}ion` : `${bare}ation`]

@@ -71,17 +71,21 @@ export class WordIndex {
     return this.#positions.get(`${block.segment} ${block.key}`, () => this.#table.positions(block));
   }
 
-  /** Adds how often each document has the word. */
-  count(kind: Kind, pattern: Pattern, counts: Int32Array): Int32Array {
+  /** Adds how often each document has the word. For a prefix, `exact` gets how often it stands whole. */
+  count(kind: Kind, pattern: Pattern, counts: Int32Array, exact?: Int32Array): Int32Array {
     const own = Buffer.from(pattern.word);
-    const { bytes, isPrefix, blocks } =
-      pattern.isPrefix && own.length <= LISTED_PREFIX
-        ? this.#probe(kind, Uint8Array.of(...own, PREFIX_MARK), false)
-        : this.probe(kind, pattern);
+    const isListed = pattern.isPrefix && own.length <= LISTED_PREFIX;
+    if (isListed && exact) this.count(kind, { word: pattern.word }, exact);
+    const { bytes, isPrefix, blocks } = isListed
+      ? this.#probe(kind, Uint8Array.of(...own, PREFIX_MARK), false)
+      : this.probe(kind, pattern);
     for (const block of blocks) {
       const first = this.documents.spans.get(block.segment)?.first ?? 0;
-      for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);)
+      for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);) {
         addPostings(kind, block.postings, cursor, counts, first);
+        if (exact && cursor.end - cursor.start === own.length)
+          addPostings(kind, block.postings, cursor, exact, first);
+      }
     }
     return counts;
   }
