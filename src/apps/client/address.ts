@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isMissing } from '../../core/base/errors.ts';
 import { number, object, parseJson, string } from '../../core/base/json.ts';
-import { PRIVATE_FILE } from '../../core/base/places.ts';
-import { replaceFile } from '../../core/base/replace-file.ts';
+import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { Credentials } from './protocol.ts';
 
 /** How to reach a library's server. After a crash it is stale. */
@@ -20,8 +19,7 @@ export const serverFiles = (library: string) => ({
 });
 
 export function writeAddress(file: string, address: Address): void {
-  fs.writeFileSync(`${file}.new`, JSON.stringify(address), { mode: PRIVATE_FILE });
-  replaceFile(`${file}.new`, file);
+  writePrivateFile(file, JSON.stringify(address));
 }
 
 export function readAddress(file: string): Address | undefined {

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { RequestError } from '@agentclientprotocol/sdk/unstable';
-import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/places.ts';
+import { createPrivateFolder } from '../../core/base/places.ts';
+import { writePrivateFile } from '../../core/base/replace-file.ts';
 
 export interface ScriptedSession {
   readonly sessionId: string;
@@ -36,10 +37,8 @@ export class Sessions {
   }
 
   save(session: ScriptedSession): void {
-    const file = this.#file(session.sessionId);
     session.updatedAt = new Date().toISOString();
-    fs.writeFileSync(`${file}.new`, JSON.stringify(session), { mode: PRIVATE_FILE });
-    fs.renameSync(`${file}.new`, file);
+    writePrivateFile(this.#file(session.sessionId), JSON.stringify(session));
   }
 
   all(): ScriptedSession[] {

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { codeOf } from './errors.ts';
+import { createPrivateFolder, PRIVATE_FILE } from './places.ts';
 
 const TRIES = process.platform === 'win32' ? 80 : 1;
 const RETRY_MS = 25;
@@ -13,5 +15,17 @@ export function replaceFile(draft: string, file: string): void {
       if (--left === 0 || !['EPERM', 'EACCES', 'EBUSY'].includes(String(codeOf(error)))) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
+  }
+}
+
+/** Makes the folder too. A reader, or a crash, finds the file whole or as it was.  */
+export function writePrivateFile(file: string, content: string | Uint8Array): void {
+  const draft = `${file}.${process.pid}.new`;
+  createPrivateFolder(path.dirname(file));
+  try {
+    fs.writeFileSync(draft, content, { mode: PRIVATE_FILE });
+    replaceFile(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
   }
 }

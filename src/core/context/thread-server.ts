@@ -1,6 +1,5 @@
 // How agents are told to start `rethread mcp`.
 import { hash } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent } from '../agents/agent.ts';
 import { AGENTS } from '../agents/agents.ts';
@@ -8,8 +7,9 @@ import type { Profile } from '../agents/profiles.ts';
 import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
 import { LAUNCHER_COMMAND, SELF_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
-import { createPrivateFolder, type Env, findPlaces, placeVariables, PRIVATE_FILE } from '../base/places.ts';
+import { type Env, findPlaces, placeVariables } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
+import { writePrivateFile } from '../base/replace-file.ts';
 
 /** Agents hand their servers little of the environment, and a profile may move the home folder. */
 const serverOf = ([command, ...args]: readonly [string, ...string[]], env: Env): McpServer => ({
@@ -35,8 +35,7 @@ export function threadServerForAcp(folder: string, env: Env) {
 /** Keeps a file that a launch needs in Rethread's own cache, and gives its path. */
 export function saveForLaunch(env: Env, name: string, text: string): string {
   const file = path.join(findPlaces(env).cache, 'launch', hash('sha256', text).slice(0, 16), name);
-  createPrivateFolder(path.dirname(file));
-  if (!fs.existsSync(file)) fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
+  writePrivateFile(file, text);
   return file;
 }
 

@@ -1,8 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Written } from '../agents/continuation.ts';
 import { RethreadError } from '../base/errors.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../base/places.ts';
+import { writePrivateFile } from '../base/replace-file.ts';
 import type { History, Located } from '../history/history.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
@@ -87,9 +85,7 @@ class Work {
     const document = digest ? asDocument(digest) : (this.#plan.attachment?.text ?? '');
     if (open === 'chat')
       return { attachment: wrapContext('Handed over', document), dropped: digest?.dropped };
-    const file = attachmentFile(this.#history, this.#located.session, id);
-    createPrivateFolder(path.dirname(file));
-    fs.writeFileSync(file, document, { mode: PRIVATE_FILE });
+    writePrivateFile(attachmentFile(this.#history, this.#located.session, id), document);
     return {};
   }
 

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { listProfiles } from '../agents/profiles.ts';
 import { object } from '../base/json.ts';
-import { createPrivateFolder, type Places, PRIVATE_FILE } from '../base/places.ts';
-import { replaceFile } from '../base/replace-file.ts';
+import type { Places } from '../base/places.ts';
+import { writePrivateFile } from '../base/replace-file.ts';
 import { loadSettings, parseSettings, settingsFile } from '../base/settings.ts';
 
 const withValue = (inner: unknown, [field, ...rest]: readonly string[], value: unknown): unknown =>
@@ -18,7 +17,5 @@ export function changeSetting(places: Places, key: readonly string[], value: unk
   const before: unknown = JSON.parse((exists && fs.readFileSync(file, 'utf8').trim()) || '{}');
   const content = `${JSON.stringify(withValue(before, key, value), null, 2)}\n`;
   listProfiles(parseSettings(content, places), places);
-  createPrivateFolder(path.dirname(file));
-  fs.writeFileSync(`${file}.new`, content, { mode: PRIVATE_FILE });
-  replaceFile(`${file}.new`, file);
+  writePrivateFile(file, content);
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { agentNameOf, type Profile } from '../../core/agents/profiles.ts';
 import { object, objects, parseJson, string, time } from '../../core/base/json.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/places.ts';
+import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { History } from '../../core/history/history.ts';
 import { type ListedSession, writeAgentList } from '../../core/library/agent-lists.ts';
 import type { Library } from '../../core/library/library.ts';
@@ -66,8 +66,7 @@ export class AgentNotes {
   add(profile: string, news: AgentNote): void {
     const note = { ...this.get(profile), ...news };
     this.#notes.set(profile, note);
-    createPrivateFolder(this.#folder);
-    fs.writeFileSync(this.#file(profile), JSON.stringify(note), { mode: PRIVATE_FILE });
+    writePrivateFile(this.#file(profile), JSON.stringify(note));
     this.changes.notify();
   }
 

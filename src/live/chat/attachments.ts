@@ -5,7 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { contextPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
-import { createPrivateFolder, isWithin, PRIVATE_FILE } from '../../core/base/places.ts';
+import { isWithin } from '../../core/base/places.ts';
+import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { LoggedTurn, SentFile } from '../../core/library/chat-log.ts';
 import type { Part } from '../../core/session/model.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
@@ -73,8 +74,7 @@ export class Outbox {
   }
 
   #hold(attachment: Attachment, content: Buffer): void {
-    createPrivateFolder(this.#folder);
-    fs.writeFileSync(this.#held(attachment), content, { mode: PRIVATE_FILE });
+    writePrivateFile(this.#held(attachment), content);
   }
 
   #held({ id }: Attachment): string {

@@ -1,10 +1,8 @@
 // A terminal's last screen, on disk. That of a session lies in the session's folder, and goes when it is deleted.
 import fs from 'node:fs';
-import path from 'node:path';
 import { StoreScan } from '../../core/agents/toolkit/store-scan.ts';
 import { number, string } from '../../core/base/json.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/places.ts';
-import { replaceFile } from '../../core/base/replace-file.ts';
+import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { Screen } from './screen.ts';
 import type { TerminalTab } from './terminal-tab.ts';
 
@@ -15,9 +13,7 @@ export function saveScreen(tab: TerminalTab, screen: Screen): void {
   const file = tab.screenFile;
   if (!tab.mayBeKept) return fs.rmSync(file, { force: true });
   const data = screen.picture(tab.isShell ? SHELL_SCROLLBACK : 0);
-  createPrivateFolder(path.dirname(file));
-  fs.writeFileSync(`${file}.new`, JSON.stringify({ ...screen.size, data }), { mode: PRIVATE_FILE });
-  replaceFile(`${file}.new`, file);
+  writePrivateFile(file, JSON.stringify({ ...screen.size, data }));
 }
 
 export function loadScreen(tab: TerminalTab, screen: Screen): Promise<void> {

@@ -1,11 +1,11 @@
 // Has the system refresh every hour, so that originals are kept in a month when Rethread is never opened.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { LAUNCHER_COMMAND } from '../../base/build.ts';
 import { RethreadError } from '../../base/errors.ts';
-import { createPrivateFolder, type Env, placeVariables, PRIVATE_FILE } from '../../base/places.ts';
+import { type Env, placeVariables } from '../../base/places.ts';
 import { findProgram } from '../../base/programs.ts';
+import { writePrivateFile } from '../../base/replace-file.ts';
 import { MANAGERS } from './managers.ts';
 
 const MANAGER_TIMEOUT_MS = 30_000;
@@ -61,10 +61,7 @@ export function installService(env: Env): string[] {
       'Neither systemctl nor launchctl is on PATH. Have a scheduler, such as cron or Task Scheduler, run "rethread refresh" instead.',
     );
   uninstallService(env);
-  for (const [file, text] of service.files) {
-    createPrivateFolder(path.dirname(file));
-    fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
-  }
+  for (const [file, text] of service.files) writePrivateFile(file, text);
   const failure = service.run(service.manager.start(service.main));
   if (!failure) return service.files.map(([file]) => file);
   uninstallService(env);

@@ -4,8 +4,9 @@ import path from 'node:path';
 import type { Acp, ReadOnlySetup } from '../../../core/agents/acp.ts';
 import { type Profile, profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
-import { createPrivateFolder, type Env, PRIVATE_FILE } from '../../../core/base/places.ts';
+import type { Env } from '../../../core/base/places.ts';
 import { findProgram } from '../../../core/base/programs.ts';
+import { writePrivateFile } from '../../../core/base/replace-file.ts';
 import type { ChatAgent, Problem } from '../model.ts';
 import { ProblemError } from '../problem.ts';
 
@@ -70,10 +71,7 @@ export function restricted(launch: Launch, profile: Profile, folder: string): La
   if (!readOnly)
     throw new RethreadError('refused', `${launch.label} cannot be kept from editing, so it offers no Chat.`);
   const file = path.join(folder, readOnly.file?.name ?? '');
-  if (readOnly.file) {
-    createPrivateFolder(folder);
-    fs.writeFileSync(file, readOnly.file.content, { mode: PRIVATE_FILE });
-  }
+  if (readOnly.file) writePrivateFile(file, readOnly.file.content);
   const args = [...launch.args, ...(readOnly.args?.(file) ?? [])];
   return { ...launch, args, env: { ...launch.env, ...readOnly.env }, readOnly };
 }
