@@ -59,6 +59,26 @@ test('a permission request flags its tab, and a question takes its answer', asyn
   await sees('You answered: SQLite, one file.');
 });
 
+test('a request for permission spells out the characters that would make it read as another', async () => {
+  const agent = path.resolve(import.meta.dirname, '../support/raw-agent.cjs');
+  const { pane, send, sees } = await openChatPage({
+    agents: { scripted: { acp: [process.execPath, agent, '1'] } },
+  });
+  const toolCall = {
+    toolCallId: 'run',
+    title: 'title \u202e1',
+    rawInput: { command: 'command \u202e2' },
+    content: [{ type: 'diff', path: 'notes.md', newText: 'line \u202e3\r\n' }],
+  };
+  const options = [{ optionId: 'yes', name: 'Yes', kind: 'allow_once' }];
+  await send(JSON.stringify([{ request: 'session/request_permission', params: { toolCall, options } }]));
+  await sees('asks permission');
+
+  const shown = await pane.locator('.request').textContent();
+  for (const text of ['title \\u{202e}1', 'command \\u{202e}2', '+line \\u{202e}3\n'])
+    expect(shown).toContain(text);
+});
+
 test('a reply goes on with no window, and closing, replacing or deleting it asks first', async () => {
   const { page, visit, send, sees } = await openChatPage({
     agents: { scripted: scripted(), other: scripted() },

@@ -1,5 +1,6 @@
 // What the agent waits for: a permission, or the answer to a question.
 import { type FormEvent, useEffect, useId, useRef } from 'react';
+import { spelledOut } from '../../../core/base/plain-text.ts';
 import type { Answer, Field, Request } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
 import { attempt } from '../components/toast.tsx';
@@ -100,15 +101,17 @@ export function RequestCard({ id, request, agentLabel }: CardProps) {
         <span className="muted">
           {agentLabel} {request.type === 'permission' ? 'asks permission' : 'asks'}:{' '}
         </span>
-        <strong>{request.title}</strong>
+        <strong>{spelledOut(request.title)}</strong>
       </p>
       <div className="request-body stack" tabIndex={request.type === 'permission' ? 0 : undefined}>
         {request.type === 'question' &&
           request.fields.map((field) => <FieldInput key={field.name} field={field} />)}
         {request.type === 'permission' && request.detail && (
-          <pre className="chat-lines">{request.detail}</pre>
+          <pre className="chat-lines">{spelledOut(request.detail)}</pre>
         )}
-        {request.type === 'permission' && request.diff && <Diff diff={request.diff} />}
+        {request.type === 'permission' && request.diff && (
+          <Diff diff={spelledOut(request.diff.replaceAll('\r\n', '\n'))} />
+        )}
       </div>
       <div className="chat-buttons">
         {request.type === 'permission' ? (
