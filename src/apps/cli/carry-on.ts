@@ -1,7 +1,7 @@
 // Shows a plan, asks where there is a choice, and hands the terminal to the agent. The picker ends here too.
 import readline from 'node:readline';
 import { RethreadError } from '../../core/base/errors.ts';
-import { expandHome } from '../../core/base/places.ts';
+import { withHome } from '../../core/base/places.ts';
 import { shellQuote } from '../../core/base/programs.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { launchOnTerminal } from '../../core/continuity/launch.ts';
@@ -81,8 +81,7 @@ async function ask({ message, choices }: Obstacle, home: string): Promise<Intent
       const choice = choices[/^(?:y|yes|)$/i.test(typed) ? 0 : Number(typed) - 1];
       if (choice && !choice.asksFolder) return choice.intent;
       const folder = choice && (await answer('Folder: '));
-      if (folder)
-        return { ...choice.intent, cwd: folder.startsWith('~') ? expandHome(folder, home) : folder };
+      if (folder) return { ...choice.intent, cwd: withHome(folder, home) };
     }
   } finally {
     reader.close();

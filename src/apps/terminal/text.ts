@@ -1,9 +1,12 @@
 import { eastAsianWidth } from 'get-east-asian-width';
 import { plain } from '../../core/base/plain-text.ts';
+import { withTilde } from '../../core/session/labels.ts';
 
 export { plain };
 
 export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
+
+export const pathLine = (file: string, home: string): string => plainLine(withTilde(file, home));
 
 const isAscii = (text: string) => /^[ -~]*$/.test(text);
 // Latin, Cyrillic, punctuation, symbols and CJK that never join a neighbour. The segmenter is slow to start and to run.

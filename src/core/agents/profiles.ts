@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { RethreadError } from '../base/errors.ts';
-import { currentFolder, type Env, expandHome, homeOf, type Places } from '../base/places.ts';
+import { currentFolder, type Env, homeOf, type Places, withHome } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
 import type { Agent, StoreFormat } from './agent.ts';
@@ -28,7 +28,7 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
     if (!agent && (base !== name || home)) throw fault(`.base" must be one of ${builtIn.join(', ')}`);
     if (!agent && !acp?.length)
       throw fault(`" needs "base" (one of ${builtIn.join(', ')}) or "acp" (a command, as a list)`);
-    const expand = (value: string) => (/^~(?:$|[\\/])/.test(value) ? expandHome(value, places.home) : value);
+    const expand = (value: string) => withHome(value, places.home);
     const own = Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, expand(value)]));
     return {
       name,

@@ -25,6 +25,10 @@ export const expandHome = (folder: string, home: string): string =>
     folder.replace(/^~(?=$|[\\/])/, () => home),
   );
 
+/** A path as a person types it: `~` is the home folder, and anything else is left as it is. */
+export const withHome = (text: string, home: string): string =>
+  /^~(?:$|[\\/])/.test(text) ? expandHome(text, home) : text;
+
 /** Rethread's own folder variables, as they must be for a process that starts in another folder. */
 export const placeVariables = (env: Env): Record<string, string> =>
   Object.fromEntries(

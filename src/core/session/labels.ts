@@ -28,6 +28,13 @@ export function agoOf(time: string, now = Date.now()): string {
 
 export const folderName = (cwd: string | null): string => cwd?.split(/[\\/]/).findLast(Boolean) ?? cwd ?? '';
 
+/** With `~` for the home folder. */
+export function withTilde(file: string, home: string): string {
+  const base = home.replace(/[\\/]+$/, '');
+  const rest = file.slice(base.length);
+  return base && file.startsWith(base) && /^(?:$|[\\/])/.test(rest) ? `~${rest}` : file;
+}
+
 /** What sets a session apart from an ordinary one. */
 export function tagsOf(session: Session): string[] {
   const { relation, promptsOnly, sourceGone, archived } = session;

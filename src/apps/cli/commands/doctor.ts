@@ -2,8 +2,7 @@ import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts
 import { serviceState } from '../../../core/history/service/service.ts';
 import { verifyOriginals } from '../../../core/history/verify.ts';
 import { counted } from '../../../core/session/labels.ts';
-import { withTilde } from '../../terminal/no-history.ts';
-import { plainLine } from '../../terminal/text.ts';
+import { pathLine, plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withProgress } from '../output.ts';
 import { serviceOffer } from '../service-offer.ts';
@@ -21,11 +20,11 @@ function profileLines(
 ): string[] {
   const storeLines = stores.map(({ root, exists, sessions, gone }) => {
     const found = exists || sessions > 0 ? counted(sessions, 'session') : 'not there';
-    return `  ${withTilde(root, home)}: ${found}${gone > 0 ? `, ${gone} of them now only in Rethread` : ''}`;
+    return `  ${pathLine(root, home)}: ${found}${gone > 0 ? `, ${gone} of them now only in Rethread` : ''}`;
   });
   const deletes = deletesAfterDays && stores.some(({ sessions }) => sessions > 0);
   return [
-    `${style.bold(`${label} (${name})`)}  ${program ? style.good(`installed: ${withTilde(program, home)}`) : style.dim('not installed')}`,
+    `${style.bold(`${label} (${name})`)}  ${program ? style.good(`installed: ${pathLine(program, home)}`) : style.dim('not installed')}`,
     ...storeLines,
     ...(deletes
       ? [
@@ -52,8 +51,8 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
     const section = (title: string, lines: readonly string[]) =>
       lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : [];
     const lines = [
-      `Settings  ${withTilde(report.settingsFile, places.home)}`,
-      `Library   ${withTilde(report.library, places.home)}${report.complete ? '' : '  (still copying and indexing)'}`,
+      `Settings  ${pathLine(report.settingsFile, places.home)}`,
+      `Library   ${pathLine(report.library, places.home)}${report.complete ? '' : '  (still copying and indexing)'}`,
       `Service   ${SERVICE_STATES[service]}`,
       ...(service === 'absent' ? ['', serviceOffer()] : []),
       '',
@@ -66,7 +65,7 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
         'Damaged records, skipped (the rest of each session is there)',
         report.damaged.map(
           ({ ref, file, records }) =>
-            `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${withTilde(file, places.home)}`,
+            `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${pathLine(file, places.home)}`,
         ),
       ),
       ...section(

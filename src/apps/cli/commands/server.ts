@@ -8,8 +8,7 @@ import { serverFiles } from '../../client/address.ts';
 import type { Client, Output } from '../../client/client.ts';
 import { connectTo } from '../../client/connect.ts';
 import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
-import { withTilde } from '../../terminal/no-history.ts';
-import { plain, plainLine } from '../../terminal/text.ts';
+import { pathLine, plain, plainLine } from '../../terminal/text.ts';
 import { openInBrowser } from '../browser.ts';
 import { print, printJson, style, tell } from '../output.ts';
 
@@ -34,7 +33,7 @@ function tabLines({ tabs }: Output<'server.status'>): string[] {
       .trimEnd();
   return [...new Set(tabs.map(({ worktree }) => worktree))].flatMap((worktree) => [
     '',
-    withTilde(worktree, homeOf(process.env)),
+    pathLine(worktree, homeOf(process.env)),
     ...tabs.filter((tab) => tab.worktree === worktree).map(line),
   ]);
 }

@@ -1,6 +1,6 @@
 // The shared commands, and those that stand in for controls of the web composer.
 import { homedir } from 'node:os';
-import { expandHome } from '../../../core/base/places.ts';
+import { withHome } from '../../../core/base/places.ts';
 import { SHARED_COMMANDS } from '../../slash/commands.ts';
 import type { Command, Host } from '../../slash/host.ts';
 
@@ -38,7 +38,7 @@ export const TERMINAL_COMMANDS: readonly Command<TerminalHost>[] = [
     run: ({ client, id }, path) =>
       client.call('chat.attach', {
         id,
-        path: path.startsWith('~/') ? expandHome(path, homedir()) : path || '.',
+        path: withHome(path || '.', homedir()),
       }),
   },
   { name: 'quit', description: 'Leave. A run goes on in the server', run: (host) => host.leave() },

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { expandHome } from '../../../core/base/places.ts';
+import { withHome } from '../../../core/base/places.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import type { History } from '../../../core/history/history.ts';
-import { withTilde } from '../../terminal/no-history.ts';
+import { pathLine } from '../../terminal/text.ts';
 import type { Answer, Dialog, Option } from '../dialog.ts';
 import { fieldWith } from '../input/field.ts';
 import type { Row } from '../results.ts';
@@ -79,7 +79,7 @@ export async function enter(
 /** Resolves with an absolute path. */
 export async function enterPath(context: Context, title: string, text: string): Promise<string | undefined> {
   const { home } = context.history.places;
-  const typed = await enter(context, title, text, [`From ${withTilde(context.cwd, home)}`]);
+  const typed = await enter(context, title, text, [`From ${pathLine(context.cwd, home)}`]);
   if (!typed) return undefined;
-  return /^~(?:$|[\\/])/.test(typed) ? expandHome(typed, home) : path.resolve(context.cwd, typed);
+  return path.resolve(context.cwd, withHome(typed, home));
 }

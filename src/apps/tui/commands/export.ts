@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { exportFileName, exportToFile } from '../../../core/history/export/export.ts';
-import { withTilde } from '../../terminal/no-history.ts';
+import { pathLine } from '../../terminal/text.ts';
 import { choose, confirm, enterPath, type Handler } from './context.ts';
 
 const KINDS = [
@@ -19,7 +19,7 @@ export const exportSession: Handler = async (row, context) => {
   const kind = await choose(context, 'Export as', KINDS);
   const file = kind && (await enterPath(context, 'Export to', exportFileName(row, kind.format)));
   if (!kind || !file) return undefined;
-  const shown = withTilde(file, context.history.places.home);
+  const shown = pathLine(file, context.history.places.home);
   const isTaken = fs.statSync(file, { throwIfNoEntry: false })?.isFile();
   if (isTaken && !(await confirm(context, 'Replace this file?', [shown]))) return undefined;
   await exportToFile(context.history, { ref: row.ref, format: kind.format, full: kind.full }, file);

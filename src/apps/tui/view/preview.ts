@@ -1,8 +1,8 @@
 import type { Term } from '../../../core/search/query/term.ts';
 import { counted, displayTitle } from '../../../core/session/labels.ts';
 import { type Line, paintsFor } from '../../terminal/message-lines.ts';
-import { withTilde } from '../../terminal/no-history.ts';
 import type { Style } from '../../terminal/style.ts';
+import { pathLine } from '../../terminal/text.ts';
 import type { Row } from '../results.ts';
 import { fitSpans, painted, type Span, withMatches } from './spans.ts';
 
@@ -49,7 +49,7 @@ export function previewLines(
   const title: Span = [` ${displayTitle(row)} `, style.bold];
   const margin: Span = [isRuled ? '  ' : ' '];
   const facts = [
-    row.cwd && withTilde(row.cwd, home),
+    row.cwd && pathLine(row.cwd, home),
     row.branch,
     row.model,
     counted(row.messageCount, 'message'),

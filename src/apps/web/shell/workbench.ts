@@ -1,4 +1,5 @@
 import { createContext, use } from 'react';
+import { withTilde } from '../../../core/session/labels.ts';
 import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
 import type { TabView, WorkspaceView } from '../../../live/workspace/views.ts';
 import type { Output } from '../../client/client.ts';
@@ -39,8 +40,4 @@ export const PaneIsActive = createContext(true);
 export const agentLabel = ({ agents }: Workbench, name: string): string =>
   agents.find((agent) => agent.name === name)?.label ?? name;
 
-/** With `~` for the home folder. */
-export const shortPath = ({ caller: { home } }: Workbench, path: string): string =>
-  path.startsWith(home) && /^(?:$|[\\/])/.test(path.slice(home.length))
-    ? `~${path.slice(home.length)}`
-    : path;
+export const shortPath = ({ caller }: Workbench, path: string): string => withTilde(path, caller.home);
