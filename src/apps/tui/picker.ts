@@ -32,8 +32,6 @@ export interface PickerOptions {
   readonly refresh?: boolean;
   /** Where the session is to be opened, which decides what its plan asks. By default on a terminal. */
   readonly open?: Intent['open'];
-  /** What the hints call Enter. */
-  readonly enterLabel?: string;
   readonly banner?: string;
   /** Deleting the last session closes it. */
   readonly closesWhenEmptied?: boolean;
@@ -61,7 +59,7 @@ const LONG_SESSION = 1000;
 class Picker {
   readonly #history: History;
   readonly #screen: Screen;
-  readonly #options: PickerOptions & { worktree: string; enterLabel: string };
+  readonly #options: PickerOptions & { worktree: string };
   readonly #indexing: Indexing;
   readonly #finder: Finder;
   readonly #style = styleFor(process.stdout, process.env);
@@ -78,13 +76,13 @@ class Picker {
       cwd = currentFolder(),
       query = '',
       focus = 'search',
-      enterLabel = 'resume',
+
       refresh = true,
     } = options;
     const worktree = worktreeOf(cwd);
     this.#history = history;
     this.#screen = screen;
-    this.#options = { ...options, enterLabel, worktree };
+    this.#options = { ...options, worktree };
     this.#indexing = new Indexing(history, refresh, () => screen.wake());
     this.#finder = new Finder(history, cwd, worktree);
     this.#state = initialState(query, focus);
@@ -100,8 +98,7 @@ class Picker {
       this.#state = state;
       if (effect?.type === 'close') break;
       if (effect?.type === 'scroll') this.#loadPreview()?.scroll(effect.lines);
-      if (effect?.type === 'help')
-        await this.#ask({ kind: 'info', title: 'Keys', lines: helpLines(this.#options.enterLabel) });
+      if (effect?.type === 'help') await this.#ask({ kind: 'info', title: 'Keys', lines: helpLines() });
       const intent = effect?.type === 'command' && (await this.#perform(effect.command, effect.row));
       if (intent) return intent;
       const deletes = effect?.type === 'command' && effect.command.startsWith('delete');

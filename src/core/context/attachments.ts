@@ -6,17 +6,8 @@ import type { History } from '../history/history.ts';
 import { findMessage, type MessagePlace } from './messages.ts';
 import { messageText, safeTitle } from './quoting.ts';
 
-interface AttachedFile {
-  /** Absolute, or relative to the pack's folder. */
-  readonly path: string;
-  /** As an editor had it. Without this the file is read. */
-  readonly text?: string;
-  /** The first and last line that `text` holds, for a selection. */
-  readonly lines?: readonly [number, number];
-}
-
-/** On, unless it says otherwise. */
-export type Attachment = (AttachedFile | MessagePlace) & { readonly isOn?: boolean };
+/** A message, or a file whose path is absolute or relative to the pack's folder. */
+export type PackAttachment = MessagePlace | { readonly path: string };
 
 const FILE_BYTES = 1024 * 1024;
 
@@ -33,7 +24,7 @@ function readFile(file: string): string {
   }
 }
 
-export function readAttachment(history: History, folder: string, attachment: Attachment) {
+export function readAttachment(history: History, folder: string, attachment: PackAttachment) {
   if ('ref' in attachment) {
     const { session, message } = findMessage(history, attachment);
     return {
@@ -45,11 +36,5 @@ export function readAttachment(history: History, folder: string, attachment: Att
   }
   const file = path.resolve(folder, attachment.path);
   const name = isWithin(file, folder) ? path.relative(folder, file) : file;
-  const place = attachment.lines ? `${name}:${attachment.lines.join('-')}` : name;
-  return {
-    id: `file:${place}`,
-    kind: 'file',
-    label: `File ${place}`,
-    text: attachment.text ?? readFile(file),
-  } as const;
+  return { id: `file:${name}`, kind: 'file', label: `File ${name}`, text: readFile(file) } as const;
 }

@@ -13,7 +13,7 @@ export function choicesOf(history: History, { root }: Project): Map<string, bool
   return new Map(rows.map(({ item, isOn }) => [item, isOn === 1]));
 }
 
-/** Switches `memory`, `map` or `session:REF` for a folder's project. An attachment carries its own switch. */
+/** Switches `memory`, `map` or `session:REF` for a folder's project.  */
 export function switchItem(history: History, folder: string, id: string, isOn: boolean): void {
   const isSession = id.startsWith(SESSION_ITEM);
   if (!isSession && id !== 'memory' && id !== 'map')

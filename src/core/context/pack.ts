@@ -6,7 +6,7 @@ import { type Project, projectOf } from '../project/project.ts';
 import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
-import { type Attachment, readAttachment } from './attachments.ts';
+import { type PackAttachment, readAttachment } from './attachments.ts';
 import { choicesOf, SESSION_ITEM } from './choices.ts';
 import { safeTitle } from './quoting.ts';
 import { digestOf, suggestSessions } from './related.ts';
@@ -36,7 +36,7 @@ export interface ContextPack {
 }
 
 export interface PackOptions {
-  readonly attachments?: readonly Attachment[];
+  readonly attachments?: readonly PackAttachment[];
   /** The prompt so far. It chooses which sessions are offered, and changes nothing that is on. */
   readonly draft?: string;
   /** The ref of the session that the prompt goes to, which is not related to itself. */
@@ -122,10 +122,10 @@ export async function contextPack(
     },
     ...sessionCandidates(history, project, choices, options),
     ...(options.attachments ?? [])
-      .filter(({ isOn = true }) => isOn || !options.onlyOn)
+
       .map((attachment) => {
         const { text, ...item } = readAttachment(history, folder, attachment);
-        return { ...item, isOn: attachment.isOn ?? true, read: () => text };
+        return { ...item, isOn: true, read: () => text };
       }),
   ];
   const distinct = [...new Map(candidates.map((candidate) => [candidate.id, candidate])).values()];

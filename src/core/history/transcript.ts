@@ -123,7 +123,7 @@ export class Transcript {
   }
 
   #supplement(items: OutlineMessage[], library: Library, ref: string): void {
-    const { turns } = new ChatLog(library, ref).read();
+    const turns = new ChatLog(library, ref).turns();
     const supplements = supplementsOf(turns, items, (start, end) => this.slice(start, end));
     for (const { before, messages, turn } of supplements.toReversed()) {
       // The agent records a reply when it has finished it, and sees it meanwhile.

@@ -104,20 +104,18 @@ export class ChatLog {
     return lines.map(parseJson).filter(isObject) as ChatRecord[];
   }
 
-  read(): { turns: LoggedTurn[]; title?: string } {
+  turns(): LoggedTurn[] {
     const turns: LoggedTurn[] = [];
-    let title: string | undefined;
     for (const record of this.records()) {
       const turn = turns.at(-1);
-      if (record.type === 'title') title = record.title;
-      else if (record.type === 'prompt')
+      if (record.type === 'prompt')
         turns.push({ prompt: record.message, after: record.after, files: record.files, replies: new Map() });
       else if (record.type === 'message') turn?.replies.set(record.message.id, record.message);
       else if (record.type === 'chunk')
         turn?.replies.set(record.id, withChunk(turn.replies.get(record.id), record));
       else if (record.type === 'end' && turn) turn.outcome = record.outcome;
     }
-    return { turns, title };
+    return turns;
   }
 
   remove(): void {

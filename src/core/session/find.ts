@@ -2,9 +2,8 @@
 import { flatText } from '../base/json.ts';
 import type { Message, Part } from './model.ts';
 
-/** `flags` are added to those that make it ignore case. */
-export const findPattern = (text: string, flags = ''): RegExp =>
-  new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), `i${flags}`);
+export const findPattern = (text: string): RegExp =>
+  new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'i');
 
 export function partMatches(part: Part, pattern: RegExp): boolean {
   if (part.type === 'image') return false;

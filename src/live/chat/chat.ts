@@ -92,7 +92,7 @@ export class Chat {
   checkFiles(): void {
     const { ref } = this.tab.placed.tab;
     this.changedFiles = ref
-      ? changedFiles(new ChatLog(this.#services.history.storage.library, ref).read().turns)
+      ? changedFiles(new ChatLog(this.#services.history.storage.library, ref).turns())
       : [];
     this.changes.notify();
   }

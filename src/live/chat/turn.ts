@@ -17,7 +17,7 @@ const INTERRUPTED = noticePart('error', 'The run was cut short when Rethread sto
 
 /** Ends a turn that a crash left open. Returns whether there was one. */
 export function recoverTurn(log: ChatLog): boolean {
-  const turn = log.read().turns.at(-1);
+  const turn = log.turns().at(-1);
   if (!turn || turn.outcome) return false;
   for (const message of [...turn.replies.values(), newMessage('system', [INTERRUPTED])])
     log.append({ type: 'message', message });

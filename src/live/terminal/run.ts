@@ -21,7 +21,6 @@ const QUIET_MS = 2000;
 const REJECTION_MS = 60_000;
 const NEW_LINE = '\x1b\r';
 /** Focus and mouse reports, which need no one at the keyboard. */
-// oxlint-disable-next-line no-control-regex
 const REPORT = /^\x1b\[[IOM<]/;
 
 /** One program in a tab, from its start to its end: which session it is in, and what it is doing. */

@@ -5,7 +5,6 @@ import { type Colours, type Frame, SCROLLBACK, type Size } from './model.ts';
 import { UnsavedModes } from './unsaved-modes.ts';
 import { Viewer } from './viewer.ts';
 
-// oxlint-disable-next-line no-control-regex
 const UNFINISHED_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*|[\]P^_X][^\x07\x1b]*\x1b?|[ -/]*)$/;
 const LONGEST_SEQUENCE = 1 << 16;
 const COLOUR_QUERIES = { 10: 'foreground', 11: 'background' } as const;

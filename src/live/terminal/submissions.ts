@@ -58,7 +58,6 @@ export class Submissions {
   }
 
   type(keys: string): void {
-    // oxlint-disable-next-line no-control-regex
     const text = keys.replace(/\x1b(?:\[[0-?]*[@-~]|O.)/g, '');
     if (this.#typed.length < TYPED_LIMIT) this.#typed += text.slice(0, TYPED_LIMIT);
   }

@@ -87,7 +87,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
     const pressed = (before, name) => press(before, keyOf(name), { list: 5, preview: 5 }).state;
     const state = names.reduce(pressed, withResults(initialState(query, 'search'), found));
     const top = scrolledTop(state, 0, layOut(screen, false).list.rows);
-    const scene = { state, dialog: asked, top, isIndexing: true, worktree: '/shop', enterLabel: 'resume' };
+    const scene = { state, dialog: asked, top, isIndexing: true, worktree: '/shop' };
     const { lines, cursor } = frameOf(scene, screen, styleFor({ isTTY: true }, {}));
     expect(lines).toHaveLength(screen.rows);
     expect(Math.max(...lines.map((line) => widthOf(plain(line))))).toBeLessThanOrEqual(screen.columns);

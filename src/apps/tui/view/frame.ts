@@ -25,7 +25,6 @@ export interface Scene {
   readonly noHistory?: readonly string[];
 
   readonly worktree: string;
-  readonly enterLabel: string;
   /** Stays in the rule under the search line. */
   readonly banner?: string;
 }
@@ -103,7 +102,7 @@ export function frameOf(scene: Scene, size: Size, style: Style): Frame {
   const footer =
     state.notice && !dialog
       ? fitSpans([[`  ${state.notice}`, style.good]], columns)
-      : hintLine(state, dialog, scene.enterLabel, columns, style);
+      : hintLine(state, dialog, columns, style);
   const lines = [
     ...Array.from({ length: boxTop }, (_, at) => above[at] ?? ''),
     ...(box?.lines ?? []),

@@ -6,6 +6,7 @@ import { fitSpans, type Span, spansWidth } from './spans.ts';
 
 type Hint = readonly [key: string, meaning: string];
 
+const ENTER: Hint = ['Enter', 'resume'];
 const COMMAND_HINTS = COMMAND_KEYS.map(({ keys: [key], label }): Hint => [key, label]);
 
 const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
@@ -25,18 +26,17 @@ const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
   ],
 };
 
-function hintsFor({ focus, isZoomed, isHereOnly }: State, enterLabel: string): Hint[] {
-  const enter: Hint = ['Enter', enterLabel];
-  if (isZoomed) return [enter, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'next, previous'], ['Esc', 'back']];
+function hintsFor({ focus, isZoomed, isHereOnly }: State): Hint[] {
+  if (isZoomed) return [ENTER, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'next, previous'], ['Esc', 'back']];
   if (focus === 'list')
     return [
-      enter,
+      ENTER,
 
       ...COMMAND_HINTS,
       ['?', 'more'],
     ];
   return [
-    enter,
+    ENTER,
     ['Tab', 'actions'],
     ['^T', isHereOnly ? 'all folders' : 'this folder'],
     ['^O', 'read'],
@@ -50,21 +50,20 @@ function hintsFor({ focus, isZoomed, isHereOnly }: State, enterLabel: string): H
 export function hintLine(
   state: State,
   dialog: Dialog | undefined,
-  enterLabel: string,
+
   width: number,
   style: Style,
 ): Span[] {
-  const hints = (dialog ? DIALOG_HINTS[dialog.kind] : hintsFor(state, enterLabel)).map(
-    ([key, meaning]): Span[] => [
-      [`  ${key}`, style.bold],
-      [` ${meaning}`, style.dim],
-    ],
-  );
+  const hints = (dialog ? DIALOG_HINTS[dialog.kind] : hintsFor(state)).map(([key, meaning]): Span[] => [
+    [`  ${key}`, style.bold],
+    [` ${meaning}`, style.dim],
+  ]);
   while (hints.length > 2 && spansWidth(hints.flat()) > width) hints.splice(-2, 1);
   return fitSpans(hints.flat(), width);
 }
 
 const ANYWHERE: Hint[] = [
+  ENTER,
   ['↑ ↓ ^P ^N', 'move'],
   ['Tab', 'search or list'],
   ['^T', 'only this folder'],
@@ -81,13 +80,12 @@ const IN_LIST: Hint[] = [
   ...COMMAND_HINTS,
 ];
 
-export function helpLines(enterLabel: string): string[] {
+export function helpLines(): string[] {
   const column = (hint?: Hint) => (hint ? `${hint[0].padEnd(11)}${hint[1]}` : '').padEnd(36);
-  const anywhere: Hint[] = [['Enter', enterLabel], ...ANYWHERE];
   return [
     `${'Anywhere'.padEnd(36)}In the list`,
-    ...Array.from({ length: Math.max(anywhere.length, IN_LIST.length) }, (_, at) =>
-      (column(anywhere[at]) + column(IN_LIST[at])).trimEnd(),
+    ...Array.from({ length: Math.max(ANYWHERE.length, IN_LIST.length) }, (_, at) =>
+      (column(ANYWHERE[at]) + column(IN_LIST[at])).trimEnd(),
     ),
     '',
     'Search: "a phrase"  -word  agent:codex  dir:shop  branch:main',
