@@ -13,6 +13,9 @@ export const list = (value: unknown): readonly unknown[] => (Array.isArray(value
 
 export const objects = (value: unknown): JsonObject[] => list(value).filter(isObject);
 
+export const withoutNulls = (fields: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
+
 /** The empty string reads as absent too. */
 export const string = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;

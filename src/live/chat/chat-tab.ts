@@ -1,19 +1,16 @@
 import path from 'node:path';
 import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
-import { RethreadError } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
 import { asTitle, type Message } from '../../core/session/model.ts';
 import { agentOfRef } from '../../core/session/refs.ts';
-import type { TabChanges } from '../workspace/model.ts';
+import type { Clearable, TabChanges } from '../workspace/model.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
 import { Outbox } from './attachments.ts';
 import { type Attachment, draftWithUnsent, type Stretch, type TabState } from './model.ts';
 import type { ChatServices } from './services.ts';
 import { type Setup, setupOf } from './setup.ts';
-
-type StateChanges = { readonly [Key in keyof TabState]?: TabState[Key] | null };
 
 export function markChat({ storage: { library } }: History, ref: string, changes: Partial<ChatMarks>): void {
   const { chat } = library.marks.get(ref);
@@ -33,9 +30,7 @@ export class ChatTab {
   }
 
   get placed(): PlacedTab {
-    const placed = this.#services.workspaces.find(this.id);
-    if (!placed) throw new RethreadError('not-found', 'This tab has been closed.');
-    return placed;
+    return this.#services.workspaces.placed(this.id);
   }
 
   get state(): TabState {
@@ -50,7 +45,7 @@ export class ChatTab {
     return this.state.attachments ?? [];
   }
 
-  update(state: StateChanges, fields: TabChanges = {}): void {
+  update(state: Clearable<TabState>, fields: TabChanges = {}): void {
     this.#services.workspaces.update(this.id, { ...fields, state });
   }
 

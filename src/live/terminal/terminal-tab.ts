@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { RethreadError } from '../../core/base/errors.ts';
 import { createPrivateFolder } from '../../core/base/places.ts';
 import type { History } from '../../core/history/history.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
-import type { Tab, TabChanges } from '../workspace/model.ts';
+import type { Clearable, Tab, TabChanges } from '../workspace/model.ts';
 import type { PlacedTab, Workspaces } from '../workspace/workspaces.ts';
 import type { Notice, TerminalState } from './model.ts';
 
@@ -14,8 +13,6 @@ export interface TerminalServices {
   /** Resolves when what the agents have written is in the history. */
   readonly catchUp: () => Promise<void>;
 }
-
-type StateChanges = { readonly [Key in keyof TerminalState]?: TerminalState[Key] | null };
 
 /** What a terminal has on disk: its tab with the binding to a session, its files, and its claim on that session. */
 export class TerminalTab {
@@ -32,9 +29,7 @@ export class TerminalTab {
   }
 
   get #placed(): PlacedTab {
-    const placed = this.#services.workspaces.find(this.id);
-    if (!placed) throw new RethreadError('not-found', 'This tab has been closed.');
-    return placed;
+    return this.#services.workspaces.placed(this.id);
   }
 
   get fields(): Tab {
@@ -71,7 +66,7 @@ export class TerminalTab {
     return settings.session.autoSave && !storage.isExcluded(this.cwd) && !isDeleted;
   }
 
-  update(state: StateChanges, fields: TabChanges = {}): void {
+  update(state: Clearable<TerminalState>, fields: TabChanges = {}): void {
     this.#services.workspaces.update(this.id, { ...fields, state });
   }
 
@@ -91,7 +86,7 @@ export class TerminalTab {
     this.#claim = undefined;
   }
 
-  #leave(state: StateChanges, formerRef = this.fields.ref): void {
+  #leave(state: Clearable<TerminalState>, formerRef = this.fields.ref): void {
     if (this.fields.ref) fs.rmSync(this.screenFile, { force: true });
     this.unclaim();
     this.update(state, { ref: null, formerRef });

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/base/json.ts';
+import { type JsonObject, withoutNulls } from '../../core/base/json.ts';
 import { type Layout, placedBeside, replaced, resized, type Side, tabsIn, without } from './layout.ts';
 
 /** A `terminal` runs an agent's own interface. */
@@ -26,8 +26,11 @@ export interface Tab extends TabFields {
   readonly kind: TabKind;
 }
 
-/** `null` clears a field. `state` is merged key by key. */
-export type TabChanges = { readonly [Field in keyof TabFields]?: TabFields[Field] | null };
+/** Changes to some fields, where `null` clears one. */
+export type Clearable<Fields> = { readonly [Field in keyof Fields]?: Fields[Field] | null };
+
+/** `state` is merged key by key. */
+export type TabChanges = Clearable<TabFields>;
 
 /** The tabs of one worktree. */
 export interface Workspace {
@@ -81,9 +84,6 @@ export type Operation =
   /** Puts another tab in its place, in the strip and on screen. */
   | { readonly type: 'replace'; readonly id: string; readonly tab: Tab }
   | { readonly type: 'close'; readonly id: string };
-
-const withoutNulls = <T extends object>(fields: T) =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
 
 function updated(tab: Tab, { state, ...fields }: TabChanges): Tab {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);

@@ -8,7 +8,7 @@ import type { Consent, PlacedTab, Workspaces } from './workspaces.ts';
 /** A tab with a session has no title of its own: the session is renamed. */
 export function renameTab(history: History, workspaces: Workspaces, id: string, text: string): void {
   const title = asTitle(text) || undefined;
-  const ref = workspaces.find(id)?.tab.ref;
+  const { ref } = workspaces.placed(id).tab;
   if (ref) history.storage.library.marks.set(ref, { title });
   workspaces.update(id, { title: title ?? null });
 }

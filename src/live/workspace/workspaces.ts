@@ -62,6 +62,13 @@ export class Workspaces {
     return this.tabs().find(({ tab }) => tab.id === id);
   }
 
+  /** As `find`, for a tab that must still be open. */
+  placed(id: string): PlacedTab {
+    const placed = this.find(id);
+    if (!placed) throw new RethreadError('not-found', 'This tab has been closed.');
+    return placed;
+  }
+
   /** The tab that a session is open in. */
   showing(ref: string): PlacedTab | undefined {
     return this.tabs().find(({ tab }) => tab.ref === ref);

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { RethreadError } from '../../../core/base/errors.ts';
 import { follow } from '../../../live/changes.ts';
 import { SIDES } from '../../../live/workspace/layout.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
@@ -39,10 +38,9 @@ export const workspaceRoutes = {
     workspaces.update(id, changes),
   ),
 
-  'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) => {
-    if (!workspaces.find(input.id)) throw new RethreadError('not-found', 'This tab has been closed.');
-    renameTab(history, workspaces, input.id, input.title);
-  }),
+  'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) =>
+    renameTab(history, workspaces, input.id, input.title),
+  ),
 
   'tab.move': call(z.object({ id, before: id.nullable() }), (input, { workspaces }) =>
     workspaces.move(input.id, input.before),

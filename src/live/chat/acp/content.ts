@@ -2,14 +2,18 @@
 import type { CreateElicitationRequest, RequestPermissionRequest } from '@agentclientprotocol/sdk';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { blockText, toolPart } from '../../../core/agents/toolkit/parts.ts';
-import { flatText, type JsonObject, list, object, objects, string } from '../../../core/base/json.ts';
+import {
+  flatText,
+  type JsonObject,
+  list,
+  object,
+  objects,
+  string,
+  withoutNulls,
+} from '../../../core/base/json.ts';
 import { callSummary } from '../../../core/session/labels.ts';
 import type { ImagePart, ToolPart } from '../../../core/session/model.ts';
 import type { Ask, Field } from '../model.ts';
-
-/** In ACP a field that is null counts as left out. */
-export const withoutNulls = (fields: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
 
 /** A resource is shown by its text, or else by its address. */
 export function textIn(block: unknown): string {
