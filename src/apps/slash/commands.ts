@@ -1,6 +1,7 @@
 // The slash commands of the terminal chat and the web composer. None of them reaches the agent or makes a session.
 import { RethreadError } from '../../core/base/errors.ts';
-import { ageOf, counted, displayTitle } from '../../core/session/labels.ts';
+import { mapSummary } from '../../core/project/repository/wording.ts';
+import { ageOf, displayTitle } from '../../core/session/labels.ts';
 import type { Command, Host } from './host.ts';
 import { MEMORY_COMMANDS } from './memory.ts';
 
@@ -36,8 +37,7 @@ async function repo(host: Host, budget: string): Promise<void> {
     cwd: host.view.cwd,
     tokens: Number(budget) || undefined,
   });
-  const summary = `${map.shown.length} of ${counted(map.files, 'indexed file')}, about ${counted(map.tokens, 'token')}.`;
-  host.show('Repository map', `${summary}\n\n${map.text}`);
+  host.show('Repository map', `${mapSummary(map)}\n\n${map.text}`);
   host.reloadPack();
 }
 

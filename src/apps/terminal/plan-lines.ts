@@ -1,7 +1,7 @@
 import { shellQuote } from '../../core/base/programs.ts';
 import type { Attachment } from '../../core/continuity/attach.ts';
 import type { Obstacle, Plan } from '../../core/continuity/plan.ts';
-import { counted } from '../../core/session/labels.ts';
+import { aboutTokens } from '../../core/session/labels.ts';
 import { plainLine } from './text.ts';
 
 const PREVIEWED = 10;
@@ -10,7 +10,7 @@ function attachmentLines({ label, tokens, outline }: Attachment): string[] {
   if (outline.length === 0) return [];
   const earlier = outline.length - PREVIEWED;
   return [
-    `  Attached: ${label}, about ${counted(tokens, 'token')}`,
+    `  Attached: ${label}, ${aboutTokens(tokens)}`,
     ...(earlier > 0 ? [`    (${earlier} more before these)`] : []),
     ...outline.slice(-PREVIEWED).map((line) => `    ${line}`),
   ];

@@ -3,6 +3,7 @@ import type { Opening } from '../agents/continuation.ts';
 import type { Attachment } from './attach.ts';
 import type { Choice, Continuity, Intent, Obstacle, Step } from './plan.ts';
 import type { Situation } from './situation.ts';
+import { CARRY_ON_IN_NEW_SESSION } from './wording.ts';
 
 export interface Route {
   readonly continuity: Continuity;
@@ -100,7 +101,7 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
 
 function freshRoute(intent: Intent, { target }: Situation, why: string): Route {
   const choices = [
-    forkChoice('Carry on in a new session that is given the conversation', intent),
+    forkChoice(CARRY_ON_IN_NEW_SESSION, intent),
     { label: `Start ${target.label} with an empty session`, intent: { ...intent, fresh: true } },
   ];
   const obstacle = { kind: 'unable', message: 'The agent would remember nothing.', choices } as const;
@@ -163,7 +164,7 @@ export function putBackRoute(intent: Intent, situation: Situation): Route {
   const { own, target } = situation;
   if (own.putBack && 'refused' in own.putBack) {
     const { refused } = own.putBack;
-    const choices = [forkChoice('Carry on in a new session that is given the conversation', intent)];
+    const choices = [forkChoice(CARRY_ON_IN_NEW_SESSION, intent)];
     return {
       continuity: 'fresh',
       reason: refused,

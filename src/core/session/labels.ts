@@ -1,5 +1,5 @@
 // How every app words the facts of a session.
-import { flatText, object, string } from '../base/json.ts';
+import { flatText, isObject, object, string } from '../base/json.ts';
 import type { Session, ToolPart } from './model.ts';
 
 const UNITS = [
@@ -71,6 +71,15 @@ export function callSummary({ input, files }: ToolPart): string {
   );
 }
 
+/** A command or a patch reads better as it is than as JSON. */
+export function inputText(input: unknown): string {
+  const asText = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+  if (!isObject(input)) return asText(input ?? '');
+  return Object.entries(input)
+    .map(([name, value]) => `${name}:${asText(value).includes('\n') ? '\n' : ' '}${asText(value)}`)
+    .join('\n');
+}
+
 /** Not `toLocaleString`, whose first call loads locale data and is slow. */
 export const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
@@ -80,6 +89,8 @@ export const joinedWithAnd = (names: readonly string[]): string =>
 
 export const counted = (count: number, noun: string): string =>
   `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const aboutTokens = (tokens: number): string => `about ${counted(tokens, 'token')}`;
 
 /** To three figures, in steps of a thousand. */
 function scaled(count: number, units: readonly string[]): string {

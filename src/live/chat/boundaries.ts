@@ -20,3 +20,20 @@ export function boundaryAt(view: ChatView, index: number): { reason?: string; en
     return { ending: `Local history ends. ${agentLabel} starts here.` };
   return gaps.some(({ end }) => end === index) ? { ending: 'Local history ends.' } : {};
 }
+
+/** What the agent will remember at the next message, where that is not simply the transcript. */
+export function memoryAhead(view: ChatView): string | undefined {
+  const { isGone, isNew, isFork, localCount, showsMemoryPicker, agentLabel } = view;
+  if (isGone) return `${agentLabel} no longer has this session. When you send, you choose how to go on.`;
+  if (!isNew) return undefined;
+  if (isFork) return `Your message starts a new session, and ${agentLabel} is given the conversation above.`;
+  const knowledge = showsMemoryPicker ? 'know only what you attach' : 'not know the messages above';
+  return localCount > 0 ? `Your message starts a new session. ${agentLabel} will ${knowledge}.` : undefined;
+}
+
+/** Above a message that only Rethread's log has. */
+export const UNRECORDED = 'Local history: the agent did not record this, and cannot see it.';
+
+/** Which agent wrote the message at this index. */
+export const speakerAt = ({ speakers, agentLabel }: ChatView, index: number): string =>
+  speakers.find(({ end }) => index < end)?.label ?? agentLabel;

@@ -3,6 +3,7 @@ import { chatLogFormat } from '../../core/agents/chat-log.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
+import { CARRY_ON_IN_NEW_SESSION, causeOf } from '../../core/continuity/wording.ts';
 import type { History } from '../../core/history/history.ts';
 import type { TabFields } from '../workspace/model.ts';
 import type { Consent, TabState } from './model.ts';
@@ -22,10 +23,7 @@ export class ConsentNeeded extends Error {
 
 function unobstructed(plan: Plan): Plan {
   if (!plan.obstacle) return plan;
-  throw new ConsentNeeded(
-    plan.obstacle.kind === 'unable' ? plan.reason : plan.obstacle.message,
-    plan.obstacle.choices,
-  );
+  throw new ConsentNeeded(causeOf(plan, plan.obstacle), plan.obstacle.choices);
 }
 
 /** Asked before the agent is, since some answer an id that they do not know with an empty session. */
@@ -40,10 +38,11 @@ export async function planToResume(history: History, ref: string): Promise<Plan 
 
 /** For a session that the agent would not open. */
 export function fallbackFor(history: History, ref: string, reason: string): ConsentNeeded {
-  const label = 'Carry on in a new session that is given the conversation';
   return new ConsentNeeded(
     reason,
-    history.catalog.find(ref) ? [{ label, intent: { action: 'fork', ref, open: 'chat' } }] : [],
+    history.catalog.find(ref)
+      ? [{ label: CARRY_ON_IN_NEW_SESSION, intent: { action: 'fork', ref, open: 'chat' } }]
+      : [],
   );
 }
 

@@ -4,6 +4,7 @@ import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
+import { CARRY_ON_IN_NEW_SESSION, causeOf } from '../../core/continuity/wording.ts';
 import type { History } from '../../core/history/history.ts';
 import { freshLaunch, plannedLaunch, shellLaunch, type TabLaunch } from './launch.ts';
 import type { Notice } from './model.ts';
@@ -18,8 +19,6 @@ export type Start =
       readonly lost?: string;
     }
   | { readonly question: Notice };
-
-const COPY = 'Carry on in a new session that is given the conversation';
 
 const resume = (ref: string): Intent => ({ action: 'resume', ref });
 const tryAgain = (ref: string): Choice => ({ label: 'Try again', intent: resume(ref) });
@@ -46,11 +45,12 @@ async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: st
   return { launch, lost, fallback: { reason, offers: why?.offers ?? [] } };
 }
 
-function noticeOf({ obstacle, reason, intent, from }: Plan): Notice {
+function noticeOf(plan: Plan): Notice {
+  const { obstacle, reason, intent, from } = plan;
   if (!obstacle) return { reason, offers: [{ label: 'Carry on in a copy', intent }] };
   const offers = obstacle.choices;
   return {
-    reason: obstacle.kind === 'unable' ? reason : obstacle.message,
+    reason: causeOf(plan, obstacle),
     offers: obstacle.kind === 'not-installed' ? [tryAgain(from), ...offers] : offers,
   };
 }
@@ -92,7 +92,11 @@ export function afterRejection(
   const plain = plan?.rememberedArgs.length
     ? [{ label: `Resume without ${plan.rememberedArgs.join(' ')}`, intent: { ...resume(ref), args: [] } }]
     : [];
-  const offers = [tryAgain(ref), ...plain, { label: COPY, intent: { action: 'fork', ref } } as const];
+  const offers = [
+    tryAgain(ref),
+    ...plain,
+    { label: CARRY_ON_IN_NEW_SESSION, intent: { action: 'fork', ref } } as const,
+  ];
   const reason = `${label} would not open the session${said ? `: “${said}”` : '.'}`;
   return fresh(history, tab, { reason, offers }, ref);
 }

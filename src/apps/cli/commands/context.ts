@@ -2,7 +2,7 @@ import { RethreadError } from '../../../core/base/errors.ts';
 import { switchItem } from '../../../core/context/choices.ts';
 import type { MessagePlace } from '../../../core/context/messages.ts';
 import { contextPack, type PackItem, renderPack } from '../../../core/context/pack.ts';
-import { counted, withCommas } from '../../../core/session/labels.ts';
+import { aboutTokens, withCommas } from '../../../core/session/labels.ts';
 import { plain, plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withIndexProgress } from '../output.ts';
@@ -44,7 +44,7 @@ export function context(options: ContextOptions): Promise<void> {
     if (options.print) return print(process.stdout.isTTY ? plain(text) : text);
     print(pack.items.map(itemLine).join('\n'));
     print(
-      `The next prompt carries about ${counted(pack.tokens, 'token')}. --print shows them; --on and --off switch an item.`,
+      `The next prompt carries ${aboutTokens(pack.tokens)}. --print shows them; --on and --off switch an item.`,
     );
   });
 }

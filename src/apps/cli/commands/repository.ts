@@ -1,6 +1,6 @@
 import { repositoryMap } from '../../../core/context/repository-map.ts';
-import { indexSummary, refreshRepository } from '../../../core/project/repository/repository-index.ts';
-import { counted } from '../../../core/session/labels.ts';
+import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
+import { indexSummary, mapSummary } from '../../../core/project/repository/wording.ts';
 import { plain } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell, withIndexProgress } from '../output.ts';
@@ -20,8 +20,6 @@ export function repo(options: ReadingOptions & { tokens?: number }): Promise<voi
     const map = repositoryMap(history, process.cwd(), options.tokens);
     if (options.json) return printJson(map);
     if (map.text) print(plain(map.text));
-    tell(
-      `${map.shown.length} of ${counted(map.files, 'indexed file')}, about ${counted(map.tokens, 'token')}.`,
-    );
+    tell(mapSummary(map));
   });
 }

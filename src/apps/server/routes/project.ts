@@ -3,7 +3,8 @@ import { saveAsNote } from '../../../core/context/messages.ts';
 import { repositoryMap } from '../../../core/context/repository-map.ts';
 import { Memory, type Note } from '../../../core/project/memory.ts';
 import { projectOf } from '../../../core/project/project.ts';
-import { indexSummary, refreshRepository } from '../../../core/project/repository/repository-index.ts';
+import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
+import { indexSummary } from '../../../core/project/repository/wording.ts';
 import { asTitle, textOf } from '../../../core/session/model.ts';
 import { call, type Context } from '../route.ts';
 

@@ -1,6 +1,7 @@
 // Everything under the transcript: what needs attention, the draft, its completions and the status line.
-import { counted, folderName } from '../../../core/session/labels.ts';
-import { attachmentLabel, type ChatView, isBusy, type SlashCommand } from '../../../live/chat/model.ts';
+import { aboutTokens, folderName } from '../../../core/session/labels.ts';
+import { memoryAhead } from '../../../live/chat/boundaries.ts';
+import { attachmentLabel, isBusy, type SlashCommand } from '../../../live/chat/model.ts';
 import type { Style } from '../../terminal/style.ts';
 import type { Field } from '../input/field.ts';
 import type { Frame, Size } from '../screen.ts';
@@ -32,23 +33,14 @@ const HINTS = {
   waiting: 'Waiting for you. Tab shows the request',
 };
 
-/** What the agent will remember, where that is not simply the transcript. */
-function memoryWarning({ isGone, isNew, isFork, localCount, agentLabel }: ChatView): string | undefined {
-  if (isGone)
-    return `Local history. ${agentLabel} no longer has this session. When you send, you choose how to go on.`;
-  if (isFork) return `Your message starts a new session, and ${agentLabel} is given the conversation above.`;
-  return isNew && localCount > 0
-    ? `Local history. Your message starts a new session: ${agentLabel} will not know the messages above.`
-    : undefined;
-}
-
 function noteLines({ chat: { view, memory }, notice }: Dock, width: number, style: Style): string[] {
   const { problem, changedFiles, attachments } = view;
   const changed = changedFiles.map(({ path }) => folderName(path)).join(', ');
+  const ahead = memoryAhead(view);
   const notes: Span[] = [
     [problem ? `${problem.message}${problem.command ? `\nRun: ${problem.command}` : ''}` : '', style.bad],
     [view.notice ?? '', style.warning],
-    [memoryWarning(view) ?? '', style.warning],
+    [ahead ? `${view.isFork ? '' : 'Local history. '}${ahead}` : '', style.warning],
     [changed && `Changed since it was attached: ${changed}`, style.warning],
     [
       view.showsMemoryPicker && !isBusy(view.state)
@@ -79,7 +71,7 @@ function statusLine({ chat: { view, pack }, isAtEnd }: Dock, width: number, styl
   const facts = [
     view.agentLabel,
     view.choices.find(({ category }) => category === 'model')?.value,
-    pack?.tokens && `context: about ${counted(pack.tokens, 'token')}`,
+    pack?.tokens && `context: ${aboutTokens(pack.tokens)}`,
   ];
   const hint: Span = isAtEnd
     ? [HINTS[view.state], view.state === 'idle' ? style.dim : style.warning]

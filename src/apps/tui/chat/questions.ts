@@ -2,10 +2,11 @@ import { spelledOut } from '../../../core/base/plain-text.ts';
 import { renderPack } from '../../../core/context/pack.ts';
 // What the chat asks in dialogs: for the agent, and about what the next message carries.
 import { tokensOf } from '../../../core/context/tokens.ts';
+import { aboutTokens } from '../../../core/session/labels.ts';
 import { faultIn } from '../../../live/chat/answers.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
 import { switchContextItem } from '../../slash/context.ts';
-import { about, chooseAttachment } from '../commands/attach.ts';
+import { chooseAttachment } from '../commands/attach.ts';
 import { type Asker, choose, chooseMany, enter, tick } from '../commands/context.ts';
 import type { FollowedChat } from './followed-chat.ts';
 import type { Output } from './transcript.ts';
@@ -99,11 +100,11 @@ export async function switchContext(asker: Asker, chat: FollowedChat): Promise<O
     await chat.packLoaded;
     const extras = await client.call('chat.extras', { id, memory: chat.memory.selection });
     const items = [...(chat.pack?.items ?? []), ...extras];
-    const title = `The next message carries ${about(tokensOf(items))}`;
+    const title = `The next message carries ${aboutTokens(tokensOf(items))}`;
     const options = [
       ...items.map(({ isOn, label, problem, tokens }) => ({
         label: `${tick(isOn)} ${label}`,
-        detail: problem ?? about(tokens),
+        detail: problem ?? aboutTokens(tokens),
       })),
       { label: 'Show the text' },
     ];

@@ -1,6 +1,6 @@
 import { spelledOut } from '../../../core/base/plain-text.ts';
 import type { Message } from '../../../core/session/model.ts';
-import { boundaryAt } from '../../../live/chat/boundaries.ts';
+import { boundaryAt, speakerAt, UNRECORDED } from '../../../live/chat/boundaries.ts';
 import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
 import { plain, wrap } from '../../terminal/text.ts';
@@ -40,9 +40,8 @@ function draw(message: Message, previous: Message | undefined, agentLabel: strin
       ? [...(at > 0 || heading.length === 0 ? [''] : []), ...markdownLines(part.text, width, style)]
       : wrapped(plainly([part]).slice(heading.length)),
   );
-  const aside = 'Local history: the agent did not record this, and cannot see it.';
   const isMarked = message.localOnly && !previous?.localOnly;
-  return [...wrapped(heading), ...(isMarked ? textLines(aside, width, style.warning) : []), ...body];
+  return [...wrapped(heading), ...(isMarked ? textLines(UNRECORDED, width, style.warning) : []), ...body];
 }
 
 /** A message that has not changed is the same object, so only the one that streams is drawn again. */
@@ -51,7 +50,7 @@ const drawn = new WeakMap<Message, { key: string; lines: string[] }>();
 function messageBlock(chat: FollowedChat, index: number, look: Look): string[] {
   const [message, previous] = [chat.at(index), chat.at(index - 1)];
   if (!message) return [look.style.dim('…')];
-  const label = chat.view.speakers.find(({ end }) => index < end)?.label ?? chat.view.agentLabel;
+  const label = speakerAt(chat.view, index);
   const key = JSON.stringify([look.width, look.isFull, label, previous?.role]);
   let known = drawn.get(message);
   if (known?.key !== key) drawn.set(message, (known = { key, lines: draw(message, previous, label, look) }));

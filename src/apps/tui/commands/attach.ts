@@ -1,6 +1,6 @@
 // Asks which earlier messages to attach, for the picker and the chat alike.
 import type { Attachable, Attachment, AttachSelection } from '../../../core/continuity/attach.ts';
-import { counted } from '../../../core/session/labels.ts';
+import { aboutTokens, counted } from '../../../core/session/labels.ts';
 import { type Asker, choose, chooseMany } from './context.ts';
 
 interface Messages {
@@ -16,8 +16,6 @@ const SELECTIONS = [
   ['All', 'all'],
 ] as const;
 
-export const about = (tokens: number): string => `about ${counted(tokens, 'token')}`;
-
 /** Undefined if the user gives up. */
 export async function chooseAttachment(
   asker: Asker,
@@ -26,7 +24,7 @@ export async function chooseAttachment(
 ): Promise<{ selection: AttachSelection; detail?: string } | undefined> {
   async function described(label: string, selection: AttachSelection) {
     const { ids, tokens } = await messages.select(selection);
-    const detail = ids.length > 0 ? `${counted(ids.length, 'message')}, ${about(tokens)}` : undefined;
+    const detail = ids.length > 0 ? `${counted(ids.length, 'message')}, ${aboutTokens(tokens)}` : undefined;
     return { label, selection, detail };
   }
   const fixed = await Promise.all(SELECTIONS.map(([label, selection]) => described(label, selection)));
@@ -35,7 +33,7 @@ export async function chooseAttachment(
   const rows = (await messages.list()).map(({ id, role, preview, tokens }) => ({
     id,
     label: `${role === 'user' ? 'You' : 'Agent'}: ${preview}`,
-    detail: about(tokens),
+    detail: aboutTokens(tokens),
   }));
   const picked = (await chooseMany(asker, TITLE, rows))?.map(({ id }) => id);
   return picked && described('', picked.length > 0 ? { picked } : 'none');

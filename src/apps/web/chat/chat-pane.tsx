@@ -3,7 +3,7 @@ import { GitFork, MessagesSquare } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { Message } from '../../../core/session/model.ts';
 import { agentOfRef } from '../../../core/session/refs.ts';
-import { boundaryAt } from '../../../live/chat/boundaries.ts';
+import { boundaryAt, speakerAt } from '../../../live/chat/boundaries.ts';
 import type { ChatView } from '../../../live/chat/model.ts';
 import { Banner, Empty, Spinner } from '../components/notices.tsx';
 import { carryOn } from '../history/carry-on.tsx';
@@ -108,7 +108,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
           followKey={sent}
           agentLabel={view.agentLabel}
           cwd={view.cwd}
-          labelAt={(index) => view.speakers.find(({ end }) => index < end)?.label}
+          labelAt={(index) => speakerAt(view, index)}
           actionsOf={actionsOf}
           onOpenSubagent={onOpenSubagent}
           before={(index) => <Boundaries view={view} index={index} />}

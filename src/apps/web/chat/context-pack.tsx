@@ -4,13 +4,14 @@ import type { ContextPack, PackItem } from '../../../core/context/pack.ts';
 // What goes with the next message. What is shown here is what is sent.
 import { tokensOf } from '../../../core/context/tokens.ts';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
+import { aboutTokens } from '../../../core/session/labels.ts';
 import { switchContextItem } from '../../slash/context.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useCall, useStream } from '../server/hooks.ts';
-import { aboutTokens, SentText } from './memory-picker.tsx';
+import { SentText } from './memory-picker.tsx';
 import type { ChatProps } from './use-chat.ts';
 
 interface FollowedPack {

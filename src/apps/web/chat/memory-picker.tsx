@@ -2,7 +2,7 @@
 import { Brain } from 'lucide-react';
 import { useState } from 'react';
 import type { AttachSelection } from '../../../core/continuity/attach.ts';
-import { counted } from '../../../core/session/labels.ts';
+import { aboutTokens, counted } from '../../../core/session/labels.ts';
 import { ask } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
@@ -17,8 +17,6 @@ const SELECTIONS = [
   { value: 'all', label: 'All' },
   { value: 'picked', label: 'Pick…' },
 ] as const;
-
-export const aboutTokens = (tokens: number): string => `about ${counted(tokens, 'token')}`;
 
 export const SentText = ({ text }: { readonly text: string }) => (
   <Clipped text={text}>{(shown) => <pre className="chat-lines">{shown}</pre>}</Clipped>

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { memoryAhead } from '../../../live/chat/boundaries.ts';
 import type { Consent, Problem } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
 import { Banner } from '../components/notices.tsx';
@@ -70,23 +71,9 @@ export function ConsentNote({ id, consent: { reason, offers }, onReady }: Consen
   );
 }
 
-/** What the agent will remember, where that is not simply the transcript. */
 export function MemoryNote({ id, view }: ChatProps) {
-  const { isFork, isNew, isGone, localCount, canGoBack, agentLabel, state, consent } = view;
-  if (state === 'preparing' || consent) return null;
-  if (isGone)
-    return <Banner>{agentLabel} no longer has this session. When you send, you choose how to go on.</Banner>;
-  if (!isNew) return null;
-  if (isFork)
-    return (
-      <Banner>Your message starts a new session, and {agentLabel} is given the conversation above.</Banner>
-    );
-  if (localCount === 0) return null;
+  const ahead = memoryAhead(view);
+  if (!ahead || view.state === 'preparing' || view.consent) return null;
   const goBack = () => attempt(() => api.call('chat.startOver', { id, startsOver: false }));
-  return (
-    <Banner actions={canGoBack && <Button onClick={goBack}>Go back</Button>}>
-      Your message starts a new session. {agentLabel} will{' '}
-      {view.showsMemoryPicker ? 'know only what you attach' : 'not know the messages above'}.
-    </Banner>
-  );
+  return <Banner actions={view.canGoBack && <Button onClick={goBack}>Go back</Button>}>{ahead}</Banner>;
 }

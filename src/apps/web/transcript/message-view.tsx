@@ -1,6 +1,7 @@
 import './message.css';
 import { memo } from 'react';
 import { type Message, textOf } from '../../../core/session/model.ts';
+import { UNRECORDED } from '../../../live/chat/boundaries.ts';
 import { Boundary } from '../components/boundary.tsx';
 import { IconButton } from '../components/button.tsx';
 import type { Action } from '../components/menu.tsx';
@@ -54,9 +55,7 @@ export const MessageView = memo(
             {branch && <Badge tone="warning">{branch === 'abandoned' ? 'abandoned branch' : branch}</Badge>}
           </div>
         )}
-        {message.localOnly && !previous?.localOnly && text !== '' && (
-          <p className="aside">Local history: the agent did not record this, and cannot see it.</p>
-        )}
+        {message.localOnly && !previous?.localOnly && text !== '' && <p className="aside">{UNRECORDED}</p>}
         <div className="message-body">
           <Boundary>
             {parts.map((part, at) => (

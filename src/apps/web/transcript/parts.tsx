@@ -17,9 +17,8 @@ import {
   Wrench,
 } from 'lucide-react';
 import { type ReactNode, use, useState } from 'react';
-import { object } from '../../../core/base/json.ts';
 import { partMatches } from '../../../core/session/find.ts';
-import { callSummary } from '../../../core/session/labels.ts';
+import { callSummary, inputText } from '../../../core/session/labels.ts';
 import type { ImagePart, Part, PlanStep, ToolPart } from '../../../core/session/model.ts';
 import { Badge, Banner } from '../components/notices.tsx';
 import { Clipped, Sought } from './clipped.tsx';
@@ -88,16 +87,6 @@ function Picture({ image: { data, mediaType = 'image/png', path } }: { readonly 
       <img src={`data:${mediaType};base64,${data}`} alt={path ?? 'Attached image'} />
     </button>
   );
-}
-
-/** Text with line breaks is easier to read as it is than as JSON. */
-function inputText(input: unknown): string {
-  if (typeof input === 'string') return input;
-  const fields = Object.entries(object(input));
-  if (fields.length === 0) return Array.isArray(input) ? JSON.stringify(input) : '';
-  return fields
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join('\n');
 }
 
 function shortened(summary: string, cwd?: string | null): string {

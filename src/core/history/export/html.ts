@@ -16,8 +16,8 @@ import {
   FOOTNOTE,
   imageLabel,
   sessionFacts,
-  speakerOf,
   timeLabel,
+  withSpeakers,
 } from './wording.ts';
 
 // Without these two, HTML in a reply is text and an image is a link.
@@ -97,13 +97,9 @@ export function* htmlExport(session: Session, messages: Iterable<Message>): Iter
 <header><h1>${escaped(session.title)}</h1><dl>${facts.join('')}</dl></header>
 <main>
 `;
-  let last: string | undefined;
-  for (const message of messages) {
-    const { role, time, parts } = message;
-    const speaker = speakerOf(message, session);
-    if (speaker && speaker !== last)
+  for (const [{ role, time, parts }, speaker] of withSpeakers(session, messages)) {
+    if (speaker)
       yield `<h2 class="speaker ${role}">${escaped(speaker)} ${time ? `<time datetime="${time}">${timeLabel(time)}</time>` : ''}</h2>\n`;
-    last = speaker ?? last;
     for (const part of parts) yield `${renderPart(part, role)}\n`;
   }
   yield `</main>\n<footer>${FOOTNOTE}</footer>\n</body>\n</html>\n`;

@@ -7,8 +7,8 @@ import {
   FOOTNOTE,
   imageLabel,
   sessionFacts,
-  speakerOf,
   timeLabel,
+  withSpeakers,
 } from './wording.ts';
 
 const parser = new MarkdownIt({ html: true });
@@ -86,12 +86,8 @@ function renderPart(part: Part): string {
 export function* markdownExport(session: Session, messages: Iterable<Message>): Iterable<string> {
   const facts = sessionFacts(session).map(([label, value]) => `- **${label}:** ${inline(value)}\n`);
   yield `# ${inline(session.title)}\n\n${facts.join('')}`;
-  let last: string | undefined;
-  for (const message of messages) {
-    const speaker = speakerOf(message, session);
-    if (speaker && speaker !== last)
-      yield `\n## ${inline(speaker)}${message.time ? ` · ${timeLabel(message.time)}` : ''}\n`;
-    last = speaker ?? last;
+  for (const [message, speaker] of withSpeakers(session, messages)) {
+    if (speaker) yield `\n## ${inline(speaker)}${message.time ? ` · ${timeLabel(message.time)}` : ''}\n`;
     for (const part of message.parts) yield `\n${renderPart(part)}\n`;
   }
   yield `\n---\n\n${FOOTNOTE}\n`;

@@ -1,7 +1,6 @@
 // What the Markdown and the HTML export say alike.
 import { agentLabel } from '../../agents/agents.ts';
-import { isObject } from '../../base/json.ts';
-import { callSummary } from '../../session/labels.ts';
+import { callSummary, inputText } from '../../session/labels.ts';
 import { asTitle, type ImagePart, type Message, type Session, type ToolPart } from '../../session/model.ts';
 
 export const timeLabel = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
@@ -20,10 +19,23 @@ export function sessionFacts(session: Session): [label: string, value: string][]
 }
 
 /** Undefined for notices and context, which nobody says. */
-export function speakerOf({ role, parts }: Message, session: Session): string | undefined {
+function speakerOf({ role, parts }: Message, session: Session): string | undefined {
   if (role === 'system' || parts.every(({ type }) => type === 'context' || type === 'notice'))
     return undefined;
   return role === 'user' ? 'User' : agentLabel(session.agent);
+}
+
+/** Each message, with its speaker where that is not the one who spoke last. */
+export function* withSpeakers(
+  session: Session,
+  messages: Iterable<Message>,
+): Iterable<[message: Message, speaker: string | undefined]> {
+  let last: string | undefined;
+  for (const message of messages) {
+    const speaker = speakerOf(message, session);
+    yield [message, speaker === last ? undefined : speaker];
+    last = speaker ?? last;
+  }
 }
 
 export const callLabel = (call: ToolPart): string =>
@@ -31,15 +43,6 @@ export const callLabel = (call: ToolPart): string =>
 
 export const imageLabel = ({ path, mediaType }: ImagePart): string =>
   `Image: ${path ?? mediaType ?? 'not kept'}`;
-
-/** A command or a patch reads better as it is than as JSON. */
-function inputText(input: unknown): string {
-  const asText = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
-  if (!isObject(input)) return asText(input);
-  return Object.entries(input)
-    .map(([name, value]) => `${name}:${asText(value).includes('\n') ? '\n' : ' '}${asText(value)}`)
-    .join('\n');
-}
 
 export function callSections({
   input,

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFile, type Env, findPlaces } from '../../base/places.ts';
 import { damagedFile, Database } from '../../base/sqlite.ts';
-import { counted } from '../../session/labels.ts';
 import { worktreeOf } from '../worktree.ts';
 import { listFiles } from './files.ts';
 import { languageOf } from './languages.ts';
@@ -151,11 +150,4 @@ export function indexedFiles(folder: string, env: Env): IndexedFile[] {
   } finally {
     db?.close();
   }
-}
-
-/** How every app words a refresh. */
-export function indexSummary({ worktree, files, symbols, changed, removed, languages }: IndexReport): string {
-  const work = changed + removed === 0 ? 'nothing changed' : `${changed} read, ${removed} removed`;
-  const counts = Object.entries(languages).map(([name, count]) => `${name} ${count}`);
-  return `${worktree}: ${counted(files, 'file')}, ${counted(symbols, 'symbol')} (${work}).\n${counts.join(', ')}`.trim();
 }
