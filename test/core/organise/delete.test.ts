@@ -2,15 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
-import {
-  deleteSessions,
-  matchingRefs,
-  planDeletion,
-  readdSession,
-  removedRefs,
-} from '../../../src/core/history/organise/delete.ts';
+import { deleteSessions, matchingRefs, planDeletion } from '../../../src/core/history/organise/delete.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { markRemoved, removeContent } from '../../../src/core/history/organise/purge.ts';
+import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
 import { removalsOf } from '../../../src/core/history/organise/removable.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';

@@ -6,11 +6,10 @@ import {
   type DeletionPlan,
   matchingRefs,
   planDeletion,
-  readdSession,
   recentRefs,
-  removedRefs,
 } from '../../../core/history/organise/delete.ts';
 import { planPruning } from '../../../core/history/organise/prune.ts';
+import { readdSession, removedRefs } from '../../../core/history/organise/readd.ts';
 import { worktreeOf } from '../../../core/project/worktree.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { plainLine } from '../../terminal/text.ts';

@@ -1,7 +1,7 @@
 // The candidates that come from the history and the settings.
 import { agentNameOf } from '../../../core/agents/profiles.ts';
 import type { History } from '../../../core/history/history.ts';
-import { removedRefs } from '../../../core/history/organise/delete.ts';
+import { removedRefs } from '../../../core/history/organise/readd.ts';
 import type { SessionRow } from '../../../core/search/query/filters.ts';
 import { idOfRef } from '../../../core/session/refs.ts';
 import { withHistory } from '../open-history.ts';

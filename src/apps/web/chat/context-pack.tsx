@@ -11,7 +11,7 @@ import { Dialog } from '../components/dialog.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useCall, useStream } from '../server/hooks.ts';
-import { SentText } from './memory-picker.tsx';
+import { SentText } from './sent-text.tsx';
 import type { ChatProps } from './use-chat.ts';
 
 interface FollowedPack {

@@ -8,7 +8,7 @@ import { Button } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
 import { Segments } from '../components/segments.tsx';
 import { useCall } from '../server/hooks.ts';
-import { Clipped } from '../transcript/clipped.tsx';
+import { showText } from './sent-text.tsx';
 
 const SELECTIONS = [
   { value: 'none', label: 'None' },
@@ -17,10 +17,6 @@ const SELECTIONS = [
   { value: 'all', label: 'All' },
   { value: 'picked', label: 'Pick…' },
 ] as const;
-
-export const SentText = ({ text }: { readonly text: string }) => (
-  <Clipped text={text}>{(shown) => <pre className="chat-lines">{shown}</pre>}</Clipped>
-);
 
 interface PickProps {
   readonly id: string;
@@ -59,16 +55,6 @@ function PickDialog({ id, initial, answer }: PickProps) {
       </DialogActions>
     </Dialog>
   );
-}
-
-export function showText(title: string, text: string): void {
-  void ask((answer) => (
-    <Dialog title={title} size="medium" onClose={() => answer()}>
-      <div className="dialog-body chat-scroll" tabIndex={0} role="group" aria-label="Text">
-        <SentText text={text} />
-      </div>
-    </Dialog>
-  ));
 }
 
 interface PickerProps {

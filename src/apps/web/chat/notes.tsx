@@ -2,10 +2,10 @@ import { useState } from 'react';
 import { memoryAhead } from '../../../live/chat/boundaries.ts';
 import type { Consent, Problem } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
+import { CopyButton } from '../components/copy-button.tsx';
 import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
-import { CopyButton } from '../transcript/code.tsx';
 import type { ChatProps } from './use-chat.ts';
 
 const ADVICE = {

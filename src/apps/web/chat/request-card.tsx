@@ -5,7 +5,7 @@ import type { Answer, Field, Request } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
-import { Diff } from '../transcript/code.tsx';
+import { Diff } from '../transcript/diff.tsx';
 
 function FieldInput({
   field: { name, label, description, type, options, isRequired, initial },

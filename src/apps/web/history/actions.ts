@@ -14,8 +14,9 @@ import {
 } from 'lucide-react';
 import type { Session } from '../../../core/session/model.ts';
 import type { MenuEntry } from '../components/menu.tsx';
-import { carryOn, copyResumeCommand, handOff, restoreInTerminal } from './carry-on.tsx';
+import { carryOn, copyResumeCommand, handOff } from './carry-on.tsx';
 import { deleteSessions, rename, toggleArchived, toggleFavorite } from './organise.tsx';
+import { restoreInTerminal } from './restore.ts';
 import { exportSession } from './transfer.tsx';
 
 /** The ways to take a session elsewhere. */

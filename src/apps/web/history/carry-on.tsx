@@ -1,9 +1,8 @@
-// Restore, fork, hand off and put back. The server plans; this shows the plan and its choices.
+// Fork, hand off and put back. The server plans; this shows the plan and its choices.
 import { ArrowRight } from 'lucide-react';
 import { useState } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Choice, Continuity, Intent } from '../../../core/continuity/plan.ts';
-import type { TabFields } from '../../../live/workspace/model.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
 import { ask, askText, dismissDialogs } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
@@ -13,7 +12,6 @@ import { Segments } from '../components/segments.tsx';
 import { attempt, toast } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useCall } from '../server/hooks.ts';
-import { openTab } from '../shell/tab-actions.tsx';
 import { agentLabel, shortPath, shownWorktree, useWorkbench } from '../shell/workbench.ts';
 
 const REMEMBERS = {
@@ -27,24 +25,6 @@ const SURFACES = [
   { value: 'chat', label: 'A chat' },
   { value: 'terminal', label: 'A terminal' },
 ] as const;
-
-/** In a new tab, or the one that has it already. No agent starts until a message is sent. */
-export async function restore(fields: TabFields): Promise<void> {
-  await openTab(shownWorktree.value, { kind: 'chat', ...fields });
-  dismissDialogs();
-}
-
-/** The same in the agent's own interface, which starts at once. A chat that has the session gives way. */
-export async function restoreInTerminal(ref: string): Promise<void> {
-  const { worktree, tab } = await api.call('tab.open', {
-    worktree: shownWorktree.value,
-    kind: 'terminal',
-    ref,
-  });
-  shownWorktree.value = worktree;
-  dismissDialogs();
-  if (tab.kind === 'chat') await api.call('tab.convert', { id: tab.id, kind: 'terminal' });
-}
 
 function verbOf({ action, to, at }: Intent): string {
   if (action !== 'fork') return action === 'resume' ? 'Restore' : 'Put back';

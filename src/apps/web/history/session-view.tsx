@@ -21,8 +21,9 @@ import { saveAsNote } from '../transcript/save-as-note.ts';
 import { Transcript } from '../transcript/transcript.tsx';
 import type { MessageSource } from '../transcript/use-pages.ts';
 import { sessionEntries } from './actions.ts';
-import { carryOn, restore } from './carry-on.tsx';
+import { carryOn } from './carry-on.tsx';
 import { toggleFavorite } from './organise.tsx';
+import { restore } from './restore.ts';
 
 const LINKED_CHILDREN = 2;
 const CAME_FROM = { fork: 'Forked from', handoff: 'Handed off from', subagent: 'Subagent of' };

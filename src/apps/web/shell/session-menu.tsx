@@ -1,7 +1,7 @@
 import { ageOf, displayTitle } from '../../../core/session/labels.ts';
 import type { WorkspaceView } from '../../../live/workspace/views.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
-import { restore } from '../history/carry-on.tsx';
+import { restore } from '../history/restore.ts';
 import { api } from '../server/connection.ts';
 import { StateBadge } from './state-mark.tsx';
 

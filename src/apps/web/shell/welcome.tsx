@@ -1,7 +1,7 @@
 import { ageOf, displayTitle } from '../../../core/session/labels.ts';
 import { COMMANDS, runCommand, useKeyLabels } from '../commands/commands.ts';
 import { attempt } from '../components/toast.tsx';
-import { restore } from '../history/carry-on.tsx';
+import { restore } from '../history/restore.ts';
 import { useStream } from '../server/hooks.ts';
 import { shortPath, useWorkbench } from './workbench.ts';
 

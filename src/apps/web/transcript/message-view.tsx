@@ -4,10 +4,10 @@ import { type Message, textOf } from '../../../core/session/model.ts';
 import { UNRECORDED } from '../../../live/chat/boundaries.ts';
 import { Boundary } from '../components/boundary.tsx';
 import { IconButton } from '../components/button.tsx';
+import { CopyButton } from '../components/copy-button.tsx';
 import type { Action } from '../components/menu.tsx';
 import { Badge } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
-import { CopyButton } from './code.tsx';
 import { PartView } from './parts.tsx';
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

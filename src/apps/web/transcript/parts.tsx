@@ -22,7 +22,8 @@ import { callSummary, inputText } from '../../../core/session/labels.ts';
 import type { ImagePart, Part, PlanStep, ToolPart } from '../../../core/session/model.ts';
 import { Badge, Banner } from '../components/notices.tsx';
 import { Clipped, Sought } from './clipped.tsx';
-import { Code, Diff, DiffSize } from './code.tsx';
+import { Code } from './code.tsx';
+import { Diff, DiffSize } from './diff.tsx';
 import { Markdown } from './markdown.tsx';
 
 const SUMMARY_LENGTH = 200;

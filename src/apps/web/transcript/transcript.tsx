@@ -4,10 +4,11 @@ import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Message } from '../../../core/session/model.ts';
 import { useCommand } from '../commands/commands.ts';
 import { Sought } from './clipped.tsx';
-import { FindBar, type Found, usePaintedWords } from './find-bar.tsx';
+import { FindBar, type Found } from './find-bar.tsx';
 import { type MessageOptions, MessageView } from './message-view.tsx';
 import { useAnchor } from './use-anchor.ts';
 import { type MessageSource, type Pages, usePages } from './use-pages.ts';
+import { usePaintedWords } from './use-painted-words.ts';
 
 const NONE: readonly Message[] = [];
 const READ_AHEAD = 10;

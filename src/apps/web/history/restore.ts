@@ -1,0 +1,23 @@
+import type { TabFields } from '../../../live/workspace/model.ts';
+import { dismissDialogs } from '../components/ask.tsx';
+import { api } from '../server/connection.ts';
+import { openTab } from '../shell/tab-actions.tsx';
+import { shownWorktree } from '../shell/workbench.ts';
+
+/** In a new tab, or the one that has it already. No agent starts until a message is sent. */
+export async function restore(fields: TabFields): Promise<void> {
+  await openTab(shownWorktree.value, { kind: 'chat', ...fields });
+  dismissDialogs();
+}
+
+/** The same in the agent's own interface, which starts at once. A chat that has the session gives way. */
+export async function restoreInTerminal(ref: string): Promise<void> {
+  const { worktree, tab } = await api.call('tab.open', {
+    worktree: shownWorktree.value,
+    kind: 'terminal',
+    ref,
+  });
+  shownWorktree.value = worktree;
+  dismissDialogs();
+  if (tab.kind === 'chat') await api.call('tab.convert', { id: tab.id, kind: 'terminal' });
+}

@@ -1,0 +1,44 @@
+// Takes a deletion or an eviction back, from the agent's own copy.
+import { RethreadError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import type { Session } from '../../session/model.ts';
+import { matchRefs } from '../catalog.ts';
+import type { History } from '../history.ts';
+import type { Storage } from '../storage.ts';
+import { readmit, removeContent, scrubTraces } from './purge.ts';
+
+const withRefreshLocks = (storage: Storage, work: () => void) =>
+  withLock(storage.lockFile('conversation'), () => withLock(storage.lockFile('keeping'), work));
+
+/** Deleted and evicted sessions, without the subagents that went with them. Only their refs are known. */
+export function removedRefs({ storage: { library } }: History): string[] {
+  const deleted = library.removals.withCause('deleted');
+  const withParent = new Set(deleted.filter(({ ref, root }) => ref !== root).map(({ ref }) => ref));
+  const marked = [...library.marks.all()].filter(([ref, marks]) => marks.deleted && !withParent.has(ref));
+  const evicted = library.removals.withCause('evicted').map(({ root }) => root);
+  return [...new Set([...marked.map(([ref]) => ref), ...evicted])];
+}
+
+/** Reads a deleted or evicted session from its agent again, with its subagents. */
+export async function readdSession(history: History, text: string): Promise<Session> {
+  const { storage } = history;
+  const { removals } = storage.library;
+  const [ref, other] = matchRefs(removedRefs(history), text, (one) => one);
+  if (!ref)
+    throw new RethreadError('not-found', `No deleted session is "${text}". "rethread re-add" lists them.`);
+  if (other) throw new RethreadError('ambiguous', `"${text}" could be ${ref} or ${other}.`);
+  const family = [...removals.withCause('deleted'), ...removals.withCause('evicted')]
+    .filter(({ root }) => root === ref)
+    .map((removal) => removal.ref);
+  await withRefreshLocks(storage, () => {
+    removeContent(storage);
+    scrubTraces(storage);
+    readmit(storage, [ref, ...family]);
+  });
+  await history.refresher.refresh();
+  if (history.catalog.find(ref)) return history.session(ref);
+  throw new RethreadError(
+    'unavailable',
+    `${ref} did not come back: its agent no longer has it, its folder is excluded, or it is beyond session.maxSessions.`,
+  );
+}
