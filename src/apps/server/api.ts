@@ -1,3 +1,4 @@
+import { agentListRoutes } from './routes/agent-list.ts';
 import { chatRoutes } from './routes/chat.ts';
 import { continuityRoutes } from './routes/continuity.ts';
 import { historyRoutes } from './routes/history.ts';
@@ -12,6 +13,7 @@ import { workspaceRoutes } from './routes/workspace.ts';
 
 /** Everything that a client can ask for. Clients import only its type. */
 export const API = {
+  ...agentListRoutes,
   ...chatRoutes,
   ...continuityRoutes,
   ...historyRoutes,

@@ -13,9 +13,6 @@ const HELLO_MS = 10_000;
 /** A stranger must not be able to fill the server's memory with one large frame. */
 const HELLO_BYTES = 4096;
 
-/** Streams that can start over at any time. */
-const FOLLOWS_STATE = /\.(?:watch|overview|pack)$/;
-
 const Hello = z.union([z.object({ secret: z.string() }), z.object({ ticket: z.string() })]);
 const Request = z.union([
   z.object({ id: z.number(), name: z.string(), input: z.unknown().optional() }),
@@ -51,7 +48,7 @@ function serveRequests(socket: WebSocket, services: Services, caller: Caller): v
     await run().catch(async (error: unknown) => {
       if (!(await services.watcher.mend(error))) throw error;
       // Anything else may have done half its work, such as sending a prompt or the start of an export.
-      if (FOLLOWS_STATE.test(name)) return run();
+      if (route.canStartOver) return run();
       throw new RethreadError('damaged', "Rethread's own database was damaged, and is repaired. Try again.");
     });
   }

@@ -1,18 +1,15 @@
 import { once } from 'node:events';
 import * as z from 'zod';
-import { profileNamed } from '../../../core/agents/profiles.ts';
 import { switchItem } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
 import { findMessages } from '../../../core/session/find.ts';
-import { follow } from '../../../live/changes.ts';
-import { agentList } from '../../../live/chat/agent-list.ts';
 import type { Chat } from '../../../live/chat/chat.ts';
 import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../live/chat/choosing.ts';
 import { extrasOf } from '../../../live/chat/extras.ts';
 import { leaveChat } from '../../../live/chat/leaving.ts';
 import { followPack } from '../../../live/chat/pack.ts';
-import { call, type Context, stream } from '../route.ts';
+import { call, type Context, stream, watch } from '../route.ts';
 
 const text = z.string();
 const index = z.int().min(0);
@@ -34,7 +31,7 @@ const chatOf = ({ id }: { id: string }, { chats, caller }: Context): Chat => cha
 export const chatRoutes = {
   'chat.agents': call(z.void(), (_, { chats, caller }) => chats.agents(caller.env)),
 
-  'chat.watch': stream(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),
+  'chat.watch': watch(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),
 
   /** A terminal holds this open, so that it is tidied up after however it ends. */
   'chat.visit': stream(Tab, async function* (input, context) {
@@ -97,7 +94,7 @@ export const chatRoutes = {
     selectAttachment(chatOf(input, context).turns(), input.memory),
   ),
 
-  'chat.pack': stream(Tab, (input, context) => {
+  'chat.pack': watch(Tab, (input, context) => {
     const { cwd, ref } = chatOf(input, context).tab.setup;
     return followPack(context.history, context.watcher.changes, { cwd, ref }, context.signal);
   }),
@@ -127,24 +124,5 @@ export const chatRoutes = {
 
   'chat.detach': call(Tab.extend({ attachment: text }), (input, context) =>
     chatOf(input, context).tab.detach([input.attachment]),
-  ),
-
-  /** The Agent view, as of the agent's last connection. Without a profile, that of a new chat. */
-  'agentList.watch': stream(
-    z.object({
-      profile: text.optional(),
-      query: text.optional(),
-      within: text.optional(),
-      limit: index.default(200),
-    }),
-    (input, { history, watcher, chats, caller, signal }) => {
-      const name = input.profile ?? chats.defaultProfile(caller.env);
-      const read = () => agentList(history, profileNamed(history, name), chats.notes.get(name), input);
-      return follow([watcher.changes, chats.notes.changes], read, signal);
-    },
-  ),
-
-  'agentList.sync': call(z.object({ profile: text }), (input, { chats, caller }) =>
-    chats.sync(input.profile, caller.env),
   ),
 };

@@ -8,7 +8,7 @@ import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
-import { call, stream } from '../route.ts';
+import { call, watch } from '../route.ts';
 
 const ref = z.string();
 const limit = z.int().min(1);
@@ -16,7 +16,7 @@ const within = z.string().optional();
 const refs = z.array(ref);
 
 export const historyRoutes = {
-  'history.watch': stream(
+  'history.watch': watch(
     z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
     (input, { history, watcher, caller, signal }) => {
       const unfinished = new Changes();
@@ -34,7 +34,7 @@ export const historyRoutes = {
   /** For a search field that has opened. */
   'history.prepareSearch': call(z.void(), (_, { history }) => history.prepareSearch()),
 
-  'history.overview': stream(z.void(), (_, { history, watcher, workspaces, signal }) =>
+  'history.overview': watch(z.void(), (_, { history, watcher, workspaces, signal }) =>
     follow(
       [watcher.changes, workspaces.changes],
       () => ({

@@ -3,10 +3,10 @@ import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
 import { follow } from '../../../live/changes.ts';
-import { call, stream } from '../route.ts';
+import { call, watch } from '../route.ts';
 
 export const settingsRoutes = {
-  'settings.watch': stream(z.void(), (_, { history, watcher, caller, signal }) => {
+  'settings.watch': watch(z.void(), (_, { history, watcher, caller, signal }) => {
     let agents:
       | { of: unknown; list: { name: string; label: string; isInstalled: boolean; hasTerminal: boolean }[] }
       | undefined;
@@ -31,7 +31,7 @@ export const settingsRoutes = {
     return follow([watcher.changes], read, signal);
   }),
 
-  'preferences.watch': stream(z.void(), (_, { preferences, signal }) =>
+  'preferences.watch': watch(z.void(), (_, { preferences, signal }) =>
     follow([preferences.changes], () => preferences.values, signal),
   ),
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { follow } from '../../../live/changes.ts';
-import { call, stream } from '../route.ts';
+import { call, watch } from '../route.ts';
 
 const folder = z.string().min(1);
 
 export const sidebarRoutes = {
   /** Git's files are not watched: a window asks again, with a new `visit`, when the user comes back to it. */
-  'projects.watch': stream(z.object({ visit: z.number().optional() }), (_, context) => {
+  'projects.watch': watch(z.object({ visit: z.number().optional() }), (_, context) => {
     const { projects, workspaces, preferences, watcher, signal } = context;
     return follow([workspaces.changes, preferences.changes, watcher.changes], () => projects.list(), signal);
   }),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
-import { call, stream } from '../route.ts';
+import { call, stream, watch } from '../route.ts';
 
 /** Every terminal is named by its tab. */
 const Tab = z.object({ id: z.string() });
@@ -10,7 +10,7 @@ const Size = z.object({ cols: z.int().min(2).max(2000), rows: z.int().min(1).max
 const colour = z.string().regex(/^#[\da-f]{6}$/i);
 
 export const terminalRoutes = {
-  'terminal.watch': stream(Tab, ({ id }, { terminals, signal }) => terminals.watch(id, signal)),
+  'terminal.watch': watch(Tab, ({ id }, { terminals, signal }) => terminals.watch(id, signal)),
 
   /** The last screen, and then output. Answer each frame with `terminal.taken`. It starts nothing. */
   'terminal.frames': stream(View, async function* ({ id, viewer }, { terminals, signal }) {

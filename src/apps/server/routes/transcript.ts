@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { findMessages } from '../../../core/session/find.ts';
 import { follow } from '../../../live/changes.ts';
 import { sessionStates } from '../../../live/workspace/views.ts';
-import { call, stream } from '../route.ts';
+import { call, stream, watch } from '../route.ts';
 
 const ref = z.string();
 const Shown = z.object({ ref, allBranches: z.boolean().optional() });
@@ -10,7 +10,7 @@ const index = z.int().min(0);
 
 export const transcriptRoutes = {
   /** A session and its kin. Null while the history does not have it. */
-  'session.watch': stream(z.object({ ref }), (input, { history, watcher, workspaces, signal }) => {
+  'session.watch': watch(z.object({ ref }), (input, { history, watcher, workspaces, signal }) => {
     const read = () => {
       const { catalog } = history;
       const row = catalog.find(input.ref);
@@ -29,7 +29,7 @@ export const transcriptRoutes = {
   }),
 
   /** `at` is a message id. Null while the history does not have the session. */
-  'transcript.watch': stream(
+  'transcript.watch': watch(
     Shown.extend({ at: z.string().optional() }),
     (input, { history, watcher, transcripts, signal }) => {
       const read = () => {

@@ -4,7 +4,7 @@ import { SIDES } from '../../../live/workspace/layout.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
 import { emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
-import { call, stream } from '../route.ts';
+import { call, watch } from '../route.ts';
 
 const id = z.string();
 const worktree = z.string().min(1);
@@ -19,7 +19,7 @@ const TabChanges = z.object({
 });
 
 export const workspaceRoutes = {
-  'workspace.watch': stream(z.object({ worktree }), (input, { history, workspaces, watcher, signal }) =>
+  'workspace.watch': watch(z.object({ worktree }), (input, { history, workspaces, watcher, signal }) =>
     follow(
       [workspaces.changes, watcher.changes],
       () => workspaceView(history, workspaces, input.worktree),
