@@ -9,7 +9,7 @@ import { maskSecrets } from '../session/secrets/mask.ts';
 import { type PackAttachment, readAttachment } from './attachments.ts';
 import { choicesOf, SESSION_ITEM } from './choices.ts';
 import { safeTitle } from './quoting.ts';
-import { digestOf, suggestSessions } from './related.ts';
+import { gistOf, suggestSessions } from './related.ts';
 import { repositoryMap } from './repository-map.ts';
 import { tokensOf } from './tokens.ts';
 
@@ -86,7 +86,7 @@ function sessionCandidates(
       kind: 'session',
       label: `Related session: ${safeTitle(session)}`,
       isOn: chosen.includes(ref),
-      read: () => digestOf(history, session),
+      read: () => gistOf(history, session),
     };
   });
 }

@@ -32,7 +32,7 @@ export function clipTokens(text: string, tokens: number): string {
 export const safeTitle = ({ title }: Pick<Session, 'title'>): string =>
   maskShortened(title).replace(/[!-~]+…$/, '…');
 
-export const sessionFacts = ({ ref, updatedAt, branch, cwd }: Session): string =>
+export const sessionLine = ({ ref, updatedAt, branch, cwd }: Session): string =>
   maskSecrets([ref, updatedAt.slice(0, 10), branch, cwd].filter(Boolean).join(' · '));
 
 function partText(part: Part, detail: (text: string) => string): string {

@@ -3,7 +3,7 @@ import { belongsTo, type Project } from '../project/project.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 import { type Session, textOf } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
-import { clipTokens, QUOTED_NOTE, sessionFacts } from './quoting.ts';
+import { clipTokens, QUOTED_NOTE, sessionLine } from './quoting.ts';
 
 const SUGGESTIONS = 3;
 const QUERY_WORDS = 30;
@@ -28,7 +28,7 @@ export function suggestSessions(history: History, project: Project, draft = '', 
 }
 
 /** What was asked first and answered last. */
-export function digestOf(history: History, session: Session): string {
+export function gistOf(history: History, session: Session): string {
   const transcript = history.transcript(session.ref);
   const places = [...transcript.items.keys()];
   function firstText(role: string, order: readonly number[]): string {
@@ -41,7 +41,7 @@ export function digestOf(history: History, session: Session): string {
   }
   return [
     QUOTED_NOTE,
-    sessionFacts(session),
+    sessionLine(session),
     `First prompt: ${clipTokens(firstText('user', places), PROMPT_TOKENS)}`,
     `Last reply: ${clipTokens(firstText('assistant', places.toReversed()), REPLY_TOKENS)}`,
   ].join('\n');

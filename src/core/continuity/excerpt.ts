@@ -14,7 +14,7 @@ import { type Attachment, type AttachSelection, isAttachment, selectAttachment }
 import { type Digest, digestOf } from './digest.ts';
 import { ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
-import type { Memory } from './situation.ts';
+import type { Forgotten } from './situation.ts';
 import { textTurns } from './turns.ts';
 
 /** How far back a reply's last words are looked for. */
@@ -78,7 +78,7 @@ export class Excerpt {
     return endsTurn && isLines && !session.promptsOnly && session.relation !== 'subagent';
   }
 
-  memory(): Memory {
+  memory(): Forgotten {
     const items = this.#items;
     const spokenBefore = (at: number) => items.slice(0, at).filter(isSpoken).length;
     const { compactedAt, cutOffAt } = memoryLimits(items, this.#transcript.outline.brokenAt);

@@ -15,7 +15,7 @@ export interface Situation {
   readonly folder: Folder;
   readonly own: OwnSession;
   readonly offers: Offers;
-  readonly memory: Memory;
+  readonly memory: Forgotten;
   readonly changedFiles: readonly { readonly path: string; readonly isGone: boolean }[];
   readonly recap: Recap;
   readonly rememberedArgs: readonly string[];
@@ -74,7 +74,7 @@ export interface Offers {
 }
 
 /** How many of the shown messages the agent's own record does not give it. */
-export interface Memory {
+export interface Forgotten {
   readonly compacted: number;
   readonly cutOff: number;
 }

@@ -3,7 +3,7 @@ import type { History } from '../../core/history/history.ts';
 import { type DeletionPlan, deleteSessions } from '../../core/history/organise/delete.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Tab } from './model.ts';
-import type { Consent, PlacedTab, Workspaces } from './workspaces.ts';
+import type { PlacedTab, StopConsent, Workspaces } from './workspaces.ts';
 
 /** A tab with a session has no title of its own: the session is renamed. */
 export function renameTab(history: History, workspaces: Workspaces, id: string, text: string): void {
@@ -23,7 +23,7 @@ export async function deleteAndEmpty(
   history: History,
   workspaces: Workspaces,
   plan: DeletionPlan,
-  consent: Consent,
+  consent: StopConsent,
 ): Promise<void> {
   for (const { tab } of tabsShowing(workspaces, plan)) await workspaces.empty(tab.id, consent);
   workspaces.forgetClosed(({ ref = '' }) => plan.families.flat().includes(ref));

@@ -21,7 +21,7 @@ export interface PlacedTab {
   readonly tab: Tab;
 }
 
-export interface Consent {
+export interface StopConsent {
   /** The user agreed that a running or waiting tab is stopped. */
   readonly stop?: boolean;
 }
@@ -125,7 +125,7 @@ export class Workspaces {
     this.#applyToTab({ type: 'move', id, before });
   }
 
-  async close(id: string, consent: Consent = {}): Promise<void> {
+  async close(id: string, consent: StopConsent = {}): Promise<void> {
     await this.#release(id, consent);
     this.#applyToTab({ type: 'close', id });
   }
@@ -144,14 +144,14 @@ export class Workspaces {
   }
 
   /** Carries on with the tab's session in another kind of tab, in the same place. */
-  async convert(id: string, kind: TabKind, consent: Consent = {}): Promise<void> {
+  async convert(id: string, kind: TabKind, consent: StopConsent = {}): Promise<void> {
     await this.#release(id, consent);
     const { ref, title, profile, draft } = this.find(id)?.tab ?? {};
     this.#applyToTab({ type: 'replace', id, tab: { id: randomUUID(), kind, ref, title, profile, draft } });
   }
 
   /** Leaves the tab in its place, without its session. */
-  async empty(id: string, consent: Consent = {}): Promise<void> {
+  async empty(id: string, consent: StopConsent = {}): Promise<void> {
     await this.#release(id, consent);
     this.update(id, { ref: null, title: null, state: null });
   }
@@ -161,7 +161,7 @@ export class Workspaces {
     this.#releasers.push(release);
   }
 
-  async #release(id: string, { stop }: Consent): Promise<void> {
+  async #release(id: string, { stop }: StopConsent): Promise<void> {
     const placed = this.find(id);
     if (!placed) return;
     if (isBusy(this.activityOf(id)) && !stop)

@@ -1,10 +1,10 @@
 import type { PlacedTab } from '../../../live/workspace/workspaces.ts';
 import { openPicker } from '../picker.ts';
-import type { Setting } from './setting.ts';
+import type { Surroundings } from './surroundings.ts';
 
 /** Opens the picker, on its list keys unless there is a query, and gives the tab of what was chosen. */
-export async function pickSession(setting: Setting, query?: string): Promise<PlacedTab | null> {
-  const { client, history, cwd, worktree } = setting;
+export async function pickSession(surroundings: Surroundings, query?: string): Promise<PlacedTab | null> {
+  const { client, history, cwd, worktree } = surroundings;
   const intent = await openPicker(history, {
     cwd,
     query,

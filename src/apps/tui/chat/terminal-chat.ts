@@ -20,14 +20,14 @@ import type { Notice } from './dock.ts';
 import { FollowedChat } from './followed-chat.ts';
 import { askConsent, askRequest, pickMemory, switchContext } from './questions.ts';
 import { pickSession } from './sessions.ts';
-import type { Setting } from './setting.ts';
+import type { Surroundings } from './surroundings.ts';
 
 const IDLE_MS = 60_000;
 
 /** Joins the keys, the screen and one tab of the server at a time. */
 export class TerminalChat {
   chat: FollowedChat;
-  readonly #setting: Setting;
+  readonly #surroundings: Surroundings;
   readonly #display = new Display();
   readonly #composer = new Composer();
   #dialog?: Dialog;
@@ -38,24 +38,24 @@ export class TerminalChat {
   /** The last message that was taken. The agent may still turn it back. */
   #sent?: { readonly chat: FollowedChat; readonly text: string };
 
-  static async open(setting: Setting, { tab }: PlacedTab): Promise<TerminalChat> {
+  static async open(surroundings: Surroundings, { tab }: PlacedTab): Promise<TerminalChat> {
     let wake: (() => void) | undefined = undefined;
-    const chat = await FollowedChat.open(setting.client, tab, () => wake?.());
-    const app = new TerminalChat(setting, chat);
+    const chat = await FollowedChat.open(surroundings.client, tab, () => wake?.());
+    const app = new TerminalChat(surroundings, chat);
     wake = () => app.#wake();
     app.#composer.text = tab.draft ?? '';
     return app;
   }
 
-  private constructor(setting: Setting, chat: FollowedChat) {
-    [this.#setting, this.chat] = [setting, chat];
+  private constructor(surroundings: Surroundings, chat: FollowedChat) {
+    [this.#surroundings, this.chat] = [surroundings, chat];
   }
 
   /** Takes over the terminal until the user leaves. */
   async run(): Promise<void> {
     try {
       while (!this.#isLeaving) {
-        if (this.#setting.client.isClosed)
+        if (this.#surroundings.client.isClosed)
           throw new RethreadError('unavailable', 'The server has stopped. What was said is kept.');
         await this.#step().catch((error: unknown) => this.#fail(error));
       }
@@ -194,7 +194,7 @@ export class TerminalChat {
     const { keys } = this.#display.screen;
     this.#dialog = dialog;
     try {
-      while (!this.#setting.client.isClosed && !givesWay?.(keys[0])) {
+      while (!this.#surroundings.client.isClosed && !givesWay?.(keys[0])) {
         const key = keys.shift();
         if (!key) await this.#rest();
         if (!key || this.#display.press(this.chat, key)) continue;
@@ -209,7 +209,7 @@ export class TerminalChat {
   }
 
   async #open(fields: TabFields): Promise<void> {
-    const { client, worktree, cwd } = this.#setting;
+    const { client, worktree, cwd } = this.#surroundings;
     await this.#goTo(await client.call('tab.open', { worktree, kind: 'chat', state: { cwd }, ...fields }));
   }
 
@@ -227,12 +227,12 @@ export class TerminalChat {
   get #host(): TerminalHost {
     const [{ chat }, display] = [this, this.#display];
     return {
-      ...this.#setting,
+      ...this.#surroundings,
       id: chat.id,
       view: chat.view,
       open: (fields) => this.#open(fields),
       browse: async (query) => {
-        const placed = await display.without(() => pickSession(this.#setting, query));
+        const placed = await display.without(() => pickSession(this.#surroundings, query));
         if (placed) await this.#goTo(placed);
       },
       choose: async (title, offers) => (await choose(this, title, offers))?.value,

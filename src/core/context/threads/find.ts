@@ -7,7 +7,7 @@ import type { Veil } from '../../search/rank/veil.ts';
 import { counted } from '../../session/labels.ts';
 import type { Message } from '../../session/model.ts';
 import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
-import { messageText, safeTitle, sessionFacts } from '../quoting.ts';
+import { messageText, safeTitle, sessionLine } from '../quoting.ts';
 import { quoted, type Scope, scopeName, visibleIn } from './scope.ts';
 
 const FILTERS = ['agent', 'branch', 'file', 'after', 'before'] as const;
@@ -53,7 +53,7 @@ const withoutEchoes = (message: Message): Message => ({
 /** The index's snippet was cut from unmasked text, so it is made anew. */
 function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
-  const head = `${title}\n${sessionFacts(hit)}`;
+  const head = `${title}\n${sessionLine(hit)}`;
   const isInTitle = terms.length === 0 || highlightsOf(title, terms).length > 0;
   const byTitle = isInTitle ? [head] : [];
   if (hit.position === null) return byTitle;
@@ -71,7 +71,7 @@ function describeIfReadable(scope: Scope, hit: Hit, terms: readonly Term[]): str
     return describe(scope, hit, terms);
   } catch (error) {
     if (!(error instanceof RethreadError)) throw error;
-    return [`${safeTitle(hit)}\n${sessionFacts(hit)}\n${error.message}`];
+    return [`${safeTitle(hit)}\n${sessionLine(hit)}\n${error.message}`];
   }
 }
 

@@ -2,7 +2,7 @@ import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../../base/errors.ts';
 import type { Transcript } from '../../history/transcript.ts';
 import { counted } from '../../session/labels.ts';
-import { messageText, safeTitle, sessionFacts, takeTokens } from '../quoting.ts';
+import { messageText, safeTitle, sessionLine, takeTokens } from '../quoting.ts';
 import { escapeQuote, quoted, type Scope, sessionIn } from './scope.ts';
 
 export interface ReadRequest {
@@ -127,7 +127,7 @@ export function readThread(scope: Scope, request: ReadRequest): string {
   if (request.cursor && start.at >= length) blockAt(transcript, start.at);
 
   const budget = request.maxTokens ?? READ_TOKENS.usual;
-  const head = takeTokens(`${sessionFacts(session)}\n${safeTitle(session)}`, Math.floor(budget / 3));
+  const head = takeTokens(`${sessionLine(session)}\n${safeTitle(session)}`, Math.floor(budget / 3));
   const answer = (blocks: readonly string[], next: Start) =>
     [
       quoted([head, ...blocks].join('\n')),

@@ -9,7 +9,7 @@ import { codeOf, RethreadError } from '../../../core/base/errors.ts';
 import { invocationOf, outputOf, systemProgram } from '../../../core/base/invocation.ts';
 import { flatText, isObject, type JsonObject, object, objects, string } from '../../../core/base/json.ts';
 import { ProblemError } from '../problem.ts';
-import type { Launch } from './launch.ts';
+import type { AcpLaunch } from './launch.ts';
 
 export interface AgentListener {
   update(notification: JsonObject): void;
@@ -45,7 +45,7 @@ function killTree(pid: number): void {
 
 /** One running agent. Its answers are foreign JSON: agents send more and less than the protocol says. */
 export class Connection {
-  readonly launch: Launch;
+  readonly launch: AcpLaunch;
   readonly #ended: Promise<void>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #link: acp.ClientConnection;
@@ -53,7 +53,7 @@ export class Connection {
   #stderr = '';
   #closing?: Promise<void>;
 
-  constructor(launch: Launch, listener?: AgentListener) {
+  constructor(launch: AcpLaunch, listener?: AgentListener) {
     const { cwd, env } = launch;
     const { file, args, ...quoting } = invocationOf(launch.program, launch.args, env);
     this.launch = launch;

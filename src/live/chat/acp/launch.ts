@@ -10,7 +10,7 @@ import { writePrivateFile } from '../../../core/base/replace-file.ts';
 import type { ChatAgent, Problem } from '../model.ts';
 import { ProblemError } from '../problem.ts';
 
-export interface Launch extends Partial<Pick<Acp, 'signIn' | 'greetingIn'>> {
+export interface AcpLaunch extends Partial<Pick<Acp, 'signIn' | 'greetingIn'>> {
   readonly label: string;
   readonly program: string;
   readonly args: readonly string[];
@@ -26,7 +26,7 @@ export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetu
   return acp?.length ? undefined : agent?.acp.readOnly;
 }
 
-function commandOf(profile: Profile, env: Env): Pick<Launch, 'program' | 'args' | 'env'> | Problem {
+function commandOf(profile: Profile, env: Env): Pick<AcpLaunch, 'program' | 'args' | 'env'> | Problem {
   const { agent, acp = [] } = profile;
   const full = { ...env, ...profile.env };
   const missing = (name: string, command?: string): Problem => ({
@@ -57,7 +57,7 @@ export function describeAgent(profile: Profile, env: Env): ChatAgent {
   };
 }
 
-export function planLaunch(profile: Profile, env: Env, cwd: string): Launch {
+export function planLaunch(profile: Profile, env: Env, cwd: string): AcpLaunch {
   const command = commandOf(profile, env);
   if ('kind' in command) throw new ProblemError(command);
   if (!fs.existsSync(cwd)) throw new RethreadError('unavailable', `The folder is gone: ${cwd}`);
@@ -66,7 +66,7 @@ export function planLaunch(profile: Profile, env: Env, cwd: string): Launch {
 }
 
 /** The same launch for a Chat. `folder` takes a file that the agent needs for that. */
-export function restricted(launch: Launch, profile: Profile, folder: string): Launch {
+export function restricted(launch: AcpLaunch, profile: Profile, folder: string): AcpLaunch {
   const readOnly = readOnlySetupOf(profile);
   if (!readOnly)
     throw new RethreadError('refused', `${launch.label} cannot be kept from editing, so it offers no Chat.`);

@@ -4,7 +4,7 @@ import type { Answer, Ask, SlashCommand } from '../model.ts';
 import { type AgentChoice, paramsToSet, readChoices, readCommands } from './choices.ts';
 import { type AgentListener, Connection } from './connection.ts';
 import { permissionOf, questionOf } from './content.ts';
-import type { Launch } from './launch.ts';
+import type { AcpLaunch } from './launch.ts';
 
 export interface SessionListener {
   /** Its choices or commands are others now. */
@@ -35,7 +35,7 @@ export class AgentSession {
   /** From a cancel to the end of its prompt. What the agent asks meanwhile was already on its way. */
   #isCancelled = false;
 
-  constructor(launch: Launch, mcpServers: readonly object[], listener: SessionListener) {
+  constructor(launch: AcpLaunch, mcpServers: readonly object[], listener: SessionListener) {
     this.#listener = listener;
     this.#mcpServers = mcpServers;
     this.connection = new Connection(launch, {
