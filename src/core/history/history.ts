@@ -220,6 +220,11 @@ export class History {
     if (!this.#read(({ searcher }) => searcher.isPrepared)) this.search(REHEARSAL, { budgetMs: 0 });
   }
 
+  /** Frees the tens of megabytes that searches keep for the next key. */
+  forgetSearches(): void {
+    this.#view = undefined;
+  }
+
   /** A tool result may lie in a later chunk than its call. */
   #messageId(row: SessionRow, { messageId, position }: Match): string | null {
     if (messageId !== null || position === null) return messageId;

@@ -17,8 +17,8 @@ import { type Veil, Veiled } from './rank/veil.ts';
 import type { Span } from './words/documents.ts';
 import { WordIndex } from './words/word-index.ts';
 
-/** Several windows may be searching at once. */
-const REMEMBERED_QUERIES = 4;
+/** A paste is read in up to eight ways, which must all get further, and several windows may be searching. */
+const REMEMBERED_QUERIES = 12;
 const REMEMBERED_FIELDS = 2;
 const REMEMBERED_SPELLINGS = 200;
 const NO_TITLES: ReadonlySet<number> = new Set();

@@ -31,8 +31,11 @@ export const historyRoutes = {
     },
   ),
 
-  /** For a search field that has opened. */
-  'history.prepareSearch': call(z.void(), (_, { history }) => history.prepareSearch()),
+  /** Held for as long as a search field is open. */
+  'history.searchField': stream(z.void(), (_, { history, signal }) => {
+    signal.addEventListener('abort', () => history.forgetSearches(), { once: true });
+    return follow([], () => history.prepareSearch(), signal);
+  }),
 
   'history.overview': watch(z.void(), (_, { history, watcher, workspaces, signal }) =>
     follow(

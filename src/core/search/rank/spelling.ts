@@ -1,4 +1,5 @@
-import { type Kind, WordCursor } from '../words/segment.ts';
+import { WordCursor } from '../words/postings.ts';
+import type { Kind } from '../words/segment.ts';
 import type { Probe, WordIndex } from '../words/word-index.ts';
 
 const SHORTEST = 4;

@@ -1,15 +1,8 @@
 import type { Database } from '../../base/sqlite.ts';
 import type { Field } from '../text/passages.ts';
+import { positionAt, visitPostings, WordCursor } from './postings.ts';
 import { SegmentBuilder } from './segment-builder.ts';
-import {
-  type Block,
-  type Kind,
-  LAST_KEY,
-  positionAt,
-  type Segment,
-  visitPostings,
-  WordCursor,
-} from './segment.ts';
+import { type Block, type Kind, LAST_KEY, type Segment } from './segment.ts';
 
 export interface Owner {
   readonly chunk: number;

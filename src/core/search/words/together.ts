@@ -1,8 +1,8 @@
 // Finds where words stand together in conversation, a segment at a time.
 import { ByteReader, IntList } from '../../base/buffers.ts';
 import type { Span } from './documents.ts';
+import { addPostings, WordCursor } from './postings.ts';
 import type { FoundBlock } from './segment-table.ts';
-import { addPostings, WordCursor } from './segment.ts';
 import { keepShared, type Pattern, type Probe, type WordIndex } from './word-index.ts';
 
 /** In order, each word follows the one before. Otherwise each is within the slack of the rarest. */

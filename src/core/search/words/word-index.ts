@@ -1,15 +1,8 @@
 import { Recent } from '../../base/recent.ts';
 import { Documents } from './documents.ts';
+import { addPostings, WordCursor } from './postings.ts';
 import type { FoundBlock, SegmentTable } from './segment-table.ts';
-import {
-  addPostings,
-  KEY_BYTES,
-  keyOf,
-  type Kind,
-  LISTED_PREFIX,
-  PREFIX_MARK,
-  WordCursor,
-} from './segment.ts';
+import { KEY_BYTES, keyOf, type Kind, LISTED_PREFIX, PREFIX_MARK } from './segment.ts';
 
 export interface Pattern {
   readonly word: string;
