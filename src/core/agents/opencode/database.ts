@@ -72,11 +72,13 @@ function forkOrigin(db: Database, { session, message }: Tables, id: string): str
 }
 
 /** None for a deleted session, whose event counter may outlive it. */
-function sessionRows(db: Database, tables: Tables, id: string): Row[] {
-  const rows = tables.rows(db, id);
+function* sessionRows(db: Database, tables: Tables, id: string): Iterable<Row> {
+  const rows = tables.otherRows(db, id);
   const session = rows.pop();
-  if (session?.table !== tables.session) return [];
-  return [...rows, { ...session, derived: { forkedFrom: forkOrigin(db, tables, id) } }];
+  if (session?.table !== tables.session) return;
+  yield* tables.messages(db, id);
+  yield* rows;
+  yield { ...session, derived: { forkedFrom: forkOrigin(db, tables, id) } };
 }
 
 const formatOf = (name: string, tables: Tables): StoreFormat => ({

@@ -1,6 +1,6 @@
 // Which rows make up a session. `credential`, `account`, `control_account` and `session_share` hold secrets.
 import type { Database } from '../../base/sqlite.ts';
-import { hasTable, type Row, selectRows } from '../toolkit/rows.ts';
+import { hasTable, type Row, selectParents, selectRows } from '../toolkit/rows.ts';
 
 export interface Tables {
   readonly session: string;
@@ -9,8 +9,9 @@ export interface Tables {
   newestRows(db: Database): string;
   /** SQL for whether session `s` is still in use in these tables. */
   isCurrent(db: Database): string;
-  /** The session's own row changes with every turn, so it comes last. */
-  rows(db: Database, id: string): Row[];
+  messages(db: Database, id: string): Iterable<Row>;
+  /** What follows the messages. The session's own row changes with every turn, so it comes last. */
+  otherRows(db: Database, id: string): Row[];
 }
 
 /** A prompt may be queued behind the reply that is being written. */
@@ -43,16 +44,14 @@ export const V1: Tables = {
     hasTable(db, 'session_v2')
       ? 'NOT EXISTS (SELECT 1 FROM session_v2 WHERE id = s.id AND time_updated >= s.time_updated)'
       : 'true',
-  rows: (db, id) => [
-    ...selectRows(db, { table: 'message', where: 'session_id = ? ORDER BY time_created, id' }, id).map(
-      (message) => ({
-        ...message,
-        children: selectRows(db, { table: 'part', where: 'message_id = ? ORDER BY id' }, message.id),
-      }),
+  messages: (db, id) =>
+    selectParents(
+      db,
+      { table: 'message', where: 'session_id = ? ORDER BY time_created, id' },
+      id,
+      (message) => selectRows(db, { table: 'part', where: 'message_id = ? ORDER BY id' }, message),
     ),
-    ...ownRows(db, 'todo', 'position', id),
-    ...closingRows(db, 'session', id),
-  ],
+  otherRows: (db, id) => [...ownRows(db, 'todo', 'position', id), ...closingRows(db, 'session', id)],
 };
 
 function messageChildren(db: Database, session: string, message: Row['id']): Row[] {
@@ -79,13 +78,11 @@ export const V2: Tables = {
   newestRows: (db) =>
     newestRows('session_message', 'seq DESC', hasTable(db, 'session_part') ? 'session_part' : undefined),
   isCurrent: () => 'true',
-  rows: (db, id) => [
-    ...selectRows(db, { table: 'session_message', where: 'session_id = ? ORDER BY seq' }, id).map(
-      (message) => ({
-        ...message,
-        children: messageChildren(db, id, message.id),
-      }),
+  messages: (db, id) =>
+    selectParents(db, { table: 'session_message', where: 'session_id = ? ORDER BY seq' }, id, (message) =>
+      messageChildren(db, id, message),
     ),
+  otherRows: (db, id) => [
     ...selectRows(db, { table: 'instruction_blob', key: 'hash', where: INSTRUCTIONS_IN_USE }, id),
     ...ownRows(db, 'instruction_entry', 'key', id),
     ...ownRows(db, 'instruction_state', 'session_id', id),

@@ -118,6 +118,18 @@ export function selectRows(
   });
 }
 
+/** Whole rows with their children, one at a time, so that a long session's text is not held twice. */
+export function* selectParents(
+  db: Database,
+  { table, where }: Selection,
+  value: SqlValue,
+  childrenOf: (id: string) => Row[],
+): Iterable<Row> {
+  if (!hasTable(db, table)) return;
+  for (const row of db.iterate<JsonObject>(`SELECT * FROM ${table} WHERE ${where}`, value))
+    yield { table, id: String(row.id), row, children: childrenOf(String(row.id)) };
+}
+
 export const hasTable = (db: Database, table: string): boolean => columnsOf(db, table).length > 0;
 
 /** The files that change when a SQLite database does. */
@@ -129,23 +141,32 @@ const storable = (value: unknown) =>
 const asRecord = ({ table, id, row, children, derived }: Row): JsonObject => ({
   table,
   id,
-  row: Object.fromEntries(Object.entries(row).map(([name, value]) => [name, storable(value)])),
+  row: Object.values(row).some((value) => value instanceof Uint8Array)
+    ? Object.fromEntries(Object.entries(row).map(([name, value]) => [name, storable(value)]))
+    : row,
   children: children?.map(asRecord),
   derived,
 });
+
+const asLines = (rows: Iterable<Row>) =>
+  Buffer.concat(Array.from(rows, (row) => Buffer.from(`${JSON.stringify(asRecord(row))}\n`)));
 
 /**
  * One session's rows as a log of `Row` records: never the database file, which also holds credentials.
  * Put rows that change often last, because everything after a changed row is read and kept again.
  */
-export function rowLog(path: string, rows: () => Iterable<Row>): Log {
-  const line = (row: Row) => Buffer.from(`${JSON.stringify(asRecord(row))}\n`);
-  return { path, shape: 'rows', load: () => Buffer.concat(Array.from(rows(), line)) };
-}
+export const rowLog = (path: string, rows: () => Iterable<Row>): Log => ({
+  path,
+  shape: 'rows',
+  load: () => asLines(rows()),
+});
 
 /** A `rowLog` of rows that are read in one transaction. */
-export const databaseLog = (scan: StoreScan, file: string, rows: (db: Database) => Row[]): Log =>
-  rowLog(file, () => readDatabase(scan.resolve(file), rows));
+export const databaseLog = (scan: StoreScan, file: string, rows: (db: Database) => Iterable<Row>): Log => ({
+  path: file,
+  shape: 'rows',
+  load: () => readDatabase(scan.resolve(file), (db) => asLines(rows(db))),
+});
 
 /** The table and id of each row in a log of `rowLog`, children included. */
 export const rowKeys = (log: Buffer): string[] =>
