@@ -32,12 +32,19 @@ export const backgroundRefreshes = (): number[] =>
 export const memoryOf = (pid: number, field: 'VmRSS' | 'VmHWM'): number =>
   Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(pid, 'status'))?.[1] ?? 0) * 1024;
 
+const statusFields = (pid: number) => read(pid, 'stat').replace(/.*\) /, '').split(' ');
+
+const FLAGS = { field: 6, forkedWithoutExec: 0x40 };
+
+/** Until a child starts its own program, it shows its parent's memory as its own. */
+const isStillParent = (pid: number) =>
+  (Number(statusFields(pid)[FLAGS.field]) & FLAGS.forkedWithoutExec) !== 0;
+
 const CPU_FIELDS = { own: 11, children: 13, end: 15 };
 
 /** In steps of one clock tick. */
 function cpuMsFrom(pid: number, field: number): number {
-  const fieldsAfterName = read(pid, 'stat').replace(/.*\) /, '').split(' ');
-  return sum(fieldsAfterName.slice(field, CPU_FIELDS.end).map(Number)) * TICK_MS;
+  return sum(statusFields(pid).slice(field, CPU_FIELDS.end).map(Number)) * TICK_MS;
 }
 
 /** With the children that it has waited for. */
@@ -76,7 +83,7 @@ export async function withPeakMemory<T>(work: () => Promise<T>): Promise<T & { p
   const earlier = new Set(started());
   let peakBytes = 0;
   const sampler = setInterval(() => {
-    const own = started().filter((pid) => !earlier.has(pid));
+    const own = started().filter((pid) => !earlier.has(pid) && !isStillParent(pid));
     peakBytes = Math.max(peakBytes, sum(own.map((pid) => memoryOf(pid, 'VmHWM'))));
   }, MEMORY_SAMPLE_MS);
   const result = await work().finally(() => clearInterval(sampler));
