@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
+import { imagesIn, noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
 import { type JsonObject, withoutNulls } from '../../core/base/json.ts';
 import { type ChatLog, type Outcome, withChunk } from '../../core/library/chat-log.ts';
 import type { Message, Part } from '../../core/session/model.ts';
-import { imagesIn, isFinished, textIn, toolOf } from './acp/content.ts';
+import { isFinished, textIn, toolOf } from './acp/content.ts';
 import type { ReplyListener } from './acp/session.ts';
 
 export const newMessage = (role: Message['role'], parts: readonly Part[]): Message => ({

@@ -2,7 +2,7 @@ import { type JsonObject, number, object, string, time } from '../../base/json.t
 import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, noticePart } from '../toolkit/parts.ts';
+import { blockText, compactionPart, noticePart } from '../toolkit/parts.ts';
 import { attachmentParts, replyParts, resultSkim, toolResults, userParts } from './content.ts';
 
 interface State {
@@ -36,8 +36,7 @@ function noteSession(row: JsonObject, state: State, out: EntryWriter): void {
 
 function systemParts(row: JsonObject): Part[] {
   const content = string(row.content);
-  if (row.subtype === 'compact_boundary')
-    return [noticePart('compaction', content ?? 'Conversation compacted')];
+  if (row.subtype === 'compact_boundary') return [compactionPart(content)];
   if (row.subtype === 'local_command') return userParts(content);
   if (row.subtype === 'api_error')
     return [noticePart('error', string(object(row.error).formatted) ?? content ?? 'API error')];

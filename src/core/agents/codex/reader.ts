@@ -5,7 +5,15 @@ import { type JsonObject, number, object, objects, string, time } from '../../ba
 import type { Part, Role, Tokens } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, contextPart, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
+import {
+  blockText,
+  compactionPart,
+  contextPart,
+  interruptPart,
+  noticePart,
+  reasoningPart,
+  textPart,
+} from '../toolkit/parts.ts';
 import { callPart, completedToolPart, messageParts, resultSkim, toolResult } from './content.ts';
 
 type Speaker = 'user' | 'assistant' | 'reasoning';
@@ -174,7 +182,7 @@ class RowReader {
           subagent: string(event.new_thread_id),
         });
       case 'turn_aborted':
-        return this.notice(noticePart('interrupt', 'The turn was interrupted.'));
+        return this.notice(interruptPart());
       case 'error':
         return this.notice(noticePart('error', blockText(event.message)));
       default:
@@ -222,7 +230,7 @@ export const rolloutReader: Reader<State> = {
         state.hasUsageRecords = true;
         return out.usage(tokensOf(object(payload.usage)), string(payload.response_id));
       case 'compacted':
-        return reader.notice(noticePart('compaction', string(payload.message) ?? 'Conversation compacted'));
+        return reader.notice(compactionPart(payload.message));
       default:
         // The oldest rollouts have a bare header and bare items.
         if (row.payload === undefined)

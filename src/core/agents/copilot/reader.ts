@@ -6,7 +6,9 @@ import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import {
   blockText,
+  compactionPart,
   contextPart,
+  interruptPart,
   noticePart,
   reasoningPart,
   textPart,
@@ -59,11 +61,11 @@ function otherParts(type: unknown, data: JsonObject, inSubagent: boolean): Part[
       return promptParts(data, inSubagent);
     case 'session.compaction_complete':
       if (data.success === false) return [];
-      return [noticePart('compaction', string(data.summaryContent) ?? 'Conversation compacted')];
+      return [compactionPart(data.summaryContent)];
     case 'session.error':
       return [noticePart('error', blockText(data.message))];
     case 'abort':
-      return [noticePart('interrupt', 'The turn was interrupted.')];
+      return [interruptPart()];
     case 'system.notification':
       return [contextPart('notification', blockText(data.content))];
     default:

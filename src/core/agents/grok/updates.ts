@@ -3,7 +3,16 @@ import { flatText, type JsonObject, number, object, objects, string, time } from
 import type { ImagePart, Part, Role } from '../../session/model.ts';
 import { chatCall, chatParts } from '../toolkit/chat.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, contextPart, noticePart, planPart, reasoningPart, textPart } from '../toolkit/parts.ts';
+import {
+  blockText,
+  compactionPart,
+  contextPart,
+  interruptPart,
+  noticePart,
+  planPart,
+  reasoningPart,
+  textPart,
+} from '../toolkit/parts.ts';
 
 export interface State {
   /** The index of the latest prompt, which is how a rewind names its target. */
@@ -152,10 +161,9 @@ export function readUpdate(record: JsonObject, state: State, out: EntryWriter): 
       return out.rewind({ order });
     }
     case 'compaction_checkpoint':
-      return void say('system', [noticePart('compaction', 'Conversation compacted')]);
+      return void say('system', [compactionPart()]);
     case 'turn_completed':
-      if (update.stop_reason === 'cancelled')
-        say('system', [noticePart('interrupt', 'The turn was interrupted.')]);
+      if (update.stop_reason === 'cancelled') say('system', [interruptPart()]);
       return readUsage(update, out);
     default:
       // Other notifications may come between the chunks of one reply.

@@ -12,7 +12,7 @@ import {
 import { type Part, type Role, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, contextPart, noticePart, textPart, toolPart } from '../toolkit/parts.ts';
+import { blockText, compactionPart, contextPart, noticePart, textPart, toolPart } from '../toolkit/parts.ts';
 import { attachmentPart, type Blobs, contentParts, errorText, spilledOutput } from './content.ts';
 
 const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT/;
@@ -62,8 +62,6 @@ function failure(error: unknown): Part[] {
   return text ? [noticePart(isInterrupt ? 'interrupt' : 'error', text)] : [];
 }
 
-const compaction = (summary: string) => noticePart('compaction', summary || 'Conversation compacted');
-
 function interpret(message: StoredMessage): [Role, Part[]] {
   const { kind, data, content, blobs } = message;
   switch (kind) {
@@ -80,13 +78,13 @@ function interpret(message: StoredMessage): [Role, Part[]] {
         'system',
         data.error
           ? failure(data.error)
-          : [compaction(blockText(content.filter(({ type }) => type === 'text')))],
+          : [compactionPart(blockText(content.filter(({ type }) => type === 'text')))],
       ];
     case 'compaction':
       if (data.status === 'running') return ['system', []];
       return [
         'system',
-        data.status === 'failed' ? failure(data.error) : [compaction(blockText(data.summary))],
+        data.status === 'failed' ? failure(data.error) : [compactionPart(blockText(data.summary))],
       ];
     case 'shell': {
       const output = blockText(object(data.output).output ?? data.output);

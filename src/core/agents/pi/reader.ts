@@ -1,10 +1,13 @@
 import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
-import type { ImagePart, Part } from '../../session/model.ts';
+import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import {
   blockText,
+  compactionPart,
   contextPart,
+  imagesIn,
+  interruptPart,
   noticePart,
   reasoningPart,
   textPart,
@@ -22,18 +25,13 @@ const EXPANSION = /^<(skill|file) name="([^"\n]*)"[^>\n]*>.*?<\/\1>\s*/s;
 export const idOfFile = (file: string): string | undefined =>
   /^(?:\d[\dTZ-]*_)?(.+)\.jsonl$/.exec(file.split(/[\\/]/).at(-1) ?? '')?.[1];
 
-const imagesOf = (content: unknown): ImagePart[] =>
-  objects(content)
-    .filter((block) => block.type === 'image')
-    .map((block) => ({ type: 'image', mediaType: string(block.mimeType), data: string(block.data) }));
-
 /** Skills and `@file` arguments are expanded in front of what was typed. */
 function promptParts(content: unknown): Part[] {
   const parts: Part[] = [];
   let text = blockText(content);
   for (let match; (match = EXPANSION.exec(text)); text = text.slice(match[0].length))
     parts.push(contextPart(match[2] ?? '', match[0]));
-  return [...parts, ...(text ? [textPart(text)] : []), ...imagesOf(content)];
+  return [...parts, ...(text ? [textPart(text)] : []), ...imagesIn(content)];
 }
 
 function replyParts({ content, stopReason, errorMessage }: JsonObject): Part[] {
@@ -43,7 +41,7 @@ function replyParts({ content, stopReason, errorMessage }: JsonObject): Part[] {
     return toolPart({ callId: string(block.id), name: string(block.name) ?? 'tool', input: block.arguments });
   });
   parts.push(textPart(content));
-  if (stopReason === 'aborted') parts.push(noticePart('interrupt', 'The turn was interrupted.'));
+  if (stopReason === 'aborted') parts.push(interruptPart());
   if (stopReason === 'error') parts.push(noticePart('error', string(errorMessage) ?? 'The request failed.'));
   return parts;
 }
@@ -66,7 +64,7 @@ function partsOf(message: JsonObject): Part[] {
       if (message.content === undefined) return [];
       return [contextPart(string(message.customType) ?? 'extension', blockText(message.content))];
     case 'compaction':
-      return [noticePart('compaction', string(message.summary) ?? 'Conversation compacted')];
+      return [compactionPart(message.summary)];
     case 'branch_summary':
       return [contextPart('branch summary', blockText(message.summary))];
     default:
@@ -86,7 +84,7 @@ function readHeader(header: JsonObject, out: EntryWriter): void {
 }
 
 function readResult({ toolCallId, content, isError, details }: JsonObject, out: EntryWriter): void {
-  const images = imagesOf(content);
+  const images = imagesIn(content);
   out.result({
     callId: string(toolCallId) ?? '',
     output: blockText(content),

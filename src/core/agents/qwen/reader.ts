@@ -3,7 +3,7 @@ import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { callResult, genaiParts, promptParts, replyParts } from '../toolkit/genai.ts';
-import { blockText, contextPart, noticePart, userOrSystem } from '../toolkit/parts.ts';
+import { blockText, compactionPart, contextPart, noticePart, userOrSystem } from '../toolkit/parts.ts';
 
 const TYPED_SUBTYPES = new Set<unknown>([undefined, 'mid_turn_user_message', 'realtime_message']);
 const OUTPUT_FILE = /[\\/](tmp[\\/][\da-f]{64}(?:[\\/]tool-results)?[\\/][\w-]+\.(?:txt|output))/;
@@ -11,7 +11,7 @@ const OUTPUT_FILE = /[\\/](tmp[\\/][\da-f]{64}(?:[\\/]tool-results)?[\\/][\w-]+\
 function systemParts(subtype: unknown, payload: JsonObject): Part[] {
   if (subtype === 'chat_compression') {
     const summary = blockText(objects(payload.compressedHistory)[0]?.parts);
-    return [noticePart('compaction', summary || 'Conversation compacted')];
+    return [compactionPart(summary)];
   }
   const command = subtype === 'slash_command' && payload.phase === 'invocation' && string(payload.rawCommand);
   return command ? [noticePart('command', command)] : [];

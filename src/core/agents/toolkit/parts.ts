@@ -9,6 +9,10 @@ export const contextPart = (label: string, text: string): Part => ({ type: 'cont
 
 export const noticePart = (kind: NoticeKind, text: string): Part => ({ type: 'notice', kind, text });
 
+export const compactionPart = (summary?: unknown): Part =>
+  noticePart('compaction', string(summary) ?? 'Conversation compacted');
+export const interruptPart = (): Part => noticePart('interrupt', 'The turn was interrupted.');
+
 /** The role of a message that no model wrote: the user's only if it holds something typed or pasted. */
 export const userOrSystem = (parts: readonly Part[]): Role =>
   parts.some((part) => part.type === 'text' || part.type === 'image') ? 'user' : 'system';
@@ -24,6 +28,12 @@ export function blockText(content: unknown): string {
   }
   return joined;
 }
+
+/** From content blocks in the shape of MCP and ACP. */
+export const imagesIn = (content: unknown): ImagePart[] =>
+  objects(content)
+    .filter((block) => block.type === 'image')
+    .map((block) => ({ type: 'image', mediaType: string(block.mimeType), data: string(block.data) }));
 
 /** From a `data:` URL, or else a path. */
 export function imageFromUrl(url: string): ImagePart {

@@ -1,7 +1,7 @@
 // Translates what ACP sends into the parts and requests that Rethread shows.
 import type { CreateElicitationRequest, RequestPermissionRequest } from '@agentclientprotocol/sdk';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { blockText, toolPart } from '../../../core/agents/toolkit/parts.ts';
+import { blockText, imagesIn, toolPart } from '../../../core/agents/toolkit/parts.ts';
 import {
   flatText,
   type JsonObject,
@@ -12,7 +12,7 @@ import {
   withoutNulls,
 } from '../../../core/base/json.ts';
 import { callSummary } from '../../../core/session/labels.ts';
-import type { ImagePart, ToolPart } from '../../../core/session/model.ts';
+import type { ToolPart } from '../../../core/session/model.ts';
 import type { Ask, Field } from '../model.ts';
 
 /** A resource is shown by its text, or else by its address. */
@@ -20,12 +20,6 @@ export function textIn(block: unknown): string {
   const { resource, uri, type } = object(block);
   const address = type === 'image' ? undefined : string(uri ?? object(resource).uri);
   return blockText(block) || blockText(resource) || (address ?? '');
-}
-
-export function imagesIn(blocks: unknown): ImagePart[] {
-  return objects(blocks)
-    .filter((block) => block.type === 'image')
-    .map((block) => ({ type: 'image', mediaType: string(block.mimeType), data: string(block.data) }));
 }
 
 function diffOf({ path, oldText, newText }: JsonObject): string {
