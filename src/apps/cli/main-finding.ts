@@ -1,5 +1,5 @@
 // As main.ts, for the commands that run most often: a smaller bundle starts sooner.
-import { addFindingCommands, addRefreshCommand } from './finding-commands.ts';
+import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts';
 import { emptyProgram, run } from './run.ts';
 
 const program = emptyProgram();

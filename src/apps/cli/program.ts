@@ -1,13 +1,13 @@
 // The commands and their options. A command's code loads only when it runs.
 import type { Command } from 'commander';
-import { addCompletionCommands } from './completion-commands.ts';
-import { addContinuityCommands } from './continuity-commands.ts';
-import { addFindingCommands, addRefreshCommand } from './finding-commands.ts';
-import { readingCommand } from './options.ts';
-import { addOrganiseCommands, addTransferCommands } from './organise-commands.ts';
-import { addProjectCommands } from './project-commands.ts';
+import { addCompletionCommands } from './definitions/completion.ts';
+import { addContinuityCommands } from './definitions/continuity.ts';
+import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts';
+import { readingCommand } from './definitions/options.ts';
+import { addOrganiseCommands, addTransferCommands } from './definitions/organise.ts';
+import { addProjectCommands } from './definitions/project.ts';
+import { addServerCommands } from './definitions/server.ts';
 import { emptyProgram } from './run.ts';
-import { addServerCommands } from './server-commands.ts';
 
 function addUpkeepCommands(program: Command): void {
   addRefreshCommand(program);

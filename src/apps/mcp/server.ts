@@ -7,8 +7,8 @@ import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
 import { mending } from '../../core/history/mending.ts';
+import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
-import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 

@@ -1,8 +1,8 @@
 import type { History } from '../../core/history/history.ts';
+import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import { Chats } from '../../live/chat/chats.ts';
 import { Terminals } from '../../live/terminal/terminals.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
-import { OpenTranscripts } from '../../live/watch/open-transcripts.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
 import { Projects } from '../../live/workspace/projects.ts';
 import { emptyDeleted } from '../../live/workspace/sessions.ts';

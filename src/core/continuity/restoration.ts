@@ -2,7 +2,7 @@
 import type { Refusal } from '../agents/agent.ts';
 import type { KeptSession, Restoration } from '../agents/continuation.ts';
 import { importedMessages } from '../agents/imported.ts';
-import { storeKey } from '../agents/profiles.ts';
+import { storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
 import { EMPTIED } from '../history/refresh/conversation.ts';

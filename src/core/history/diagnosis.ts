@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expectedStores, findProfile, programOf, storeKey } from '../agents/profiles.ts';
+import { findProfile, programOf } from '../agents/profiles.ts';
+import { expectedStores, storeKey } from '../agents/stores.ts';
 import { settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';

@@ -1,6 +1,6 @@
 import type { LogInfo, StoreFormat } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
-import type { Store } from '../agents/profiles.ts';
+import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { bufferBytes, type Bytes, checksum, fileBytes, SCRATCH } from '../base/bytes.ts';
 import { RethreadError } from '../base/errors.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CHAT_LOG_EXTENSION, chatLogFormat } from '../agents/chat-log.ts';
-import type { Store } from '../agents/profiles.ts';
+import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { createPrivateFile } from '../base/places.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Store, storeKey } from '../agents/profiles.ts';
+import { type Store, storeKey } from '../agents/stores.ts';
 import { whileReplacing } from '../base/lock.ts';
 import { createPrivateFile } from '../base/places.ts';
 import { sha256 } from '../base/sha256.ts';

@@ -1,5 +1,5 @@
+import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import type { Message, MessageRange } from '../../core/session/model.ts';
-import type { OpenTranscripts } from '../watch/open-transcripts.ts';
 import { handoffGaps, recordGaps } from './gaps.ts';
 import type { Gap, Stretch } from './model.ts';
 import type { Setup } from './setup.ts';

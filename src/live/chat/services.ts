@@ -1,5 +1,5 @@
 import type { History } from '../../core/history/history.ts';
-import type { OpenTranscripts } from '../watch/open-transcripts.ts';
+import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import type { Workspaces } from '../workspace/workspaces.ts';
 import type { AgentNotes } from './agent-notes.ts';
 

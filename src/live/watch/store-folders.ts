@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expectedStores } from '../../core/agents/profiles.ts';
+import { expectedStores } from '../../core/agents/stores.ts';
 import { type Listing, StoreScan } from '../../core/agents/toolkit/store-scan.ts';
 import type { History } from '../../core/history/history.ts';
 import { formatOf } from '../../core/history/source-reader.ts';

@@ -5,7 +5,6 @@ import type { Intent } from '../../../core/continuity/plan.ts';
 import { latestIn } from '../../../core/continuity/planning.ts';
 import { carryOn, type CarryOnOptions } from '../carry-on.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
-import { passedOn } from '../options.ts';
 
 interface Options
   extends ReadingOptions, CarryOnOptions, Pick<Intent, 'to' | 'at' | 'budget' | 'cwd' | 'putBack' | 'fresh'> {
@@ -13,6 +12,11 @@ interface Options
   readonly attach?: string;
   /** False with `--no-launch`. */
   readonly launch?: boolean;
+}
+
+/** What followed `--`, or undefined if there was none. */
+function passedOn(argv: readonly string[]): string[] | undefined {
+  return argv.includes('--') ? argv.slice(argv.indexOf('--') + 1) : undefined;
 }
 
 /** `operands` holds the ref, and then whatever followed `--`. */

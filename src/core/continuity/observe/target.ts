@@ -7,8 +7,8 @@ import {
   profileLabel,
   profileNamed,
   programOf,
-  type Store,
 } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import { type Env, homeOf } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import type { Launch } from '../plan.ts';

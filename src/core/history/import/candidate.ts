@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Source, StoreFormat } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/agents.ts';
 import { importedMessages } from '../../agents/imported.ts';
-import { expectedStores, type Store } from '../../agents/profiles.ts';
+import { expectedStores, type Store } from '../../agents/stores.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { time } from '../../base/json.ts';
 import type { Keepable } from '../../library/originals/keep.ts';

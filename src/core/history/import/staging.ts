@@ -1,6 +1,6 @@
 // Prepares, beside the library, all that an import adds to it.
 import fs from 'node:fs';
-import type { Store } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import { createPrivateFile } from '../../base/places.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { sourceName } from '../../library/library.ts';

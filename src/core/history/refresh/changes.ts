@@ -1,6 +1,6 @@
 // Compares what the stores hold with what the index knows, and says what must be read.
 import { findFormat } from '../../agents/agents.ts';
-import { type Store, storeKey } from '../../agents/profiles.ts';
+import { type Store, storeKey } from '../../agents/stores.ts';
 import { messageOf } from '../../base/errors.ts';
 import { sourceName } from '../../library/library.ts';
 import { stampLine } from '../../search/index/source-table.ts';

@@ -1,7 +1,7 @@
 // The first stage of a refresh: makes what was said listed and searchable.
 import path from 'node:path';
 import type { Source } from '../../agents/agent.ts';
-import type { Store } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import { countUnchanged } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';

@@ -1,4 +1,5 @@
-import type { Profile, Store } from '../../agents/profiles.ts';
+import type { Profile } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
 import { codeOf } from '../../base/errors.ts';
 import { tryLock, withLock } from '../../base/lock.ts';

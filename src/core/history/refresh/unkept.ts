@@ -1,5 +1,5 @@
 // Finds what must be copied although its log is unchanged: a side file, a lost copy, a new favorite, `autoSave`.
-import { storeKey } from '../../agents/profiles.ts';
+import { storeKey } from '../../agents/stores.ts';
 import { RememberingScan } from '../../agents/toolkit/remembering-scan.ts';
 import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';

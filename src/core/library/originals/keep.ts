@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LogInfo, Source } from '../../agents/agent.ts';
-import type { Store } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import { rowKeys } from '../../agents/toolkit/rows.ts';
 import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack, SCRATCH } from '../../base/bytes.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';

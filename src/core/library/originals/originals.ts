@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { LogInfo, Source } from '../../agents/agent.ts';
-import type { Store } from '../../agents/profiles.ts';
+import type { Store } from '../../agents/stores.ts';
 import {
   bufferBytes,
   type Bytes,

@@ -1,5 +1,5 @@
 import type { LogInfo, Source } from '../../agents/agent.ts';
-import { type Store, storeKey } from '../../agents/profiles.ts';
+import { type Store, storeKey } from '../../agents/stores.ts';
 import type { FileVersion } from '../../base/bytes.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Facts } from '../../session/entries.ts';

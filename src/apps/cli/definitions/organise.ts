@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { readingCommand, REF_HELP } from './options.ts';
 
-const marks = () => import('./commands/marks.ts');
-const removal = () => import('./commands/delete.ts');
+const marks = () => import('../commands/marks.ts');
+const removal = () => import('../commands/delete.ts');
 
 const confirmed = (command: Command) =>
   command.option('-y, --yes', 'do not ask').option('--dry-run', 'only say what would go');
@@ -20,14 +20,14 @@ export function addTransferCommands(program: Command): void {
     .option('--full', 'with the originals and marks, not masked: it resumes on another machine')
     .option('--all', 'every session; with --full, a backup')
     .option('-o, --output <file>', 'in place of standard output')
-    .action(async (ref, options) => (await import('./commands/export.ts')).exportCommand(ref, options));
+    .action(async (ref, options) => (await import('../commands/export.ts')).exportCommand(ref, options));
 
   program
     .command('import')
     .description('add the sessions of a JSON export, or restore a backup')
     .argument('<file>')
     .option('--json', 'print JSON')
-    .action(async (file, options) => (await import('./commands/import.ts')).importCommand(file, options));
+    .action(async (file, options) => (await import('../commands/import.ts')).importCommand(file, options));
 }
 
 export function addOrganiseCommands(program: Command): void {

@@ -2,9 +2,9 @@
 import type { Command } from 'commander';
 import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
 
-const memory = () => import('./commands/memory.ts');
-const context = () => import('./commands/context.ts');
-const repository = () => import('./commands/repository.ts');
+const memory = () => import('../commands/memory.ts');
+const context = () => import('../commands/context.ts');
+const repository = () => import('../commands/repository.ts');
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -47,7 +47,7 @@ export function addProjectCommands(program: Command): void {
     .option('--project <folder>', "serve this folder's project instead of the current one")
     .option('--print-config <agent>', "print what to add to an agent's settings")
     .option('--json', 'with --print-config, print JSON')
-    .action(async (options) => (await import('./commands/mcp.ts')).mcp(options));
+    .action(async (options) => (await import('../commands/mcp.ts')).mcp(options));
 
   dataCommand(program, 'index', "build or refresh the index of this repository's files and symbols").action(
     async (options) => (await repository()).index(options),

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
-import type { Shell } from './completion/scripts.ts';
-import { print } from './output.ts';
+import type { Shell } from '../completion/scripts.ts';
+import { print } from '../output.ts';
 
 const SETUP_HELP = `
 Add the line for your shell to its start-up file:
@@ -16,12 +16,14 @@ export function addCompletionCommands(program: Command): void {
     .description('print the script that completes commands, agents and sessions in bash, zsh or fish')
     .addArgument(shell())
     .addHelpText('after', SETUP_HELP)
-    .action(async (name: Shell) => print((await import('./completion/scripts.ts')).SCRIPTS[name]));
+    .action(async (name: Shell) => print((await import('../completion/scripts.ts')).SCRIPTS[name]));
 
   program
     .command('__complete', { hidden: true })
     .addArgument(shell())
     .argument('[words...]')
     .passThroughOptions()
-    .action(async (name, words) => (await import('./completion/complete.ts')).complete(program, name, words));
+    .action(async (name, words) =>
+      (await import('../completion/complete.ts')).complete(program, name, words),
+    );
 }

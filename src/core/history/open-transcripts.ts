@@ -1,6 +1,6 @@
-import type { History } from '../../core/history/history.ts';
-import type { Transcript } from '../../core/history/transcript.ts';
-import { ChatLog } from '../../core/library/chat-log.ts';
+import { ChatLog } from '../library/chat-log.ts';
+import type { History } from './history.ts';
+import type { Transcript } from './transcript.ts';
 
 const KEPT = 3;
 /** An outline and its decoded chunks are large, and an idle server should be small. */

@@ -13,7 +13,7 @@ export function addFindingCommands(program: Command): void {
     .option('--all', 'no limit, with subagents and archived sessions')
     .option('--limit <n>', 'at most this many (default: 50)', wholeNumber)
     .option('--here', 'only this worktree')
-    .action(async (options) => (await import('./commands/list.ts')).list(options));
+    .action(async (options) => (await import('../commands/list.ts')).list(options));
 
   readingCommand(program, 'search', 'search titles, conversation, tool output and reasoning')
     .argument('<query...>')
@@ -23,7 +23,7 @@ export function addFindingCommands(program: Command): void {
     .allowUnknownOption()
     .helpOption('--help', 'show this help')
     .addHelpText('after', QUERY_HELP)
-    .action(async (words, options) => (await import('./commands/search.ts')).search(words, options));
+    .action(async (words, options) => (await import('../commands/search.ts')).search(words, options));
 
   readingCommand(program, 'show', 'read a session')
     .argument('<ref>', REF_HELP)
@@ -32,7 +32,7 @@ export function addFindingCommands(program: Command): void {
     .option('--ids', 'with the id of each message')
     .option('--branches', 'with abandoned branches, labelled')
     .option('--revision <n>', 'as it was before the agent rewrote it', wholeNumber)
-    .action(async (ref, options) => (await import('./commands/show.ts')).show(ref, options));
+    .action(async (ref, options) => (await import('../commands/show.ts')).show(ref, options));
 }
 
 export function addRefreshCommand(program: Command): void {
@@ -42,5 +42,5 @@ export function addRefreshCommand(program: Command): void {
     .option('--rebuild', 'build the index anew from the stores and the originals')
     .option('--json', 'print JSON')
     .addOption(new Option('--background').hideHelp())
-    .action(async (options) => (await import('./commands/refresh.ts')).refresh(options));
+    .action(async (options) => (await import('../commands/refresh.ts')).refresh(options));
 }

@@ -14,8 +14,3 @@ export const readingCommand = (program: Command, name: string, description: stri
     .description(description)
     .option('--json', 'print JSON')
     .option('--no-refresh', 'use the index as it is');
-
-/** What followed `--`, or undefined if there was none. */
-export function passedOn(argv: readonly string[]): string[] | undefined {
-  return argv.includes('--') ? argv.slice(argv.indexOf('--') + 1) : undefined;
-}

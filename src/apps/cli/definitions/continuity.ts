@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Intent } from '../../core/continuity/plan.ts';
+import type { Intent } from '../../../core/continuity/plan.ts';
 import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
 
 const planningCommand = (program: Command, action: Intent['action'], description: string) =>
@@ -7,7 +7,7 @@ const planningCommand = (program: Command, action: Intent['action'], description
     .option('--cwd <folder>', 'work in this folder, for one that was moved or deleted')
     .option('--dry-run', 'only say what would happen')
     .action(async function () {
-      await (await import('./commands/continuity.ts')).continueSession(action, this.args, this.opts());
+      await (await import('../commands/continuity.ts')).continueSession(action, this.args, this.opts());
     });
 
 const launchingCommand = (program: Command, action: Intent['action'], description: string) =>

@@ -7,20 +7,20 @@ export function addServerCommands(program: Command): void {
     .description('open the workbench in the browser, starting the background server if needed')
     .option('--no-open', 'only print the link, which works once')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('./commands/server.ts')).ui(options));
+    .action(async (options) => (await import('../commands/server.ts')).ui(options));
 
   program
     .command('chat')
     .description('chat with an agent in this terminal; the browser can pick it up')
     .argument('[ref]', REF_HELP)
     .option('--agent <agent>', 'this agent or profile')
-    .action(async (ref, options) => (await import('./commands/chat.ts')).chat(ref, options));
+    .action(async (ref, options) => (await import('../commands/chat.ts')).chat(ref, options));
 
   program
     .command('status')
     .description('say whether the background server runs, and what runs in it')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('./commands/server.ts')).status(options));
+    .action(async (options) => (await import('../commands/server.ts')).status(options));
 
   program
     .command('tab')
@@ -28,7 +28,7 @@ export function addServerCommands(program: Command): void {
     .command('title')
     .description('name this tab; an empty title gives it back its own')
     .argument('<title...>')
-    .action(async (words) => (await import('./commands/server.ts')).titleTab(words));
+    .action(async (words) => (await import('../commands/server.ts')).titleTab(words));
 
   const service = program
     .command('service')
@@ -37,16 +37,16 @@ export function addServerCommands(program: Command): void {
     .command('install')
     .description('set up a systemd user timer or a launchd agent')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('./commands/service.ts')).install(options));
+    .action(async (options) => (await import('../commands/service.ts')).install(options));
   service
     .command('uninstall')
     .description('remove it; what has been kept stays')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('./commands/service.ts')).uninstall(options));
+    .action(async (options) => (await import('../commands/service.ts')).uninstall(options));
 
   program
     .command('stop')
     .description('end the background server and the agents that it started')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('./commands/server.ts')).stop(options));
+    .action(async (options) => (await import('../commands/server.ts')).stop(options));
 }

@@ -1,0 +1,53 @@
+import path from 'node:path';
+import { currentFolder, type Env, homeOf } from '../base/places.ts';
+import type { Agent, StoreFormat } from './agent.ts';
+import type { Profile } from './profiles.ts';
+
+/** A folder in which one agent keeps sessions in one format. */
+export interface Store {
+  readonly agent: string;
+  readonly format: string;
+  readonly root: string;
+  readonly profile: string;
+  /** The values that the agent's store variables had when it was found. A resumed session gets them again. */
+  readonly env: Env;
+  /** Sets an imported source apart from one that has the same place in the store. */
+  readonly copy?: number;
+}
+
+export const storeKey = ({ agent, format, root, copy }: Omit<Store, 'profile' | 'env'>): string =>
+  `${agent}/${format}${copy ? `#${copy}` : ''}:${root}`;
+
+const rootOf = (format: StoreFormat, env: Env) =>
+  path.resolve(currentFolder(), format.root(env, homeOf(env)));
+
+/** A path that is relative to the caller's folder would name another store in a session's folder. */
+function anchored({ formats }: Agent, variable: string, env: Env): string | undefined {
+  const given = env[variable];
+  if (!given || path.isAbsolute(given)) return given;
+  const whole = path.resolve(currentFolder(), given);
+  const isSame = formats.every(
+    (format) => rootOf(format, env) === rootOf(format, { ...env, [variable]: whole }),
+  );
+  return isSame ? whole : given;
+}
+
+/** Where the profiles would keep sessions in this environment, whether or not anything is there. */
+export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
+  return profiles.flatMap(({ name, agent, env: own }) => {
+    if (!agent) return [];
+    const full = { ...callerEnv, ...own };
+    const env = Object.fromEntries(
+      agent.storeVariables.flatMap((variable) =>
+        full[variable] ? [[variable, anchored(agent, variable, full)]] : [],
+      ),
+    );
+    return agent.formats.map((format) => ({
+      agent: agent.name,
+      format: format.name,
+      root: rootOf(format, full),
+      profile: name,
+      env,
+    }));
+  });
+}
