@@ -113,6 +113,9 @@ export interface Session {
 export const textOf = (parts: readonly Part[]): string =>
   parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
 
+export const allTokens = ({ tokens }: { readonly tokens: Tokens }): number =>
+  tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite;
+
 const TITLE_LENGTH = 120;
 
 /** One line of at most 120 characters. */

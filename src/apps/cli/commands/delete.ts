@@ -1,4 +1,3 @@
-import readline from 'node:readline';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { History } from '../../../core/history/history.ts';
 import {
@@ -13,6 +12,7 @@ import { readdSession, removedRefs } from '../../../core/history/organise/readd.
 import { worktreeOf } from '../../../core/project/worktree.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { plainLine } from '../../terminal/text.ts';
+import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
 
@@ -25,12 +25,7 @@ const SHOWN_SESSIONS = 20;
 
 async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY) throw new RethreadError('usage', 'Nothing was deleted. Add --yes to confirm.');
-  const terminal = readline.createInterface(process.stdin, process.stderr);
-  const answer = await new Promise<string>((resolve) =>
-    terminal.once('close', () => resolve('')).question(`${question} [y/N] `, resolve),
-  );
-  terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new RethreadError('refused', 'Nothing was deleted.');
+  if (!(await askYesOrNo(question))) throw new RethreadError('refused', 'Nothing was deleted.');
 }
 
 async function carryOut(

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { VERSION } from '../../../core/base/build.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type Caller, type Env, homeOf } from '../../../core/base/places.ts';
@@ -9,6 +8,7 @@ import type { Client, Output } from '../../client/client.ts';
 import { connectTo } from '../../client/connect.ts';
 import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
 import { pathLine, plain, plainLine } from '../../terminal/text.ts';
+import { askYesOrNo } from '../asking.ts';
 import { openInBrowser } from '../browser.ts';
 import { print, printJson, style, tell } from '../output.ts';
 
@@ -49,9 +49,7 @@ async function mayInterrupt(running: Output<'server.status'>): Promise<boolean> 
     tell('It is left running. "rethread stop" ends it.');
     return false;
   }
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await lines.question('Stop these and restart it? [y/N] ').finally(() => lines.close());
-  return /^y/i.test(answer.trim());
+  return askYesOrNo('Stop these and restart it?');
 }
 
 export const connect = (): Promise<Client> => ensureServer(thisCommand(), { mayInterrupt });

@@ -2,7 +2,7 @@ import { agentLabel } from '../../../core/agents/agents.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { Revision, Transcript } from '../../../core/history/transcript.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
-import type { Message, Session } from '../../../core/session/model.ts';
+import { allTokens, type Message, type Session } from '../../../core/session/model.ts';
 import { type Line, messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
@@ -39,8 +39,7 @@ function heading(
   revisions: readonly Revision[],
   options: ShowOptions,
 ): string {
-  const { input, output, cacheRead, cacheWrite } = session.tokens;
-  const tokens = input + output + cacheRead + cacheWrite;
+  const tokens = allTokens(session);
   const hidden = transcript.outline.messages.length - transcript.length;
   const notes = [
     [

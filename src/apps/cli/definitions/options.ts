@@ -7,10 +7,10 @@ export function wholeNumber(text: string): number {
 
 export const REF_HELP = 'agent:id, or the start of an id';
 
-/** Adds a command that picks up new conversation first and can print JSON. */
-export const readingCommand = (program: Command, name: string, description: string): Command =>
-  program
-    .command(name)
-    .description(description)
-    .option('--json', 'print JSON')
-    .option('--no-refresh', 'use the index as it is');
+/** Adds a command that can print JSON. */
+export const dataCommand = (parent: Command, name: string, description: string): Command =>
+  parent.command(name).description(description).option('--json', 'print JSON');
+
+/** The same for one that picks up new conversation first. */
+export const readingCommand = (parent: Command, name: string, description: string): Command =>
+  dataCommand(parent, name, description).option('--no-refresh', 'use the index as it is');

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { readingCommand, REF_HELP } from './options.ts';
+import { dataCommand, readingCommand, REF_HELP } from './options.ts';
 
 const marks = () => import('../commands/marks.ts');
 const removal = () => import('../commands/delete.ts');
@@ -22,11 +22,8 @@ export function addTransferCommands(program: Command): void {
     .option('-o, --output <file>', 'in place of standard output')
     .action(async (ref, options) => (await import('../commands/export.ts')).exportCommand(ref, options));
 
-  program
-    .command('import')
-    .description('add the sessions of a JSON export, or restore a backup')
+  dataCommand(program, 'import', 'add the sessions of a JSON export, or restore a backup')
     .argument('<file>')
-    .option('--json', 'print JSON')
     .action(async (file, options) => (await import('../commands/import.ts')).importCommand(file, options));
 }
 

@@ -1,15 +1,12 @@
 // The commands that bring history and project context to agents.
 import type { Command } from 'commander';
-import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
+import { dataCommand, readingCommand, REF_HELP, wholeNumber } from './options.ts';
 
 const memory = () => import('../commands/memory.ts');
 const context = () => import('../commands/context.ts');
 const repository = () => import('../commands/repository.ts');
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
-
-const dataCommand = (parent: Command, name: string, description: string) =>
-  parent.command(name).description(description).option('--json', 'print JSON');
 
 function addMemoryCommands(program: Command): void {
   const parent = dataCommand(program, 'memory', "list, add, edit and remove this project's notes")

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { REF_HELP } from './options.ts';
+import { dataCommand, REF_HELP } from './options.ts';
 
 export function addServerCommands(program: Command): void {
   program
@@ -16,11 +16,9 @@ export function addServerCommands(program: Command): void {
     .option('--agent <agent>', 'this agent or profile')
     .action(async (ref, options) => (await import('../commands/chat.ts')).chat(ref, options));
 
-  program
-    .command('status')
-    .description('say whether the background server runs, and what runs in it')
-    .option('--json', 'print JSON')
-    .action(async (options) => (await import('../commands/server.ts')).status(options));
+  dataCommand(program, 'status', 'say whether the background server runs, and what runs in it').action(
+    async (options) => (await import('../commands/server.ts')).status(options),
+  );
 
   program
     .command('tab')
@@ -33,20 +31,14 @@ export function addServerCommands(program: Command): void {
   const service = program
     .command('service')
     .description('keep originals every hour, even while Rethread is never opened');
-  service
-    .command('install')
-    .description('set up a systemd user timer or a launchd agent')
-    .option('--json', 'print JSON')
-    .action(async (options) => (await import('../commands/service.ts')).install(options));
-  service
-    .command('uninstall')
-    .description('remove it; what has been kept stays')
-    .option('--json', 'print JSON')
-    .action(async (options) => (await import('../commands/service.ts')).uninstall(options));
+  dataCommand(service, 'install', 'set up a systemd user timer or a launchd agent').action(async (options) =>
+    (await import('../commands/service.ts')).install(options),
+  );
+  dataCommand(service, 'uninstall', 'remove it; what has been kept stays').action(async (options) =>
+    (await import('../commands/service.ts')).uninstall(options),
+  );
 
-  program
-    .command('stop')
-    .description('end the background server and the agents that it started')
-    .option('--json', 'print JSON')
-    .action(async (options) => (await import('../commands/server.ts')).stop(options));
+  dataCommand(program, 'stop', 'end the background server and the agents that it started').action(
+    async (options) => (await import('../commands/server.ts')).stop(options),
+  );
 }

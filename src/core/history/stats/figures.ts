@@ -1,6 +1,6 @@
 // What statistics consist of, and how every app words them.
 import { shortBytes, shortCount, withCommas } from '../../session/labels.ts';
-import type { Tokens } from '../../session/model.ts';
+import { allTokens, type Tokens } from '../../session/model.ts';
 
 export interface Figures {
   /** Without subagents. */
@@ -32,9 +32,6 @@ export interface Stats {
   /** The search index, which is of every session whatever was asked for. */
   readonly indexBytes: number;
 }
-
-export const allTokens = ({ tokens }: Figures): number =>
-  tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite;
 
 export interface Column {
   readonly label: string;

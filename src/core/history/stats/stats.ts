@@ -1,9 +1,10 @@
 import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
+import { allTokens } from '../../session/model.ts';
 import { addSpend, type Spend } from '../../session/spending.ts';
 import type { History } from '../history.ts';
-import { allTokens, type Figures, type Stats } from './figures.ts';
+import type { Figures, Stats } from './figures.ts';
 
 export interface StatsScope {
   /** A day, as `after:` takes it in a query. */
