@@ -213,3 +213,8 @@ export class Database {
 }
 
 export const isBusy = (error: unknown): boolean => says(error, BUSY);
+
+/** The main file goes last, so that no new one meets the old log. */
+export function removeDatabase(file: string): void {
+  for (const suffix of ['-wal', '-shm', '']) fs.rmSync(file + suffix, { force: true });
+}

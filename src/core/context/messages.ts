@@ -16,8 +16,7 @@ export function findMessage(
 ): { session: Session; message: Message } {
   const session = history.session(ref);
   const transcript = history.transcript(session.ref, { allBranches: true });
-  const at = transcript.indexOf(messageId);
-  const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
+  const message = transcript.messageAt(transcript.indexOf(messageId));
   if (!message)
     throw new RethreadError(
       'not-found',

@@ -34,7 +34,7 @@ export function gistOf(history: History, session: Session): string {
   function firstText(role: string, order: readonly number[]): string {
     for (const at of order) {
       if (transcript.items[at]?.role !== role) continue;
-      const text = textOf(transcript.slice(at, at + 1)[0]?.parts ?? []).trim();
+      const text = textOf(transcript.messageAt(at)?.parts ?? []).trim();
       if (text) return maskSecrets(text);
     }
     return '(none)';

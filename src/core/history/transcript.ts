@@ -186,6 +186,11 @@ export class Transcript {
     );
   }
 
+  /** Undefined for the -1 of `indexOf`, and past the end. */
+  messageAt(index: number): Message | undefined {
+    return index < 0 ? undefined : this.slice(index, index + 1)[0];
+  }
+
   /** Every message in turn, without holding them all. */
   *[Symbol.iterator](): Iterator<Message> {
     const pageSize = 200;

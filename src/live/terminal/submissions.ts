@@ -41,8 +41,7 @@ export function promptsSince(history: History, agent: string, profile: string, s
   return active.flatMap(({ ref, updatedAt, profile: own }) => {
     if (own !== profile) return [];
     const transcript = history.transcript(ref);
-    const index = transcript.items.findLastIndex((item) => item.isPrompt);
-    const [message] = index < 0 ? [] : transcript.slice(index, index + 1);
+    const message = transcript.messageAt(transcript.items.findLastIndex((item) => item.isPrompt));
     return message ? [{ ref, text: textOf(message.parts), at: Date.parse(message.time ?? updatedAt) }] : [];
   });
 }

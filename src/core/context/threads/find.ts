@@ -59,7 +59,7 @@ function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   if (hit.position === null) return byTitle;
   const transcript = scope.transcript(hit.ref, hit.matchedBranch !== null);
   const at = transcript.indexOf(hit.position);
-  const [message] = at < 0 ? [] : transcript.slice(at, at + 1);
+  const message = transcript.messageAt(at);
   const snippet = message && bestSnippet(messageText(withoutEchoes(message), true).normalize(), terms);
   if (!snippet) return byTitle;
   const place = message.branch ? `${message.branch} branch` : `message ${at + 1} of ${transcript.length}`;

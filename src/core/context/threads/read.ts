@@ -70,7 +70,7 @@ function startOf(request: ReadRequest, open: (allBranches: boolean) => Transcrip
 }
 
 function blockAt(transcript: Transcript, at: number, isWhole = false, offset = 0) {
-  const [message] = transcript.slice(at, at + 1);
+  const message = transcript.messageAt(at);
   if (!message)
     throw new RethreadError('not-found', 'The session has changed since that cursor. Read it anew.');
   const notes = [message.role, message.branch && `${message.branch} branch`, offset > 0 && 'continued'];

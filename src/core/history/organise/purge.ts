@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { object, objects, parseJson } from '../../base/json.ts';
-import { Database, isBusy } from '../../base/sqlite.ts';
+import { Database, isBusy, removeDatabase } from '../../base/sqlite.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
 import { damagedFolder } from '../../library/backups.ts';
 import { ChatLog } from '../../library/chat-log.ts';
@@ -112,7 +112,7 @@ function scrubBackup(file: string, removals: readonly Removal[]): boolean {
   } catch (error) {
     if (isBusy(error)) return false;
     if (!(error instanceof Error && /not a database|malformed/.test(error.message))) throw error;
-    for (const suffix of ['', '-wal', '-shm']) remove(file + suffix);
+    removeDatabase(file);
     return true;
   } finally {
     db?.close();

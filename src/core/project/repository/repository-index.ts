@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFile, type Env, findPlaces } from '../../base/places.ts';
-import { damagedFile, Database } from '../../base/sqlite.ts';
+import { damagedFile, Database, removeDatabase } from '../../base/sqlite.ts';
 import { worktreeOf } from '../worktree.ts';
 import { listFiles } from './files.ts';
 import { languageOf } from './languages.ts';
@@ -51,7 +51,7 @@ function open(file: string): Database {
 function discardDamaged(error: unknown): void {
   const file = damagedFile(error);
   if (!file) throw error;
-  for (const suffix of ['-wal', '-shm', '']) fs.rmSync(file + suffix, { force: true });
+  removeDatabase(file);
 }
 
 /** Links are not followed: they may lead out of the worktree. */

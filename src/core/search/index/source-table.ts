@@ -93,10 +93,6 @@ export class SourceTable {
     return this.#db.get(`${ROW} WHERE name = ?`, name);
   }
 
-  all(): SourceRow[] {
-    return this.#db.all(ROW);
-  }
-
   /** Every source that holds a session with this id: the one shown, and its copies. */
   copies(agent: string, sessionId: string): SourceRow[] {
     return this.#db.all(
