@@ -8,7 +8,7 @@ import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
-import { call, watch } from '../route.ts';
+import { call, stream, watch } from '../route.ts';
 
 const ref = z.string();
 const limit = z.int().min(1);
