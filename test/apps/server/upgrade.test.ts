@@ -47,9 +47,14 @@ test('a busy old server is restarted only when the user agrees, and keeps its ta
   expect(cli.run('ui', '--no-open').stderr).toContain('It is left running');
   expect(cli.json('status')).toMatchObject({ version: '0.0.9', isBusy: true });
 
-  const terminal = openTerminal([process.execPath, BIN, 'ui', '--no-open'], server.caller);
-  await terminal.waitFor('Stop these and restart it?');
-  terminal.type('y\r');
-  expect(await terminal.exitCode()).toBe(0);
+  async function answer(keys) {
+    const terminal = openTerminal([process.execPath, BIN, 'ui', '--no-open'], server.caller);
+    await terminal.waitFor('Stop these and restart it?');
+    terminal.type(keys);
+    expect(await terminal.exitCode()).toBe(0);
+  }
+  await answer('\x04');
+  expect(cli.json('status')).toMatchObject({ version: '0.0.9', isBusy: true });
+  await answer('y\r');
   expect(cli.json('status')).toMatchObject({ version, isBusy: false, tabs: [{ id: chat.id }] });
 });

@@ -7,31 +7,10 @@ import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../suppor
 import { scratchHome, uuid, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
-import { copilotStore } from '../../support/stores/copilot.ts';
-import { cursorStore } from '../../support/stores/cursor.ts';
-import { geminiStore } from '../../support/stores/gemini.ts';
-import { grokStore } from '../../support/stores/grok.ts';
-import { hermesStore } from '../../support/stores/hermes.ts';
-import { kiroStore } from '../../support/stores/kiro.ts';
-import { opencodeStore } from '../../support/stores/opencode.ts';
-import { piStore } from '../../support/stores/pi.ts';
-import { qwenStore } from '../../support/stores/qwen.ts';
+import { STORE_BUILDERS } from '../../support/stores/every-agent.ts';
 import { tracesOf } from '../../support/traces.ts';
 
 const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
-const BUILDERS = {
-  claudeStore,
-  codexStore,
-  copilotStore,
-  cursorStore,
-  geminiStore,
-  grokStore,
-  hermesStore,
-  kiroStore,
-  opencodeStore,
-  piStore,
-  qwenStore,
-};
 const BACKUP = { [SETTINGS]: { agents: { backup: { base: 'claude', home: '~/mnt' } } } };
 const refs = (history) =>
   history
@@ -40,7 +19,7 @@ const refs = (history) =>
     .sort();
 
 test("every agent's store is read, left unchanged, and outlived", async () => {
-  const stores = AGENTS.map(({ name }, n) => ({ name, ...BUILDERS[`${name}Store`](n + 1, TALK) }));
+  const stores = AGENTS.map(({ name }, n) => ({ name, ...STORE_BUILDERS[name](n + 1, TALK) }));
   const home = scratchHome(Object.assign({}, ...stores.map(({ files }) => files)));
   const contents = () =>
     fs
