@@ -34,9 +34,31 @@ export function time(value: unknown): number | undefined {
   return ms !== undefined && ms > 0 && ms < LAST_DATE ? Math.round(ms) : undefined;
 }
 
-/** Undefined for anything but a string of valid JSON. */
+/** Parsing takes some 60 bytes for each value, however short its text. */
+const VALUE_LIMIT = 4_000_000;
+
+function hasTooManyValues(text: string): boolean {
+  // A string is taken in pieces, since one match of millions of escapes would overflow the stack.
+  const token = /["[{,]/g;
+  const inString = /[^"\\]*(?:\\[^][^"\\]*){0,1000}/y;
+  for (let count = 0; token.test(text);) {
+    let at = token.lastIndex;
+    if (text[at - 1] !== '"') {
+      if (++count > VALUE_LIMIT) return true;
+      continue;
+    }
+    for (; at < text.length - 1 && text[at] !== '"'; at = inString.lastIndex) {
+      inString.lastIndex = at;
+      inString.test(text);
+    }
+    token.lastIndex = at + 1;
+  }
+  return false;
+}
+
+/** Undefined for anything but a string of valid JSON, and for one of more values than `VALUE_LIMIT`. */
 export function parseJson(text: unknown): unknown {
-  if (typeof text !== 'string') return undefined;
+  if (typeof text !== 'string' || (text.length > VALUE_LIMIT && hasTooManyValues(text))) return undefined;
   try {
     return JSON.parse(text);
   } catch {

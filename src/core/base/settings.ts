@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isMissing, messageOf, RethreadError } from './errors.ts';
+import { codeOf, isMissing, messageOf, RethreadError } from './errors.ts';
 import { isObject, type JsonObject } from './json.ts';
 import { expandHome, type Places } from './places.ts';
 
@@ -114,12 +114,17 @@ export const settingsFile = (places: Places): string => path.join(places.config,
 export const settingsError = (places: Places, problem: string): RethreadError =>
   new RethreadError('settings', `${settingsFile(places)}: ${problem}`);
 
-export function loadSettings(places: Places): Settings {
-  let content = '';
+/** Windows tools save as UTF-16. Bytes of any other encoding are refused: a misread `exclude` would exclude nothing. */
+export function settingsText(places: Places): string {
   try {
-    content = fs.readFileSync(settingsFile(places), 'utf8');
+    const bytes = fs.readFileSync(settingsFile(places));
+    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (error) {
-    if (!isMissing(error)) throw settingsError(places, messageOf(error));
+    if (isMissing(error)) return '';
+    const isMisencoded = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    throw settingsError(places, isMisencoded ? 'not UTF-8 text. Save it as UTF-8.' : messageOf(error));
   }
-  return parseSettings(content, places);
 }
+
+export const loadSettings = (places: Places): Settings => parseSettings(settingsText(places), places);

@@ -28,9 +28,7 @@ export function clipTokens(text: string, tokens: number): string {
   return start.length < text.length ? `${start}… [${text.length - start.length} more characters]` : text;
 }
 
-/** A title was cut when it was indexed, so its last word may be a piece of a secret that no rule knows. */
-export const safeTitle = ({ title }: Pick<Session, 'title'>): string =>
-  maskShortened(title).replace(/[!-~]+…$/, '…');
+export const safeTitle = ({ title }: Pick<Session, 'title'>): string => maskShortened(title);
 
 export const sessionLine = ({ ref, updatedAt, branch, cwd }: Session): string =>
   maskSecrets([ref, updatedAt.slice(0, 10), branch, cwd].filter(Boolean).join(' · '));

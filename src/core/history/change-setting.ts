@@ -3,7 +3,7 @@ import { listProfiles } from '../agents/profiles.ts';
 import { object } from '../base/json.ts';
 import type { Places } from '../base/places.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
-import { loadSettings, parseSettings, settingsFile } from '../base/settings.ts';
+import { loadSettings, parseSettings, settingsFile, settingsText } from '../base/settings.ts';
 
 const withValue = (inner: unknown, [field, ...rest]: readonly string[], value: unknown): unknown =>
   field === undefined ? value : { ...object(inner), [field]: withValue(object(inner)[field], rest, value) };
@@ -14,7 +14,7 @@ export function changeSetting(places: Places, key: readonly string[], value: unk
   const exists = fs.existsSync(settingsFile(places));
   // It may be a link into someone's dotfiles.
   const file = exists ? fs.realpathSync(settingsFile(places)) : settingsFile(places);
-  const before: unknown = JSON.parse((exists && fs.readFileSync(file, 'utf8').trim()) || '{}');
+  const before: unknown = JSON.parse(settingsText(places).trim() || '{}');
   const content = `${JSON.stringify(withValue(before, key, value), null, 2)}\n`;
   listProfiles(parseSettings(content, places), places);
   writePrivateFile(file, content);

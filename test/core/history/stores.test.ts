@@ -2,12 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { AGENTS } from '../../../src/core/agents/agents.ts';
+import { loadSettings } from '../../../src/core/base/settings.ts';
+import { changeSetting } from '../../../src/core/history/change-setting.ts';
 import { diagnose } from '../../../src/core/history/diagnosis.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome, uuid, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
+import { databaseBytes } from '../../support/stores/database.ts';
 import { STORE_BUILDERS } from '../../support/stores/every-agent.ts';
+import { HERMES_SCHEMA, hermesRows, hermesTurns } from '../../support/stores/hermes.ts';
 import { tracesOf } from '../../support/traces.ts';
 
 const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
@@ -185,13 +189,26 @@ test.each([
   expect(() => openHistory(scratchHome({ [SETTINGS]: content }))).toThrow(message);
 });
 
-test('settings saved on Windows read like clean ones', () => {
+test.each([
+  ['a byte order mark and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+])('settings saved with %s read like clean ones, and can be changed', (_name, resave) => {
   const { settings, places } = openHistory(
-    scratchHome({ [SETTINGS]: '\ufeff{\r\n"session": {"storePath": "~/kept"}\r\n}\r\n' }),
+    scratchHome({ [SETTINGS]: resave('{\n"exclude": ["~/privé"]\n}\n') }),
   );
-  expect(settings.session).toEqual({
-    autoSave: true,
-    maxSessions: 0,
-    storePath: path.join(places.home, 'kept'),
-  });
+  expect(settings.exclude).toEqual([path.join(places.home, 'privé')]);
+  changeSetting(places, ['keys', 'find'], 'F3');
+  expect(loadSettings(places)).toEqual({ ...settings, keys: { find: 'F3' } });
+});
+
+test('settings in another encoding are refused, not misread', () => {
+  const home = scratchHome({ [SETTINGS]: Buffer.from('{"exclude": ["~/privé"]}', 'latin1') });
+  expect(() => openHistory(home)).toThrow('Save it as UTF-8');
+});
+
+test("a time out of range in an agent's database does not break the list", async () => {
+  const rows = hermesRows('odd', hermesTurns(TALK, { timestamp: 1e300 }), { started_at: 1e300 });
+  const { history } = await historyOf([], { '.hermes/state.db': databaseBytes(HERMES_SCHEMA, rows) });
+  expect(history.list()).toMatchObject([{ id: 'odd', updatedAt: '1970-01-01T00:00:00.000Z' }]);
 });

@@ -6,7 +6,7 @@ import { allTokens, type Message, type Session } from '../../../core/session/mod
 import { type Line, messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
-import { style, toJson } from '../output.ts';
+import { style, tell, toJson } from '../output.ts';
 import { page, stream } from '../pager.ts';
 
 interface ShowOptions extends ReadingOptions {
@@ -104,6 +104,11 @@ export function show(ref: string, options: ShowOptions): Promise<void> {
         `${session.ref} has no message "${options.at}". --ids shows them.`,
       );
     const revisions = transcript.revisions();
+    const { damaged } = history.locate(session.ref).summary;
+    if (damaged > 0)
+      tell(
+        `rethread: ${counted(damaged, 'record')} of this session could not be read: damaged, or too large.`,
+      );
     if (options.json)
       return stream(
         asJson({ session, revisions, complete: history.refresher.isComplete }, pages(transcript, from)),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileBytes } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import { type JsonObject, object, parseJson } from '../../base/json.ts';
 import type { Source } from '../agent.ts';
@@ -10,6 +11,7 @@ export interface Listing {
 }
 
 const MAX_DEPTH = 8;
+const WHOLE_FILE_LIMIT = 256 * 2 ** 20;
 const WITH_TYPES = { withFileTypes: true } as const;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 
@@ -83,7 +85,16 @@ export class StoreScan {
   /** For small files only. */
   text(file: string): string | undefined {
     try {
-      return new TextDecoder().decode(fs.readFileSync(this.resolve(file)));
+      const bytes = fileBytes(this.resolve(file));
+      try {
+        if (bytes.size > WHOLE_FILE_LIMIT)
+          throw new Error(
+            `${this.resolve(file)} is left unread, being over ${WHOLE_FILE_LIMIT / 2 ** 20} MB`,
+          );
+        return new TextDecoder().decode(bytes.read(0, bytes.size));
+      } finally {
+        bytes.close();
+      }
     } catch (error) {
       return this.#note(error);
     }

@@ -2,6 +2,7 @@
 import { findFormat } from '../../agents/agents.ts';
 import { type Store, storeKey } from '../../agents/stores.ts';
 import { messageOf } from '../../base/errors.ts';
+import { number, time } from '../../base/json.ts';
 import { sourceName } from '../../library/library.ts';
 import { stampLine } from '../../search/index/source-table.ts';
 import type { Storage } from '../storage.ts';
@@ -27,11 +28,12 @@ export function changedSources(storage: Storage, { store, sources, problems }: S
   const { index } = storage;
   const unmatched = index.sources.present(store, EMPTIED);
   const jobs = sources
-    .filter((source) => !unmatched.delete(stampLine(source)))
+    // A database's columns hold any type, and a date out of range would break every list that has it.
+    .filter((source) => typeof source.id === 'string' && !unmatched.delete(stampLine(source)))
     .map((source): ReadJob => ({
       name: sourceName(store, source.key),
       store,
-      source,
+      source: { ...source, modifiedAt: time(number(source.modifiedAt)) ?? 0 },
       from: 'store',
       isGone: false,
     }));

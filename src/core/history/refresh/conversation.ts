@@ -6,6 +6,7 @@ import { countUnchanged } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
+import { RECORD_LIMIT } from '../../reading/records.ts';
 import { chunkRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../../search/index/source-table.ts';
 import { addPassages, conversationPassages } from '../../search/text/passages.ts';
@@ -67,12 +68,17 @@ function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boo
   return sizeOf(reader.live()) < sizeOf(kept) && !hasMessage(reader.live()) && hasMessage(kept);
 }
 
+const TOO_LONG = `A record of over ${RECORD_LIMIT / 2 ** 20} MB is kept, but cannot be shown or searched.`;
+
+const placeOf = ({ store, source }: ReadJob) => path.join(store.root, source.paths[0] ?? '');
+
 class ConversationRunner implements StageRunner<ReadJob> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
   readonly #clock = new BatchClock();
   readonly #writes: (() => void)[] = [];
   readonly #bars: Bars;
+  readonly #tooLong = new Set<ReadJob>();
   /** A document's owner is filled in when its chunk is written. */
   readonly #words = new SegmentBuilder<Owner>('conversation');
 
@@ -95,14 +101,12 @@ class ConversationRunner implements StageRunner<ReadJob> {
           kept,
         );
       else this.#read(job, reader, reader.live());
-      return undefined;
+      return this.#tooLong.delete(job) ? { where: placeOf(job), message: TOO_LONG } : undefined;
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;
       if (this.#storage.isOwnDamage(error)) throw error;
       // A file that went away just now is dealt with by the next scan.
-      return isMissing(error)
-        ? undefined
-        : { where: path.join(job.store.root, job.source.paths[0] ?? ''), message: messageOf(error) };
+      return isMissing(error) ? undefined : { where: placeOf(job), message: messageOf(error) };
     } finally {
       reader.close();
     }
@@ -130,6 +134,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       : readChunks(format.reader, opened.logs, from, 'outline')) {
       facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
+      if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
       const outline = outlineChunk(decoded);
       const passages = conversationPassages(decoded.entries, chunk.position);
       const rows = chunkRows(chunk, outline, passages);

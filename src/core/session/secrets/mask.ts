@@ -103,15 +103,8 @@ export function maskEntry(entry: Entry): Entry {
   return entry.kind === 'result' && entry.output ? { ...entry, output: maskSecrets(entry.output) } : entry;
 }
 
-/** A title is cut short, perhaps inside a secret, whose stump is made long enough again to be recognised. */
-export function maskShortened(line: string): string {
-  const masked = maskSecrets(line);
-  const stump = /[\w-]{8,200}(?=…$)/.exec(masked)?.[0];
-  if (stump === undefined) return masked;
-  const completions = ['0'.repeat(100), '0'.repeat(Math.max(20 - stump.length, 0)), '00000000.000.0'];
-  const wasSecret = completions.some((rest) => maskSecrets(stump + rest).startsWith(MASK));
-  return wasSecret ? `${masked.slice(0, -stump.length - 1)}${MASK}…` : masked;
-}
+/** A title was cut when it was indexed, so its last word may be a piece of a secret that no rule knows. */
+export const maskShortened = (line: string): string => maskSecrets(line).replace(/[!-~]+…$/, '…');
 
 export const maskSession = <T extends Session>(session: T): T => ({
   ...session,
