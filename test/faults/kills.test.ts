@@ -22,7 +22,7 @@ import { familySession, filesOf, keptHome, wordsOf, workSession } from './suppor
 import { inHistory, libraryIn, settledState } from './support/state.ts';
 import { report, sample, sized } from './support/trial.ts';
 
-const KILLS = sized(1, 25);
+const KILLS = sized(2, 25);
 const WORDS = wordsOf(6);
 const SERVER = path.resolve(import.meta.dirname, '../../dist/server.cjs');
 

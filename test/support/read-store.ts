@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { StoreScan } from '../../src/core/agents/toolkit/store-scan.ts';
 import { decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../../src/core/reading/chunks.ts';
 import { openLog } from '../../src/core/reading/open-logs.ts';
@@ -74,11 +76,22 @@ function readSource(format, scan, source, read) {
   };
 }
 
+/** The fuzz trials start from every store that the readers' own tests make. */
+function saveAsSeed(agent, format, root) {
+  const seeds = process.env.RETHREAD_TEST_SEEDS;
+  if (!seeds) return;
+  const folder = path.join(seeds, agent.name, format.name);
+  fs.mkdirSync(folder, { recursive: true });
+  fs.cpSync(root, fs.mkdtempSync(`${folder}/`), { recursive: true });
+}
+
 /** Every source that an agent has in a home, read without an index. Fails if reading in steps gives anything else. */
 export function readStore(agent, home, env = {}) {
   return agent.formats.flatMap((format) => {
     const scan = new StoreScan(format.root({ HOME: home, ...env }, home));
-    return [...format.discover(scan)].map((source) => {
+    const sources = [...format.discover(scan)];
+    if (sources.length > 0) saveAsSeed(agent, format, scan.root);
+    return sources.map((source) => {
       const whole = readSource(format, scan, source, readChunks);
       const inSteps = readSource(format, scan, source, readRecordByRecord);
       if (

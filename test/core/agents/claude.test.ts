@@ -218,3 +218,21 @@ test('forks and subagents name their parent, and headless runs are scripted', ()
     { id: 'a1', prompts: [TALK[0], TALK[2]], facts: { parent: parent.id, relation: 'subagent' } },
   ]);
 });
+
+test('reads the prompts of a session that is only in the list of prompts', () => {
+  const typed = (display, timestamp, more = {}) => ({
+    display,
+    timestamp,
+    project: '/home/dev/shop',
+    sessionId: uuid(7),
+    ...more,
+  });
+  const pasted = { pastedContents: { 1: { id: 1, type: 'text', content: 'a trace' } } };
+  const rows = [
+    typed('Feed the marmot', 1_770_000_000_000),
+    typed('See [Pasted text #1]', 1_770_000_001_000, pasted),
+  ];
+  expect(readStore(claude, scratchHome({ '.claude/history.jsonl': rows }))).toMatchObject([
+    { id: uuid(7), format: 'prompt-history', prompts: ['Feed the marmot', expect.stringContaining('See ')] },
+  ]);
+});

@@ -4,7 +4,7 @@ const { FAULTS_SIZE, FAULTS_SEED = '1' } = process.env;
 if (FAULTS_SIZE !== 'quick' && FAULTS_SIZE !== 'full')
   throw new Error('Start these trials with "npm run test:faults", which isolates them.');
 
-const SEED = Number(FAULTS_SEED);
+export const SEED = Number(FAULTS_SEED);
 
 export const sized = (quick, full) => (FAULTS_SIZE === 'full' ? full : quick);
 
