@@ -2,21 +2,37 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import zlib from 'node:zlib';
 
 const FINDING = ['list', 'search', 'show', 'refresh'];
 /** These are quicker from the bundle that holds the large libraries too. */
 const NEED_LIBRARIES = ['mcp', 'export', 'import', 'ui', 'chat', 'status', 'stop', 'tab'];
 const WRONG_USAGE = 2;
+/** Saved code follows its checksum. V8 checks little more than its length, and ends the process on damaged code. */
+const HEADER_BYTES = 8;
 
 function bundleFor(command: string): string {
   if (FINDING.includes(command)) return 'commands-finding.cjs';
   return NEED_LIBRARIES.includes(command) ? 'commands-with-libraries.cjs' : 'commands.cjs';
 }
 
+function loadCompiledCode(file: string): Buffer | undefined {
+  try {
+    const saved = fs.readFileSync(file);
+    const code = saved.subarray(HEADER_BYTES);
+    return saved.readUInt32LE() === zlib.crc32(code) ? code : undefined;
+  } catch {
+    // There is none yet, or it is another user's.
+    return undefined;
+  }
+}
+
 function saveCompiledCode(script: Script, file: string): void {
   const draft = `${file}.${process.pid}`;
   try {
-    fs.writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
+    const [header, code] = [Buffer.alloc(HEADER_BYTES), script.createCachedData()];
+    header.writeUInt32LE(zlib.crc32(code));
+    fs.writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600 });
     fs.renameSync(draft, file);
   } catch {
     // A folder that cannot be written only means compiling each time.
@@ -27,7 +43,7 @@ const word = process.argv[2] ?? 'picker';
 const command = /^[a-z][a-z-]{1,15}$/.test(word) ? word : 'help';
 const bundle = path.join(__dirname, bundleFor(command));
 const cacheFile = `${bundle}.${command}-${process.version}-${fs.statSync(bundle).mtimeMs}.cache`;
-const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undefined;
+const cachedData = loadCompiledCode(cacheFile);
 const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'latin1')}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });
 // Help and mistakes compile too little of a command, and a mistyped one needs no file.

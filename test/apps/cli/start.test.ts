@@ -35,6 +35,27 @@ test('compiled code is kept only from a real run, and made anew when it is damag
   expect(fs.statSync(cache).mtimeMs).toBe(mtimeMs);
 });
 
+test.each([
+  ['has a hole', (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(0, 40_000, 56_000))],
+  ['is all zeros', (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(0))],
+  ['is empty', (file) => fs.truncateSync(file)],
+  [
+    'cannot be read',
+    (file) => {
+      fs.rmSync(file);
+      fs.symlinkSync(path.dirname(file), file);
+    },
+  ],
+])('a command runs when its compiled code %s, and saves that anew', (_, damage) => {
+  const { run, caches } = freshCopy();
+  const { stdout } = run('list', '--json');
+  const [cache] = caches();
+  damage(cache);
+  const { ino } = fs.lstatSync(cache);
+  expect(run('list', '--json')).toMatchObject({ status: 0, stdout });
+  expect(fs.lstatSync(cache).ino).not.toBe(ino);
+});
+
 test.each(['list', 'search', 'show', 'refresh'])('%s has the same help in its own bundle', (command) => {
   const { run } = freshCopy();
   const { stdout } = run(command, '--help');
