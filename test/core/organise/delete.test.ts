@@ -2,7 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
-import { deleteSessions, matchingRefs, planDeletion } from '../../../src/core/history/organise/delete.ts';
+import {
+  deleteSessions,
+  matchingRefs,
+  planDeletion,
+  recentRefs,
+} from '../../../src/core/history/organise/delete.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { markRemoved, removeContent } from '../../../src/core/history/organise/purge.ts';
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
@@ -197,4 +202,14 @@ test('a query picks exact matches only, and favorites only by name', async () =>
   expect(matchingRefs(history, 'pelicans is:favorite', home)).toEqual([stores[1].ref]);
   expect(matchingRefs(history, 'pelicnas', home)).toEqual([]);
   expect(matchingRefs(history, 'pelicans walruses', home)).toEqual([]);
+});
+
+test('deleting many takes no part of a favorite', async () => {
+  const parents = [1, 2, 3].map((n) => claudeStore(n, ['about pelicans', 'ok']));
+  const subagents = parents.map((parent, at) => claudeSubagent(parent, 10 + at, ['count pelicans', 'ok']));
+  const { home, history } = await historyOf([...parents, ...subagents]);
+  await setFavorite(history, parents[0].ref, true);
+  await setFavorite(history, subagents[1].ref, true);
+  expect(matchingRefs(history, 'pelicans', home).sort()).toEqual([parents[2].ref, subagents[2].ref]);
+  expect(recentRefs(history)).toEqual([parents[2].ref]);
 });

@@ -62,9 +62,21 @@ export function planDeletion(history: History, refs: readonly string[]): Deletio
   return { ...plan, notes: notesOn(plan) };
 }
 
+/** A favorite is kept whole: neither its subagents go, nor a session that would take it along. */
+function sparingFavorites({ catalog }: History, refs: readonly string[]): string[] {
+  const kin = new Families(catalog);
+  const kept = new Set(catalog.rows.flatMap((row) => (row.favorite ? kin.of(row) : [])));
+  const spared = catalog.rows.filter((row) => kin.of(row).some((member) => kept.has(member)));
+  const sparedRefs = new Set(spared.map(({ ref }) => ref));
+  return refs.filter((ref) => !sparedRefs.has(ref));
+}
+
 /** Everything listed under Recent: no favorite, and nothing archived. */
 export const recentRefs = (history: History, within?: string): string[] =>
-  history.list({ within, where: (row) => !row.favorite }).map(({ ref }) => ref);
+  sparingFavorites(
+    history,
+    history.list({ within }).map(({ ref }) => ref),
+  );
 
 /** Those that match exactly. Close spellings are no ground for deleting, and favorites go only when asked for. */
 export function matchingRefs(history: History, query: string, cwd: string, within?: string): string[] {
@@ -75,9 +87,8 @@ export function matchingRefs(history: History, query: string, cwd: string, withi
     limit: history.catalog.rows.length,
   });
   const withFavorites = /(?:^|\s)is:favorite(?:\s|$)/.test(query);
-  return approximate
-    ? []
-    : sessions.filter(({ favorite }) => withFavorites || !favorite).map(({ ref }) => ref);
+  const refs = approximate ? [] : sessions.map(({ ref }) => ref);
+  return withFavorites ? refs : sparingFavorites(history, refs);
 }
 
 /**
