@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { imagesIn, noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
-import { type JsonObject, withoutNulls } from '../../core/base/json.ts';
+import type { JsonObject } from '../../core/base/json.ts';
 import { type ChatLog, type Outcome, withChunk } from '../../core/library/chat-log.ts';
 import type { Message, Part } from '../../core/session/model.ts';
-import { isFinished, textIn, toolOf } from './acp/content.ts';
+import { isFinished, textIn, toolOf, withUpdate } from './acp/content.ts';
 import type { ReplyListener } from './acp/session.ts';
 
 export const newMessage = (role: Message['role'], parts: readonly Part[]): Message => ({
@@ -72,8 +72,7 @@ export class Turn implements ReplyListener {
 
   call(update: JsonObject): JsonObject {
     const known = this.#calls.get(update.toolCallId);
-    // In ACP a field that is null counts as left out.
-    const call = { ...known?.call, ...withoutNulls(update) };
+    const call = withUpdate(known?.call ?? {}, update);
     // A call's last update often replaces the content that held its diff.
     const earlier = known?.message.parts[0];
     const part = toolOf(call);

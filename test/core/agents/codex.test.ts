@@ -204,3 +204,25 @@ test('the title comes from the shared list, and CODEX_HOME moves the store', () 
     { title: 'Second', facts: { scripted: true } },
   ]);
 });
+
+test.each([
+  [
+    'Chunk ID: 37b91a\nWall time: 0.09 seconds\nProcess exited with code 0\nOriginal token count: 5\nOutput:\ncart.ts\n',
+    'cart.ts\n',
+  ],
+  [
+    'Chunk ID: 1\nWall time: 1 seconds\nProcess running with session ID 7\nOutput:\nup',
+    'Process running with session ID 7\nup',
+  ],
+  ['Exit code: 2\nWall time: 0 seconds\nOutput:\nno such file', 'Exit code: 2\nno such file'],
+  ['Process list\nsh\nOutput:\nx', 'Process list\nsh\nOutput:\nx'],
+])("a command's output is shown without Codex's bookkeeping: %j", (output, shown) => {
+  const store = codexStore(1, ['run it']);
+  const rows = [
+    ...store.rows,
+    codexRow('response_item', { type: 'function_call', name: 'exec_command', call_id: 'c', arguments: '{}' }),
+    codexRow('response_item', { type: 'function_call_output', call_id: 'c', output }),
+  ];
+  const [{ parts }] = readStore(codex, scratchHome({ [store.file]: rows }));
+  expect(parts.find(({ type }) => type === 'tool').output).toBe(shown);
+});

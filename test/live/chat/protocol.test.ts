@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
+import { callSummary } from '../../../src/core/session/labels.ts';
 import { startChat } from '../../support/chat.ts';
 
 const AGENT = path.resolve(import.meta.dirname, '../../support/raw-agent.cjs');
@@ -146,4 +147,27 @@ test('options are replaced whole, resources are shown, and a refusal says what i
   expect(chat.view.choices).toMatchObject([{ id: 'mode', value: 'code' }]);
   expect(parts('tool')).toMatchObject([{ output: 'inside a\nfile:///b' }]);
   expect(parts('notice')).toMatchObject([{ text: expect.stringContaining('may not remember') }]);
+});
+
+test("a command shows what it was and what it printed, as Codex's adapter reports them", async () => {
+  const { play, parts } = await rawChat();
+  const update = (toolCallId, fields) => ({
+    update: { sessionUpdate: 'tool_call_update', toolCallId, ...fields },
+  });
+  const printed = (id, data) => update(id, { _meta: { terminal_output_delta: { data } } });
+  await play(
+    call('list', { name: 'exec_command', title: 'List files' }),
+    printed('list', 'cart.ts\n'),
+    printed('list', 'tax.ts'),
+    update('list', { status: 'completed', rawOutput: { exit_code: 0 } }),
+    call('make', { name: 'exec_command', rawInput: { command: 'make' } }),
+    printed('make', 'No rule'),
+    update('make', { status: 'failed', _meta: { terminal_exit: { exit_code: 2 } } }),
+    call('silent', { status: 'completed', rawOutput: { exit_code: 0 } }),
+  );
+  expect(parts('tool').map((part) => [callSummary(part), part.output])).toEqual([
+    ['List files', 'cart.ts\ntax.ts'],
+    ['make', 'Exit code: 2\nNo rule'],
+    ['', ''],
+  ]);
 });

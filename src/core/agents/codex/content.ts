@@ -56,6 +56,16 @@ export function callPart(item: JsonObject): Part {
   return toolPart({ callId: string(item.call_id), name, input });
 }
 
+const COMMAND_HEADER =
+  /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:(?:\n|$)/;
+const TELLING_LINE = /^(?:(?:Exit code:|Process exited with code) (?!0$)|Process running ).*\n/m;
+
+/** Codex puts its bookkeeping before a command's output. Only a failure, or that it still runs, is worth reading. */
+function withoutHeader(text: string): string {
+  const header = COMMAND_HEADER.exec(text.slice(0, 300))?.[0];
+  return header ? (TELLING_LINE.exec(header)?.[0] ?? '') + text.slice(header.length) : text;
+}
+
 export function toolResult(item: JsonObject): Omit<ResultEntry, 'kind'> {
   const text = blockText(item.output) || blockText(object(item.output).content);
   // Older shell calls wrap their output in JSON.
@@ -66,7 +76,7 @@ export function toolResult(item: JsonObject): Omit<ResultEntry, 'kind'> {
   const images = imagesOf(item.output);
   return {
     callId: string(item.call_id) ?? '',
-    output: typeof wrapped.output === 'string' ? wrapped.output : text,
+    output: typeof wrapped.output === 'string' ? wrapped.output : withoutHeader(text),
     isError: Number(exitCode ?? 0) !== 0 || undefined,
     images: images.length > 0 ? images : undefined,
   };

@@ -4,8 +4,10 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { blockText, imagesIn, toolPart } from '../../../core/agents/toolkit/parts.ts';
 import {
   flatText,
+  isObject,
   type JsonObject,
   list,
+  number,
   object,
   objects,
   string,
@@ -38,8 +40,24 @@ function diffOf({ path, oldText, newText }: JsonObject): string {
 
 export const isFinished = ({ status }: JsonObject): boolean => status === 'completed' || status === 'failed';
 
-/** `call` is a tool call with all its updates laid over it. It has an output once it has ended. */
-export function toolOf(call: JsonObject): ToolPart {
+/** Lays an update over a call. Codex's adapter sends a command's output and exit only in `_meta`, the output in pieces. */
+export function withUpdate(call: JsonObject, update: JsonObject): JsonObject {
+  const { terminal_output_delta: piece, terminal_exit: exit } = object(update['_meta']);
+  return {
+    ...call,
+    ...withoutNulls({ ...update, exitCode: object(exit ?? update.rawOutput).exit_code }),
+    streamed: (string(call.streamed) ?? '') + (string(object(piece).data) ?? ''),
+  };
+}
+
+function plainOutput({ streamed, rawOutput, exitCode }: JsonObject): string {
+  const { exit_code: _, ...rest } = object(rawOutput);
+  const output = string(streamed) ?? flatText(isObject(rawOutput) ? rest : rawOutput);
+  return number(exitCode) ? `Exit code: ${flatText(exitCode)}\n${output}`.trimEnd() : output;
+}
+
+/** `call` comes from `withUpdate`. It has an output once it has ended. */
+function callPart(call: JsonObject): ToolPart {
   const content = objects(call.content);
   const blocks = content.map((item) => item.content);
   const images = imagesIn(blocks);
@@ -52,17 +70,21 @@ export function toolOf(call: JsonObject): ToolPart {
     name: string(call.name) ?? string(call.title) ?? 'tool',
     input: call.rawInput,
     files: touched.length > 0 ? touched.map(({ path }) => ({ path: string(path) ?? '', action })) : undefined,
-    output: isFinished(call)
-      ? blocks.map(textIn).filter(Boolean).join('\n') || flatText(call.rawOutput)
-      : undefined,
+    output: isFinished(call) ? blocks.map(textIn).filter(Boolean).join('\n') || plainOutput(call) : undefined,
     isError: call.status === 'failed' || undefined,
     diff: string(content.flatMap((item) => (item.type === 'diff' ? [diffOf(item)] : [])).join('')),
     images: images.length > 0 ? images : undefined,
   });
 }
 
+/** A named call without input says what it does only in its title. */
+export function toolOf(call: JsonObject): ToolPart {
+  const { name, title, rawInput } = call;
+  return callPart(name && title && !rawInput ? { ...call, rawInput: { description: title } } : call);
+}
+
 export function permissionOf({ options }: RequestPermissionRequest, call: JsonObject): Ask {
-  const tool = toolOf(call);
+  const tool = callPart(call);
   const title = string(call.title) ?? tool.name;
   const detail = callSummary(tool) || blockText(objects(call.content).map((item) => item.content));
   return {
