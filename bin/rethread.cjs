@@ -6,6 +6,19 @@ const path = require('node:path');
 
 const root = path.dirname(__dirname);
 
+const MONTH_MS = 30 * 86_400_000;
+
+/** Each upgrade leaves a bundle behind. A server may still run on the last one, or on any that is recent. */
+function removeOldBundles(parent) {
+  const bundles = fs
+    .readdirSync(parent)
+    .filter((name) => /^\d+-\d+$/.test(name))
+    .map((name) => path.join(parent, name));
+  const changedAt = (folder) => fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  for (const folder of bundles.toSorted((a, b) => changedAt(b) - changedAt(a)).slice(1))
+    if (Date.now() - changedAt(folder) > MONTH_MS) fs.rmSync(folder, { recursive: true, force: true });
+}
+
 function cachedBundle() {
   const { RETHREAD_HOME, XDG_CACHE_HOME } = process.env;
   const cache =
@@ -16,6 +29,7 @@ function cachedBundle() {
   if (fs.existsSync(folder)) return folder;
 
   fs.mkdirSync(path.dirname(folder), { recursive: true, mode: 0o700 });
+  removeOldBundles(path.dirname(folder));
   const draft = fs.mkdtempSync(`${folder}-`);
   const script = path.join(root, 'scripts', 'bundle.cjs');
   require('node:child_process').execFileSync(process.execPath, [script, draft], { stdio: ['ignore', 2, 2] });

@@ -60,7 +60,14 @@ test.each(Object.keys(SOURCES))(
     const env = { HOME: home, PATH: path.dirname(process.execPath) };
     const rethread = (...args) => run([path.join(prefix, 'bin/rethread'), ...args], { cwd: home, env });
 
+    const oldBundles = [1, 2].map((day) => {
+      const folder = path.join(home, `.cache/rethread/program/7-${day}`);
+      fs.mkdirSync(folder, { recursive: true });
+      fs.utimesSync(folder, day * 86_400, day * 86_400);
+      return folder;
+    });
     expect(rethread('--version')).toContain(version);
+    expect(oldBundles.map((folder) => fs.existsSync(folder))).toEqual([false, true]);
     rethread('refresh');
     fs.rmSync(path.join(home, '.claude/projects/-zoo'), { recursive: true });
     rethread('refresh', '--rebuild');
