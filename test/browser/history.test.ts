@@ -240,3 +240,10 @@ test('the list goes on as it is scrolled, and a narrow window shows one side at 
   await button('Back to the list').click();
   await search.waitFor();
 });
+
+test('a folder with no session of its own welcomes with those of others', async () => {
+  const { page } = await openStores(() => twoSessions('/elsewhere'));
+  await page.getByRole('heading', { name: 'Recent in other folders' }).waitFor();
+  await page.getByRole('button', { name: /Speed up search/ }).click();
+  await expectTexts(page.getByRole('tab'), ['Speed up search']);
+});

@@ -32,14 +32,17 @@ function addUpkeepCommands(program: Command): void {
 }
 
 export function createProgram(): Command {
-  const program = emptyProgram();
-  addFindingCommands(program);
-  addContinuityCommands(program);
-  addOrganiseCommands(program);
+  const program = emptyProgram()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText('after', '\n"rethread COMMAND --help" says more. New here? Try "rethread demo".');
+  addFindingCommands(program.commandsGroup('Find:'));
+  addContinuityCommands(program.commandsGroup('Carry on:'));
+  addOrganiseCommands(program.commandsGroup('Organise:'));
   addTransferCommands(program);
-  addServerCommands(program);
-  addProjectCommands(program);
-  addUpkeepCommands(program);
+  addServerCommands(program.commandsGroup('Workbench and background:'));
+  addProjectCommands(program.commandsGroup('Context for agents:'));
+  addUpkeepCommands(program.commandsGroup('Other:'));
   addCompletionCommands(program);
+  program.helpCommand(true);
   return program;
 }

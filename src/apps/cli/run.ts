@@ -13,6 +13,7 @@ export const emptyProgram = (): Command =>
     .description('One history for every coding agent. Without a command, it opens the picker.')
     .version(VERSION)
     .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'rethread:')) })
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
 

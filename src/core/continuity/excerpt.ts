@@ -19,6 +19,8 @@ import { textTurns } from './turns.ts';
 
 /** How far back a reply's last words are looked for. */
 const RECAP_MESSAGES = 20;
+/** Unreadable on one line, and it would crowd out the words. */
+const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
 
 const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
 
@@ -90,7 +92,9 @@ export class Excerpt {
     try {
       return this.#transcript
         .slice(Math.max(from, this.#items.length - RECAP_MESSAGES), this.#items.length)
-        .map(({ role, parts }) => (role === 'assistant' ? asTitle(textOf(parts)) : ''))
+        .map(({ role, parts }) =>
+          role === 'assistant' ? asTitle(textOf(parts).replace(CODE_BLOCK, '[code]')) : '',
+        )
         .findLast(Boolean);
     } catch (error) {
       if (error instanceof RethreadError) return undefined;

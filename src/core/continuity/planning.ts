@@ -36,6 +36,10 @@ export function latestIn(history: History, folder: string): string {
     ...history.list({ limit: 1, where: ({ cwd }) => isSamePath(cwd, folder) }),
     ...history.list({ limit: 1, within: worktreeOf(folder) }),
   ];
-  if (!session) throw new RethreadError('not-found', `No session was held in ${folder}.`);
+  if (!session)
+    throw new RethreadError(
+      'not-found',
+      `${folder} has no session yet. "rethread list" shows those of other folders.`,
+    );
   return session.ref;
 }

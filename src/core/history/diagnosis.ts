@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findProfile, programOf } from '../agents/profiles.ts';
 import { expectedStores, storeKey } from '../agents/stores.ts';
+import { isWithin } from '../base/places.ts';
 import { settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';
@@ -75,7 +76,10 @@ export function describeStores(history: History): ProfileReport[] {
       program: (profile && programOf(profile, history.env).file) ?? null,
       install: profile?.agent?.install ?? null,
       deletesAfterDays: profile?.agent?.deletesAfterDays ?? null,
-      stores: reports,
+      // The library's own chat logs are worth a line only where a session has nothing else.
+      stores: reports.filter(
+        ({ root, sessions }) => sessions > 0 || !isWithin(root, history.storage.library.folder),
+      ),
     };
   });
 }

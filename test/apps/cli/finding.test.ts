@@ -75,7 +75,7 @@ test('a failure exits 1 and wrong usage 2, with the cause on standard error', ()
     [['list', '--limit', 'many'], 2, /whole number/],
     [['search', 'after:soon'], 2, /not a date/],
     [['search'], 2, /missing required argument/],
-    [['lsit'], 2, /unknown command/],
+    [['lsit'], 2, /^rethread: unknown command/],
   ] as const;
   for (const [args, status, message] of failures)
     expect(run(...args)).toMatchObject({ status, stdout: '', stderr: expect.stringMatching(message) });
@@ -105,7 +105,9 @@ test('doctor says what is where, what is installed and what is damaged', () => {
     },
     { name: 'codex', program: null, stores: [{ exists: false }] },
   ]);
-  expect(run('doctor').stdout).toMatch(/~\/.claude: 1 session\n[^]*2 records in/);
+  expect(run('doctor').stdout).toMatch(
+    /Cache +~\/.cache\/rethread\n[^]*~\/.claude: 1 session\n[^]*2 records in/,
+  );
 });
 
 test('with no history it says where it looked', () => {

@@ -110,6 +110,7 @@ test(
     );
     blank.type('ind\t');
     await blank.say('', '2 files, 1 symbol');
+    await blank.say('/help', 'Bring back what you entered before');
     await blank.say('/repo', '1: function totalOf()');
     await blank.say('/memory add Prices are in cents', 'Added note 1.');
     await blank.say('/memory edit 1 Prices are in pence', 'Changed note 1.');

@@ -263,11 +263,15 @@ test('the plan finds changed files, another branch, a compaction and the last ex
   const reads = ['same.ts', 'changed.ts', 'gone.ts'].flatMap((name) =>
     claudeCall(name, 'Read', { file_path: path.join(cwd, name) }),
   );
-  const store = claudeStore(1, ['Read', reads, 'Summary', 'Noted.', 'Well?', 'All read.'], { cwd });
+  const store = claudeStore(
+    1,
+    ['Read', reads, 'Summary', 'Noted.', 'Well?', 'All read.\n```ts\nread();\n```\nDone.'],
+    { cwd },
+  );
   Object.assign(store.rows[2], { isCompactSummary: true });
   const { history } = await historyOf([store]);
   expect(planFor(history, { action: 'resume', ref: store.ref })).toMatchObject({
-    recap: { request: 'Well?', reply: 'All read.' },
+    recap: { request: 'Well?', reply: 'All read. [code] Done.' },
     warnings: [
       { kind: 'memory', text: expect.stringContaining('2 earlier messages') },
       { text: 'Changed since the session: changed.ts, gone.ts (gone).' },

@@ -46,13 +46,21 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
     const service = serviceState(history.env);
     const verified = options.verify ? await verifyOriginals(history) : undefined;
     if (verified?.damaged.some(({ outcome }) => outcome === 'lost')) process.exitCode = 1;
-    const report = { ...diagnose(history), service, problems, verified, complete: refresher.isComplete };
+    const report = {
+      ...diagnose(history),
+      cache: places.cache,
+      service,
+      problems,
+      verified,
+      complete: refresher.isComplete,
+    };
     if (options.json) return printJson(report);
     const section = (title: string, lines: readonly string[]) =>
       lines.length > 0 ? ['', style.warning(title), ...lines.map((line) => `  ${plainLine(line)}`)] : [];
     const lines = [
       `Settings  ${pathLine(report.settingsFile, places.home)}`,
       `Library   ${pathLine(report.library, places.home)}${report.complete ? '' : '  (still copying and indexing)'}`,
+      `Cache     ${pathLine(places.cache, places.home)}`,
       `Service   ${SERVICE_STATES[service]}`,
       ...(service === 'absent' ? ['', serviceOffer()] : []),
       '',

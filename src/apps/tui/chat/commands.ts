@@ -27,6 +27,25 @@ async function chooseOption(host: Host): Promise<void> {
   if (choice && value !== undefined) await client.call('chat.choose', { id, choice: choice.id, value });
 }
 
+const KEYS = [
+  ['Enter', 'Send. Alt+Enter starts a new line'],
+  ['Esc', 'Stop the run, or put this away'],
+  ['Ctrl+O', 'Show tool output and reasoning in full, or folded'],
+  ['Ctrl+P, Ctrl+N', 'Bring back what you entered before'],
+  ['PageUp, PageDown', 'Scroll'],
+  ['Ctrl+D', 'Leave'],
+];
+
+function help(host: Host): void {
+  const commands = TERMINAL_COMMANDS.filter(({ name }) => !name.includes(' '));
+  const rows = [
+    ...commands.map(({ name, hint = '', description }) => [`/${name} ${hint}`, description]),
+    [],
+    ...KEYS,
+  ];
+  host.show('Help', rows.map(([term = '', meaning = '']) => term.padEnd(18) + meaning).join('\n'));
+}
+
 export const TERMINAL_COMMANDS: readonly Command<TerminalHost>[] = [
   ...SHARED_COMMANDS,
   { name: 'agent', hint: '[NAME]', description: 'Go on with another agent', run: chooseAgent },
@@ -41,5 +60,6 @@ export const TERMINAL_COMMANDS: readonly Command<TerminalHost>[] = [
         path: withHome(path || '.', homedir()),
       }),
   },
+  { name: 'help', description: 'List the commands and keys', run: help },
   { name: 'quit', description: 'Leave. A run goes on in the server', run: (host) => host.leave() },
 ];

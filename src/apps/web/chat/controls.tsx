@@ -39,6 +39,10 @@ function Picker({ label, value, shown, isDisabled, onChange, children }: PickerP
   );
 }
 
+/** Agents offer several settings whose values say nothing by themselves. */
+const shownChoice = (label: string, value: string) =>
+  /^(?:on|off|default|auto|none)$/i.test(value) ? `${label}: ${value.toLowerCase()}` : value || label;
+
 const KINDS = { agent: 'Agent', chat: 'Chat' };
 
 const mayPromote = (label: string) =>
@@ -107,7 +111,7 @@ export function Controls({ tab, view, agents }: ControlsProps) {
           key={choice}
           label={label}
           value={value}
-          shown={options.find((option) => option.value === value)?.label ?? (value || label)}
+          shown={shownChoice(label, options.find((option) => option.value === value)?.label ?? value)}
           isDisabled={isPreparing}
           onChange={(next) => api.call('chat.choose', { id, choice, value: next })}
         >

@@ -5,7 +5,7 @@ import { restore } from '../history/restore.ts';
 import { useStream } from '../server/hooks.ts';
 import { shortPath, useWorkbench } from './workbench.ts';
 
-const FIRST_STEPS = ['newChat', 'newTerminal', 'newShell', 'history', 'palette'] as const;
+const FIRST_STEPS = ['history', 'newChat', 'newTerminal', 'newShell', 'palette'] as const;
 const RECENT = 5;
 
 /** Shown while a worktree has no tab. */
@@ -13,8 +13,10 @@ export function Welcome() {
   const workbench = useWorkbench();
   const { worktree } = workbench.workspace;
   const labelOf = useKeyLabels();
-  const rows = useStream('history.watch', { query: '', shelf: 'recent', limit: RECENT, within: worktree })
-    .value?.rows;
+  const recent = { query: '', shelf: 'recent', limit: RECENT } as const;
+  const here = useStream('history.watch', { ...recent, within: worktree }).value?.rows;
+  const anywhere = useStream('history.watch', recent).value?.rows;
+  const rows = here?.length === 0 ? anywhere : here;
   if (!rows) return null;
   return (
     <div className="welcome">
@@ -30,7 +32,9 @@ export function Welcome() {
       </div>
       {rows.length > 0 && (
         <div className="welcome-list">
-          <h3 className="truncate">Recent in {shortPath(workbench, worktree)}</h3>
+          <h3 className="truncate">
+            Recent in {rows === here ? shortPath(workbench, worktree) : 'other folders'}
+          </h3>
           {rows.map(({ session }) => (
             <button
               key={session.ref}

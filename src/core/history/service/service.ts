@@ -65,5 +65,8 @@ export function installService(env: Env): string[] {
   const failure = service.run(service.manager.start(service.main));
   if (!failure) return service.files.map(([file]) => file);
   uninstallService(env);
-  throw new RethreadError('unavailable', `${failure}\nThe service is not installed.`);
+  throw new RethreadError(
+    'unavailable',
+    `${failure}\nThe service is not installed. A scheduler such as cron can run "rethread refresh" instead.`,
+  );
 }
