@@ -11,7 +11,6 @@ import { workSession } from './support/sessions.ts';
 import { sized } from './support/trial.ts';
 
 const MB = 2 ** 20;
-const MEMORY_CAP = 1024 * MB;
 const BYSTANDER = workSession(9);
 const TALK = [
   'Feed the marmot',
@@ -22,10 +21,10 @@ const TALK = [
 const STORE = claudeStore(1, TALK);
 
 /** A home, and a command line that the system refuses more memory than the cap. */
-function capped(files = {}) {
+function capped(files = {}, memoryCap = 1024 * MB) {
   const home = scratchHome({ ...BYSTANDER.files, ...files });
   const run = (...args) =>
-    spawnSync('/usr/bin/prlimit', [`--data=${MEMORY_CAP}`, process.execPath, BIN, ...args], {
+    spawnSync('/usr/bin/prlimit', [`--data=${memoryCap}`, process.execPath, BIN, ...args], {
       env: cleanEnv(home),
       cwd: home,
       encoding: 'utf8',
@@ -36,6 +35,7 @@ function capped(files = {}) {
   function refresh() {
     const { status, stderr } = run('refresh');
     expect(status, stderr.slice(0, 500)).toBe(0);
+    expect(stderr).not.toContain('Not copied');
     expect(finds('ran9x')).toEqual([BYSTANDER.ref]);
     return stderr;
   }
@@ -82,7 +82,8 @@ test('tool input nested past the limit is replaced by a note', () => {
 
 test.runIf(sized(false, true))('a row past the limit costs only itself', () => {
   const store = hermesStore(1, ['Feed the marmot', 'x'.repeat(65 * MB), 'And the stoat']);
-  const { finds, refresh } = capped(store.files);
+  // A database's session is read whole, and passes through several copies.
+  const { finds, refresh } = capped(store.files, 2048 * MB);
   expect(refresh()).toContain('state.db: A record of over 64 MB');
   expect(finds('marmot stoat')).toEqual([`hermes:${store.id}`]);
 });
