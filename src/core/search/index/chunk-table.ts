@@ -16,45 +16,39 @@ export interface ChunkRows {
   readonly stubs: Uint8Array;
   /** The rest of the outline, as JSON. */
   readonly notes: string;
-  readonly passages?: StoredPassages;
-}
-
-/** The texts are joined and compressed rather than put in the JSON, which spares escaping and parsing them. */
-interface StoredPassages {
-  readonly places: string;
-  readonly text: Uint8Array;
+  readonly passages?: Uint8Array;
 }
 
 type Place = [position: number, messageId: string | null, field: Field, length: number];
 
-export function chunkRows(
-  chunk: Chunk,
-  { stubs, ...notes }: ChunkOutline,
-  passages: readonly Passage[],
-): ChunkRows {
-  const places = JSON.stringify(
-    passages.map(([position, id, field, text]): Place => [position, id, field, text.length]),
-  );
+/** A line of JSON with the places, then the texts. Leaving those out of the JSON spares escaping and parsing them. */
+function packPassages(passages: readonly Passage[]): Uint8Array {
+  const places = passages.map(([position, id, field, text]): Place => [position, id, field, text.length]);
   // The line ends keep half a character at the end of one text from pairing up with the start of the next.
-  const text = passages.map((passage) => passage[3]).join('\n');
-  return {
-    chunk,
-    stubs,
-    notes: JSON.stringify(notes),
-    passages: passages.length > 0 ? { places, text: compress(text) } : undefined,
-  };
+  return compress([JSON.stringify(places), ...passages.map((passage) => passage[3])].join('\n'));
 }
 
-function restorePassages({ places, text }: StoredPassages): Passage[] {
+function restorePassages({ text }: { text: Uint8Array }): Passage[] {
   const all = decompress(text).toString();
-  let end = -1;
-  return (JSON.parse(places) as Place[]).map(([position, id, field, length]) => [
+  let end = all.indexOf('\n');
+  return (JSON.parse(all.slice(0, end)) as Place[]).map(([position, id, field, length]) => [
     position,
     id,
     field,
     all.slice(end + 1, (end += length + 1)),
   ]);
 }
+
+export const chunkRows = (
+  chunk: Chunk,
+  { stubs, ...notes }: ChunkOutline,
+  passages: readonly Passage[],
+): ChunkRows => ({
+  chunk,
+  stubs,
+  notes: JSON.stringify(notes),
+  passages: passages.length > 0 ? packPassages(passages) : undefined,
+});
 
 const CHUNK = `json_object('id', id, 'source', source, 'segment', segment, 'start', start, 'end', end, 'record', record,
   'position', position, 'checksum', checksum, 'state', state || '', 'hasWork', has_work)`;
@@ -94,15 +88,15 @@ export class ChunkTable {
   }
 
   conversation(source: number): Passage[] {
-    const sql = 'SELECT places, text FROM chunks JOIN passages ON chunk = id WHERE source = ? ORDER BY id';
+    const sql = 'SELECT text FROM chunks JOIN passages ON chunk = id WHERE source = ? ORDER BY id';
     return this.#db
-      .all<StoredPassages>(sql, source)
+      .all<{ text: Uint8Array }>(sql, source)
       .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
   }
 
   passages(chunk: number): Passage[] {
     return this.#db
-      .all<StoredPassages>('SELECT places, text FROM passages WHERE chunk = ?', chunk)
+      .all<{ text: Uint8Array }>('SELECT text FROM passages WHERE chunk = ?', chunk)
       .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
   }
 
@@ -113,7 +107,7 @@ export class ChunkTable {
       'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const id = this.#db.run(sql, source, segment, start, end, record, position, checksum, state);
     this.#db.run('INSERT INTO outlines VALUES (?, ?, ?)', id, stubs, notes);
-    if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?, ?)', id, passages.places, passages.text);
+    if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?)', id, passages);
     return id;
   }
 

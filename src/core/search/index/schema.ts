@@ -1,5 +1,5 @@
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 9;
+export const INDEX_VERSION = 10;
 
 export const TABLES = [
   'blocks',
@@ -60,7 +60,7 @@ export const SCHEMA = `
   );
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL);
-  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, places TEXT NOT NULL, text BLOB NOT NULL);
+  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, text BLOB NOT NULL);
   CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL);
 
   -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.

@@ -79,12 +79,13 @@ export function addPostings(
   counts: Int32Array,
   first: number,
 ): void {
-  const hasCounts = kind === 'conversation';
+  const countBit = kind === 'conversation' ? 1 : 0;
   for (let at = postingsStart, document = first; at < postingsEnd;) {
     let byte = postings[at++]!;
-    document += byte & 0x7f;
-    for (let shift = 7; byte > 0x7f; shift += 7) document += ((byte = postings[at++]!) & 0x7f) << shift;
-    let count = (byte = hasCounts ? postings[at++]! : 1) & 0x7f;
+    let step = byte & 0x7f;
+    for (let shift = 7; byte > 0x7f; shift += 7) step += ((byte = postings[at++]!) & 0x7f) << shift;
+    document += step >>> countBit;
+    let count = (byte = step & countBit ? postings[at++]! : 1) & 0x7f;
     for (let shift = 7; byte > 0x7f; shift += 7) count += ((byte = postings[at++]!) & 0x7f) << shift;
     counts[document]! += count;
   }
@@ -97,10 +98,10 @@ export function visitPostings(
   visit: (document: number, count: number) => void,
 ): void {
   const reader = new ByteReader(postings);
-  const hasCounts = kind === 'conversation';
+  const countBit = kind === 'conversation' ? 1 : 0;
   for (let document = 0; reader.at < postings.length;) {
-    document += reader.number();
-    visit(document, hasCounts ? reader.number() : 1);
+    const step = reader.number();
+    visit((document += step >>> countBit), step & countBit ? reader.number() : 1);
   }
 }
 

@@ -27,7 +27,7 @@ export interface Block {
   readonly key: number;
   /** For each word: its length and bytes, the size of its postings, the number of its positions. */
   readonly words: Uint8Array;
-  /** For each document that has the word: the step from the last one, and in conversation the count. */
+  /** For each document that has the word: the step from the last one. In conversation it is doubled, and odd if a count follows. */
   readonly postings: Uint8Array;
   readonly positions: Uint8Array;
 }
@@ -108,8 +108,8 @@ class BlockWriter {
   }
 
   #posting(step: number, count: number): void {
-    this.#postings.number(step);
-    if (this.#hasPositions) this.#postings.number(count);
+    this.#postings.number(this.#hasPositions ? step * 2 + Number(count > 1) : step);
+    if (this.#hasPositions && count > 1) this.#postings.number(count);
   }
 
   #entry(text: Uint8Array, start: number, end: number, postingsFrom: number, positionCount: number): void {

@@ -95,9 +95,10 @@ export class Together {
     const reader = new ByteReader(word.block.postings, word.postingsStart);
     let positions: Uint16Array | undefined;
     for (let document = 0, to = word.positionsStart / 2; reader.at < word.postingsEnd;) {
-      document += reader.number();
+      const step = reader.number();
+      document += step >>> 1;
       const from = to;
-      to += reader.number();
+      to += step & 1 ? reader.number() : 1;
       if (starts[document] === 0) continue;
       this.cost.positions += to - from;
       if (!positions) this.cost.lists++;
