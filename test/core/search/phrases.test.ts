@@ -112,3 +112,15 @@ test('a phrase is found across camelCase, and anywhere in a message too long for
   for (const query of ['"open load user"', 'profile.json', '"user profile"'])
     expect(foundIds(history, query)).toEqual([code.id]);
 });
+
+test('a phrase does not match one word that spells the same', async () => {
+  const spoken = claudeStore(1, ['A notable gap', 'There is no table']);
+  // The second sentence gets it past the filter of neighbours.
+  const output = 'A notable table. No tablet';
+  const logged = claudeStore(2, ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', output)]);
+  const { history } = await historyOf([spoken, logged]);
+  expect(history.search('"no table"').sessions).toMatchObject([
+    { id: spoken.id, matchedIn: 'reply', snippet: 'There is no table' },
+  ]);
+  expect(foundIds(history, 'notable -"no table"')).toEqual([logged.id]);
+});

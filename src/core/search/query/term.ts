@@ -38,6 +38,18 @@ const PHRASE_LIMIT = 64;
 /** What makes `c++` and `C#` other words than `c`. */
 const NAME_ENDING = /[a-z](\+\+|#)[.,:;?!)]*$/i;
 
+/** A pattern lets its words touch, as in camelCase. This tells `noTable` from `notable`. */
+function startsEach(words: readonly string[], { text, folded }: Searchable, [start, end]: Range): boolean {
+  const matched = folded.slice(start, end);
+  let from = 0;
+  return words.every((word) => {
+    let at = matched.indexOf(word, from);
+    while (at >= 0 && !isBoundary(text, start + at)) at = matched.indexOf(word, at + 1);
+    from = at + word.length;
+    return at >= 0;
+  });
+}
+
 /** One word or phrase of a query. It knows how to find itself in a text. */
 export class Term {
   readonly text: string;
@@ -111,8 +123,11 @@ export class Term {
     pattern.lastIndex = from;
     for (let match; (match = pattern.exec(searched)); pattern.lastIndex = match.index + 1) {
       const end = pattern.lastIndex;
-      const mayGoOn = this.isPrefix && match[1] !== undefined;
-      if (isBoundary(text, match.index) && (mayGoOn || isBoundary(text, end))) return [match.index, end];
+      const isTyped = match[1] !== undefined;
+      if (!isBoundary(text, match.index) || !((this.isPrefix && isTyped) || isBoundary(text, end))) continue;
+      const range = [match.index, end] as const;
+      if (!isTyped || !this.isPhrase || this.sequences.some((words) => startsEach(words, target, range)))
+        return range;
     }
     return undefined;
   }
