@@ -111,6 +111,12 @@ export class Database {
     }
   }
 
+  /** Throws if it is damaged. `quick_check` would pass an index that disagrees with its table. */
+  verify(): void {
+    const verdict = this.value<string>('PRAGMA integrity_check(1)');
+    if (verdict !== 'ok') throw this.#asDamage(new Error(`${this.file}: ${verdict}`));
+  }
+
   #prepare(sql: string): StatementSyncInstance {
     let statement = this.#statements.get(sql);
     if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));

@@ -31,12 +31,7 @@ export async function verifyOriginals(
 ): Promise<{ checked: number; damaged: DamagedOriginal[] }> {
   const { storage } = history;
   const { library, index } = storage;
-  for (const db of [library.db, index.db]) {
-    db.decode(() => {
-      const verdict = db.value<string>('PRAGMA quick_check');
-      if (verdict !== 'ok') throw new Error(`${db.file}: ${verdict}`);
-    });
-  }
+  for (const db of [library.db, index.db]) db.verify();
   const sources = [
     ...new Map(
       [...library.allKept().values(), ...library.listOriginals()].map((one) => [one.name, one]),

@@ -18,8 +18,9 @@ function listBackups(database: string): string[] {
   return names.map((name) => path.join(folder, name)).sort((a, b) => modifiedAt(b) - modifiedAt(a));
 }
 
-/** Copying reads every page, so a damaged database fails here and replaces no backup. */
+/** A damaged database fails here and replaces no backup. VACUUM alone would copy a damaged index as it is. */
 export function backUp(db: Database, name: string): void {
+  db.verify();
   const file = path.join(backupFolder(db.file), `${name}.db`);
   const draft = path.join(backupFolder(db.file), 'draft');
   fs.rmSync(draft, { force: true });
@@ -45,7 +46,8 @@ function isSound(file: string): boolean {
   let db: Database | undefined;
   try {
     db = new Database(file, { readOnly: true });
-    return db.value('PRAGMA quick_check') === 'ok' && db.value('PRAGMA user_version') !== 0;
+    db.verify();
+    return db.value('PRAGMA user_version') !== 0;
   } catch {
     return false;
   } finally {

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
+import { markRemoved, removeContent, scrubTraces } from '../../../src/core/history/organise/purge.ts';
+import { backUp, restoreBackup } from '../../../src/core/library/backups.ts';
 import { cliIn } from '../../support/cli.ts';
 import { historyOf, saidIn } from '../../support/history.ts';
 import { jsonLines, scratchHome } from '../../support/scratch.ts';
@@ -57,6 +59,59 @@ test('a damaged library is set aside as it was, and an emptied one comes back fr
   expect(fs.readFileSync(path.join(folder, 'damaged', aside, 'library.db'), 'utf8')).toContain('precious');
   fs.truncateSync(fileLike(/^library\.db$/));
   expect(json('show', gone.ref).session.title).toBe('Zoo work');
+});
+
+/** Changes a key in the marks' index alone, which leaves every page well formed. */
+function partFromItsIndex(file, ref) {
+  const db = new Database(file);
+  db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+  const page = db.value<number>(
+    "SELECT rootpage FROM sqlite_schema WHERE name = 'sqlite_autoindex_marks_1'",
+  )!;
+  const size = db.value<number>('PRAGMA page_size')!;
+  db.close();
+  overwrite(file, fs.readFileSync(file).indexOf(ref, (page - 1) * size) + ref.length - 1, 1);
+}
+
+test('doctor --verify finds an index that disagrees with its table, and passes over a backup that has one', () => {
+  const { run, json, folder, fileLike } = keptHome();
+  const [backup] = fs
+    .readdirSync(path.join(folder, 'backups'))
+    .map((name) => path.join(folder, 'backups', name))
+    .sort((a, b) => fs.statSync(b).mtimeMs - fs.statSync(a).mtimeMs);
+  const newer = path.join(folder, 'backups/newer.db');
+  fs.copyFileSync(backup, newer);
+  for (const file of [fileLike(/^library\.db$/), newer]) partFromItsIndex(file, gone.ref);
+  expect(run('doctor', '--verify').stderr).toContain('The library database was damaged');
+  expect(json('show', gone.ref).session.title).toBe('Zoo work');
+  const db = new Database(fileLike(/^library\.db$/));
+  expect(db.value('PRAGMA integrity_check')).toBe('ok');
+  db.close();
+});
+
+test('a library with such an index replaces no backup', () => {
+  const { folder, fileLike } = keptHome();
+  const file = fileLike(/^library\.db$/);
+  partFromItsIndex(file, gone.ref);
+  const db = new Database(file);
+  expect(() => backUp(db, 'next')).toThrow(expect.objectContaining({ damagedFile: file }));
+  db.close();
+  expect(fs.existsSync(path.join(folder, 'backups/next.db'))).toBe(false);
+});
+
+test('deleting a session leaves the newest backup the newest', async () => {
+  const { history } = await historyOf([gone, present]);
+  const { db, folder } = history.storage.library;
+  const takenAt = { 'recent-a': new Date('2026-03-02'), 'recent-b': new Date('2026-03-01') };
+  for (const [name, time] of Object.entries(takenAt)) {
+    backUp(db, name);
+    fs.utimesSync(path.join(folder, `backups/${name}.db`), time, time);
+  }
+  markRemoved(history.storage, [{ ref: gone.ref, root: gone.ref, sources: [] }], 'deleted');
+  removeContent(history.storage);
+  scrubTraces(history.storage);
+  history.close();
+  expect(restoreBackup(db.file)).toEqual(takenAt['recent-a']);
 });
 
 test('a library from a newer version is refused untouched', () => {

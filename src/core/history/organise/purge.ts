@@ -102,6 +102,7 @@ function compact(db: Database): boolean {
 
 /** It gets the markers too, so that restoring it brings nothing back. One that cannot be edited has to go. */
 function scrubBackup(file: string, removals: readonly Removal[]): boolean {
+  const { atime, mtime } = fs.statSync(file);
   let db: Database | undefined;
   try {
     db = new Database(file);
@@ -116,6 +117,8 @@ function scrubBackup(file: string, removals: readonly Removal[]): boolean {
     return true;
   } finally {
     db?.close();
+    // Its time says when it was taken, and so which backup is the newest.
+    if (fs.existsSync(file)) fs.utimesSync(file, atime, mtime);
   }
 }
 
