@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { Database } from '../../../src/core/base/sqlite.ts';
 import { carryOut } from '../../../src/core/continuity/carry-out.ts';
 import { planFor } from '../../../src/core/continuity/planning.ts';
 import { wrapContext } from '../../../src/core/session/attached-context.ts';
@@ -48,6 +49,31 @@ test.each(Object.keys(STORES))(
     expect(made.history.list()).toMatchObject([{ id: store.id, sourceGone: false }]);
   },
 );
+
+test("a side file's database is not put back with a log that SQLite had since removed", async () => {
+  const store = copilotStore(1, TALK);
+  const made = await historyOf([store]);
+  const file = path.join(made.home, path.dirname(store.file), 'session.db');
+  const db = new Database(file);
+  db.exec("PRAGMA journal_mode = WAL; CREATE TABLE todos (state); INSERT INTO todos VALUES ('open')");
+  const copy = path.join(scratchFolder(), 'session.db');
+  for (const suffix of ['', '-wal']) execFileSync('cp', [file + suffix, copy + suffix]);
+  db.exec("UPDATE todos SET state = 'done'");
+  db.close();
+  const closed = fs.readFileSync(file);
+
+  for (const suffix of ['', '-wal']) fs.copyFileSync(copy + suffix, file + suffix);
+  await made.history.refresher.refresh();
+  fs.writeFileSync(file, closed);
+  fs.rmSync(`${file}-wal`);
+  await made.history.refresher.refresh();
+  await lose(made, path.dirname(store.file));
+
+  await act(made.history, { action: 'put-back', ref: store.id });
+  const restored = new Database(file);
+  expect(restored.value('SELECT state FROM todos')).toBe('done');
+  restored.close();
+});
 
 test('side files and subagents come back too, and a file that is there is not replaced', async () => {
   const store = claudeStore(1, TALK);

@@ -165,6 +165,16 @@ function linkTo(
   return { previous: 0, changes: [...whole, ...changes] };
 }
 
+const JOURNAL = /^(.+)-(?:wal|journal)$/;
+
+/** Side files that vanish stay, but SQLite would apply an old journal to the database that has outgrown it. */
+function emptiedJournals({ latest }: Originals, present: ReadonlySet<string>): FileChange[] {
+  return [...(latest?.files ?? [])]
+    .filter(([name, { extents }]) => extents.length > 0 && !present.has(name))
+    .filter(([name]) => present.has(JOURNAL.exec(name)?.[1] ?? ''))
+    .map(([name, { path }]) => ({ name, path, keep: 0, add: [] }));
+}
+
 /**
  * Brings a source's originals up to date, adding only what is new. Returns the file's size.
  * The caller flushes the file before the library refers to that size.
@@ -190,7 +200,9 @@ export function keepSource(
       changes.push(copied.change);
       isRevision ||= copier.lostSomething(log.info, log.bytes, copied.sharedSize);
     }
+    const present = new Set<string>();
     for (const side of sideFiles) {
+      present.add(logName(side.info));
       try {
         const copied = copier.copy(side);
         if (copied) changes.push(copied.change);
@@ -198,6 +210,7 @@ export function keepSource(
         side.bytes.close();
       }
     }
+    changes.push(...emptiedJournals(kept, present));
     const state = { facts, logs: logs.map(({ info }) => info) };
     const isSame =
       changes.length === 0 &&
