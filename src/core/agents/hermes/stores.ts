@@ -78,7 +78,7 @@ function sessionRows(db: Database, id: string): Row[] {
 export const stateDatabase: StoreFormat = {
   name: 'state-database',
   root,
-  watched: (scan) => inEachProfile(scan, 'state.db').flatMap(databaseFiles),
+  watched: (scan) => inEachProfile(scan, 'state.db').flatMap((file) => databaseFiles(scan, file)),
   discover: (scan) =>
     inEachProfile(scan, 'state.db').flatMap((file) =>
       scanDatabase(scan, file, (db) => listSessions(db, file)),

@@ -56,7 +56,7 @@ function byFirstTurn(row: Row): Row {
 export const conversations: StoreFormat = {
   name: 'conversations',
   root,
-  watched: () => databaseFiles(FILE),
+  watched: (scan) => databaseFiles(scan, FILE),
   discover: (scan) =>
     scanDatabase(scan, FILE, (db) => (hasTable(db, 'conversations_v2') ? listConversations(db) : [])),
   open(scan, { id }) {
@@ -72,7 +72,7 @@ export const conversations: StoreFormat = {
 export const latestConversations: StoreFormat = {
   name: 'latest-conversations',
   root,
-  watched: () => databaseFiles(FILE),
+  watched: (scan) => databaseFiles(scan, FILE),
   discover: (scan) =>
     scanDatabase(scan, FILE, (db) =>
       hasTable(db, 'conversations') ? listLatest(db, scan.measure([FILE]).modifiedAt) : [],

@@ -84,7 +84,7 @@ function* sessionRows(db: Database, tables: Tables, id: string): Iterable<Row> {
 const formatOf = (name: string, tables: Tables): StoreFormat => ({
   name,
   root: (env, home) => path.dirname(path.resolve(dataFolder(env, home), env.OPENCODE_DB || 'opencode.db')),
-  watched: (scan) => databasesIn(scan).flatMap(databaseFiles),
+  watched: (scan) => databasesIn(scan).flatMap((file) => databaseFiles(scan, file)),
   discover: (scan) =>
     databasesIn(scan).flatMap((file) => scanDatabase(scan, file, (db) => listSessions(db, file, tables))),
   open: (scan, { id, paths: [file = ''] }) => ({

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, object, string } from '../../base/json.ts';
+import { realPath } from '../../base/places.ts';
 import { Database, type SqlValue } from '../../base/sqlite.ts';
 import type { Log } from '../agent.ts';
 import type { StoreScan } from './store-scan.ts';
@@ -42,7 +43,8 @@ function release(): void {
  */
 function addressOf(file: string): string {
   try {
-    if (!fs.existsSync(`${file}-wal`)) fs.accessSync(path.dirname(file), fs.constants.W_OK);
+    const real = realPath(file);
+    if (!fs.existsSync(`${real}-wal`)) fs.accessSync(path.dirname(real), fs.constants.W_OK);
     return file;
   } catch {
     return `${process.getBuiltinModule('node:url').pathToFileURL(file).href}?immutable=1`;
@@ -132,8 +134,11 @@ export function* selectParents(
 
 export const hasTable = (db: Database, table: string): boolean => columnsOf(db, table).length > 0;
 
-/** The files that change when a SQLite database does. */
-export const databaseFiles = (file: string): string[] => [file, `${file}-wal`];
+/** The files that change when a SQLite database does. Its log lies beside the real file, not beside a link to it. */
+export function databaseFiles(scan: StoreScan, file: string): string[] {
+  const real = scan.stat(file) ? path.relative(realPath(scan.root), realPath(scan.resolve(file))) : file;
+  return [file, `${real}-wal`];
+}
 
 const storable = (value: unknown) =>
   value instanceof Uint8Array ? { base64: Buffer.from(value).toString('base64') } : value;
