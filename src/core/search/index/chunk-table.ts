@@ -64,7 +64,7 @@ export class ChunkTable {
   /** In reading order. */
   of(source: number): IndexedChunk[] {
     return this.#db.json(
-      `SELECT json_group_array(${CHUNK}) FROM (SELECT * FROM chunks WHERE source = ? ORDER BY id)`,
+      `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ?`,
       source,
     );
   }
