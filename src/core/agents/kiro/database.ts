@@ -14,8 +14,8 @@ const USUAL_SIZE = 256 * 1024;
 
 const root: StoreFormat['root'] = (env, home) => {
   if (process.platform === 'win32') return path.join(localAppData(env, home), 'kiro-cli');
-  const usual = process.platform === 'darwin' ? 'Library/Application Support' : '.local/share';
-  return path.join(env.XDG_DATA_HOME || path.join(home, usual), 'kiro-cli');
+  if (process.platform === 'darwin') return path.join(home, 'Library/Application Support/kiro-cli');
+  return path.join(env.XDG_DATA_HOME || path.join(home, '.local/share'), 'kiro-cli');
 };
 
 /** `updated_at` lies behind the conversation in its row, so both queries are answered from indexes. */

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { string } from '../../base/json.ts';
-import { type Env, expandHome } from '../../base/places.ts';
+import type { Env } from '../../base/places.ts';
 import type { Source, StoreFormat } from '../agent.ts';
-import { fixedFolder } from '../toolkit/folders.ts';
+import { fixedFolder, namedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
 import { idOfFile, sessionReader } from './reader.ts';
 
-const agentFolder = (env: Env, home: string) => expandHome(env.PI_CODING_AGENT_DIR || '.pi/agent', home);
+const agentFolder = (env: Env, home: string) => namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', home);
 
 const usualRoot = (env: Env, home: string) => path.join(agentFolder(env, home), 'sessions');
 
