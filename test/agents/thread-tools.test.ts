@@ -91,3 +91,16 @@ test.each(['claude', 'codex', 'gemini', 'grok', 'hermes', 'opencode'] as const)(
     expect(stdout + stderr).toMatch(/rethread +mcp/);
   },
 );
+
+test.each([
+  ['claude', 'CLAUDE_CONFIG_DIR'],
+  ['codex', 'CODEX_HOME'],
+  ['opencode', 'XDG_CONFIG_HOME'],
+] as const)('%s reads the file that --print-config names when %s moves it', async (name, variable) => {
+  const sandbox = await openSandbox(name);
+  sandbox.env[variable] = `${sandbox.home}/moved`;
+  const { file, config } = await sandbox.rethread('mcp', '--print-config', name);
+  writeFiles(sandbox.home, { [file.replace('~/', '')]: config });
+  const { stdout, stderr } = await sandbox.run([name, 'mcp', 'list']);
+  expect(stdout + stderr).toMatch(/rethread +mcp/);
+});

@@ -1,15 +1,15 @@
 // How agents are told to start `rethread mcp`.
 import { hash } from 'node:crypto';
 import path from 'node:path';
-import type { Agent } from '../agents/agent.ts';
 import { AGENTS } from '../agents/agents.ts';
 import type { Profile } from '../agents/profiles.ts';
 import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
 import { LAUNCHER_COMMAND, SELF_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
-import { type Env, findPlaces, placeVariables } from '../base/places.ts';
+import { type Env, findPlaces, homeOf, placeVariables } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
+import { withTilde } from '../session/labels.ts';
 
 /** Agents hand their servers little of the environment, and a profile may move the home folder. */
 const serverOf = ([command, ...args]: readonly [string, ...string[]], env: Env): McpServer => ({
@@ -51,16 +51,19 @@ export function threadServerForLaunch(profile: Profile, env: Env): Required<Laun
 
 /** What a user adds to an agent's settings. It names the launcher, which outlasts an upgrade. */
 export function threadServerConfig(
-  agent: Agent | undefined,
+  profile: Profile | undefined,
   env: Env,
   options: readonly string[],
 ): { file: string; config: string } {
-  if (!agent)
+  if (!profile?.agent)
     throw new RethreadError(
       'usage',
       `The agent must be one of ${AGENTS.map(({ name }) => name).join(', ')}.`,
     );
   const launcher = findProgram('rethread', env) ? (['rethread'] as const) : LAUNCHER_COMMAND;
   const server = serverOf([...launcher, 'mcp', ...options], { ...env, HOME: undefined });
-  return { file: agent.mcp.file, config: agent.mcp.config(server) };
+  const { mcp } = profile.agent;
+  const agentEnv = { ...env, ...profile.env };
+  const file = path.resolve(mcp.file(agentEnv, homeOf(agentEnv)));
+  return { file: withTilde(file, homeOf(env)), config: mcp.config(server) };
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findProfile } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { threadServerConfig } from '../../../core/context/thread-server.ts';
 import { History } from '../../../core/history/history.ts';
@@ -15,12 +16,12 @@ interface McpOptions {
 }
 
 function printConfig(name: string, { allProjects, project, json }: McpOptions): Promise<void> {
-  return withHistory({ refresh: false }, ({ profiles, env }) => {
+  return withHistory({ refresh: false }, (history) => {
     const flags = [
       ...(allProjects ? ['--all-projects'] : []),
       ...(project ? ['--project', path.resolve(project)] : []),
     ];
-    const settings = threadServerConfig(profiles.find((profile) => profile.name === name)?.agent, env, flags);
+    const settings = threadServerConfig(findProfile(history, name), history.env, flags);
     if (json) return printJson(settings);
     tell(`Add this to ${settings.file}:`);
     print(settings.config);

@@ -1,7 +1,8 @@
+import path from 'node:path';
 import { mcpServersJson, mcpServersOf, type McpSupport } from '../toolkit/mcp.ts';
 
 export const mcp: McpSupport = {
-  file: '~/.claude.json',
+  file: (env, home) => path.join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
   config: mcpServersJson,
   // As one word: with a space, the option would take a prompt that follows for more of its values.
   launch: (server) => ({ args: [`--mcp-config=${JSON.stringify(mcpServersOf(server))}`] }),

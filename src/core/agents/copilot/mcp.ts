@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { type McpServer, mcpServersOf, type McpSupport } from '../toolkit/mcp.ts';
+import { sessionState } from './session-state.ts';
 
 const settings = (server: McpServer) => mcpServersOf(server, { type: 'local', tools: ['*'] });
 
 export const mcp: McpSupport = {
-  file: '~/.copilot/mcp-config.json',
+  file: (env, home) => path.join(sessionState.root(env, home), 'mcp-config.json'),
   config: (server) => JSON.stringify(settings(server), null, 2),
   launch: (server) => ({ args: [`--additional-mcp-config=${JSON.stringify(settings(server))}`] }),
 };

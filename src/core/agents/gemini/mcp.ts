@@ -1,3 +1,7 @@
+import path from 'node:path';
 import { mcpServersJson, type McpSupport } from '../toolkit/mcp.ts';
 
-export const mcp: McpSupport = { file: '~/.gemini/settings.json', config: mcpServersJson };
+export const mcp: McpSupport = {
+  file: (env, home) => path.join(env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
+  config: mcpServersJson,
+};

@@ -1,3 +1,8 @@
+import path from 'node:path';
 import { mcpServersToml, type McpSupport } from '../toolkit/mcp.ts';
+import { sessionFolders } from './session-folders.ts';
 
-export const mcp: McpSupport = { file: '~/.grok/config.toml', config: mcpServersToml };
+export const mcp: McpSupport = {
+  file: (env, home) => path.join(sessionFolders.root(env, home), 'config.toml'),
+  config: mcpServersToml,
+};

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { isObject, object, parseJson } from '../../base/json.ts';
 import type { McpServer, McpSupport } from '../toolkit/mcp.ts';
 
@@ -6,7 +7,8 @@ const entry = ({ name, command, args, env }: McpServer) => ({
 });
 
 export const mcp: McpSupport = {
-  file: '~/.config/opencode/opencode.json',
+  file: (env, home) =>
+    path.join(env.XDG_CONFIG_HOME || path.join(home, '.config'), 'opencode', 'opencode.json'),
   config: (server) => JSON.stringify({ mcp: entry(server) }, null, 2),
   launch(server, { env }) {
     const own = parseJson(env.OPENCODE_CONFIG_CONTENT || '{}');

@@ -1,10 +1,12 @@
+import path from 'node:path';
 import { mcpServersOf, type McpSupport } from '../toolkit/mcp.ts';
+import { agentFolder } from './sessions.ts';
 
 /** Otherwise the model reaches the tools only from scripts. */
 const DIRECT = { exposure: 'direct' };
 
 export const mcp: McpSupport = {
-  file: '~/.pi/agent/mcp.json',
+  file: (env, home) => path.join(agentFolder(env, home), 'mcp.json'),
   config: (server) => JSON.stringify(mcpServersOf(server, DIRECT), null, 2),
   // Pi has no option for a server, but an extension may add one. Releases before MCP lack the function.
   launch({ name, ...entry }, { save }) {

@@ -6,7 +6,8 @@ import { fixedFolder, namedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
 import { idOfFile, sessionReader } from './reader.ts';
 
-const agentFolder = (env: Env, home: string) => namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', home);
+export const agentFolder = (env: Env, home: string): string =>
+  namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', home);
 
 const usualRoot = (env: Env, home: string) => path.join(agentFolder(env, home), 'sessions');
 

@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { mcpServersJson, mcpServersOf, type McpSupport } from '../toolkit/mcp.ts';
+import { settingsFolder } from './folders.ts';
 
 export const mcp: McpSupport = {
-  file: '~/.qwen/settings.json',
+  file: (env, home) => path.join(settingsFolder(env, home), 'settings.json'),
   config: mcpServersJson,
   launch: (server) => ({ args: ['--mcp-config', JSON.stringify(mcpServersOf(server))] }),
 };

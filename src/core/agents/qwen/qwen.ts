@@ -1,24 +1,11 @@
 import path from 'node:path';
-import { object, string } from '../../base/json.ts';
-import type { Env } from '../../base/places.ts';
 import type { Agent } from '../agent.ts';
 import { startWithId } from '../binding.ts';
 import { chatsFormat } from '../gemini/chats.ts';
-import { fixedFolder, namedFolder } from '../toolkit/folders.ts';
-import { StoreScan } from '../toolkit/store-scan.ts';
 import { putBackInPlace } from '../toolkit/writing.ts';
+import { runtimeFolder, settingsFolder } from './folders.ts';
 import { mcp } from './mcp.ts';
 import { isSubagentFile, transcriptsFormat } from './transcripts.ts';
-
-const settingsFolder = (env: Env, home: string) => namedFolder(env.QWEN_HOME || '~/.qwen', home);
-
-function runtimeFolder(env: Env, home: string): string {
-  const usual = settingsFolder(env, home);
-  const chosen =
-    env.QWEN_RUNTIME_DIR ||
-    string(object(new StoreScan(usual).json('settings.json').advanced).runtimeOutputDir);
-  return fixedFolder(chosen, home) ?? usual;
-}
 
 export const qwen: Agent = {
   name: 'qwen',

@@ -22,8 +22,8 @@ export interface LaunchPlace {
 
 /** How an agent is given an MCP server. */
 export interface McpSupport {
-  /** The agent's settings file, as a person would write it. */
-  readonly file: string;
+  /** The settings file that the agent reads in this environment. `home` is the user's. */
+  file(env: Env, home: string): string;
   /** What to merge into that file. */
   config(server: McpServer): string;
   /** Adds the server beside the user's own, for one launch. Absent if the agent has no way to. */
