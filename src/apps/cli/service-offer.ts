@@ -7,9 +7,9 @@ import { joinedWithAnd } from '../../core/session/labels.ts';
 import { tell } from './output.ts';
 
 export function serviceOffer(): string {
-  const deleting = AGENTS.filter(({ deletesAfterDays }) => deletesAfterDays);
-  const names = joinedWithAnd(deleting.map(({ label }) => label));
-  const days = Math.min(...deleting.map(({ deletesAfterDays = Infinity }) => deletesAfterDays));
+  const days = Math.min(...AGENTS.map(({ deletesAfterDays = Infinity }) => deletesAfterDays));
+  const soonest = AGENTS.filter(({ deletesAfterDays }) => deletesAfterDays === days);
+  const names = joinedWithAnd(soonest.map(({ label }) => label));
   return `${names} delete their own history after ${days} days, and Rethread keeps only what it has seen.
 "rethread service install" has it look every hour, even while you never open it.`;
 }

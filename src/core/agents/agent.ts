@@ -17,7 +17,7 @@ export interface Agent {
   /** The command that installs it, for a person to run. */
   readonly install: string;
   readonly acp: Acp;
-  /** Set if it deletes its own history by default. */
+  /** Set if its latest release deletes its own history by default. */
   readonly deletesAfterDays?: number;
   /** Set if its functions ask for the installed version, so that a server can find that out first. */
   readonly dependsOnVersion?: true;

@@ -5,6 +5,7 @@ import { markCopies } from '../../../src/core/agents/hermes/compaction.ts';
 import { hermes } from '../../../src/core/agents/hermes/hermes.ts';
 import { stateDatabase } from '../../../src/core/agents/hermes/stores.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
+import { cliIn } from '../../support/cli.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome } from '../../support/scratch.ts';
 import { changedBy, databaseBytes, insertRows } from '../../support/stores/database.ts';
@@ -204,4 +205,9 @@ test('resumes in the profile that holds the session, and never from a log file',
   expect(resume('profiles/work/state.db')).toEqual(['--profile', 'work', '--resume', 'a']);
   expect(resume('switched/state.db')).toEqual(['--profile', 'default', '--resume', 'a']);
   expect(resume('sessions/a.jsonl', 'session-files')).toHaveProperty('refused');
+});
+
+test('doctor warns that it deletes old sessions', () => {
+  const { run } = cliIn(scratchHome(hermesStore(1, ['hello', 'hi']).files));
+  expect(run('doctor').stdout).toContain('deletes sessions after 90 days');
 });

@@ -29,7 +29,7 @@ function profileLines(
     ...(deletes
       ? [
           style.dim(
-            `  It deletes sessions after ${deletesAfterDays} days. Rethread keeps those that it has seen.`,
+            `  Its latest release deletes sessions after ${deletesAfterDays} days by default. Rethread keeps those that it has seen.`,
           ),
         ]
       : []),

@@ -24,6 +24,7 @@ export const hermes: Agent = {
   programs: ['hermes'],
   install: 'pipx install hermes-agent',
   acp: { args: ['acp'], signIn: 'hermes setup' },
+  deletesAfterDays: 90,
   storeVariables: ['HERMES_HOME'],
   homeEnv: (home) => ({ HERMES_HOME: path.resolve(home) }),
   mcp,
