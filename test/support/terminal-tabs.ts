@@ -106,10 +106,10 @@ export async function openTerminalTab(client, worktree, fields) {
 }
 
 /** A server in a `terminalHome`. */
-export async function startTerminals(files = {}) {
+export async function startTerminals(files = {}, variables = {}) {
   const place = terminalHome(files);
   const { home, cwd, env } = place;
-  const server = serverIn(home, { cwd, env });
+  const server = serverIn(home, { cwd, env: { ...env, ...variables } });
   const bench = {
     ...place,
     server,

@@ -23,6 +23,8 @@ export interface Agent {
   readonly dependsOnVersion?: true;
   /** The environment variables that move its store. */
   readonly storeVariables: readonly string[];
+  /** It sets this for the commands that it runs, and may save no session if it is started with it. */
+  readonly nestingVariable?: string;
   /** The environment that makes it use a profile's `home` folder. */
   homeEnv(home: string): Env;
   readonly mcp: McpSupport;

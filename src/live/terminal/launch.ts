@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Agent } from '../../core/agents/agent.ts';
+import { AGENTS } from '../../core/agents/agents.ts';
 import { type Profile, profileLabel, profileNamed } from '../../core/agents/profiles.ts';
 import type { Env } from '../../core/base/places.ts';
 import { findProgram, nameIn, variableIn } from '../../core/base/programs.ts';
@@ -17,6 +18,10 @@ import type { TerminalTab } from './terminal-tab.ts';
 /** They describe the terminal that `rethread ui` was run in. */
 const OTHER_TERMINAL =
   /^(?:TERM_PROGRAM|TERM_SESSION_ID|TMUX|STY$|ZELLIJ|KITTY_|WEZTERM_|GHOSTTY_|ITERM_|LC_TERMINAL|VTE_VERSION|WT_SESSION|WINDOWID|COLUMNS$|LINES$)/;
+
+/** A tab is nested in no agent, even if one ran `rethread ui`. */
+const isInherited = (name: string) =>
+  !OTHER_TERMINAL.test(name) && AGENTS.every(({ nestingVariable }) => name !== nestingVariable);
 
 export interface TabLaunch {
   readonly label: string;
@@ -34,7 +39,7 @@ export interface TabLaunch {
 
 function terminalEnv({ env, storage }: History, tab: TerminalTab): Env {
   return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !OTHER_TERMINAL.test(name))),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => isInherited(name))),
     ...tabVariables(storage.library.folder, tab.id),
     // `npm start` puts Rethread's own dependencies first.
     [nameIn(env, 'PATH')]: variableIn(env, 'PATH')

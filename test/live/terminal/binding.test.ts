@@ -117,3 +117,10 @@ test('the agent of a chat can name its tab', async () => {
   await (await openChat(client, cwd, { profile: 'naming' })).say('hello');
   expect((await client.call('server.status')).tabs).toMatchObject([{ title: 'Fix auth timeout' }]);
 });
+
+test('a tab is not marked as nested in the agent that opened the window', async () => {
+  const bench = await startTerminals({}, { CLAUDE_CODE_CHILD_SESSION: '1', OTHER: 'kept' });
+  const shell = await bench.open({ kind: 'shell' });
+  await shell.say('echo "<$CLAUDE_CODE_CHILD_SESSION|$OTHER>"', '|kept>');
+  expect(shell.text()).toContain('<|kept>');
+});

@@ -15,6 +15,7 @@ export const claude: Agent = {
   acp,
   deletesAfterDays: 30,
   storeVariables: ['CLAUDE_CONFIG_DIR'],
+  nestingVariable: 'CLAUDE_CODE_CHILD_SESSION',
   homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),
   mcp,
   binding,
