@@ -14,6 +14,7 @@ const COMMON_LIBRARIES = [
   'cross-spawn',
   'get-east-asian-width',
   'read-cmd-shim',
+  'strip-json-comments',
   'tokenx',
 ];
 const LARGE_LIBRARIES = ['@modelcontextprotocol/server', 'markdown-it', 'ws', 'zod'];

@@ -128,3 +128,11 @@ it('resumes by id what Qwen Code can still open', () => {
   expect(resume({ facts: { archived: true } }).refused).toMatch(/unarchived/);
   expect(resume({ file: '/p/subagents/y/agent-x.jsonl' }).refused).toMatch(/subagent/);
 });
+
+it('finds its runtime folder in settings with comments', () => {
+  const sessions = readAll({
+    '.qwen/settings.json': '{ /* Off the slow disk */ "advanced": { "runtimeOutputDir": "~/fast" } }',
+    [store.file.replace('.qwen', 'fast')]: store.rows,
+  });
+  expect(sessions).toMatchObject([{ id: store.id }]);
+});

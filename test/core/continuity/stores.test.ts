@@ -184,6 +184,15 @@ test('an aged Gemini session differs only by a new date, and the plan says so', 
   ]);
 });
 
+test("Gemini's retention is read from settings with comments", async () => {
+  const store = geminiStore(1, TALK);
+  const settings = '{"general": { // Keep everything\n"sessionRetention": {"enabled": false}}}';
+  const made = await historyOf([store], { '.gemini/settings.json': settings });
+  await lose(made, store.file);
+  await act(made.history, { action: 'put-back', ref: store.id });
+  expect(read(made.home, store.file)).toBe(jsonLines(store.rows));
+});
+
 test('without originals there is nothing to put back', async () => {
   const store = claudeStore(1, TALK);
   const made = await historyOf([store]);

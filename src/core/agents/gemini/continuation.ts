@@ -5,6 +5,7 @@ import { isSamePath } from '../../base/places.ts';
 import { sha256 } from '../../base/sha256.ts';
 import type { StoreFormat } from '../agent.ts';
 import type { Continuation, Destination, KeptSession, NewFile, NewSession } from '../continuation.ts';
+import { commentedJson } from '../toolkit/commented-json.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
 
@@ -36,7 +37,7 @@ function projectFolder(store: StoreScan, cwd: string): { folder: string; marker:
 
 /** Gemini CLI deletes a session by the date inside it, whatever its file's time. */
 function wouldExpire({ facts }: KeptSession, store: StoreScan, now: number): boolean {
-  const retention = object(object(store.json('settings.json').general).sessionRetention);
+  const retention = object(object(commentedJson(store, 'settings.json').general).sessionRetention);
   const [, count = 30, unit = 'd'] = /^(\d+)([hdwm])$/.exec(string(retention.maxAge) ?? '') ?? [];
   const lifetime = Number(count) * (UNITS[unit] ?? DAY);
   return retention.enabled !== false && now - (facts.updatedAt ?? 0) > lifetime - DAY;
