@@ -241,7 +241,7 @@ test.each([
   ['lacks block 0', edited((entry) => (entry.blocks = []))],
   ['repeats its blocks', edited((_, { files: [file] }) => (file.pieces = Array(2000).fill(file.pieces[0])))],
   ['for the second time', edited((entry, _, file) => file.sessions.push(entry))],
-  ['must not start with a dash', edited((entry) => (entry.session.id = '--help'))],
+  ...['..', '../a', 'a\\b', ''].map((id) => ['and no slash', edited((entry) => (entry.session.id = id))]),
   ['must be made of letters', edited((entry) => (entry.session.agent = '../claude'))],
   [
     'originals of another session',
@@ -365,4 +365,19 @@ test('a message on a line of its own is read as it is in any other layout', asyn
     ),
     { seed: 1, numRuns: 15 },
   );
+});
+
+const named = (id) => ({ files: { [session.file.replace(session.id, id)]: session.rows } });
+
+test.each(['--help', '.hidden', ' a\x1b[2J\tb'])('a backup with the id %j imports', async (id) => {
+  const to = await fresh();
+  await importInto(to, await exportOf([named(id), other]));
+  expect(refsOf(to)).toEqual([`claude:${id}`, other.ref].sort());
+  expect(saidIn(to, `claude:${id}`)).toEqual(TEXTS);
+});
+
+test('a name that no import would take stops the export, and is named', async () => {
+  await expect(exportOf([named('a\\b')])).rejects.toThrow('No import would take the name "a\\\\b"');
+  const side = { files: { [session.file.replace('.jsonl', '/tool-results/a\\b.txt')]: 'output' } };
+  await expect(exportOf([session, side])).rejects.toThrow(/Cannot export claude:.*tool-results/);
 });

@@ -9,7 +9,7 @@ import type { Catalog } from '../catalog.ts';
 import type { History } from '../history.ts';
 import type { Storage } from '../storage.ts';
 import { Transcript } from '../transcript.ts';
-import { EXPORT_FORMAT, EXPORT_VERSION } from './format.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
 import { SessionPacker } from './originals.ts';
 
 interface JsonOptions {
@@ -33,6 +33,11 @@ function* listField<T>(
 
 const field = (name: string, value: unknown) => `,\n"${name}":${toJson(value)}`;
 
+/** Better now than when the backup is needed. */
+function requirePortable(name: string, pattern: RegExp): void {
+  if (!pattern.test(name)) throw new Error(`No import would take the name ${toJson(name)}.`);
+}
+
 function* entry(
   storage: Storage,
   catalog: Catalog,
@@ -45,6 +50,7 @@ function* entry(
   const origin = row && index.sources.origin(row.id);
   if (!row || !origin) throw new Error('It left the history during the export.');
   const session = catalog.session({ ...listed, source: row.id });
+  requirePortable(session.id, PORTABLE_ID);
   const { format } = origin.store;
   const hasOriginals = full && findAgent(row.agent)?.formats.some(({ name }) => name === format) === true;
 
@@ -61,6 +67,8 @@ function* entry(
     yield field('marks', { title, favorite, archived, parent, relation });
     if (hasOriginals) yield* listField('chatLog', new ChatLog(library, listed.ref).records());
     yield* listField('blocks', blocks());
+    for (const { files } of packer.revisions)
+      for (const { path } of files) requirePortable(path, PORTABLE_PATH);
     yield field('ownFiles', packer.ownFiles);
     if (hasOriginals && packer.revisions.length === 0) throw new Error('Its originals are missing.');
     if (hasOriginals)

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { ChatRecord } from '../../library/chat-log.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
-import { EXPORT_FORMAT, EXPORT_VERSION } from './format.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
 
 const text = z.string();
 const count = z.int().nonnegative();
@@ -11,16 +11,8 @@ const epochMs = z.number().min(0).max(Date.UTC(9999, 0));
 const relation = z.enum(['fork', 'subagent', 'handoff']);
 
 const name = text.max(64).regex(/^\w[\w.-]*$/, 'must be made of letters, digits, dots and dashes');
-// An id ends up in file names and among a command's arguments.
-const id = text
-  .max(255)
-  .regex(/^[^\s./\\\x00-\x1f-][^/\\\x00-\x1f]*$/, 'must not start with a dash or a dot, or hold a slash');
-const relativePath = text
-  .max(4096)
-  .regex(
-    /^(?![A-Za-z]:)(?!(?:.*\/)?\.{0,2}(?:\/|$))[^\\\x00-\x1f]+$/,
-    'must be a relative path with "/" and without ".."',
-  );
+const id = text.regex(PORTABLE_ID, 'must have 1 to 255 characters, and no slash');
+const relativePath = text.regex(PORTABLE_PATH, 'must be a relative path with "/" and without ".."');
 
 const image = z.object({
   type: z.literal('image'),
