@@ -1,8 +1,7 @@
-import { RethreadError } from '../../core/base/errors.ts';
 import type { History, Hit } from '../../core/history/history.ts';
+import { searchPage } from '../../core/history/search-page.ts';
 import type { SessionRow } from '../../core/search/query/filters.ts';
 import type { Term } from '../../core/search/query/term.ts';
-import { approximationNote } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 
 export type Row = Session | Hit;
@@ -44,23 +43,15 @@ function listed(history: History, { limit, within }: Request): Results {
   return { rows, hasMore: total > limit, terms: [], favorites: favorites.count, total };
 }
 
-/** A query that is not valid yet, such as `is:fav`, keeps the rows from before and gets a note. */
+/** A query that is not valid yet keeps the rows from before, and gets a note. */
 export function findResults(history: History, request: Request, previous: Results): Results {
-  const { query, limit, ...options } = request;
+  const { query, ...options } = request;
   if (!query.trim()) return listed(history, request);
-  try {
-    const found = history.search(query, { ...options, limit: limit + 1 });
-    return {
-      rows: found.sessions.slice(0, limit),
-      hasMore: found.sessions.length > limit,
-      terms: found.terms,
-      favorites: 0,
-      note: approximationNote(found) ?? undefined,
-      isCutShort: found.isCutShort,
-    };
-  } catch (error) {
-    if (!(error instanceof RethreadError && error.code === 'usage')) throw error;
+  const page = searchPage(history, query, options);
+  if ('invalid' in page) {
     const rows = previous.rows.filter(({ ref }) => history.catalog.find(ref));
-    return { ...previous, rows, hasMore: false, isCutShort: false, note: error.message };
+    return { ...previous, rows, hasMore: false, isCutShort: false, note: page.invalid };
   }
+  const { hits, ...rest } = page;
+  return { ...rest, rows: hits, favorites: 0 };
 }

@@ -1,10 +1,10 @@
 // The Local view of the history.
-import { RethreadError } from '../../core/base/errors.ts';
 import type { History, Hit } from '../../core/history/history.ts';
+import { searchPage } from '../../core/history/search-page.ts';
 import type { SessionRow } from '../../core/search/query/filters.ts';
 import type { Range } from '../../core/search/query/term.ts';
 import { highlightsOf } from '../../core/search/rank/snippet.ts';
-import { approximationNote, displayTitle } from '../../core/session/labels.ts';
+import { displayTitle } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 
 export const SHELVES = ['recent', 'favorites', 'archived'] as const;
@@ -57,18 +57,14 @@ export function listingOf(
       .map((session) => ({ session, title: displayTitle(session), titleHighlights: [] }));
     return { rows, total, hasMore: total > limit };
   }
-  try {
-    const found = history.search(query, { ...selection, cwd, limit: limit + 1, budgetMs });
-    const rows = found.sessions.slice(0, limit).map((session) => {
-      const title = displayTitle(session).normalize();
-      return { session, title, titleHighlights: highlightsOf(title, found.terms) };
-    });
-    const note = approximationNote(found) ?? undefined;
-    return { rows, note, hasMore: found.sessions.length > limit, isCutShort: found.isCutShort };
-  } catch (error) {
-    if (!(error instanceof RethreadError && error.code === 'usage')) throw error;
-    return { rows: [], hasMore: false, note: error.message };
-  }
+  const page = searchPage(history, query, { ...selection, cwd, limit, budgetMs });
+  if ('invalid' in page) return { rows: [], hasMore: false, note: page.invalid };
+  const { hits, terms, ...rest } = page;
+  const rows = hits.map((session) => {
+    const title = displayTitle(session).normalize();
+    return { session, title, titleHighlights: highlightsOf(title, terms) };
+  });
+  return { ...rest, rows };
 }
 
 /** What decides whether agent badges and the folder filter are worth showing. */
