@@ -247,3 +247,13 @@ test('a folder with no session of its own welcomes with those of others', async 
   await page.getByRole('button', { name: /Speed up search/ }).click();
   await expectTexts(page.getByRole('tab'), ['Speed up search']);
 });
+
+test('in the demo, a reply to a made-up session points to the scripted agent, which a new chat has', async () => {
+  const { page } = await openDemo();
+  await page.getByRole('button', { name: /^Flaky cart test/ }).click();
+  await page.getByRole('textbox', { name: 'Message' }).fill('And now?');
+  await page.keyboard.press('Enter');
+  await page.getByText('choose the agent "scripted"').first().waitFor();
+  await page.keyboard.press('Alt+N');
+  await page.getByText('New session with scripted').waitFor();
+});

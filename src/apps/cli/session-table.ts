@@ -2,7 +2,7 @@ import type { Hit } from '../../core/history/history.ts';
 import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import { highlighted } from '../terminal/style.ts';
-import { clip, fit, plainLine, takeWidth, widthOf } from '../terminal/text.ts';
+import { clip, fit, plainLine, widthOf } from '../terminal/text.ts';
 import { style } from './output.ts';
 
 const SHORTEST_ID = 8;
@@ -22,7 +22,7 @@ function snippetLine(hit: Hit, width: number): string {
   const { snippet, highlights } = hit;
   const place = matchPlace(hit);
   const label = place ? `${place}: ` : '';
-  return `    ${style.dim(label)}${highlighted(takeWidth(snippet, width - 4 - label.length), highlights, style.match)}`;
+  return `    ${style.dim(label)}${highlighted(clip(snippet, width - 4 - label.length), highlights, style.match)}`;
 }
 
 /** A line for each session, and one more for a hit's snippet. Off a terminal nothing is cut. */

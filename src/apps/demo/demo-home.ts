@@ -21,9 +21,11 @@ export interface DemoHome {
 const SCRIPTS = [...SHOP, ...SERVICES];
 const HARMLESS_VARIABLE = /^(?:TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|SystemRoot|RETHREAD_DEBUG)$/i;
 
+const REFUSE_CHAT = `echo 'This is the demo, so no real agent starts. To chat, choose the agent "scripted".' >&2; exit 1`;
+
 /** Stands in for every agent's program, so that all else runs as it really does. */
 const STAND_IN = `#!/bin/sh
-case "$*" in --acp*|acp|'agent stdio') echo 'This is the demo. Choose the scripted agent.' >&2; exit 1;; esac
+case "$*" in --acp*|acp|'agent stdio') ${REFUSE_CHAT};; esac
 printf 'This is the demo, so no agent starts. In %s, Rethread would run:\\n  %s %s\\n' "$PWD" "\${0##*/}" "$*"
 `;
 
@@ -38,6 +40,8 @@ const projectIn = (home: string, name: string) => path.join(home, 'code', name);
 async function furnish(home: string, env: Env): Promise<void> {
   for (const program of AGENTS.flatMap((agent) => agent.programs))
     write(path.join(home, 'bin', program), STAND_IN, 0o700);
+  for (const { program } of AGENTS.flatMap(({ acp }) => acp.adapter ?? []))
+    write(path.join(home, 'bin', program), `#!/bin/sh\n${REFUSE_CHAT}\n`, 0o700);
   const scripted = {
     acp: [process.execPath, path.join(BUNDLE_FOLDER, 'scripted-agent.cjs')],
     chatArgs: ['--read-only'],

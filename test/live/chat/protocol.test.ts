@@ -171,3 +171,17 @@ test("a command shows what it was and what it printed, as Codex's adapter report
     ['', ''],
   ]);
 });
+
+test('output loses the fence that an adapter puts around it, and no other', async () => {
+  const { play, parts } = await rawChat();
+  const outputs = ['```console\ncart.ts\n```', '````\n```ts\nx\n```\n````', 'See:\n```\nx\n```'];
+  await play(
+    ...outputs.map((text, at) =>
+      call(`c${at}`, {
+        status: 'completed',
+        content: [{ type: 'content', content: { type: 'text', text } }],
+      }),
+    ),
+  );
+  expect(parts('tool').map(({ output }) => output)).toEqual(['cart.ts', '```ts\nx\n```', outputs[2]]);
+});

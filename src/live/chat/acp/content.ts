@@ -50,6 +50,9 @@ export function withUpdate(call: JsonObject, update: JsonObject): JsonObject {
   };
 }
 
+/** A call's content is Markdown, so Claude Code's adapter fences it. Rethread shows output as plain text. */
+const unfenced = (text: string) => /^(`{3,})\w*\n([^]*)\n\1\s*$/.exec(text)?.[2] ?? text;
+
 function plainOutput({ streamed, rawOutput, exitCode }: JsonObject): string {
   const { exit_code: _, ...rest } = object(rawOutput);
   const output = string(streamed) ?? flatText(isObject(rawOutput) ? rest : rawOutput);
@@ -70,7 +73,12 @@ function callPart(call: JsonObject): ToolPart {
     name: string(call.name) ?? string(call.title) ?? 'tool',
     input: call.rawInput,
     files: touched.length > 0 ? touched.map(({ path }) => ({ path: string(path) ?? '', action })) : undefined,
-    output: isFinished(call) ? blocks.map(textIn).filter(Boolean).join('\n') || plainOutput(call) : undefined,
+    output: isFinished(call)
+      ? blocks
+          .map((block) => unfenced(textIn(block)))
+          .filter(Boolean)
+          .join('\n') || plainOutput(call)
+      : undefined,
     isError: call.status === 'failed' || undefined,
     diff: string(content.flatMap((item) => (item.type === 'diff' ? [diffOf(item)] : [])).join('')),
     images: images.length > 0 ? images : undefined,
