@@ -50,7 +50,7 @@ export class Searcher {
     this.#all = all;
     const { epoch } = index.db;
     this.#memory =
-      previous && previous.#memory.epoch === epoch
+      previous && previous.#memory.epoch === epoch && !previous.#memory.texts.hasGaps
         ? previous.#memory
         : { epoch, texts: new Texts(index, loadEntries), findings: new Recent(REMEMBERED_QUERIES) };
   }

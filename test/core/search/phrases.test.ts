@@ -1,6 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foundIds, historyOf } from '../../support/history.ts';
+import { foundIds, historyOf, SETTINGS } from '../../support/history.ts';
+import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
 
 const WORDS = ['a', 'of', 'src', 'cart', 'total', 'café', 'ledger', 'x2', 'данные'];
@@ -123,4 +126,17 @@ test('a phrase does not match one word that spells the same', async () => {
     { id: spoken.id, matchedIn: 'reply', snippet: 'There is no table' },
   ]);
   expect(foundIds(history, 'notable -"no table"')).toEqual([logged.id]);
+});
+
+test('tool text that was out of reach during one search is found once it is back', async () => {
+  const logged = claudeStore(1, ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', 'walrus ahead')]);
+  const { home, history } = await historyOf([logged], { [SETTINGS]: { session: { autoSave: false } } });
+  const [store, away] = [path.join(home, '.claude'), path.join(home, 'away')];
+  fs.renameSync(store, away);
+  expect(foundIds(history, '"walrus ahead"')).toEqual([]);
+  fs.renameSync(away, store);
+  writeFiles(home, claudeStore(2, ['Something new']).files);
+  await history.refresher.refresh();
+  expect(foundIds(history, '"walrus ahead"')).toEqual([logged.id]);
+  expect(foundIds(history, 'walrus')).toEqual([logged.id]);
 });

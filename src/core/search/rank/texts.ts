@@ -24,6 +24,8 @@ const CACHE_SIZE = 4_000_000;
 
 /** The text behind the documents of the word index. A chunk never changes, so this serves every state of the index. */
 export class Texts {
+  /** Whether some text was out of reach, as on an unplugged disk, and was taken for empty. */
+  hasGaps = false;
   readonly #index: SearchIndex;
   readonly #loadEntries: LoadEntries;
   readonly #cache = new Recent<string, readonly PassageText[]>(CACHE_SIZE, (passages) =>
@@ -37,7 +39,9 @@ export class Texts {
 
   #load(id: number, field: Field): PassageText[] {
     const chunk = isConversation(field) ? undefined : this.#index.chunks.get(id);
-    const entries = (chunk && this.#loadEntries(chunk)) ?? [];
+    const loaded = chunk ? this.#loadEntries(chunk) : [];
+    this.hasGaps ||= !loaded;
+    const entries = loaded ?? [];
     const first = chunk?.position ?? 0;
     const passages = chunk ? workPassages(entries, first) : this.#index.chunks.passages(id);
     return passages
