@@ -5,7 +5,7 @@ import cmdShim from 'cmd-shim';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { invocationOf } from '../../src/core/base/invocation.ts';
-import { isSamePath, isWithin } from '../../src/core/base/places.ts';
+import { isSamePath, isWithin } from '../../src/core/base/paths.ts';
 import { nameIn, programFiles } from '../../src/core/base/programs.ts';
 import { scratchHome } from '../support/scratch.ts';
 

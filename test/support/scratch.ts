@@ -6,7 +6,8 @@ import { onTestFinished } from 'vitest';
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rethread-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // A background refresh may still be writing. Unlike `rmSync`, this starts over at each try.
+  onTestFinished(() => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 10 }));
   return folder;
 }
 

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { invocationOf } from '../../core/base/invocation.ts';
-import { type Env, PRIVATE_FILE } from '../../core/base/places.ts';
+import type { Env } from '../../core/base/places.ts';
+import { PRIVATE_FILE } from '../../core/base/private-files.ts';
 import { findProgram } from '../../core/base/programs.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' };

@@ -5,14 +5,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUNDLE_FOLDER, VERSION } from '../../core/base/build.ts';
 import { RethreadError } from '../../core/base/errors.ts';
-import {
-  type Caller,
-  createPrivateFolder,
-  type Env,
-  findPlaces,
-  placeVariables,
-  PRIVATE_FILE,
-} from '../../core/base/places.ts';
+import { type Caller, type Env, findPlaces, placeVariables } from '../../core/base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../core/base/private-files.ts';
 import { loadSettings } from '../../core/base/settings.ts';
 import { libraryFolder, requireInReach } from '../../core/library/location.ts';
 import { serverFiles } from './address.ts';

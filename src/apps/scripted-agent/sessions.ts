@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { RequestError } from '@agentclientprotocol/sdk/unstable';
-import { createPrivateFolder } from '../../core/base/places.ts';
+import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { writePrivateFile } from '../../core/base/replace-file.ts';
 
 export interface ScriptedSession {

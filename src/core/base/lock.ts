@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RethreadError } from './errors.ts';
-import { createPrivateFile } from './places.ts';
+import { createPrivateFile } from './private-files.ts';
 import { Database, isBusy } from './sqlite.ts';
 
 const RETRY_MS = 20;

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
@@ -57,50 +56,6 @@ export function currentFolder(): string {
     return process.env.PWD || homeOf(process.env);
   }
 }
-
-/** Resolves links as far as the path exists and may be looked at. */
-export function realPath(file: string): string {
-  const parent = path.dirname(file);
-  if (parent === file) return file;
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return path.join(realPath(parent), path.basename(file));
-  }
-}
-
-export const PRIVATE_FILE = 0o600;
-
-export function createPrivateFolder(folder: string): void {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-}
-
-/** Never opens an existing file: closing it would drop this process's SQLite locks on it. */
-export function createPrivateFile(file: string): void {
-  if (fs.existsSync(file)) return;
-  createPrivateFolder(path.dirname(file));
-  fs.appendFileSync(file, '', { mode: PRIVATE_FILE });
-}
-
-const WINDOWS_PATH = /^(?:[a-z]:(?:[\\/]|$)|\\\\)/i;
-
-/** Windows has many spellings of one path: any case, either separator, and with `\\?\` before it. */
-const comparable = (file: string) =>
-  WINDOWS_PATH.test(file)
-    ? file
-        .toLowerCase()
-        .replaceAll('\\', '/')
-        .replace(/^\/\/\?\/(unc\/)?/, (_, share) => (share ? '//' : ''))
-    : file;
-
-/** Whether `inner` is `folder` or lies in it. A recorded path may come from another system, so its own form decides. */
-export function isWithin(inner: string, folder: string): boolean {
-  const [file, base] = [comparable(inner), comparable(folder).replace(/[\\/]+$/, '')];
-  return file.startsWith(base) && (file.length === base.length || '\\/'.includes(file.charAt(base.length)));
-}
-
-export const isSamePath = (a: string | null, b: string): boolean =>
-  a !== null && isWithin(a, b) && isWithin(b, a);
 
 /** Where a Windows program keeps its data. */
 export const localAppData = (env: Env, home: string): string =>

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from './errors.ts';
-import { createPrivateFolder, PRIVATE_FILE } from './places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from './private-files.ts';
 
 const TRIES = process.platform === 'win32' ? 80 : 1;
 const RETRY_MS = 25;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, RethreadError } from '../base/errors.ts';
-import { isWithin } from '../base/places.ts';
+import { isWithin } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
 import { findMessage, type MessagePlace } from './messages.ts';
 import { messageText, safeTitle } from './quoting.ts';

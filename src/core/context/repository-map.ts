@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin } from '../base/places.ts';
+import { isWithin } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
 import { belongsTo, type Project, projectOf, worktreesOf } from '../project/project.ts';
 import { drawMap, type RepositoryMap } from '../project/repository/map.ts';

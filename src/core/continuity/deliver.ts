@@ -6,7 +6,8 @@ import type { Delivery, Import, NewFile } from '../agents/continuation.ts';
 import { codeOf, messageOf, RethreadError } from '../base/errors.ts';
 import { outputOf } from '../base/invocation.ts';
 import { object, string } from '../base/json.ts';
-import { createPrivateFolder, isWithin, PRIVATE_FILE, realPath } from '../base/places.ts';
+import { isWithin, realPath } from '../base/paths.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import type { Runner } from './observe/target.ts';
 
 const AGENT_TIMEOUT_MS = 120_000;

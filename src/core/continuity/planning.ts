@@ -1,6 +1,6 @@
 import { profileNamed } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
-import { isSamePath } from '../base/places.ts';
+import { isSamePath } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import { chosenFolder } from './observe/folder.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findProfile, programOf } from '../agents/profiles.ts';
 import { expectedStores, storeKey } from '../agents/stores.ts';
-import { isWithin } from '../base/places.ts';
+import { isWithin } from '../base/paths.ts';
 import { settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';

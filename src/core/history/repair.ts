@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { whileReplacing, withLock } from '../base/lock.ts';
-import { createPrivateFolder } from '../base/places.ts';
+import { createPrivateFolder } from '../base/private-files.ts';
 import { damagedFile, isStillDamaged } from '../base/sqlite.ts';
 import { damagedFolder, restoreBackup } from '../library/backups.ts';
 import { Library } from '../library/library.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { isWithin, type Places, realPath } from '../base/places.ts';
+import { isWithin, realPath } from '../base/paths.ts';
+import type { Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
 import { damagedFile } from '../base/sqlite.ts';
 import { Library } from '../library/library.ts';

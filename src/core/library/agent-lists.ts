@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../base/json.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import type { Library } from './library.ts';
 
 export interface ListedSession {

@@ -1,7 +1,7 @@
 // Copies of the library database, in `backups/` beside it. The originals are too large for that, and describe themselves.
 import fs from 'node:fs';
 import path from 'node:path';
-import { createPrivateFile } from '../base/places.ts';
+import { createPrivateFile } from '../base/private-files.ts';
 import { Database } from '../base/sqlite.ts';
 
 const backupFolder = (database: string) => path.join(path.dirname(database), 'backups');

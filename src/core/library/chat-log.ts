@@ -4,7 +4,7 @@ import { CHAT_LOG_EXTENSION, chatLogFormat } from '../agents/chat-log.ts';
 import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { isObject, parseJson } from '../base/json.ts';
-import { createPrivateFile } from '../base/places.ts';
+import { createPrivateFile } from '../base/private-files.ts';
 import type { Message } from '../session/model.ts';
 import { agentOfRef, idOfRef } from '../session/refs.ts';
 import type { Library } from './library.ts';

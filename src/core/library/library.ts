@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Store, storeKey } from '../agents/stores.ts';
 import { whileReplacing } from '../base/lock.ts';
-import { createPrivateFile } from '../base/places.ts';
+import { createPrivateFile } from '../base/private-files.ts';
 import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
 import { restoreBackup } from './backups.ts';

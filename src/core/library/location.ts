@@ -4,7 +4,8 @@ import path from 'node:path';
 import { codeOf, messageOf, RethreadError } from '../base/errors.ts';
 import { list, object, parseJson, string } from '../base/json.ts';
 import { tryLock } from '../base/lock.ts';
-import { createPrivateFolder, type Places, PRIVATE_FILE } from '../base/places.ts';
+import type { Places } from '../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { Database, isBusy } from '../base/sqlite.ts';
 

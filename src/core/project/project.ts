@@ -1,7 +1,7 @@
 // Which folders belong together, from git's own files. Runs no program.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, realPath } from '../base/places.ts';
+import { isWithin, realPath } from '../base/paths.ts';
 import { folderName } from '../session/labels.ts';
 import { worktreeOf } from './worktree.ts';
 

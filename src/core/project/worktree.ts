@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { homeOf, isSamePath, realPath } from '../base/places.ts';
+import { isSamePath, realPath } from '../base/paths.ts';
+import { homeOf } from '../base/places.ts';
 
 /**
  * The git worktree that a folder lies in, or else the folder itself. Runs no program. A repository at the home

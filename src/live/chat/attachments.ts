@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { contextPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
-import { isWithin } from '../../core/base/places.ts';
+import { isWithin } from '../../core/base/paths.ts';
 import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { LoggedTurn, SentFile } from '../../core/library/chat-log.ts';
 import type { Part } from '../../core/session/model.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { createPrivateFolder } from '../../core/base/places.ts';
+import { createPrivateFolder } from '../../core/base/private-files.ts';
 import type { History } from '../../core/history/history.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
 import type { Clearable, Tab, TabChanges } from '../workspace/model.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/base/errors.ts';
-import { createPrivateFolder } from '../../core/base/places.ts';
+import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { loadSettings, settingsFile } from '../../core/base/settings.ts';
 import type { History } from '../../core/history/history.ts';
 import { mending } from '../../core/history/mending.ts';

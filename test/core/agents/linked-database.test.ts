@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { realPath } from '../../../src/core/base/places.ts';
+import { realPath } from '../../../src/core/base/paths.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { storeFolders } from '../../../src/live/watch/store-folders.ts';
 import { openHistory, saidIn } from '../../support/history.ts';

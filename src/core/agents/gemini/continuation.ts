@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { NEWLINE } from '../../base/bytes.ts';
 import { object, parseJson, string } from '../../base/json.ts';
-import { isSamePath } from '../../base/places.ts';
+import { isSamePath } from '../../base/paths.ts';
 import { sha256 } from '../../base/sha256.ts';
 import type { StoreFormat } from '../agent.ts';
 import type { Continuation, Destination, KeptSession, NewFile, NewSession } from '../continuation.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, object, string } from '../../base/json.ts';
-import { realPath } from '../../base/places.ts';
+import { realPath } from '../../base/paths.ts';
 import { Database, type SqlValue } from '../../base/sqlite.ts';
 import type { Log } from '../agent.ts';
 import type { StoreScan } from './store-scan.ts';

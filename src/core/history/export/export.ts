@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { RethreadError } from '../../base/errors.ts';
-import { PRIVATE_FILE } from '../../base/places.ts';
+import { PRIVATE_FILE } from '../../base/private-files.ts';
 import { replaceFile } from '../../base/replace-file.ts';
 import { flush } from '../../library/library.ts';
 import type { Message, Session } from '../../session/model.ts';

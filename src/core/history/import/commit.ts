@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { flush, type KeptRecord, type Library } from '../../library/library.ts';
 import type { Marks } from '../../library/marks.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import type { History } from '../history.ts';
 import { deleteSessions } from '../organise/delete.ts';
 import { Families } from '../organise/family.ts';

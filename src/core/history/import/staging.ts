@@ -1,7 +1,7 @@
 // Prepares, beside the library, all that an import adds to it.
 import fs from 'node:fs';
 import type { Store } from '../../agents/stores.ts';
-import { createPrivateFile } from '../../base/places.ts';
+import { createPrivateFile } from '../../base/private-files.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { sourceName } from '../../library/library.ts';
 import { type Keepable, keepSource } from '../../library/originals/keep.ts';

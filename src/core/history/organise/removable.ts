@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../base/places.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Removal } from '../../library/removals.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
 import { sourcesOfRef } from '../refresh/settle.ts';

@@ -7,7 +7,8 @@ import type { Profile } from '../../agents/profiles.ts';
 import { expectedStores, type Store, storeKey } from '../../agents/stores.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { messageOf } from '../../base/errors.ts';
-import { type Env, isWithin } from '../../base/places.ts';
+import { isWithin } from '../../base/paths.ts';
+import type { Env } from '../../base/places.ts';
 import { chatStores } from '../../library/chat-log.ts';
 import type { Storage } from '../storage.ts';
 

@@ -4,7 +4,7 @@ import type { LogInfo, Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/stores.ts';
 import { rowKeys } from '../../agents/toolkit/rows.ts';
 import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack, SCRATCH } from '../../base/bytes.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../base/places.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import type { OpenLog } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { Facts } from '../../session/entries.ts';

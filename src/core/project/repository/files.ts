@@ -3,7 +3,8 @@ import path from 'node:path';
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import { outputOf } from '../../base/invocation.ts';
 import { object, string } from '../../base/json.ts';
-import { type Env, findPlaces, isWithin } from '../../base/places.ts';
+import { isWithin } from '../../base/paths.ts';
+import { type Env, findPlaces } from '../../base/places.ts';
 import { findProgram } from '../../base/programs.ts';
 
 /** Set inside git's hooks, where they would point every call at that one repository. */

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { createPrivateFile, type Env, findPlaces } from '../../base/places.ts';
+import { type Env, findPlaces } from '../../base/places.ts';
+import { createPrivateFile } from '../../base/private-files.ts';
 import { damagedFile, Database, removeDatabase } from '../../base/sqlite.ts';
 import { worktreeOf } from '../worktree.ts';
 import { listFiles } from './files.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { whileReplacing } from '../../base/lock.ts';
-import { createPrivateFile } from '../../base/places.ts';
+import { createPrivateFile } from '../../base/private-files.ts';
 import { Database } from '../../base/sqlite.ts';
 import { SegmentTable } from '../words/segment-table.ts';
 import { ChunkTable } from './chunk-table.ts';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
-import { expandHome, isWithin, realPath } from '../../base/places.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import { expandHome } from '../../base/places.ts';
 import type { Relation } from '../../session/model.ts';
 import type { SourceTable } from '../index/source-table.ts';
 import type { Filter, Query } from './parse.ts';

@@ -1,0 +1,34 @@
+// Comparing paths, which one folder has many of.
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** Resolves links as far as the path exists and may be looked at. */
+export function realPath(file: string): string {
+  const parent = path.dirname(file);
+  if (parent === file) return file;
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return path.join(realPath(parent), path.basename(file));
+  }
+}
+
+const WINDOWS_PATH = /^(?:[a-z]:(?:[\\/]|$)|\\\\)/i;
+
+/** Windows has many spellings of one path: any case, either separator, and with `\\?\` before it. */
+const comparable = (file: string) =>
+  WINDOWS_PATH.test(file)
+    ? file
+        .toLowerCase()
+        .replaceAll('\\', '/')
+        .replace(/^\/\/\?\/(unc\/)?/, (_, share) => (share ? '//' : ''))
+    : file;
+
+/** Whether `inner` is `folder` or lies in it. A recorded path may come from another system, so its own form decides. */
+export function isWithin(inner: string, folder: string): boolean {
+  const [file, base] = [comparable(inner), comparable(folder).replace(/[\\/]+$/, '')];
+  return file.startsWith(base) && (file.length === base.length || '\\/'.includes(file.charAt(base.length)));
+}
+
+export const isSamePath = (a: string | null, b: string): boolean =>
+  a !== null && isWithin(a, b) && isWithin(b, a);
