@@ -80,7 +80,7 @@ export class History {
   settings: Settings;
   profiles: readonly Profile[];
   readonly storage: Storage;
-  /** What a change of `session.storePath` has led to, for the user. */
+  /** What a change of `session.storePath` or a lost database has led to, for the user. */
   readonly libraryNotice?: string;
   refresher: Refresher;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
@@ -101,9 +101,9 @@ export class History {
     const loaded = loadSettings(this.places);
     this.profiles = listProfiles(loaded, this.places);
     const { folder, notice } = followStorePath(this.places, loaded.session.storePath);
-    this.libraryNotice = notice;
     this.settings = withLibraryIn(folder, loaded);
     this.storage = new Storage({ places: this.places, settings: this.settings });
+    this.libraryNotice = [notice, this.storage.library.notice].filter(Boolean).join(' ') || undefined;
     this.refresher = new Refresher(this.storage, this.profiles, env);
   }
 

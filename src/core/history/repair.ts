@@ -3,7 +3,7 @@ import path from 'node:path';
 import { whileReplacing, withLock } from '../base/lock.ts';
 import { createPrivateFolder } from '../base/private-files.ts';
 import { damagedFile, isStillDamaged } from '../base/sqlite.ts';
-import { damagedFolder, restoreBackup } from '../library/backups.ts';
+import { damagedFolder, restoreBackup, restoredAsOf } from '../library/backups.ts';
 import { Library } from '../library/library.ts';
 import { SearchIndex } from '../search/index/search-index.ts';
 import { lockFileIn, type Storage } from './storage.ts';
@@ -20,9 +20,7 @@ function setLibraryAside(file: string): string {
   createPrivateFolder(aside);
   for (const name of withSideFiles(file)) fs.renameSync(name, path.join(aside, path.basename(name)));
   const takenAt = restoreBackup(file);
-  const marks = takenAt
-    ? `Titles, favorites and tabs are back as of ${takenAt.toLocaleString()}`
-    : 'There was no backup of titles, favorites and tabs';
+  const marks = takenAt ? restoredAsOf(takenAt) : 'There was no backup of titles, favorites, notes and tabs';
   return `The library database was damaged, and is set aside in ${aside}. ${marks}; every kept session is still there.`;
 }
 

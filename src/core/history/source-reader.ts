@@ -57,15 +57,19 @@ export class SourceReader {
     return bytes;
   }
 
-  #keptBytes(name: string, snapshot = this.originals.latest): Bytes | undefined {
-    const file = snapshot?.files.get(name);
-    return file && this.originals.bytes(file);
+  #keptBytes(name: string): Bytes | undefined {
+    const file = this.originals.latest?.files.get(name);
+    return file && this.originals.salvage(file);
   }
 
-  #keptLogs(snapshot: Snapshot | undefined, isWanted: (log: LogInfo) => boolean): OpenSource['logs'] {
+  #keptLogs(
+    snapshot: Snapshot | undefined,
+    way: 'bytes' | 'salvage',
+    isWanted: (log: LogInfo) => boolean,
+  ): OpenSource['logs'] {
     return (snapshot?.logs ?? []).filter(isWanted).flatMap((info) => {
-      const bytes = this.#keptBytes(logName(info), snapshot);
-      return bytes ? [{ info, bytes, isGenerated: true }] : [];
+      const file = snapshot?.files.get(logName(info));
+      return file ? [{ info, bytes: this.originals[way](file), isGenerated: true }] : [];
     });
   }
 
@@ -81,14 +85,18 @@ export class SourceReader {
     const isLost = (log: LogInfo) =>
       log.isBase === true && !contents.logs.some((other) => logName(other) === logName(log));
     return (this.#live = {
-      logs: [...this.#keptLogs(this.originals.latest, isLost), ...logs],
+      logs: [...this.#keptLogs(this.originals.latest, 'bytes', isLost), ...logs],
       facts: mergeFacts(source.facts ?? {}, contents.facts ?? {}),
       sideFiles: () => this.format.sideFiles?.(this.scan, source) ?? [],
     });
   }
 
   kept(snapshot: Snapshot): OpenSource {
-    return { logs: this.#keptLogs(snapshot, () => true), facts: snapshot.facts, sideFiles: () => [] };
+    return {
+      logs: this.#keptLogs(snapshot, 'salvage', () => true),
+      facts: snapshot.facts,
+      sideFiles: () => [],
+    };
   }
 
   #liveFile(file: string): Bytes {

@@ -169,7 +169,7 @@ export class Transcript {
       if (!entries)
         throw new RethreadError(
           'unavailable',
-          'The session has changed or gone since it was indexed. Run "rethread refresh".',
+          'The session has changed or gone since it was indexed. Run "rethread refresh", and if that does not help, "rethread doctor --verify".',
         );
       for (const oldest of [...this.#cache.keys()].slice(0, -CACHED_CHUNKS)) this.#cache.delete(oldest);
       this.#cache.set(chunk, entries);

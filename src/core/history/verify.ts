@@ -42,6 +42,9 @@ export async function verifyOriginals(
       const at = firstDamage(history, source);
       // The next copy shares only what lies before the size on record.
       if (at !== undefined) library.distrustFrom(source.name, at);
+      // A session's other blocks can still be read, but the index must learn of the gap.
+      const row = at ? index.sources.named(source.name) : undefined;
+      if (row?.gone && index.chunks.of(row.id).length > 1) index.db.write(() => index.removeSource(row.id));
       return at !== undefined;
     }),
   );

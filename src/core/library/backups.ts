@@ -70,3 +70,6 @@ export function restoreBackup(database: string): Date | undefined {
   fs.renameSync(draft, database);
   return new Date(modifiedAt(backup));
 }
+
+export const restoredAsOf = (takenAt: Date): string =>
+  `Titles, favorites, notes and tabs are back as of ${takenAt.toLocaleString()}`;

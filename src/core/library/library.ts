@@ -5,7 +5,7 @@ import { whileReplacing } from '../base/lock.ts';
 import { createPrivateFile } from '../base/private-files.ts';
 import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
-import { restoreBackup } from './backups.ts';
+import { restoreBackup, restoredAsOf } from './backups.ts';
 import { MarkBook } from './marks.ts';
 import { migrate } from './migrations.ts';
 import { Originals } from './originals/originals.ts';
@@ -42,11 +42,16 @@ async function flushFolder(folder: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-/** A database that is missing or empty beside its backups was lost, not new. */
-function ensureDatabase(file: string): void {
+/** A database that is missing or empty beside its backups was lost, not new. Returns when the backup that took its place was taken. */
+function ensureDatabase(file: string): Date | undefined {
   const isThere = () => Boolean(fs.statSync(file, { throwIfNoEntry: false })?.size);
-  if (!isThere())
-    whileReplacing(path.dirname(file), () => isThere() || restoreBackup(file) || createPrivateFile(file));
+  if (isThere()) return undefined;
+  return whileReplacing(path.dirname(file), () => {
+    if (isThere()) return undefined;
+    const takenAt = restoreBackup(file);
+    if (!takenAt) createPrivateFile(file);
+    return takenAt;
+  });
 }
 
 /** What cannot be rebuilt: the originals, and what the user has said about sessions. */
@@ -55,10 +60,13 @@ export class Library {
   readonly db: Database;
   readonly marks: MarkBook;
   readonly removals: RemovalBook;
+  /** For the user, if opening it had to fall back on a backup. */
+  readonly notice?: string;
 
   constructor(folder: string) {
     const file = path.join(folder, 'library.db');
-    ensureDatabase(file);
+    const takenAt = ensureDatabase(file);
+    if (takenAt) this.notice = `The library database was missing or empty. ${restoredAsOf(takenAt)}.`;
     this.folder = folder;
     this.db = new Database(file);
     this.#setUp();

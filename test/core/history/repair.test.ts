@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { bufferBytes } from '../../../src/core/base/bytes.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { markRemoved, removeContent, scrubTraces } from '../../../src/core/history/organise/purge.ts';
 import { backUp, restoreBackup } from '../../../src/core/library/backups.ts';
+import { scanFrames } from '../../../src/core/library/originals/frames.ts';
 import { cliIn } from '../../support/cli.ts';
 import { historyOf, saidIn } from '../../support/history.ts';
 import { jsonLines, scratchHome } from '../../support/scratch.ts';
@@ -52,12 +54,13 @@ test.each([
 });
 
 test('a damaged library is set aside as it was, and an emptied one comes back from its backup', () => {
-  const { json, folder, fileLike } = keptHome();
+  const { run, json, folder, fileLike } = keptHome();
   fs.writeFileSync(fileLike(/^library\.db$/), 'not a database, but maybe precious');
   json('list');
   const [aside] = fs.readdirSync(path.join(folder, 'damaged'));
   expect(fs.readFileSync(path.join(folder, 'damaged', aside, 'library.db'), 'utf8')).toContain('precious');
   fs.truncateSync(fileLike(/^library\.db$/));
+  expect(run('list').stderr).toMatch(/was missing or empty.*back as of/);
   expect(json('show', gone.ref).session.title).toBe('Zoo work');
 });
 
@@ -140,6 +143,49 @@ test('doctor --verify copies a damaged original again, or reports it lost', () =
     status: 1,
     outcomes: { [gone.ref]: 'lost', [present.ref]: 'copied again' },
   });
+});
+
+/** A session of several blocks that only the library has, with one frame of this kind spoilt. */
+function spoiltOriginal(kind, nth) {
+  const store = claudeStore(
+    1,
+    Array.from({ length: 40 }, (_, at) => `turn${at}x ${'word '.repeat(5000)}`),
+  );
+  const home = scratchHome(store.files);
+  const cli = cliIn(home);
+  cli.json('refresh');
+  fs.rmSync(path.join(home, store.file));
+  cli.json('refresh');
+  const folder = path.join(home, '.local/share/rethread/originals/claude');
+  const file = path.join(folder, fs.readdirSync(folder)[0]);
+  const { frames } = scanFrames(bufferBytes(fs.readFileSync(file)));
+  overwrite(file, frames.filter((frame) => frame.kind === kind)[nth].at + 20, 4);
+  return { ...cli, ref: store.ref };
+}
+
+test.each([
+  ['doctor', '--verify'],
+  ['refresh', '--rebuild'],
+])('after %s %s, a damaged block costs only its own messages', (...command) => {
+  const { run, json, ref } = spoiltOriginal('B', 1);
+  expect(run('show', ref).stderr).toContain('doctor --verify');
+  run(...command);
+  const { status, stdout, stderr } = run('show', ref);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: expect.stringContaining('could not be read') });
+  const turns = new Set(stdout.match(/turn\d+x/g));
+  expect([turns.size, turns.has('turn1x'), turns.has('turn39x')]).toEqual([30, true, true]);
+  expect(json('search', 'turn39x').sessions).toMatchObject([{ ref }]);
+  expect(run('export', ref, '--full')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('damaged'),
+  });
+  expect(run('doctor', '--verify').status).toBe(1);
+});
+
+test('a damaged header costs no message in a rebuild', () => {
+  const { json, ref } = spoiltOriginal('H', 0);
+  json('refresh', '--rebuild');
+  expect(json('show', ref).messages).toHaveLength(40);
 });
 
 test('hundreds of appends leave one whole revision, and few segments', async () => {

@@ -70,13 +70,18 @@ export function unindexedOriginals(
       const originals = library.openOriginals(kept);
       originals.close();
       const { header, latest } = originals;
-      if (!header || !latest || !findFormat(header.store)) return [];
-      const scan = scans.find(({ store }) => storeKey(store) === storeKey(header.store));
+      if (!latest) return [];
+      // If the header is damaged, the file's name still tells its store.
+      const store =
+        header?.store ?? library.stores().find((known) => sourceName(known, latest.source.key) === kept.name);
+      if (!store) throw new Error('Its header is damaged, and its store is not known.');
+      if (!findFormat(store)) return [];
+      const scan = scans.find((scanned) => storeKey(scanned.store) === storeKey(store));
       const unplugged =
         scan?.problems.length === 0 ? unpluggedProblem(scan.store, storage.config.places.home) : undefined;
       if (unplugged) problems.push(unplugged);
       const isGone = !unplugged && !scan?.problems.length;
-      return [{ name: kept.name, store: header.store, source: latest.source, from: 'originals', isGone }];
+      return [{ name: kept.name, store, source: latest.source, from: 'originals', isGone }];
     } catch (error) {
       problems.push({ where: library.originalsFile(kept), message: messageOf(error) });
       return [];

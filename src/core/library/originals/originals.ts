@@ -161,6 +161,19 @@ export class Originals {
     return joinedBytes(extents, (extent) => this.extentData(extent));
   }
 
+  /** As `bytes`, with one unreadable line in place of each damaged block. For showing and indexing, never for copying. */
+  salvage({ extents }: KeptFile): Bytes {
+    return joinedBytes(extents, (extent) => {
+      try {
+        return this.extentData(extent);
+      } catch (error) {
+        if (!(error instanceof RethreadError && error.code === 'damaged')) throw error;
+        const length = extent.end - extent.start;
+        return Buffer.from(`${'[damaged]'.padEnd(length).slice(0, length - 1)}\n`);
+      }
+    });
+  }
+
   close(): void {
     this.file.close();
   }
