@@ -110,6 +110,7 @@ test('any query is answered, or refused as wrong usage', async () => {
   );
   fc.assert(property, { seed: SEED, numRuns: sized(1000, 20_000) });
   report('queries', counts);
+  expect(counts.answered).toBeGreaterThan(counts.refused);
 });
 
 test('any spoilt export is imported, or refused with nothing imported', async () => {
@@ -138,4 +139,5 @@ test('any spoilt export is imported, or refused with nothing imported', async ()
     fs.rmSync(home, { recursive: true });
   }
   report('imports', counts);
+  expect(Math.min(counts.imported, counts.refused)).toBeGreaterThan(0);
 });
