@@ -1,9 +1,9 @@
-// The search alone, in this process: the best 20 sessions with their snippets.
+// The refresh and the search alone, in this process: the best 20 sessions with their snippets.
 import { History } from '../../src/core/history/history.ts';
 import type { Bench } from '../bench.ts';
 import { queryOf } from '../corpus/needles.ts';
-import { ours, type Row, spread } from '../support/report.ts';
-import { timed } from '../support/timing.ts';
+import { medianTime, ours, type Row, spread } from '../support/report.ts';
+import { repeat, timed } from '../support/timing.ts';
 
 const NEEDLES_OF_A_KIND = 40;
 const COMMON_WORDS =
@@ -29,6 +29,8 @@ export async function* queries(bench: Bench): AsyncIterable<Row> {
   };
   const history = new History((await bench.indexed()).env);
   try {
+    const refreshes = await repeat(bench.quickRuns, () => timed(() => history.refresher.catchUp()));
+    yield ours('In process, the refresh before a command, with nothing changed', medianTime(refreshes));
     // The first search loads the index.
     history.search('request');
     for (const [kind, texts] of Object.entries(kinds)) {

@@ -37,13 +37,17 @@ function describe(char: string): [kind: number, folded: string] {
   return [lower === plain ? LOWER : UPPER, UNACCENTED[folded] ?? folded];
 }
 
-/** Marks, the later letters of a Hangul syllable, and the first half of a compatibility ideograph. */
-const JOINING = /[\p{M}\u1160-\u11ff\ud87e]/u;
+/** Marks, and the later letters of a Hangul syllable. */
+const JOINING = /[\p{M}\u1160-\u11ff]/u;
+const FIRST_HALF_OF_COMPATIBILITY_IDEOGRAPH = 0xd87e;
 
 function learn(unit: number): number {
   const char = String.fromCharCode(unit);
   const [kind, folded] = describe(char);
-  const isUnstable = unit > 0xff && (JOINING.test(char) || char.normalize() !== char);
+  const isUnstable =
+    kind === SEPARATOR
+      ? unit === FIRST_HALF_OF_COMPATIBILITY_IDEOGRAPH
+      : unit > 0xff && (JOINING.test(char) || char.normalize() !== char);
   return (CHARACTERS[unit] = kind | (isUnstable ? UNSTABLE : 0) | (folded.charCodeAt(0) || SPACE));
 }
 
