@@ -1,7 +1,6 @@
 import type { Database } from '../../base/sqlite.ts';
 import type { Field } from '../text/passages.ts';
-import { positionAt, visitPostings, WordCursor } from './postings.ts';
-import { SegmentBuilder } from './segment-builder.ts';
+import { type MergedPart, mergeSegments } from './merge.ts';
 import { type Block, type Kind, LAST_KEY, type Segment } from './segment.ts';
 
 export interface Owner {
@@ -107,54 +106,21 @@ export class SegmentTable {
     return this.#db.value<number>('SELECT max(id) FROM sources') ?? 0;
   }
 
-  /** The words of each document, in their places where those are known. */
-  #contents({ id, kind, documents }: StoredSegment): (string | undefined)[][] {
-    const contents = Array.from(
-      { length: documents.length / DOCUMENT_SIZE },
-      (): (string | undefined)[] => [],
-    );
-    for (const [at, words] of contents.entries())
-      if (kind === 'conversation') words.length = documents[at * DOCUMENT_SIZE + 3] ?? 0;
-    for (const block of this.#db.all<Block>(
-      'SELECT * FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2',
-      id,
-      LAST_KEY,
-    )) {
-      for (const cursor = new WordCursor(block.words); cursor.next();) {
-        if (cursor.isPrefixList) continue;
-        const { word } = cursor;
-        let at = cursor.positionsStart;
-        visitPostings(
-          kind,
-          block.postings.subarray(cursor.postingsStart, cursor.postingsEnd),
-          (document, count) => {
-            const words = contents[document] ?? [];
-            if (kind === 'work') words.push(word);
-            else
-              for (const end = at + count * 2; at < end; at += 2)
-                words[positionAt(block.positions, at)] = word;
-          },
-        );
-      }
-    }
-    return contents;
+  #load({ id, documents }: StoredSegment): MergedPart<Owner> {
+    const sql = 'SELECT * FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2';
+    return {
+      documents: Array.from({ length: documents.length / DOCUMENT_SIZE }, (_, at) => {
+        const [chunk = 0, source = 0, field = 0, length = 0] = documents.subarray(at * DOCUMENT_SIZE);
+        return { label: { chunk, source }, field: FIELDS[field] ?? 'tool', length };
+      }),
+      blocks: this.#db.all<Block>(sql, id, LAST_KEY),
+    };
   }
 
   /** Replaces segments of one kind with one that has only their live documents. */
   #merge(segments: readonly StoredSegment[], live: Uint8Array): void {
-    const builder = new SegmentBuilder<Owner>(segments[0]?.kind ?? 'work');
-    for (const segment of segments) {
-      for (const [at, words] of this.#contents(segment).entries()) {
-        const [chunk = 0, source = 0, field = 0] = segment.documents.subarray(at * DOCUMENT_SIZE);
-        // A position without a word is a break between texts.
-        const texts = Array.from(words, (word) => word ?? '\n')
-          .join(' ')
-          .split('\n')
-          .filter((text) => text.trim());
-        if (live[chunk]) builder.add({ chunk, source }, FIELDS[field] ?? 'tool', texts);
-      }
-    }
-    const merged = builder.finish();
+    const parts = segments.map((segment) => this.#load(segment));
+    const merged = mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1);
     this.#db.write(() => {
       for (const { id } of segments) {
         this.#db.run('DELETE FROM segments WHERE id = ?', id);

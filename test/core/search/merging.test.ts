@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { mergeSegments } from '../../../src/core/search/words/merge.ts';
+import { positionAt, visitPostings, WordCursor } from '../../../src/core/search/words/postings.ts';
+import { SegmentBuilder } from '../../../src/core/search/words/segment-builder.ts';
+
+const WORDS = ['a', 'cart', 'cartTotal', 'carts', 'Café', '日本', 'x2', 'данные', '.'];
+const texts = fc.array(
+  fc.array(fc.constantFrom(...WORDS)).map((words) => words.join(' ')),
+  { maxLength: 3 },
+);
+const document = fc.record({ isWanted: fc.boolean(), texts });
+
+function build(kind, documents) {
+  const builder = new SegmentBuilder(kind);
+  for (const one of documents) builder.add(one, 'reply', one.texts);
+  return builder.finish();
+}
+
+/** Each word of each document, with its positions. */
+function contentsOf({ kind, documents, blocks }) {
+  const lines = [];
+  for (const block of blocks) {
+    for (const cursor = new WordCursor(block.words); cursor.next();) {
+      let at = cursor.positionsStart - 2;
+      const hasPositions = cursor.positionsEnd > cursor.positionsStart;
+      visitPostings(
+        kind,
+        block.postings.subarray(cursor.postingsStart, cursor.postingsEnd),
+        (number, count) => {
+          const positions = Array.from(
+            { length: count },
+            () => hasPositions && positionAt(block.positions, (at += 2)),
+          );
+          lines.push(`${cursor.word} ${number} ${positions.join()}`);
+        },
+      );
+    }
+  }
+  return { documents, lines: lines.sort() };
+}
+
+test.each(['conversation', 'work'])(
+  'merged segments of %s equal one that is built from the wanted documents alone',
+  (kind) => {
+    const property = fc.property(
+      fc.array(fc.array(document, { maxLength: 4 }), { maxLength: 4 }),
+      (parts) => {
+        const merged = mergeSegments(
+          kind,
+          parts.map((part) => build(kind, part)),
+          ({ isWanted }) => isWanted,
+        );
+        expect(contentsOf(merged)).toEqual(
+          contentsOf(
+            build(
+              kind,
+              parts.flat().filter(({ isWanted }) => isWanted),
+            ),
+          ),
+        );
+      },
+    );
+    fc.assert(property, { seed: 6, numRuns: 200 });
+  },
+);
