@@ -34,7 +34,11 @@ export const historyRoutes = {
   /** Held for as long as a search field is open. */
   'history.searchField': stream(z.void(), (_, { history, signal }) => {
     signal.addEventListener('abort', () => history.forgetSearches(), { once: true });
-    return follow([], () => history.prepareSearch(), signal);
+    const prepare = () => {
+      history.prepareSearch();
+      return 'ready' as const;
+    };
+    return follow([], prepare, signal);
   }),
 
   'history.overview': watch(z.void(), (_, { history, watcher, workspaces, signal }) =>
