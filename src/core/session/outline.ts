@@ -108,8 +108,9 @@ class Tree {
   readonly #nodes = new Map<number, Node>();
   readonly #messages: Node[] = [];
   readonly #calls = new Map<number, Node>();
-  /** By key, or else by a number below zero. */
-  readonly #usage = new Map<number, Outline['usage'][number]>();
+  readonly #usage: Outline['usage'][number][] = [];
+  /** Where in that list each key is. */
+  readonly #usageAt = new Map<number, number>();
   #position = 0;
   #tip?: Node;
   /** The tip as of the last message or rewind. Links come and go on side chains, and decide nothing. */
@@ -132,14 +133,16 @@ class Tree {
   }
 
   #readUsage(flags: number, reader: FieldReader): void {
-    const position = this.#position;
-    this.#usage.set(flags & Stub.HAS_GROUP ? reader.key() : -1 - position, {
-      position,
+    const key = flags & Stub.HAS_GROUP ? reader.key() : -1;
+    const at = this.#usageAt.get(key) ?? this.#usage.length;
+    if (key >= 0) this.#usageAt.set(key, at);
+    this.#usage[at] = {
+      position: this.#position,
       input: reader.amount(),
       output: reader.amount(),
       cacheRead: reader.amount(),
       cacheWrite: reader.amount(),
-    });
+    };
   }
 
   #readNode(flags: number, reader: FieldReader): void {
@@ -229,7 +232,7 @@ class Tree {
       if (node.inSubagent) node.branch = onlySubagent ? undefined : 'subagent';
       else if (node.group !== undefined && groups.has(node.group)) node.branch = undefined;
     }
-    return { messages, usage: [...this.#usage.values()], entryCount: this.#position, brokenAt };
+    return { messages, usage: this.#usage, entryCount: this.#position, brokenAt };
   }
 }
 
