@@ -68,7 +68,7 @@ test('a session that was read before is read with what has been added since', as
   const talk = ['About the heron', 'It is grey.', 'And the egret?', 'It is white.'];
   const { ref, files } = claudeStore(1, talk.slice(0, 2));
   const home = scratchHome(files);
-  const { call } = await connect(serverIn(home, home, '--all-projects'));
+  const { call } = await connectMcp(mcpServerIn(home, home, '--all-projects'));
   expect((await call('read_thread', { ref })).text).toContain('2 messages');
   writeFiles(home, claudeStore(1, talk).files);
   expect((await call('read_thread', { ref })).text).toContain('It is white.');
