@@ -6,9 +6,4 @@ const program = emptyProgram();
 addFindingCommands(program);
 addRefreshCommand(program);
 
-/** Left to end by itself, Node would first wait for V8 to optimise code that will not run again. */
-function exitIfWritten(): void {
-  if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
-}
-
-void run(() => program.parseAsync(process.argv.slice(2), { from: 'user' })).then(exitIfWritten);
+void run(() => program.parseAsync(process.argv.slice(2), { from: 'user' }));
