@@ -255,8 +255,10 @@ test('a chat keeps its tab, every prompt that was taken and every word that was 
     async check(_clean, { seen }) {
       const shown = seen.messages.map(({ parts }) => expect.stringContaining(textOf(parts)));
       if (seen.tab) {
-        const said = await (await followChat(await next.connect(), seen.tab)).said();
-        expect(said.slice(0, shown.length)).toEqual(shown);
+        const chat = await followChat(await next.connect(), seen.tab);
+        // A tab's earlier messages appear when the new server's first refresh has read them.
+        await expect.poll(async () => (await chat.said()).slice(0, shown.length)).toEqual(shown);
+        const said = await chat.said();
         expect(said.filter((text) => seen.prompts.includes(text))).toEqual(seen.prompts);
         await next.stop();
       }
