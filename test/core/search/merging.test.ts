@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mergeSegments } from '../../../src/core/search/words/merge.ts';
 import { positionAt, visitPostings, WordCursor } from '../../../src/core/search/words/postings.ts';
+import { scrubSegment } from '../../../src/core/search/words/scrub.ts';
+import { keyOf, LAST_KEY } from '../../../src/core/search/words/segment.ts';
 import { SegmentBuilder } from '../../../src/core/search/words/segment-builder.ts';
 
 const WORDS = ['a', 'cart', 'cartTotal', 'carts', 'Café', '日本', 'x2', 'данные', '.'];
@@ -62,5 +64,34 @@ test.each(['conversation', 'work'])(
       },
     );
     fc.assert(property, { seed: 6, numRuns: 200 });
+  },
+);
+
+/** Each block's key is that of its last word, so that words are found and no key is left of one that has gone. */
+function expectKeysOfLastWords({ blocks }) {
+  const lastKeys = blocks.slice(0, -1).map(({ words }) => {
+    const cursor = new WordCursor(words);
+    while (cursor.next());
+    return keyOf(words, cursor.start, cursor.end);
+  });
+  expect(blocks.map(({ key }) => key)).toEqual([...lastKeys, LAST_KEY]);
+}
+
+test.each(['conversation', 'work'])(
+  'a scrubbed segment of %s equals one that is built from the wanted documents alone',
+  (kind) => {
+    // Enough words of its own to fill several blocks.
+    const ownWords = (letter) => Array.from({ length: 1200 }, (_, at) => `${letter}${at.toString(36)}`).join(' ');
+    const long = fc.record({
+      isWanted: fc.boolean(),
+      texts: fc.constantFrom('b', 'c', 'y').map((letter) => [ownWords(letter)]),
+    });
+    const documents = fc.array(fc.oneof({ arbitrary: document, weight: 4 }, { arbitrary: long, weight: 1 }));
+    const property = fc.property(documents, (all) => {
+      const scrubbed = scrubSegment(build(kind, all), ({ isWanted }) => isWanted);
+      expect(contentsOf(scrubbed)).toEqual(contentsOf(build(kind, all.filter(({ isWanted }) => isWanted))));
+      expectKeysOfLastWords(scrubbed);
+    });
+    fc.assert(property, { seed: 6, numRuns: 60 });
   },
 );

@@ -1,11 +1,6 @@
 import { IntList } from '../../base/buffers.ts';
 import { positionAt, visitPostings, WordCursor } from './postings.ts';
-import { type Block, type Document, encodeSegment, type Kind, type Segment } from './segment.ts';
-
-export interface MergedPart<Label> {
-  readonly documents: readonly Document<Label>[];
-  readonly blocks: readonly Block[];
-}
+import { type Block, encodeSegment, type Kind, type Segment } from './segment.ts';
 
 /** Numbers the words of several segments, from 1. */
 class Spellings {
@@ -56,7 +51,7 @@ function restore(
 /** One segment of the documents that are wanted. A word that only the others had leaves no trace. */
 export function mergeSegments<Label>(
   kind: Kind,
-  parts: readonly MergedPart<Label>[],
+  parts: readonly Segment<Label>[],
   isWanted: (label: Label) => boolean,
 ): Segment<Label> {
   const [spellings, words] = [new Spellings(), new IntList()];

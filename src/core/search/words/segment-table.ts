@@ -1,6 +1,7 @@
 import type { Database } from '../../base/sqlite.ts';
 import type { Field } from '../text/passages.ts';
-import { type MergedPart, mergeSegments } from './merge.ts';
+import { mergeSegments } from './merge.ts';
+import { scrubSegment } from './scrub.ts';
 import { type Block, type Kind, LAST_KEY, type Segment } from './segment.ts';
 
 export interface Owner {
@@ -106,9 +107,10 @@ export class SegmentTable {
     return this.#db.value<number>('SELECT max(id) FROM sources') ?? 0;
   }
 
-  #load({ id, documents }: StoredSegment): MergedPart<Owner> {
+  #load({ id, kind, documents }: StoredSegment): Segment<Owner> {
     const sql = 'SELECT * FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2';
     return {
+      kind,
       documents: Array.from({ length: documents.length / DOCUMENT_SIZE }, (_, at) => {
         const [chunk = 0, source = 0, field = 0, length = 0] = documents.subarray(at * DOCUMENT_SIZE);
         return { label: { chunk, source }, field: FIELDS[field] ?? 'tool', length };
@@ -117,17 +119,20 @@ export class SegmentTable {
     };
   }
 
-  /** Replaces segments of one kind with one that has only their live documents. */
-  #merge(segments: readonly StoredSegment[], live: Uint8Array): void {
-    const parts = segments.map((segment) => this.#load(segment));
-    const merged = mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1);
+  #replace(segments: readonly StoredSegment[], replacement: Segment<Owner>): void {
     this.#db.write(() => {
       for (const { id } of segments) {
         this.#db.run('DELETE FROM segments WHERE id = ?', id);
         this.#db.run('DELETE FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2', id, LAST_KEY);
       }
-      this.add(merged, (owner) => owner);
+      this.add(replacement, (owner) => owner);
     });
+  }
+
+  /** Replaces segments of one kind with one that has only their live documents. */
+  #merge(segments: readonly StoredSegment[], live: Uint8Array): void {
+    const parts = segments.map((segment) => this.#load(segment));
+    this.#replace(segments, mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1));
   }
 
   /** Merges the small segments that appends leave, into ones of at most `limit` words. One process at a time. */
@@ -155,7 +160,7 @@ export class SegmentTable {
     const sources = new Set(this.#db.json<number[]>('SELECT json_group_array(id) FROM sources'));
     for (const segment of segments) {
       if (segment.documents.some((source, at) => at % DOCUMENT_SIZE === 1 && !sources.has(source)))
-        this.#merge([segment], live);
+        this.#replace([segment], scrubSegment(this.#load(segment), ({ chunk }) => live[chunk] === 1));
     }
   }
 }
