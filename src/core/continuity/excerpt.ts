@@ -8,7 +8,8 @@ import type { History, Located } from '../history/history.ts';
 import { SourceReader } from '../history/source-reader.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { cutLog, visitRecords } from '../reading/records.ts';
-import { asTitle, type Message, textOf } from '../session/model.ts';
+import { type MessageList, stretchOf } from '../session/message-list.ts';
+import { asTitle, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
 import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
@@ -107,29 +108,26 @@ export class Excerpt {
     return { request: this.#items[asked]?.prompt || null, reply: this.#lastReply(asked + 1) ?? null };
   }
 
-  *#messages(): Iterable<Message> {
-    let left = this.#items.length;
-    for (const message of this.#transcript) {
-      if (left-- === 0) return;
-      yield message;
-    }
+  get #messages(): MessageList {
+    return stretchOf(this.#transcript, 0, this.#items.length);
   }
 
   digest(budget?: number): Digest {
     const label = profileLabel(ownProfile(this.#history, this.#located));
     let hasAttachments = false;
-    function* noting(messages: Iterable<Message>): Iterable<Message> {
-      for (const message of messages) {
-        hasAttachments ||= message.parts.some(isAttachment);
-        yield message;
-      }
-    }
-    const turns = textTurns(noting(this.#messages()));
+    const turns = textTurns({
+      length: this.#items.length,
+      slice: (start, end) => {
+        const messages = this.#messages.slice(start, end);
+        hasAttachments ||= messages.some(({ parts }) => parts.some(isAttachment));
+        return messages;
+      },
+    });
     return digestOf(turns, { ref: this.#located.session.ref, label, hasAttachments }, budget);
   }
 
   attachment(selection: AttachSelection): Attachment {
-    return selectAttachment(textTurns(this.#messages()), selection);
+    return selectAttachment(textTurns(this.#messages), selection);
   }
 
   /** Each log's records, up to the one that starts a later message of any branch. */

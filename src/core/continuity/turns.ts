@@ -2,6 +2,7 @@
 import { estimateTokenCount } from 'tokenx';
 import type { Turn } from '../agents/continuation.ts';
 import { callSummary } from '../session/labels.ts';
+import { eachOf, type MessageList, stretchOf } from '../session/message-list.ts';
 import { asTitle, type FileUse, type Message, type Part, type ToolPart } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
 
@@ -44,31 +45,56 @@ function partText(part: Part): string {
   }
 }
 
-/** Joins each reply's messages into one turn. Reasoning, injected context and notices are not conversation. */
-export function textTurns(messages: Iterable<Message>): TextTurn[] {
-  const groups: { role: Turn['role']; ids: string[]; texts: string[]; files: FileUse[] }[] = [];
-  for (const { id, role, parts } of messages) {
-    const texts = parts.map(partText).filter(Boolean);
-    if (role === 'system' || texts.length === 0) continue;
+/** Reasoning, injected context and notices are not conversation. */
+const isTold = (part: Part) =>
+  part.type === 'text' ? part.text !== '' : ['tool', 'plan', 'image'].includes(part.type);
+
+const toldParts = ({ role, parts }: Message) => (role === 'system' ? [] : parts.filter(isTold));
+
+interface Group {
+  readonly role: Turn['role'];
+  readonly ids: string[];
+  readonly files: FileUse[];
+  /** Its messages' places in the list. */
+  readonly start: number;
+  end: number;
+}
+
+/** Of a long session only a few turns are chosen, so a turn is read again, masked and measured only when asked. */
+function turnOf(messages: MessageList, { start, end, ...group }: Group): TextTurn {
+  let text: string | undefined;
+  let tokens: number | undefined;
+  const write = () =>
+    Array.from(eachOf(stretchOf(messages, start, end)), (message) => toldParts(message).map(partText))
+      .flat()
+      .join('\n\n')
+      .toWellFormed();
+  return {
+    ...group,
+    get text() {
+      return (text ??= write());
+    },
+    get tokens() {
+      return (tokens ??= estimateTokenCount(this.text));
+    },
+  };
+}
+
+/** Joins each reply's messages into one turn. The list must stay as it is while the turns are in use. */
+export function textTurns(messages: MessageList): TextTurn[] {
+  const groups: Group[] = [];
+  let end = 0;
+  for (const message of eachOf(messages)) {
+    const [{ id, role }, parts, start] = [message, toldParts(message), end++];
+    if (role === 'system' || parts.length === 0) continue;
     let group = groups.at(-1);
     if (!group || role === 'user' || group.role === 'user')
-      groups.push((group = { role, ids: [], texts: [], files: [] }));
+      groups.push((group = { role, ids: [], files: [], start, end }));
+    group.end = end;
     group.ids.push(id);
-    group.texts.push(...texts);
     group.files.push(...parts.flatMap((part) => (part.type === 'tool' && part.files) || []));
   }
-  return groups.map(({ texts, ...group }) => {
-    const text = texts.join('\n\n').toWellFormed();
-    let tokens: number | undefined;
-    return {
-      ...group,
-      text,
-      // Slow, and of a long session only a few turns are chosen.
-      get tokens() {
-        return (tokens ??= estimateTokenCount(text));
-      },
-    };
-  });
+  return groups.map((group) => turnOf(messages, group));
 }
 
 /** Turns as one document. */

@@ -7,6 +7,7 @@ import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } fr
 import type { Origin, SourceRow } from '../search/index/source-table.ts';
 import { assembleMessage } from '../session/assemble.ts';
 import type { Entry } from '../session/entries.ts';
+import { eachOf } from '../session/message-list.ts';
 import type { Message } from '../session/model.ts';
 import { foldOutline, type Outline, type OutlineMessage } from '../session/outline.ts';
 import { keyOf } from '../session/stub-fields.ts';
@@ -192,9 +193,8 @@ export class Transcript {
   }
 
   /** Every message in turn, without holding them all. */
-  *[Symbol.iterator](): Iterator<Message> {
-    const pageSize = 200;
-    for (let at = 0; at < this.length; at += pageSize) yield* this.slice(at, at + pageSize);
+  [Symbol.iterator](): Iterator<Message> {
+    return eachOf(this);
   }
 
   /** Oldest first. The last is the session as it is now. */

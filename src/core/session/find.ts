@@ -1,5 +1,6 @@
 // Find-in-session. Unlike a search, it is for the very characters typed, in any case.
 import { flatText } from '../base/json.ts';
+import type { MessageList } from './message-list.ts';
 import type { Message, Part } from './model.ts';
 
 export const findPattern = (text: string): RegExp =>
@@ -19,7 +20,7 @@ const STEP = 100;
 
 /** The indexes of the matching messages. It pauses between steps, so that a long session holds nothing up. */
 export async function findMessages(
-  messages: { readonly length: number; slice(start: number, end: number): readonly Message[] },
+  messages: MessageList,
   text: string,
   signal: AbortSignal,
 ): Promise<number[]> {

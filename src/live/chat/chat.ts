@@ -5,11 +5,12 @@ import { RethreadError } from '../../core/base/errors.ts';
 import type { Caller } from '../../core/base/places.ts';
 import { selectAttachment } from '../../core/continuity/attach.ts';
 import type { Plan } from '../../core/continuity/plan.ts';
-import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
+import type { TextTurn } from '../../core/continuity/turns.ts';
 import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
+import type { MessageList } from '../../core/session/message-list.ts';
 import { asTitle, type Message, type Part } from '../../core/session/model.ts';
 import { Changes } from '../changes.ts';
 import { tabVariables } from '../workspace/tab-variables.ts';
@@ -18,18 +19,16 @@ import { changedFiles } from './attachments.ts';
 import { ConsentNeeded, planToResume } from './carry-on.ts';
 import { ChatTab, markChat } from './chat-tab.ts';
 import { openSession, startAgent } from './connect.ts';
-import { Conversation, countOf, type Earlier } from './conversation.ts';
+import { Conversation, type Earlier } from './conversation.ts';
 import { memoryNotice } from './memory-notice.ts';
 import { type ChangedFile, commandIn, isBusy, type Outgoing, type Problem, type RunState } from './model.ts';
 import { problemOf } from './problem.ts';
-import { Recent } from './recent.ts';
 import { Requests } from './requests.ts';
 import { checkImages, runTurn } from './run.ts';
 import type { ChatServices } from './services.ts';
 
 /** How long an agent has to stop by itself. */
 const CANCEL_MS = 4000;
-const PAGE_SIZE = 200;
 
 /** The live side of one tab: its agent, which starts with the first message, and the run under way. */
 export class Chat {
@@ -43,7 +42,6 @@ export class Chat {
   notice?: string;
   changedFiles: readonly ChangedFile[] = [];
   readonly #services: ChatServices;
-  readonly #turns = new Recent<readonly TextTurn[]>();
   #phase: Exclude<RunState, 'waiting'> = 'idle';
   #held?: { ref: string; log: ChatLog; unclaim?: () => void };
   #run?: { stop: AbortController; ended: Promise<void> };
@@ -65,28 +63,17 @@ export class Chat {
     return this.conversation.earlier(this.tab.setup);
   }
 
-  get earlierMessages(): { length: number; slice(start?: number, end?: number): Message[] } {
-    const stretches = [...this.earlier.local, ...this.earlier.remembered];
-    return {
-      length: countOf(stretches),
-      slice: (start, end) => this.conversation.read(stretches, start, end),
-    };
+  get earlierMessages(): MessageList {
+    return this.conversation.messages(this.earlier, []);
   }
 
-  /** The earlier messages and then the live ones, without holding them all. */
-  *allMessages(): Iterable<Message> {
-    const earlier = this.earlierMessages;
-    for (let at = 0; at < earlier.length; at += PAGE_SIZE) yield* earlier.slice(at, at + PAGE_SIZE);
-    yield* this.conversation.live;
+  /** The earlier messages and then the live ones. */
+  get allMessages(): MessageList {
+    return this.conversation.messages(this.earlier);
   }
 
-  /** What the memory picker chooses from. It asks again at every tick of a box. */
   turns(): readonly TextTurn[] {
-    const { local, remembered } = this.earlier;
-    const stamps = [...local, ...remembered].map(
-      ({ ref, count }) => `${ref} ${count} ${this.#services.transcripts.stampOf(ref)}`,
-    );
-    return this.#turns.of([stamps.join(), ...this.conversation.live], () => textTurns(this.allMessages()));
+    return this.conversation.turns(this.earlier);
   }
 
   checkFiles(): void {

@@ -1,7 +1,10 @@
+import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
 import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
+import type { MessageList } from '../../core/session/message-list.ts';
 import type { Message, MessageRange } from '../../core/session/model.ts';
 import { handoffGaps, recordGaps } from './gaps.ts';
 import type { Gap, Stretch } from './model.ts';
+import { Recent } from './recent.ts';
 import type { Setup } from './setup.ts';
 
 export interface Earlier {
@@ -22,6 +25,7 @@ export class Conversation {
   readonly #transcripts: OpenTranscripts;
   /** By ref. Many tabs are open at once, and few transcripts. */
   readonly #lengths = new Map<string, { stamp: string; length: number }>();
+  readonly #turns = new Recent<readonly TextTurn[]>();
   #frozen?: Earlier;
   #gaps?: { key: string; gaps: readonly Gap[] };
 
@@ -94,6 +98,27 @@ export class Conversation {
     const recent = this.read([{ ref, count: this.#lengthOf(ref) }], this.#lengthOf(ref) - this.live.length);
     const lacking = new Set(recent.filter(({ localOnly }) => localOnly).map(({ id }) => id));
     this.live = this.live.map((one) => (lacking.has(one.id) ? { ...one, localOnly: true } : one));
+  }
+
+  /** The earlier messages and then the live ones, as they are now. */
+  messages({ local, remembered }: Earlier, live: readonly Message[] = [...this.live]): MessageList {
+    const stretches = [...local, ...remembered];
+    const count = countOf(stretches);
+    return {
+      length: count + live.length,
+      slice: (start, end) => [
+        ...this.read(stretches, start, end),
+        ...live.slice(Math.max(0, start - count), Math.max(0, end - count)),
+      ],
+    };
+  }
+
+  /** What the memory picker chooses from. It asks again at every tick of a box. */
+  turns(earlier: Earlier): readonly TextTurn[] {
+    const stamps = [...earlier.local, ...earlier.remembered].map(
+      ({ ref, count }) => `${ref} ${count} ${this.#transcripts.stampOf(ref)}`,
+    );
+    return this.#turns.of([stamps.join(), ...this.live], () => textTurns(this.messages(earlier)));
   }
 
   /** As `Array.slice`, over these stretches one after the other. */

@@ -2,6 +2,7 @@ import { agentLabel } from '../../../core/agents/agents.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { Revision, Transcript } from '../../../core/history/transcript.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
+import { pagesOf, stretchOf } from '../../../core/session/message-list.ts';
 import { allTokens, type Message, type Session } from '../../../core/session/model.ts';
 import { type Line, messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
@@ -17,13 +18,7 @@ interface ShowOptions extends ReadingOptions {
   readonly ids?: boolean;
 }
 
-const PAGE_SIZE = 200;
-
-function* pages(transcript: Transcript, from: number): Iterable<Message[]> {
-  for (let at = from; at < transcript.length; at += PAGE_SIZE) yield transcript.slice(at, at + PAGE_SIZE);
-}
-
-function* asJson(head: object, messages: Iterable<Message[]>): Iterable<string> {
+function* asJson(head: object, messages: Iterable<readonly Message[]>): Iterable<string> {
   yield `${toJson(head).slice(0, -1)},"messages":[`;
   let separator = '';
   for (const some of messages) {
@@ -69,7 +64,7 @@ function heading(
 function* asText(
   head: string,
   session: Session,
-  messages: Iterable<Message[]>,
+  messages: Iterable<readonly Message[]>,
   options: ShowOptions,
 ): Iterable<string> {
   const paints = paintsFor(style);
@@ -109,12 +104,9 @@ export function show(ref: string, options: ShowOptions): Promise<void> {
       tell(
         `rethread: ${counted(damaged, 'record')} of this session could not be read: damaged, or too large.`,
       );
+    const pages = pagesOf(stretchOf(transcript, from));
     if (options.json)
-      return stream(
-        asJson({ session, revisions, complete: history.refresher.isComplete }, pages(transcript, from)),
-      );
-    return page(
-      asText(heading(session, transcript, revisions, options), session, pages(transcript, from), options),
-    );
+      return stream(asJson({ session, revisions, complete: history.refresher.isComplete }, pages));
+    return page(asText(heading(session, transcript, revisions, options), session, pages, options));
   });
 }

@@ -5,6 +5,7 @@ import { Memory, type Note } from '../../../core/project/memory.ts';
 import { projectOf } from '../../../core/project/project.ts';
 import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
 import { indexSummary } from '../../../core/project/repository/wording.ts';
+import { eachOf } from '../../../core/session/message-list.ts';
 import { asTitle, textOf } from '../../../core/session/model.ts';
 import { call, type Context } from '../route.ts';
 
@@ -52,7 +53,7 @@ export const projectRoutes = {
 
   /** The messages of a chat that have words to save. */
   'memory.savable': call(Tab, ({ id }, { chats, caller }) =>
-    Array.from(chats.get(id, caller.env).allMessages(), ({ role, parts }, index) => ({
+    Array.from(eachOf(chats.get(id, caller.env).allMessages), ({ role, parts }, index) => ({
       index,
       role,
       preview: asTitle(textOf(parts)),
@@ -63,8 +64,7 @@ export const projectRoutes = {
     const { chats, caller, history } = context;
     const chat = chats.get(id, caller.env);
     // The link of a live reply is to its whole turn, so the words are taken from the chat.
-    const { earlierMessages: earlier, conversation } = chat;
-    const message = earlier.slice(index, index + 1)[0] ?? conversation.live[index - earlier.length];
+    const [message] = chat.allMessages.slice(index, index + 1);
     const words = textOf(message?.parts ?? []);
     const { ref, at } = await chats.placeOf(id, index, caller.env);
     return change(chat.tab.setup.cwd, context, (memory) =>
