@@ -2,6 +2,7 @@
 import readline from 'node:readline';
 import { RethreadError } from '../../core/base/errors.ts';
 import { withHome } from '../../core/base/places.ts';
+import { plain } from '../../core/base/plain-text.ts';
 import { shellQuote } from '../../core/base/programs.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { launchOnTerminal } from '../../core/continuity/launch.ts';
@@ -10,7 +11,7 @@ import { planFor } from '../../core/continuity/planning.ts';
 import { shellLine } from '../../core/continuity/shell-line.ts';
 import type { History } from '../../core/history/history.ts';
 import { obstacleMessage, planLines } from '../terminal/plan-lines.ts';
-import { plain, plainLine } from '../terminal/text.ts';
+import { plainLine } from '../terminal/text.ts';
 import { print, printJson, tell } from './output.ts';
 
 export interface CarryOnOptions {

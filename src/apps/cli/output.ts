@@ -1,8 +1,7 @@
-import { toJson } from '../../core/base/plain-text.ts';
+import { plain, toJson } from '../../core/base/plain-text.ts';
 import type { Problem } from '../../core/history/refresh/stores.ts';
 import type { Progress } from '../../core/history/refresh/threads.ts';
 import { styleFor } from '../terminal/style.ts';
-import { plain } from '../terminal/text.ts';
 
 export const style = styleFor(process.stdout, process.env);
 

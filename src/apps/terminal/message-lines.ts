@@ -1,8 +1,9 @@
 import { flatText } from '../../core/base/json.ts';
+import { plain } from '../../core/base/plain-text.ts';
 import { callSummary, counted } from '../../core/session/labels.ts';
 import type { Message, Part, ToolPart } from '../../core/session/model.ts';
 import type { Paint, Style } from './style.ts';
-import { plain, plainLine } from './text.ts';
+import { plainLine } from './text.ts';
 
 /** A line of plain text, and what kind of text it is. */
 export interface Line {

@@ -2,8 +2,6 @@ import { eastAsianWidth } from 'get-east-asian-width';
 import { plain } from '../../core/base/plain-text.ts';
 import { withTilde } from '../../core/session/labels.ts';
 
-export { plain };
-
 export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2028\u2029]+/g, ' ');
 
 export const pathLine = (file: string, home: string): string => plainLine(withTilde(file, home));

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { styleFor } from '../../../src/apps/terminal/style.ts';
-import { graphemes, plain, plainLine, widthOf, wrap } from '../../../src/apps/terminal/text.ts';
+import { graphemes, plainLine, widthOf, wrap } from '../../../src/apps/terminal/text.ts';
 import { edit, fieldWith, textIn } from '../../../src/apps/tui/input/field.ts';
 import { initialState, press, withResults } from '../../../src/apps/tui/state.ts';
 import { frameOf } from '../../../src/apps/tui/view/frame.ts';
 import { layOut } from '../../../src/apps/tui/view/layout.ts';
 import { scrolledTop } from '../../../src/apps/tui/view/list.ts';
+import { plain } from '../../../src/core/base/plain-text.ts';
 import { Term } from '../../../src/core/search/query/term.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };

@@ -1,9 +1,10 @@
 import { RethreadError } from '../../../core/base/errors.ts';
+import { plain } from '../../../core/base/plain-text.ts';
 import { switchItem } from '../../../core/context/choices.ts';
 import type { MessagePlace } from '../../../core/context/messages.ts';
 import { contextPack, type PackItem, renderPack } from '../../../core/context/pack.ts';
 import { aboutTokens, withCommas } from '../../../core/session/labels.ts';
-import { plain, plainLine } from '../../terminal/text.ts';
+import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, withIndexProgress } from '../output.ts';
 

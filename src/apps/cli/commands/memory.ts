@@ -1,10 +1,10 @@
 import { text as readAll } from 'node:stream/consumers';
+import { plain } from '../../../core/base/plain-text.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
 import { type MessagePlace, saveAsNote } from '../../../core/context/messages.ts';
 import type { History } from '../../../core/history/history.ts';
 import { Memory, type Note } from '../../../core/project/memory.ts';
 import { projectOf } from '../../../core/project/project.ts';
-import { plain } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, tell } from '../output.ts';
 

@@ -1,7 +1,7 @@
+import { plain } from '../../../core/base/plain-text.ts';
 import { repositoryMap } from '../../../core/context/repository-map.ts';
 import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
 import { indexSummary, mapSummary } from '../../../core/project/repository/wording.ts';
-import { plain } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell, withIndexProgress } from '../output.ts';
 

@@ -1,13 +1,14 @@
 import { VERSION } from '../../../core/base/build.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type Caller, type Env, homeOf } from '../../../core/base/places.ts';
+import { plain } from '../../../core/base/plain-text.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { enclosingTab } from '../../../live/workspace/tab-variables.ts';
 import { serverFiles } from '../../client/address.ts';
 import type { Client, Output } from '../../client/client.ts';
 import { connectTo } from '../../client/connect.ts';
 import { ensureServer, findServer, libraryOf, stopServer } from '../../client/find-server.ts';
-import { pathLine, plain, plainLine } from '../../terminal/text.ts';
+import { pathLine, plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { openInBrowser } from '../browser.ts';
 import { print, printJson, style, tell } from '../output.ts';

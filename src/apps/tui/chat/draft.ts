@@ -1,5 +1,6 @@
 // The message being typed: the picker's field, with line breaks.
-import { plain, takeWidth, widthOf } from '../../terminal/text.ts';
+import { plain } from '../../../core/base/plain-text.ts';
+import { takeWidth, widthOf } from '../../terminal/text.ts';
 import { edit, type Field } from '../input/field.ts';
 import type { Key } from '../input/keys.ts';
 

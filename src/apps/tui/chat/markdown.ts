@@ -1,7 +1,8 @@
 // Markdown as styled lines of a terminal. An unfinished reply is drawn as far as it has come.
 import MarkdownIt from 'markdown-it';
+import { plain } from '../../../core/base/plain-text.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
-import { plain, plainLine, takeWidth, widthOf } from '../../terminal/text.ts';
+import { plainLine, takeWidth, widthOf } from '../../terminal/text.ts';
 import { fitSpans, painted, type Span, spansWidth } from '../view/spans.ts';
 
 const parser = new MarkdownIt();

@@ -1,9 +1,9 @@
-import { spelledOut } from '../../../core/base/plain-text.ts';
+import { plain, spelledOut } from '../../../core/base/plain-text.ts';
 import type { Message } from '../../../core/session/model.ts';
 import { boundaryAt, speakerAt, UNRECORDED } from '../../../live/chat/boundaries.ts';
 import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
-import { plain, wrap } from '../../terminal/text.ts';
+import { wrap } from '../../terminal/text.ts';
 import type { FollowedChat } from './followed-chat.ts';
 import { markdownLines } from './markdown.ts';
 import type { Blocks } from './viewport.ts';

@@ -1,5 +1,6 @@
+import { plain } from '../../../core/base/plain-text.ts';
 import type { Style } from '../../terminal/style.ts';
-import { plain, wrap } from '../../terminal/text.ts';
+import { wrap } from '../../terminal/text.ts';
 import type { Dialog } from '../dialog.ts';
 import type { Frame, Size } from '../screen.ts';
 import { fieldView, fitSpans, painted, type Span } from './spans.ts';
