@@ -42,12 +42,12 @@ function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined
   };
 }
 
-/** What the machine lacks for this route. */
+/** What the machine lacks for this route. The program comes first, since no folder helps without it. */
 function shortfalls(intent: Intent, situation: Situation, route: Route): Obstacle[] {
   const open = intent.action === 'put-back' ? 'none' : (intent.open ?? 'terminal');
   return [
-    (open !== 'none' || route.runsAgent) && folderGone(intent, situation),
     (open === 'terminal' || route.runsAgent) && notInstalled(intent, situation),
+    (open !== 'none' || route.runsAgent) && folderGone(intent, situation),
   ].filter((obstacle) => typeof obstacle === 'object');
 }
 

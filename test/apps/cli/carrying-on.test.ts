@@ -58,8 +58,10 @@ test('a dry run succeeds with no agent and no folder, and says both', () => {
     continuity: 'native',
     command: ['claude', '--resume', id],
     cwd,
-    reason: expect.stringMatching(/is missing.*not installed/),
+    reason: expect.stringMatching(/not installed.*is missing/),
   });
+  expect(run('resume', ref)).toMatchObject({ status: 1, stderr: expect.stringContaining('not installed') });
+  fakeAgent(home, 'claude', '');
   expect(run('resume', ref)).toMatchObject({ status: 1, stderr: expect.stringContaining('--cwd FOLDER') });
 });
 

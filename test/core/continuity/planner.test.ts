@@ -68,6 +68,7 @@ test.each([
   ['no program', {}, [UNINSTALLED], 'native', [], 'not-installed'],
   ['no program, for a chat', { open: 'chat' }, [UNINSTALLED], 'native', [], null],
   ['no folder', {}, [NO_FOLDER], 'native', [], 'folder-gone'],
+  ['no folder and no program', {}, [NO_FOLDER, UNINSTALLED], 'native', [], 'not-installed'],
   ['a move that the agent follows', { cwd: '/new' }, [MOVED, FOLLOWS], 'native', ['remember-folder'], null],
   ['a move that it does not', { cwd: '/new' }, [MOVED], 'copied', ['remember-folder', 'copy-records'], null],
   ['a fork', fork, [], 'native', [], null],

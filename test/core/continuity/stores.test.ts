@@ -340,6 +340,14 @@ test('for a removed worktree, its repository is offered first', async () => {
   git('-C', main, 'worktree', 'remove', removed);
   const store = claudeStore(1, TALK, { cwd: removed, extra: { gitBranch: 'cart' } });
   const { history } = await historyOf([store]);
-  const { choices } = planFor(history, { action: 'resume', ref: store.ref }).obstacle;
+  const { choices } = planFor(history, { action: 'resume', ref: store.ref, open: 'chat' }).obstacle;
   expect(choices.map(({ intent }) => intent.cwd)).toEqual([main, process.cwd(), undefined]);
+});
+
+test.each(['claude', 'codex', 'pi'])('a session made for %s has the title that the user gave', async (to) => {
+  const store = claudeStore(1, TALK);
+  const { history } = await historyOf([store]);
+  history.storage.library.marks.set(store.ref, { title: 'Tide tables' });
+  const { ref } = await act(history, { action: 'fork', ref: store.ref, to });
+  expect(history.session(ref).title).toBe('Tide tables');
 });
