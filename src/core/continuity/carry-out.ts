@@ -121,9 +121,11 @@ class Work {
   }
 }
 
-/** Links the session that a plan made to the one that it came from. */
+/** Links the session that a plan made to the one that it came from, and passes on a title that the user gave. */
 export function linkToParent(history: History, ref: string, { from, relation }: Plan): void {
-  if (relation) history.storage.library.marks.set(ref, { parent: from, relation });
+  const { marks } = history.storage.library;
+  if (relation)
+    marks.set(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
 }
 
 /**

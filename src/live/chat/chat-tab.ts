@@ -92,7 +92,7 @@ export class ChatTab {
     const isNamed = title !== undefined && title !== state.workingTitle && !setup.leaves;
     const relation = agentOfRef(parent ?? '') === agentOfRef(ref) ? 'fork' : 'handoff';
     library.marks.set(ref, {
-      title: isNamed ? asTitle(title) : undefined,
+      title: isNamed ? asTitle(title) : setup.fork && library.marks.get(setup.fork.ref).title,
       ...(setup.fork && { parent, relation }),
     });
     this.update(

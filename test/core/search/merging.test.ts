@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { mergeSegments } from '../../../src/core/search/words/merge.ts';
 import { positionAt, visitPostings, WordCursor } from '../../../src/core/search/words/postings.ts';
 import { scrubSegment } from '../../../src/core/search/words/scrub.ts';
-import { keyOf, LAST_KEY } from '../../../src/core/search/words/segment.ts';
 import { SegmentBuilder } from '../../../src/core/search/words/segment-builder.ts';
+import { keyOf, LAST_KEY } from '../../../src/core/search/words/segment.ts';
 
 const WORDS = ['a', 'cart', 'cartTotal', 'carts', 'Café', '日本', 'x2', 'данные', '.'];
 const texts = fc.array(
@@ -81,7 +81,8 @@ test.each(['conversation', 'work'])(
   'a scrubbed segment of %s equals one that is built from the wanted documents alone',
   (kind) => {
     // Enough words of its own to fill several blocks.
-    const ownWords = (letter) => Array.from({ length: 1200 }, (_, at) => `${letter}${at.toString(36)}`).join(' ');
+    const ownWords = (letter) =>
+      Array.from({ length: 1200 }, (_, at) => `${letter}${at.toString(36)}`).join(' ');
     const long = fc.record({
       isWanted: fc.boolean(),
       texts: fc.constantFrom('b', 'c', 'y').map((letter) => [ownWords(letter)]),
@@ -89,7 +90,14 @@ test.each(['conversation', 'work'])(
     const documents = fc.array(fc.oneof({ arbitrary: document, weight: 4 }, { arbitrary: long, weight: 1 }));
     const property = fc.property(documents, (all) => {
       const scrubbed = scrubSegment(build(kind, all), ({ isWanted }) => isWanted);
-      expect(contentsOf(scrubbed)).toEqual(contentsOf(build(kind, all.filter(({ isWanted }) => isWanted))));
+      expect(contentsOf(scrubbed)).toEqual(
+        contentsOf(
+          build(
+            kind,
+            all.filter(({ isWanted }) => isWanted),
+          ),
+        ),
+      );
       expectKeysOfLastWords(scrubbed);
     });
     fc.assert(property, { seed: 6, numRuns: 60 });

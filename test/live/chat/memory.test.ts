@@ -108,6 +108,22 @@ test('a handoff says on its first reply what was left out, and takes no command 
   expect(boundaryAt(restored.view, 1).reason).toContain('did not fit in the handoff');
 });
 
+test('a handoff has the title that the user gave its parent', async () => {
+  const started = await startChat();
+  const { cwd, client } = started;
+  const ref = await addSession(started, ['First?', 'One.'], cwd);
+  await client.call('session.mark', { ref, title: 'Tide tables' });
+  const asked = { action: 'fork', ref, to: 'scripted', open: 'chat', worktree: cwd };
+  const { tab } = await client.call('continuity.carryOut', asked);
+  await (await followChat(client, tab.id)).say('go on');
+  await expect
+    .poll(
+      async () =>
+        (await client.call('history.list', { limit: 5 })).find(({ parent }) => parent === ref)?.title,
+    )
+    .toBe('Tide tables');
+});
+
 test('a command after a reset is not said to have carried the chosen messages', async () => {
   const { chat } = await startChat({ agents: { scripted: scripted(), other: scripted() } });
   await chat.say('one');

@@ -52,7 +52,8 @@ class BlockScrubber {
       words.number((positions.length - positionsFrom) / 2);
     }
     // The old key may be the start of a word that has gone.
-    const key = block.key === LAST_KEY ? LAST_KEY : keyOf(block.words, last, last + (block.words[last - 1] ?? 0));
+    const key =
+      block.key === LAST_KEY ? LAST_KEY : keyOf(block.words, last, last + (block.words[last - 1] ?? 0));
     return { key, words: words.take(), postings: postings.take(), positions: positions.take() };
   }
 }

@@ -132,7 +132,10 @@ export class SegmentTable {
   /** Replaces segments of one kind with one that has only their live documents. */
   #merge(segments: readonly StoredSegment[], live: Uint8Array): void {
     const parts = segments.map((segment) => this.#load(segment));
-    this.#replace(segments, mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1));
+    this.#replace(
+      segments,
+      mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1),
+    );
   }
 
   /** Merges the small segments that appends leave, into ones of at most `limit` words. One process at a time. */
@@ -160,7 +163,10 @@ export class SegmentTable {
     const sources = new Set(this.#db.json<number[]>('SELECT json_group_array(id) FROM sources'));
     for (const segment of segments) {
       if (segment.documents.some((source, at) => at % DOCUMENT_SIZE === 1 && !sources.has(source)))
-        this.#replace([segment], scrubSegment(this.#load(segment), ({ chunk }) => live[chunk] === 1));
+        this.#replace(
+          [segment],
+          scrubSegment(this.#load(segment), ({ chunk }) => live[chunk] === 1),
+        );
     }
   }
 }
