@@ -11,6 +11,7 @@ import { logName, openLog } from '../reading/open-logs.ts';
 import { RECORD_LIMIT } from '../reading/records.ts';
 import type { IndexedLog, Origin } from '../search/index/source-table.ts';
 import { type Entry, type Facts, mergeFacts } from '../session/entries.ts';
+import { offerLoaded, takeLoaded } from './last-loaded.ts';
 
 export interface OpenSource {
   readonly logs: readonly (OpenLog & { readonly isGenerated: boolean })[];
@@ -37,6 +38,8 @@ export class SourceReader {
   readonly #origin: Pick<Origin, 'store' | 'source'>;
   readonly #opened: Bytes[] = [];
   readonly #files = new Map<string, Bytes>();
+  /** The logs that are not simply files, by path. */
+  #loaded = new Map<string, Buffer>();
   #originals?: Originals;
   #live?: OpenSource;
 
@@ -73,13 +76,28 @@ export class SourceReader {
     });
   }
 
+  get #state(): string {
+    return `${this.#name.name} ${this.#origin.source.stamp}`;
+  }
+
+  /** Leaves what `live` has fetched for the reader that will copy it. */
+  handOn(): void {
+    offerLoaded(this.#state, this.#loaded);
+  }
+
+  /** Has `live` give what was just indexed, if that is still at hand. */
+  takeOver(): void {
+    this.#loaded = takeLoaded(this.#state) ?? this.#loaded;
+  }
+
   /** As the agent has it now, with kept copies standing in for base logs that it has lost. */
   live(): OpenSource {
     if (this.#live) return this.#live;
     const { source } = this.#origin;
     const contents = this.format.open(this.scan, source);
     const logs = contents.logs.map((log) => {
-      const { info, bytes } = openLog(this.scan, log);
+      if (log.load && !this.#loaded.has(log.path)) this.#loaded.set(log.path, log.load());
+      const { info, bytes } = openLog(this.scan, log, this.#loaded.get(log.path));
       return { info, bytes: this.#track(bytes), isGenerated: log.load !== undefined };
     });
     const isLost = (log: LogInfo) =>

@@ -5,12 +5,12 @@ import type { OpenLog } from './chunks.ts';
 
 export const logName = (log: Pick<Log, 'name' | 'path'>): string => log.name ?? log.path;
 
-/** The caller closes it. */
-export function openLog(scan: StoreScan, { load, ...info }: Log): OpenLog {
+/** The caller closes it. `loaded` is what its `load` has given. */
+export function openLog(scan: StoreScan, { load, ...info }: Log, loaded = load?.()): OpenLog {
   return {
     info,
-    bytes: load
-      ? bufferBytes(load().subarray(0, info.limit))
+    bytes: loaded
+      ? bufferBytes(loaded.subarray(0, info.limit))
       : fileBytes(scan.resolve(info.path), info.limit),
   };
 }

@@ -84,7 +84,7 @@ function columnsOf(db: Database, table: string): readonly string[] {
     Object.assign(schema, { version, isChecked: true });
   }
   const sql =
-    "SELECT c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name = ?";
+    "SELECT c.name FROM sqlite_schema t, pragma_table_xinfo(t.name) c WHERE t.type = 'table' AND t.name = ?";
   const columns = schema.columns.get(table) ?? db.all<{ name: string }>(sql, table).map(({ name }) => name);
   schema.columns.set(table, columns);
   return columns;
@@ -104,6 +104,13 @@ interface Selection {
   readonly rawText?: readonly string[];
 }
 
+/** The driver is slow to make a buffer, so only text that has a NUL is asked for as one. */
+function columnSql(name: string, rawText: readonly string[]): string {
+  const column = `"${name.replaceAll('"', '""')}"`;
+  const bytes = `CAST(${column} AS BLOB)`;
+  return rawText.includes(name) ? `iif(instr(${bytes}, x'00'), ${bytes}, ${column}) AS ${column}` : column;
+}
+
 /** Whole rows, or none if this version lacks the table. */
 export function selectRows(
   db: Database,
@@ -111,7 +118,7 @@ export function selectRows(
   ...values: SqlValue[]
 ): Row[] {
   if (!hasTable(db, table)) return [];
-  const columns = ['*', ...rawText.map((name) => `CAST(${name} AS BLOB) AS ${name}`)];
+  const columns = rawText.length === 0 ? ['*'] : columnsOf(db, table).map((name) => columnSql(name, rawText));
   const sql = `SELECT ${columns.join(', ')} FROM ${table} WHERE ${where}`;
   return db.all<Record<string, unknown>>(sql, ...values).map((row) => {
     for (const name of rawText)
@@ -153,8 +160,11 @@ const asRecord = ({ table, id, row, children, derived }: Row): JsonObject => ({
   derived,
 });
 
+const LINE_END = Buffer.from('\n');
+
+/** Adding the line end to the text would copy it once more. */
 const asLines = (rows: Iterable<Row>) =>
-  Buffer.concat(Array.from(rows, (row) => Buffer.from(`${JSON.stringify(asRecord(row))}\n`)));
+  Buffer.concat(Array.from(rows, (row) => [Buffer.from(JSON.stringify(asRecord(row))), LINE_END]).flat());
 
 /**
  * One session's rows as a log of `Row` records: never the database file, which also holds credentials.

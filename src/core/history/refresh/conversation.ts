@@ -101,6 +101,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
           kept,
         );
       else this.#read(job, reader, reader.live());
+      reader.handOn();
       return this.#tooLong.delete(job) ? { where: placeOf(job), message: TOO_LONG } : undefined;
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;

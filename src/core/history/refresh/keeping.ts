@@ -72,6 +72,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
     if (!origin) return undefined;
     const reader = new SourceReader(this.#storage.library, row, origin);
     try {
+      reader.takeOver();
       const problem = this.#tryToCopy(row, origin, reader);
       const isIndexed = await this.#indexWork(row, origin, reader);
       if (isIndexed && !problem) this.#done.push(row);
