@@ -23,8 +23,21 @@ export interface ExportRequest {
   readonly full?: boolean;
 }
 
+const PIECE_LENGTH = 100_000;
+
 function* masked(messages: Iterable<Message>): Iterable<Message> {
   for (const message of messages) yield maskMessage(message);
+}
+
+/** A write or a message for each small piece costs more than making it. */
+function* gathered(pieces: Iterable<string>): Iterable<string> {
+  let text = '';
+  for (const piece of pieces) {
+    if ((text += piece).length < PIECE_LENGTH) continue;
+    yield text;
+    text = '';
+  }
+  if (text) yield text;
 }
 
 /** The file's text, in pieces that are made as they are taken. A request that cannot be met throws at once. */
@@ -38,12 +51,12 @@ export function exportSessions(
     const shown = new Set(catalog.rows);
     const chosen = ref === undefined ? catalog.rows : [catalog.resolve(ref)];
     const rows = [...new Set(chosen.flatMap((row) => families.of(row)))].filter((row) => shown.has(row));
-    return jsonExport(history, rows, { full, isBackup: full && ref === undefined });
+    return gathered(jsonExport(history, rows, { full, isBackup: full && ref === undefined }));
   }
   if (full || ref === undefined)
     throw new RethreadError('usage', `Only JSON can hold ${full ? 'the originals' : 'every session'}.`);
   const render = format === 'md' ? markdownExport : htmlExport;
-  return render(maskSession(history.session(ref)), masked(history.transcript(ref)));
+  return gathered(render(maskSession(history.session(ref)), masked(history.transcript(ref))));
 }
 
 /** Safe on every system. */

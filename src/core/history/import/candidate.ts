@@ -46,7 +46,7 @@ const STAMP = 'imported';
 
 function read({ reader }: StoreFormat, { source, logs, facts }: State): Reading {
   const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
-  for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source))) {
+  for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
     outlines.push(outlineChunk(decoded));
     said.push(conversationPassages(decoded.entries, chunk.position));
   }
