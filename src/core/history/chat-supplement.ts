@@ -59,7 +59,6 @@ export function supplementsOf(
 /** A supplied message has no entries in the agent's record. */
 export function outlineOf({ id, role, parts }: Message): OutlineMessage {
   const prompt = role === 'user' ? asTitle(textOf(parts)) : undefined;
-  const [key, promptKey, isPrompt] = [keyOf(id), keyOf(prompt ?? ''), role === 'user'];
   const unrecorded = { position: -1, rewrites: [], results: [], isAside: false, isCompaction: false };
-  return { id, key, role, isPrompt, prompt, promptKey, ...unrecorded };
+  return { id, key: keyOf(id), role, isPrompt: role === 'user', prompt, ...unrecorded };
 }

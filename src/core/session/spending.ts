@@ -1,6 +1,7 @@
 // When a session's tokens were used, in a form that can be added up over sessions.
 import type { Tokens } from './model.ts';
-import type { Outline, OutlineMessage } from './outline.ts';
+import { HAS_PROMPT, HAS_TIME } from './stubs.ts';
+import { NONE, type Tree, USAGE_SIZE } from './tree.ts';
 
 /** Every time zone's day starts on one. */
 export const QUARTER_HOUR = 15 * 60_000;
@@ -22,30 +23,39 @@ const quarterOf = (time: number | null) => time && Math.floor(time / QUARTER_HOU
 
 const mixed = (hash: number, count: number) => Math.imul(hash ^ count, 0x01000193);
 
+/** By position, where in the tree's usage each is, plus one. */
+function usageByPosition({ usage, entryCount }: Tree): Int32Array {
+  const offsets = new Int32Array(entryCount);
+  for (let at = 0; at < usage.length; at += USAGE_SIZE) offsets[usage[at]!] = at + 1;
+  return offsets;
+}
+
 /** Leaves out the turns before `ownFrom`, which a fork inherited. */
-export function spendingOf({ messages, usage }: Outline, ownFrom: number): Spend[] {
+export function spendingOf(tree: Tree, ownFrom: number): Spend[] {
+  const { usage, flags, owners, times, messages } = tree;
+  const offsets = usageByPosition(tree);
   const spending: Spend[] = [];
-  let [next, time] = [0, null as number | null];
-  let [turn, lastTurn]: (OutlineMessage | undefined)[] = [];
-  for (const { position, input, output, cacheRead, cacheWrite } of usage.toSorted(
-    (a, b) => a.position - b.position,
-  )) {
-    for (let message; (message = messages[next]) && message.position < position; next++) {
-      time = message.time ?? time;
-      if (message.isPrompt) turn = message;
+  let spend: Spend | undefined;
+  let [timed, turn, lastTurn] = [NONE, NONE, NONE];
+  for (let position = 0; position < offsets.length; position++) {
+    if (owners[position] === position) {
+      if (flags[position]! & HAS_TIME) timed = position;
+      if (flags[position]! & HAS_PROMPT) turn = position;
     }
+    const at = offsets[position]!;
     // What stands before every message is the session's own total.
-    if (next > 0 && position < ownFrom) continue;
-    let spend = spending.at(-1);
+    if (at === 0 || (position < ownFrom && position > (messages[0] ?? position))) continue;
+    const time = timed === NONE ? null : times[timed]!;
     if (!spend || turn !== lastTurn || quarterOf(spend[0]) !== quarterOf(time)) {
-      const mark = mixed(mixed(mixed(mixed(turn?.promptKey ?? 0, input), output), cacheRead), cacheWrite);
+      let mark = turn === NONE ? 0 : tree.promptKeyOf(turn);
+      for (let field = 0; field < 4; field++) mark = mixed(mark, usage[at + field]!);
       spending.push((spend = [time, mark, 0, 0, 0, 0]));
       lastTurn = turn;
     }
-    spend[2] += input;
-    spend[3] += output;
-    spend[4] += cacheRead;
-    spend[5] += cacheWrite;
+    spend[2] += usage[at]!;
+    spend[3] += usage[at + 1]!;
+    spend[4] += usage[at + 2]!;
+    spend[5] += usage[at + 3]!;
   }
   return spending;
 }

@@ -80,6 +80,11 @@ export class FieldReader extends ByteReader {
   #lastKey = 0;
   #lastTime = 0;
 
+  /** What stubs start with. Each takes a byte at least, which limits what a damaged count can ask for. */
+  entryCount(): number {
+    return Math.min(this.number(), this.bytes.length);
+  }
+
   amount(): number {
     const small = this.number();
     return small === 0 ? this.#view.getFloat64((this.at += 8) - 8, true) : small - 1;

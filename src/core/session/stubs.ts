@@ -86,8 +86,9 @@ class StubWriter extends FieldWriter {
 
 const writer = new StubWriter();
 
-/** `outline.ts` reads the fields back in this order. */
+/** Their number comes first. `tree.ts` reads the fields back in this order. */
 export function encodeStubs(entries: readonly Entry[]): Uint8Array {
+  writer.number(entries.length);
   for (const entry of entries) writer.entry(entry);
   return writer.take();
 }

@@ -1,8 +1,9 @@
 import { beforeContext } from './attached-context.ts';
 import { type ChunkOutline, type Facts, mergeFacts, noteFiles } from './entries.ts';
 import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
-import { foldOutline, type Outline, type OutlineMessage, positionsOf } from './outline.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
+import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
+import { IS_CURRENT, NONE, Tree } from './tree.ts';
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
 
@@ -37,35 +38,27 @@ export interface Summary {
 const titleFrom = (given = '') => asTitle(beforeContext(given));
 
 /** Runs of positions that hold nothing of another branch. */
-function otherBranches({ messages, entryCount }: Outline): BranchRange[] {
-  if (messages.every((message) => !message.branch)) return [];
-  const owners = Array.from<OutlineMessage | undefined>({ length: entryCount });
-  for (const message of messages) for (const position of positionsOf(message)) owners[position] = message;
+function otherBranches(tree: Tree): BranchRange[] {
   const ranges: [number, number, OtherBranch][] = [];
   let before: OtherBranch | undefined;
-  owners.forEach((owner, position) => {
-    if (!owner) return;
-    const last = ranges.at(-1);
-    if (owner.branch && last && before === owner.branch) last[1] = position;
-    else if (owner.branch) ranges.push([position, position, owner.branch]);
-    before = owner.branch;
+  tree.owners.forEach((owner, position) => {
+    if (owner === NONE) return;
+    const branch = tree.branchOf(owner);
+    if (branch && branch === before) ranges.at(-1)![1] = position;
+    else if (branch) ranges.push([position, position, branch]);
+    before = branch;
   });
   return ranges;
 }
 
-const markOf = ({ promptKey, time }: OutlineMessage): PromptMark => [promptKey, time ?? 0];
-
 /** Agents mark inherited turns in many ways or not at all. The first prompt that the parent lacks always tells. */
-function firstOwn(
-  prompts: readonly OutlineMessage[],
-  parentPrompts: readonly PromptMark[],
-): OutlineMessage | undefined {
+function firstOwn(prompts: readonly PromptMark[], parentPrompts: readonly PromptMark[]): number {
   // Where copies keep their times, a prompt that was asked again in the same words is told from a copy.
-  const keepsTimes = parentPrompts.some(([, time]) => time === prompts[0]?.time);
+  const keepsTimes = parentPrompts.some(([, time]) => time !== 0 && time === prompts[0]?.[1]);
   const keyOf = ([sum, time]: PromptMark) => (keepsTimes ? `${sum} ${time}` : sum);
   const known = parentPrompts.map(keyOf);
   let from = 0;
-  return prompts.find((prompt) => (from = known.indexOf(keyOf(markOf(prompt)), from) + 1) === 0);
+  return prompts.findIndex((prompt) => (from = known.indexOf(keyOf(prompt), from) + 1) === 0);
 }
 
 function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
@@ -74,17 +67,36 @@ function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
   return [...files.values()];
 }
 
-function timesOf(spoken: readonly OutlineMessage[]): { first?: number; last?: number; activity: number[] } {
+/** Goes through the messages from a position on, leaving out context and notices. */
+function survey(tree: Tree, from: number) {
+  const { messages, flags, times } = tree;
   const quarters = new Set<number>();
+  const prompts: number[] = [];
   let [first, last, quarter]: (number | undefined)[] = [];
-  for (const { time } of spoken) {
-    if (time === undefined) continue;
+  let [spoken, current, strays] = [0, 0, 0];
+  for (let at = 0; at < messages.length; at++) {
+    const message = messages[at]!;
+    const own = flags[message]!;
+    if (!(own & IS_CURRENT)) strays++;
+    if (own & IS_ASIDE || message < from) continue;
+    spoken++;
+    if (own & IS_CURRENT) current++;
+    if (own & HAS_PROMPT && tree.branchOf(message) !== 'subagent') prompts.push(message);
+    if (!(own & HAS_TIME)) continue;
+    const time = times[message]!;
     first ??= time;
-    last = Math.max(last ?? time, time);
-    const start = Math.floor(time / QUARTER_HOUR) * QUARTER_HOUR;
-    if (start !== quarter) quarters.add((quarter = start));
+    if (last === undefined || time > last) last = time;
+    if (quarter === undefined || time < quarter || time >= quarter + QUARTER_HOUR)
+      quarters.add((quarter = Math.floor(time / QUARTER_HOUR) * QUARTER_HOUR));
   }
-  return { first, last, activity: [...quarters] };
+  return { spoken, current, strays, prompts, first, last, activity: [...quarters] };
+}
+
+function firstPromptOf(tree: Tree, prompts: readonly number[]): string | undefined {
+  const first =
+    prompts.find((prompt) => !tree.branchOf(prompt) && tree.promptOf(prompt)) ??
+    prompts.find((prompt) => tree.promptOf(prompt));
+  return first === undefined ? undefined : tree.promptOf(first);
 }
 
 /** `outside` overrides what the logs say. `parentPrompts` is given for a fork whose parent is known. */
@@ -93,34 +105,31 @@ export function summarise(
   outside: Facts,
   parentPrompts?: readonly PromptMark[],
 ): Summary {
-  const outline = foldOutline(chunks.map((chunk) => chunk.stubs));
+  const tree = new Tree(chunks.map((chunk) => chunk.stubs));
   const recorded = chunks.reduce<Facts>((merged, chunk) => mergeFacts(merged, chunk.facts), {});
   const facts = { ...recorded, ...mergeFacts({}, outside) };
-  const spoken = outline.messages.filter((message) => !message.isAside);
-  const current = spoken.filter((message) => !message.branch);
-  const prompts = spoken.filter((message) => message.isPrompt && message.branch !== 'subagent');
-  const own = parentPrompts && firstOwn(prompts, parentPrompts);
-  const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (own?.position ?? outline.entryCount);
-  const { first, last, activity } = timesOf(spoken);
-  const spending = spendingOf(outline, ownFrom);
-  const firstPrompt = (current.find(({ prompt }) => prompt) ?? prompts.find(({ prompt }) => prompt))?.prompt;
+  const { spoken, current, strays, prompts, first, last, activity } = survey(tree, 0);
+  const marks = prompts.map((prompt): PromptMark => [tree.promptKeyOf(prompt), tree.timeOf(prompt) ?? 0]);
+  const own = parentPrompts && prompts[firstOwn(marks, parentPrompts)];
+  const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (own ?? tree.entryCount);
+  const spending = spendingOf(tree, ownFrom);
   return {
     facts,
-    title: titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPrompt || 'Untitled',
+    title:
+      titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPromptOf(tree, prompts) || 'Untitled',
     createdAt: facts.createdAt ?? first,
     updatedAt: last === undefined ? facts.updatedAt : Math.max(last, facts.createdAt ?? 0),
     activity,
     // A session that was rewound to its start still has something to find.
-    messageCount: current.length || spoken.length,
+    messageCount: current || spoken,
     tokens: tokensSpent(spending),
     spending,
-    ownActivity:
-      ownFrom === 0 ? activity : timesOf(spoken.filter(({ position }) => position >= ownFrom)).activity,
+    ownActivity: ownFrom === 0 ? activity : survey(tree, ownFrom).activity,
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),
     ownFrom,
-    firstOwnPrompt: own?.prompt,
-    otherBranches: otherBranches(outline),
-    prompts: prompts.map(markOf),
+    firstOwnPrompt: own === undefined ? undefined : tree.promptOf(own),
+    otherBranches: strays > 0 ? otherBranches(tree) : [],
+    prompts: marks,
     files: distinctFiles(chunks),
     outputFiles: [...new Set(chunks.flatMap((chunk) => chunk.outputFiles))],
   };

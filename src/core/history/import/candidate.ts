@@ -12,8 +12,8 @@ import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../r
 import { logName } from '../../reading/open-logs.ts';
 import { conversationPassages, type Passage } from '../../search/text/passages.ts';
 import type { ChunkOutline } from '../../session/entries.ts';
-import { foldOutline } from '../../session/outline.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
+import { Tree } from '../../session/tree.ts';
 import type { ExportedOriginals, ExportedRevision, ExportEntry } from '../export/schema.ts';
 import type { History } from '../history.ts';
 import { Fault } from './fault.ts';
@@ -54,7 +54,7 @@ function read({ reader }: StoreFormat, { source, logs, facts }: State): Reading 
 }
 
 export const countEntries = (outlines: readonly ChunkOutline[]): number =>
-  foldOutline(outlines.map(({ stubs }) => stubs)).entryCount;
+  new Tree(outlines.map(({ stubs }) => stubs)).entryCount;
 
 export function fromMessages(history: History, { entry: { session }, spool, where }: Arrival): Candidate {
   const { agent, id, parent, relation } = session;
