@@ -78,12 +78,14 @@ export function* readChunks(
   logs: readonly OpenLog[],
   from: Checkpoint,
   depth: Depth = 'whole',
+  isGrowing = false,
 ): Iterable<Decoded & { chunk: Chunk }> {
   let { record, position, state } = from;
   for (const [segment, { info, bytes }] of logs.entries()) {
     if (segment < from.segment) continue;
     if (segment > from.segment) record = 0;
-    for (const { start, end, data } of cutLog(bytes, info.shape, segment === from.segment ? from.start : 0)) {
+    const cuts = cutLog(bytes, info.shape, segment === from.segment ? from.start : 0, isGrowing);
+    for (const { start, end, data } of cuts) {
       const chunk = { segment, start, end, record, position, state, checksum: data ? checksum(data) : 0 };
       const decoded = decodeChunk(reader, chunk, info.shape, data, depth);
       yield { chunk, ...decoded };

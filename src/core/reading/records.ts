@@ -3,7 +3,7 @@ import { type Bytes, NEWLINE, SCRATCH } from '../base/bytes.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 
 /** Small enough to decode within a keystroke, large enough to keep the index's rows few. */
-const CHUNK_SIZE = 256 * 1024;
+export const CHUNK_SIZE = 256 * 1024;
 /** A longer record is skipped and counted as damage. Its bytes are still kept. */
 export const RECORD_LIMIT = 64 * 1024 * 1024;
 const SALVAGE_BUDGET = 32 * 1024 * 1024;
@@ -25,12 +25,21 @@ function endOfLine(bytes: Bytes, from: number): number {
   return bytes.size;
 }
 
-/** Cuts a log at line ends. Growth of the log moves no cut but the last. */
-export function* cutLog(bytes: Bytes, shape: LogInfo['shape'], from: number): Iterable<Cut> {
+const lastCut = (rest: Buffer, isGrowing: boolean) =>
+  (isGrowing && rest.subarray(0, -1).lastIndexOf(NEWLINE) + 1) || rest.length;
+
+/** Cuts a log at line ends. The last line of one that `isGrowing` is a cut of its own, so that little is read twice. */
+export function* cutLog(
+  bytes: Bytes,
+  shape: LogInfo['shape'],
+  from: number,
+  isGrowing = false,
+): Iterable<Cut> {
   for (let start = from; start < bytes.size;) {
     const window = shape === 'document' ? undefined : bytes.read(start, start + CHUNK_SIZE, SCRATCH);
     const length =
-      window && (start + CHUNK_SIZE >= bytes.size ? window.length : window.lastIndexOf(NEWLINE) + 1);
+      window &&
+      (start + CHUNK_SIZE < bytes.size ? window.lastIndexOf(NEWLINE) + 1 : lastCut(window, isGrowing));
     const end = length ? start + length : window ? endOfLine(bytes, start + CHUNK_SIZE) : bytes.size;
     const isTooLong = end - start > RECORD_LIMIT;
     yield {

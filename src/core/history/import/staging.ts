@@ -5,6 +5,7 @@ import { createPrivateFile } from '../../base/private-files.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { sourceName } from '../../library/library.ts';
 import { type Keepable, keepSource } from '../../library/originals/keep.ts';
+import { Originals } from '../../library/originals/originals.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { SourceRow } from '../../search/index/source-table.ts';
 import { asTitle } from '../../session/model.ts';
@@ -65,7 +66,15 @@ export class Staging {
   /** Returns the source as the library will record it. */
   #keep(store: Store, name: string, states: readonly Omit<Keepable, 'store'>[]): Addition['kept'] {
     const file = this.#staged(this.#history.storage.library.originalsFile({ agent: store.agent, name }));
-    const size = states.reduce((flushed, state) => keepSource(file, flushed, { ...state, store }), 0);
+    let size = 0;
+    for (const state of states) {
+      const kept = new Originals(file);
+      try {
+        size = keepSource(kept, size, { ...state, store });
+      } finally {
+        kept.close();
+      }
+    }
     return { agent: store.agent, name, stamp: states.at(-1)?.source.stamp ?? '', sideStamp: '', size };
   }
 

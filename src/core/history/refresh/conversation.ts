@@ -6,7 +6,7 @@ import { countUnchanged } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
-import { RECORD_LIMIT } from '../../reading/records.ts';
+import { CHUNK_SIZE, RECORD_LIMIT } from '../../reading/records.ts';
 import { chunkRows, type IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../../search/index/source-table.ts';
 import { addPassages, conversationPassages } from '../../search/text/passages.ts';
@@ -22,6 +22,7 @@ import { Bars } from './bars.ts';
 import { settleAlone } from './settle.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
 import type { Problem } from './stores.ts';
+import { WorkBatch } from './work-batch.ts';
 
 export interface ReadJob {
   readonly name: string;
@@ -31,6 +32,8 @@ export interface ReadJob {
   readonly isGone: boolean;
   /** When the refresh began. */
   readonly seenAt?: number;
+  /** Tool text is indexed too, which spares the second stage from parsing it all again. */
+  readonly withWork?: boolean;
 }
 
 /** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
@@ -51,6 +54,18 @@ function reusableChunks(
     if (unchanged < own.length || (own.at(-1)?.end ?? 0) !== bytes.size) break;
   }
   return Math.max(0, count - 1);
+}
+
+const SMALL_CHUNK = 8192;
+
+/** Appends leave small chunks. Each is read again, and so joined with what follows it, once that is as large. */
+function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { logs }: OpenSource): number {
+  let keep = reusable;
+  for (let last; (last = chunks[keep - 1]) && last.segment === chunks[keep]?.segment; keep--) {
+    const following = (logs[last.segment]?.bytes.size ?? 0) - last.end;
+    if (last.end - last.start >= Math.min(Math.max(following, SMALL_CHUNK), CHUNK_SIZE / 2)) break;
+  }
+  return keep;
 }
 
 /** Starts the stamp of a source that is still in its store, but counts as gone because it has lost its conversation. */
@@ -81,6 +96,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
   readonly #tooLong = new Set<ReadJob>();
   /** A document's owner is filled in when its chunk is written. */
   readonly #words = new SegmentBuilder<Owner>('conversation');
+  readonly #work = new WorkBatch();
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
     this.#storage = storage;
@@ -118,7 +134,8 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const { name, store, source } = job;
     const known = sources.named(name);
     const knownChunks = known ? chunks.of(known.id) : [];
-    const keep = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
+    const reusable = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
+    const keep = withoutSmallTail(knownChunks, reusable, opened);
     const from: Checkpoint =
       (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
     const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
@@ -132,7 +149,13 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
     for (const { chunk, ...decoded } of isBarred()
       ? []
-      : readChunks(format.reader, opened.logs, from, 'outline')) {
+      : readChunks(
+          format.reader,
+          opened.logs,
+          from,
+          job.withWork ? 'whole' : 'outline',
+          knownChunks.length > 0,
+        )) {
       facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
       if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
@@ -141,12 +164,15 @@ class ConversationRunner implements StageRunner<ReadJob> {
       const rows = chunkRows(chunk, outline, passages);
       const owner = { chunk: 0, source: 0 };
       addPassages(this.#words, owner, passages);
+      // Output that was spilled into side files is left to the second stage, which reads those.
+      if (job.withWork && outline.outputFiles.length === 0)
+        this.#work.add(owner, decoded.entries, chunk.position);
       if (outlines.length === keep) dropStale();
       outlines.push(outline);
       this.#writes.push(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
       newBytes += chunk.end - chunk.start;
       this.#onBytes(chunk.end - chunk.start);
-      if (chunk.start > 0 && this.#clock.isDue(this.#words)) this.flush();
+      if (chunk.start > 0 && this.#clock.isDue(this.#words, this.#work.words)) this.flush();
     }
     const { cwd, id: sessionId = source.id } = facts;
     if (isBarred()) {
@@ -170,16 +196,19 @@ class ConversationRunner implements StageRunner<ReadJob> {
       if (keep === 0) sources.unsettleForksOf(sessionId);
       settleAlone(this.#storage, id, summary);
     });
-    if (this.#clock.isDue(this.#words)) this.flush();
+    if (this.#clock.isDue(this.#words, this.#work.words)) this.flush();
   }
 
   flush(): void {
-    const { db, segments } = this.#storage.index;
+    const { index } = this.#storage;
     const writes = this.#writes.splice(0);
     if (writes.length === 0) return;
-    const segment = this.#words.finish();
-    writes.push(() => segments.add(segment, (owner) => owner));
-    writing(() => db.write(() => writes.forEach((write) => write())));
+    const [segment, writeWork] = [this.#words.finish(), this.#work.finish()];
+    writes.push(
+      () => index.segments.add(segment, (owner) => owner),
+      () => writeWork(index),
+    );
+    writing(() => index.db.write(() => writes.forEach((write) => write())));
     this.#clock.restart();
   }
 }

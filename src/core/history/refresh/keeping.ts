@@ -6,15 +6,13 @@ import { isMissing, messageOf } from '../../base/errors.ts';
 import type { KeptRecord } from '../../library/library.ts';
 import { keepSource } from '../../library/originals/keep.ts';
 import type { OpenLog } from '../../reading/chunks.ts';
-import type { IndexedChunk } from '../../search/index/chunk-table.ts';
 import type { Origin, SourceRow } from '../../search/index/source-table.ts';
-import { addPassages, workPassages } from '../../search/text/passages.ts';
-import { SegmentBuilder } from '../../search/words/segment-builder.ts';
 import { SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { lackOfRoom } from './room.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
 import type { Problem } from './stores.ts';
+import { WorkBatch } from './work-batch.ts';
 
 /** With `autoSave` off, only favorites and their subagents are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
@@ -56,8 +54,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
   readonly #onBytes: (bytes: number) => void;
   readonly #clock = new BatchClock();
   readonly #kept: KeptRecord[] = [];
-  readonly #words = new SegmentBuilder<IndexedChunk>('work');
-  readonly #indexed: [chunk: number, pairs: Uint8Array][] = [];
+  readonly #work = new WorkBatch();
   readonly #done: SourceRow[] = [];
   /** The last batch's originals, on their way to the disk. */
   #flushing: Promise<void> = Promise.resolve();
@@ -78,7 +75,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       if (isIndexed && !problem) this.#done.push(row);
       // Flushing goes a step further at each turn of the event loop.
       await nextTurn();
-      if (this.#clock.isDue(this.#words)) await this.#commit();
+      if (this.#clock.isDue(this.#work.words)) await this.#commit();
       return problem;
     } finally {
       reader.close();
@@ -113,7 +110,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
     if (pause) throw new Error(pause);
     const files = sideFilesOf(this.#storage, row, sideFiles());
     const sideStamp = reader.scan.measure(files).stamp;
-    const size = keepSource(library.originalsFile(row), record?.size ?? 0, {
+    const size = keepSource(reader.originals, record?.size ?? 0, {
       store,
       source,
       facts,
@@ -125,14 +122,19 @@ class KeepingRunner implements StageRunner<SourceRow> {
 
   /** False if the source changed after it was read: the next refresh starts over from there. */
   async #indexWork(row: SourceRow, origin: Origin, reader: SourceReader): Promise<boolean> {
-    for (const chunk of this.#storage.index.chunks.of(row.id)) {
-      if (chunk.hasWork) continue;
+    const chunks = this.#storage.index.chunks.withoutWork(row.id);
+    this.#onBytes(
+      Math.max(
+        0,
+        chunks.reduce((rest, { start, end }) => rest - (end - start), row.pending),
+      ),
+    );
+    for (const chunk of chunks) {
       const entries = reader.entries(origin.logs, chunk);
       if (!entries) return row.gone === 1;
-      addPassages(this.#words, chunk, workPassages(entries, chunk.position));
-      this.#indexed.push([chunk.id, this.#words.pairs.take()]);
+      this.#work.add({ chunk: chunk.id, source: row.id }, entries, chunk.position);
       this.#onBytes(chunk.end - chunk.start);
-      if (this.#clock.isDue(this.#words)) await this.#commit();
+      if (this.#clock.isDue(this.#work.words)) await this.#commit();
     }
     return true;
   }
@@ -140,13 +142,9 @@ class KeepingRunner implements StageRunner<SourceRow> {
   /** Work goes on while the disk flushes. A source stays pending until it has. */
   async #commit(): Promise<void> {
     const { index, library } = this.#storage;
-    const [kept, indexed, done] = [this.#kept.splice(0), this.#indexed.splice(0), this.#done.splice(0)];
-    const segment = this.#words.finish();
+    const [kept, done, writeWork] = [this.#kept.splice(0), this.#done.splice(0), this.#work.finish()];
     await this.#flushing;
-    index.db.write(() => {
-      index.segments.add(segment, ({ id, source }) => ({ chunk: id, source }));
-      for (const [id, pairs] of indexed) index.chunks.markWorkIndexed(id, pairs);
-    });
+    index.db.write(() => writeWork(index));
     this.#flushing = library.recordKept(kept).then(() => {
       if (done.length > 0) index.db.write(() => done.forEach((row) => index.sources.clearPending(row)));
     });

@@ -164,10 +164,12 @@ export class Refresher {
       jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
 
     const seenAt = Date.now();
-    const ordered = jobs
-      .map((job) => ({ ...job, seenAt }))
-      .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
+    // The caller is going to wait for the second stage in either case.
+    const withWork = isThorough || newBytes <= KEEP_AT_ONCE_BYTES;
+    const ordered = jobs
+      .map((job) => ({ ...job, seenAt, withWork }))
+      .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
     const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
     settleSources(storage);

@@ -15,22 +15,25 @@ export interface Stage<Job> {
   start(storage: Storage, onBytes: (bytes: number) => void): StageRunner<Job>;
 }
 
+/** Not `performance.now`, whose module takes time to load. */
+const nowMs = () => process.uptime() * 1000;
+
 /** Small batches at first, so that the newest sessions show at once; then large ones, which make fewer segments. */
 export class BatchClock {
   #allowedMs = 100;
-  #startedAt = performance.now();
+  #startedAt = nowMs();
 
-  isDue(builder: SegmentBuilder<unknown>): boolean {
+  isDue(...builders: SegmentBuilder<unknown>[]): boolean {
     return (
-      builder.size > FULL_SEGMENT ||
-      builder.documentCount > FULL_SEGMENT_DOCUMENTS ||
-      performance.now() - this.#startedAt > this.#allowedMs
+      builders.some(
+        ({ size, documentCount }) => size > FULL_SEGMENT || documentCount > FULL_SEGMENT_DOCUMENTS,
+      ) || nowMs() - this.#startedAt > this.#allowedMs
     );
   }
 
   restart(): void {
     this.#allowedMs = Math.min(3000, this.#allowedMs * 4);
-    this.#startedAt = performance.now();
+    this.#startedAt = nowMs();
   }
 }
 

@@ -14,7 +14,7 @@ import {
   type Extent,
   type FileChange,
   type KeptFile,
-  Originals,
+  type Originals,
   ORIGINALS_VERSION,
   type OriginalsHeader,
 } from './originals.ts';
@@ -176,16 +176,15 @@ function emptiedJournals({ latest }: Originals, present: ReadonlySet<string>): F
 }
 
 /**
- * Brings a source's originals up to date, adding only what is new. Returns the file's size.
+ * Brings a source's originals up to date, adding only what is new. Returns the file's size. `kept` stays as it was opened.
  * The caller flushes the file before the library refers to that size.
  */
 export function keepSource(
-  file: string,
+  kept: Originals,
   flushedSize: number,
   { store, source, facts, logs, sideFiles, keptAt = Date.now() }: Keepable,
 ): number {
-  const kept = new Originals(file);
-  const out = new Appender(file, kept.end);
+  const out = new Appender(kept.path, kept.end);
   try {
     const header: OriginalsHeader = { version: ORIGINALS_VERSION, codec: 'brotli', store, key: source.key };
     if (!kept.header) out.append('H', Buffer.from(JSON.stringify(header)));
@@ -221,6 +220,5 @@ export function keepSource(
     return out.size;
   } finally {
     out.close();
-    kept.close();
   }
 }

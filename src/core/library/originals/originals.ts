@@ -91,6 +91,7 @@ function replay(chain: readonly PlacedCommit[]): Snapshot | undefined {
 
 /** Everything kept of one source: the agent's own bytes, in every revision. The caller closes it. */
 export class Originals {
+  readonly path: string;
   readonly header?: OriginalsHeader;
   readonly latest?: Snapshot;
   /** The commits that `latest` is made of, oldest first. */
@@ -103,6 +104,7 @@ export class Originals {
 
   /** A missing file reads as one that holds nothing. */
   constructor(file: string) {
+    this.path = file;
     this.file = fs.statSync(file, { throwIfNoEntry: false }) ? fileBytes(file) : bufferBytes(Buffer.alloc(0));
     const { frames, end } = scanFrames(this.file);
     const header = frames

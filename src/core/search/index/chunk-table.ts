@@ -7,7 +7,6 @@ import type { Field, Passage } from '../text/passages.ts';
 export interface IndexedChunk extends Chunk {
   readonly id: number;
   readonly source: number;
-  readonly hasWork: number;
 }
 
 /** Prepared outside the write lock. */
@@ -51,7 +50,7 @@ export const chunkRows = (
 });
 
 const CHUNK = `json_object('id', id, 'source', source, 'segment', segment, 'start', start, 'end', end, 'record', record,
-  'position', position, 'checksum', checksum, 'state', state || '', 'hasWork', has_work)`;
+  'position', position, 'checksum', checksum, 'state', state || '')`;
 
 /** The chunks of all sources, with their outlines and conversation text. */
 export class ChunkTable {
@@ -67,6 +66,12 @@ export class ChunkTable {
       `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ?`,
       source,
     );
+  }
+
+  /** Those whose tool text is yet to be indexed. */
+  withoutWork(source: number): IndexedChunk[] {
+    const sql = `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND NOT has_work`;
+    return this.#db.json(sql, source);
   }
 
   get(id: number): IndexedChunk | undefined {
