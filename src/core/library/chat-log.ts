@@ -3,6 +3,7 @@ import path from 'node:path';
 import { CHAT_LOG_EXTENSION, chatLogFormat } from '../agents/chat-log.ts';
 import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
+import { NEWLINE } from '../base/bytes.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { createPrivateFile } from '../base/private-files.ts';
 import type { Message } from '../session/model.ts';
@@ -54,6 +55,9 @@ export function withChunk(message: Message | undefined, chunk: ChatRecord & { ty
   return { id: chunk.id, role: 'assistant', ...message, parts: [{ type: chunk.kind, text }] };
 }
 
+const recordsIn = (bytes: Buffer) =>
+  bytes.toString().split('\n').map(parseJson).filter(isObject) as ChatRecord[];
+
 const chatsFolder = (library: Library) => path.join(library.folder, 'chats');
 
 /** Each agent's folder of logs is a store, so that a session which no agent records is in the history all the same. */
@@ -99,14 +103,21 @@ export class ChatLog {
     fs.appendFileSync(this.file, `${start}${JSON.stringify(record)}\n`, { flush });
   }
 
+  #bytes(): Buffer {
+    return this.exists ? fs.readFileSync(this.file) : Buffer.alloc(0);
+  }
+
   records(): ChatRecord[] {
-    const lines = this.exists ? fs.readFileSync(this.file, 'utf8').split('\n') : [];
-    return lines.map(parseJson).filter(isObject) as ChatRecord[];
+    return recordsIn(this.#bytes());
   }
 
   turns(): LoggedTurn[] {
+    const bytes = this.#bytes();
+    // What a fork inherited lies before the first prompt, and may be a whole long session.
+    const prompt = bytes.indexOf('"type":"prompt"');
+    if (prompt < 0) return [];
     const turns: LoggedTurn[] = [];
-    for (const record of this.records()) {
+    for (const record of recordsIn(bytes.subarray(bytes.lastIndexOf(NEWLINE, prompt) + 1))) {
       const turn = turns.at(-1);
       if (record.type === 'prompt')
         turns.push({ prompt: record.message, after: record.after, files: record.files, replies: new Map() });
