@@ -4,7 +4,9 @@ import { profileLabel } from '../agents/profiles.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
+import { Recent } from '../base/recent.ts';
 import type { History, Located } from '../history/history.ts';
+import { contentStamp } from '../history/open-transcripts.ts';
 import { SourceReader } from '../history/source-reader.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { cutLog, visitRecords } from '../reading/records.ts';
@@ -22,6 +24,9 @@ import { textTurns } from './turns.ts';
 const RECAP_MESSAGES = 20;
 /** Unreadable on one line, and it would crowd out the words. */
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
+
+/** A digest reads the whole session, and is wanted by each plan and again to carry one out. */
+const lastDigest = new Recent<string, Digest>(1);
 
 const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
 
@@ -45,11 +50,13 @@ export const logPlace = ({ origin }: Located, log = origin.logs.at(-1)?.path ?? 
 export class Excerpt {
   readonly #history: History;
   readonly #located: Located;
+  readonly #stamp: string;
   readonly #transcript: Transcript;
   readonly #items: readonly OutlineMessage[];
 
   constructor(history: History, located: Located, at?: string) {
     const { ref } = located.session;
+    this.#stamp = contentStamp(history, ref);
     const transcript = history.transcript(ref);
     const end = at === undefined ? transcript.length : transcript.indexOf(at) + 1;
     if (at !== undefined && end === 0)
@@ -114,6 +121,12 @@ export class Excerpt {
 
   digest(budget?: number): Digest {
     const label = profileLabel(ownProfile(this.#history, this.#located));
+    const { ref } = this.#located.session;
+    const key = [this.#history.storage.library.folder, ref, this.#stamp, this.#items.length, label, budget];
+    return lastDigest.get(key.join('\n'), () => this.#digest(label, budget));
+  }
+
+  #digest(label: string, budget?: number): Digest {
     let hasAttachments = false;
     const turns = textTurns({
       length: this.#items.length,

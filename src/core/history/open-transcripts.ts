@@ -8,8 +8,14 @@ const KEPT_MS = 60_000;
 
 interface Opened {
   readonly transcript: Transcript;
-  /** Changes when the session's content does. */
   readonly stamp: string;
+}
+
+/** Changes when a session's content does. Empty for a session that the history does not have. */
+export function contentStamp(history: History, ref: string): string {
+  if (!history.catalog.find(ref)) return '';
+  const { id, stamp, gone, pending } = history.locate(ref).source;
+  return `${id} ${stamp} ${gone} ${pending > 0} ${new ChatLog(history.storage.library, ref).size}`;
 }
 
 /** The transcripts being read, so that each page does not fold the outline again. */
@@ -22,11 +28,8 @@ export class OpenTranscripts {
     this.#history = history;
   }
 
-  /** Empty for a session that the history does not have. */
   stampOf(ref: string): string {
-    if (!this.#history.catalog.find(ref)) return '';
-    const { id, stamp, gone, pending } = this.#history.locate(ref).source;
-    return `${id} ${stamp} ${gone} ${pending > 0} ${new ChatLog(this.#history.storage.library, ref).size}`;
+    return contentStamp(this.#history, ref);
   }
 
   get({ ref, allBranches = false }: { ref: string; allBranches?: boolean }): Opened {

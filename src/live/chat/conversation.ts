@@ -104,10 +104,12 @@ export class Conversation {
   messages({ local, remembered }: Earlier, live: readonly Message[] = [...this.live]): MessageList {
     const stretches = [...local, ...remembered];
     const count = countOf(stretches);
+    // Each is looked up once, since a list is read in many pieces.
+    const opened = new Map<string, MessageList>();
     return {
       length: count + live.length,
       slice: (start, end) => [
-        ...this.read(stretches, start, end),
+        ...this.read(stretches, start, end, opened),
         ...live.slice(Math.max(0, start - count), Math.max(0, end - count)),
       ],
     };
@@ -122,14 +124,20 @@ export class Conversation {
   }
 
   /** As `Array.slice`, over these stretches one after the other. */
-  read(stretches: readonly Stretch[], start = 0, end = Infinity): Message[] {
+  read(
+    stretches: readonly Stretch[],
+    start = 0,
+    end = Infinity,
+    opened = new Map<string, MessageList>(),
+  ): Message[] {
     let offset = 0;
     return stretches.flatMap(({ ref, count }) => {
       const [from, to] = [Math.max(0, start - offset), Math.min(count, end - offset)];
       offset += count;
-      return from < to && this.#transcripts.stampOf(ref)
-        ? this.#transcripts.get({ ref }).transcript.slice(from, to)
-        : [];
+      if (from >= to) return [];
+      if (!opened.has(ref) && this.#transcripts.stampOf(ref))
+        opened.set(ref, this.#transcripts.get({ ref }).transcript);
+      return opened.get(ref)?.slice(from, to) ?? [];
     });
   }
 }

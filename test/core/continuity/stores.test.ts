@@ -351,3 +351,13 @@ test.each(['claude', 'codex', 'pi'])('a session made for %s has the title that t
   const { ref } = await act(history, { action: 'fork', ref: store.ref, to });
   expect(history.session(ref).title).toBe('Tide tables');
 });
+
+test('a handoff has what was said after an earlier plan for it', async () => {
+  const store = claudeStore(1, TALK);
+  const { home, history } = await historyOf([store]);
+  const handOff = { action: 'fork', ref: store.ref, to: 'codex' };
+  planFor(history, handOff);
+  writeFiles(home, claudeStore(1, TALK.with(3, 'Twenty.')).files);
+  await history.refresher.refresh();
+  expect(saidIn(history, (await act(history, handOff)).ref).at(-1)).toBe('Twenty.');
+});
