@@ -1,4 +1,4 @@
-import type { Hit } from '../../core/history/history.ts';
+import type { History, Hit } from '../../core/history/history.ts';
 import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import { highlighted } from '../terminal/style.ts';
@@ -9,13 +9,11 @@ const SHORTEST_ID = 8;
 const FOLDER_WIDTH = 20;
 
 /** The shortest start of each ref that still names only it. */
-function shortener(allRefs: readonly string[]): (ref: string) => string {
-  return (ref) => {
-    let length = ref.indexOf(':') + 1 + SHORTEST_ID;
-    for (const other of allRefs)
-      while (other !== ref && length < ref.length && other.startsWith(ref.slice(0, length))) length++;
-    return ref.slice(0, length);
-  };
+function shortRef(history: History, ref: string): string {
+  let length = ref.indexOf(':') + 1 + SHORTEST_ID;
+  for (const other of history.storage.index.listings.refsFrom(ref.slice(0, length)))
+    while (other !== ref && length < ref.length && other.startsWith(ref.slice(0, length))) length++;
+  return ref.slice(0, length);
 }
 
 function snippetLine(hit: Hit, width: number): string {
@@ -26,12 +24,12 @@ function snippetLine(hit: Hit, width: number): string {
 }
 
 /** A line for each session, and one more for a hit's snippet. Off a terminal nothing is cut. */
-export function sessionTable(sessions: readonly (Session | Hit)[], allRefs: readonly string[]): string {
+export function sessionTable(history: History, sessions: readonly (Session | Hit)[]): string {
   const width = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
-  const shorten = process.stdout.isTTY && sessions.length < 200 ? shortener(allRefs) : (ref: string) => ref;
+  const shortens = process.stdout.isTTY && sessions.length < 200;
   const rows = sessions.map((session) => ({
     session,
-    ref: plainLine(shorten(session.ref)),
+    ref: plainLine(shortens ? shortRef(history, session.ref) : session.ref),
     folder: clip(plainLine(folderName(session.cwd)), FOLDER_WIDTH),
   }));
   const widest = (column: 'ref' | 'folder') =>

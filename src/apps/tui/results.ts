@@ -1,6 +1,5 @@
 import type { History, Hit } from '../../core/history/history.ts';
 import { searchPage } from '../../core/history/search-page.ts';
-import type { SessionRow } from '../../core/search/query/filters.ts';
 import type { Term } from '../../core/search/query/term.ts';
 import type { Session } from '../../core/session/model.ts';
 
@@ -32,12 +31,12 @@ export interface Request {
 export const NO_RESULTS: Results = { rows: [], hasMore: false, terms: [], favorites: 0 };
 
 function listed(history: History, { limit, within }: Request): Results {
-  const section = (where: (row: SessionRow) => boolean, room: number) => ({
-    rows: history.list({ within, where, limit: room }),
-    count: history.count({ within, where }),
+  const section = (favorite: boolean, room: number) => ({
+    rows: history.list({ within, favorite, limit: room }),
+    count: history.count({ within, favorite }),
   });
-  const favorites = section((row) => row.favorite, limit);
-  const recent = section((row) => !row.favorite, limit - favorites.rows.length);
+  const favorites = section(true, limit);
+  const recent = section(false, limit - favorites.rows.length);
   const total = favorites.count + recent.count;
   const rows = [...favorites.rows, ...recent.rows];
   return { rows, hasMore: total > limit, terms: [], favorites: favorites.count, total };

@@ -1,7 +1,8 @@
 import { RethreadError } from '../base/errors.ts';
 import type { Marks } from '../library/marks.ts';
-import type { ListedSource } from '../search/index/source-table.ts';
+import type { ListedSource } from '../search/index/listing-table.ts';
 import type { SessionRow } from '../search/query/filters.ts';
+import { type Roster, rosterOf, stateOf } from '../search/query/roster.ts';
 import type { Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
 import type { Storage } from './storage.ts';
@@ -38,48 +39,118 @@ export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T)
   return items.filter((item) => (text.includes(':') ? refOf(item) : idOfRef(refOf(item))).startsWith(text));
 }
 
-/** The sessions of one state of the index, with the user's marks applied. */
+/** Whether they change what a roster has of a session. */
+const affectRoster = ({ title, favorite, archived, deleted, relation }: Marks) =>
+  (title ?? favorite ?? archived ?? deleted ?? relation) !== undefined;
+
+/**
+ * The sessions of one state of the index, with the user's marks applied. Until it is loaded, it reads only what is
+ * asked for, and must be used within a snapshot of that state.
+ */
 export class Catalog {
-  /** Latest activity first. */
-  readonly rows: readonly SessionRow[];
-  /** In excluded folders, but kept from before. */
-  readonly hidden: readonly SessionRow[];
   readonly #storage: Storage;
+  readonly #marks: ReadonlyMap<string, Marks>;
   /** All that the rows depend on, besides their sources. */
   readonly #basis: string;
   readonly #turn: number;
+  #loaded?: { readonly rows: readonly SessionRow[]; readonly hidden: readonly SessionRow[] };
+  #roster?: Roster;
 
-  /** With a `previous` one, only the sources that have changed since are read. Call it within one snapshot of the index. */
+  /** If a `previous` one was loaded, this one is too, from the sources that have changed since. */
   constructor(storage: Storage, previous?: Catalog) {
-    const { sources, db } = storage.index;
+    const { listings, db } = storage.index;
     const { exclude } = storage.config.settings;
-    const marks = storage.library.marks.all();
-    this.#basis = JSON.stringify([db.epoch, exclude, [...marks]]);
-    this.#turn = sources.listingTurn();
-    const changed =
-      previous && previous.#basis === this.#basis ? sources.relistedAfter(previous.#turn) : undefined;
-    const stale = new Set(changed);
-    const kept = (known: readonly SessionRow[] = []) =>
-      changed ? known.filter(({ source }) => !stale.has(source)) : [];
-    const [rows, hidden] = [kept(previous?.rows), kept(previous?.hidden)];
-    sources.listed(changed).forEach((listed) => {
-      const own = marks.get(listed[1]) ?? NO_MARKS;
-      const isHidden =
-        exclude.length > 0 && (storage.isExcluded(listed[4][1]) || storage.isExcluded(own.cwd));
-      if (!own.deleted) (isHidden ? hidden : rows).push(rowOf(listed, own));
-    });
     this.#storage = storage;
-    this.rows = rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
-    this.hidden = hidden;
+    this.#marks = storage.library.marks.all();
+    this.#basis = JSON.stringify([db.epoch, exclude, [...this.#marks]]);
+    this.#turn = listings.turn();
+    const known = previous && previous.#basis === this.#basis && previous.#loaded;
+    if (known) {
+      const changed = listings.changedAfter(previous.#turn);
+      const stale = new Set(changed);
+      const kept = (rows: readonly SessionRow[]) => rows.filter(({ source }) => !stale.has(source));
+      this.#loaded = this.#sorted(listings.withIds(changed), kept(known.rows), kept(known.hidden));
+    } else if (exclude.length > 0) this.load();
+  }
+
+  #sorted(listed: readonly ListedSource[], rows: SessionRow[] = [], hidden: SessionRow[] = []) {
+    const storage = this.#storage;
+    const excludes = storage.config.settings.exclude.length > 0;
+    listed.forEach((one) => {
+      const own = this.#marks.get(one[1]) ?? NO_MARKS;
+      const isHidden = excludes && (storage.isExcluded(one[4][1]) || storage.isExcluded(own.cwd));
+      if (!own.deleted) (isHidden ? hidden : rows).push(rowOf(one, own));
+    });
+    return { rows: rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1)), hidden };
+  }
+
+  get #all() {
+    if (!this.#loaded) {
+      this.#loaded = this.#sorted(this.#storage.index.listings.all());
+      this.#roster = undefined;
+    }
+    return this.#loaded;
+  }
+
+  load(): this {
+    void this.#all;
+    return this;
+  }
+
+  /** Latest activity first. */
+  get rows(): readonly SessionRow[] {
+    return this.#all.rows;
+  }
+
+  /** In excluded folders, but kept from before. */
+  get hidden(): readonly SessionRow[] {
+    return this.#all.hidden;
+  }
+
+  /** The same sessions as `rows`, several times quicker to read. */
+  get roster(): Roster {
+    return (this.#roster ??= this.#loaded ? rosterOf(this.#loaded.rows) : this.#readRoster());
+  }
+
+  #readRoster(): Roster {
+    const { listings } = this.#storage.index;
+    const [sources, updatedAt, states] = listings.columns();
+    const renamed = new Map<number, string>();
+    const deleted = new Set<number>();
+    const marked = [...this.#marks].flatMap(([ref, marks]) => (affectRoster(marks) ? ref : []));
+    for (const listed of marked.length > 0 ? listings.withRefs(marked) : []) {
+      const marks = this.#marks.get(listed[1]) ?? NO_MARKS;
+      const at = sources.indexOf(listed[0]);
+      states[at] = stateOf(rowOf(listed, marks));
+      if (marks.title !== undefined) renamed.set(at, marks.title);
+      if (marks.deleted) deleted.add(at);
+    }
+    const shown = <T>(column: T[]) =>
+      deleted.size > 0 ? column.filter((_, at) => !deleted.has(at)) : column;
+    const roster: Roster = {
+      sources: shown(sources),
+      updatedAt: shown(updatedAt),
+      states: shown(states),
+      titles: () => {
+        const titles = listings.titles();
+        for (const [at, title] of renamed) titles[at] = title;
+        return shown(titles);
+      },
+      row: (at) => this.#sorted(listings.withIds([roster.sources[at]!])).rows[0]!,
+      placeOf: (ref) => roster.sources.indexOf(this.find(ref)?.source ?? 0),
+    };
+    return roster;
   }
 
   find(ref: string): SessionRow | undefined {
-    return this.rows.find((row) => row.ref === ref);
+    const { rows } = this.#loaded ?? this.#sorted(this.#storage.index.listings.withRefs([ref]));
+    return rows.find((row) => row.ref === ref);
   }
 
   /** Takes a ref, an id, or a unique start of either. */
-  resolve(text: string, among = this.rows): SessionRow {
-    const matches = matchRefs(among, text, ({ ref }) => ref);
+  resolve(text: string, among?: readonly SessionRow[]): SessionRow {
+    const named = among ? undefined : this.find(text);
+    const matches = named ? [named] : matchRefs(among ?? this.rows, text, ({ ref }) => ref);
     const [first, second] = matches;
     if (!first)
       throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);

@@ -10,6 +10,7 @@ import type { IndexedChunk } from '../search/index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../search/index/source-table.ts';
 import { searchTypedOrPasted } from '../search/pasted.ts';
 import { filterOf, type SessionRow } from '../search/query/filters.ts';
+import { type Roster, rosterOf, STATE } from '../search/query/roster.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Veil } from '../search/rank/veil.ts';
 import { Searcher } from '../search/searcher.ts';
@@ -31,6 +32,8 @@ export interface Selection {
 export interface ListOptions extends Selection {
   /** With subagents and archived sessions. */
   readonly all?: boolean;
+  /** Only favorites, or only the others. */
+  readonly favorite?: boolean;
 }
 
 export interface SearchOptions extends Selection {
@@ -145,7 +148,7 @@ export class History {
           catalog,
           searcher: new Searcher(
             index,
-            catalog.rows,
+            () => catalog.roster,
             (chunk) => this.#loadEntries(chunk),
             this.#view?.searcher,
           ),
@@ -156,7 +159,7 @@ export class History {
   }
 
   get catalog(): Catalog {
-    return this.#read((view) => view.catalog);
+    return this.#read(({ catalog }) => catalog.load());
   }
 
   #loadEntries(chunk: IndexedChunk): readonly Entry[] | undefined {
@@ -173,16 +176,15 @@ export class History {
 
   /** Latest activity first. */
   list(options: ListOptions = {}): Session[] {
-    return this.#read(({ catalog }) =>
-      listedRows(catalog.rows, options)
-        .slice(0, options.limit)
-        .map((row) => catalog.session(row)),
-    );
+    return this.#read(({ catalog }) => {
+      const roster = select(catalog, options);
+      return listedPlaces(roster, options, options.limit).map((at) => catalog.session(roster.row(at)));
+    });
   }
 
   /** How many sessions `list` would give without a limit. */
   count(options: ListOptions = {}): number {
-    return listedRows(this.catalog.rows, options).length;
+    return this.#read(({ catalog }) => listedPlaces(select(catalog, options), options).length);
   }
 
   /** Best first. docs/search.md has the query language. */
@@ -200,11 +202,11 @@ export class History {
       const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
       const context = { sources: this.storage.index.sources, agents, home: this.places.home, cwd };
-      const selected = selectRows(catalog.rows, selection);
       const { hits, approximate, corrections, terms, isCutShort } = searchTypedOrPasted(text, (query) => {
         const within = query.here ? worktreeOf(cwd) : undefined;
-        const rows = selectRows(selected, { within, where: filterOf(query, context) });
-        return { ...searcher.search(query, rows, limit, budgetMs, veil), passesFilters: rows.length > 0 };
+        const roster = select(catalog, selection, { within, where: filterOf(query, context) });
+        const passesFilters = roster.sources.length > 0;
+        return { ...searcher.search(query, roster, limit, budgetMs, veil), passesFilters };
       });
       const sessions = hits.map(({ row, match }) => ({
         ...catalog.session(row),
@@ -217,7 +219,8 @@ export class History {
 
   /** For a search field that is waiting: loads and compiles what would slow its first key. */
   prepareSearch(): void {
-    if (!this.#read(({ searcher }) => searcher.isPrepared)) this.search(REHEARSAL, { budgetMs: 0 });
+    if (!this.#read(({ catalog, searcher }) => catalog.load() && searcher.isPrepared))
+      this.search(REHEARSAL, { budgetMs: 0 });
   }
 
   /** Frees the tens of megabytes that searches keep for the next key. */
@@ -267,11 +270,20 @@ export class History {
   }
 }
 
-function selectRows(rows: readonly SessionRow[], { within, where }: Selection): readonly SessionRow[] {
-  if (!within && !where) return rows;
-  const isHere = within ? liesIn(within) : () => true;
-  return rows.filter((row) => isHere(row.cwd) && (where?.(row) ?? true));
+function select(catalog: Catalog, ...selections: Selection[]): Roster {
+  const tests = selections.flatMap(({ within, where }) => {
+    const isHere = within && liesIn(within);
+    return [...(isHere ? [(row: SessionRow) => isHere(row.cwd)] : []), ...(where ? [where] : [])];
+  });
+  if (tests.length === 0) return catalog.roster;
+  return rosterOf(tests.reduce((rows, test) => rows.filter(test), catalog.rows));
 }
 
-const listedRows = (rows: readonly SessionRow[], { all, ...selection }: ListOptions) =>
-  selectRows(rows, selection).filter((row) => all || !(row.archived || row.relation === 'subagent'));
+function listedPlaces({ states }: Roster, { all, favorite }: ListOptions, limit = Infinity): number[] {
+  const asked = (all ? 0 : STATE.archived | STATE.subagent) | (favorite === undefined ? 0 : STATE.favorite);
+  const wanted = favorite ? STATE.favorite : 0;
+  const places = [];
+  for (let at = 0; at < states.length && places.length < limit; at++)
+    if ((states[at]! & asked) === wanted) places.push(at);
+  return places;
+}

@@ -1,7 +1,7 @@
 import type { Query } from './query/parse.ts';
 import { Term } from './query/term.ts';
 import { Budget } from './rank/budget.ts';
-import { phraseOf, sumTerms, type WeighedTerm } from './rank/candidates.ts';
+import { countWithAll, phraseOf, type WeighedTerm } from './rank/candidates.ts';
 import { type Presence, WEIGHTS } from './rank/presence.ts';
 import {
   hasTerm,
@@ -40,12 +40,6 @@ export interface AttemptContext extends RankingContext {
 }
 
 type Outcome = Pick<Found, 'hits'> & Partial<Found>;
-
-function countMatches(sums: Float64Array): number {
-  let count = 0;
-  for (let at = 0; at < sums.length; at++) if (sums[at]! > 0) count++;
-  return count;
-}
 
 /** The ways of reading a query, from the strictest on. */
 export class Attempts {
@@ -105,14 +99,15 @@ export class Attempts {
 
   /** Work has most of the words of the index, and ranks last. It is left alone while conversation fills the answer. */
   #exact(terms: readonly Term[]): RankedRow[] {
-    const { weigh, lookup, budget, rows, limit } = this.#context;
+    const { weigh, lookup, budget, roster, limit } = this.#context;
     const isRequired = () => true;
     const { refusals } = budget;
     const said = weigh(terms, (term) => lookup.said(term, budget));
     const rankSaid = () => this.#rank(said, isRequired, { seeksPasted: false });
     if (budget.refusals > refusals) return rankSaid();
-    const count = countMatches(sumTerms(rows, { terms: said, isRequired }));
-    if (count >= Math.max(AMPLE_SESSIONS, limit) && !mayBePasted(terms, phraseOf(terms))) {
+    const ample = Math.max(AMPLE_SESSIONS, limit);
+    const count = countWithAll(roster, said, ample);
+    if (count >= ample && !mayBePasted(terms, phraseOf(terms))) {
       const hits = rankSaid();
       if (budget.refusals > refusals || (hits[limit - 1]?.score ?? 0) > WEIGHTS.conversation / 2) return hits;
     } else if (count >= limit && lookup.searchesWork && budget.putsOff()) {
@@ -133,10 +128,10 @@ export class Attempts {
   }
 
   #unranked(): Found['hits'] {
-    const { rows, inspector, limit } = this.#context;
+    const { roster, inspector, limit } = this.#context;
     const hits: Found['hits'][number][] = [];
-    for (const row of rows) {
-      if (hits.length >= limit) break;
+    for (let at = 0; at < roster.sources.length && hits.length < limit; at++) {
+      const row = roster.row(at);
       const isExcluded = this.#excluded.some((weighed) => hasTerm(weighed, row, inspector));
       if (this.#isCutShort) break;
       if (!isExcluded) hits.push({ row, match: titleMatch(row, []) });
@@ -162,17 +157,17 @@ export class Attempts {
 
   /** The index also has the words of sessions that are hidden or filtered out, which are not to be suggested. */
   #spellingsOf(word: string): string[] {
-    const { lookup, rows, budget, closeSpellings } = this.#context;
+    const { lookup, roster, budget, closeSpellings } = this.#context;
     return (closeSpellings(word) ?? []).filter((spelling) => {
       const { scores } = lookup.everywhere(new Term(spelling, { isQuoted: true }), budget);
-      return rows.some(({ source }) => scores[source]);
+      return roster.sources.some((source) => scores[source]);
     });
   }
 
   /** Only words that no session has are taken for slips. */
   #respell(weighed: readonly WeighedTerm[]): { respelt: Term[]; corrections: Record<string, string[]> } {
     const unknown = new Set(
-      weighed.filter(({ spread, inTitles }) => spread + inTitles.size === 0).map(({ term }) => term),
+      weighed.filter(({ spread, inTitles }) => spread + inTitles.count === 0).map(({ term }) => term),
     );
     const corrections = new Map<string, string[]>();
     const respelt = this.#query.terms.map((term) => {

@@ -1,8 +1,8 @@
 import { Recent } from '../base/recent.ts';
 import { type AttemptContext, Attempts, type Found } from './attempts.ts';
 import type { SearchIndex } from './index/search-index.ts';
-import type { SessionRow } from './query/filters.ts';
 import type { Query } from './query/parse.ts';
+import type { Roster } from './query/roster.ts';
 import type { Term } from './query/term.ts';
 import { Budget, Job } from './rank/budget.ts';
 import { weighTerms } from './rank/candidates.ts';
@@ -21,7 +21,6 @@ import { WordIndex } from './words/word-index.ts';
 const REMEMBERED_QUERIES = 12;
 const REMEMBERED_FIELDS = 2;
 const REMEMBERED_SPELLINGS = 200;
-const NO_TITLES: ReadonlySet<number> = new Set();
 
 /** What stays true while the index grows, since the id of a chunk is never used again. */
 interface Memory {
@@ -35,7 +34,7 @@ interface Memory {
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
   readonly #index: SearchIndex;
-  readonly #all: readonly SessionRow[];
+  readonly #all: () => Roster;
   readonly #memory: Memory;
   readonly #lookups = new Recent<string, Lookup>(REMEMBERED_QUERIES);
   readonly #presences = new Recent<string, Recent<string, Presence>>(REMEMBERED_FIELDS);
@@ -44,8 +43,7 @@ export class Searcher {
   #titles?: Titles;
   #spans?: Span[];
 
-  /** `all` are latest first. */
-  constructor(index: SearchIndex, all: readonly SessionRow[], loadEntries: LoadEntries, previous?: Searcher) {
+  constructor(index: SearchIndex, all: () => Roster, loadEntries: LoadEntries, previous?: Searcher) {
     this.#index = index;
     this.#all = all;
     const { epoch } = index.db;
@@ -57,25 +55,26 @@ export class Searcher {
 
   #loadTitles(): Titles {
     const memory = this.#memory;
-    return (memory.titles = memory.titles?.areOf(this.#all) ? memory.titles : new Titles(this.#all));
+    return (memory.titles = memory.titles?.areOf(this.#all()) ? memory.titles : new Titles(this.#all()));
   }
 
   /** The segments of conversation, by the latest activity of the first session in each. */
   #latestFirst({ documents }: WordIndex): Span[] {
-    const ages = new Int32Array(documents.sourceLimit);
-    this.#all.forEach(({ source }, age) => (ages[source] = age));
-    const ageOf = ({ first }: Span) => ages[documents.sources[first] ?? 0] ?? 0;
-    return documents.saidSpans.toSorted((a, b) => ageOf(a) - ageOf(b));
+    const { sources } = this.#all();
+    const ageOf = ({ first }: Span) => Math.max(0, sources.indexOf(documents.sourceOf(first)));
+    const ages = new Map(documents.saidSpans.map((span) => [span, ageOf(span)]));
+    return documents.saidSpans.toSorted((a, b) => ages.get(a)! - ages.get(b)!);
   }
 
   get isPrepared(): boolean {
     return this.#words !== undefined;
   }
 
-  /** `rows` have passed the query's filters, and are latest first. See `Budget` for `budgetMs`. */
-  search(query: Query, rows: readonly SessionRow[], limit: number, budgetMs: number, veil?: Veil): Found {
+  /** `roster` has passed the query's filters. See `Budget` for `budgetMs`. */
+  search(query: Query, roster: Roster, limit: number, budgetMs: number, veil?: Veil): Found {
     if (query.terms.length + query.excluded.length === 0) {
-      const hits = query.text ? [] : rows.slice(0, limit).map((row) => ({ row, match: titleMatch(row, []) }));
+      const rows = query.text ? [] : roster.sources.slice(0, limit).map((_, at) => roster.row(at));
+      const hits = rows.map((row) => ({ row, match: titleMatch(row, []) }));
       return { hits, approximate: null, corrections: {}, terms: [], isCutShort: false };
     }
     const { fields } = query;
@@ -85,7 +84,7 @@ export class Searcher {
     const { texts } = this.#memory;
     const isHurried = budgetMs < Infinity && !veil && !this.#memory.findings.has(query.text);
     // What a veiled search finds is its own.
-    const veiled = veil && new Veiled(veil, texts, words.documents, rows);
+    const veiled = veil && new Veiled(veil, texts, words.documents, roster);
     const lookup = veiled
       ? new Lookup(words, fields, spans, newPresences(), (term, found) => veiled.sift(term, found))
       : this.#lookups.get(
@@ -94,18 +93,25 @@ export class Searcher {
         );
     const findings = veiled ? new Findings() : this.#memory.findings.get(query.text, () => new Findings());
     const titles = fields.has('title') ? (this.#titles ??= this.#loadTitles()) : undefined;
-    const inTitles = (term: Term) =>
-      titles ? (veiled?.inTitles(term, titles) ?? titles.matching(term)) : NO_TITLES;
+    const { sourceLimit } = words.documents;
+    const inTitles = (term: Term) => {
+      const matches = titles?.matching(term, sourceLimit) ?? { has: new Uint8Array(sourceLimit), count: 0 };
+      return veiled?.inTitles(term, matches) ?? matches;
+    };
     const budget = new Budget(budgetMs, isHurried);
     const context: AttemptContext = {
       index: this.#index,
       lookup,
       inspector: new Inspector(texts, lookup, findings, budget, veiled),
       budget,
-      rows,
+      roster,
       limit,
       weigh: (terms, presenceOf) =>
-        weighTerms(terms, (term) => ({ ...presenceOf(term), inTitles: inTitles(term) }), this.#all.length),
+        weighTerms(
+          terms,
+          (term) => ({ ...presenceOf(term), inTitles: inTitles(term) }),
+          this.#all().sources.length,
+        ),
       closeSpellings: (word) =>
         budget.finish(
           'spelling',

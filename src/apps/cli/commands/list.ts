@@ -20,17 +20,11 @@ export function list(
     });
     const sessions = found.slice(0, limit);
     if (options.json) return printJson({ sessions, complete: history.refresher.isComplete });
-    const { rows } = history.catalog;
-    if (rows.length === 0)
+    if (found.length === 0 && history.count({ all: true }) === 0)
       return tell(noHistoryLines(describeStores(history), history.places.home).join('\n'));
     if (sessions.length === 0)
       return tell('No session to list. --all includes subagents and archived sessions.');
-    print(
-      sessionTable(
-        sessions,
-        rows.map(({ ref }) => ref),
-      ),
-    );
+    print(sessionTable(history, sessions));
     if (found.length > limit && options.limit === undefined)
       tell(`The latest ${limit}. --limit or --all shows more.`);
   });

@@ -17,13 +17,7 @@ export function search(
     if (options.json) return printJson({ sessions, approximate, corrections, note, complete });
     if (note) tell(note);
     if (sessions.length === 0) tell('No match.');
-    else
-      print(
-        sessionTable(
-          sessions,
-          history.catalog.rows.map(({ ref }) => ref),
-        ),
-      );
+    else print(sessionTable(history, sessions));
     if (!complete) tell('Tool output is still being indexed, so there may be more.');
   });
 }

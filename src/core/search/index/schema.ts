@@ -17,6 +17,13 @@ export const TABLES = [
 
 export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
+/** Of a listing. A query that spells them just so is answered from `sources_latest` alone. */
+export const LISTED = {
+  updatedAt: 'listing ->> 4',
+  state: "(listing ->> 6 IS 'subagent') + 2 * (listing ->> 8)",
+  titleJson: 'listing -> 0',
+};
+
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -38,6 +45,7 @@ export const SCHEMA = `
   CREATE INDEX sources_by_store ON sources (store, key, stamp, gone);
   CREATE INDEX sources_by_session ON sources (session_id);
   CREATE INDEX sources_by_ref ON sources (ref) WHERE ref IS NOT NULL;
+  CREATE INDEX sources_latest ON sources (${LISTED.updatedAt} DESC, ref, ${LISTED.state}, ${LISTED.titleJson}) WHERE ref IS NOT NULL;
   CREATE INDEX sources_by_parent ON sources (fork_of) WHERE fork_of IS NOT NULL;
   CREATE INDEX sources_pending ON sources (pending) WHERE pending > 0;
   CREATE INDEX sources_unsettled ON sources (id) WHERE NOT settled;

@@ -5,6 +5,7 @@ import { createPrivateFile } from '../../base/private-files.ts';
 import { Database } from '../../base/sqlite.ts';
 import { SegmentTable } from '../words/segment-table.ts';
 import { ChunkTable } from './chunk-table.ts';
+import { ListingTable } from './listing-table.ts';
 import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
 import { SourceTable } from './source-table.ts';
 
@@ -20,6 +21,7 @@ export class SearchIndex {
   readonly file: string;
   readonly db: Database;
   readonly sources: SourceTable;
+  readonly listings: ListingTable;
   readonly chunks: ChunkTable;
   readonly segments: SegmentTable;
 
@@ -29,6 +31,7 @@ export class SearchIndex {
     this.db = new Database(this.file);
     this.db.setUp(() => this.#setUp());
     this.sources = new SourceTable(this.db);
+    this.listings = new ListingTable(this.db);
     this.chunks = new ChunkTable(this.db);
     this.segments = new SegmentTable(this.db);
   }

@@ -51,8 +51,6 @@ export type Listing = readonly [
   archived: boolean,
 ];
 
-export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
-
 export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
@@ -168,29 +166,6 @@ export class SourceTable {
         `SELECT json_group_array(json_array(source, summary -> 'outputFiles')) FROM details WHERE ${HAS_OUTPUT_FILES}`,
       ),
     );
-  }
-
-  /** All, or those among these ids. */
-  listed(ids?: readonly number[]): ListedSource[] {
-    const row = `'[' || id || ',' || json_quote(ref) || ',"' || agent || '",' || gone || ',' || listing || ']'`;
-    const sql = `SELECT '[' || group_concat(${row}) || ']' FROM sources NOT INDEXED WHERE ref IS NOT NULL`;
-    return (
-      (ids
-        ? this.#db.json<ListedSource[] | null>(
-            `${sql} AND id IN (SELECT value FROM json_each(?))`,
-            JSON.stringify(ids),
-          )
-        : this.#db.json<ListedSource[] | null>(sql)) ?? []
-    );
-  }
-
-  /** Goes up with each change to what `listed` gives. */
-  listingTurn(): number {
-    return this.#db.value<number>('SELECT max(turn) FROM relisted') ?? 0;
-  }
-
-  relistedAfter(turn: number): number[] {
-    return this.#db.json('SELECT json_group_array(source) FROM relisted WHERE turn > ?', turn);
   }
 
   usage(): SourceUsage[] {

@@ -1,18 +1,20 @@
 // The first half of ranking: scores from the index alone, for every session that may match.
 import type { SessionRow } from '../query/filters.ts';
+import { type Roster, STATE } from '../query/roster.ts';
 import { Term } from '../query/term.ts';
+import { DOCUMENT_SIZE } from '../words/segment-table.ts';
 import { type Spacing, Together } from '../words/together.ts';
 import type { Pattern } from '../words/word-index.ts';
 import type { Budget } from './budget.ts';
 import { type Lookup, patternsOf } from './lookup.ts';
 import { type Presence, WEIGHTS } from './presence.ts';
+import type { TitleMatches } from './titles.ts';
 
 export interface WeighedTerm extends Presence {
   readonly term: Term;
   /** Its share of the query: rare words have more. */
   readonly weight: number;
-  /** The sources whose title has it. */
-  readonly inTitles: ReadonlySet<number>;
+  readonly inTitles: TitleMatches;
 }
 
 export interface Candidate {
@@ -46,13 +48,13 @@ export function weighTerms(
 ): WeighedTerm[] {
   const found = terms.map((term) => {
     const occurrence = occurrenceOf(term);
-    const sessions = Math.max(occurrence.spread, occurrence.inTitles.size);
+    const sessions = Math.max(occurrence.spread, occurrence.inTitles.count);
     return { ...occurrence, term, rarity: Math.log(1 + (total + 1) / (sessions + 0.5)) ** 2 };
   });
   const sum = found.reduce((weight, { rarity }) => weight + rarity, 0);
   return found
-    .map(({ term, strengths, scores, spread, inTitles, rarity }) => {
-      return { term, strengths, scores, spread, inTitles, weight: rarity / sum };
+    .map(({ term, strengths, scores, last, before, spread, inTitles, rarity }) => {
+      return { term, strengths, scores, last, before, spread, inTitles, weight: rarity / sum };
     })
     .sort((a, b) => b.weight - a.weight);
 }
@@ -69,12 +71,12 @@ export function shareOf(terms: readonly WeighedTerm[], document: number): number
 
 /** By source, the share of its best conversation document that has the rarest word. */
 function bestShares(terms: readonly WeighedTerm[], { words }: Lookup): Float32Array {
-  const { sources, saidCount, sourceLimit } = words.documents;
+  const { numbers, saidCount, sourceLimit } = words.documents;
   const best = new Float32Array(sourceLimit);
   const rarest = terms[0]?.strengths;
   for (let document = 0; rarest && document < saidCount; document++) {
     if (rarest[document] === 0) continue;
-    const source = sources[document]!;
+    const source = numbers[document * DOCUMENT_SIZE + 1]!;
     best[source] = Math.max(best[source]!, shareOf(terms, document));
   }
   return best;
@@ -99,7 +101,7 @@ function closeness({ terms, phrase, lookup, budget }: Scoring, among: Uint8Array
       together.count(span, counts, among);
       for (let document = span.first; document < span.end; document++) {
         if (counts[document] !== 0 && terms.every(({ strengths }) => strengths[document]))
-          close.set(words.documents.sources[document] ?? 0, { document, bonus });
+          close.set(words.documents.sourceOf(document), { document, bonus });
       }
     }
   };
@@ -122,61 +124,76 @@ export interface Scoring {
   readonly budget: Budget;
 }
 
-/** By row, the weighted sum of its terms' scores: -Infinity if it lacks one that is required. */
-export function sumTerms(
-  rows: readonly SessionRow[],
-  { terms, isRequired }: Pick<Scoring, 'terms' | 'isRequired'>,
-): Float64Array {
-  const sums = new Float64Array(rows.length);
-  const { title, conversation } = WEIGHTS;
-  for (const { term, scores, inTitles, weight } of terms) {
-    const missing = isRequired(term) ? -Infinity : 0;
-    for (let at = 0; at < sums.length; at++) {
-      if (sums[at]! < 0) continue;
-      const { source } = rows[at]!;
-      const own = scores[source] ?? 0;
-      const score = inTitles.has(source) ? title + (own > conversation ? own - conversation : 0) : own;
-      sums[at]! += score === 0 ? missing : score * weight;
-    }
+/** How many sessions have all the terms, counted up to `enough`. */
+export function countWithAll({ sources }: Roster, terms: readonly WeighedTerm[], enough: number): number {
+  let count = 0;
+  for (let at = 0; at < sources.length && count < enough; at++) {
+    const source = sources[at]!;
+    let had = 0;
+    while (had < terms.length && (terms[had]!.last[source] !== 0 || terms[had]!.inTitles.has[source] !== 0))
+      had++;
+    if (had === terms.length) count++;
   }
-  return sums;
+  return count;
+}
+
+/** Adds a term's weighted score to each session's sum, or `missing` if the session lacks it. */
+function addTerm(
+  sums: Float64Array,
+  sources: readonly number[],
+  weighed: WeighedTerm,
+  missing: number,
+): void {
+  const { scores, inTitles, weight } = weighed;
+  const { has } = inTitles;
+  const { title, conversation } = WEIGHTS;
+  for (let at = 0; at < sums.length; at++) {
+    const source = sources[at]!;
+    const own = scores[source]!;
+    const score = has[source] === 0 ? own : title + (own > conversation ? own - conversation : 0);
+    sums[at]! += score === 0 ? missing : score * weight;
+  }
+}
+
+function favourRecent(scores: Float64Array, { updatedAt, states }: Roster): void {
+  const [now, subagent] = [Date.now(), STATE.subagent];
+  for (let at = 0; at < scores.length; at++) {
+    if (scores[at]! <= 0) continue;
+    const freshness = updatedAt[at]! < now ? MONTH / (MONTH + now - updatedAt[at]!) : 1;
+    scores[at]! *= (1 + 0.04 * freshness) * (states[at]! & subagent ? 0.9 : 1);
+  }
 }
 
 /** The sessions that may match, best first. Only those that are asked for become objects. */
 export class Candidates {
-  readonly #rows: readonly SessionRow[];
-  /** By row. Not above 0 for one that does not match. */
+  readonly #roster: Roster;
+  /** By place in the roster, which also settles ties. Not above 0 for one that does not match. */
   readonly #scores: Float64Array;
   readonly #close?: Closeness;
   #keys: Float64Array;
 
-  /** `rows` are latest first, which settles ties. */
-  constructor(rows: readonly SessionRow[], scoring: Scoring) {
-    const scores = sumTerms(rows, scoring);
-    this.#rows = rows;
+  constructor(roster: Roster, scoring: Scoring) {
+    const scores = new Float64Array(roster.sources.length);
+    for (const weighed of scoring.terms)
+      addTerm(scores, roster.sources, weighed, scoring.isRequired(weighed.term) ? -Infinity : 0);
+    this.#roster = roster;
     this.#scores = scores;
     // A long session has every word somewhere, so words that stand together count for more.
     if (scoring.terms.length > 1 && scores.some((score) => score > 0))
       this.#close = this.#addCloseness(scoring);
-    const now = Date.now();
-    for (let at = 0; at < scores.length; at++) {
-      if (scores[at]! <= 0) continue;
-      const { updatedAt, relation } = rows[at]!;
-      const freshness = updatedAt < now ? MONTH / (MONTH + now - updatedAt) : 1;
-      scores[at]! *= (1 + 0.04 * freshness) * (relation === 'subagent' ? 0.9 : 1);
-    }
+    favourRecent(scores, roster);
     this.#keys = sortKeys(scores);
   }
 
   #addCloseness(scoring: Scoring): Closeness {
-    const [rows, scores] = [this.#rows, this.#scores];
+    const [{ sources }, scores] = [this.#roster, this.#scores];
     const among = new Uint8Array(scoring.lookup.words.documents.sourceLimit);
-    for (let at = 0; at < scores.length; at++) if (scores[at]! > 0) among[rows[at]!.source] = 1;
+    for (let at = 0; at < scores.length; at++) if (scores[at]! > 0) among[sources[at]!] = 1;
     const close = closeness(scoring, among);
     const shares = bestShares(scoring.terms, scoring.lookup);
     for (let at = 0; at < scores.length; at++) {
       if (scores[at]! <= 0) continue;
-      const { source } = rows[at]!;
+      const source = sources[at]!;
       scores[at]! += SAME_DOCUMENT_BONUS * (shares[source] ?? 0) + (close.get(source)?.bonus ?? 0);
     }
     return close;
@@ -184,15 +201,15 @@ export class Candidates {
 
   /** The row with this ref, if it is a candidate. */
   find(ref: string | null): SessionRow | undefined {
-    const at = this.#rows.findIndex((row) => row.ref === ref);
-    return (this.#scores[at] ?? 0) > 0 ? this.#rows[at] : undefined;
+    const at = ref === null ? -1 : this.#roster.placeOf(ref);
+    return (this.#scores[at] ?? 0) > 0 ? this.#roster.row(at) : undefined;
   }
 
   /** Moves up the sources that have the whole query in their tool text, and keeps their order. */
   raisePasted(sources: ReadonlyMap<number, unknown>): void {
     if (sources.size === 0) return;
     const scores = this.#scores;
-    this.#rows.forEach(({ source }, at) => {
+    this.#roster.sources.forEach((source, at) => {
       if (sources.has(source)) scores[at] = Math.max(scores[at]!, PASTED_SCORE + scores[at]! / 1000);
     });
     this.#keys = sortKeys(scores);
@@ -201,7 +218,7 @@ export class Candidates {
   *[Symbol.iterator](): Generator<Candidate, undefined> {
     for (const key of this.#keys) {
       const at = key % ROW_LIMIT;
-      const row = this.#rows[at]!;
+      const row = this.#roster.row(at);
       const together = this.#close?.get(row.source);
       const hasPhrase = together?.bonus === PHRASE_BONUS;
       yield { row, score: this.#scores[at]!, together: together?.document, hasPhrase };

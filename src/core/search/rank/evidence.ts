@@ -21,7 +21,8 @@ export interface Evidence {
 
 /** How many documents of one session are read in the hope of a better place than the one found. */
 const PATIENCE = 12;
-const PHRASE_SHARE = 1.1;
+/** The share of a passage that has the whole query as a phrase. None is higher. */
+export const PHRASE_SHARE = 1.1;
 /** What a place gains by being on the current branch, and by not being inherited. */
 const [CURRENT_WORTH, UNINHERITED_WORTH] = [4, 2];
 const OWN_WORTH = CURRENT_WORTH + UNINHERITED_WORTH;

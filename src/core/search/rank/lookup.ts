@@ -10,7 +10,7 @@ import { type Presence, scoreSaid, scoreWork, WEIGHTS } from './presence.ts';
 
 const PROMPT_FACTOR = 1.5;
 /** While a query is typed, all its words but the last stay the same. */
-const PRESENCE_CACHE_BYTES = 8 * 1024 * 1024;
+const PRESENCE_CACHE_BYTES = 16 * 1024 * 1024;
 
 export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
@@ -25,7 +25,7 @@ export const endsInFragment = ({ isPrefix, sequences }: Term): boolean =>
 type Sift = (term: Term, documents: readonly number[]) => readonly number[];
 
 export const newPresences = (): Recent<string, Presence> =>
-  new Recent(PRESENCE_CACHE_BYTES, ({ strengths, scores }) => strengths.byteLength + scores.byteLength);
+  new Recent(PRESENCE_CACHE_BYTES, ({ strengths, scores }) => 2 * (strengths.byteLength + scores.byteLength));
 
 /** Asks the word index for one query, within the fields that it searches. */
 export class Lookup {
@@ -56,7 +56,7 @@ export class Lookup {
 
   isSearched(document: number): boolean {
     const { documents } = this.words;
-    return documents.sources[document] !== 0 && this.fields.has(documents.fieldOf(document));
+    return documents.sourceOf(document) !== 0 && this.fields.has(documents.fieldOf(document));
   }
 
   *#place(term: Term, counts: Int32Array): Generator<void, true> {
@@ -158,12 +158,10 @@ export class Lookup {
   }
 
   /** The documents of a source that have the term, latest first. */
-  documents({ strengths, scores }: Presence, source: number): { said: number[]; work: number[] } {
-    const { documents } = this.words;
-    const all = scores[source] ? documents.of(source, strengths) : [];
-    return {
-      said: all.filter((document) => document < documents.saidCount),
-      work: all.filter((document) => document >= documents.saidCount),
-    };
+  documents({ last, before }: Presence, source: number): { said: number[]; work: number[] } {
+    const [said, work]: [number[], number[]] = [[], []];
+    const { saidCount } = this.words.documents;
+    for (let at = last[source]! - 1; at >= 0; at = before[at]! - 1) (at < saidCount ? said : work).push(at);
+    return { said, work };
   }
 }

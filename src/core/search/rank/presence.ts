@@ -7,6 +7,9 @@ export interface Presence {
   readonly strengths: Float32Array;
   /** By source: the score of its best document. */
   readonly scores: Float32Array;
+  /** Each source's documents that have it, as a chain: the last by source, and the one before by document. Both plus 1. */
+  readonly last: Int32Array;
+  readonly before: Int32Array;
   /** In how many sessions it is said, with those that have it only in their work counting less. */
   readonly spread: number;
 }
@@ -31,24 +34,25 @@ export function scoreSaid(
   exact: Int32Array,
   factors: Float64Array,
 ): Presence {
-  const { numbers, sources, saidCount } = documents;
-  const strengths = new Float32Array(saidCount);
-  const scores = new Float32Array(documents.sourceLimit);
+  const { numbers, live, saidCount, sourceLimit } = documents;
+  const [strengths, before] = [new Float32Array(saidCount), new Int32Array(saidCount)];
+  const [scores, last] = [new Float32Array(sourceLimit), new Int32Array(sourceLimit)];
   const [least, size] = [WEIGHTS.conversation, DOCUMENT_SIZE];
   let spread = 0;
   for (let document = 0; document < saidCount; document++) {
     if (counts[document] === 0) continue;
-    const source = sources[document]!;
-    const count = counts[document]! * factors[numbers[document * size + 2]!]!;
-    if (source === 0 || count === 0) continue;
-    const strength = count / (count + SHORT + PER_WORD * numbers[document * size + 3]!);
+    const at = document * size;
+    const count = counts[document]! * factors[numbers[at + 2]!]!;
+    if (count === 0 || live[numbers[at]!] !== 1) continue;
+    const source = numbers[at + 1]!;
+    const strength = count / (count + SHORT + PER_WORD * numbers[at + 3]!);
     const score = least + STRENGTH_BONUS * strength + (exact[document] === 0 ? 0 : EXACT_BONUS);
-    const best = scores[source]!;
     strengths[document] = strength;
-    if (best === 0) spread++;
-    if (score > best) scores[source] = score;
+    if ((before[document] = last[source]!) === 0) spread++;
+    last[source] = document + 1;
+    if (score > scores[source]!) scores[source] = score;
   }
-  return { strengths, scores, spread };
+  return { strengths, scores, last, before, spread };
 }
 
 /** `worth` is the score of each field, and 0 for one that is not searched. */
@@ -58,19 +62,22 @@ export function scoreWork(
   said: Presence,
   worth: Float64Array,
 ): Presence {
-  const { numbers, sources, count } = documents;
-  const strengths = new Float32Array(count);
+  const { numbers, live, count } = documents;
+  const [strengths, before] = [new Float32Array(count), new Int32Array(count)];
   strengths.set(said.strengths);
-  const scores = said.scores.slice();
+  before.set(said.before);
+  const [scores, last] = [said.scores.slice(), said.last.slice()];
   let { spread } = said;
   for (let document = documents.saidCount; document < count; document++) {
     if (counts[document] === 0) continue;
-    const source = sources[document]!;
-    const score = worth[numbers[document * DOCUMENT_SIZE + 2]!]!;
-    if (source === 0 || score === 0) continue;
+    const at = document * DOCUMENT_SIZE;
+    const score = worth[numbers[at + 2]!]!;
+    if (score === 0 || live[numbers[at]!] !== 1) continue;
+    const source = numbers[at + 1]!;
     strengths[document] = 1;
-    if (scores[source] === 0) spread += WORK_SPREAD;
+    if ((before[document] = last[source]!) === 0) spread += WORK_SPREAD;
+    last[source] = document + 1;
     if (score > scores[source]!) scores[source] = score;
   }
-  return { strengths, scores, spread };
+  return { strengths, scores, last, before, spread };
 }

@@ -1,11 +1,12 @@
 import type { OtherBranch } from '../../session/model.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
+import type { Roster } from '../query/roster.ts';
 import type { Term } from '../query/term.ts';
 import type { Field } from '../text/passages.ts';
 import type { Budget } from './budget.ts';
 import { Candidates, type WeighedTerm } from './candidates.ts';
-import type { Evidence, Inspector } from './evidence.ts';
+import { type Evidence, type Inspector, PHRASE_SHARE } from './evidence.ts';
 import { type Lookup, patternsOf } from './lookup.ts';
 import { WEIGHTS } from './presence.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
@@ -33,8 +34,7 @@ export interface RankingContext {
   readonly inspector: Inspector;
   readonly budget: Budget;
   /** The sessions that pass the filters. */
-  readonly rows: readonly SessionRow[];
-
+  readonly roster: Roster;
   readonly limit: number;
 }
 
@@ -61,8 +61,10 @@ const PASTED_DOCUMENTS = 200;
 /** If this many pass their filter and still lack it, the words are too common to be a message. */
 const PASTED_MISSES = 24;
 
+const isInTitle = ({ inTitles }: WeighedTerm, { source }: SessionRow) => inTitles.has[source] === 1;
+
 export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
-  weighed.inTitles.has(row.source) || inspector.has(weighed, row.source);
+  isInTitle(weighed, row) || inspector.has(weighed, row.source);
 
 export const mayBePasted = (terms: readonly unknown[], phrase: Term): boolean =>
   terms.length > 1 &&
@@ -82,12 +84,14 @@ function findPasted(
   const [best] = candidates;
   if (!seeksPasted || !best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase))
     return found;
-  const withWords = lookup.words.all('work', patternsOf(phrase.words, phrase.isPrefix));
+  const { words } = lookup;
+  const withWords = words.documents.workBySource(
+    words.all('work', patternsOf(phrase.words, phrase.isPrefix)),
+  );
   const [misses, refusals] = [inspector.misses, budget.refusals];
   let left = PASTED_DOCUMENTS;
-  for (const { row } of withWords.includes(1) ? candidates : []) {
-    const own = lookup.words.documents
-      .of(row.source, withWords)
+  for (const { row } of withWords.size > 0 ? candidates : []) {
+    const own = (withWords.get(row.source) ?? [])
       .filter((document) => lookup.isSearched(document))
       .slice(0, PASTED_DOCUMENTS / 4);
     const document = inspector.confirm(phrase, own, 'pasted');
@@ -109,7 +113,7 @@ export const titleMatch = (row: SessionRow, terms: readonly Term[]): Match => ({
 
 function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonly WeighedTerm[]): Match {
   const plain = terms.map(({ term }) => term);
-  const inTitle = terms.every(({ inTitles }) => inTitles.has(row.source));
+  const inTitle = terms.every((weighed) => isInTitle(weighed, row));
   if (!evidence) return titleMatch(row, plain);
   const { passage, at, branch } = evidence;
   const { messageId, position, field } = passage;
@@ -126,7 +130,7 @@ function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonl
 export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   const { terms, excluded, phrase, isRequired, accepts } = demand;
   const { index, lookup, inspector, budget, limit } = context;
-  const candidates = new Candidates(context.rows, { terms, phrase, isRequired, lookup, budget });
+  const candidates = new Candidates(context.roster, { terms, phrase, isRequired, lookup, budget });
   const pasted = findPasted(candidates, demand, context);
   const qualifies = (row: SessionRow) =>
     terms.every((weighed) => !isRequired(weighed.term) || hasTerm(weighed, row, inspector)) &&
@@ -141,20 +145,23 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
     );
   };
 
-  const ranked: RankedRow[] = [];
+  const ranked: (Omit<RankedRow, 'match'> & { evidence?: Evidence })[] = [];
   let wanted = limit + (terms.length > 1 ? EXTRA_HITS : 0);
   let { patience = Infinity } = demand;
   const { refusals } = budget;
   for (const candidate of candidates) {
     if (wanted <= 0 || (patience <= 0 && ranked.length === 0) || budget.refusals > refusals) break;
+    // Nor can any that follow get among the best.
+    const ceiling = candidate.score + SAME_MESSAGE_BONUS * PHRASE_SHARE;
+    if (ranked.length >= limit && ranked.filter(({ score }) => score >= ceiling).length >= limit) break;
     const { row } = candidate;
     const summary = qualifies(row) && index.sources.summary(row.source);
     if (!summary) continue;
     const evidence = inspector.bestPlace(candidate, terms, phrase, summary, pasted.get(row.source));
-    const inTitle = terms.some(({ inTitles }) => inTitles.has(row.source));
+    const inTitle = terms.some((weighed) => isInTitle(weighed, row));
     const hasOwnTitle = () => {
-      const { source } = candidates.find(row.parent) ?? row;
-      return inTitle && !terms.some(({ inTitles }) => inTitles.has(source));
+      const parent = candidates.find(row.parent) ?? row;
+      return inTitle && !terms.some((weighed) => isInTitle(weighed, parent));
     };
     if (!evidence && !inTitle) continue;
     if (accepts?.(evidence) === false) {
@@ -165,14 +172,22 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
 
     const isAbandoned = evidence?.branch === 'abandoned' && !inTitle;
     const score = candidate.score + (terms.length > 1 ? SAME_MESSAGE_BONUS * (evidence?.share ?? 0) : 0);
-    const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every(({ inTitles }) => inTitles.has(row.source));
+    const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every((weighed) => isInTitle(weighed, row));
     ranked.push({
       row,
-      match: matchOf(row, evidence, terms),
+      evidence,
       score: isAbandoned ? (score * WEIGHTS.otherBranch) / WEIGHTS.title : score,
       isWhole,
     });
     if (!isAbandoned) wanted--;
   }
-  return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
+  return ranked
+    .sort((a, b) => b.score - a.score)
+    .slice(0, limit)
+    .map(({ row, evidence, score, isWhole }) => ({
+      row,
+      match: matchOf(row, evidence, terms),
+      score,
+      isWhole,
+    }));
 }

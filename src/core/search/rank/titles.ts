@@ -1,46 +1,55 @@
 import { Recent } from '../../base/recent.ts';
-import type { SessionRow } from '../query/filters.ts';
+import type { Roster } from '../query/roster.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
-/** A letter that no query has, so that no phrase runs from one title into the next. */
-const BETWEEN = '\n\u01c2\n';
-const REMEMBERED_TERMS = 16;
+const REMEMBERED_TERMS = 32;
 
-/** All titles as one text, which is searched several times quicker than each by itself. */
+/** The titles that have a term. */
+export interface TitleMatches {
+  /** 1 by source. */
+  readonly has: Uint8Array;
+  readonly count: number;
+}
+
+/** All titles as the lines of one text, which is searched several times quicker than each by itself. */
 export class Titles {
-  readonly #rows: readonly SessionRow[];
+  readonly #sources: readonly number[];
+  readonly #titles: readonly string[];
   readonly #all: Searchable;
-  readonly #matches = new Recent<string, ReadonlySet<number>>(REMEMBERED_TERMS);
+  readonly #matches = new Recent<string, TitleMatches>(REMEMBERED_TERMS);
   readonly #ends: number[] = [];
-  #bySource?: Map<number, string>;
+  #bySource?: Map<number, string | undefined>;
 
-  constructor(rows: readonly SessionRow[]) {
-    this.#rows = rows;
-    const titles = rows.map(({ title }) => (title.includes('\n') ? title.replaceAll('\n', ' ') : title));
-    this.#all = new Searchable(titles.join(BETWEEN) + BETWEEN);
+  constructor(roster: Roster) {
+    this.#sources = roster.sources;
+    this.#titles = roster.titles();
+    const lines = this.#titles.map((title) => (title.includes('\n') ? title.replaceAll('\n', ' ') : title));
+    this.#all = new Searchable([...lines, ''].join('\n'));
     const { text } = this.#all;
-    for (let at = 0; (at = text.indexOf(BETWEEN, at)) >= 0;) this.#ends.push((at += BETWEEN.length));
+    for (let at = 0; (at = text.indexOf('\n', at) + 1) > 0;) this.#ends.push(at);
   }
 
   /** Most changes to the history add to a session, and leave all titles as they were. */
-  areOf(rows: readonly SessionRow[]): boolean {
-    if (rows.length !== this.#rows.length) return false;
-    const titles = (this.#bySource ??= new Map(this.#rows.map(({ source, title }) => [source, title])));
-    return rows.every(({ source, title }) => titles.get(source) === title);
+  areOf(roster: Roster): boolean {
+    if (roster.sources.length !== this.#sources.length) return false;
+    const known = (this.#bySource ??= new Map(this.#sources.map((source, at) => [source, this.#titles[at]])));
+    return roster.titles().every((title, at) => known.get(roster.sources[at]!) === title);
   }
 
-  /** The sources whose title has the term. */
-  matching(term: Term): ReadonlySet<number> {
-    return this.#matches.get(term.key, () => {
-      const found = new Set<number>();
-      const ends = this.#ends;
-      for (let index = 0, range; (range = term.next(this.#all, index > 0 ? ends[index - 1] : 0)); index++) {
-        while ((ends[index] ?? Infinity) <= range[0]) index++;
-        const row = this.#rows[index];
-        if (!row) break;
-        found.add(row.source);
+  matching(term: Term, sourceLimit: number): TitleMatches {
+    return this.#matches.get(`${sourceLimit} ${term.key}`, () => {
+      const has = new Uint8Array(sourceLimit);
+      const [all, ends, sources] = [this.#all, this.#ends, this.#sources];
+      let count = 0;
+      for (let line = 0, from = 0, range; (range = term.next(all, from));) {
+        while (ends[line]! <= range[0]) line++;
+        from = ends[line]!;
+        // A phrase may have run on into the next title.
+        if (range[1] >= from) continue;
+        has[sources[line]!] = 1;
+        count++;
       }
-      return found;
+      return { has, count };
     });
   }
 }

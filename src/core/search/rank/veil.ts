@@ -1,11 +1,12 @@
 // A search for someone who may not see secrets. The index has them, and a hit or its rank would confirm a guess.
 import type { Entry } from '../../session/entries.ts';
 import type { SessionRow } from '../query/filters.ts';
+import type { Roster } from '../query/roster.ts';
 import { type Searchable, searchable, type Term } from '../query/term.ts';
 import { workPassages } from '../text/passages.ts';
 import type { Documents } from '../words/documents.ts';
 import type { PassageText, Texts } from './texts.ts';
-import type { Titles } from './titles.ts';
+import type { TitleMatches } from './titles.ts';
 
 /** Gives each kind of text as the asker may see it. */
 export interface Veil {
@@ -22,13 +23,15 @@ export class Veiled {
   readonly #veil: Veil;
   readonly #texts: Texts;
   readonly #documents: Documents;
-  /** By source. The others are not the asker's to see either. */
-  readonly #rows: ReadonlyMap<number, SessionRow>;
+  /** The other sessions are not the asker's to see either. */
+  readonly #roster: Roster;
+  readonly #sources: ReadonlySet<number>;
   readonly #shown = new WeakMap<PassageText, readonly Searchable[]>();
 
-  constructor(veil: Veil, texts: Texts, documents: Documents, rows: readonly SessionRow[]) {
+  constructor(veil: Veil, texts: Texts, documents: Documents, roster: Roster) {
     this.#documents = documents;
-    this.#rows = new Map(rows.map((row) => [row.source, row]));
+    this.#roster = roster;
+    this.#sources = new Set(roster.sources);
     this.#veil = veil;
     this.#texts = texts;
   }
@@ -58,15 +61,16 @@ export class Veiled {
 
   /** Of the documents in which the index has a term, those that are to count. */
   sift(term: Term, documents: readonly number[]): readonly number[] {
-    const own = documents.filter((document) => this.#rows.has(this.#documents.sources[document] ?? 0));
+    const own = documents.filter((document) => this.#sources.has(this.#documents.sourceOf(document)));
     return own.length > CHECKED_DOCUMENTS ? own : own.filter((document) => this.#has(document, term));
   }
 
-  inTitles(term: Term, titles: Titles): Set<number> {
-    const shows = (source: number) => {
-      const row = this.#rows.get(source);
-      return row && term.next(searchable(this.#veil.title(row)));
-    };
-    return new Set([...titles.matching(term)].filter(shows));
+  inTitles(term: Term, unveiled: TitleMatches): TitleMatches {
+    const has = new Uint8Array(unveiled.has.length);
+    const shown = this.#roster.sources.filter(
+      (source, at) => unveiled.has[source] && term.next(searchable(this.#veil.title(this.#roster.row(at)))),
+    );
+    for (const source of shown) has[source] = 1;
+    return { has, count: shown.length };
   }
 }

@@ -16,17 +16,12 @@ export class Documents {
   readonly spans = new Map<number, Span>();
   /** Of conversation. */
   readonly saidSpans: Span[] = [];
-  /** By document. 0 for one that was removed, and for all of work until `loadWork`. */
-  readonly sources: Int32Array;
   /** As stored: see `DOCUMENT_SIZE`. For loops over all documents, where a call for each is too slow. */
   readonly numbers: Int32Array;
   /** One more than the highest source. */
   readonly sourceLimit: number;
-  /** Each source's documents as a chain, latest first: the first by source, and the next by document. Both plus 1. */
-  readonly #first: Int32Array;
-  readonly #next: Int32Array;
-  readonly #live: Uint8Array;
-  #linked = 0;
+  /** By chunk, 1 unless it was removed. The documents of one that was are to be ignored. */
+  readonly live: Uint8Array;
 
   constructor(table: SegmentTable) {
     const segments = table.all().sort((a, b) => Number(a.kind === 'work') - Number(b.kind === 'work'));
@@ -42,27 +37,12 @@ export class Documents {
     this.count = first;
     this.saidCount = this.saidSpans.at(-1)?.end ?? 0;
     this.sourceLimit = table.highestSource() + 1;
-    this.sources = new Int32Array(this.count);
-    this.#first = new Int32Array(this.sourceLimit);
-    this.#next = new Int32Array(this.count);
-    this.#live = table.liveChunks();
-    this.#link(this.saidCount);
+    this.live = table.liveChunks();
   }
 
-  loadWork(): void {
-    this.#link(this.count);
-  }
-
-  #link(end: number): void {
-    const { numbers, sources } = this;
-    const [live, first, next, size] = [this.#live, this.#first, this.#next, DOCUMENT_SIZE];
-    for (let document = this.#linked; document < end; document++) {
-      if (live[numbers[document * size]!] !== 1) continue;
-      const source = (sources[document] = numbers[document * size + 1]!);
-      next[document] = first[source]!;
-      first[source] = document + 1;
-    }
-    this.#linked = end;
+  /** 0 for a document that was removed. */
+  sourceOf(document: number): number {
+    return this.live[this.chunkOf(document)] === 1 ? this.numbers[document * DOCUMENT_SIZE + 1]! : 0;
   }
 
   chunkOf(document: number): number {
@@ -77,11 +57,16 @@ export class Documents {
     return this.numbers[document * DOCUMENT_SIZE + 3] ?? 0;
   }
 
-  /** Those of a source's documents that are not 0 in `marks`, latest first. */
-  of(source: number, marks: ArrayLike<number>): number[] {
-    const documents = [];
-    for (let at = this.#first[source] ?? 0; at > 0; at = this.#next[at - 1] ?? 0)
-      if (marks[at - 1]) documents.push(at - 1);
-    return documents;
+  /** By source, its documents of work that are not 0 in `marks`, latest first. */
+  workBySource(marks: Int32Array): Map<number, number[]> {
+    const bySource = new Map<number, number[]>();
+    for (let document = this.count - 1; document >= this.saidCount; document--) {
+      if (marks[document] === 0) continue;
+      const source = this.sourceOf(document);
+      const known = bySource.get(source);
+      if (known) known.push(document);
+      else bySource.set(source, [document]);
+    }
+    return bySource;
   }
 }

@@ -55,7 +55,7 @@ export class Together {
     let size = gap;
     for (let at = 0; at < starts.length; at++) {
       if (starts[at] === 0) continue;
-      starts[at] = among?.[documents.sources[first + at] ?? 0] === 0 ? 0 : size;
+      starts[at] = among?.[documents.sourceOf(first + at)] === 0 ? 0 : size;
       if (starts[at] !== 0) size += documents.lengthOf(first + at) + gap;
     }
     if (marks.length < size) marks = new Uint8Array(size * 2);

@@ -39,7 +39,6 @@ export class WordIndex {
 
   /** Counts for conversation leave no room for work, and so cost less. */
   newCounts(kind: Kind): Int32Array {
-    if (kind === 'work') this.documents.loadWork();
     return new Int32Array(kind === 'work' ? this.documents.count : this.documents.saidCount);
   }
 

@@ -1,0 +1,29 @@
+import type { SessionRow } from './filters.ts';
+
+/** The bits of `Roster.states`. The index gives the first two in the same way. */
+export const STATE = { subagent: 1, archived: 2, favorite: 4 } as const;
+
+export const stateOf = ({ relation, archived, favorite }: SessionRow): number =>
+  (relation === 'subagent' ? STATE.subagent : 0) |
+  (archived ? STATE.archived : 0) |
+  (favorite ? STATE.favorite : 0);
+
+/** Sessions, latest first, as columns. Ranking needs a little of every one, and the rows of only a few. */
+export interface Roster {
+  readonly sources: readonly number[];
+  readonly updatedAt: readonly number[];
+  readonly states: readonly number[];
+  titles(): readonly string[];
+  row(at: number): SessionRow;
+  /** -1 if it is not among them. */
+  placeOf(ref: string): number;
+}
+
+export const rosterOf = (rows: readonly SessionRow[]): Roster => ({
+  sources: rows.map((row) => row.source),
+  updatedAt: rows.map((row) => row.updatedAt),
+  states: rows.map(stateOf),
+  titles: () => rows.map((row) => row.title),
+  row: (at) => rows[at]!,
+  placeOf: (ref) => rows.findIndex((row) => row.ref === ref),
+});
