@@ -241,6 +241,21 @@ test('the list goes on as it is scrolled, and a narrow window shows one side at 
   await search.waitFor();
 });
 
+test('a search fills a tall window, and goes on as it is scrolled', async () => {
+  const { page } = await openStores((cwd) =>
+    Array.from({ length: 50 }, (_, n) => claudeStore(n + 1, [`Task ${n}.`, 'Done.'], { cwd })),
+  );
+  await page.setViewportSize({ width: 1280, height: 1200 });
+  const { dialog, search } = await showHistory(page);
+  await search.fill('task');
+  await dialog.getByText('Best 20 results').waitFor();
+  await expect
+    .poll(async () => (await search.press('PageDown'), dialog.getByText('50 results').count()), {
+      interval: 20,
+    })
+    .toBe(1);
+});
+
 test('a folder with no session of its own welcomes with those of others', async () => {
   const { page } = await openStores(() => twoSessions('/elsewhere'));
   await page.getByRole('heading', { name: 'Recent in other folders' }).waitFor();

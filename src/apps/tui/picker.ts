@@ -145,9 +145,11 @@ class Picker {
       : undefined;
     this.#draw();
     const { hasMoved, focus, query, results } = this.#state;
-    if (!this.#isPrepared || !indexing.isBusy) history.prepareSearch();
+    const isPreparing =
+      (!this.#isPrepared || (!indexing.isBusy && textIn(query) === '')) && history.prepareSearch();
     this.#isPrepared = true;
-    await screen.idle(PAUSE_MS[results.isCutShort ? 'cutShort' : indexing.isBusy ? 'indexing' : 'quiet']);
+    const pause = results.isCutShort || isPreparing ? 'cutShort' : indexing.isBusy ? 'indexing' : 'quiet';
+    await screen.idle(PAUSE_MS[pause]);
     if (screen.keys.length > 0) return;
 
     // Only an untouched list follows its newest row, and only an unfinished search its best.

@@ -84,7 +84,7 @@ export class Catalog {
     return { rows: rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1)), hidden };
   }
 
-  get #all() {
+  #all() {
     if (!this.#loaded) {
       this.#loaded = this.#sorted(this.#storage.index.listings.all());
       this.#roster = undefined;
@@ -93,18 +93,18 @@ export class Catalog {
   }
 
   load(): this {
-    void this.#all;
+    this.#all();
     return this;
   }
 
   /** Latest activity first. */
   get rows(): readonly SessionRow[] {
-    return this.#all.rows;
+    return this.#all().rows;
   }
 
   /** In excluded folders, but kept from before. */
   get hidden(): readonly SessionRow[] {
-    return this.#all.hidden;
+    return this.#all().hidden;
   }
 
   /** The same sessions as `rows`, several times quicker to read. */

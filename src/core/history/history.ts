@@ -66,8 +66,8 @@ export interface Located {
 export const BUDGET_MS = { keystroke: 4, slice: 8, change: 60 };
 
 const SEARCH_LIMIT = 20;
-/** A word and a prefix, which take the paths that most queries do. */
-const REHEARSAL = 'with t';
+/** Between them they take the paths that most queries do. */
+const REHEARSALS = ['with t', 'of o', 'that for', 'was', '"is not" w', 'on this no', 'you can', 'qzx'];
 
 const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
   ...settings,
@@ -86,6 +86,7 @@ export class History {
   /** What a change of `session.storePath` or a lost database has led to, for the user. */
   readonly libraryNotice?: string;
   refresher: Refresher;
+  #rehearsed = 0;
   #view?: { version: string; catalog: Catalog; searcher: Searcher };
 
   constructor(env: Env, cwd?: string, shared?: History) {
@@ -208,19 +209,22 @@ export class History {
         const passesFilters = roster.sources.length > 0;
         return { ...searcher.search(query, roster, limit, budgetMs, veil), passesFilters };
       });
-      const sessions = hits.map(({ row, match }) => ({
-        ...catalog.session(row),
-        ...match,
-        messageId: this.#messageId(row, match),
-      }));
+      // Spreading one object into another takes as long as reading the session.
+      const sessions = hits.map(({ row, match }) =>
+        Object.assign(catalog.session(row), match, { messageId: this.#messageId(row, match) }),
+      );
       return { sessions, approximate, corrections, terms, isCutShort };
     });
   }
 
-  /** For a search field that is waiting: loads and compiles what would slow its first key. */
-  prepareSearch(): void {
-    if (!this.#read(({ catalog, searcher }) => catalog.load() && searcher.isPrepared))
-      this.search(REHEARSAL, { budgetMs: 0 });
+  /** For a search field that is waiting: loads and compiles a little of what would slow its keys. False once all is. */
+  prepareSearch(): boolean {
+    const isLoaded = this.#read(({ catalog, searcher }) => catalog.load() && searcher.isPrepared);
+    const rehearsal = REHEARSALS[this.#rehearsed] ?? (isLoaded ? undefined : REHEARSALS[0]);
+    if (rehearsal === undefined) return false;
+    this.#rehearsed++;
+    this.search(rehearsal, { budgetMs: BUDGET_MS.keystroke });
+    return true;
   }
 
   /** Frees the tens of megabytes that searches keep for the next key. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { BUDGET_MS } from '../../../core/history/history.ts';
 import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
@@ -9,6 +10,9 @@ import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
 import { call, stream, watch } from '../route.ts';
+
+/** Lets a key through, and V8's compiler catch up. */
+const REHEARSAL_GAP_MS = 10;
 
 const ref = z.string();
 const limit = z.int().min(1);
@@ -34,8 +38,8 @@ export const historyRoutes = {
   /** Held for as long as a search field is open. */
   'history.searchField': stream(z.void(), (_, { history, signal }) => {
     signal.addEventListener('abort', () => history.forgetSearches(), { once: true });
-    const prepare = () => {
-      history.prepareSearch();
+    const prepare = async () => {
+      while (!signal.aborted && history.prepareSearch()) await sleep(REHEARSAL_GAP_MS);
       return 'ready' as const;
     };
     return follow([], prepare, signal);

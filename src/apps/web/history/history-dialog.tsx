@@ -1,44 +1,40 @@
 import './history.css';
-import { Ellipsis, Search, Trash2, Upload } from 'lucide-react';
+import { Search } from 'lucide-react';
 import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
+import { createPortal } from 'react-dom';
 import type { Shelf } from '../../../live/watch/listing.ts';
 import { ask } from '../components/ask.tsx';
-import { IconButton } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { Menu } from '../components/menu.tsx';
 import { Segments } from '../components/segments.tsx';
 import { movedSelection } from '../components/selection.ts';
 import { attempt } from '../components/toast.tsx';
 import { shortPath, useWorkbench } from '../shell/workbench.ts';
 import { carryOn } from './carry-on.tsx';
+import { HistoryHeader } from './history-header.tsx';
 import { IndexingStatus } from './indexing-status.tsx';
 import { NoRows } from './no-rows.tsx';
-import { clearRecent, rename } from './organise.tsx';
+import { rename } from './organise.tsx';
 import { Preview } from './preview.tsx';
 import { restore } from './restore.ts';
 import { optionId, type Row, SessionList } from './session-list.tsx';
 import { SyncButton } from './sync-button.tsx';
-import { importSession } from './transfer.tsx';
 import { chooseView, useRows } from './use-rows.ts';
 
 const FIRST_ROWS = 30;
-/** A hit is taller than a row without a snippet, and costs each key more. */
-const FIRST_HITS = 20;
+/** About as many as are in sight, since each costs every key more. */
+const FIRST_HITS = 10;
 const SHELVES = [
   { value: 'recent', label: 'Recent' },
   { value: 'favorites', label: 'Favorites' },
   { value: 'archived', label: 'Archived' },
 ] as const;
 
-function HistoryDialog({
-  initialQuery,
-  isHere,
-  onClose,
-}: {
+interface Opening {
   readonly initialQuery: string;
   readonly isHere: boolean;
-  readonly onClose: () => void;
-}) {
+}
+
+function Finder({ initialQuery, isHere, header }: Opening & { readonly header: HTMLElement | null }) {
   const workbench = useWorkbench();
   const { worktree } = workbench.workspace;
   const field = useRef<HTMLInputElement>(null);
@@ -63,20 +59,41 @@ function HistoryDialog({
   if (found.isFinal && row && (row.ref !== chosen?.ref || index !== chosen.index))
     setChosen({ ref: row.ref, index });
 
-  function refine(changes: Partial<typeof filter>): void {
-    const next = { ...filter, ...changes };
-    setFilter({ ...next, limit: next.query.trim() ? FIRST_HITS : FIRST_ROWS });
+  // What the list and the header are given stays the same from key to key, which spares rendering them.
+  const refine = useCallback((changes: Partial<typeof filter>) => {
+    setFilter((last) => {
+      const next = { ...last, ...changes };
+      return { ...next, limit: next.query.trim() ? FIRST_HITS : FIRST_ROWS };
+    });
     setChosen(undefined);
-  }
+  }, []);
 
-  function open({ ref, title, cwd, session, unavailable }: Row): void {
-    if (unavailable) return setIsPreviewing(true);
-    attempt(() =>
-      restore(
-        session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd, workingTitle: title } },
-      ),
-    );
-  }
+  const onView = useCallback((next: typeof view) => {
+    refine({});
+    chooseView(next);
+  }, []);
+
+  const open = useCallback(
+    ({ ref, title, cwd, session, unavailable }: Row) => {
+      if (unavailable) return setIsPreviewing(true);
+      attempt(() =>
+        restore(
+          session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd, workingTitle: title } },
+        ),
+      );
+    },
+    [agent?.profile],
+  );
+
+  const onSelect = useCallback(({ ref }: Row, at: number, isClick: boolean) => {
+    setChosen({ ref, index: at });
+    setIsPreviewing(isClick);
+  }, []);
+
+  const onMore = useCallback(() => {
+    if (found.hasMore)
+      setFilter((last) => (last.limit <= rows.length ? { ...last, limit: last.limit * 2 } : last));
+  }, [found.hasMore, rows.length]);
 
   // Enter may come before the results of what was typed.
   useEffect(() => {
@@ -102,33 +119,10 @@ function HistoryDialog({
     setTimeout(() => field.current?.focus());
   }, []);
 
-  const views = [
-    { value: 'local', label: 'Local' },
-    { value: 'agent', label: agent?.label ?? 'Agent', disabledBecause: agent?.disabled },
-  ] as const;
-  const header = (
-    <>
-      <Segments
-        label="View"
-        value={view}
-        segments={views}
-        onChange={(next) => {
-          refine({});
-          chooseView(next);
-        }}
-      />
-      <span className="grow" />
-      <Menu
-        trigger={<IconButton icon={Ellipsis} label="History actions" />}
-        entries={[
-          { label: 'Import a session…', icon: Upload, run: importSession },
-          { label: 'Clear Recent…', icon: Trash2, isDangerous: true, run: () => clearRecent(within) },
-        ]}
-      />
-    </>
-  );
   return (
-    <Dialog title="History" size="large" header={header} onClose={onClose}>
+    <>
+      {header &&
+        createPortal(<HistoryHeader view={view} agent={agent} within={within} onView={onView} />, header)}
       <div className="history" aria-busy={!isCurrent} data-shows={isPreviewing && row ? 'preview' : 'list'}>
         <div className="history-side">
           <div className="history-filters">
@@ -184,14 +178,11 @@ function HistoryDialog({
             <SessionList
               rows={rows}
               selected={index}
-              states={overview?.states ?? {}}
+              states={overview?.states}
               showsAgent={view === 'local' && overview?.hasSeveralAgents === true}
-              onSelect={(picked, isClick) => {
-                setChosen({ ref: picked.ref, index: rows.indexOf(picked) });
-                setIsPreviewing(isClick);
-              }}
+              onSelect={onSelect}
               onOpen={open}
-              onMore={() => found.hasMore && isCurrent && setFilter({ ...filter, limit: filter.limit * 2 })}
+              onMore={onMore}
             />
           ) : (
             <div className="history-none">{found.isLoaded && <NoRows found={found} {...filter} />}</div>
@@ -205,6 +196,21 @@ function HistoryDialog({
         </div>
         <Preview row={row} query={filter.query} onOpen={open} onBack={onBack} />
       </div>
+    </>
+  );
+}
+
+/** The state lies below the dialog, which is too much to render again for each key. */
+function HistoryDialog({ onClose, ...opening }: Opening & { readonly onClose: () => void }) {
+  const [header, setHeader] = useState<HTMLElement | null>(null);
+  return (
+    <Dialog
+      title="History"
+      size="large"
+      header={<div ref={setHeader} className="row grow" />}
+      onClose={onClose}
+    >
+      <Finder {...opening} header={header} />
     </Dialog>
   );
 }

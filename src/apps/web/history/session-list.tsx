@@ -13,6 +13,7 @@ import { agentLabel, useWorkbench } from '../shell/workbench.ts';
 import { sessionEntries } from './actions.ts';
 
 const MORE_WITHIN_ROWS = 10;
+const MEASURED_MS = 50;
 
 /** Of either view. */
 export interface Row {
@@ -93,21 +94,37 @@ const RowContent = memo(function RowContent({
 interface ListProps {
   readonly rows: readonly Row[];
   readonly selected: number;
-  readonly states: Readonly<Record<string, SessionState>>;
+  readonly states?: Readonly<Record<string, SessionState>>;
   readonly showsAgent: boolean;
-  readonly onSelect: (row: Row, isClick: boolean) => void;
+  readonly onSelect: (row: Row, at: number, isClick: boolean) => void;
   readonly onOpen: (row: Row) => void;
   /** The end of the rows is near. */
   readonly onMore: () => void;
 }
 
 /** The search field keeps the focus, and moves the selection. */
-export function SessionList({ rows, selected, states, showsAgent, onSelect, onOpen, onMore }: ListProps) {
+export const SessionList = memo(function SessionList({
+  rows,
+  selected,
+  states,
+  showsAgent,
+  onSelect,
+  onOpen,
+  onMore,
+}: ListProps) {
   const list = useRef<VirtualizerHandle>(null);
   const session = rows[selected]?.session;
   useEffect(() => {
     list.current?.scrollToIndex(selected, { align: 'nearest' });
   }, [rows[selected]?.ref]);
+  // Rows that leave room cannot be scrolled. Their sizes are known after a frame.
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      const { current } = list;
+      if (current && current.viewportSize > 0 && current.scrollSize <= current.viewportSize) onMore();
+    }, MEASURED_MS);
+    return () => clearTimeout(timer);
+  }, [rows, onMore]);
   function onScroll(offset: number): void {
     if (
       list.current &&
@@ -130,14 +147,14 @@ export function SessionList({ rows, selected, states, showsAgent, onSelect, onOp
             role="option"
             aria-selected={at === selected}
             onMouseDown={(event) => event.preventDefault()}
-            onClick={() => onSelect(row, true)}
-            onContextMenu={(event) => (row.session ? onSelect(row, false) : event.stopPropagation())}
+            onClick={() => onSelect(row, at, true)}
+            onContextMenu={(event) => (row.session ? onSelect(row, at, false) : event.stopPropagation())}
             onDoubleClick={() => onOpen(row)}
           >
-            <RowContent row={row} state={states[row.ref]} showsAgent={showsAgent} />
+            <RowContent row={row} state={states?.[row.ref]} showsAgent={showsAgent} />
           </div>
         )}
       </Virtualizer>
     </ContextMenu>
   );
-}
+});

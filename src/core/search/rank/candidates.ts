@@ -3,10 +3,8 @@ import type { SessionRow } from '../query/filters.ts';
 import { type Roster, STATE } from '../query/roster.ts';
 import { Term } from '../query/term.ts';
 import { DOCUMENT_SIZE } from '../words/segment-table.ts';
-import { type Spacing, Together } from '../words/together.ts';
-import type { Pattern } from '../words/word-index.ts';
-import type { Budget } from './budget.ts';
-import { type Lookup, patternsOf } from './lookup.ts';
+import { type Closeness, closeness, PHRASE_BONUS, type Wording } from './closeness.ts';
+import type { Lookup } from './lookup.ts';
 import { type Presence, WEIGHTS } from './presence.ts';
 import type { TitleMatches } from './titles.ts';
 
@@ -25,18 +23,14 @@ export interface Candidate {
   readonly hasPhrase: boolean;
 }
 
-const PHRASE_BONUS = 8;
-const NEAR_BONUS = 3;
 /** For the whole query in tool text: below the same in conversation, above its words merely close together. */
 const PASTED_SCORE = 19;
 const SAME_DOCUMENT_BONUS = 2;
-const NEAR_WORDS = 4;
-/** Only a query of the commonest words runs into this, and their closeness says little. */
-const POSITION_BUDGET = 100_000;
-const HURRIED_LISTS = 100;
 const MONTH = 30 * 86_400_000;
 /** A sort key is a score in these steps, followed by the number of its row. Together they fit a double. */
 const [SCORE_STEPS, ROW_LIMIT] = [2 ** 23, 2 ** 23];
+/** Of the latest so many sessions, so many are among the best few. */
+const SAMPLE = { size: 512, best: 32 };
 
 export type Occurrence = Omit<WeighedTerm, 'term' | 'weight'>;
 
@@ -86,43 +80,13 @@ function bestShares(terms: readonly WeighedTerm[], { words }: Lookup): Float32Ar
 export const phraseOf = (terms: readonly Term[]): Term =>
   new Term(terms.map((term) => term.text).join(' '), { isQuoted: true, isPrefix: terms.at(-1)?.isPrefix });
 
-type Closeness = Map<number, { document: number; bonus: number }>;
-
-/** Sources whose conversation has the words as a phrase, or close together. */
-function closeness({ terms, phrase, lookup, budget }: Scoring, among: Uint8Array): Closeness {
-  const { words } = lookup;
-  const close: Closeness = new Map();
-  const mark = (patterns: Pattern[], spacing: Spacing, positions: number, bonus: number) => {
-    const together = new Together(words, patterns, spacing);
-    const counts = words.newCounts('conversation');
-    for (const span of lookup.spans()) {
-      if (together.cost.positions >= positions || (together.cost.lists > HURRIED_LISTS && budget.putsOff()))
-        break;
-      together.count(span, counts, among);
-      for (let document = span.first; document < span.end; document++) {
-        if (counts[document] !== 0 && terms.every(({ strengths }) => strengths[document]))
-          close.set(words.documents.sourceOf(document), { document, bonus });
-      }
-    }
-  };
-  // A short prefix stands for too many words to place them all.
-  const isOpen = (term: Term) => term.isPrefix && (term.words.at(-1) ?? '').length > 3;
-  const telling = terms
-    .slice(0, NEAR_WORDS)
-    .flatMap(({ term }) => patternsOf(term.words, isOpen(term)).slice(-1));
-  mark(telling, { isOrdered: false, slack: 6 + 2 * terms.length }, POSITION_BUDGET, NEAR_BONUS);
-  mark(patternsOf(phrase.words, isOpen(phrase)), { isOrdered: true }, POSITION_BUDGET * 2, PHRASE_BONUS);
-  return close;
-}
-
-export interface Scoring {
+export interface Scoring extends Wording {
   readonly terms: readonly WeighedTerm[];
-  readonly phrase: Term;
   /** Which terms a session must have. */
   readonly isRequired: (term: Term) => boolean;
-  readonly lookup: Lookup;
-  readonly budget: Budget;
 }
+
+// The loops over all sessions are functions of their own, so that V8 compiles each early, and once.
 
 /** How many sessions have all the terms, counted up to `enough`. */
 export function countWithAll({ sources }: Roster, terms: readonly WeighedTerm[], enough: number): number {
@@ -155,6 +119,22 @@ function addTerm(
   }
 }
 
+function matchingSources(scores: Float64Array, sources: readonly number[], sourceLimit: number): Uint8Array {
+  const matching = new Uint8Array(sourceLimit);
+  for (let at = 0; at < scores.length; at++) if (scores[at]! > 0) matching[sources[at]!] = 1;
+  return matching;
+}
+
+function addBonuses(
+  scores: Float64Array,
+  sources: readonly number[],
+  shares: Float32Array,
+  bonuses: Uint8Array,
+): void {
+  for (let at = 0; at < scores.length; at++)
+    if (scores[at]! > 0) scores[at]! += SAME_DOCUMENT_BONUS * shares[sources[at]!]! + bonuses[sources[at]!]!;
+}
+
 function favourRecent(scores: Float64Array, { updatedAt, states }: Roster): void {
   const [now, subagent] = [Date.now(), STATE.subagent];
   for (let at = 0; at < scores.length; at++) {
@@ -170,7 +150,7 @@ export class Candidates {
   /** By place in the roster, which also settles ties. Not above 0 for one that does not match. */
   readonly #scores: Float64Array;
   readonly #close?: Closeness;
-  #keys: Float64Array;
+  #keys: readonly Float64Array[];
 
   constructor(roster: Roster, scoring: Scoring) {
     const scores = new Float64Array(roster.sources.length);
@@ -179,24 +159,16 @@ export class Candidates {
     this.#roster = roster;
     this.#scores = scores;
     // A long session has every word somewhere, so words that stand together count for more.
-    if (scoring.terms.length > 1 && scores.some((score) => score > 0))
-      this.#close = this.#addCloseness(scoring);
+    if (scoring.terms.length > 1 && scores.some((score) => score > 0)) {
+      const { terms, lookup } = scoring;
+      this.#close = closeness(
+        scoring,
+        matchingSources(scores, roster.sources, lookup.words.documents.sourceLimit),
+      );
+      addBonuses(scores, roster.sources, bestShares(terms, lookup), this.#close.bonuses);
+    }
     favourRecent(scores, roster);
     this.#keys = sortKeys(scores);
-  }
-
-  #addCloseness(scoring: Scoring): Closeness {
-    const [{ sources }, scores] = [this.#roster, this.#scores];
-    const among = new Uint8Array(scoring.lookup.words.documents.sourceLimit);
-    for (let at = 0; at < scores.length; at++) if (scores[at]! > 0) among[sources[at]!] = 1;
-    const close = closeness(scoring, among);
-    const shares = bestShares(scoring.terms, scoring.lookup);
-    for (let at = 0; at < scores.length; at++) {
-      if (scores[at]! <= 0) continue;
-      const source = sources[at]!;
-      scores[at]! += SAME_DOCUMENT_BONUS * (shares[source] ?? 0) + (close.get(source)?.bonus ?? 0);
-    }
-    return close;
   }
 
   /** The row with this ref, if it is a candidate. */
@@ -216,21 +188,31 @@ export class Candidates {
   }
 
   *[Symbol.iterator](): Generator<Candidate, undefined> {
-    for (const key of this.#keys) {
-      const at = key % ROW_LIMIT;
-      const row = this.#roster.row(at);
-      const together = this.#close?.get(row.source);
-      const hasPhrase = together?.bonus === PHRASE_BONUS;
-      yield { row, score: this.#scores[at]!, together: together?.document, hasPhrase };
+    for (const keys of this.#keys) {
+      for (const key of keys.sort()) {
+        const at = key % ROW_LIMIT;
+        const row = this.#roster.row(at);
+        const bonus = this.#close?.bonuses[row.source];
+        const together = bonus ? this.#close?.documents[row.source] : undefined;
+        yield { row, score: this.#scores[at]!, together, hasPhrase: bonus === PHRASE_BONUS };
+      }
     }
   }
 }
 
-/** Sorting numbers needs no comparison function, and is many times quicker for that. */
-function sortKeys(scores: Float64Array): Float64Array {
+/**
+ * Sorting numbers needs no comparison function, and is many times quicker for that. The keys come unsorted, in two
+ * parts: the best few, and the rest, which is seldom reached.
+ */
+function sortKeys(scores: Float64Array): Float64Array[] {
+  const least = scores.slice(0, SAMPLE.size).sort().at(-SAMPLE.best) ?? 0;
+  const cutoff = Math.floor(Math.max(0, least) * SCORE_STEPS);
   const keys = new Float64Array(scores.length);
-  let count = 0;
-  for (let at = 0; at < scores.length; at++)
-    if (scores[at]! > 0) keys[count++] = (2 ** 30 - ((scores[at]! * SCORE_STEPS) | 0)) * ROW_LIMIT + at;
-  return keys.subarray(0, count).sort();
+  let [best, rest] = [0, keys.length];
+  for (let at = 0; at < scores.length; at++) {
+    if (scores[at]! <= 0) continue;
+    const steps = (scores[at]! * SCORE_STEPS) | 0;
+    keys[steps >= cutoff ? best++ : --rest] = (2 ** 30 - steps) * ROW_LIMIT + at;
+  }
+  return [keys.subarray(0, best), keys.subarray(rest)];
 }

@@ -146,9 +146,10 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
   };
 
   const ranked: (Omit<RankedRow, 'match'> & { evidence?: Evidence })[] = [];
-  let wanted = limit + (terms.length > 1 ? EXTRA_HITS : 0);
-  let { patience = Infinity } = demand;
   const { refusals } = budget;
+  // The order of an answer that is cut short is not the last word anyway.
+  let wanted = limit + (terms.length > 1 && refusals === 0 ? EXTRA_HITS : 0);
+  let { patience = Infinity } = demand;
   for (const candidate of candidates) {
     if (wanted <= 0 || (patience <= 0 && ranked.length === 0) || budget.refusals > refusals) break;
     // Nor can any that follow get among the best.

@@ -75,12 +75,13 @@ export class WordCursor {
 export function addPostings(
   kind: Kind,
   postings: Uint8Array,
-  { postingsStart, postingsEnd }: { readonly postingsStart: number; readonly postingsEnd: number },
+  from: number,
+  to: number,
   counts: Int32Array,
   first: number,
 ): void {
   const countBit = kind === 'conversation' ? 1 : 0;
-  for (let at = postingsStart, document = first; at < postingsEnd;) {
+  for (let at = from, document = first; at < to;) {
     let byte = postings[at++]!;
     let step = byte & 0x7f;
     for (let shift = 7; byte > 0x7f; shift += 7) step += ((byte = postings[at++]!) & 0x7f) << shift;

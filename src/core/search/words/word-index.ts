@@ -74,9 +74,9 @@ export class WordIndex {
     for (const block of blocks) {
       const first = this.documents.spans.get(block.segment)?.first ?? 0;
       for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);) {
-        addPostings(kind, block.postings, cursor, counts, first);
+        addPostings(kind, block.postings, cursor.postingsStart, cursor.postingsEnd, counts, first);
         if (exact && cursor.end - cursor.start === own.length)
-          addPostings(kind, block.postings, cursor, exact, first);
+          addPostings(kind, block.postings, cursor.postingsStart, cursor.postingsEnd, exact, first);
       }
     }
     return counts;
