@@ -1,6 +1,6 @@
 // Before version 1.2 every session, message and part was a JSON file. They are read as the rows that they became.
 import path from 'node:path';
-import { string } from '../../base/json.ts';
+import { object, parseJson, string } from '../../base/json.ts';
 import type { Env } from '../../base/places.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import { type Row, rowLog } from '../toolkit/rows.ts';
@@ -23,8 +23,8 @@ const jsonFiles = (scan: StoreScan, folder: string) =>
 
 const nameOf = (file: string) => path.posix.basename(file, '.json');
 /** Escaped, because it becomes a folder's name. */
-const idIn = (scan: StoreScan, file: string) =>
-  encodeURIComponent(string(scan.json(file).id) ?? nameOf(file));
+const idOf = ({ id, row }: Row) =>
+  encodeURIComponent(string(object(parseJson(row.data)).id) ?? nameOf(String(id)));
 
 function withNewestMessage(scan: StoreScan, source: Source): Source {
   const newest = jsonFiles(scan, `storage/message/${source.id}`).slice(-1);
@@ -48,11 +48,13 @@ function* sessionRows(scan: StoreScan, sessionFile: string): Iterable<Row> {
     id: file,
     row: { path: file, data: scan.text(file) },
   });
-  for (const file of jsonFiles(scan, `storage/message/${idIn(scan, sessionFile)}`)) {
-    const parts = jsonFiles(scan, `storage/part/${idIn(scan, file)}`);
-    yield { ...asRow('message', file), children: parts.map((part) => asRow('part', part)) };
+  const session = asRow('session_file', sessionFile);
+  for (const file of jsonFiles(scan, `storage/message/${idOf(session)}`)) {
+    const message = asRow('message', file);
+    const parts = jsonFiles(scan, `storage/part/${idOf(message)}`);
+    yield { ...message, children: parts.map((part) => asRow('part', part)) };
   }
-  yield asRow('session_file', sessionFile);
+  yield session;
 }
 
 export const jsonTree: StoreFormat = {
