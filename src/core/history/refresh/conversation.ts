@@ -57,6 +57,8 @@ function reusableChunks(
 }
 
 const SMALL_CHUNK = 8192;
+/** A session that is one record is read whole after any append. Its tool text must not hold up a command. */
+const LARGE_CHUNK = 8 * CHUNK_SIZE;
 
 /** Appends leave small chunks. Each is read again, and so joined with what follows it, once that is as large. */
 function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { logs }: OpenSource): number {
@@ -165,7 +167,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       const owner = { chunk: 0, source: 0 };
       addPassages(this.#words, owner, passages);
       // Output that was spilled into side files is left to the second stage, which reads those.
-      if (job.withWork && outline.outputFiles.length === 0)
+      if (job.withWork && outline.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK)
         this.#work.add(owner, decoded.entries, chunk.position);
       if (outlines.length === keep) dropStale();
       outlines.push(outline);
