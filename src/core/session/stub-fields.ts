@@ -19,13 +19,20 @@ export function keyOf(id: string): number {
 }
 
 export class FieldWriter extends ByteWriter {
+  #buffer = Buffer.from(this.bytes.buffer);
   #view = new DataView(this.bytes.buffer);
   #lastId?: string;
   #lastKey?: string;
   #lastTime = 0;
 
+  #reserve(count: number): void {
+    if (this.reserve(count).length === this.#buffer.length) return;
+    this.#buffer = Buffer.from(this.bytes.buffer);
+    this.#view = new DataView(this.bytes.buffer);
+  }
+
   #float(value: number): void {
-    if (this.reserve(8).length !== this.#view.byteLength) this.#view = new DataView(this.bytes.buffer);
+    this.#reserve(8);
     this.#view.setFloat64(this.length, value, true);
     this.length += 8;
   }
@@ -50,21 +57,19 @@ export class FieldWriter extends ByteWriter {
   }
 
   /** Its key, twice its size in bytes, plus one if those are UTF-16, and the bytes. */
-  text(value: string): void {
+  text(value: string, isShown = true): void {
+    this.#float(keyOf(value));
+    if (!isShown) return this.byte(0);
     const isWide = /[^\0-\xff]/.test(value);
     const size = value.length << Number(isWide);
-    this.#float(keyOf(value));
     this.number(size * 2 + Number(isWide));
-    const bytes = this.reserve(size);
-    for (let at = 0, to = this.length; at < value.length; at++) {
-      bytes[to++] = value.charCodeAt(at);
-      if (isWide) bytes[to++] = value.charCodeAt(at) >> 8;
-    }
-    this.length += size;
+    this.#reserve(size);
+    this.length += this.#buffer.write(value, this.length, isWide ? 'utf16le' : 'latin1');
   }
 
-  id(id: string): void {
-    this.text((this.#lastId = id));
+  /** Of one that is never shown, only the key is kept. */
+  id(id: string, isShown: boolean): void {
+    this.text((this.#lastId = id), isShown);
   }
 
   override take(): Uint8Array {

@@ -35,7 +35,7 @@ class StubWriter extends FieldWriter {
   #node(flags: number, { parent, id }: MessageEntry | LinkEntry): void {
     this.number(flags);
     if (typeof parent === 'string') this.key(parent);
-    this.id(id);
+    this.id(id, (flags & KIND) === MESSAGE);
   }
 
   #message(entry: MessageEntry): void {

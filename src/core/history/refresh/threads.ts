@@ -30,6 +30,8 @@ const BYTES_PER_JOB = 100 * 1024;
 /** One writes at a time, so more would only wait and take memory. */
 const MAX_THREADS = 3;
 const PROGRESS_MS = 100;
+/** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
+const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
 export async function drainJobs<Job>(
   stage: Stage<Job>,
@@ -54,7 +56,7 @@ export class Threads {
   /** A thread that fails has ended by the time this rejects. */
   async run(task: WorkerTask): Promise<Problem[]> {
     const { Worker } = await import('node:worker_threads');
-    const worker = this.#resting.pop() ?? new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'));
+    const worker = this.#resting.pop() ?? new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), LIMITS);
     worker.postMessage(task);
     const [problems] = (await once(worker, 'message')) as [Problem[]];
     this.#resting.push(worker);
