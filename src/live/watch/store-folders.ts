@@ -1,27 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expectedStores } from '../../core/agents/stores.ts';
-import { type Listing, StoreScan } from '../../core/agents/toolkit/store-scan.ts';
+import { TracingScan } from '../../core/agents/toolkit/tracing-scan.ts';
 import type { History } from '../../core/history/history.ts';
 import { formatOf } from '../../core/history/source-reader.ts';
 
 /** Some agents have a folder per session, and a user's watches are limited. The stalest folders go without. */
 const MAX_FOLDERS = 4000;
-
-/** Notes every folder that discovery looks into. A store's root may also hold caches and whole programs. */
-class TracingScan extends StoreScan {
-  readonly folders = new Set([this.root]);
-
-  override list(folder: string): Listing {
-    this.folders.add(this.resolve(folder));
-    return super.list(folder);
-  }
-
-  override stat(file: string): fs.Stats | undefined {
-    this.folders.add(path.dirname(this.resolve(file)));
-    return super.stat(file);
-  }
-}
 
 function modifiedAt(folder: string): number | undefined {
   try {
@@ -46,7 +31,10 @@ export function storeFolders(history: History): WatchList {
     } catch {
       // A refresh reports the cause.
     }
-    for (const folder of scan.folders) scanned.add(folder);
+    // Only what discovery looks into: a store's root may also hold caches and whole programs.
+    const { folders, files } = scan.trace;
+    for (const folder of new Set(['', ...folders, ...files.map((file) => path.dirname(file))]))
+      scanned.add(path.resolve(store.root, folder));
   }
   const present: [folder: string, time: number][] = [];
   const awaited = new Map<string, Set<string>>();

@@ -28,6 +28,10 @@ export class StoreScan {
   }
 
   resolve(relative: string): string {
+    return this.#pathOf(relative);
+  }
+
+  #pathOf(relative: string): string {
     return relative ? `${this.root}${path.sep}${relative}` : this.root;
   }
 
@@ -37,7 +41,7 @@ export class StoreScan {
 
   #entries(folder: string): fs.Dirent[] {
     try {
-      return fs.readdirSync(this.resolve(folder), WITH_TYPES);
+      return fs.readdirSync(this.#pathOf(folder), WITH_TYPES);
     } catch (error) {
       return this.#note(error) ?? [];
     }
@@ -76,7 +80,7 @@ export class StoreScan {
 
   stat(file: string): fs.Stats | undefined {
     try {
-      return fs.statSync(this.resolve(file), MAY_BE_MISSING);
+      return fs.statSync(this.#pathOf(file), MAY_BE_MISSING);
     } catch (error) {
       return this.#note(error);
     }

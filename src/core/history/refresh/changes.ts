@@ -7,7 +7,7 @@ import { sourceName } from '../../library/library.ts';
 import { stampLine } from '../../search/index/source-table.ts';
 import type { Storage } from '../storage.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
-import { type Problem, type ScannedStore, stampNote, unpluggedProblem } from './stores.ts';
+import { type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
 function vanish({ index, library }: Storage, id: number): ReadJob[] {
@@ -51,7 +51,7 @@ export function readmitExcluded(storage: Storage, stores: readonly Store[]): voi
   for (const { id, cwd, store: key } of storage.index.sources.excluded()) {
     if (storage.isExcluded(cwd)) continue;
     storage.index.sources.invalidate(id);
-    for (const store of stores) if (storeKey(store) === key) storage.index.setNote(stampNote(store), '');
+    for (const store of stores) if (storeKey(store) === key) storage.index.setNote(signNote(store), '');
   }
 }
 

@@ -6,14 +6,13 @@ import { tryLock, withLock } from '../../base/lock.ts';
 import { type Env, placeVariables } from '../../base/places.ts';
 import { backUpIfDue } from '../../library/backups.ts';
 import { FULL_SEGMENT } from '../../search/words/segment-table.ts';
-import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { keepingStage } from './keeping.ts';
 import { lackOfRoom } from './room.ts';
 import { settleSources } from './settle.ts';
-import { knownStores, type Problem, type ScannedStore, scanStore, stampNote, STATE_NOTE } from './stores.ts';
+import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { markUnkept } from './unkept.ts';
 import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
@@ -157,7 +156,7 @@ export class Refresher {
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     readmitExcluded(storage, stores);
-    const scans = stores.map((store) => scanStore(storage, store, formatOf(store)));
+    const scans = stores.map((store) => scanStore(storage, store, isThorough));
     const problems = scans.flatMap((scan) => scan.problems);
     let jobs = scans.flatMap((scan) => changedSources(storage, scan));
     if (isThorough || index.note(STATE_NOTE) !== 'read')
@@ -173,9 +172,9 @@ export class Refresher {
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
     const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
     settleSources(storage);
-    for (const { store, stamp, problems: own } of scans) {
+    for (const { store, sign, problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
-      if (stamp !== undefined && isClean) index.setNote(stampNote(store), stamp);
+      if (sign !== undefined && isClean) index.setNote(signNote(store), sign);
     }
     index.setNote(STATE_NOTE, 'read');
     await applyRetention(storage, isThorough || jobs.length > 0, isThorough);

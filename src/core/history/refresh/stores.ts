@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Source, StoreFormat } from '../../agents/agent.ts';
+import type { Source } from '../../agents/agent.ts';
 import { findFormat } from '../../agents/agents.ts';
 import { chatLogFormat } from '../../agents/chat-log.ts';
 import type { Profile } from '../../agents/profiles.ts';
 import { expectedStores, type Store, storeKey } from '../../agents/stores.ts';
-import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { stillHolds, type Trace, TracingScan } from '../../agents/toolkit/tracing-scan.ts';
 import { messageOf } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { Env } from '../../base/places.ts';
 import { chatStores } from '../../library/chat-log.ts';
+import { formatOf } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 
 export interface Problem {
@@ -59,38 +60,59 @@ export interface ScannedStore {
   readonly store: Store;
   /** Absent if the store was not looked through, because it is unchanged or cannot be read. */
   readonly sources?: readonly Source[];
-  /** Of the format's watched files. */
-  readonly stamp?: string;
+  /** By which a later scan can tell that nothing has changed: the stamp of the format's watched files, or a trace. */
+  readonly sign?: string;
   readonly problems: readonly Problem[];
 }
 
 /** Until it says `read`, a refresh also looks for originals that the index lacks. */
 export const STATE_NOTE = 'conversation';
 
-export const stampNote = (store: Store): string => `stamp ${storeKey(store)}`;
+/** A trace is long, so none is saved of a store that an agent is at work in. */
+const AT_REST_MS = 60_000;
+
+export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
 /** Has the next refresh look through every store, changed or not. */
 export function rescanStores({ index, library }: Storage): void {
-  for (const store of library.stores()) index.setNote(stampNote(store), '');
+  for (const store of [...library.stores(), ...chatStores(library)]) index.setNote(signNote(store), '');
 }
 
-export function scanStore(storage: Storage, store: Store, format: StoreFormat): ScannedStore {
-  const { index, config } = storage;
-  const scan = new StoreScan(store.root);
+/** Undefined if the store is as it was when its sign was noted. A thorough scan trusts no trace. */
+function discover(
+  { index }: Storage,
+  store: Store,
+  scan: TracingScan,
+  isThorough: boolean,
+): Pick<ScannedStore, 'sources' | 'sign'> | undefined {
+  const format = formatOf(store);
+  const noted = index.note(signNote(store));
+  if (format.watched) {
+    const { stamp } = scan.measure(format.watched(scan));
+    return stamp === noted ? undefined : { sources: [...format.discover(scan)], sign: stamp };
+  }
+  const trace = noted && !isThorough && index.db.decode(() => JSON.parse(noted) as Trace);
+  if (trace && stillHolds(store.root, trace)) return undefined;
+  const sources = [...format.discover(scan)];
+  const restingSince = Date.now() - AT_REST_MS;
+  const isAtRest = sources.every(({ modifiedAt }) => modifiedAt < restingSince);
+  const sign = isAtRest ? JSON.stringify(scan.trace) : undefined;
+  // A file that comes and goes would make the old trace true again.
+  if (noted && sign !== noted) index.setNote(signNote(store), '');
+  return { sources, sign };
+}
+
+export function scanStore(storage: Storage, store: Store, isThorough: boolean): ScannedStore {
+  const scan = new TracingScan(store.root);
   const report = (messages: readonly string[]) => messages.map((message) => ({ where: store.root, message }));
   try {
-    const watched = format.watched?.(scan);
-    const stamp = watched && scan.measure(watched).stamp;
-    if (stamp !== undefined && stamp === index.note(stampNote(store)))
-      return { store, problems: report(scan.problems) };
-    const sources = [...format.discover(scan)];
+    const found = discover(storage, store, scan, isThorough);
     const unplugged =
-      sources.length === 0 &&
-      format !== chatLogFormat &&
-      index.sources.stamps(store).length > 0 &&
-      unpluggedProblem(store, config.places.home);
-    if (unplugged) return { store, problems: [unplugged] };
-    return { store, sources, stamp, problems: report(scan.problems) };
+      found?.sources?.length === 0 &&
+      formatOf(store) !== chatLogFormat &&
+      storage.index.sources.stamps(store).length > 0 &&
+      unpluggedProblem(store, storage.config.places.home);
+    return unplugged ? { store, problems: [unplugged] } : { store, ...found, problems: report(scan.problems) };
   } catch (error) {
     if (storage.isOwnDamage(error)) throw error;
     return { store, problems: report([messageOf(error)]) };
