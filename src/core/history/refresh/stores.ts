@@ -112,7 +112,9 @@ export function scanStore(storage: Storage, store: Store, isThorough: boolean): 
       formatOf(store) !== chatLogFormat &&
       storage.index.sources.stamps(store).length > 0 &&
       unpluggedProblem(store, storage.config.places.home);
-    return unplugged ? { store, problems: [unplugged] } : { store, ...found, problems: report(scan.problems) };
+    return unplugged
+      ? { store, problems: [unplugged] }
+      : { store, ...found, problems: report(scan.problems) };
   } catch (error) {
     if (storage.isOwnDamage(error)) throw error;
     return { store, problems: report([messageOf(error)]) };

@@ -26,7 +26,9 @@ export function markUnkept(storage: Storage, scans: readonly ScannedStore[]): vo
   const onDisk = new Set(library.listOriginals().map(({ name }) => name));
   const outputFiles = index.sources.outputFiles();
   const stampers = new Map(
-    scans.filter(({ store }) => !formatOf(store).watched).map((scan) => [storeKey(scan.store), sideStamper(scan)]),
+    scans
+      .filter(({ store }) => !formatOf(store).watched)
+      .map((scan) => [storeKey(scan.store), sideStamper(scan)]),
   );
   const differing = index.sources.atRest().filter(({ id, name, stamp, store, key }) => {
     const record = records.get(name);
