@@ -1,7 +1,8 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { Hit } from '../../history/history.ts';
+import type { SessionRow } from '../../search/query/filters.ts';
 import { filterText } from '../../search/query/parse.ts';
-import type { Term } from '../../search/query/term.ts';
+import { Searchable, type Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
 import type { Veil } from '../../search/rank/veil.ts';
 import { counted } from '../../session/labels.ts';
@@ -22,7 +23,18 @@ const NEARBY = 150;
 /** Some hits are left out once their text has been read, such as every earlier search for the same words. */
 const SPARE_HITS = { usual: 4, most: 100 };
 
-const MASKED: Veil = { text: maskSecrets, entry: maskEntry, title: safeTitle };
+/** A common word is in thousands of titles. A row lasts until its session changes. */
+const safeTitles = new WeakMap<SessionRow, Searchable>();
+
+const MASKED: Veil = {
+  text: maskSecrets,
+  entry: maskEntry,
+  title(row) {
+    const title = safeTitles.get(row) ?? new Searchable(safeTitle(row));
+    safeTitles.set(row, title);
+    return title;
+  },
+};
 
 function queryOf(request: FindRequest): string {
   const filters = FILTERS.flatMap((name) => {

@@ -1,4 +1,4 @@
-import { WordCursor } from '../words/postings.ts';
+import { findWords, wordAt } from '../words/postings.ts';
 import type { Kind } from '../words/segment.ts';
 import type { Probe, WordIndex } from '../words/word-index.ts';
 
@@ -60,10 +60,10 @@ function roughlyLike(word: string, allowed: number): Filter {
 /** Adds the probe's words, with a measure of how common each is. */
 function* gather({ bytes, isPrefix, blocks }: Probe, isWanted: Filter, known: Map<string, number>) {
   for (const [at, { words }] of blocks.entries()) {
-    for (const cursor = new WordCursor(words); cursor.seek(bytes, isPrefix);) {
-      if (!isWanted(words, cursor.start, cursor.end)) continue;
-      const { word } = cursor;
-      known.set(word, (known.get(word) ?? 0) + cursor.postingsEnd - cursor.postingsStart);
+    for (const posted of findWords(words, bytes, isPrefix)) {
+      if (!isWanted(words, posted.start, posted.end)) continue;
+      const word = wordAt(words, posted);
+      known.set(word, (known.get(word) ?? 0) + posted.postingsEnd - posted.postingsStart);
     }
     if (at % 64 === 0) yield;
   }

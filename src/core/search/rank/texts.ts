@@ -28,7 +28,7 @@ export class Texts {
   hasGaps = false;
   readonly #index: SearchIndex;
   readonly #loadEntries: LoadEntries;
-  readonly #cache = new Recent<string, readonly PassageText[]>(CACHE_SIZE, (passages) =>
+  readonly #cache = new Recent<number, readonly PassageText[]>(CACHE_SIZE, (passages) =>
     passages.reduce((sum, { content }) => sum + content.raw.length, 1),
   );
 
@@ -37,22 +37,20 @@ export class Texts {
     this.#loadEntries = loadEntries;
   }
 
-  #load(id: number, field: Field): PassageText[] {
-    const chunk = isConversation(field) ? undefined : this.#index.chunks.get(id);
+  #load(id: number, isSaid: boolean): PassageText[] {
+    const chunk = isSaid ? undefined : this.#index.chunks.get(id);
     const loaded = chunk ? this.#loadEntries(chunk) : [];
     this.hasGaps ||= !loaded;
     const entries = loaded ?? [];
     const first = chunk?.position ?? 0;
     const passages = chunk ? workPassages(entries, first) : this.#index.chunks.passages(id);
-    return passages
-      .filter((passage) => passage[2] === field)
-      .map(([position, messageId, , text]) => ({
-        position,
-        messageId,
-        field,
-        entry: entries[position - first],
-        content: new Searchable(text),
-      }));
+    return passages.map(([position, messageId, field, text]) => ({
+      position,
+      messageId,
+      field,
+      entry: entries[position - first],
+      content: new Searchable(text),
+    }));
   }
 
   /** False if the phrase cannot be there, which is known without reading the text. */
@@ -62,6 +60,9 @@ export class Texts {
   }
 
   of(chunk: number, field: Field): readonly PassageText[] {
-    return this.#cache.get(`${chunk} ${field}`, () => this.#load(chunk, field));
+    // A chunk's conversation is decoded as a whole, and so is its work.
+    const isSaid = isConversation(field);
+    const passages = this.#cache.get(isSaid ? chunk : -chunk, () => this.#load(chunk, isSaid));
+    return passages.filter((passage) => passage.field === field);
   }
 }

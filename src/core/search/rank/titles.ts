@@ -15,18 +15,18 @@ export interface TitleMatches {
 export class Titles {
   readonly #sources: readonly number[];
   readonly #titles: readonly string[];
+  /** As `#all` has them. */
+  readonly #lines: readonly string[];
   readonly #all: Searchable;
   readonly #matches = new Recent<string, TitleMatches>(REMEMBERED_TERMS);
-  readonly #ends: number[] = [];
   #bySource?: Map<number, string | undefined>;
 
   constructor(roster: Roster) {
     this.#sources = roster.sources;
     this.#titles = roster.titles();
-    const lines = this.#titles.map((title) => (title.includes('\n') ? title.replaceAll('\n', ' ') : title));
-    this.#all = new Searchable([...lines, ''].join('\n'));
-    const { text } = this.#all;
-    for (let at = 0; (at = text.indexOf('\n', at) + 1) > 0;) this.#ends.push(at);
+    this.#all = new Searchable(this.#titles.join('\n'));
+    const { raw, text } = this.#all;
+    this.#lines = text === raw ? this.#titles : this.#titles.map((title) => title.normalize());
   }
 
   /** Most changes to the history add to a session, and leave all titles as they were. */
@@ -39,11 +39,10 @@ export class Titles {
   matching(term: Term, sourceLimit: number): TitleMatches {
     return this.#matches.get(`${sourceLimit} ${term.key}`, () => {
       const has = new Uint8Array(sourceLimit);
-      const [all, ends, sources] = [this.#all, this.#ends, this.#sources];
+      const [all, lines, sources] = [this.#all, this.#lines, this.#sources];
       let count = 0;
-      for (let line = 0, from = 0, range; (range = term.next(all, from));) {
-        while (ends[line]! <= range[0]) line++;
-        from = ends[line]!;
+      for (let line = -1, from = 0, range; (range = term.next(all, from));) {
+        while (from <= range[0]) from += lines[++line]!.length + 1;
         // A phrase may have run on into the next title.
         if (range[1] >= from) continue;
         has[sources[line]!] = 1;

@@ -12,7 +12,7 @@ import type { TitleMatches } from './titles.ts';
 export interface Veil {
   text(text: string): string;
   entry(entry: Entry): Entry;
-  title(row: SessionRow): string;
+  title(row: SessionRow): Searchable;
 }
 
 /** A word in more documents than this is weighed as the index has it, and checked only in the sessions that are found. */
@@ -68,7 +68,7 @@ export class Veiled {
   inTitles(term: Term, unveiled: TitleMatches): TitleMatches {
     const has = new Uint8Array(unveiled.has.length);
     const shown = this.#roster.sources.filter(
-      (source, at) => unveiled.has[source] && term.next(searchable(this.#veil.title(this.#roster.row(at)))),
+      (source, at) => unveiled.has[source] && term.next(this.#veil.title(this.#roster.row(at))),
     );
     for (const source of shown) has[source] = 1;
     return { has, count: shown.length };

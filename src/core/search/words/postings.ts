@@ -6,7 +6,6 @@ import { type Kind, PREFIX_MARK } from './segment.ts';
 export class WordCursor {
   readonly #words: Uint8Array;
   readonly #reader: ByteReader;
-  #last?: number;
   start = 0;
   end = 0;
   postingsStart = 0;
@@ -36,39 +35,47 @@ export class WordCursor {
   }
 
   get word(): string {
-    return Buffer.from(
-      this.#words.buffer,
-      this.#words.byteOffset + this.start,
-      this.end - this.start,
-    ).toString();
+    return wordAt(this.#words, this);
   }
+}
 
-  /** Goes on to the next word that is these bytes, or starts with them. A cursor seeks only one such. */
-  seek(bytes: Uint8Array, isPrefix: boolean): boolean {
-    const words = this.#words;
-    const wanted = bytes.length;
-    let { postingsEnd, positionsEnd } = this;
-    // No word of the block has the bytes after this.
-    this.#last ??= Buffer.from(words.buffer, words.byteOffset, words.length).lastIndexOf(bytes);
-    for (let { at } = this.#reader, last = this.#last; at < last;) {
-      const length = words[at]!;
-      let same = 0;
-      if (isPrefix ? length >= wanted && words[at + length] !== PREFIX_MARK : length === wanted)
-        while (same < wanted && words[at + 1 + same] === bytes[same]) same++;
-      if (same === wanted) {
-        this.#reader.at = at;
-        this.postingsEnd = postingsEnd;
-        this.positionsEnd = positionsEnd;
-        return this.next();
-      }
-      at += length + 1;
-      for (let shift = 0, byte = 0x80; byte > 0x7f; shift += 7)
-        postingsEnd += ((byte = words[at++]!) & 0x7f) << shift;
-      for (let shift = 1, byte = 0x80; byte > 0x7f; shift += 7)
-        positionsEnd += ((byte = words[at++]!) & 0x7f) << shift;
-    }
-    return false;
+/** Where a word and its lists lie in the columns of a block. */
+export type Posted = Pick<
+  WordCursor,
+  'start' | 'end' | 'postingsStart' | 'postingsEnd' | 'positionsStart' | 'positionsEnd'
+>;
+
+const asBuffer = ({ buffer, byteOffset, length }: Uint8Array) => Buffer.from(buffer, byteOffset, length);
+
+export const wordAt = (words: Uint8Array, { start, end }: Posted): string =>
+  asBuffer(words).toString('utf8', start, end);
+
+/** The words of a block that are these bytes, or start with them. */
+export const findWords = (words: Uint8Array, bytes: Uint8Array, isPrefix: boolean): Posted[] =>
+  findBefore(asBuffer(words).lastIndexOf(bytes), words, bytes, isPrefix);
+
+/** It calls nothing, since a new process runs it over thousands of words before it is compiled. */
+function findBefore(last: number, words: Uint8Array, bytes: Uint8Array, isPrefix: boolean): Posted[] {
+  const found = [];
+  const [wanted, mark] = [bytes.length, PREFIX_MARK];
+  for (let at = 0, postingsEnd = 0, positionsEnd = 0; at < last;) {
+    const start = at + 1;
+    const end = start + words[at]!;
+    const postingsStart = postingsEnd;
+    const positionsStart = positionsEnd;
+    let byte = words[end]!;
+    at = end + 1;
+    postingsEnd += byte & 0x7f;
+    for (let shift = 7; byte > 0x7f; shift += 7) postingsEnd += ((byte = words[at++]!) & 0x7f) << shift;
+    positionsEnd += ((byte = words[at++]!) & 0x7f) << 1;
+    for (let shift = 8; byte > 0x7f; shift += 7) positionsEnd += ((byte = words[at++]!) & 0x7f) << shift;
+    if (isPrefix ? end - start < wanted || words[end - 1] === mark : end - start !== wanted) continue;
+    // Neighbours start alike, and differ sooner from the end.
+    let left = wanted;
+    while (left > 0 && words[start + left - 1] === bytes[left - 1]) left--;
+    if (left === 0) found.push({ start, end, postingsStart, postingsEnd, positionsStart, positionsEnd });
   }
+  return found;
 }
 
 /** Adds a word's count in each document to `counts`, where the segment's documents are numbered from `first`. */

@@ -1,7 +1,7 @@
 // Finds where words stand together in conversation, a segment at a time.
 import { ByteReader, IntList } from '../../base/buffers.ts';
 import type { Documents, Span } from './documents.ts';
-import { addPostings, WordCursor } from './postings.ts';
+import { addPostings, findWords, type Posted } from './postings.ts';
 import type { FoundBlock } from './segment-table.ts';
 import { keepShared, type Pattern, type Probe, type WordIndex } from './word-index.ts';
 
@@ -9,11 +9,9 @@ import { keepShared, type Pattern, type Probe, type WordIndex } from './word-ind
 export type Spacing = { readonly isOrdered: true } | { readonly isOrdered: false; readonly slack: number };
 
 /** One word's lists in a block. */
-interface Posted {
+interface Placed {
   readonly block: FoundBlock;
-  readonly postingsStart: number;
-  readonly postingsEnd: number;
-  readonly positionsStart: number;
+  readonly word: Posted;
 }
 
 // A segment's wanted documents are laid end to end, with a gap between them. A place is an offset in that run.
@@ -62,8 +60,8 @@ export class Together {
     const starts = new Int32Array(span.end - span.first).fill(1);
     for (const { posted } of lists) {
       const has = new Int32Array(starts.length);
-      for (const { block, postingsStart, postingsEnd } of posted)
-        addPostings('conversation', block.postings, postingsStart, postingsEnd, has, 0);
+      for (const { block, word } of posted)
+        addPostings('conversation', block.postings, word.postingsStart, word.postingsEnd, has, 0);
       if (!keepShared(starts, has)) return;
     }
     const slack = this.#spacing.isOrdered ? 0 : this.#spacing.slack;
@@ -83,13 +81,12 @@ export class Together {
     if (!this.#probes.every(({ bySegment }) => bySegment.has(segment))) return undefined;
     const lists = [];
     for (const [at, { bytes, isPrefix, bySegment }] of this.#probes.entries()) {
-      const posted: Posted[] = [];
+      const posted: Placed[] = [];
       let size = 0;
       for (const block of bySegment.get(segment) ?? []) {
-        for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);) {
-          const { postingsStart, postingsEnd, positionsStart } = cursor;
-          posted.push({ block, postingsStart, postingsEnd, positionsStart });
-          size += cursor.positionsEnd - positionsStart;
+        for (const word of findWords(block.words, bytes, isPrefix)) {
+          posted.push({ block, word });
+          size += word.positionsEnd - word.positionsStart;
         }
       }
       if (size === 0) return undefined;
@@ -99,8 +96,8 @@ export class Together {
   }
 
   /** Lists or marks the places at which a phrase would start, if this word is `offset` words into it. */
-  #lay(word: Posted, starts: Int32Array, offset: number, isListed: boolean): void {
-    const reader = new ByteReader(word.block.postings, word.postingsStart);
+  #lay({ block, word }: Placed, starts: Int32Array, offset: number, isListed: boolean): void {
+    const reader = new ByteReader(block.postings, word.postingsStart);
     let positions: Uint16Array | undefined;
     for (let document = 0, to = word.positionsStart / 2; reader.at < word.postingsEnd;) {
       const step = reader.number();
@@ -110,7 +107,7 @@ export class Together {
       if (starts[document] === 0) continue;
       this.cost.positions += to - from;
       if (!positions) this.cost.lists++;
-      positions ??= this.#words.positions(word.block);
+      positions ??= this.#words.positions(block);
       if (isListed) list(positions, from, to, starts[document]! - offset, document);
       else mark(marks, positions, from, to, starts[document]! - offset);
     }

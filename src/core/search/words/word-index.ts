@@ -1,6 +1,6 @@
 import { Recent } from '../../base/recent.ts';
 import { Documents } from './documents.ts';
-import { addPostings, WordCursor } from './postings.ts';
+import { addPostings, findWords } from './postings.ts';
 import type { FoundBlock, SegmentTable } from './segment-table.ts';
 import { KEY_BYTES, keyOf, type Kind, LISTED_PREFIX, PREFIX_MARK } from './segment.ts';
 
@@ -73,11 +73,12 @@ export class WordIndex {
       : this.probe(kind, pattern);
     for (const block of blocks) {
       const first = this.documents.spans.get(block.segment)?.first ?? 0;
-      for (const cursor = new WordCursor(block.words); cursor.seek(bytes, isPrefix);) {
-        addPostings(kind, block.postings, cursor.postingsStart, cursor.postingsEnd, counts, first);
-        if (exact && cursor.end - cursor.start === own.length)
-          addPostings(kind, block.postings, cursor.postingsStart, cursor.postingsEnd, exact, first);
-      }
+      const { postings } = block;
+      findWords(block.words, bytes, isPrefix).forEach(({ start, end, postingsStart, postingsEnd }) => {
+        addPostings(kind, postings, postingsStart, postingsEnd, counts, first);
+        if (exact && end - start === own.length)
+          addPostings(kind, postings, postingsStart, postingsEnd, exact, first);
+      });
     }
     return counts;
   }
