@@ -1,5 +1,5 @@
 /** The work of a search that has no natural bound. */
-type Activity = 'placing' | 'reading' | 'pasted' | 'spelling';
+type Activity = 'placing' | 'closeness' | 'reading' | 'pasted' | 'spelling';
 
 /** Work that can stop at each `yield`, and go on in a later search. */
 export class Job<Result> {
@@ -31,7 +31,13 @@ export class Budget {
   /** It is for the first answer to a key, which will be asked for again if it is cut short. */
   readonly #isHurried: boolean;
   readonly #allowedMs: number;
-  readonly #spentMs: Record<Activity, number> = { placing: 0, reading: 0, pasted: 0, spelling: 0 };
+  readonly #spentMs: Record<Activity, number> = {
+    placing: 0,
+    closeness: 0,
+    reading: 0,
+    pasted: 0,
+    spelling: 0,
+  };
 
   constructor(allowedMs: number, isHurried = false) {
     this.#isHurried = isHurried;

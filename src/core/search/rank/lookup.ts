@@ -37,6 +37,7 @@ export class Lookup {
   readonly #presences: Recent<string, Presence>;
   readonly #sift?: Sift;
   readonly #placings = new Map<string, { counts: Int32Array; job: Job<true> }>();
+  readonly #inWork = new Recent<string, ReadonlyMap<number, readonly number[]>>(1);
 
   /** All queries of the same fields may share `presences`, unless they sift. */
   constructor(
@@ -155,6 +156,14 @@ export class Lookup {
       this.fields.has(field) ? (field === 'tool' ? WEIGHTS.tool : WEIGHTS.reasoning) : 0,
     );
     return scoreWork(words.documents, this.#sifted(term, counts), said, worth);
+  }
+
+  /** By source, the documents of work that have all of a phrase's words, latest first. */
+  workWithWordsOf(phrase: Term): ReadonlyMap<number, readonly number[]> {
+    const { words } = this;
+    return this.#inWork.get(phrase.key, () =>
+      words.documents.workBySource(words.all('work', patternsOf(phrase.words, phrase.isPrefix))),
+    );
   }
 
   /** The documents of a source that have the term, latest first. */

@@ -7,7 +7,7 @@ import type { Field } from '../text/passages.ts';
 import type { Budget } from './budget.ts';
 import { Candidates, type WeighedTerm } from './candidates.ts';
 import { type Evidence, type Inspector, PHRASE_SHARE } from './evidence.ts';
-import { type Lookup, patternsOf } from './lookup.ts';
+import type { Lookup } from './lookup.ts';
 import { WEIGHTS } from './presence.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
 
@@ -84,10 +84,7 @@ function findPasted(
   const [best] = candidates;
   if (!seeksPasted || !best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase))
     return found;
-  const { words } = lookup;
-  const withWords = words.documents.workBySource(
-    words.all('work', patternsOf(phrase.words, phrase.isPrefix)),
-  );
+  const withWords = lookup.workWithWordsOf(phrase);
   const [misses, refusals] = [inspector.misses, budget.refusals];
   let left = PASTED_DOCUMENTS;
   for (const { row } of withWords.size > 0 ? candidates : []) {

@@ -20,8 +20,8 @@ let marks = new Int32Array(0);
 const places = new IntList();
 
 export class Together {
-  /** So far, in positions that were gone through and in lists of them that were fetched. */
-  readonly cost = { positions: 0, lists: 0 };
+  /** How many it has gone through so far. */
+  positions = 0;
   readonly #words: WordIndex;
   readonly #probes: (Probe & { bySegment: Map<number, FoundBlock[]> })[];
   readonly #spacing: Spacing;
@@ -105,8 +105,7 @@ export class Together {
       const from = to;
       to += step & 1 ? reader.number() : 1;
       if (starts[document] === 0) continue;
-      this.cost.positions += to - from;
-      if (!positions) this.cost.lists++;
+      this.positions += to - from;
       positions ??= this.#words.positions(block);
       if (isListed) list(positions, from, to, starts[document]! - offset, document);
       else mark(marks, positions, from, to, starts[document]! - offset);
