@@ -35,6 +35,8 @@ interface TermOptions {
 
 const BETWEEN_WORDS = '[^a-z0-9\\x80-\\uffff]*';
 const PHRASE_LIMIT = 64;
+const SMALL_A = 0x61;
+const SMALL_Z = 0x7a;
 /** What makes `c++` and `C#` other words than `c`. */
 const NAME_ENDING = /[a-z](\+\+|#)[.,:;?!)]*$/i;
 
@@ -50,6 +52,25 @@ function startsEach(words: readonly string[], { text, folded }: Searchable, [sta
   });
 }
 
+function sharedStart(words: readonly string[]): string {
+  const sorted = words.toSorted();
+  const [first = '', last = ''] = [sorted[0], sorted.at(-1)];
+  let length = 0;
+  while (length < first.length && first[length] === last[length]) length++;
+  return first.slice(0, length);
+}
+
+/** Where a stem next stands, unless that is plainly inside a word. -1 if nowhere. Many times quicker than a pattern. */
+function nextStem({ text, folded }: Searchable, stem: string, from: number): number {
+  let at = folded.indexOf(stem, from);
+  for (; at > 0; at = folded.indexOf(stem, at + 1)) {
+    const before = text.charCodeAt(at - 1);
+    const own = text.charCodeAt(at);
+    if (before < SMALL_A || before > SMALL_Z || own < SMALL_A || own > SMALL_Z) break;
+  }
+  return at;
+}
+
 /** One word or phrase of a query. It knows how to find itself in a text. */
 export class Term {
   readonly text: string;
@@ -62,6 +83,8 @@ export class Term {
   readonly sequences: readonly (readonly string[])[];
   /** Symbols that must follow the words, or that are all there is. The index knows nothing of them. */
   readonly symbols: string;
+  /** What every match starts with. */
+  readonly #stem: string;
   #key?: string;
   #pattern?: RegExp;
   #bits?: PhraseBits[];
@@ -79,6 +102,7 @@ export class Term {
     const hasForms = words.length === 1 && !isQuoted && !this.symbols;
     this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
+    this.#stem = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
   }
 
   /** The same for terms that match the same. */
@@ -117,11 +141,14 @@ export class Term {
 
   /** The first place where it stands, from an offset on. */
   next(target: Searchable, from = 0): Range | undefined {
-    const pattern = (this.#pattern ??= this.#compile());
     const { text } = target;
-    const searched = this.words.length === 0 ? text : target.folded;
-    pattern.lastIndex = from;
-    for (let match; (match = pattern.exec(searched)); pattern.lastIndex = match.index + 1) {
+    for (let start = from; ;) {
+      if (this.#stem && (start = nextStem(target, this.#stem, start)) < 0) return undefined;
+      const pattern = (this.#pattern ??= this.#compile());
+      pattern.lastIndex = start;
+      const match = pattern.exec(this.words.length === 0 ? text : target.folded);
+      if (!match) return undefined;
+      start = match.index + 1;
       const end = pattern.lastIndex;
       const isTyped = match[1] !== undefined;
       if (!isBoundary(text, match.index) || !((this.isPrefix && isTyped) || isBoundary(text, end))) continue;
@@ -129,7 +156,6 @@ export class Term {
       if (!isTyped || !this.isPhrase || this.sequences.some((words) => startsEach(words, target, range)))
         return range;
     }
-    return undefined;
   }
 
   /** Up to `limit` places where it stands. */

@@ -71,7 +71,8 @@ function bestShares(terms: readonly WeighedTerm[], { words }: Lookup): Float32Ar
   for (let document = 0; rarest && document < saidCount; document++) {
     if (rarest[document] === 0) continue;
     const source = numbers[document * DOCUMENT_SIZE + 1]!;
-    best[source] = Math.max(best[source]!, shareOf(terms, document));
+    const share = shareOf(terms, document);
+    if (share > best[source]!) best[source] = share;
   }
   return best;
 }
