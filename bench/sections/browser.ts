@@ -12,7 +12,7 @@ const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome'];
 const MEASURE = 'Keystroke to results in the browser, p50 / p95';
 
 // Runs in the page, on its clock: from the next input to the frame that shows rows which answer it.
-const START_STOPWATCH = `void (window.answered = new Promise((resolve) => {
+const STOPWATCH = `new Promise((resolve) => {
   const history = document.querySelector('.history');
   addEventListener('beforeinput', ({ timeStamp }) => {
     const observer = new MutationObserver(() => {
@@ -22,7 +22,7 @@ const START_STOPWATCH = `void (window.answered = new Promise((resolve) => {
     });
     observer.observe(history, { attributeFilter: ['aria-busy'], childList: true, subtree: true });
   }, { once: true });
-}))`;
+})`;
 
 async function typeAll(page: Page, queries: readonly string[]): Promise<number[]> {
   await page.getByRole('banner').getByRole('button', { name: 'Open session history' }).click();
@@ -35,10 +35,11 @@ async function typeAll(page: Page, queries: readonly string[]): Promise<number[]
     await field.fill('');
     await dialog.locator('.history[aria-busy=false]').waitFor();
     for (const key of query) {
-      await sleep(KEY_GAP_MS);
-      await page.evaluate(START_STOPWATCH);
-      await page.keyboard.type(key);
-      times.push(await patiently(() => `"${key}" of ${query}`, page.evaluate<number>('window.answered')));
+      // Asked for before the key, so that the driver does not take a core from what it times.
+      const answered = page.evaluate<number>(STOPWATCH);
+      const typed = sleep(KEY_GAP_MS).then(() => page.keyboard.type(key));
+      const [ms] = await patiently(() => `"${key}" of ${query}`, Promise.all([answered, typed]));
+      times.push(ms);
     }
   }
   return times;
