@@ -115,6 +115,7 @@ export class Catalog {
   #readRoster(): Roster {
     const { listings } = this.#storage.index;
     const [sources, updatedAt, states] = listings.columns();
+    /** By source. One that is deleted has an empty title. */
     const renamed = new Map<number, string>();
     const deleted = new Set<number>();
     const marked = [...this.#marks].flatMap(([ref, marks]) => (affectRoster(marks) ? ref : []));
@@ -122,7 +123,8 @@ export class Catalog {
       const marks = this.#marks.get(listed[1]) ?? NO_MARKS;
       const at = sources.indexOf(listed[0]);
       states[at] = stateOf(rowOf(listed, marks));
-      if (marks.title !== undefined) renamed.set(at, marks.title);
+      const title = marks.deleted ? '' : marks.title;
+      if (title !== undefined) renamed.set(listed[0], title);
       if (marks.deleted) deleted.add(at);
     }
     const shown = <T>(column: T[]) =>
@@ -131,10 +133,12 @@ export class Catalog {
       sources: shown(sources),
       updatedAt: shown(updatedAt),
       states: shown(states),
-      titles: () => {
-        const titles = listings.titles();
-        for (const [at, title] of renamed) titles[at] = title;
-        return shown(titles);
+      isLazy: true,
+      titles: (stem) => {
+        const [ids, titles] = listings.titles(stem);
+        const kept =
+          renamed.size > 0 ? titles.map((title, at) => (renamed.has(ids[at]!) ? '' : title)) : titles;
+        return [ids.concat([...renamed.keys()]), kept.concat([...renamed.values()])];
       },
       row: (at) => this.#sorted(listings.withIds([roster.sources[at]!])).rows[0]!,
       placeOf: (ref) => roster.sources.indexOf(this.find(ref)?.source ?? 0),

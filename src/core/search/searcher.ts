@@ -21,6 +21,7 @@ import { WordIndex } from './words/word-index.ts';
 const REMEMBERED_QUERIES = 12;
 const REMEMBERED_FIELDS = 2;
 const REMEMBERED_SPELLINGS = 200;
+const REMEMBERED_STEMS = 40;
 
 /** What stays true while the index grows, since the id of a chunk is never used again. */
 interface Memory {
@@ -40,7 +41,8 @@ export class Searcher {
   readonly #presences = new Recent<string, Recent<string, Presence>>(REMEMBERED_FIELDS);
   readonly #spellings = new Recent<string, Job<string[]>>(REMEMBERED_SPELLINGS);
   #words?: WordIndex;
-  #titles?: Titles;
+  /** By stem, or all under the empty one. */
+  readonly #titles = new Recent<string, Titles>(REMEMBERED_STEMS);
   #spans?: Span[];
 
   constructor(index: SearchIndex, all: () => Roster, loadEntries: LoadEntries, previous?: Searcher) {
@@ -53,9 +55,13 @@ export class Searcher {
         : { epoch, texts: new Texts(index, loadEntries), findings: new Recent(REMEMBERED_QUERIES) };
   }
 
-  #loadTitles(): Titles {
-    const memory = this.#memory;
-    return (memory.titles = memory.titles?.areOf(this.#all()) ? memory.titles : new Titles(this.#all()));
+  #titlesFor(term: Term): Titles {
+    const [all, memory] = [this.#all(), this.#memory];
+    const stem = all.isLazy ? term.stem : '';
+    return this.#titles.get(stem, () => {
+      const columns = all.titles(stem);
+      return (memory.titles = memory.titles?.are(columns) ? memory.titles : new Titles(columns));
+    });
   }
 
   /** The segments of conversation, by the latest activity of the first session in each. */
@@ -92,10 +98,11 @@ export class Searcher {
           () => new Lookup(words, fields, spans, this.#presences.get(places, newPresences)),
         );
     const findings = veiled ? new Findings() : this.#memory.findings.get(query.text, () => new Findings());
-    const titles = fields.has('title') ? (this.#titles ??= this.#loadTitles()) : undefined;
     const { sourceLimit } = words.documents;
     const inTitles = (term: Term) => {
-      const matches = titles?.matching(term, sourceLimit) ?? { has: new Uint8Array(sourceLimit), count: 0 };
+      const matches = fields.has('title')
+        ? this.#titlesFor(term).matching(term, sourceLimit)
+        : { has: new Uint8Array(sourceLimit), count: 0 };
       return veiled?.inTitles(term, matches) ?? matches;
     };
     const budget = new Budget(budgetMs, isHurried);

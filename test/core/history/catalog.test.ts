@@ -46,7 +46,7 @@ test('a history that stays open lists and finds what a new one does, whatever ch
     const fresh = openHistory(home);
     const { rows } = history.catalog;
     // The new one answers these without loading its catalog.
-    for (const query of ['"take 1"', 'in:titles named', `said${step}`])
+    for (const query of ['"take 1"', 'in:titles named', 'in:titles take', `said${step}`])
       expect(foundIds(history, query), `${step} ${action} ${query}`).toEqual(foundIds(fresh, query));
     for (const options of [{}, { all: true }, { favorite: true }, { favorite: false, limit: 1 }])
       expect(history.list(options), `${step} ${action}`).toEqual(fresh.list(options));

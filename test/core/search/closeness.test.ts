@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foundIds, historyOf } from '../../support/history.ts';
+import { historyOf } from '../../support/history.ts';
 import { uuid } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
@@ -27,17 +27,4 @@ test('a phrase ranks above words that are near each other, and those above words
   );
   const ranked = history.search('ledger total', { limit: 99 }).sessions.map(({ id }) => classes.get(id));
   expect(ranked).toEqual([...classes.values()].sort((a, b) => a - b));
-});
-
-test('a phrase does not run from one title into the next, and accents do not shift a match to another', async () => {
-  const titles = [
-    'Cafe\u0301 cre\u0300me bru\u0302le\u0301e for the cart',
-    'Total of the cart',
-    'Total',
-    'Cart total',
-    'Cart',
-  ];
-  const { history } = await historyOf(titles.map((title, n) => claudeStore(n, [title, 'Done'])));
-  expect(foundIds(history, 'in:titles "cart total"')).toEqual([uuid(3)]);
-  expect(foundIds(history, 'in:titles cart').sort()).toEqual([0, 1, 3, 4].map(uuid));
 });

@@ -47,10 +47,15 @@ export class ListingTable {
     );
   }
 
-  /** In the order of `columns`. */
-  titles(): string[] {
-    const sql = `SELECT '[' || group_concat(title) || ']' FROM (SELECT ${LISTED.titleJson} AS title ${LATEST})`;
-    return this.#db.json<string[] | null>(sql) ?? [];
+  /** The titles that may have a folded stem: those that do by ASCII's rules, and all that have other letters. */
+  titles(stem: string): [ids: number[], titles: string[]] {
+    const { titleJson } = LISTED;
+    const hasOtherLetters = `octet_length(${titleJson}) - length(${titleJson}) > 2 * (instr(${titleJson}, '…') > 0)`;
+    return this.#db.json(
+      `SELECT '[' || json_group_array(id) || ',[' || coalesce(group_concat(${titleJson}), '') || ']]'
+       FROM sources WHERE ref IS NOT NULL AND (${titleJson} LIKE ? OR ${hasOtherLetters})`,
+      `%${stem}%`,
+    );
   }
 
   /** Goes up with each change to what `all` gives. */

@@ -8,12 +8,17 @@ export const stateOf = ({ relation, archived, favorite }: SessionRow): number =>
   (archived ? STATE.archived : 0) |
   (favorite ? STATE.favorite : 0);
 
+export type TitleColumns = readonly [sources: readonly number[], titles: readonly string[]];
+
 /** Sessions, latest first, as columns. Ranking needs a little of every one, and the rows of only a few. */
 export interface Roster {
   readonly sources: readonly number[];
   readonly updatedAt: readonly number[];
   readonly states: readonly number[];
-  titles(): readonly string[];
+  /** Whether it reads from the index only what is asked for. */
+  readonly isLazy: boolean;
+  /** A lazy one leaves out titles that cannot have the stem. */
+  titles(stem: string): TitleColumns;
   row(at: number): SessionRow;
   /** -1 if it is not among them. */
   placeOf(ref: string): number;
@@ -23,7 +28,8 @@ export const rosterOf = (rows: readonly SessionRow[]): Roster => ({
   sources: rows.map((row) => row.source),
   updatedAt: rows.map((row) => row.updatedAt),
   states: rows.map(stateOf),
-  titles: () => rows.map((row) => row.title),
+  isLazy: false,
+  titles: () => [rows.map((row) => row.source), rows.map((row) => row.title)],
   row: (at) => rows[at]!,
   placeOf: (ref) => rows.findIndex((row) => row.ref === ref),
 });

@@ -83,8 +83,8 @@ export class Term {
   readonly sequences: readonly (readonly string[])[];
   /** Symbols that must follow the words, or that are all there is. The index knows nothing of them. */
   readonly symbols: string;
-  /** What every match starts with. */
-  readonly #stem: string;
+  /** What every match starts with, once folded. */
+  readonly stem: string;
   #key?: string;
   #pattern?: RegExp;
   #bits?: PhraseBits[];
@@ -102,7 +102,7 @@ export class Term {
     const hasForms = words.length === 1 && !isQuoted && !this.symbols;
     this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
-    this.#stem = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
+    this.stem = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
   }
 
   /** The same for terms that match the same. */
@@ -143,7 +143,7 @@ export class Term {
   next(target: Searchable, from = 0): Range | undefined {
     const { text } = target;
     for (let start = from; ;) {
-      if (this.#stem && (start = nextStem(target, this.#stem, start)) < 0) return undefined;
+      if (this.stem && (start = nextStem(target, this.stem, start)) < 0) return undefined;
       const pattern = (this.#pattern ??= this.#compile());
       pattern.lastIndex = start;
       const match = pattern.exec(this.words.length === 0 ? text : target.folded);

@@ -1,5 +1,5 @@
 import { Recent } from '../../base/recent.ts';
-import type { Roster } from '../query/roster.ts';
+import type { TitleColumns } from '../query/roster.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
 const REMEMBERED_TERMS = 32;
@@ -11,7 +11,7 @@ export interface TitleMatches {
   readonly count: number;
 }
 
-/** All titles as the lines of one text, which is searched several times quicker than each by itself. */
+/** Titles as the lines of one text, which is searched several times quicker than each by itself. */
 export class Titles {
   readonly #sources: readonly number[];
   readonly #titles: readonly string[];
@@ -21,19 +21,19 @@ export class Titles {
   readonly #matches = new Recent<string, TitleMatches>(REMEMBERED_TERMS);
   #bySource?: Map<number, string | undefined>;
 
-  constructor(roster: Roster) {
-    this.#sources = roster.sources;
-    this.#titles = roster.titles();
+  constructor([sources, titles]: TitleColumns) {
+    this.#sources = sources;
+    this.#titles = titles;
     this.#all = new Searchable(this.#titles.join('\n'));
     const { raw, text } = this.#all;
     this.#lines = text === raw ? this.#titles : this.#titles.map((title) => title.normalize());
   }
 
   /** Most changes to the history add to a session, and leave all titles as they were. */
-  areOf(roster: Roster): boolean {
-    if (roster.sources.length !== this.#sources.length) return false;
+  are([sources, titles]: TitleColumns): boolean {
+    if (sources.length !== this.#sources.length) return false;
     const known = (this.#bySource ??= new Map(this.#sources.map((source, at) => [source, this.#titles[at]])));
-    return roster.titles().every((title, at) => known.get(roster.sources[at]!) === title);
+    return titles.every((title, at) => known.get(sources[at]!) === title);
   }
 
   matching(term: Term, sourceLimit: number): TitleMatches {
