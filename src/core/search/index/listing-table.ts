@@ -53,7 +53,7 @@ export class ListingTable {
     const hasOtherLetters = `octet_length(${titleJson}) - length(${titleJson}) > 2 * (instr(${titleJson}, '…') > 0)`;
     return this.#db.json(
       `SELECT '[' || json_group_array(id) || ',[' || coalesce(group_concat(${titleJson}), '') || ']]'
-       FROM sources WHERE ref IS NOT NULL AND (${titleJson} LIKE ? OR ${hasOtherLetters})`,
+       FROM sources INDEXED BY sources_latest WHERE ref IS NOT NULL AND (${titleJson} LIKE ? OR ${hasOtherLetters})`,
       `%${stem}%`,
     );
   }
