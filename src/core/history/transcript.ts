@@ -40,6 +40,17 @@ interface Material {
 /** Calls and their results lie close together, so a few decoded chunks serve a page. */
 const CACHED_CHUNKS = 8;
 
+/** The last one that starts at or before the position. */
+function chunkAt(chunks: readonly Chunk[], position: number): Chunk | undefined {
+  let [low, high] = [0, chunks.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (chunks[middle]!.position <= position) low = middle + 1;
+    else high = middle;
+  }
+  return chunks[low - 1];
+}
+
 function fromRevision(reader: SourceReader, { source }: Origin, revision: number): Material {
   const snapshot = reader.originals.revisions.find((kept) => kept.revision === revision);
   if (!snapshot) {
@@ -162,7 +173,7 @@ export class Transcript {
   }
 
   #entryAt(reader: SourceReader, position: number): Entry | undefined {
-    const chunk = this.#material.chunks.findLast((candidate) => candidate.position <= position);
+    const chunk = chunkAt(this.#material.chunks, position);
     if (!chunk) return undefined;
     let entries = this.#cache.get(chunk);
     if (!entries) {
