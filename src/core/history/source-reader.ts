@@ -2,7 +2,7 @@ import type { LogInfo, StoreFormat } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
 import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
-import { bufferBytes, type Bytes, checksum, fileBytes, SCRATCH } from '../base/bytes.ts';
+import { bufferBytes, type Bytes, checksum, countUnchanged, fileBytes, SCRATCH } from '../base/bytes.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -40,6 +40,7 @@ export class SourceReader {
   readonly #files = new Map<string, Bytes>();
   /** The logs that are not simply files, by path. */
   #loaded = new Map<string, Buffer>();
+  #isTakenOver = false;
   #originals?: Originals;
   #live?: OpenSource;
 
@@ -87,7 +88,9 @@ export class SourceReader {
 
   /** Has `live` give what was just indexed, if that is still at hand. */
   takeOver(): void {
-    this.#loaded = takeLoaded(this.#state) ?? this.#loaded;
+    const loaded = takeLoaded(this.#state);
+    this.#isTakenOver = loaded !== undefined;
+    this.#loaded = loaded ?? this.#loaded;
   }
 
   /** As the agent has it now, with kept copies standing in for base logs that it has lost. */
@@ -107,6 +110,24 @@ export class SourceReader {
       facts: mergeFacts(source.facts ?? {}, contents.facts ?? {}),
       sideFiles: () => this.format.sideFiles?.(this.scan, source) ?? [],
     });
+  }
+
+  /** Whether `live` has just the bytes that were indexed. Chunks are asked for only where nothing quicker tells. */
+  isAsIndexed(indexed: readonly IndexedLog[], chunks: () => readonly Chunk[]): boolean {
+    const { logs } = this.live();
+    return (
+      logs.length === indexed.length &&
+      logs.every(({ bytes, isGenerated }, segment) => {
+        if (isGenerated ? this.#isTakenOver : bytes.version?.join() === indexed[segment]?.version?.join())
+          return true;
+        const own = chunks().filter((chunk) => chunk.segment === segment);
+        const checked = own.filter(({ start, end }) => end - start <= RECORD_LIMIT);
+        return (
+          (own.at(-1)?.end ?? 0) === bytes.size &&
+          countUnchanged(bytes, undefined, checked) === checked.length
+        );
+      })
+    );
   }
 
   kept(snapshot: Snapshot): OpenSource {

@@ -124,8 +124,9 @@ class ConversationRunner implements StageRunner<ReadJob> {
     } catch (error) {
       if (error instanceof WriteFailure) throw error.cause;
       if (this.#storage.isOwnDamage(error)) throw error;
-      // A file that went away just now is dealt with by the next scan.
-      return isMissing(error) ? undefined : { where: placeOf(job), message: messageOf(error) };
+      const problem = { where: placeOf(job), message: messageOf(error) };
+      // A file that went away just now may come back as it was, so its store must not count as read.
+      return isMissing(error) ? { ...problem, isPassing: true } : problem;
     } finally {
       reader.close();
     }

@@ -6,7 +6,7 @@ import { isMissing, messageOf } from '../../base/errors.ts';
 import type { KeptRecord } from '../../library/library.ts';
 import { keepSource } from '../../library/originals/keep.ts';
 import type { OpenLog } from '../../reading/chunks.ts';
-import type { Origin, SourceRow } from '../../search/index/source-table.ts';
+import { hasNewBytes, type Origin, type SourceRow } from '../../search/index/source-table.ts';
 import { SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { lackOfRoom } from './room.ts';
@@ -49,6 +49,9 @@ export function* openSideFiles(reader: SourceReader, files: readonly string[]): 
   }
 }
 
+/** Gone or unplugged: the next scan tells which. */
+const AWAY = 'away';
+
 class KeepingRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
@@ -70,9 +73,11 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const reader = new SourceReader(this.#storage.library, row, origin);
     try {
       reader.takeOver();
-      const problem = this.#tryToCopy(row, origin, reader);
+      const copy = this.#tryToCopy(row, origin, reader);
+      const problem = copy === AWAY ? undefined : copy;
       const isIndexed = await this.#indexWork(row, origin, reader);
-      if (isIndexed && !problem) this.#done.push(row);
+      // New bytes wait for their source to come back. Anything else is left to the next whole refresh.
+      if (isIndexed && !problem && !(copy === AWAY && hasNewBytes(row))) this.#done.push(row);
       // Flushing goes a step further at each turn of the event loop.
       await nextTurn();
       if (this.#clock.isDue(this.#work.words)) await this.#commit();
@@ -82,30 +87,30 @@ class KeepingRunner implements StageRunner<SourceRow> {
     }
   }
 
-  #tryToCopy(row: SourceRow, origin: Origin, reader: SourceReader): Problem | undefined {
+  #tryToCopy(row: SourceRow, origin: Origin, reader: SourceReader): Problem | typeof AWAY | undefined {
     try {
-      this.#copy(row, origin, reader);
-      return undefined;
+      return this.#copy(row, origin, reader);
     } catch (error) {
       if (this.#storage.isOwnDamage(error)) throw error;
       const where = path.join(origin.store.root, origin.source.paths[0] ?? '');
-      // Gone or unplugged: the scan tells which. The library's record stays behind, so it is copied when it is back.
-      return isMissing(error) ? undefined : { where, message: `Not copied: ${messageOf(error)}` };
+      return isMissing(error) ? AWAY : { where, message: `Not copied: ${messageOf(error)}` };
     }
   }
 
-  #copy(row: SourceRow, { store, source }: Origin, reader: SourceReader): void {
-    const { library } = this.#storage;
+  #copy(row: SourceRow, origin: Origin, reader: SourceReader): typeof AWAY | undefined {
+    const { store, source } = origin;
+    const { library, index } = this.#storage;
     const record = library.kept(row.name);
     if (row.gone && !record) {
       const { latest, end } = reader.originals;
       if (latest) this.#kept.push({ ...row, stamp: latest.source.stamp, sideStamp: '', size: end });
     }
     const isOutOfReach = record?.stamp === source.stamp && reader.scan.measure(source.paths).modifiedAt === 0;
-    if (isOutOfReach || !isToBeKept(this.#storage, row)) return;
+    if (isOutOfReach || !isToBeKept(this.#storage, row)) return undefined;
     const { logs, facts, sideFiles } = reader.live();
+    const isAsIndexed = reader.isAsIndexed(origin.logs, () => index.chunks.of(row.id));
     // A session deleted from a database opens as empty, which must not become its latest revision.
-    if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return;
+    if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return isAsIndexed ? undefined : AWAY;
     const pause = lackOfRoom(library.folder, row.pending);
     if (pause) throw new Error(pause);
     const files = sideFilesOf(this.#storage, row, sideFiles());
@@ -117,7 +122,9 @@ class KeepingRunner implements StageRunner<SourceRow> {
       logs,
       sideFiles: openSideFiles(reader, files),
     });
-    this.#kept.push({ ...row, stamp: source.stamp, sideStamp, size });
+    // With the index's stamp, a source that goes before it is read again would not be read from this copy.
+    this.#kept.push({ ...row, stamp: isAsIndexed ? source.stamp : '', sideStamp, size });
+    return undefined;
   }
 
   /** False if the source changed after it was read: the next refresh starts over from there. */

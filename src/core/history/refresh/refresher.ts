@@ -179,7 +179,10 @@ export class Refresher {
     index.setNote(STATE_NOTE, 'read');
     await applyRetention(storage, isThorough || jobs.length > 0, isThorough);
     const distinct = new Map(
-      [...problems, ...unreadable].map((problem) => [problem.where + problem.message, problem]),
+      [...problems, ...unreadable.filter(({ isPassing }) => !isPassing)].map((problem) => [
+        problem.where + problem.message,
+        problem,
+      ]),
     );
     return { changed: jobs.length, problems: [...distinct.values()], scans };
   }

@@ -17,6 +17,8 @@ export interface Problem {
   /** A store's folder, or a source within it. */
   readonly where: string;
   readonly message: string;
+  /** The next scan deals with it, so the user is not told. */
+  readonly isPassing?: boolean;
 }
 
 /** Every store that is there now or ever was. Those found for the first time are remembered. */

@@ -72,6 +72,9 @@ function listingOf({ title, facts, ...times }: Summary, source: Source): Listing
   ];
 }
 
+/** Whether it is pending because more was read, and not only because it was marked so. */
+export const hasNewBytes = ({ pending }: SourceRow): boolean => pending > 1;
+
 /** One string for a source and its state, so that thousands compare quickly. */
 export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
 
