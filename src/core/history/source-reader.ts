@@ -3,7 +3,7 @@ import { findFormat } from '../agents/agents.ts';
 import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { bufferBytes, type Bytes, checksum, countUnchanged, fileBytes, SCRATCH } from '../base/bytes.ts';
-import { RethreadError } from '../base/errors.ts';
+import { messageOf, RethreadError } from '../base/errors.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, type OpenLog } from '../reading/chunks.ts';
@@ -33,6 +33,8 @@ export function formatOf(store: Store): StoreFormat {
 export class SourceReader {
   readonly format: StoreFormat;
   readonly scan: StoreScan;
+  /** Why spilled output could not be read, each time that a kept copy or a preview had to stand in. */
+  readonly outputFailures: string[] = [];
   readonly #library: Library;
   readonly #name: SourceName;
   readonly #origin: Pick<Origin, 'store' | 'source'>;
@@ -199,16 +201,25 @@ export class SourceReader {
     );
   }
 
+  #liveOutput(file: string): Buffer | undefined {
+    let bytes: Bytes | undefined;
+    try {
+      bytes = this.scan.stat(file)?.isFile() ? fileBytes(this.scan.resolve(file)) : undefined;
+      return bytes?.read(0, RECORD_LIMIT);
+    } catch (error) {
+      this.outputFailures.push(messageOf(error));
+      return undefined;
+    } finally {
+      bytes?.close();
+    }
+  }
+
   /** Puts output that the agent spilled into a side file back in place of its preview. */
   withWholeOutput(entry: Entry): Entry {
     if (entry.kind !== 'result' || !entry.outputFile) return entry;
     const file = entry.outputFile;
-    const bytes = this.scan.stat(file)?.isFile() ? fileBytes(this.scan.resolve(file)) : this.#keptBytes(file);
-    try {
-      return bytes ? { ...entry, output: bytes.read(0, RECORD_LIMIT).toString() } : entry;
-    } finally {
-      bytes?.close();
-    }
+    const output = this.#liveOutput(file) ?? this.#keptBytes(file)?.read(0, RECORD_LIMIT);
+    return output ? { ...entry, output: output.toString() } : entry;
   }
 
   close(): void {

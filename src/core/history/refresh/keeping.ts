@@ -52,6 +52,8 @@ export function* openSideFiles(reader: SourceReader, files: readonly string[]): 
 /** Gone or unplugged: the next scan tells which. */
 const AWAY = 'away';
 
+const placeOf = ({ store, source }: Origin) => path.join(store.root, source.paths[0] ?? '');
+
 class KeepingRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
@@ -74,10 +76,10 @@ class KeepingRunner implements StageRunner<SourceRow> {
     try {
       reader.takeOver();
       const copy = this.#tryToCopy(row, origin, reader);
-      const problem = copy === AWAY ? undefined : copy;
-      const isIndexed = await this.#indexWork(row, origin, reader);
+      const work = await this.#indexWork(row, origin, reader);
+      const problem = (copy === AWAY ? undefined : copy) ?? work.problem;
       // New bytes wait for their source to come back. Anything else is left to the next whole refresh.
-      if (isIndexed && !problem && !(copy === AWAY && hasNewBytes(row))) this.#done.push(row);
+      if (work.isCurrent && !problem && !(copy === AWAY && hasNewBytes(row))) this.#done.push(row);
       // Flushing goes a step further at each turn of the event loop.
       await nextTurn();
       if (this.#clock.isDue(this.#work.words)) await this.#commit();
@@ -92,8 +94,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
       return this.#copy(row, origin, reader);
     } catch (error) {
       if (this.#storage.isOwnDamage(error)) throw error;
-      const where = path.join(origin.store.root, origin.source.paths[0] ?? '');
-      return isMissing(error) ? AWAY : { where, message: `Not copied: ${messageOf(error)}` };
+      return isMissing(error) ? AWAY : { where: placeOf(origin), message: `Not copied: ${messageOf(error)}` };
     }
   }
 
@@ -127,8 +128,12 @@ class KeepingRunner implements StageRunner<SourceRow> {
     return undefined;
   }
 
-  /** False if the source changed after it was read: the next refresh starts over from there. */
-  async #indexWork(row: SourceRow, origin: Origin, reader: SourceReader): Promise<boolean> {
+  /** It is not current if the source changed after it was read: the next refresh starts over from there. */
+  async #indexWork(
+    row: SourceRow,
+    origin: Origin,
+    reader: SourceReader,
+  ): Promise<{ isCurrent: boolean; problem?: Problem }> {
     const chunks = this.#storage.index.chunks.withoutWork(row.id);
     this.#onBytes(
       Math.max(
@@ -136,14 +141,19 @@ class KeepingRunner implements StageRunner<SourceRow> {
         chunks.reduce((rest, { start, end }) => rest - (end - start), row.pending),
       ),
     );
+    let problem: Problem | undefined;
     for (const chunk of chunks) {
+      const known = reader.outputFailures.length;
       const entries = reader.entries(origin.logs, chunk);
-      if (!entries) return row.gone === 1;
-      this.#work.add({ chunk: chunk.id, source: row.id }, entries, chunk.position);
+      if (!entries) return { isCurrent: row.gone === 1, problem };
+      // Spilled output that cannot be read keeps its chunk waiting, unless the source lives on only in its originals.
+      const failure = row.gone ? undefined : reader.outputFailures[known];
+      if (failure) problem = { where: placeOf(origin), message: `Tool output not indexed: ${failure}` };
+      else this.#work.add({ chunk: chunk.id, source: row.id }, entries, chunk.position);
       this.#onBytes(chunk.end - chunk.start);
       if (this.#clock.isDue(this.#work.words)) await this.#commit();
     }
-    return true;
+    return { isCurrent: true, problem };
   }
 
   /** Work goes on while the disk flushes. A source stays pending until it has. */
