@@ -120,7 +120,12 @@ export class Conversation {
     const stamps = [...earlier.local, ...earlier.remembered].map(
       ({ ref, count }) => `${ref} ${count} ${this.#transcripts.stampOf(ref)}`,
     );
-    return this.#turns.of([stamps.join(), ...this.live], () => textTurns(this.messages(earlier)));
+    // A turn is read again by its place in the list, which must have no holes where a session has shrunk or gone.
+    const present = () => ({
+      local: this.#present(earlier.local),
+      remembered: this.#present(earlier.remembered),
+    });
+    return this.#turns.of([stamps.join(), ...this.live], () => textTurns(this.messages(present())));
   }
 
   /** As `Array.slice`, over these stretches one after the other. */
