@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import zlib from 'node:zlib';
+import { countLeading } from './sorted.ts';
 
 /** Random access to a file, a buffer or a kept copy. The size is fixed when it is opened. */
 export interface Bytes {
@@ -12,6 +13,9 @@ export interface Bytes {
 }
 
 export type FileVersion = readonly [inode: number, size: number, modifiedAt: number];
+
+export const isSameVersion = (a?: FileVersion, b?: FileVersion): boolean =>
+  a !== undefined && a.every((value, at) => value === b?.[at]);
 
 export const NEWLINE = 0x0a;
 
@@ -49,7 +53,10 @@ export function joinedBytes<Piece extends { readonly start: number; readonly end
   const read = (start: number, end: number) =>
     Buffer.concat(
       pieces
-        .filter((piece) => piece.end > start && piece.start < end)
+        .slice(
+          countLeading(pieces, (piece) => piece.end <= start),
+          countLeading(pieces, (piece) => piece.start < end),
+        )
         .map((piece) => load(piece).subarray(Math.max(0, start - piece.start), end - piece.start)),
     );
   return { size: pieces.at(-1)?.end ?? 0, read, close() {} };
@@ -75,10 +82,9 @@ export function countUnchanged(
   const holds = (range: CheckedRange | undefined) =>
     !range || (range.end <= bytes.size && checksum(bytes.read(range.start, range.end)) === range.checksum);
   const now = bytes.version;
-  if (now && before && now[0] === before[0]) {
-    if (now[1] === before[1] && now[2] === before[2]) return ranges.length;
-    if (now[1] > before[1] && holds(ranges[0]) && holds(ranges.at(-1))) return ranges.length;
-  }
+  const hasGrown = now && before && now[0] === before[0] && now[1] > before[1];
+  if (isSameVersion(now, before) || (hasGrown && holds(ranges[0]) && holds(ranges.at(-1))))
+    return ranges.length;
   const changed = ranges.findIndex((range) => !holds(range));
   return changed < 0 ? ranges.length : changed;
 }

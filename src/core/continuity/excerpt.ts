@@ -4,7 +4,7 @@ import { profileLabel } from '../agents/profiles.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { Recent } from '../base/recent.ts';
+import { LastResult } from '../base/last-result.ts';
 import type { History, Located } from '../history/history.ts';
 import { contentStamp } from '../history/open-transcripts.ts';
 import { SourceReader } from '../history/source-reader.ts';
@@ -26,7 +26,7 @@ const RECAP_MESSAGES = 20;
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
 
 /** A digest reads the whole session, and is wanted by each plan and again to carry one out. */
-const lastDigest = new Recent<string, Digest>(1);
+const lastDigest = new LastResult<Digest>();
 
 const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
 
@@ -123,7 +123,7 @@ export class Excerpt {
     const label = profileLabel(ownProfile(this.#history, this.#located));
     const { ref } = this.#located.session;
     const key = [this.#history.storage.library.folder, ref, this.#stamp, this.#items.length, label, budget];
-    return lastDigest.get(key.join('\n'), () => this.#digest(label, budget));
+    return lastDigest.of(key, () => this.#digest(label, budget));
   }
 
   #digest(label: string, budget?: number): Digest {

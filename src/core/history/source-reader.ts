@@ -2,7 +2,15 @@ import type { LogInfo, StoreFormat } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
 import type { Store } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
-import { bufferBytes, type Bytes, checksum, countUnchanged, fileBytes, SCRATCH } from '../base/bytes.ts';
+import {
+  bufferBytes,
+  type Bytes,
+  checksum,
+  countUnchanged,
+  fileBytes,
+  isSameVersion,
+  SCRATCH,
+} from '../base/bytes.ts';
 import { messageOf, RethreadError } from '../base/errors.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -44,6 +52,7 @@ export class SourceReader {
   #loaded = new Map<string, Buffer>();
   #isTakenOver = false;
   #originals?: Originals;
+  #earlierOriginals?: Originals;
   #live?: OpenSource;
 
   constructor(library: Library, name: SourceName, origin: Pick<Origin, 'store' | 'source'>) {
@@ -55,7 +64,14 @@ export class SourceReader {
   }
 
   get originals(): Originals {
-    return (this.#originals ??= this.#library.openOriginals(this.#name));
+    return (this.#originals ??= this.#library.openOriginals(this.#name, this.#earlierOriginals));
+  }
+
+  /** A new reader in place of this closed one. It scans the originals only if they have changed. */
+  reopened(): SourceReader {
+    const reader = new SourceReader(this.#library, this.#name, this.#origin);
+    reader.#earlierOriginals = this.#originals ?? this.#earlierOriginals;
+    return reader;
   }
 
   #track(bytes: Bytes): Bytes {
@@ -120,7 +136,7 @@ export class SourceReader {
     return (
       logs.length === indexed.length &&
       logs.every(({ bytes, isGenerated }, segment) => {
-        if (isGenerated ? this.#isTakenOver : bytes.version?.join() === indexed[segment]?.version?.join())
+        if (isGenerated ? this.#isTakenOver : isSameVersion(bytes.version, indexed[segment]?.version))
           return true;
         const own = chunks().filter((chunk) => chunk.segment === segment);
         const checked = own.filter(({ start, end }) => end - start <= RECORD_LIMIT);

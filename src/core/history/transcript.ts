@@ -1,5 +1,7 @@
 import type { Source } from '../agents/agent.ts';
 import { RethreadError } from '../base/errors.ts';
+import { keepHeapSmall } from '../base/heap.ts';
+import { countLeading } from '../base/sorted.ts';
 import { ChatLog } from '../library/chat-log.ts';
 import type { Library } from '../library/library.ts';
 import { isClaimed } from '../library/open-sessions.ts';
@@ -39,17 +41,8 @@ interface Material {
 
 /** Calls and their results lie close together, so a few decoded chunks serve a page. */
 const CACHED_CHUNKS = 8;
-
-/** The last one that starts at or before the position. */
-function chunkAt(chunks: readonly Chunk[], position: number): Chunk | undefined {
-  let [low, high] = [0, chunks.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (chunks[middle]!.position <= position) low = middle + 1;
-    else high = middle;
-  }
-  return chunks[low - 1];
-}
+/** The outline of so many takes tens of megabytes. */
+const MANY_CHUNKS = 1000;
 
 function fromRevision(reader: SourceReader, { source }: Origin, revision: number): Material {
   const snapshot = reader.originals.revisions.find((kept) => kept.revision === revision);
@@ -108,7 +101,7 @@ export class Transcript {
   readonly outline: Outline;
   /** The messages that this transcript shows, without their content. */
   readonly items: readonly OutlineMessage[];
-  readonly #open: () => SourceReader;
+  #reader: SourceReader;
   readonly #material: Material;
   readonly #supplied = new Map<OutlineMessage, Message>();
   readonly #cache = new Map<Chunk, readonly Entry[]>();
@@ -120,12 +113,13 @@ export class Transcript {
     { allBranches, revision }: TranscriptOptions,
   ) {
     const { library } = storage;
-    this.#open = () => new SourceReader(library, row, origin);
+    this.#reader = new SourceReader(library, row, origin);
     this.#material = this.#withReader((reader) =>
       revision === undefined
         ? fromLatest(reader, storage, row, origin)
         : fromRevision(reader, origin, revision),
     );
+    if (this.#material.chunks.length > MANY_CHUNKS) keepHeapSmall();
     this.outline = storage.index.db.decode(() => foldOutline(this.#material.stubs));
     const items = allBranches
       ? [...this.outline.messages]
@@ -150,7 +144,7 @@ export class Transcript {
   }
 
   #withReader<T>(work: (reader: SourceReader) => T): T {
-    const reader = this.#open();
+    const reader = (this.#reader = this.#reader.reopened());
     try {
       return work(reader);
     } finally {
@@ -173,7 +167,8 @@ export class Transcript {
   }
 
   #entryAt(reader: SourceReader, position: number): Entry | undefined {
-    const chunk = chunkAt(this.#material.chunks, position);
+    const { chunks } = this.#material;
+    const chunk = chunks[countLeading(chunks, (one) => one.position <= position) - 1];
     if (!chunk) return undefined;
     let entries = this.#cache.get(chunk);
     if (!entries) {

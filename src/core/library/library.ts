@@ -120,8 +120,8 @@ export class Library {
     return path.join(this.folder, 'originals', agent, name + EXTENSION);
   }
 
-  openOriginals(source: SourceName): Originals {
-    return new Originals(this.originalsFile(source));
+  openOriginals(source: SourceName, earlier?: Originals): Originals {
+    return new Originals(this.originalsFile(source), earlier);
   }
 
   /** From the files themselves, which are the truth even where this database lost track. */

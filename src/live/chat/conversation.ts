@@ -1,10 +1,10 @@
+import { LastResult } from '../../core/base/last-result.ts';
 import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
 import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import type { MessageList } from '../../core/session/message-list.ts';
 import type { Message, MessageRange } from '../../core/session/model.ts';
 import { handoffGaps, recordGaps } from './gaps.ts';
 import type { Gap, Stretch } from './model.ts';
-import { Recent } from './recent.ts';
 import type { Setup } from './setup.ts';
 
 export interface Earlier {
@@ -25,7 +25,7 @@ export class Conversation {
   readonly #transcripts: OpenTranscripts;
   /** By ref. Many tabs are open at once, and few transcripts. */
   readonly #lengths = new Map<string, { stamp: string; length: number }>();
-  readonly #turns = new Recent<readonly TextTurn[]>();
+  readonly #turns = new LastResult<readonly TextTurn[]>();
   #frozen?: Earlier;
   #gaps?: { key: string; gaps: readonly Gap[] };
 

@@ -132,8 +132,10 @@ export class HistoryWatcher {
     const refresh = async () => {
       if (this.#foldersMayDiffer) {
         this.#foldersMayDiffer = false;
+        const folders = await storeFolders(this.#history);
+        if (this.#isClosed) return;
         // A folder made between the listing and its parent's watch shows only in another listing.
-        if (this.#stores.watch(storeFolders(this.#history))) void this.catchUp(true);
+        if (this.#stores.watch(folders)) void this.catchUp(true);
       }
       this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
     };

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expectedStores } from '../../core/agents/stores.ts';
 import { TracingScan } from '../../core/agents/toolkit/tracing-scan.ts';
 import type { History } from '../../core/history/history.ts';
@@ -20,7 +21,7 @@ function modifiedAt(folder: string): number | undefined {
 export type WatchList = Map<string, ReadonlySet<string> | null>;
 
 /** Where a new message can appear. A folder that is not there yet is awaited in the nearest one that is. */
-export function storeFolders(history: History): WatchList {
+export async function storeFolders(history: History): Promise<WatchList> {
   const wanted = new Set(expectedStores(history.profiles, history.env).map(({ root }) => root));
   const scanned = new Set<string>();
   for (const store of history.refresher.stores()) {
@@ -35,6 +36,7 @@ export function storeFolders(history: History): WatchList {
     const { folders, files } = scan.trace;
     for (const folder of new Set(['', ...folders, ...files.map((file) => path.dirname(file))]))
       scanned.add(path.resolve(store.root, folder));
+    await nextTurn();
   }
   const present: [folder: string, time: number][] = [];
   const awaited = new Map<string, Set<string>>();

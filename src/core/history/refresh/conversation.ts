@@ -1,5 +1,4 @@
 // The first stage of a refresh: makes what was said listed and searchable.
-import path from 'node:path';
 import type { Source } from '../../agents/agent.ts';
 import type { Store } from '../../agents/stores.ts';
 import { countUnchanged } from '../../base/bytes.ts';
@@ -21,7 +20,7 @@ import type { Storage } from '../storage.ts';
 import { Bars } from './bars.ts';
 import { settleAlone } from './settle.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
-import type { Problem } from './stores.ts';
+import { placeOf, type Problem } from './stores.ts';
 import { WorkBatch } from './work-batch.ts';
 
 export interface ReadJob {
@@ -86,8 +85,6 @@ function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boo
 }
 
 const TOO_LONG = `A record of over ${RECORD_LIMIT / 2 ** 20} MB is kept, but cannot be shown or searched.`;
-
-const placeOf = ({ store, source }: ReadJob) => path.join(store.root, source.paths[0] ?? '');
 
 class ConversationRunner implements StageRunner<ReadJob> {
   readonly #storage: Storage;

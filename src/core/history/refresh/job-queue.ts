@@ -6,11 +6,12 @@ export interface JobQueue {
 }
 
 export function queueOf(jobs: readonly unknown[]): JobQueue {
-  const size = jobs.reduce<number>((sum, job) => sum + Buffer.byteLength(JSON.stringify(job)), 0);
+  const texts = jobs.map((job) => JSON.stringify(job));
+  const size = texts.reduce((sum, own) => sum + Buffer.byteLength(own), 0);
   const text = Buffer.from(new SharedArrayBuffer(size));
   const offsets = new Int32Array(new SharedArrayBuffer(4 * (jobs.length + 2)));
   let end = 0;
-  jobs.forEach((job, at) => (offsets[at + 2] = end += text.write(JSON.stringify(job), end)));
+  texts.forEach((own, at) => (offsets[at + 2] = end += text.write(own, end)));
   return { text, offsets };
 }
 

@@ -1,5 +1,4 @@
 // The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
-import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileBytes } from '../../base/bytes.ts';
 import { isMissing, messageOf } from '../../base/errors.ts';
@@ -11,7 +10,7 @@ import { SourceReader } from '../source-reader.ts';
 import type { Storage } from '../storage.ts';
 import { lackOfRoom } from './room.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
-import type { Problem } from './stores.ts';
+import { placeOf, type Problem } from './stores.ts';
 import { WorkBatch } from './work-batch.ts';
 
 /** With `autoSave` off, only favorites and their subagents are copied. */
@@ -51,8 +50,6 @@ export function* openSideFiles(reader: SourceReader, files: readonly string[]): 
 
 /** Gone or unplugged: the next scan tells which. */
 const AWAY = 'away';
-
-const placeOf = ({ store, source }: Origin) => path.join(store.root, source.paths[0] ?? '');
 
 class KeepingRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Profile } from '../../agents/profiles.ts';
 import type { Store } from '../../agents/stores.ts';
 import { SELF_COMMAND } from '../../base/build.ts';
@@ -15,7 +16,7 @@ import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { markUnkept } from './unkept.ts';
-import { applyRetention, finishInterrupted, hasTraces, scrubIfDue } from './upkeep.ts';
+import { applyRetention, finishInterrupted, isScrubDue, scrubIfDue } from './upkeep.ts';
 
 export interface RefreshResult {
   /** How many sources were new or changed. */
@@ -96,7 +97,7 @@ export class Refresher {
     const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
       this.#readConversation(options, false),
     );
-    if (hasTraces(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
+    if (isScrubDue(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
     const pending = storage.index.sources.pendingBytes();
     if (pending === 0) return { changed, problems };
     const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
@@ -156,7 +157,12 @@ export class Refresher {
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     readmitExcluded(storage, stores);
-    const scans = stores.map((store) => scanStore(storage, store, isThorough));
+    const scans: ScannedStore[] = [];
+    // With 20,000 sessions each step here takes a tenth of a second, and a server has calls to answer.
+    for (const store of stores) {
+      scans.push(scanStore(storage, store, isThorough));
+      await nextTurn();
+    }
     const problems = scans.flatMap((scan) => scan.problems);
     let jobs = scans.flatMap((scan) => changedSources(storage, scan));
     if (isThorough || index.note(STATE_NOTE) !== 'read')
@@ -170,6 +176,7 @@ export class Refresher {
       .map((job) => ({ ...job, seenAt, withWork }))
       .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
+    await nextTurn();
     const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
     settleSources(storage);
     for (const { store, sign, problems: own } of scans) {

@@ -21,6 +21,10 @@ export interface Problem {
   readonly isPassing?: boolean;
 }
 
+/** Where a source's problem is said to be. */
+export const placeOf = ({ store, source }: { store: Store; source: Source }): string =>
+  path.join(store.root, source.paths[0] ?? '');
+
 /** Every store that is there now or ever was. Those found for the first time are remembered. */
 export function knownStores({ library }: Storage, profiles: readonly Profile[], env: Env): Store[] {
   const known = new Map(library.stores().map((store) => [storeKey(store), store]));

@@ -36,9 +36,9 @@ export async function applyRetention(storage: Storage, hasChanged: boolean, mayW
   });
 }
 
-export const hasTraces = ({ library }: Storage): boolean => library.removals.has('state', 'removed');
+export const isScrubDue = ({ library }: Storage): boolean => library.removals.has('state', 'removed');
 
 /** Under the keeping lock. */
 export async function scrubIfDue(storage: Storage): Promise<void> {
-  if (hasTraces(storage)) (await import('../organise/purge.ts')).scrubTraces(storage);
+  if (isScrubDue(storage)) (await import('../organise/purge.ts')).scrubTraces(storage);
 }

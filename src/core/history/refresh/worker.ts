@@ -1,6 +1,7 @@
 // The entry point of a refresh thread.
 import v8 from 'node:v8';
 import { parentPort } from 'node:worker_threads';
+import { keepHeapSmall } from '../../base/heap.ts';
 import { Storage } from '../storage.ts';
 import { conversationStage } from './conversation.ts';
 import { takeJobs } from './job-queue.ts';
@@ -9,8 +10,9 @@ import type { Stage } from './stage.ts';
 import type { Problem } from './stores.ts';
 import { drainJobs, type WorkerTask } from './threads.ts';
 
-// By default V8 lets a heap grow to four times what is in use, and spends a sixth of a refresh on compiling.
-v8.setFlagsFromString('--heap-growing-percent=30 --max-inlined-bytecode-size-cumulative=150');
+keepHeapSmall();
+// By default V8 spends a sixth of a refresh on compiling.
+v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 
 async function perform({ stage: name, config, queue, kilobytesDone }: WorkerTask): Promise<Problem[]> {
   const stage: Stage<unknown> = name === 'conversation' ? conversationStage : keepingStage;

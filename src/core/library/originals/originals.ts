@@ -8,6 +8,7 @@ import {
   decompress,
   fileBytes,
   type FileVersion,
+  isSameVersion,
   joinedBytes,
   unpack,
 } from '../../base/bytes.ts';
@@ -102,10 +103,15 @@ export class Originals {
   readonly #commits: readonly number[];
   #block?: { at: number; data: Buffer };
 
-  /** A missing file reads as one that holds nothing. */
-  constructor(file: string) {
+  /** A missing file reads as one that holds nothing. An `earlier` opening of it, even a closed one, may spare a scan. */
+  constructor(file: string, earlier?: Originals) {
     this.path = file;
     this.file = fs.statSync(file, { throwIfNoEntry: false }) ? fileBytes(file) : bufferBytes(Buffer.alloc(0));
+    if (earlier && isSameVersion(earlier.file.version, this.file.version)) {
+      ({ header: this.header, latest: this.latest, chain: this.chain, end: this.end } = earlier);
+      this.#commits = earlier.#commits;
+      return;
+    }
     const { frames, end } = scanFrames(this.file);
     const header = frames
       .flatMap(({ kind, at }) => (kind === 'H' && intactPayload(this.file, at)) || [])

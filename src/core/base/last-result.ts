@@ -2,7 +2,7 @@
 const KEPT_MS = 30_000;
 
 /** The last result of some slow work, for a short while. */
-export class Recent<Value> {
+export class LastResult<Value> {
   #kept?: { readonly inputs: readonly unknown[]; readonly value: Value };
   #expiry?: NodeJS.Timeout;
 
