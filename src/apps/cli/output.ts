@@ -25,30 +25,29 @@ export function tellProblems(problems: readonly Problem[]): void {
 const STAGES = { conversation: 'Reading conversations', keeping: 'Keeping originals, indexing tool text' };
 const CLEAR_LINE = '\r\x1b[K';
 
-/** Shows a progress line on a terminal for as long as the work runs. */
-export async function withProgress<T>(
-  work: (onProgress: (progress: Progress) => void) => Promise<T>,
-): Promise<T> {
+/** On a terminal, the line that the work last showed stays until the work ends. */
+export async function withStatusLine<T>(work: (show: (text: string) => void) => Promise<T>): Promise<T> {
   let isShown = false;
   try {
-    return await work(({ stage, doneBytes, totalBytes }) => {
+    return await work((text) => {
       if (!process.stderr.isTTY) return;
       isShown = true;
-      const [done, total] = [doneBytes, totalBytes].map((bytes) => Math.round(bytes / 1e6));
-      process.stderr.write(
-        `${CLEAR_LINE}${STAGES[stage]}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${done} of ${total} MB)`,
-      );
+      process.stderr.write(CLEAR_LINE + text);
     });
   } finally {
     if (isShown) process.stderr.write(CLEAR_LINE);
   }
 }
 
-export async function withIndexProgress<T>(
-  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
-): Promise<T> {
-  const show = (text: string) => process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text);
-  return work((done, total) => show(`Indexing the repository: ${done} of ${total} files`)).finally(() =>
-    show(''),
-  );
+function progressLine({ stage, doneBytes, totalBytes }: Progress): string {
+  const [done, total] = [doneBytes, totalBytes].map((bytes) => Math.round(bytes / 1e6));
+  return `${STAGES[stage]}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${done} of ${total} MB)`;
 }
+
+export const withProgress = <T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> =>
+  withStatusLine((show) => work((progress) => show(progressLine(progress))));
+
+export const withIndexProgress = <T>(
+  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> =>
+  withStatusLine((show) => work((done, total) => show(`Indexing the repository: ${done} of ${total} files`)));

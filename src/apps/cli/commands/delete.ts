@@ -14,7 +14,7 @@ import { counted } from '../../../core/session/labels.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
-import { print, printJson, tell } from '../output.ts';
+import { print, printJson, tell, withStatusLine } from '../output.ts';
 
 interface DeleteOptions extends ReadingOptions {
   readonly yes?: boolean;
@@ -44,7 +44,10 @@ async function carryOut(
   }
   if (sessions.length > 0 && !dryRun) {
     if (!yes) await confirm(`Delete ${count} from Rethread?`);
-    await deleteSessions(history, plan);
+    await withStatusLine((show) => {
+      show('Deleting, and rewriting the index so that nothing is left in it');
+      return deleteSessions(history, plan);
+    });
   }
   if (json) printJson({ deleted: !dryRun, sessions, onlyHere, forks, notes });
   else

@@ -12,8 +12,8 @@ import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../r
 import { logName } from '../../reading/open-logs.ts';
 import { conversationPassages, type Passage } from '../../search/text/passages.ts';
 import type { ChunkOutline } from '../../session/entries.ts';
+import { FieldReader } from '../../session/stub-fields.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
-import { Tree } from '../../session/tree.ts';
 import type { ExportedOriginals, ExportedRevision, ExportEntry } from '../export/schema.ts';
 import type { History } from '../history.ts';
 import { Fault } from './fault.ts';
@@ -23,6 +23,7 @@ type State = Omit<Keepable, 'store'>;
 
 interface Reading {
   readonly summary: Summary;
+  /** Only if a session here has its id, to compare with. It may take hundreds of megabytes. */
   readonly said: readonly Passage[];
   readonly entryCount: number;
 }
@@ -44,19 +45,26 @@ export interface Arrival {
 
 const STAMP = 'imported';
 
-function read({ reader }: StoreFormat, { source, logs, facts }: State): Reading {
+function read(
+  { storage }: History,
+  { session }: ExportEntry,
+  { reader }: StoreFormat,
+  { source, logs, facts }: State,
+): Reading {
+  const isCompared = storage.index.sources.copies(session.agent, session.id).length > 0;
   const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
   for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
     outlines.push(outlineChunk(decoded));
-    said.push(conversationPassages(decoded.entries, chunk.position));
+    if (isCompared) said.push(conversationPassages(decoded.entries, chunk.position));
   }
   return { summary: summarise(outlines, facts), said: said.flat(), entryCount: countEntries(outlines) };
 }
 
 export const countEntries = (outlines: readonly ChunkOutline[]): number =>
-  new Tree(outlines.map(({ stubs }) => stubs)).entryCount;
+  outlines.reduce((sum, { stubs }) => sum + new FieldReader(stubs).entryCount(), 0);
 
-export function fromMessages(history: History, { entry: { session }, spool, where }: Arrival): Candidate {
+export function fromMessages(history: History, { entry, spool, where }: Arrival): Candidate {
+  const { session } = entry;
   const { agent, id, parent, relation } = session;
   if (session.tokens) spool.addRecord({ tokens: session.tokens }, where);
   const bytes = spool.records();
@@ -83,7 +91,7 @@ export function fromMessages(history: History, { entry: { session }, spool, wher
   // A fork of it goes where this machine's agent looks.
   const env = storeHere(history, agent, findAgent(agent)?.formats[0]?.name)?.env ?? {};
   const store = { agent, format: importedMessages.name, root, profile: agent, env };
-  return { store, key: id, states: [state], leftOut: [], ...read(importedMessages, state) };
+  return { store, key: id, states: [state], leftOut: [], ...read(history, entry, importedMessages, state) };
 }
 
 /** Rows, and lines picked from a shared file, are no file of the store. */
@@ -179,7 +187,7 @@ export function fromOriginals(
   });
   const latest = states.at(-1);
   if (!latest) throw new Fault(where, 'has no revision');
-  const reading = read(format, latest);
+  const reading = read(history, entry, format, latest);
   reading.summary.outputFiles.forEach((file) => allowed.add(file));
   const isAllowed = ({ info }: OpenLog) => allowed.has(info.path);
   return {
