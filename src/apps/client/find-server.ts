@@ -56,7 +56,10 @@ async function startServer(caller: Caller): Promise<Client> {
   ) {
     await sleep(RETRY_MS);
     const client = await findServer(caller);
-    if (client) return client;
+    if (!client) continue;
+    // One that lost the race and is still starting would take over if the winner stopped now.
+    if ((await client.call('server.status')).pid !== child.pid) child.kill();
+    return client;
   }
   // The server may have moved the library, and its log with it.
   const logNow = serverFiles(libraryOf(caller.env)).log;
