@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Bench } from '../bench.ts';
 import { type Corpus, refOf } from '../corpus/corpus.ts';
 import { installStandIns } from '../support/project.ts';
@@ -7,6 +9,7 @@ import { median, repeat } from '../support/timing.ts';
 import { COMMON_WORD } from '../support/typing.ts';
 
 const WITHIN_MS = 3000;
+const HOUR_MS = 3_600_000;
 
 export const searches = ({ rare }: Corpus) => ({
   '`search`, a rare word': ['search', rare.query],
@@ -18,7 +21,6 @@ export const searches = ({ rare }: Corpus) => ({
 /** Whole processes, in the indexed home. */
 export async function* overNode(bench: Bench, measured: Record<string, string[]>): AsyncIterable<Row> {
   const home = bench.home();
-  const bare: number[] = [];
   for (const [measure, args] of Object.entries(measured)) {
     // In turns, so that a change in the machine's speed reaches both.
     const both = async () => ({
@@ -27,15 +29,18 @@ export async function* overNode(bench: Bench, measured: Record<string, string[]>
     });
     const runs = await repeat(bench.quickRuns, both, WITHIN_MS);
     const [node, own] = [runs.map((run) => run.node), median(runs.map((run) => run.own))];
-    bare.push(...node);
     yield ours(measure, `${duration(own)}, ${duration(own - median(node))} over Node.js`);
   }
-  yield ours('`node -e 0`', medianTime(bare));
 }
 
 export async function* commands(bench: Bench): AsyncIterable<Row> {
   const { corpus } = bench;
-  const home = await bench.indexed();
+  const home = bench.home();
+  // A store is checked more quickly when it is at rest, so that must not depend on the section before.
+  const lastWritten = async (at: number) => {
+    fs.utimesSync(path.join(home.folder, corpus.largest.file), new Date(at), new Date(at));
+    await bench.indexed();
+  };
   const [typical, largest] = [refOf(corpus.typical), refOf(corpus.largest)];
   installStandIns(home);
 
@@ -48,5 +53,15 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     '`resume --dry-run`': ['resume', typical, '--dry-run'],
     '`doctor`': ['doctor'],
   };
+  await lastWritten(Date.now() - HOUR_MS);
   yield* overNode(bench, measured);
+  await lastWritten(Date.now());
+  yield* overNode(bench, {
+    '`search`, a rare word, within a minute of a write': ['search', corpus.rare.query],
+    '`search`, the commonest word, within a minute of a write': ['search', COMMON_WORD],
+  });
+  yield ours(
+    '`node -e 0`',
+    medianTime(await repeat(bench.quickRuns, async () => (await home.run(BARE_NODE)).ms)),
+  );
 }
