@@ -27,7 +27,7 @@ function addUpkeepCommands(program: Command): void {
     .action(async (options) => (await import('./commands/stats.ts')).stats(options));
 
   readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged')
-    .option('--verify', 'check every kept original, and copy damaged ones again')
+    .option('--verify', 'check the databases and every kept original, and repair what is damaged')
     .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 }
 

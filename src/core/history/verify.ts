@@ -1,6 +1,7 @@
 import { withLock } from '../base/lock.ts';
 import type { SourceName } from '../library/library.ts';
 import { intactPayload, scanFrames } from '../library/originals/frames.ts';
+import { verifyChecksums } from '../search/index/checksums.ts';
 import type { History } from './history.ts';
 
 export interface DamagedOriginal {
@@ -32,6 +33,7 @@ export async function verifyOriginals(
   const { storage } = history;
   const { library, index } = storage;
   for (const db of [library.db, index.db]) db.verify();
+  verifyChecksums(index.db);
   const sources = [
     ...new Map(
       [...library.allKept().values(), ...library.listOriginals()].map((one) => [one.name, one]),

@@ -38,6 +38,34 @@ function overwrite(file, from, length = Infinity) {
 }
 
 test.each([
+  ['blocks', 'words'],
+  ['blocks', 'postings'],
+  ['blocks', 'positions'],
+  ['segments', 'documents'],
+  ['passages', 'text'],
+  ['outlines', 'stubs'],
+  ['pairs', 'bits'],
+])('doctor --verify finds and mends one wrong byte in %s.%s', (table, column) => {
+  const { run, json, fileLike } = keptHome();
+  expect(run('doctor', '--verify').stderr).not.toContain('was damaged');
+  const db = new Database(fileLike(/^index.*\.db$/));
+  const { id, value } = db.get(
+    `SELECT rowid AS id, ${column} AS value FROM ${table} WHERE ${column} NOTNULL`,
+  );
+  db.run(
+    `UPDATE ${table} SET ${column} = ? WHERE rowid = ?`,
+    Uint8Array.of(...value.slice(0, -1), ~value.at(-1)),
+    id,
+  );
+  db.close();
+  expect(run('doctor', '--verify')).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('was damaged'),
+  });
+  expect(json('search', 'marmot').sessions).toMatchObject([{ ref: gone.ref }]);
+});
+
+test.each([
   ['index', 0],
   ['index', 8192],
   ['library', 0],

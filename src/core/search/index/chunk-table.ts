@@ -3,6 +3,7 @@ import type { Database } from '../../base/sqlite.ts';
 import type { Chunk } from '../../reading/chunks.ts';
 import type { ChunkOutline } from '../../session/entries.ts';
 import type { Field, Passage } from '../text/passages.ts';
+import { checksumOf } from './checksums.ts';
 
 export interface IndexedChunk extends Chunk {
   readonly id: number;
@@ -111,8 +112,8 @@ export class ChunkTable {
     const sql =
       'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const id = this.#db.run(sql, source, segment, start, end, record, position, checksum, state);
-    this.#db.run('INSERT INTO outlines VALUES (?, ?, ?)', id, stubs, notes);
-    if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?)', id, passages);
+    this.#db.run('INSERT INTO outlines VALUES (?, ?, ?, ?)', id, stubs, notes, checksumOf(stubs, notes));
+    if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?, ?)', id, passages, checksumOf(passages));
     return id;
   }
 
@@ -122,7 +123,12 @@ export class ChunkTable {
   }
 
   markWorkIndexed(chunk: number, pairs: Uint8Array): void {
-    this.#db.run('INSERT OR REPLACE INTO pairs SELECT id, ? FROM chunks WHERE id = ?', pairs, chunk);
+    this.#db.run(
+      'INSERT OR REPLACE INTO pairs SELECT id, ?, ? FROM chunks WHERE id = ?',
+      pairs,
+      checksumOf(pairs),
+      chunk,
+    );
     this.#db.run('UPDATE chunks SET has_work = 1 WHERE id = ?', chunk);
   }
 

@@ -67,11 +67,11 @@ export const SCHEMA = `
     has_work INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX chunks_by_source ON chunks (source);
-  CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL);
-  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, text BLOB NOT NULL);
-  CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL);
+  CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL, checksum INTEGER NOT NULL);
+  CREATE TABLE passages (chunk INTEGER PRIMARY KEY, text BLOB NOT NULL, checksum INTEGER NOT NULL);
+  CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL, checksum INTEGER NOT NULL);
 
   -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.
-  CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL);
-  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, positions BLOB);
+  CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL, checksum INTEGER NOT NULL);
+  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, positions BLOB, checksum INTEGER NOT NULL);
 `;

@@ -1,4 +1,5 @@
 import type { Database } from '../../base/sqlite.ts';
+import { checksumOf } from '../index/checksums.ts';
 import type { Field } from '../text/passages.ts';
 import { mergeSegments } from './merge.ts';
 import { scrubSegment } from './scrub.ts';
@@ -53,20 +54,23 @@ export class SegmentTable {
       ]),
     );
     const size = documents.reduce((sum, { length }) => sum + length, 0);
+    const bytes = new Uint8Array(numbers.buffer);
     const id = this.#db.run(
-      'INSERT INTO segments (kind, size, documents) VALUES (?, ?, ?)',
+      'INSERT INTO segments (kind, size, documents, checksum) VALUES (?, ?, ?, ?)',
       kind,
       size,
-      new Uint8Array(numbers.buffer),
+      bytes,
+      checksumOf(bytes),
     );
     for (const { key, words, postings, positions } of blocks) {
       this.#db.run(
-        `INSERT INTO blocks VALUES (${BLOCK_ID}, ?3, ?4, ?5)`,
+        `INSERT INTO blocks VALUES (${BLOCK_ID}, ?3, ?4, ?5, ?6)`,
         id,
         key,
         words,
         postings,
         positions.length > 0 ? positions : null,
+        checksumOf(words, postings, positions),
       );
     }
   }
