@@ -144,11 +144,13 @@ export class Transcript {
   }
 
   #withReader<T>(work: (reader: SourceReader) => T): T {
-    const reader = (this.#reader = this.#reader.reopened());
+    const reader = this.#reader;
     try {
       return work(reader);
     } finally {
       reader.close();
+      // The used one may hold a whole log, unpacked.
+      this.#reader = reader.reopened();
     }
   }
 
