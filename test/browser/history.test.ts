@@ -177,7 +177,7 @@ test('fork and hand off show the plan, and open the new session in a tab of its 
 
   await page.getByRole('tab').first().click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Hand off' }).click();
-  await page.getByRole('option', { name: 'Codex' }).click();
+  await page.getByRole('dialog', { name: 'Hand off' }).getByRole('option', { name: 'Codex' }).click();
   await page.getByRole('button', { name: 'Hand off', exact: true }).click();
   await expect.poll(() => page.getByRole('tab').count()).toBe(3);
   expect(cli.json('list').sessions).toContainEqual(

@@ -30,7 +30,7 @@ export async function openFromMenu(page, name) {
 
 export async function pick(page, hotkey, label) {
   await page.keyboard.press(hotkey);
-  await page.getByRole('option', { name: label }).first().click();
+  await page.getByRole('dialog').getByRole('option', { name: label }).first().click();
 }
 
 export async function enter(page, line) {
