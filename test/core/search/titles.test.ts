@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Searchable, Term } from '../../../src/core/search/query/term.ts';
-import { historyOf, openHistory } from '../../support/history.ts';
+import { foundIds, historyOf, openHistory } from '../../support/history.ts';
+import { uuid } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
 const WORDS = [
@@ -45,4 +46,17 @@ test('titles match as each would by itself, whether they are read whole or sifte
         text,
       ).toEqual(expected.sort());
   }
+});
+
+test('a phrase does not run from one title into the next, and accents do not shift a match to another', async () => {
+  const titles = [
+    'Cafe\u0301 cre\u0300me bru\u0302le\u0301e for the cart',
+    'Total of the cart',
+    'Total',
+    'Cart total',
+    'Cart',
+  ];
+  const { history } = await historyOf(titles.map((title, n) => claudeStore(n, [title, 'Done'])));
+  expect(foundIds(history, 'in:titles "cart total"')).toEqual([uuid(3)]);
+  expect(foundIds(history, 'in:titles cart').sort()).toEqual([0, 1, 3, 4].map(uuid));
 });
