@@ -95,7 +95,7 @@ Promise.all([
       commands: 'src/apps/cli/main.ts',
       'commands-finding': 'src/apps/cli/main-finding.ts',
       'scripted-agent': 'src/apps/scripted-agent/main.ts',
-      worker: 'src/core/history/refresh/worker.ts',
+      worker: 'src/core/ingest/worker.ts',
     },
     COMMON_LIBRARIES,
   ),

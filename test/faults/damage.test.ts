@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { INDEX_VERSION } from '../../src/core/search/index/schema.ts';
+import { INDEX_VERSION } from '../../src/core/index/schema.ts';
 import { cliIn } from '../support/cli.ts';
 import { makeRepository, WITH_GIT } from '../support/repository.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.ts';

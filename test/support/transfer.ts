@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { exportSessions } from '../../src/core/history/export/export.ts';
-import { importFile } from '../../src/core/history/import/import.ts';
+import { exportSessions } from '../../src/core/transfer/export/export.ts';
+import { importFile } from '../../src/core/transfer/import/import.ts';
 import { scratchHome } from './scratch.ts';
 
 export const exported = (history, request = {}) =>

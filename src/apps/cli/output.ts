@@ -1,6 +1,6 @@
 import { plain, toJson } from '../../core/base/plain-text.ts';
-import type { Problem } from '../../core/history/refresh/stores.ts';
-import type { Progress } from '../../core/history/refresh/threads.ts';
+import type { Problem } from '../../core/ingest/stores.ts';
+import type { Progress } from '../../core/ingest/threads.ts';
 import { styleFor } from '../terminal/style.ts';
 
 export const style = styleFor(process.stdout, process.env);

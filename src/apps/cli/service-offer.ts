@@ -3,7 +3,7 @@ import path from 'node:path';
 import { AGENTS } from '../../core/agents/agents.ts';
 import { findPlaces } from '../../core/base/places.ts';
 import { createPrivateFile } from '../../core/base/private-files.ts';
-import { serviceState } from '../../core/history/service/service.ts';
+import { serviceState } from '../../core/service/service.ts';
 import { joinedWithAnd } from '../../core/session/labels.ts';
 import { tell } from './output.ts';
 

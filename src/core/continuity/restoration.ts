@@ -5,7 +5,7 @@ import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
-import { EMPTIED } from '../history/refresh/conversation.ts';
+import { EMPTIED } from '../ingest/conversation.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';

@@ -1,6 +1,6 @@
 import { RethreadError } from '../base/errors.ts';
+import type { ListedSource } from '../index/listing-table.ts';
 import type { Marks } from '../library/marks.ts';
-import type { ListedSource } from '../search/index/listing-table.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 import { type Roster, rosterOf, stateOf } from '../search/query/roster.ts';
 import type { Session } from '../session/model.ts';

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { whileReplacing, withLock } from '../base/lock.ts';
 import { createPrivateFolder } from '../base/private-files.ts';
 import { damagedFile, isStillDamaged } from '../base/sqlite.ts';
+import { SearchIndex } from '../index/search-index.ts';
 import { damagedFolder, restoreBackup, restoredAsOf } from '../library/backups.ts';
 import { Library } from '../library/library.ts';
-import { SearchIndex } from '../search/index/search-index.ts';
 import { lockFileIn, type Storage } from './storage.ts';
 
 export const INDEX_REPAIRED = 'The index was damaged, and is being built anew.';

@@ -12,12 +12,12 @@ import {
   SCRATCH,
 } from '../base/bytes.ts';
 import { messageOf, RethreadError } from '../base/errors.ts';
+import type { IndexedLog, Origin } from '../index/source-table.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, type OpenLog } from '../reading/chunks.ts';
 import { logName, openLog } from '../reading/open-logs.ts';
 import { RECORD_LIMIT } from '../reading/records.ts';
-import type { IndexedLog, Origin } from '../search/index/source-table.ts';
 import { type Entry, type Facts, mergeFacts } from '../session/entries.ts';
 import { offerLoaded, takeLoaded } from './last-loaded.ts';
 

@@ -3,8 +3,8 @@ import { isWithin, realPath } from '../base/paths.ts';
 import type { Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
 import { damagedFile } from '../base/sqlite.ts';
+import { SearchIndex } from '../index/search-index.ts';
 import { Library } from '../library/library.ts';
-import { SearchIndex } from '../search/index/search-index.ts';
 
 /** Plain data, from which another thread can open the same storage. */
 export interface StorageConfig {

@@ -1,7 +1,7 @@
 import { withLock } from '../base/lock.ts';
+import { verifyChecksums } from '../index/checksums.ts';
 import type { SourceName } from '../library/library.ts';
 import { intactPayload, scanFrames } from '../library/originals/frames.ts';
-import { verifyChecksums } from '../search/index/checksums.ts';
 import type { History } from './history.ts';
 
 export interface DamagedOriginal {

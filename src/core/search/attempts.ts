@@ -1,3 +1,5 @@
+import { fold } from '../index/text/characters.ts';
+import { isFillerWord } from '../index/text/word-forms.ts';
 import type { Query } from './query/parse.ts';
 import { Term } from './query/term.ts';
 import { Budget } from './rank/budget.ts';
@@ -11,8 +13,6 @@ import {
   type RankingContext,
   titleMatch,
 } from './rank/ranking.ts';
-import { fold } from './text/characters.ts';
-import { isFillerWord } from './text/word-forms.ts';
 
 export interface Found {
   readonly hits: readonly Pick<RankedRow, 'row' | 'match'>[];

@@ -1,6 +1,8 @@
 import { Recent } from '../base/recent.ts';
+import type { SearchIndex } from '../index/search-index.ts';
+import type { Span } from '../index/words/documents.ts';
+import { WordIndex } from '../index/words/word-index.ts';
 import { type AttemptContext, Attempts, type Found } from './attempts.ts';
-import type { SearchIndex } from './index/search-index.ts';
 import type { Query } from './query/parse.ts';
 import type { Roster } from './query/roster.ts';
 import type { Term } from './query/term.ts';
@@ -14,8 +16,6 @@ import { closeSpellings } from './rank/spelling.ts';
 import { type LoadEntries, Texts } from './rank/texts.ts';
 import { Titles } from './rank/titles.ts';
 import { type Veil, Veiled } from './rank/veil.ts';
-import type { Span } from './words/documents.ts';
-import { WordIndex } from './words/word-index.ts';
 
 /** A paste is read in up to eight ways, which must all get further, and several windows may be searching. */
 const REMEMBERED_QUERIES = 12;

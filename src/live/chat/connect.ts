@@ -9,7 +9,7 @@ import { launchEnv } from '../../core/continuity/observe/target.ts';
 import type { Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
 import type { History } from '../../core/history/history.ts';
-import { knownStores } from '../../core/history/refresh/stores.ts';
+import { knownStores } from '../../core/ingest/stores.ts';
 import { splitContext } from '../../core/session/attached-context.ts';
 import { asTitle, type MessageRange, type Part } from '../../core/session/model.ts';
 import { idOfRef } from '../../core/session/refs.ts';

@@ -5,7 +5,7 @@ import { StoreScan } from '../../core/agents/toolkit/store-scan.ts';
 import { homeOf } from '../../core/base/places.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { linkToParent } from '../../core/continuity/carry-out.ts';
-import { knownStores } from '../../core/history/refresh/stores.ts';
+import { knownStores } from '../../core/ingest/stores.ts';
 import type { Activity } from '../workspace/model.ts';
 import type { TabLaunch } from './launch.ts';
 import { Program } from './program.ts';

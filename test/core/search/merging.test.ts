@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeSegments } from '../../../src/core/search/words/merge.ts';
-import { positionAt, visitPostings, WordCursor } from '../../../src/core/search/words/postings.ts';
-import { scrubSegment } from '../../../src/core/search/words/scrub.ts';
-import { SegmentBuilder } from '../../../src/core/search/words/segment-builder.ts';
-import { keyOf, LAST_KEY } from '../../../src/core/search/words/segment.ts';
+import { mergeSegments } from '../../../src/core/index/words/merge.ts';
+import { positionAt, visitPostings, WordCursor } from '../../../src/core/index/words/postings.ts';
+import { scrubSegment } from '../../../src/core/index/words/scrub.ts';
+import { SegmentBuilder } from '../../../src/core/index/words/segment-builder.ts';
+import { keyOf, LAST_KEY } from '../../../src/core/index/words/segment.ts';
 
 const WORDS = ['a', 'cart', 'cartTotal', 'carts', 'Café', '日本', 'x2', 'данные', '.'];
 const texts = fc.array(

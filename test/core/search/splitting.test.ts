@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { wordsOf } from '../../../src/core/search/text/words.ts';
+import { wordsOf } from '../../../src/core/index/text/words.ts';
 import {
   PIECE_LENGTH,
   pieceEnd,
@@ -9,7 +9,7 @@ import {
   split,
   startOf,
   UNITS,
-} from '../../../src/core/search/words/splitter.ts';
+} from '../../../src/core/index/words/splitter.ts';
 
 const BITS = [
   ' ',

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { findThread } from '../../../src/core/context/threads/find.ts';
 import { readThread } from '../../../src/core/context/threads/read.ts';
-import { exportFileName } from '../../../src/core/history/export/export.ts';
 import { SECRET_RULES } from '../../../src/core/session/secrets/rules.ts';
+import { exportFileName } from '../../../src/core/transfer/export/export.ts';
 import { historyOf } from '../../support/history.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { exported } from '../../support/transfer.ts';

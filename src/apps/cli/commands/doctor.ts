@@ -1,6 +1,6 @@
 import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts';
-import { serviceState } from '../../../core/history/service/service.ts';
 import { verifyOriginals } from '../../../core/history/verify.ts';
+import { serviceState } from '../../../core/service/service.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { pathLine, plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';

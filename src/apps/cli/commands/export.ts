@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { RethreadError } from '../../../core/base/errors.ts';
-import { type ExportFormat, exportSessions, exportToFile } from '../../../core/history/export/export.ts';
+import { type ExportFormat, exportSessions, exportToFile } from '../../../core/transfer/export/export.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { printJson, tell } from '../output.ts';
 import { stream } from '../pager.ts';

@@ -1,5 +1,5 @@
-import { importFile } from '../../../core/history/import/import.ts';
-import { importSummary } from '../../../core/history/import/summary.ts';
+import { importFile } from '../../../core/transfer/import/import.ts';
+import { importSummary } from '../../../core/transfer/import/summary.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { withHistory } from '../open-history.ts';
 import { print, printJson, tell, withProgress } from '../output.ts';

@@ -1,4 +1,4 @@
-import { installService, uninstallService } from '../../../core/history/service/service.ts';
+import { installService, uninstallService } from '../../../core/service/service.ts';
 import { withHistory } from '../open-history.ts';
 import { printJson, tell } from '../output.ts';
 

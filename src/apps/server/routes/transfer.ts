@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { exportFileName, exportSessions } from '../../../core/history/export/export.ts';
-import { importUpload } from '../../../core/history/import/import.ts';
+import { exportFileName, exportSessions } from '../../../core/transfer/export/export.ts';
+import { importUpload } from '../../../core/transfer/import/import.ts';
 import { call, stream } from '../route.ts';
 
 const Export = z.object({ ref: z.string(), format: z.enum(['json', 'md', 'html']), full: z.boolean() });

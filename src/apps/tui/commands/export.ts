@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { exportFileName, exportToFile } from '../../../core/history/export/export.ts';
+import { exportFileName, exportToFile } from '../../../core/transfer/export/export.ts';
 import { pathLine } from '../../terminal/text.ts';
 import { choose, confirm, enterPath, type Handler } from './context.ts';
 

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { importSummary } from '../../../core/history/import/summary.ts';
+import { importSummary } from '../../../core/transfer/import/summary.ts';
 import type { Input } from '../../client/client.ts';
 import { ask } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';

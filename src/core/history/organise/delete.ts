@@ -1,11 +1,11 @@
 import { agentLabel } from '../../agents/agents.ts';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
+import { finishInterrupted } from '../../ingest/upkeep.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
 import { counted, joinedWithAnd } from '../../session/labels.ts';
 import type { Session } from '../../session/model.ts';
 import type { History } from '../history.ts';
-import { finishInterrupted } from '../refresh/upkeep.ts';
 import { Families } from './family.ts';
 import { markRemoved, scrubTraces } from './purge.ts';
 import { isOnlyHere, removalsOf } from './removable.ts';

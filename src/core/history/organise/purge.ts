@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { object, objects, parseJson } from '../../base/json.ts';
 import { Database, isBusy, removeDatabase } from '../../base/sqlite.ts';
+import { sourcesOfRef } from '../../ingest/settle.ts';
+import { rescanStores } from '../../ingest/stores.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
 import { damagedFolder } from '../../library/backups.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { MarkBook } from '../../library/marks.ts';
 import type { Removal } from '../../library/removals.ts';
-import { sourcesOfRef } from '../refresh/settle.ts';
-import { rescanStores } from '../refresh/stores.ts';
 import type { Storage } from '../storage.ts';
 
 const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
+import type { SourceTable } from '../../index/source-table.ts';
 import type { Relation } from '../../session/model.ts';
-import type { SourceTable } from '../index/source-table.ts';
 import type { Filter, Query } from './parse.ts';
 
 /** A session as lists and searches see it, with the user's marks applied. */

@@ -1,5 +1,5 @@
 import { messageOf, RethreadError } from '../../base/errors.ts';
-import type { Field } from '../text/passages.ts';
+import type { Field } from '../../index/text/passages.ts';
 import { startOfDay } from './dates.ts';
 import { type Range, Term } from './term.ts';
 

@@ -1,7 +1,7 @@
-import { fold, isBoundary } from '../text/characters.ts';
-import { otherForms } from '../text/word-forms.ts';
-import { partsOf, WORD_LIMIT, wordsOf } from '../text/words.ts';
-import { type PhraseBits, phraseBits } from '../words/pair-filter.ts';
+import { fold, isBoundary } from '../../index/text/characters.ts';
+import { otherForms } from '../../index/text/word-forms.ts';
+import { partsOf, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
+import { type PhraseBits, phraseBits } from '../../index/words/pair-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 

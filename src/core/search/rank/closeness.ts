@@ -1,6 +1,6 @@
 import { Recent } from '../../base/recent.ts';
+import { type Spacing, Together } from '../../index/words/together.ts';
 import type { Term } from '../query/term.ts';
-import { type Spacing, Together } from '../words/together.ts';
 import { type Budget, Job } from './budget.ts';
 import { type Lookup, patternsOf } from './lookup.ts';
 import type { Presence } from './presence.ts';

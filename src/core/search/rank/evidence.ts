@@ -1,8 +1,8 @@
+import type { StoredSummary } from '../../index/source-table.ts';
+import type { Field } from '../../index/text/passages.ts';
 // The second half of ranking: reads the text of a promising session, to confirm the match and find its best place.
 import type { OtherBranch } from '../../session/model.ts';
-import type { StoredSummary } from '../index/source-table.ts';
 import type { Term } from '../query/term.ts';
-import type { Field } from '../text/passages.ts';
 import type { Budget } from './budget.ts';
 import { type Candidate, shareOf, type WeighedTerm } from './candidates.ts';
 import { endsInFragment, isConversation, type Lookup } from './lookup.ts';

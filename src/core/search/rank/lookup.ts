@@ -1,10 +1,10 @@
 import { Recent } from '../../base/recent.ts';
+import type { Field } from '../../index/text/passages.ts';
+import type { Span } from '../../index/words/documents.ts';
+import { FIELDS } from '../../index/words/segment-table.ts';
+import { Together } from '../../index/words/together.ts';
+import type { Pattern, WordIndex } from '../../index/words/word-index.ts';
 import type { Term } from '../query/term.ts';
-import type { Field } from '../text/passages.ts';
-import type { Span } from '../words/documents.ts';
-import { FIELDS } from '../words/segment-table.ts';
-import { Together } from '../words/together.ts';
-import type { Pattern, WordIndex } from '../words/word-index.ts';
 import { type Budget, Job } from './budget.ts';
 import { type Presence, scoreSaid, scoreWork, WEIGHTS } from './presence.ts';
 

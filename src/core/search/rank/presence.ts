@@ -1,5 +1,5 @@
-import type { Documents } from '../words/documents.ts';
-import { DOCUMENT_SIZE } from '../words/segment-table.ts';
+import type { Documents } from '../../index/words/documents.ts';
+import { DOCUMENT_SIZE } from '../../index/words/segment-table.ts';
 
 /** Where the index has a term. In tool text and reasoning, a phrase only may be there. */
 export interface Presence {

@@ -1,9 +1,9 @@
+import type { SearchIndex } from '../../index/search-index.ts';
+import type { Field } from '../../index/text/passages.ts';
 import type { OtherBranch } from '../../session/model.ts';
-import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionRow } from '../query/filters.ts';
 import type { Roster } from '../query/roster.ts';
 import type { Term } from '../query/term.ts';
-import type { Field } from '../text/passages.ts';
 import type { Budget } from './budget.ts';
 import { Candidates, type WeighedTerm } from './candidates.ts';
 import { type Evidence, type Inspector, PHRASE_SHARE } from './evidence.ts';

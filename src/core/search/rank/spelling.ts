@@ -1,6 +1,6 @@
-import { findWords, wordAt } from '../words/postings.ts';
-import type { Kind } from '../words/segment.ts';
-import type { Probe, WordIndex } from '../words/word-index.ts';
+import { findWords, wordAt } from '../../index/words/postings.ts';
+import type { Kind } from '../../index/words/segment.ts';
+import type { Probe, WordIndex } from '../../index/words/word-index.ts';
 
 const SHORTEST = 4;
 const SUGGESTIONS = 4;

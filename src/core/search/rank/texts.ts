@@ -1,10 +1,10 @@
 import { Recent } from '../../base/recent.ts';
+import type { IndexedChunk } from '../../index/chunk-table.ts';
+import type { SearchIndex } from '../../index/search-index.ts';
+import { type Field, workPassages } from '../../index/text/passages.ts';
+import { mayHavePhrase } from '../../index/words/pair-filter.ts';
 import type { Entry } from '../../session/entries.ts';
-import type { IndexedChunk } from '../index/chunk-table.ts';
-import type { SearchIndex } from '../index/search-index.ts';
 import { Searchable, type Term } from '../query/term.ts';
-import { type Field, workPassages } from '../text/passages.ts';
-import { mayHavePhrase } from '../words/pair-filter.ts';
 import { isConversation } from './lookup.ts';
 
 export interface PassageText {

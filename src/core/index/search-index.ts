@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { whileReplacing } from '../base/lock.ts';
+import { createPrivateFile } from '../base/private-files.ts';
+import { Database } from '../base/sqlite.ts';
+import { ChunkTable } from './chunk-table.ts';
+import { ListingTable } from './listing-table.ts';
+import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
+import { SourceTable } from './source-table.ts';
+import { SegmentTable } from './words/segment-table.ts';
+
+function removeOlderIndexes(folder: string): void {
+  for (const name of fs.readdirSync(folder)) {
+    if (Number(/^index-(\d+)\.db/.exec(name)?.[1]) < INDEX_VERSION)
+      fs.rmSync(path.join(folder, name), { force: true });
+  }
+}
+
+/** What can be rebuilt from the agents' stores and the library: session rows, conversation text and full-text search. */
+export class SearchIndex {
+  readonly file: string;
+  readonly db: Database;
+  readonly sources: SourceTable;
+  readonly listings: ListingTable;
+  readonly chunks: ChunkTable;
+  readonly segments: SegmentTable;
+
+  constructor(folder: string) {
+    this.file = path.join(folder, `index-${INDEX_VERSION}.db`);
+    this.#ensureFile();
+    this.db = new Database(this.file);
+    this.db.setUp(() => this.#setUp());
+    this.sources = new SourceTable(this.db);
+    this.listings = new ListingTable(this.db);
+    this.chunks = new ChunkTable(this.db);
+    this.segments = new SegmentTable(this.db);
+  }
+
+  /** A repair that has removed it may still be removing its WAL. */
+  #ensureFile(): void {
+    if (!fs.existsSync(this.file))
+      whileReplacing(path.dirname(this.file), () => createPrivateFile(this.file));
+  }
+
+  #setUp(): void {
+    this.db.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608');
+    const isEmpty = () => this.db.value('PRAGMA user_version') === 0;
+    if (isEmpty()) {
+      this.db.exec('PRAGMA page_size = 4096');
+      this.db.useWal();
+      this.db.write(() => isEmpty() && this.#create());
+      removeOlderIndexes(path.dirname(this.file));
+    }
+  }
+
+  reopen(): void {
+    this.#ensureFile();
+    this.db.reconnect();
+    this.db.setUp(() => this.#setUp());
+  }
+
+  #create(): void {
+    this.db.exec(`${SCHEMA} PRAGMA user_version = ${INDEX_VERSION}`);
+  }
+
+  /** Empties it in place, so that other processes' connections stay valid. */
+  clear(): void {
+    this.db.write(() => {
+      for (const table of TABLES) this.db.exec(`DROP TABLE ${table}`);
+      this.#create();
+    });
+  }
+
+  removeSource(id: number): void {
+    this.db.write(() => {
+      this.chunks.truncate(id, 0);
+      this.sources.remove(id);
+    });
+  }
+
+  /** A small value that a refresh leaves for the next. */
+  note(key: string): string | undefined {
+    return this.db.value<string>('SELECT value FROM notes WHERE key = ?', key);
+  }
+
+  setNote(key: string, value: string): void {
+    if (this.note(key) !== value) this.db.run('INSERT OR REPLACE INTO notes VALUES (?, ?)', key, value);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

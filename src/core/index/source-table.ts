@@ -1,0 +1,307 @@
+import type { LogInfo, Source } from '../agents/agent.ts';
+import { type Store, storeKey } from '../agents/stores.ts';
+import type { FileVersion } from '../base/bytes.ts';
+import type { Database } from '../base/sqlite.ts';
+import type { Facts } from '../session/entries.ts';
+import type { FileUse, Relation } from '../session/model.ts';
+import type { Spend } from '../session/spending.ts';
+import type { PromptMark, Summary } from '../session/summary.ts';
+import { HAS_OUTPUT_FILES } from './schema.ts';
+
+export interface SourceRow {
+  readonly id: number;
+  /** Its name in the library. */
+  readonly name: string;
+  readonly agent: string;
+  readonly stamp: string;
+  readonly gone: number;
+  readonly pending: number;
+  readonly firstSeen: number;
+  readonly sessionId: string | null;
+  readonly ref: string | null;
+}
+
+export interface IndexedLog extends LogInfo {
+  readonly version?: FileVersion;
+  /** Its content is not simply that of the file at `path`. */
+  readonly isGenerated?: boolean;
+}
+
+/** Where a source was read from. */
+export interface Origin {
+  readonly store: Store;
+  readonly source: Source;
+  readonly logs: readonly IndexedLog[];
+  /** From outside the logs. */
+  readonly facts: Facts;
+}
+
+export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'spending' | 'ownActivity'>;
+
+/** What every list and search needs of every session, kept small. */
+export type Listing = readonly [
+  title: string,
+  cwd: string | null,
+  branch: string | null,
+  createdAt: number,
+  updatedAt: number,
+  parentId: string | null,
+  relation: Relation | null,
+  scripted: boolean,
+  archived: boolean,
+];
+
+export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
+
+const ROW =
+  'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+
+function listingOf({ title, facts, ...times }: Summary, source: Source): Listing {
+  const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
+  const { cwd = null, branch = null, parent = null, scripted = false, archived = false } = facts;
+  return [
+    title,
+    cwd,
+    branch,
+    times.createdAt ?? updatedAt,
+    updatedAt,
+    parent,
+    parent ? (facts.relation ?? 'fork') : null,
+    scripted,
+    archived,
+  ];
+}
+
+/** Whether it is pending because more was read, and not only because it was marked so. */
+export const hasNewBytes = ({ pending }: SourceRow): boolean => pending > 1;
+
+/** One string for a source and its state, so that thousands compare quickly. */
+export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
+
+/** A row for each source that was ever found, and its summary. */
+export class SourceTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(id: number): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE id = ?`, id);
+  }
+
+  named(name: string): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE name = ?`, name);
+  }
+
+  /** Every source that holds a session with this id: the one shown, and its copies. */
+  copies(agent: string, sessionId: string): SourceRow[] {
+    return this.#db.all(
+      `${ROW} WHERE session_id = ? AND agent = ? AND listing IS NOT NULL`,
+      sessionId,
+      agent,
+    );
+  }
+
+  shown(ref: string): SourceRow | undefined {
+    return this.#db.get(`${ROW} WHERE ref = ?`, ref);
+  }
+
+  unsettled(): SourceRow[] {
+    return this.#db.all(`${ROW} WHERE NOT settled`);
+  }
+
+  /** Newest first, as they were added. */
+  pending(): SourceRow[] {
+    return this.#db.all(`${ROW} INDEXED BY sources_pending WHERE pending > 0 ORDER BY id`);
+  }
+
+  pendingBytes(): number {
+    return this.#db.value<number>('SELECT total(pending) FROM sources WHERE pending > 0') ?? 0;
+  }
+
+  excluded(): { id: number; store: string; cwd: string }[] {
+    return this.#db.all('SELECT id, store, excluded_cwd AS cwd FROM sources WHERE excluded_cwd IS NOT NULL');
+  }
+
+  stamps(store: Store): [key: string, stamp: string, gone: number, id: number][] {
+    return this.#db.json(
+      'SELECT json_group_array(json_array(key, stamp, gone, id)) FROM sources WHERE store = ?',
+      storeKey(store),
+    );
+  }
+
+  /** By `stampLine`, the ids of a store's sources that were in it when last seen. A stamp that starts with `emptied` counts as there. */
+  present(store: Store, emptied: string): Map<string, number> {
+    const line = `iif(gone, substr(stamp, length(?2) + 1), stamp) || ' ' || key`;
+    const [lines, ids] = this.#db.json<[string[], number[]]>(
+      `SELECT '[' || json_group_array(${line}) || ',' || json_group_array(id) || ']'
+       FROM sources WHERE store = ?1 AND (NOT gone OR instr(stamp, ?2) = 1)`,
+      storeKey(store),
+      emptied,
+    );
+    const present = new Map<string, number>();
+    lines.forEach((text, at) => present.set(text, ids[at] ?? 0));
+    return present;
+  }
+
+  /** The names of the sources that were read to their end. */
+  readNames(): string[] {
+    return this.#db.json("SELECT json_group_array(name) FROM sources WHERE stamp <> '' AND session_id <> ''");
+  }
+
+  /** The sources that are still in their stores, and await no copying. */
+  atRest(): { id: number; name: string; stamp: string; store: string; key: string }[] {
+    const row = "json_object('id', id, 'name', name, 'stamp', stamp, 'store', store, 'key', key)";
+    return this.#db.json(`SELECT json_group_array(${row}) FROM sources WHERE NOT gone AND pending = 0`);
+  }
+
+  damaged(): { id: number; ref: string | null; records: number }[] {
+    return this.#db.all(
+      "SELECT id, ref, summary ->> 'damaged' AS records FROM details JOIN sources ON id = source WHERE records > 0 ORDER BY source",
+    );
+  }
+
+  /** By id, for the sources that have any. */
+  outputFiles(): Map<number, string[]> {
+    return new Map(
+      this.#db.json<[number, string[]][]>(
+        `SELECT json_group_array(json_array(source, summary -> 'outputFiles')) FROM details WHERE ${HAS_OUTPUT_FILES}`,
+      ),
+    );
+  }
+
+  usage(): SourceUsage[] {
+    const row = `'[' || source || ',' || activity || ',' || spending || ']'`;
+    return this.#db.json<SourceUsage[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM usage`) ?? [];
+  }
+
+  /** Each source's name, with the source that is shown for it: itself, or a copy of the same session. */
+  owners(): [name: string, shown: number | null][] {
+    const copy =
+      'SELECT min(id) FROM sources WHERE session_id = own.session_id AND agent = own.agent AND +ref IS NOT NULL';
+    return this.#db.json(
+      `SELECT json_group_array(json_array(name, iif(ref IS NULL, (${copy}), id))) FROM sources own`,
+    );
+  }
+
+  origin(id: number): Origin | undefined {
+    return this.#detail('origin', id);
+  }
+
+  summary(id: number): StoredSummary | undefined {
+    return this.#detail('summary', id);
+  }
+
+  files(id: number): FileUse[] {
+    return this.#detail<FileUse[]>('files', id) ?? [];
+  }
+
+  prompts(id: number): PromptMark[] {
+    return this.#detail<PromptMark[]>('prompts', id) ?? [];
+  }
+
+  #detail<T>(column: 'origin' | 'summary' | 'files' | 'prompts', id: number): T | undefined {
+    return this.#db.json<T | null>(`SELECT ${column} FROM details WHERE source = ?`, id) ?? undefined;
+  }
+
+  /** Sources that may have used a file with this name, ignoring ASCII case. */
+  mentioningFile(name: string): number[] {
+    const quoted = JSON.stringify(name).slice(1, -1);
+    return this.#db.json(
+      'SELECT json_group_array(source) FROM details WHERE instr(lower(files), lower(?))',
+      quoted,
+    );
+  }
+
+  /** Returns the source's id. */
+  register(name: string, store: Store, key: string, seenAt: number): number {
+    const sql = 'INSERT INTO sources (name, agent, store, key, first_seen) VALUES (?, ?, ?, ?, ?)';
+    return this.named(name)?.id ?? this.#db.run(sql, name, store.agent, storeKey(store), key, seenAt);
+  }
+
+  /** Records that a source has been read to its end. */
+  complete(
+    id: number,
+    origin: Origin,
+    summary: Summary,
+    { gone, newBytes }: { gone: boolean; newBytes: number },
+  ): void {
+    const sessionId = summary.facts.id ?? origin.source.id;
+    const sql = `UPDATE sources SET stamp = ?, gone = ?, pending = pending + ?, settled = 0, session_id = ?, excluded_cwd = NULL WHERE id = ?`;
+    this.#db.run(sql, origin.source.stamp, Number(gone), newBytes + 1, sessionId, id);
+    this.summarise(id, origin, summary);
+  }
+
+  /** A source with no message gets no listing. */
+  summarise(id: number, origin: Origin, summary: Summary): void {
+    const { files, prompts, spending, ownActivity, ...stored } = summary;
+    const { parent, relation = 'fork' } = summary.facts;
+    const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source)) : null;
+    const sql =
+      'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
+    this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
+    this.#db.run(
+      'INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)',
+      id,
+      ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)),
+    );
+    const usage = [ownActivity, spending].map((value) => JSON.stringify(value));
+    this.#db.run('INSERT OR REPLACE INTO usage VALUES (?, ?, ?)', id, ...usage);
+  }
+
+  /** Notes a source that is not to be read, so that it is not opened again until it changes. */
+  skip(id: number, stamp: string, excludedCwd: string | null): void {
+    this.#db.run(
+      'UPDATE sources SET stamp = ?, excluded_cwd = ?, gone = 0 WHERE id = ?',
+      stamp,
+      excludedCwd,
+      id,
+    );
+  }
+
+  /** Has it read again at the next refresh. */
+  invalidate(id: number): void {
+    this.#db.run("UPDATE sources SET stamp = '', excluded_cwd = NULL WHERE id = ?", id);
+  }
+
+  invalidateSkipped(): void {
+    this.#db.run("UPDATE sources SET stamp = '' WHERE session_id IS NULL");
+  }
+
+  markGone(id: number): void {
+    this.#db.run('UPDATE sources SET gone = 1, settled = 0 WHERE id = ?', id);
+  }
+
+  markPending(id: number): void {
+    this.#db.run('UPDATE sources SET pending = pending + 1 WHERE id = ?', id);
+  }
+
+  /** Unless more was read since `row` was taken. */
+  clearPending(row: SourceRow): void {
+    this.#db.run('UPDATE sources SET pending = 0 WHERE id = ? AND pending = ?', row.id, row.pending);
+  }
+
+  unsettleForksOf(sessionId: string): void {
+    this.#db.run('UPDATE sources SET settled = 0 WHERE fork_of = ?', sessionId);
+  }
+
+  /** `ref` is null for a copy that another stands for. */
+  show(id: number, ref: string | null): void {
+    this.#db.run('UPDATE sources SET ref = ? WHERE id = ?', ref, id);
+  }
+
+  markSettled(id: number): void {
+    this.#db.run('UPDATE sources SET settled = 1 WHERE id = ?', id);
+  }
+
+  remove(id: number): void {
+    this.#db.run(
+      'UPDATE sources SET settled = 0 WHERE session_id = (SELECT session_id FROM sources WHERE id = ?)',
+      id,
+    );
+    this.#db.run('DELETE FROM details WHERE source = ?', id);
+    this.#db.run('DELETE FROM usage WHERE source = ?', id);
+    this.#db.run('DELETE FROM sources WHERE id = ?', id);
+  }
+}

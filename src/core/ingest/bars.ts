@@ -1,0 +1,36 @@
+import type { Storage } from '../history/storage.ts';
+import type { Marks } from '../library/marks.ts';
+import type { Facts } from '../session/entries.ts';
+import type { ReadJob } from './conversation.ts';
+
+/** Tells which sources stay unread: those of excluded folders, and of deleted and evicted sessions. */
+export class Bars {
+  readonly #storage: Storage;
+  readonly #marks: ReadonlyMap<string, Marks>;
+  readonly #evictedStamps: ReadonlyMap<string, string>;
+
+  constructor(storage: Storage) {
+    const { marks, removals } = storage.library;
+    this.#storage = storage;
+    this.#marks = marks.all();
+    this.#evictedStamps = new Map(
+      removals
+        .withCause('evicted')
+        .filter(({ root }) => !this.#marks.get(root)?.favorite)
+        .flatMap(({ sources }) => sources.map(({ name, stamp }) => [name, stamp])),
+    );
+  }
+
+  /** `facts` are those known so far. */
+  hold({ name, store, source, from }: ReadJob, { cwd, id = source.id, parent, relation }: Facts): boolean {
+    // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
+    if (from === 'store' && this.#storage.isExcluded(cwd)) return true;
+    if (this.#evictedStamps.get(name) === source.stamp) return true;
+    if (this.#marks.size === 0) return false;
+    const isDeleted = (ref: string) => this.#marks.get(ref)?.deleted === true;
+    return (
+      isDeleted(this.#storage.library.ownRef(name) ?? `${store.agent}:${id}`) ||
+      (relation === 'subagent' && isDeleted(`${store.agent}:${parent}`))
+    );
+  }
+}

@@ -1,0 +1,90 @@
+// Compares what the stores hold with what the index knows, and says what must be read.
+import { findFormat } from '../agents/agents.ts';
+import { type Store, storeKey } from '../agents/stores.ts';
+import { messageOf } from '../base/errors.ts';
+import { number, time } from '../base/json.ts';
+import type { Storage } from '../history/storage.ts';
+import { stampLine } from '../index/source-table.ts';
+import { sourceName } from '../library/library.ts';
+import { EMPTIED, type ReadJob } from './conversation.ts';
+import { type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
+
+/** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
+function vanish({ index, library }: Storage, id: number): ReadJob[] {
+  const row = index.sources.get(id);
+  const origin = index.sources.origin(id);
+  const kept = row && library.kept(row.name);
+  if (!row || !origin || !kept) index.removeSource(id);
+  else if (kept.stamp === row.stamp && row.pending === 0) index.sources.markGone(id);
+  else {
+    const source = { ...origin.source, stamp: origin.source.stamp.replace(EMPTIED, '') };
+    return [{ name: row.name, store: origin.store, source, from: 'originals', isGone: true }];
+  }
+  return [];
+}
+
+export function changedSources(storage: Storage, { store, sources, problems }: ScannedStore): ReadJob[] {
+  if (!sources) return [];
+  const { index } = storage;
+  const unmatched = index.sources.present(store, EMPTIED);
+  const jobs = sources
+    // A database's columns hold any type, and a date out of range would break every list that has it.
+    .filter((source) => typeof source.id === 'string' && !unmatched.delete(stampLine(source)))
+    .map((source): ReadJob => ({
+      name: sourceName(store, source.key),
+      store,
+      source: { ...source, modifiedAt: time(number(source.modifiedAt)) ?? 0 },
+      from: 'store',
+      isGone: false,
+    }));
+  // Only a scan that saw everything can tell that something is missing.
+  if (problems.length > 0 || unmatched.size === 0) return jobs;
+  const changed = new Set(jobs.map(({ name }) => name));
+  const missing = [...unmatched.values()].filter((id) => !changed.has(index.sources.get(id)?.name ?? ''));
+  return missing.length === 0
+    ? jobs
+    : jobs.concat(index.db.write(() => missing.flatMap((id) => vanish(storage, id))));
+}
+
+/** Has sources read again that were skipped for a folder which is no longer excluded. */
+export function readmitExcluded(storage: Storage, stores: readonly Store[]): void {
+  for (const { id, cwd, store: key } of storage.index.sources.excluded()) {
+    if (storage.isExcluded(cwd)) continue;
+    storage.index.sources.invalidate(id);
+    for (const store of stores) if (storeKey(store) === key) storage.index.setNote(signNote(store), '');
+  }
+}
+
+/** Kept sessions that the index lacks: it is new, or they came from elsewhere, or a crash came in between. */
+export function unindexedOriginals(
+  storage: Storage,
+  scans: readonly ScannedStore[],
+  planned: readonly ReadJob[],
+  problems: Problem[],
+): ReadJob[] {
+  const { index, library } = storage;
+  const indexed = new Set(index.sources.readNames().concat(planned.map(({ name }) => name)));
+  return library.listOriginals().flatMap((kept): ReadJob[] => {
+    if (indexed.has(kept.name)) return [];
+    try {
+      const originals = library.openOriginals(kept);
+      originals.close();
+      const { header, latest } = originals;
+      if (!latest) return [];
+      // If the header is damaged, the file's name still tells its store.
+      const store =
+        header?.store ?? library.stores().find((known) => sourceName(known, latest.source.key) === kept.name);
+      if (!store) throw new Error('Its header is damaged, and its store is not known.');
+      if (!findFormat(store)) return [];
+      const scan = scans.find((scanned) => storeKey(scanned.store) === storeKey(store));
+      const unplugged =
+        scan?.problems.length === 0 ? unpluggedProblem(scan.store, storage.config.places.home) : undefined;
+      if (unplugged) problems.push(unplugged);
+      const isGone = !unplugged && !scan?.problems.length;
+      return [{ name: kept.name, store, source: latest.source, from: 'originals', isGone }];
+    } catch (error) {
+      problems.push({ where: library.originalsFile(kept), message: messageOf(error) });
+      return [];
+    }
+  });
+}

@@ -1,0 +1,219 @@
+// The first stage of a refresh: makes what was said listed and searchable.
+import type { Source } from '../agents/agent.ts';
+import type { Store } from '../agents/stores.ts';
+import { countUnchanged } from '../base/bytes.ts';
+import { isMissing, messageOf } from '../base/errors.ts';
+import { type OpenSource, SourceReader } from '../history/source-reader.ts';
+import type { Storage } from '../history/storage.ts';
+import { chunkRows, type IndexedChunk } from '../index/chunk-table.ts';
+import type { IndexedLog, Origin } from '../index/source-table.ts';
+import { addPassages, conversationPassages } from '../index/text/passages.ts';
+import { SegmentBuilder } from '../index/words/segment-builder.ts';
+import type { Owner } from '../index/words/segment-table.ts';
+import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
+import { logName } from '../reading/open-logs.ts';
+import { CHUNK_SIZE, RECORD_LIMIT } from '../reading/records.ts';
+import { type ChunkOutline, type Facts, mergeFacts } from '../session/entries.ts';
+import { foldOutline } from '../session/outline.ts';
+import { encodeStubs } from '../session/stubs.ts';
+import { type Summary, summarise } from '../session/summary.ts';
+import { Bars } from './bars.ts';
+import { settleAlone } from './settle.ts';
+import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import { placeOf, type Problem } from './stores.ts';
+import { WorkBatch } from './work-batch.ts';
+
+export interface ReadJob {
+  readonly name: string;
+  readonly store: Store;
+  readonly source: Source;
+  readonly from: 'store' | 'originals';
+  readonly isGone: boolean;
+  /** When the refresh began. */
+  readonly seenAt?: number;
+  /** Tool text is indexed too, which spares the second stage from parsing it all again. */
+  readonly withWork?: boolean;
+}
+
+/** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
+function reusableChunks(
+  chunks: readonly IndexedChunk[],
+  before: readonly IndexedLog[],
+  { logs }: OpenSource,
+): number {
+  let count = 0;
+  for (const [segment, { info, bytes }] of logs.entries()) {
+    const old = before[segment];
+    if (old && logName(old) !== logName(info)) break;
+    const own = chunks.filter((chunk) => chunk.segment === segment);
+    // A read that was killed leaves chunks beyond the version on record.
+    const version = own.at(-1)?.end === old?.version?.[1] ? old?.version : undefined;
+    const unchanged = countUnchanged(bytes, version, own);
+    count += unchanged;
+    if (unchanged < own.length || (own.at(-1)?.end ?? 0) !== bytes.size) break;
+  }
+  return Math.max(0, count - 1);
+}
+
+const SMALL_CHUNK = 8192;
+/** A session that is one record is read whole after any append. Its tool text must not hold up a command. */
+const LARGE_CHUNK = 8 * CHUNK_SIZE;
+
+/** Appends leave small chunks. Each is read again, and so joined with what follows it, once that is as large. */
+function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { logs }: OpenSource): number {
+  let keep = reusable;
+  for (let last; (last = chunks[keep - 1]) && last.segment === chunks[keep]?.segment; keep--) {
+    const following = (logs[last.segment]?.bytes.size ?? 0) - last.end;
+    if (last.end - last.start >= Math.min(Math.max(following, SMALL_CHUNK), CHUNK_SIZE / 2)) break;
+  }
+  return keep;
+}
+
+/** Starts the stamp of a source that is still in its store, but counts as gone because it has lost its conversation. */
+export const EMPTIED = 'emptied ';
+
+/** A full disk leaves a file of no bytes, and an agent may write a title or the like where it has deleted a session. */
+function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boolean {
+  const { reader: fold } = reader.format;
+  const sizeOf = ({ logs }: OpenSource) => logs.reduce((size, { bytes }) => size + bytes.size, 0);
+  const hasMessage = ({ logs }: OpenSource) => {
+    for (const { entries } of readChunks(fold, logs, firstCheckpoint(fold, source)))
+      if (foldOutline([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
+    return false;
+  };
+  return sizeOf(reader.live()) < sizeOf(kept) && !hasMessage(reader.live()) && hasMessage(kept);
+}
+
+const TOO_LONG = `A record of over ${RECORD_LIMIT / 2 ** 20} MB is kept, but cannot be shown or searched.`;
+
+class ConversationRunner implements StageRunner<ReadJob> {
+  readonly #storage: Storage;
+  readonly #onBytes: (bytes: number) => void;
+  readonly #clock = new BatchClock();
+  readonly #writes: (() => void)[] = [];
+  readonly #bars: Bars;
+  readonly #tooLong = new Set<ReadJob>();
+  /** A document's owner is filled in when its chunk is written. */
+  readonly #words = new SegmentBuilder<Owner>('conversation');
+  readonly #work = new WorkBatch();
+
+  constructor(storage: Storage, onBytes: (bytes: number) => void) {
+    this.#storage = storage;
+    this.#onBytes = onBytes;
+    this.#bars = new Bars(storage);
+  }
+
+  run(job: ReadJob): Problem | undefined {
+    const reader = new SourceReader(this.#storage.library, { agent: job.store.agent, name: job.name }, job);
+    try {
+      const { latest } = reader.originals;
+      const kept = latest && reader.kept(latest);
+      if (kept && job.from === 'originals') this.#read(job, reader, kept);
+      else if (kept && wasEmptied(reader, job.source, kept))
+        this.#read(
+          { ...job, source: { ...latest.source, stamp: EMPTIED + job.source.stamp }, isGone: true },
+          reader,
+          kept,
+        );
+      else this.#read(job, reader, reader.live());
+      reader.handOn();
+      return this.#tooLong.delete(job) ? { where: placeOf(job), message: TOO_LONG } : undefined;
+    } catch (error) {
+      if (error instanceof WriteFailure) throw error.cause;
+      if (this.#storage.isOwnDamage(error)) throw error;
+      const problem = { where: placeOf(job), message: messageOf(error) };
+      // A file that went away just now may come back as it was, so its store must not count as read.
+      return isMissing(error) ? { ...problem, isPassing: true } : problem;
+    } finally {
+      reader.close();
+    }
+  }
+
+  #read(job: ReadJob, { format }: SourceReader, opened: OpenSource): void {
+    const { sources, chunks } = this.#storage.index;
+    const { name, store, source } = job;
+    const known = sources.named(name);
+    const knownChunks = known ? chunks.of(known.id) : [];
+    const reusable = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
+    const keep = withoutSmallTail(knownChunks, reusable, opened);
+    const from: Checkpoint =
+      (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
+    const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
+
+    let id = 0;
+    this.#writes.push(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
+    const outside = mergeFacts({}, opened.facts);
+    let facts: Facts = { ...outlines[0]?.facts, ...outside };
+    const isBarred = () => this.#bars.hold(job, facts);
+    let newBytes = 0;
+    const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
+    for (const { chunk, ...decoded } of isBarred()
+      ? []
+      : readChunks(
+          format.reader,
+          opened.logs,
+          from,
+          job.withWork ? 'whole' : 'outline',
+          knownChunks.length > 0,
+        )) {
+      facts = { ...mergeFacts(facts, decoded.facts), ...outside };
+      if (isBarred()) break;
+      if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
+      const outline = outlineChunk(decoded);
+      const passages = conversationPassages(decoded.entries, chunk.position);
+      const rows = chunkRows(chunk, outline, passages);
+      const owner = { chunk: 0, source: 0 };
+      addPassages(this.#words, owner, passages);
+      // Output that was spilled into side files is left to the second stage, which reads those.
+      if (job.withWork && outline.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK)
+        this.#work.add(owner, decoded.entries, chunk.position);
+      if (outlines.length === keep) dropStale();
+      outlines.push(outline);
+      this.#writes.push(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
+      newBytes += chunk.end - chunk.start;
+      this.#onBytes(chunk.end - chunk.start);
+      if (chunk.start > 0 && this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+    }
+    const { cwd, id: sessionId = source.id } = facts;
+    if (isBarred()) {
+      // What the index has of it from before stays there, hidden, until the user deletes it.
+      this.#writes.push(() =>
+        sources.skip(id, source.stamp, this.#storage.isExcluded(cwd) ? (cwd ?? null) : null),
+      );
+      return;
+    }
+
+    if (outlines.length === keep) dropStale();
+    const logs = opened.logs.map(({ info, bytes, isGenerated }) => ({
+      ...info,
+      version: bytes.version,
+      isGenerated,
+    }));
+    const origin: Origin = { store, source, logs, facts: opened.facts };
+    const summary: Summary = summarise(outlines, opened.facts);
+    this.#writes.push(() => {
+      sources.complete(id, origin, summary, { gone: job.isGone, newBytes });
+      if (keep === 0) sources.unsettleForksOf(sessionId);
+      settleAlone(this.#storage, id, summary);
+    });
+    if (this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+  }
+
+  flush(): void {
+    const { index } = this.#storage;
+    const writes = this.#writes.splice(0);
+    if (writes.length === 0) return;
+    const [segment, writeWork] = [this.#words.finish(), this.#work.finish()];
+    writes.push(
+      () => index.segments.add(segment, (owner) => owner),
+      () => writeWork(index),
+    );
+    writing(() => index.db.write(() => writes.forEach((write) => write())));
+    this.#clock.restart();
+  }
+}
+
+export const conversationStage: Stage<ReadJob> = {
+  name: 'conversation',
+  start: (storage, onBytes) => new ConversationRunner(storage, onBytes),
+};

@@ -1,0 +1,220 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Profile } from '../agents/profiles.ts';
+import type { Store } from '../agents/stores.ts';
+import { SELF_COMMAND } from '../base/build.ts';
+import { codeOf } from '../base/errors.ts';
+import { tryLock, withLock } from '../base/lock.ts';
+import { type Env, placeVariables } from '../base/places.ts';
+import type { Storage } from '../history/storage.ts';
+import { FULL_SEGMENT } from '../index/words/segment-table.ts';
+import { backUpIfDue } from '../library/backups.ts';
+import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
+import { conversationStage, type ReadJob } from './conversation.ts';
+import { keepingStage } from './keeping.ts';
+import { lackOfRoom } from './room.ts';
+import { settleSources } from './settle.ts';
+import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
+import { runStage, type StageOptions, Threads } from './threads.ts';
+import { markUnkept } from './unkept.ts';
+import { applyRetention, finishInterrupted, isScrubDue, scrubIfDue } from './upkeep.ts';
+
+export interface RefreshResult {
+  /** How many sources were new or changed. */
+  readonly changed: number;
+  readonly problems: readonly Problem[];
+}
+
+/** Keeping this much takes less time than starting a process to do it. */
+const KEEP_AT_ONCE_BYTES = 2 * 1024 * 1024;
+const QUICK_MERGE_WORDS = 300_000;
+const QUICK_BACKUP_MS = 3_600_000;
+
+/** Brings the index and the library up to date with the agents' stores: conversation first, newest first. */
+export class Refresher {
+  readonly #storage: Storage;
+  readonly #profiles: readonly Profile[];
+  readonly #env: Env;
+
+  constructor(storage: Storage, profiles: readonly Profile[], env: Env) {
+    this.#storage = storage;
+    this.#profiles = profiles;
+    this.#env = env;
+  }
+
+  /** Whether everything found so far is indexed and kept. */
+  get isComplete(): boolean {
+    return !this.isReading && this.#storage.index.sources.pendingBytes() === 0;
+  }
+
+  /** Whether sessions may be missing from the index, as while another process rebuilds it. `catchUp` waits for that. */
+  get isReading(): boolean {
+    return this.#storage.index.note(STATE_NOTE) !== 'read';
+  }
+
+  /** Runs the work again if it did not find a session while those were still being read. */
+  async despiteRebuild<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (codeOf(error) !== 'not-found' || !this.isReading) throw error;
+      await this.catchUp();
+      return work();
+    }
+  }
+
+  stores(): Store[] {
+    return knownStores(this.#storage, this.#profiles, this.#env);
+  }
+
+  /** Returns when originals and index are complete. */
+  async refresh({
+    rebuild = false,
+    ...options
+  }: StageOptions & { rebuild?: boolean } = {}): Promise<RefreshResult> {
+    const threads = new Threads();
+    return this.#refreshWhole(rebuild, { ...options, threads }).finally(() => threads.end());
+  }
+
+  async #refreshWhole(rebuild: boolean, options: StageOptions): Promise<RefreshResult> {
+    const storage = this.#storage;
+    const keeping = <T>(work: () => Promise<T>) => withLock(storage.lockFile('keeping'), work);
+    const read = await withLock(storage.lockFile('conversation'), async () => {
+      // What only the index knows of would be lost with it.
+      if (rebuild) await keeping(() => this.#keep(options).then(() => storage.index.clear()));
+      return this.#readConversation(options, true);
+    });
+    const problems = await keeping(async () => {
+      await scrubIfDue(storage);
+      markUnkept(storage, read.scans);
+      return this.#keep(options);
+    });
+    return { changed: read.changed, problems: [...read.problems, ...problems] };
+  }
+
+  /** Indexes new conversation, and leaves any more than a little copying to a process that ends by itself. */
+  async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
+    const storage = this.#storage;
+    const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
+      this.#readConversation(options, false),
+    );
+    if (isScrubDue(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
+    const pending = storage.index.sources.pendingBytes();
+    if (pending === 0) return { changed, problems };
+    const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
+    if (release)
+      return {
+        changed,
+        problems: [...problems, ...(await this.#keep(options, true).finally(release))],
+      };
+    await this.refreshInBackground();
+    // That process has nobody to tell.
+    const { folder } = storage.library;
+    const pause = storage.config.settings.session.autoSave && lackOfRoom(folder, 0);
+    return { changed, problems: pause ? [...problems, { where: folder, message: pause }] : problems };
+  }
+
+  /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */
+  async refreshInBackground(onExit?: () => void): Promise<void> {
+    const { spawn } = await import('node:child_process');
+    const [program, script] = SELF_COMMAND;
+    const options = {
+      env: { ...this.#env, ...placeVariables(this.#env) },
+      cwd: this.#storage.library.folder,
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    } as const;
+    const child = spawn(program, [script, 'refresh', '--background'], options);
+    child
+      .once('error', () => onExit?.())
+      .once('exit', () => onExit?.())
+      .unref();
+  }
+
+  /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
+  async refreshUnlessQueued(): Promise<void> {
+    const storage = this.#storage;
+    await withLock(storage.lockFile('conversation'), async () => {
+      await finishInterrupted(storage, storage.library.removals.has('state', 'marked'));
+      await this.#readConversation({}, false);
+    });
+    const leaveQueue = tryLock(`${storage.lockFile('keeping')}-queue`);
+    if (!leaveQueue) return;
+    await withLock(storage.lockFile('keeping'), async () => {
+      leaveQueue();
+      await scrubIfDue(storage);
+      return this.#keep({});
+    });
+  }
+
+  async #readConversation(
+    options: StageOptions,
+    isThorough: boolean,
+  ): Promise<RefreshResult & { scans: ScannedStore[] }> {
+    const storage = this.#storage;
+    const { index } = storage;
+    storage.followRepair();
+    await finishInterrupted(storage, isThorough);
+    const stores = this.stores();
+    readmitExcluded(storage, stores);
+    const scans: ScannedStore[] = [];
+    // With 20,000 sessions each step here takes a tenth of a second, and a server has calls to answer.
+    for (const store of stores) {
+      scans.push(scanStore(storage, store, isThorough));
+      await nextTurn();
+    }
+    const problems = scans.flatMap((scan) => scan.problems);
+    let jobs = scans.flatMap((scan) => changedSources(storage, scan));
+    if (isThorough || index.note(STATE_NOTE) !== 'read')
+      jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
+
+    const seenAt = Date.now();
+    const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
+    // The caller is going to wait for the second stage in either case.
+    const withWork = isThorough || newBytes <= KEEP_AT_ONCE_BYTES;
+    const ordered = jobs
+      .map((job) => ({ ...job, seenAt, withWork }))
+      .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
+    if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
+    await nextTurn();
+    const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
+    settleSources(storage);
+    for (const { store, sign, problems: own } of scans) {
+      const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
+      if (sign !== undefined && isClean) index.setNote(signNote(store), sign);
+    }
+    index.setNote(STATE_NOTE, 'read');
+    await applyRetention(storage, isThorough || jobs.length > 0, isThorough);
+    const distinct = new Map(
+      [...problems, ...unreadable.filter(({ isPassing }) => !isPassing)].map((problem) => [
+        problem.where + problem.message,
+        problem,
+      ]),
+    );
+    return { changed: jobs.length, problems: [...distinct.values()], scans };
+  }
+
+  /** Assumes that a file which grew was appended to. */
+  #unread({ name, source }: ReadJob): number {
+    const { sources } = this.#storage.index;
+    const known = sources.named(name);
+    const read = (known && sources.origin(known.id)?.source.size) ?? 0;
+    return source.size >= read ? source.size - read : source.size;
+  }
+
+  /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */
+  async #keep(options: StageOptions, isQuick = false): Promise<Problem[]> {
+    this.#storage.followRepair();
+    const { sources, segments } = this.#storage.index;
+    const problems = await runStage(
+      keepingStage,
+      this.#storage,
+      sources.pending(),
+      sources.pendingBytes(),
+      options,
+    );
+    segments.compact(isQuick || options.alwaysInThreads ? QUICK_MERGE_WORDS : FULL_SEGMENT);
+    backUpIfDue(this.#storage.library.db, isQuick ? QUICK_BACKUP_MS : 0);
+    return problems;
+  }
+}

@@ -1,0 +1,150 @@
+// Decides what depends on more than one source: which copy of a session is shown, and what a fork inherited.
+import { findAgent } from '../agents/agents.ts';
+import type { Storage } from '../history/storage.ts';
+import type { SourceRow } from '../index/source-table.ts';
+import type { Passage } from '../index/text/passages.ts';
+import { type Summary, summarise } from '../session/summary.ts';
+
+interface Copy {
+  readonly row: SourceRow;
+  /** Of its format, within the agent: lower is better. */
+  readonly formatRank: number;
+  readonly said: readonly Passage[];
+  readonly size: number;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly isOwnStore: boolean;
+  readonly ownRef?: string;
+}
+
+const plainRef = (row: SourceRow) => `${row.agent}:${row.sessionId}`;
+
+/** Shows the usual source, the only one with its id, in the transaction that indexes it. */
+export function settleAlone({ index, library }: Storage, id: number, { facts, messageCount }: Summary): void {
+  const row = index.sources.get(id);
+  if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
+  if (messageCount > 0) index.sources.show(id, library.ownRef(row.name) ?? plainRef(row));
+  if (!facts.parent || facts.relation === 'subagent') index.sources.markSettled(id);
+}
+
+/** Of a format, lower being better: the agent's own in their order, then imported messages, then mere prompts. */
+export function rankOf(agent: string, format: string | undefined, promptsOnly = false): number {
+  const formats = findAgent(agent)?.formats ?? [];
+  const at = formats.findIndex(({ name }) => name === format);
+  return (at < 0 ? formats.length : at) + (promptsOnly ? formats.length + 1 : 0);
+}
+
+function describeCopy({ index, library }: Storage, row: SourceRow, isCompared: boolean): Copy {
+  const { store, source } = index.sources.origin(row.id) ?? {};
+  const summary = index.sources.summary(row.id);
+  return {
+    row,
+    formatRank: rankOf(row.agent, store?.format, summary?.facts.promptsOnly),
+    said: isCompared ? index.chunks.conversation(row.id) : [],
+    size: source?.size ?? 0,
+    createdAt: summary?.createdAt ?? 0,
+    updatedAt: summary?.updatedAt ?? 0,
+    isOwnStore: store?.profile === row.agent,
+    ownRef: library.ownRef(row.name),
+  };
+}
+
+/** Whether one extends the other. */
+export function isOneHistory(a: readonly Passage[], b: readonly Passage[]): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  const agrees = ([, , , text]: Passage, at: number) => {
+    const other = long[at]?.[3] ?? '';
+    // The last message may have been copied while it was being written.
+    return text === other || (at === short.length - 1 && (other.startsWith(text) || text.startsWith(other)));
+  };
+  return short.every(agrees);
+}
+
+/** The same id in two formats is one session before and after a migration. */
+const isSameSession = (a: Copy, b: Copy) => a.formatRank !== b.formatRank || isOneHistory(a.said, b.said);
+
+/** Whether it was carried on in an older release of the agent after a newer one had converted it. */
+const wentOnFrom = (copy: Copy, other: Copy) =>
+  copy.formatRank > other.formatRank &&
+  copy.formatRank < rankOf(copy.row.agent, undefined) &&
+  copy.updatedAt > other.updatedAt &&
+  copy.said.length > other.said.length &&
+  isOneHistory(copy.said, other.said);
+
+const byWorth = (a: Copy, b: Copy) =>
+  Number(wentOnFrom(b, a)) - Number(wentOnFrom(a, b)) ||
+  a.formatRank - b.formatRank ||
+  b.said.length - a.said.length ||
+  // With as much said, the copy that can be resumed where it always was wins.
+  a.row.gone - b.row.gone ||
+  Number(b.isOwnStore) - Number(a.isOwnStore) ||
+  b.size - a.size ||
+  a.row.id - b.row.id;
+
+const byAge = (a: Copy, b: Copy) =>
+  Number(a.ownRef !== undefined) - Number(b.ownRef !== undefined) ||
+  a.row.firstSeen - b.row.firstSeen ||
+  Number(b.isOwnStore) - Number(a.isOwnStore) ||
+  a.createdAt - b.createdAt ||
+  (a.row.name < b.row.name ? -1 : 1);
+
+/** Sorts the sources that share an id into sessions, by ref. The one to show comes first. */
+function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, Copy[]> {
+  const groups = new Map<string, Copy[]>();
+  const copies = rows.map((row) => describeCopy(storage, row, rows.length > 1)).sort(byAge);
+  const owners = copies.filter((copy) => copy.ownRef);
+  for (const copy of [...owners, ...copies.filter((other) => !other.ownRef)]) {
+    const plain = plainRef(copy.row);
+    const fits = (ref: string) => isSameSession(copy, groups.get(ref)?.[0] ?? copy);
+    let ref = copy.ownRef ?? [plain, ...groups.keys()].find(fits);
+    if (!ref) storage.library.giveRef(copy.row.name, (ref = `${plain}~${copy.row.name.slice(0, 6)}`));
+    groups.set(ref, [copy, ...(groups.get(ref) ?? [])].sort(byWorth));
+  }
+  return groups;
+}
+
+/** The source that is shown for a session, and every copy that it stands for. */
+export function sourcesOfRef(storage: Storage, ref: string): SourceRow[] {
+  const { sources } = storage.index;
+  const shown = sources.shown(ref);
+  if (!shown) return [];
+  const group = groupCopies(storage, sources.copies(shown.agent, shown.sessionId ?? '')).get(ref) ?? [];
+  return [shown, ...group.map(({ row }) => row).filter(({ id }) => id !== shown.id)];
+}
+
+function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
+  const refs = new Map([...groupCopies(storage, rows)].map(([ref, [best]]) => [best?.row.id, ref]));
+  for (const row of rows) storage.index.sources.show(row.id, refs.get(row.id) ?? null);
+}
+
+function findInherited({ index }: Storage, row: SourceRow): void {
+  const origin = index.sources.origin(row.id);
+  const { parent, relation } = index.sources.summary(row.id)?.facts ?? {};
+  const parentRow =
+    parent && relation !== 'subagent' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
+  if (!origin || !parentRow) return;
+  index.sources.summarise(
+    row.id,
+    origin,
+    summarise(index.chunks.outlines(row.id), origin.facts, index.sources.prompts(parentRow.id)),
+  );
+}
+
+const BATCH = 50;
+
+export function settleSources(storage: Storage): void {
+  const { db, sources } = storage.index;
+  const rows = sources.unsettled();
+  const inBatches = (work: (row: SourceRow) => void) => {
+    for (let at = 0; at < rows.length; at += BATCH) db.write(() => rows.slice(at, at + BATCH).forEach(work));
+  };
+  const merged = new Set<string>();
+  inBatches((row) => {
+    if (merged.size < merged.add(plainRef(row)).size)
+      mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
+  });
+  inBatches((row) => {
+    findInherited(storage, row);
+    sources.markSettled(row.id);
+  });
+}

@@ -1,0 +1,128 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Source } from '../agents/agent.ts';
+import { findFormat } from '../agents/agents.ts';
+import { chatLogFormat } from '../agents/chat-log.ts';
+import type { Profile } from '../agents/profiles.ts';
+import { expectedStores, type Store, storeKey } from '../agents/stores.ts';
+import { stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-scan.ts';
+import { messageOf } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
+import type { Env } from '../base/places.ts';
+import { formatOf } from '../history/source-reader.ts';
+import type { Storage } from '../history/storage.ts';
+import { chatStores } from '../library/chat-log.ts';
+
+export interface Problem {
+  /** A store's folder, or a source within it. */
+  readonly where: string;
+  readonly message: string;
+  /** The next scan deals with it, so the user is not told. */
+  readonly isPassing?: boolean;
+}
+
+/** Where a source's problem is said to be. */
+export const placeOf = ({ store, source }: { store: Store; source: Source }): string =>
+  path.join(store.root, source.paths[0] ?? '');
+
+/** Every store that is there now or ever was. Those found for the first time are remembered. */
+export function knownStores({ library }: Storage, profiles: readonly Profile[], env: Env): Store[] {
+  const known = new Map(library.stores().map((store) => [storeKey(store), store]));
+  const seen = new Set<string>();
+  for (const expected of expectedStores(profiles, env)) {
+    if (!fs.existsSync(expected.root)) continue;
+    const store = { ...expected, root: fs.realpathSync.native(expected.root) };
+    const key = storeKey(store);
+    const before = known.get(key);
+    // A profile that names a store keeps it, even when the caller's environment points a built-in agent there.
+    const isClaimed =
+      before && before.profile !== store.profile && profiles.some(({ name }) => name === before.profile);
+    const isBetter = isClaimed
+      ? before.profile === before.agent && Object.keys(before.env).length > 0
+      : !seen.has(key);
+    seen.add(key);
+    if (!isBetter || JSON.stringify(before) === JSON.stringify(store)) continue;
+    library.rememberStore(store);
+    known.set(key, store);
+  }
+  return [...known.values(), ...chatStores(library)].filter((store) => findFormat(store));
+}
+
+/** An agent's usual folder that is missing was deleted. Any other may be on a disk that is not plugged in. */
+function isUnplugged(store: Store, home: string): boolean {
+  const isBare = !fs.existsSync(store.root) || fs.readdirSync(store.root).length === 0;
+  if (!isBare) return false;
+  const isLink = fs.lstatSync(store.root, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  const isUsual = store.profile === store.agent && Object.keys(store.env).length === 0;
+  return isLink || !isUsual || !isWithin(store.root, fs.realpathSync.native(path.resolve(home)));
+}
+
+export const unpluggedProblem = (store: Store, home: string): Problem | undefined =>
+  isUnplugged(store, home)
+    ? { where: store.root, message: 'The folder is missing or empty. Its sessions stay as they were.' }
+    : undefined;
+
+export interface ScannedStore {
+  readonly store: Store;
+  /** Absent if the store was not looked through, because it is unchanged or cannot be read. */
+  readonly sources?: readonly Source[];
+  /** By which a later scan can tell that nothing has changed: the stamp of the format's watched files, or a trace. */
+  readonly sign?: string;
+  readonly problems: readonly Problem[];
+}
+
+/** Until it says `read`, a refresh also looks for originals that the index lacks. */
+export const STATE_NOTE = 'conversation';
+
+/** A trace is long, so none is saved of a store that an agent is at work in. */
+const AT_REST_MS = 60_000;
+
+export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
+
+/** Has the next refresh look through every store, changed or not. */
+export function rescanStores({ index, library }: Storage): void {
+  for (const store of [...library.stores(), ...chatStores(library)]) index.setNote(signNote(store), '');
+}
+
+/** Undefined if the store is as it was when its sign was noted. A thorough scan trusts no trace. */
+function discover(
+  { index }: Storage,
+  store: Store,
+  scan: TracingScan,
+  isThorough: boolean,
+): Pick<ScannedStore, 'sources' | 'sign'> | undefined {
+  const format = formatOf(store);
+  const noted = index.note(signNote(store));
+  if (format.watched) {
+    const { stamp } = scan.measure(format.watched(scan));
+    return stamp === noted ? undefined : { sources: [...format.discover(scan)], sign: stamp };
+  }
+  const trace = noted && !isThorough && index.db.decode(() => JSON.parse(noted) as Trace);
+  if (trace && stillHolds(store.root, trace)) return undefined;
+  const sources = [...format.discover(scan)];
+  const restingSince = Date.now() - AT_REST_MS;
+  const isAtRest = sources.every(({ modifiedAt }) => modifiedAt < restingSince);
+  const sign = isAtRest ? JSON.stringify(scan.trace) : undefined;
+  // A file that comes and goes would make the old trace true again.
+  if (noted && sign !== noted) index.setNote(signNote(store), '');
+  return { sources, sign };
+}
+
+export function scanStore(storage: Storage, store: Store, isThorough: boolean): ScannedStore {
+  const scan = new TracingScan(store.root);
+  const report = (messages: readonly string[]) => messages.map((message) => ({ where: store.root, message }));
+  try {
+    const found = discover(storage, store, scan, isThorough);
+    const unplugged =
+      found?.sources?.length === 0 &&
+      formatOf(store) !== chatLogFormat &&
+      storage.index.sources.stamps(store).length > 0 &&
+      unpluggedProblem(store, storage.config.places.home);
+    return unplugged
+      ? { store, problems: [unplugged] }
+      : { store, ...found, problems: report(scan.problems) };
+  } catch (error) {
+    if (storage.isOwnDamage(error)) throw error;
+    return { store, problems: report([messageOf(error)]) };
+  }
+}

@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import os from 'node:os';
+import path from 'node:path';
+import type { Worker } from 'node:worker_threads';
+import { BUNDLE_FOLDER } from '../base/build.ts';
+import type { Storage, StorageConfig } from '../history/storage.ts';
+import { type JobQueue, queueOf } from './job-queue.ts';
+import type { Stage } from './stage.ts';
+import type { Problem } from './stores.ts';
+
+export interface Progress {
+  readonly stage: Stage<unknown>['name'];
+  readonly doneBytes: number;
+  readonly totalBytes: number;
+}
+
+/** Threads take jobs from one queue, and each writes its own results. */
+export interface WorkerTask {
+  readonly stage: Stage<unknown>['name'];
+  readonly config: StorageConfig;
+  readonly queue: JobQueue;
+  /** One shared number. */
+  readonly kilobytesDone: Int32Array;
+}
+
+/** Less than this is read before a thread would have started. */
+const THREADS_FROM_BYTES = 16 * 1024 * 1024;
+/** Opening a source costs about as much as reading this many bytes. */
+const BYTES_PER_JOB = 100 * 1024;
+/** One writes at a time, so more would only wait and take memory. */
+const MAX_THREADS = 3;
+const PROGRESS_MS = 100;
+/** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
+const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
+
+export async function drainJobs<Job>(
+  stage: Stage<Job>,
+  storage: Storage,
+  jobs: Iterable<Job>,
+  kilobytesDone: Int32Array,
+): Promise<Problem[]> {
+  const runner = stage.start(storage, (bytes) => Atomics.add(kilobytesDone, 0, Math.round(bytes / 1024)));
+  const problems: Problem[] = [];
+  for (const job of jobs) {
+    const problem = await runner.run(job);
+    if (problem) problems.push(problem);
+  }
+  await runner.flush();
+  return problems;
+}
+
+/** Threads that serve one stage after another, since each spends its first second compiling. */
+export class Threads {
+  readonly #resting: Worker[] = [];
+
+  /** A thread that fails has ended by the time this rejects. */
+  async run(task: WorkerTask): Promise<Problem[]> {
+    const { Worker } = await import('node:worker_threads');
+    const worker = this.#resting.pop() ?? new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), LIMITS);
+    worker.postMessage(task);
+    const [problems] = (await once(worker, 'message')) as [Problem[]];
+    this.#resting.push(worker);
+    return problems;
+  }
+
+  async end(): Promise<void> {
+    await Promise.all(this.#resting.splice(0).map((worker) => worker.terminate()));
+  }
+}
+
+export interface StageOptions {
+  readonly onProgress?: (progress: Progress) => void;
+  /** Keeps even a small job off the calling thread. */
+  readonly alwaysInThreads?: boolean;
+  /** For more stages than this one. The caller ends them. */
+  readonly threads?: Threads;
+}
+
+/** `newBytes` is how much the jobs are expected to read. */
+export async function runStage<Job>(
+  stage: Stage<Job>,
+  storage: Storage,
+  jobs: readonly Job[],
+  newBytes: number,
+  options: StageOptions,
+): Promise<Problem[]> {
+  if (jobs.length === 0) return [];
+  const kilobytesDone = new Int32Array(new SharedArrayBuffer(4));
+  const isSmall = newBytes + jobs.length * BYTES_PER_JOB < THREADS_FROM_BYTES;
+  if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, kilobytesDone);
+
+  const report = () =>
+    options.onProgress?.({
+      stage: stage.name,
+      doneBytes: Math.min(newBytes, Atomics.load(kilobytesDone, 0) * 1024),
+      totalBytes: newBytes,
+    });
+  const timer = setInterval(report, PROGRESS_MS);
+  const { threads = new Threads() } = options;
+  const count = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
+  const task: WorkerTask = { stage: stage.name, config: storage.config, queue: queueOf(jobs), kilobytesDone };
+  // All must have ended before the stage's lock is released, even if one failed.
+  const outcomes = await Promise.allSettled(Array.from({ length: count }, () => threads.run(task)));
+  clearInterval(timer);
+  if (!options.threads) await threads.end();
+  return outcomes.flatMap((outcome) => {
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
+  });
+}

@@ -1,0 +1,44 @@
+// What a refresh does besides reading. Finding that nothing is due costs a few lookups, and loads no code.
+import fs from 'node:fs';
+import { tryLock, withLock } from '../base/lock.ts';
+import type { Storage } from '../history/storage.ts';
+
+/** The limit that was applied to the sessions as they are now. */
+const RETENTION_NOTE = 'retention';
+
+/** A command that only reads waits for no copying, and leaves the work to a later refresh. */
+async function whileNotKeeping(storage: Storage, mayWait: boolean, work: () => Promise<void>): Promise<void> {
+  if (mayWait) return withLock(storage.lockFile('keeping'), work);
+  const release = tryLock(storage.lockFile('keeping'));
+  if (release) await work().finally(release);
+}
+
+/** Before reading, under the conversation lock: goes on with an import or a deletion that was interrupted. */
+export async function finishInterrupted(storage: Storage, mayWait: boolean): Promise<void> {
+  const { library } = storage;
+  if (!library.removals.has('state', 'marked') && !fs.existsSync(library.incomingFolder)) return;
+  await whileNotKeeping(storage, mayWait, async () => {
+    (await import('../history/organise/purge.ts')).removeContent(storage);
+    await (await import('../transfer/import/commit.ts')).settleImport(storage);
+  });
+}
+
+/** After reading, under the conversation lock. */
+export async function applyRetention(storage: Storage, hasChanged: boolean, mayWait: boolean): Promise<void> {
+  const { index, library, config } = storage;
+  const limit = String(config.settings.session.maxSessions);
+  if (limit === '0' && !library.removals.has('cause', 'evicted')) return;
+  if (hasChanged) index.setNote(RETENTION_NOTE, '');
+  if (index.note(RETENTION_NOTE) === limit) return;
+  await whileNotKeeping(storage, mayWait, async () => {
+    (await import('../history/organise/retention.ts')).evictSurplus(storage);
+    index.setNote(RETENTION_NOTE, limit);
+  });
+}
+
+export const isScrubDue = ({ library }: Storage): boolean => library.removals.has('state', 'removed');
+
+/** Under the keeping lock. */
+export async function scrubIfDue(storage: Storage): Promise<void> {
+  if (isScrubDue(storage)) (await import('../history/organise/purge.ts')).scrubTraces(storage);
+}

@@ -1,0 +1,26 @@
+// The entry point of a refresh thread.
+import v8 from 'node:v8';
+import { parentPort } from 'node:worker_threads';
+import { keepHeapSmall } from '../base/heap.ts';
+import { Storage } from '../history/storage.ts';
+import { conversationStage } from './conversation.ts';
+import { takeJobs } from './job-queue.ts';
+import { keepingStage } from './keeping.ts';
+import type { Stage } from './stage.ts';
+import type { Problem } from './stores.ts';
+import { drainJobs, type WorkerTask } from './threads.ts';
+
+keepHeapSmall();
+// By default V8 spends a sixth of a refresh on compiling.
+v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+
+async function perform({ stage: name, config, queue, kilobytesDone }: WorkerTask): Promise<Problem[]> {
+  const stage: Stage<unknown> = name === 'conversation' ? conversationStage : keepingStage;
+  const storage = new Storage(config);
+  return drainJobs(stage, storage, takeJobs(queue), kilobytesDone).finally(() => storage.close());
+}
+
+parentPort?.on(
+  'message',
+  (task: WorkerTask) => void perform(task).then((problems) => parentPort?.postMessage(problems)),
+);

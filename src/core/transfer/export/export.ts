@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { RethreadError } from '../../base/errors.ts';
+import { PRIVATE_FILE } from '../../base/private-files.ts';
+import { replaceFile } from '../../base/replace-file.ts';
+import type { History } from '../../history/history.ts';
+import { Families } from '../../history/organise/family.ts';
+import { flush } from '../../library/library.ts';
+import type { Message, Session } from '../../session/model.ts';
+import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
+import { htmlExport } from './html.ts';
+import { jsonExport } from './json.ts';
+import { markdownExport } from './markdown.ts';
+
+export type ExportFormat = 'json' | 'md' | 'html';
+
+export interface ExportRequest {
+  /** Without one, every session. */
+  readonly ref?: string;
+  readonly format: ExportFormat;
+  /** With the originals and marks, and nothing masked. */
+  readonly full?: boolean;
+}
+
+const PIECE_LENGTH = 100_000;
+
+function* masked(messages: Iterable<Message>): Iterable<Message> {
+  for (const message of messages) yield maskMessage(message);
+}
+
+/** A write or a message for each small piece costs more than making it. */
+function* gathered(pieces: Iterable<string>): Iterable<string> {
+  let text = '';
+  for (const piece of pieces) {
+    if ((text += piece).length < PIECE_LENGTH) continue;
+    yield text;
+    text = '';
+  }
+  if (text) yield text;
+}
+
+/** The file's text, in pieces that are made as they are taken. A request that cannot be met throws at once. */
+export function exportSessions(
+  history: History,
+  { ref, format, full = false }: ExportRequest,
+): Iterable<string> {
+  if (format === 'json') {
+    const { catalog } = history;
+    const families = new Families(catalog);
+    const shown = new Set(catalog.rows);
+    const chosen = ref === undefined ? catalog.rows : [catalog.resolve(ref)];
+    const rows = [...new Set(chosen.flatMap((row) => families.of(row)))].filter((row) => shown.has(row));
+    return gathered(jsonExport(history, rows, { full, isBackup: full && ref === undefined }));
+  }
+  if (full || ref === undefined)
+    throw new RethreadError('usage', `Only JSON can hold ${full ? 'the originals' : 'every session'}.`);
+  const render = format === 'md' ? markdownExport : htmlExport;
+  return gathered(render(maskSession(history.session(ref)), masked(history.transcript(ref))));
+}
+
+/** Safe on every system. */
+export function exportFileName(session: Session, format: ExportFormat): string {
+  const words = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const title = words(maskSession(session).title).join('-').slice(0, 48).toWellFormed();
+  return `${[session.agent, ...words(title), words(session.id).join('').slice(-8)].join('-')}.${format}`;
+}
+
+/** The file is private, and is replaced only once the export is whole. */
+export async function exportToFile(history: History, request: ExportRequest, file: string): Promise<void> {
+  const pieces = exportSessions(history, request);
+  const existing = fs.statSync(file, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw new RethreadError('usage', `${file} is a folder. Name a file in it.`);
+  if (existing && !existing.isFile()) return pipeline(pieces, fs.createWriteStream(file));
+  const target = existing ? fs.realpathSync(file) : path.resolve(file);
+  if (!fs.existsSync(path.dirname(target)))
+    throw new RethreadError('not-found', `There is no folder ${path.dirname(target)}.`);
+  const partial = `${target}.${process.pid}.part`;
+  try {
+    await pipeline(pieces, fs.createWriteStream(partial, { flags: 'wx', mode: PRIVATE_FILE }));
+    await flush(partial);
+    replaceFile(partial, target);
+  } finally {
+    fs.rmSync(partial, { force: true });
+  }
+}

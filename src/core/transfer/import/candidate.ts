@@ -1,0 +1,200 @@
+// Turns a session of the file into a source of this machine, and reads it as a refresh would.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Source, StoreFormat } from '../../agents/agent.ts';
+import { findAgent } from '../../agents/agents.ts';
+import { importedMessages } from '../../agents/imported.ts';
+import { expectedStores, type Store } from '../../agents/stores.ts';
+import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { time } from '../../base/json.ts';
+import type { History } from '../../history/history.ts';
+import { conversationPassages, type Passage } from '../../index/text/passages.ts';
+import type { Keepable } from '../../library/originals/keep.ts';
+import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../reading/chunks.ts';
+import { logName } from '../../reading/open-logs.ts';
+import type { ChunkOutline } from '../../session/entries.ts';
+import { FieldReader } from '../../session/stub-fields.ts';
+import { type Summary, summarise } from '../../session/summary.ts';
+import type { ExportedOriginals, ExportedRevision, ExportEntry } from '../export/schema.ts';
+import { Fault } from './fault.ts';
+import type { Spool } from './spool.ts';
+
+type State = Omit<Keepable, 'store'>;
+
+interface Reading {
+  readonly summary: Summary;
+  /** Only if a session here has its id, to compare with. It may take hundreds of megabytes. */
+  readonly said: readonly Passage[];
+  readonly entryCount: number;
+}
+
+export interface Candidate extends Reading {
+  readonly store: Store;
+  readonly key: string;
+  /** Oldest first. */
+  readonly states: readonly State[];
+  /** Files that came with it, but that its agent does not keep with a session. */
+  readonly leftOut: readonly string[];
+}
+
+export interface Arrival {
+  readonly entry: ExportEntry;
+  readonly spool: Spool;
+  readonly where: string;
+}
+
+const STAMP = 'imported';
+
+function read(
+  { storage }: History,
+  { session }: ExportEntry,
+  { reader }: StoreFormat,
+  { source, logs, facts }: State,
+): Reading {
+  const isCompared = storage.index.sources.copies(session.agent, session.id).length > 0;
+  const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
+  for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
+    outlines.push(outlineChunk(decoded));
+    if (isCompared) said.push(conversationPassages(decoded.entries, chunk.position));
+  }
+  return { summary: summarise(outlines, facts), said: said.flat(), entryCount: countEntries(outlines) };
+}
+
+export const countEntries = (outlines: readonly ChunkOutline[]): number =>
+  outlines.reduce((sum, { stubs }) => sum + new FieldReader(stubs).entryCount(), 0);
+
+export function fromMessages(history: History, { entry, spool, where }: Arrival): Candidate {
+  const { session } = entry;
+  const { agent, id, parent, relation } = session;
+  if (session.tokens) spool.addRecord({ tokens: session.tokens }, where);
+  const bytes = spool.records();
+  const updatedAt = time(session.updatedAt);
+  const isOwnParent = parent?.startsWith(`${agent}:`);
+  const state: State = {
+    source: { key: id, id, stamp: STAMP, modifiedAt: updatedAt ?? 0, size: bytes.size, paths: [] },
+    logs: [{ info: { path: 'messages.jsonl', shape: 'extract' }, bytes }],
+    sideFiles: [],
+    facts: {
+      cwd: session.cwd ?? undefined,
+      suggestedTitle: session.title,
+      branch: session.branch ?? undefined,
+      model: session.model ?? undefined,
+      parent: isOwnParent ? parent?.slice(agent.length + 1) : undefined,
+      relation: (isOwnParent && relation) || undefined,
+      createdAt: time(session.createdAt),
+      updatedAt,
+      scripted: session.scripted,
+      promptsOnly: session.promptsOnly,
+    },
+  };
+  const root = path.join(history.storage.library.folder, 'originals');
+  // A fork of it goes where this machine's agent looks.
+  const env = storeHere(history, agent, findAgent(agent)?.formats[0]?.name)?.env ?? {};
+  const store = { agent, format: importedMessages.name, root, profile: agent, env };
+  return { store, key: id, states: [state], leftOut: [], ...read(history, entry, importedMessages, state) };
+}
+
+/** Rows, and lines picked from a shared file, are no file of the store. */
+const isGenerated = ({ shape }: OpenLog['info']) => shape === 'rows' || shape === 'extract';
+
+/**
+ * The paths that the agent itself would keep for this session, found by laying its files out in an empty
+ * folder and looking there. So a file can never get put back as, say, the agent's settings.
+ */
+function ownPaths(
+  format: StoreFormat,
+  { source, logs }: State,
+  layOut: () => StoreScan,
+): Set<string> | undefined {
+  const scan = layOut();
+  const found = logs.every(({ info }) => isGenerated(info))
+    ? source
+    : [...format.discover(scan)].find(({ key, id }) => key === source.key && id === source.id);
+  const contents = found && format.open(scan, found);
+  const isOwn = ({ info }: OpenLog) =>
+    contents?.logs.some((log) => log.path === info.path && log.shape === info.shape);
+  if (!contents || logs.length === 0 || !logs.every(isOwn)) return undefined;
+  return new Set([...logs.map(({ info }) => info.path), ...(format.sideFiles?.(scan, found) ?? [])]);
+}
+
+function stateOf(
+  { spool, where }: Arrival,
+  key: string,
+  revision: ExportedRevision,
+): State & { sideFiles: OpenLog[] } {
+  const files = new Map(revision.files.map((file) => [logName(file), file]));
+  const logs = revision.logs.map((info) => {
+    const file = files.get(logName(info));
+    if (file?.path !== info.path) throw new Fault(where, `lacks the content of ${info.path}`);
+    return { info, bytes: spool.bytes(file, where) };
+  });
+  for (const log of revision.logs) files.delete(logName(log));
+  const size = logs.reduce((sum, { bytes }) => sum + bytes.size, 0);
+  const source: Source = { ...revision.source, key, stamp: STAMP, size };
+  const sideFiles = Array.from(files.values(), (file) => ({
+    info: { path: file.path },
+    bytes: spool.bytes(file, where),
+  }));
+  return { source, facts: revision.facts, keptAt: revision.keptAt, logs, sideFiles };
+}
+
+/** Where this machine's agent keeps sessions. Nothing of the file goes into it. */
+function storeHere({ profiles, env }: History, agent: string, format?: string): Store | undefined {
+  const store = expectedStores(profiles, env).find((one) => one.profile === agent && one.format === format);
+  return store && fs.existsSync(store.root) ? { ...store, root: fs.realpathSync.native(store.root) } : store;
+}
+
+export function fromOriginals(
+  history: History,
+  arrival: Arrival,
+  originals: ExportedOriginals,
+  scratch: string,
+): Candidate {
+  const { entry, spool, where } = arrival;
+  const { agent } = entry.session;
+  const format = findAgent(agent)?.formats.find(({ name }) => name === originals.format);
+  const store = storeHere(history, agent, originals.format);
+  if (!format || !store)
+    throw new Fault(
+      where,
+      `is in the "${originals.format}" format of ${agent}, which this Rethread cannot read`,
+    );
+
+  const allowed = new Set<string>();
+  let checkedLayout = '';
+  const states = originals.revisions.map((revision) => {
+    const state = stateOf(arrival, originals.key, revision);
+    const layout = JSON.stringify([
+      revision.logs,
+      revision.source.id,
+      revision.files.map((file) => file.path),
+    ]);
+    if (layout === checkedLayout) return state;
+    checkedLayout = layout;
+    const paths = ownPaths(format, state, () => {
+      fs.rmSync(scratch, { recursive: true, force: true });
+      const generated = new Set(revision.logs.filter(isGenerated).map((log) => log.path));
+      for (const file of revision.files) if (!generated.has(file.path)) spool.extract(file, scratch, where);
+      return new StoreScan(scratch);
+    });
+    if (!paths)
+      throw new Fault(
+        where,
+        `has logs where ${agent} keeps no session: ${revision.logs.map((log) => log.path).join(', ')}`,
+      );
+    paths.forEach((file) => allowed.add(file));
+    return state;
+  });
+  const latest = states.at(-1);
+  if (!latest) throw new Fault(where, 'has no revision');
+  const reading = read(history, entry, format, latest);
+  reading.summary.outputFiles.forEach((file) => allowed.add(file));
+  const isAllowed = ({ info }: OpenLog) => allowed.has(info.path);
+  return {
+    store,
+    key: originals.key,
+    states: states.map((state) => ({ ...state, sideFiles: state.sideFiles.filter(isAllowed) })),
+    leftOut: latest.sideFiles.filter((file) => !isAllowed(file)).map(({ info }) => info.path),
+    ...reading,
+  };
+}

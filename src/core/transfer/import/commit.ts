@@ -1,0 +1,85 @@
+// An import is prepared in a folder of its own. Once its list of additions is there, it counts as made.
+import fs from 'node:fs';
+import path from 'node:path';
+import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
+import { readmit } from '../../history/organise/purge.ts';
+import type { Storage } from '../../history/storage.ts';
+import { STATE_NOTE } from '../../ingest/stores.ts';
+import { ChatLog } from '../../library/chat-log.ts';
+import { flush, type KeptRecord, type Library } from '../../library/library.ts';
+import type { Marks } from '../../library/marks.ts';
+
+export interface Addition {
+  readonly ref: string;
+  /** Absent if the library has the session's content already. */
+  readonly kept?: KeptRecord;
+  readonly marks: Marks;
+}
+
+/** Each is an open file while it is flushed. */
+const FLUSHED_AT_ONCE = 100;
+
+const listFile = (library: Library) => path.join(library.incomingFolder, 'additions.json');
+
+/** Where a file of the library waits. */
+export const stagedPath = (library: Library, file: string): string =>
+  path.join(library.incomingFolder, path.relative(library.folder, file));
+
+async function inBatches<T>(items: readonly T[], work: (batch: T[]) => Promise<unknown>): Promise<void> {
+  for (let at = 0; at < items.length; at += FLUSHED_AT_ONCE)
+    await work(items.slice(at, at + FLUSHED_AT_ONCE));
+}
+
+export async function commitImport({ library }: Storage, additions: readonly Addition[]): Promise<void> {
+  const files = additions.flatMap(({ kept }) =>
+    kept ? stagedPath(library, library.originalsFile(kept)) : [],
+  );
+  const partial = `${listFile(library)}.part`;
+  fs.writeFileSync(partial, JSON.stringify(additions), { mode: PRIVATE_FILE });
+  await inBatches([...files, partial], (batch) => Promise.all(batch.map(flush)));
+  fs.renameSync(partial, listFile(library));
+}
+
+/** Moves what is staged into the library. Safe to do again. */
+async function apply(storage: Storage, additions: readonly Addition[]): Promise<void> {
+  const { library } = storage;
+  const known = library.marks.all();
+  const evicted = new Set(library.removals.withCause('evicted').map(({ ref }) => ref));
+  readmit(
+    storage,
+    additions.map(({ ref }) => ref).filter((ref) => known.get(ref)?.deleted || evicted.has(ref)),
+  );
+  library.db.write(() => {
+    for (const { ref, kept, marks } of additions) {
+      if (kept && /~[\da-f]{6}$/.test(ref)) library.giveRef(kept.name, ref);
+      // What the user has said here stands.
+      if (Object.keys(marks).length > 0) library.marks.replace(ref, { ...marks, ...library.marks.get(ref) });
+    }
+  });
+  for (const { ref, kept } of additions) {
+    const folder = library.sessionFolder(ref);
+    const ownFiles = new StoreScan(stagedPath(library, folder))
+      .walk('')
+      .map((file) => path.join(folder, file));
+    const absent = [new ChatLog(library, ref).file, ...ownFiles].filter((file) => !fs.existsSync(file));
+    for (const target of kept ? [library.originalsFile(kept), ...absent] : absent) {
+      if (!fs.existsSync(stagedPath(library, target))) continue;
+      createPrivateFolder(path.dirname(target));
+      fs.renameSync(stagedPath(library, target), target);
+    }
+  }
+  const records = additions.flatMap(({ kept }) => kept ?? []);
+  await inBatches(records, (batch) => library.recordKept(batch));
+  storage.index.setNote(STATE_NOTE, 'reading');
+}
+
+/** Under the keeping lock: completes an import that was committed, and discards one that was not. */
+export async function settleImport(storage: Storage): Promise<void> {
+  const { library } = storage;
+  if (fs.existsSync(listFile(library))) {
+    await apply(storage, JSON.parse(fs.readFileSync(listFile(library), 'utf8')) as Addition[]);
+    fs.rmSync(listFile(library));
+  }
+  fs.rmSync(library.incomingFolder, { recursive: true, force: true });
+}
