@@ -1,5 +1,5 @@
 /** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
-export const INDEX_VERSION = 12;
+export const INDEX_VERSION = 13;
 
 export const TABLES = [
   'blocks',
