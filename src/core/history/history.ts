@@ -11,6 +11,7 @@ import { worktreeOf } from '../project/worktree.ts';
 import type { Found } from '../search/attempts.ts';
 import { searchTypedOrPasted } from '../search/pasted.ts';
 import { filterOf, type SessionRow } from '../search/query/filters.ts';
+import { parseExactQuery, type Query } from '../search/query/parse.ts';
 import { type Roster, rosterOf, STATE } from '../search/query/roster.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Veil } from '../search/rank/veil.ts';
@@ -43,6 +44,8 @@ export interface SearchOptions extends Selection {
   readonly budgetMs?: number;
   /** What this hides matches nothing. The hits' titles and snippets are still the caller's to mask. */
   readonly veil?: Veil;
+  /** Every word is required, whole and as typed, and nothing is guessed. */
+  readonly exact?: boolean;
 }
 
 export type Hit = Session & Match;
@@ -196,6 +199,7 @@ export class History {
       cwd = this.places.home,
       budgetMs = Infinity,
       veil,
+      exact = false,
       ...selection
     }: SearchOptions = {},
   ): SearchResult {
@@ -203,12 +207,15 @@ export class History {
       const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
       const context = { sources: this.storage.index.sources, agents, home: this.places.home, cwd };
-      const { hits, approximate, corrections, terms, isCutShort } = searchTypedOrPasted(text, (query) => {
+      const run = (query: Query) => {
         const within = query.here ? worktreeOf(cwd) : undefined;
         const roster = select(catalog, selection, { within, where: filterOf(query, context) });
         const passesFilters = roster.sources.length > 0;
         return { ...searcher.search(query, roster, limit, budgetMs, veil), passesFilters };
-      });
+      };
+      const { hits, approximate, corrections, terms, isCutShort } = exact
+        ? run(parseExactQuery(text))
+        : searchTypedOrPasted(text, run);
       // Spreading one object into another takes as long as reading the session.
       const sessions = hits.map(({ row, match }) =>
         Object.assign(catalog.session(row), match, { messageId: this.#messageId(row, match) }),

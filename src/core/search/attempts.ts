@@ -75,6 +75,7 @@ export class Attempts {
     }
 
     const exact = this.#exact(terms);
+    if (this.#query.isExact) return { hits: exact };
     // A long session has all the words of a question somewhere, which makes it no answer.
     const isQuestion = QUESTION.test(text);
     if (exact.some((hit) => hit.isWhole || !isQuestion) || this.#isCutShort) return { hits: exact };

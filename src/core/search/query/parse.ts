@@ -24,6 +24,8 @@ export interface Query {
   readonly text: string;
   /** It has so many words that a filter among them may be an accident. */
   readonly isPaste: boolean;
+  /** Nothing is guessed: see `parseExactQuery`. */
+  readonly isExact?: boolean;
   /** Only `text` as it stands is wanted, with its punctuation. */
   readonly isLiteral?: boolean;
   /** If a `-word` may be an option of a pasted command: the first with its neighbour, and the terms in that case. */
@@ -129,7 +131,7 @@ export function readingsAsText(input: string): { literal: (() => Query)[]; loose
 }
 
 /** Anything that is not a filter, a quoted phrase or a `-word` is text, and so is a filter that starts within `asText`. */
-export function parseQuery(input: string, now = new Date(), asText: Range = [0, 0]): Query {
+export function parseQuery(input: string, now = new Date(), asText: Range = [0, 0], isExact = false): Query {
   if (input.length > QUERY_LIMIT)
     throw new RethreadError('usage', `A query may have at most ${QUERY_LIMIT} characters.`);
   const words: Word[] = [];
@@ -154,7 +156,7 @@ export function parseQuery(input: string, now = new Date(), asText: Range = [0, 
   };
 
   const tokens = tokensOf(input);
-  const isPaste = tokens.filter(([, , name]) => !name).length >= PASTED_WORDS;
+  const isPaste = !isExact && tokens.filter(([, , name]) => !name).length >= PASTED_WORDS;
   for (const match of tokens) {
     const [token, minus, filter, quotedValue, bareValue, phrase, closing] = match;
     const name = match.index >= asText[0] && match.index < asText[1] ? undefined : filter;
@@ -190,4 +192,14 @@ export function parseQuery(input: string, now = new Date(), asText: Range = [0, 
     text: typed.join(' '),
     asCommand: asCommand(words),
   };
+}
+
+/**
+ * For a query that selects sessions to act on. Every word is required, as typed, and a wrong filter is always an error.
+ * An excluded word still covers its other forms, so that this never selects what a search would leave out.
+ */
+export function parseExactQuery(input: string): Query {
+  const query = parseQuery(input, new Date(), [0, 0], true);
+  const terms = query.terms.map(({ text }) => new Term(text, { isQuoted: true }));
+  return { ...query, terms, isExact: true, asCommand: undefined };
 }
