@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { scripted } from '../support/chat.ts';
+import { allowedIn, askingToRun, raw, scripted } from '../support/chat.ts';
 import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
 import { scratchHome } from '../support/scratch.ts';
 import { openChatPage } from './support/chat.ts';
@@ -59,10 +59,22 @@ test('a permission request flags its tab, and a question takes its answer', asyn
   await sees('You answered: SQLite, one file.');
 });
 
+test('a double click allows one request, and not the next', async () => {
+  const { page, cwd, pane, send, button } = await openChatPage({ agents: { scripted: raw() } });
+  await send(askingToRun('ls -la', 'rm -rf build'));
+  await button('Allow').click();
+  await pane.locator('.request').getByText('rm -rf build').waitFor();
+  await button('Allow').click({ trial: true });
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button('Stop').click();
+  await button('Send').waitFor();
+  expect(allowedIn(cwd)).toBe(1);
+});
+
 test('a request for permission spells out the characters that would make it read as another', async () => {
-  const agent = path.resolve(import.meta.dirname, '../support/raw-agent.cjs');
   const { pane, send, sees } = await openChatPage({
-    agents: { scripted: { acp: [process.execPath, agent, '1'] } },
+    agents: { scripted: raw() },
   });
   const toolCall = {
     toolCallId: 'run',

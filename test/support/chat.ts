@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { textOf } from '../../src/core/session/model.ts';
@@ -13,6 +14,26 @@ export const scripted = (...flags: string[]) => ({
   acp: [process.execPath, AGENT, ...flags],
   chatArgs: ['--read-only'],
 });
+
+/** The settings of an agent that plays the steps in each prompt. See `raw-agent.cjs`. */
+export const raw = () => ({
+  acp: [process.execPath, path.resolve(import.meta.dirname, 'raw-agent.cjs'), '1'],
+});
+
+/** For the `raw` agent: asks for permission to run all these commands at once. */
+export function askingToRun(...commands) {
+  const options = [{ optionId: 'allow', name: 'Allow', kind: 'allow_once' }];
+  const steps = commands.map((title, at) => ({
+    request: 'session/request_permission',
+    params: { toolCall: { toolCallId: `call-${at}`, title }, options },
+    isParallel: at < commands.length - 1,
+  }));
+  return JSON.stringify(steps);
+}
+
+/** How many requests of the `raw` agent have been allowed. */
+export const allowedIn = (cwd) =>
+  fs.readFileSync(path.join(cwd, 'heard.jsonl'), 'utf8').split('"outcome":"selected"').length - 1;
 
 /** A home with a project, whose one agent is `scripted` unless the settings name others. */
 export function chatHome(settings = {}, files = {}) {

@@ -9,10 +9,10 @@ const next = (key) => new Promise((resolve) => waiting.set(key, resolve));
 let asked = 0;
 
 async function play(steps) {
-  for (const { update, request, params, awaits, stopReason } of steps) {
+  for (const { update, request, params, awaits, stopReason, isParallel } of steps) {
     if (update) send({ method: 'session/update', params: { sessionId, update } });
     if (request) send({ id: ++asked, method: request, params: { sessionId, ...params } });
-    if (request || awaits) await next(awaits ?? asked);
+    if ((request && !isParallel) || awaits) await next(awaits ?? asked);
     if (stopReason) return { stopReason };
   }
   return { stopReason: 'end_turn' };

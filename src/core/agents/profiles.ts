@@ -2,6 +2,7 @@ import { RethreadError } from '../base/errors.ts';
 import { type Env, type Places, withHome } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { type AgentSettings, type Settings, settingsError } from '../base/settings.ts';
+import type { ReadOnlySetup } from './acp.ts';
 import type { Agent } from './agent.ts';
 import { AGENTS, findAgent } from './agents.ts';
 
@@ -43,6 +44,12 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
 
 export const profileLabel = ({ name, agent }: Profile): string =>
   !agent ? name : name === agent.name ? agent.label : `${agent.label} (${name})`;
+
+/** How a Chat is kept read-only. An `acp` command from the settings may be any program, so it needs its own `chatArgs`. */
+export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetup | undefined {
+  if (chatArgs?.length) return { args: () => chatArgs };
+  return acp?.length ? undefined : agent?.acp.readOnly;
+}
 
 /** The first half of its sessions' refs. */
 export const agentNameOf = ({ name, agent }: Profile): string => agent?.name ?? name;

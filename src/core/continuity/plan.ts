@@ -37,7 +37,7 @@ export type Step =
   | { readonly kind: 'attach'; readonly id: string };
 
 export interface Warning {
-  readonly kind: 'memory' | 'left-out' | 'differs' | 'stale-files' | 'branch' | 'subagent';
+  readonly kind: 'memory' | 'left-out' | 'differs' | 'stale-files' | 'branch' | 'subagent' | 'tools';
   readonly text: string;
 }
 

@@ -19,6 +19,8 @@ export interface Situation {
   readonly changedFiles: readonly { readonly path: string; readonly isGone: boolean }[];
   readonly recap: Recap;
   readonly rememberedArgs: readonly string[];
+  /** Set if the session is a read-only Chat and the target, where it is to be opened, cannot be kept read-only. */
+  readonly losesReadOnly?: 'outside-chat' | 'no-chat';
 }
 
 /** The agent that is to carry on. `command` is its program with the profile's arguments. */

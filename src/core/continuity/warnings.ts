@@ -45,6 +45,14 @@ function staleWarnings({ changedFiles, session, folder }: Situation): Warning[] 
   ];
 }
 
+function toolWarnings({ losesReadOnly, target }: Situation): Warning[] {
+  const consequence =
+    losesReadOnly === 'no-chat'
+      ? `${target.label} cannot be kept from editing. Nothing is sent until you promote it.`
+      : `in a terminal ${target.label} can edit files and run commands.`;
+  return warning('tools', losesReadOnly && `This is a read-only Chat, but ${consequence}`);
+}
+
 /** Where the agent will know less, or something else, than the transcript suggests. */
 export function warningsOf(situation: Situation, route: Route): Warning[] {
   if (route.continuity === 'fresh') return [];
@@ -56,5 +64,6 @@ export function warningsOf(situation: Situation, route: Route): Warning[] {
     ...differences.flatMap((text) => warning('differs', text)),
     ...memoryWarnings(situation, route),
     ...staleWarnings(situation),
+    ...toolWarnings(situation),
   ];
 }

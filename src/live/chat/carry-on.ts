@@ -54,9 +54,11 @@ export async function tabFor(history: History, intent: Intent): Promise<TabField
   if (plan.continuity !== 'attached') {
     const ref = (await carryOut(history, plan)).ref ?? plan.from;
     const { chat } = marks.get(plan.from);
-    // A fork of a Chat is a Chat.
-    if (chat && plan.relation === 'fork')
-      marks.set(ref, { chat: { profile, kind: chat.kind, chosen: chat.chosen } });
+    // A fork or handoff of a Chat is a Chat. The choice of model and mode holds only for the same agent.
+    if (chat && plan.relation)
+      marks.set(ref, {
+        chat: { profile, kind: chat.kind, chosen: plan.relation === 'fork' ? chat.chosen : {} },
+      });
     return { ref, profile };
   }
   const transcript = history.transcript(plan.from);

@@ -1,8 +1,8 @@
 // What the user can change about a chat: its agent, its kind, its model and mode, and how it goes on.
-import { profileLabel, profileNamed } from '../../core/agents/profiles.ts';
+import { profileLabel, profileNamed, readOnlySetupOf } from '../../core/agents/profiles.ts';
 import { messageOf, RethreadError } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
-import { readOnlySetupOf } from './acp/launch.ts';
+import { noChat } from './acp/launch.ts';
 import { ConsentNeeded, tabFor } from './carry-on.ts';
 import { markChat } from './chat-tab.ts';
 import type { Chat } from './chat.ts';
@@ -30,11 +30,7 @@ export async function chooseKind(history: History, chat: Chat, kind: SessionKind
   chat.expectIdle();
   if (kind === 'chat' && setup.ref)
     throw new RethreadError('refused', 'An Agent session cannot become a Chat.');
-  if (kind === 'chat' && !readOnlySetupOf(profile))
-    throw new RethreadError(
-      'refused',
-      `${profileLabel(profile)} cannot be kept from editing, so it offers no Chat.`,
-    );
+  if (kind === 'chat' && !readOnlySetupOf(profile)) throw new RethreadError('refused', noChat(profile));
   // The agent that is running has no tools. The next one resumes the same session with them.
   const ending = chat.disconnect();
   if (setup.ref) markChat(history, setup.ref, { kind });

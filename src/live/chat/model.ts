@@ -55,6 +55,9 @@ export type Ask =
 
 export type Request = Ask & { readonly id: string };
 
+/** A request takes no answer for this long, so that a double click or a repeated key cannot answer it unseen. */
+export const ANSWER_DELAY_MS = 500;
+
 /** A permission's option, or a question's values by field. Null declines. */
 export type Answer = string | Readonly<Record<string, string | number | boolean | string[]>> | null;
 

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentLabel } from '../../core/agents/agents.ts';
-import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
+import { findProfile, profileLabel, readOnlySetupOf } from '../../core/agents/profiles.ts';
 import type { Message } from '../../core/session/model.ts';
 import { agentOfRef } from '../../core/session/refs.ts';
 import { type Changes, follow } from '../changes.ts';
-import { readOnlySetupOf } from './acp/launch.ts';
 import type { Chat } from './chat.ts';
 import { countOf } from './conversation.ts';
 import type { ChatUpdate, ChatView } from './model.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type IPty, spawn } from '@lydell/node-pty';
+import { foregroundGroup } from '../../core/agents/toolkit/processes.ts';
 import { invocationOf } from '../../core/base/invocation.ts';
 import type { Env } from '../../core/base/places.ts';
 import type { Size } from './model.ts';
@@ -60,9 +61,12 @@ export class Program {
     return this.#pty.pid;
   }
 
-  /** For a shell: whether a command of its has the terminal. */
+  /** For a shell: whether a command is in the foreground, or has replaced the shell with `exec`. */
   get hasJob(): boolean {
-    return this.#isRunning && path.basename(this.#pty.process || this.#name) !== this.#name;
+    if (!this.#isRunning) return false;
+    if (path.basename(this.#pty.process || this.#name) !== this.#name) return true;
+    // A script or a subshell has the shell's own name, but a process group of its own.
+    return (foregroundGroup(this.pid) ?? this.pid) !== this.pid;
   }
 
   resize({ cols, rows }: Size): void {

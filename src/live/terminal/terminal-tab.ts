@@ -87,9 +87,11 @@ export class TerminalTab {
   }
 
   #leave(state: Clearable<TerminalState>, formerRef = this.fields.ref): void {
-    if (this.fields.ref) fs.rmSync(this.screenFile, { force: true });
+    const { ref, title } = this.fields;
+    if (ref) fs.rmSync(this.screenFile, { force: true });
     this.unclaim();
-    this.update(state, { ref: null, formerRef });
+    // A name belongs to the session that the tab had when it was given, or else to the first one that it gets.
+    this.update(state, { ref: null, formerRef, title: ref ? null : title });
   }
 
   /** The agent is now in this session, or in one that is not known yet. */

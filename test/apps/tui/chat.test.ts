@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { chatHome, followChat, scripted } from '../../support/chat.ts';
+import { allowedIn, askingToRun, chatHome, followChat, raw, scripted } from '../../support/chat.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { cellAt, lacks, selects } from '../../support/picker.ts';
 import { serverIn } from '../../support/server.ts';
@@ -71,6 +71,18 @@ test('a chat streams Markdown, shows tools, asks, and stops', SLOW, async () => 
   expect(await chat.exitCode()).toBe(0);
   expect(chat.screen()).toContain('Carry on with "rethread chat scripted:');
   expect(chat.display.buffer.active.type).toBe('normal');
+});
+
+test.each(['11', '\r\r'])('the keys %j allow one request, and not the next', SLOW, async (keys) => {
+  const { cwd, open } = chatsIn({ agents: { scripted: raw() } });
+  const chat = await open('--agent', 'scripted');
+  chat.enter(askingToRun('ls -la', 'rm -rf build'));
+  await chat.waitFor('1 Allow');
+  chat.type(keys);
+  await chat.waitFor(/asks permission[^]*rm -rf build/);
+  chat.press('escape');
+  await chat.waitFor(IDLE);
+  expect(allowedIn(cwd)).toBe(1);
 });
 
 test('another window picks up a run, and the terminal takes it back', SLOW, async () => {

@@ -146,3 +146,33 @@ test('a closed tab is reopened as the Chat that it was, with its local history',
     localCount: 2,
   });
 });
+
+test.each([
+  ['a copy', 'claude', []],
+  ['attached text', 'other', []],
+  ['an agent without a Chat', 'bare', ['tools']],
+])('a Chat that is handed off to %s stays a Chat', async (_, to, warned) => {
+  const agents = {
+    scripted: scripted(),
+    claude: scripted(),
+    other: scripted(),
+    bare: { acp: scripted().acp },
+  };
+  const { cwd, client, chat } = await startChat({ agents });
+  await chat.call('chooseKind', { kind: 'chat' });
+  await chat.say('one');
+  await expect.poll(() => client.call('history.list', { limit: 1 }), { timeout: 30_000 }).toHaveLength(1);
+  const asked = { action: 'fork', ref: chat.view.ref, to };
+  const warningsFor = async (open) =>
+    (await client.call('continuity.plan', { ...asked, open })).warnings.map(({ kind }) => kind);
+  expect(await warningsFor('chat')).toEqual(warned);
+  expect(await warningsFor('terminal')).toEqual(['tools']);
+
+  const { tab } = await client.call('continuity.carryOut', { ...asked, worktree: cwd });
+  const next = await followChat(client, tab.id);
+  expect(next.view).toMatchObject({ kind: 'chat', profile: to, isNew: to !== 'claude' });
+  if (to !== 'bare') return;
+  await expect(next.say('write')).rejects.toThrow('Promote this one');
+  await next.call('chooseKind', { kind: 'agent' });
+  expect(await next.say('two')).toContain('You said “two”');
+});

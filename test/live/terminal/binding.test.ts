@@ -124,3 +124,36 @@ test('a tab is not marked as nested in the agent that opened the window', async 
   await shell.say('echo "<$CLAUDE_CODE_CHILD_SESSION|$OTHER>"', '|kept>');
   expect(shell.text()).toContain('<|kept>');
 });
+
+test.each([
+  ['before', true],
+  ['after', false],
+])('a name given %s the first prompt stays with that one session', async (_, isEarly) => {
+  const bench = await startTerminals();
+  const agent = await bench.openAgent();
+  const rename = () => bench.client.call('tab.rename', { id: agent.id, title: 'Tide tables' });
+  if (isEarly) await rename();
+  await agent.say('alpha', 'remembers: alpha.');
+  const first = await agent.bound();
+  if (!isEarly) await rename();
+  await agent.say('/clear', 'cleared');
+  await agent.say('beta', 'remembers: beta.');
+  await agent.bound(first);
+  await agent.until({ label: 'beta' });
+  const sessions = await bench.client.call('history.list', { limit: 5 });
+  expect(sessions.filter(({ title }) => title === 'Tide tables').map(({ ref }) => ref)).toEqual([first]);
+});
+
+test.each(['bash deploy.sh', '(echo "de""ploying"; read line)'])(
+  'a shell is not closed unasked while it runs %s',
+  async (command) => {
+    const files = { 'project/deploy.sh': 'echo deploying; read line\n' };
+    const bench = await startTerminals(files, { SHELL: '/bin/bash' });
+    const shell = await bench.open({ kind: 'shell' });
+    await shell.say(command, 'deploying');
+    await shell.until({ activity: 'running' });
+    await expect(bench.client.call('tab.close', { id: shell.id })).rejects.toThrow('still running');
+    await shell.call('input', { data: '\r' });
+    await expect.poll(() => shell.tab.activity, PATIENCE).toBeUndefined();
+  },
+);

@@ -1,5 +1,6 @@
 import { messageOf, RethreadError } from '../../../core/base/errors.ts';
 import {
+  ANSWER_DELAY_MS,
   type Consent,
   draftWithUnsent,
   isBusy,
@@ -33,6 +34,7 @@ export class TerminalChat {
   #dialog?: Dialog;
   #notice?: Notice;
   #isLeaving = false;
+  #answeredAt = -Infinity;
   /** The message that is on its way, or that waits for the user's consent. */
   #sending?: { readonly text: string; isHeldUp?: boolean };
   /** The last message that was taken. The agent may still turn it back. */
@@ -67,6 +69,7 @@ export class TerminalChat {
 
   async #step(): Promise<void> {
     const { view, hasEnded } = this.chat;
+    if (view.requests.length > 0) await this.#dropRepeatedAnswers();
     const key = this.#display.screen.keys.shift();
     if (key) return this.#press(key);
     if (hasEnded) {
@@ -171,6 +174,18 @@ export class TerminalChat {
     if (this.#composer.text === text) void this.#send(this.#composer.take());
   }
 
+  /** Drops the keys that would answer a request, for as long as they closely follow the last answer. */
+  async #dropRepeatedAnswers(): Promise<void> {
+    const { screen } = this.#display;
+    const delayLeft = () => this.#answeredAt + ANSWER_DELAY_MS - performance.now();
+    while (delayLeft() > 0) {
+      const [key] = screen.keys;
+      if (key && !/^(?:[1-9]|enter|escape)$/.test(key.name)) return;
+      if (screen.keys.shift()) this.#answeredAt = performance.now();
+      else await screen.idle(delayLeft());
+    }
+  }
+
   /** Typing puts the request aside, so that no key that was meant for the draft allows anything. */
   async #answer(request: Request): Promise<void> {
     const { chat } = this;
@@ -187,6 +202,7 @@ export class TerminalChat {
     if (isAside) return;
     await client.call('chat.answer', { id, request: request.id, answer });
     while (isOpen()) await this.#rest();
+    this.#answeredAt = performance.now();
   }
 
   /** When `givesWay` holds, the dialog is cancelled and the key is left for the chat. */

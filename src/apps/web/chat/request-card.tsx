@@ -1,7 +1,7 @@
 // What the agent waits for: a permission, or the answer to a question.
-import { type FormEvent, useEffect, useId, useRef } from 'react';
+import { type FormEvent, useEffect, useId, useRef, useState } from 'react';
 import { spelledOut } from '../../../core/base/plain-text.ts';
-import type { Answer, Field, Request } from '../../../live/chat/model.ts';
+import { type Answer, ANSWER_DELAY_MS, type Field, type Request } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
@@ -83,6 +83,12 @@ export function RequestCard({ id, request, agentLabel }: CardProps) {
   const answer = (given: Answer) =>
     attempt(() => api.call('chat.answer', { id, request: request.id, answer: given }));
 
+  const [isReady, setIsReady] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setIsReady(true), ANSWER_DELAY_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
   // The card takes the focus rather than a button, so that no key meant for the composer allows anything.
   useEffect(() => {
     const active = document.activeElement;
@@ -113,13 +119,22 @@ export function RequestCard({ id, request, agentLabel }: CardProps) {
           <Diff diff={spelledOut(request.diff.replaceAll('\r\n', '\n'))} />
         )}
       </div>
-      <div className="chat-buttons">
+      <div
+        className="chat-buttons"
+        // The system may count two clicks as a double one though they are further apart than the delay.
+        onClickCapture={(event) => {
+          if (event.detail < 2) return;
+          event.preventDefault();
+          event.stopPropagation();
+        }}
+      >
         {request.type === 'permission' ? (
           request.options.map(({ value, label, isSuggested }) => (
             <Button
               key={value}
               className="wrapping"
               tone={isSuggested ? 'primary' : 'normal'}
+              disabled={!isReady}
               onClick={() => answer(value)}
             >
               {label}
@@ -127,10 +142,12 @@ export function RequestCard({ id, request, agentLabel }: CardProps) {
           ))
         ) : (
           <>
-            <Button tone="primary" type="submit">
+            <Button tone="primary" type="submit" disabled={!isReady}>
               Answer
             </Button>
-            <Button onClick={() => answer(null)}>Decline</Button>
+            <Button disabled={!isReady} onClick={() => answer(null)}>
+              Decline
+            </Button>
           </>
         )}
       </div>

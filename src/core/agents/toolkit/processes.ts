@@ -13,19 +13,38 @@ function printedBy(program: string, args: readonly string[]): string {
   );
 }
 
+/** Linux's `/proc/PID/stat`, from the state on: the program's name before that may hold spaces. */
+function statFields(pid: number): string[] {
+  const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
 /** With `startTicks`, as Linux counts them, a later process that got the same id does not count. */
 export function isRunning(pid: number, startTicks?: string): boolean {
   if (!Number.isInteger(pid) || pid <= 0) return false;
   try {
     process.kill(pid, 0);
     if (process.platform !== 'linux') return true;
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, ...fields] = statFields(pid);
     // Its first thread can be a zombie while the others still hold its files.
     const isAlive = state !== 'Z' || Number(fields[16]) > 1;
     return isAlive && (startTicks === undefined || fields[18] === startTicks);
   } catch (error) {
     return codeOf(error) === 'EPERM';
+  }
+}
+
+/** The process group in the foreground of this process's terminal. Undefined if it has ended, and on Windows. */
+export function foregroundGroup(pid: number): number | undefined {
+  try {
+    const group = Number(
+      process.platform === 'linux'
+        ? statFields(pid)[5]
+        : printedBy('/bin/ps', ['-o', 'tpgid=', '-p', String(pid)]),
+    );
+    return group > 0 ? group : undefined;
+  } catch {
+    return undefined;
   }
 }
 

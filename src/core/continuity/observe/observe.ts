@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ResumeTarget } from '../../agents/agent.ts';
 import type { Written } from '../../agents/continuation.ts';
-import { profileLabel, programOf } from '../../agents/profiles.ts';
+import { findProfile, profileLabel, programOf, readOnlySetupOf } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
@@ -105,6 +105,14 @@ function observeOffers(
   };
 }
 
+function losesReadOnly({ history, located, runner }: Subject, intent: Intent): Situation['losesReadOnly'] {
+  const { chat } = history.storage.library.marks.get(located.session.ref);
+  if (chat?.kind !== 'chat' || intent.action === 'put-back') return undefined;
+  if (intent.open !== 'chat') return 'outside-chat';
+  const profile = findProfile(history, runner.target.profile);
+  return profile && readOnlySetupOf(profile) ? undefined : 'no-chat';
+}
+
 export function observe(history: History, intent: Intent): Situation {
   const asked = history.locate(intent.ref);
   const located = intent.action === 'fork' ? asked : startedBy(history, asked);
@@ -130,6 +138,7 @@ export function observe(history: History, intent: Intent): Situation {
     memory: excerpt.memory(),
     changedFiles: changedFiles(history, located, folder, excerpt.lastActivity),
     recap: excerpt.recap(),
+    losesReadOnly: losesReadOnly(subject, intent),
     rememberedArgs: history.storage.library.marks.get(session.ref).resumeArgs ?? [],
   };
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Acp, ReadOnlySetup } from '../../../core/agents/acp.ts';
-import { type Profile, profileLabel, programOf } from '../../../core/agents/profiles.ts';
+import { type Profile, profileLabel, programOf, readOnlySetupOf } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { Env } from '../../../core/base/places.ts';
 import { findProgram } from '../../../core/base/programs.ts';
@@ -18,12 +18,6 @@ export interface AcpLaunch extends Partial<Pick<Acp, 'signIn' | 'greetingIn'>> {
   readonly cwd: string;
   /** Set for a Chat. */
   readonly readOnly?: ReadOnlySetup;
-}
-
-/** A command from the settings may be any program, so what holds for the built-in one is not assumed of it. */
-export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetup | undefined {
-  if (chatArgs?.length) return { args: () => chatArgs };
-  return acp?.length ? undefined : agent?.acp.readOnly;
 }
 
 function commandOf(profile: Profile, env: Env): Pick<AcpLaunch, 'program' | 'args' | 'env'> | Problem {
@@ -65,11 +59,14 @@ export function planLaunch(profile: Profile, env: Env, cwd: string): AcpLaunch {
   return { ...command, cwd, label: profileLabel(profile), signIn, greetingIn };
 }
 
+export const noChat = (profile: Profile): string =>
+  `${profileLabel(profile)} cannot be kept from editing, so it offers no Chat.`;
+
 /** The same launch for a Chat. `folder` takes a file that the agent needs for that. */
 export function restricted(launch: AcpLaunch, profile: Profile, folder: string): AcpLaunch {
   const readOnly = readOnlySetupOf(profile);
   if (!readOnly)
-    throw new RethreadError('refused', `${launch.label} cannot be kept from editing, so it offers no Chat.`);
+    throw new RethreadError('refused', `${noChat(profile)} Promote this one, or choose another agent.`);
   const file = path.join(folder, readOnly.file?.name ?? '');
   if (readOnly.file) writePrivateFile(file, readOnly.file.content);
   const args = [...launch.args, ...(readOnly.args?.(file) ?? [])];
