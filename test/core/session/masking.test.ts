@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { asTitle } from '../../../src/core/session/model.ts';
 import { maskMessage, maskSecrets, maskSession } from '../../../src/core/session/secrets/mask.ts';
 import { SECRET_RULES } from '../../../src/core/session/secrets/rules.ts';
+import { countMasks, maskingReport } from '../../../src/core/session/secrets/tally.ts';
 
 const KEY = ['ghp', 'aB3dE6gH9'.repeat(4)].join('_');
 
@@ -100,4 +101,10 @@ test('a hint matches wherever its rule does', () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test('counts what was masked', () => {
+  const report = (text) => maskingReport(countMasks(maskSecrets(text)));
+  expect(report(`${KEY} and DB_PASSWORD=hunter2`)).toMatch(/^2 values were masked\. .* by shape/);
+  expect(report('nothing here')).toMatch(/^No value was masked/);
 });

@@ -3,8 +3,8 @@ import { plain } from '../../base/plain-text.ts';
 import type { Entry } from '../entries.ts';
 import type { Message, Part, Session } from '../model.ts';
 import { SECRET_RULES, type SecretRule } from './rules.ts';
+import { MASK } from './tally.ts';
 
-const MASK = '[masked]';
 /** Deeper than any tool's input. What lies below is masked whole. */
 const MAX_DEPTH = 64;
 
