@@ -6,6 +6,9 @@ import type { LogInfo, Refusal, ResumeTarget } from './agent.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
 
 export interface Continuation {
+  readonly options?: OptionNames;
+  /** The folder of the store in which it looks first for an id, if files in several may have that id. */
+  projectFolder?(cwd: string, store: StoreScan): string;
   /** The arguments that resume a session in a folder other than its recorded one. Absent if it cannot. */
   inFolder?(cwd: string): readonly string[];
   /** Its own fork, made as it starts. Undefined if the installed version has none. */
@@ -22,6 +25,16 @@ export interface Continuation {
   copy?(session: NewSession, records: OwnRecords, to: Destination): Written | undefined;
   /** How to restore a session. Kept paths may come from an imported file, so it takes only those that it knows. */
   putBack?(kept: KeptSession, store: StoreScan, to: Destination): Restoration | Refusal;
+}
+
+/** The agent's command-line options, with spaces between. One that is not named takes one value. */
+export interface OptionNames {
+  /** They give a prompt or its attachments, or apply only to a run that answers one prompt and exits. */
+  readonly oneOff: string;
+  /** They take no value, so a word after one is a prompt. Any `--no-` option counts as one. */
+  readonly switches: string;
+  /** They take every word up to the next option. */
+  readonly lists?: string;
 }
 
 export interface Opening {
@@ -54,10 +67,12 @@ export interface Turn {
   readonly text: string;
 }
 
-/** A session's records, through the end of a turn. */
+/** A session's records: all of them, or those before a later prompt. */
 export interface OwnRecords extends Pick<ResumeTarget, 'format' | 'file'> {
   /** A list for each log. */
   readonly logs: readonly (readonly JsonObject[])[];
+  /** Set if later turns were left out. */
+  readonly isCut?: boolean;
 }
 
 export interface NewFile {

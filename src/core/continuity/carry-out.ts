@@ -4,6 +4,7 @@ import { writePrivateFile } from '../base/replace-file.ts';
 import type { History, Located } from '../history/history.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
+import { lastingArguments } from './arguments.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
@@ -89,6 +90,14 @@ class Work {
     return {};
   }
 
+  /** A run that gave nothing but a prompt leaves what was remembered as it is. */
+  rememberArguments(ref: string): void {
+    const { args } = this.#plan.intent;
+    const resumeArgs = args && lastingArguments(args, this.#runner.agent?.continuation?.options);
+    if (resumeArgs?.length || args?.length === 0)
+      this.#history.storage.library.marks.set(ref, { resumeArgs });
+  }
+
   async take(step: Step): Promise<Partial<Outcome>> {
     const { from, cwd, intent, attachment } = this.#plan;
     const { agent, destination } = this.#runner;
@@ -134,12 +143,12 @@ export function linkToParent(history: History, ref: string, { from, relation }: 
  */
 export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
   if (plan.obstacle) throw new RethreadError('refused', plan.obstacle.message);
-  const { ref, profile, command, cwd, program, env, unset, intent } = plan;
+  const { ref, profile, command, cwd, program, env, unset } = plan;
   const work = new Work(history, plan);
   let outcome: Outcome = { ref, profile, command, cwd, program, env, unset };
   for (const step of plan.steps) outcome = { ...outcome, ...(await work.take(step)) };
   if (outcome.ref === null) return outcome;
   linkToParent(history, outcome.ref, plan);
-  if (intent.args) history.storage.library.marks.set(outcome.ref, { resumeArgs: intent.args });
+  work.rememberArguments(outcome.ref);
   return outcome;
 }

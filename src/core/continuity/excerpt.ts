@@ -15,6 +15,7 @@ import { asTitle, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
 import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
+import { wasRewritten } from './observe/own-file.ts';
 import { ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
 import type { Forgotten } from './situation.ts';
@@ -79,13 +80,21 @@ export class Excerpt {
     return time ?? Date.parse(this.#located.session.updatedAt);
   }
 
-  /** Whether the agent's own records can be cut here. Within a turn, a call would lack its result. */
-  get canCopyRecords(): boolean {
+  /**
+   * Whether the agent's own records can be cut here. Within a turn, a call would lack its result. A copy that
+   * `standsIn` for the agent's file may end as that did.
+   */
+  canCopyRecords(standsIn: boolean): boolean {
     const { session, origin } = this.#located;
     const next = this.#transcript.items.slice(this.#items.length).find(isSpoken);
     const endsTurn = this.#items.findLast(isSpoken)?.role === 'assistant' && next?.role !== 'assistant';
     const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines' || shape === 'rows');
-    return endsTurn && isLines && !session.promptsOnly && session.relation !== 'subagent';
+    return (
+      (endsTurn || (standsIn && this.#isWhole)) &&
+      isLines &&
+      !session.promptsOnly &&
+      session.relation !== 'subagent'
+    );
   }
 
   memory(): Forgotten {
@@ -153,7 +162,10 @@ export class Excerpt {
     try {
       const { reader } = opened.format;
       const state = reader.start(origin.source);
-      const kept = session.sourceGone ? opened.originals.latest : undefined;
+      const kept =
+        session.sourceGone || wasRewritten(this.#history, this.#located)
+          ? opened.originals.latest
+          : undefined;
       const logs: JsonObject[][] = [];
       let position = 0;
       const take = (record: JsonObject) => {
@@ -171,7 +183,7 @@ export class Excerpt {
         for (const { data } of cutLog(bytes, 'lines', 0))
           if (data && position <= end) visitRecords(data, 'lines', { record: take, damage() {} });
       }
-      return { ...logPlace(this.#located), logs };
+      return { ...logPlace(this.#located), logs, isCut: end !== Infinity };
     } finally {
       opened.close();
     }

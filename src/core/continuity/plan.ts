@@ -37,7 +37,15 @@ export type Step =
   | { readonly kind: 'attach'; readonly id: string };
 
 export interface Warning {
-  readonly kind: 'memory' | 'left-out' | 'differs' | 'stale-files' | 'branch' | 'subagent' | 'tools';
+  readonly kind:
+    | 'memory'
+    | 'left-out'
+    | 'differs'
+    | 'stale-files'
+    | 'branch'
+    | 'subagent'
+    | 'behind'
+    | 'tools';
   readonly text: string;
 }
 
@@ -94,5 +102,7 @@ export interface Plan extends Launch {
   readonly attachment: Attachment | null;
   /** Arguments from an earlier resume that are used again. */
   readonly rememberedArgs: readonly string[];
+  /** Set if the agent's own file lacks messages, so that its own fork would too. */
+  readonly isBehind: boolean;
   readonly obstacle: Obstacle | null;
 }

@@ -79,6 +79,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     recap: situation.recap,
     attachment: situation.offers.attachment ?? null,
     rememberedArgs,
+    isBehind: !!situation.own.behind,
     obstacle: lacking[0] ?? route.obstacle ?? null,
   };
 }

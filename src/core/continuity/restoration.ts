@@ -5,7 +5,6 @@ import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
-import { EMPTIED } from '../ingest/conversation.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';
@@ -89,12 +88,6 @@ export function restorationsOf(
   const store = new StoreScan(origin.store.root);
   const withSubagents = session.sourceGone || action === 'put-back';
   if (!withSubagents && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
-  if (located.source.stamp.startsWith(EMPTIED)) {
-    const remnant = store.resolve(origin.source.paths[0] ?? '');
-    return {
-      refused: `${target.label} has only an empty session under this id, in ${remnant}, and Rethread replaces nothing there.`,
-    };
-  }
   const movedTo = summary.facts.cwd === destination.cwd || !session.sourceGone ? undefined : destination.cwd;
   const restore = (one: Located, folder?: string): Restoration | Refusal => {
     const kept = keptSession(history, one, folder);

@@ -1,5 +1,6 @@
 // The planner's first half: by which way the conversation reaches the agent.
 import type { Opening } from '../agents/continuation.ts';
+import { counted } from '../session/labels.ts';
 import type { Attachment } from './attach.ts';
 import type { Choice, Continuity, Intent, Obstacle, Step } from './plan.ts';
 import type { Situation } from './situation.ts';
@@ -135,23 +136,26 @@ function restoring(intent: Intent, { own, target, session }: Situation): Omit<Ro
   };
 }
 
-function refusalOf({ own }: Situation): string | undefined {
-  if ('refused' in own.resume) return own.resume.refused;
-  return own.putBack && 'refused' in own.putBack ? own.putBack.refused : undefined;
+const putBackRefusal = ({ own }: Situation) =>
+  own.putBack && 'refused' in own.putBack ? own.putBack.refused : undefined;
+
+const behindReason = ({ own, target }: Situation) =>
+  `${target.label}'s file for this session lacks ${counted(own.behind ?? 0, 'message')}, and Rethread never replaces it.`;
+
+/** A fork in place of a session that the agent cannot open as it is shown. */
+function copyRoute(intent: Intent, situation: Situation, why: string): Route {
+  const copy = forkRoute(intent, situation);
+  return { ...copy, reason: `${why} ${copy.reason}` };
 }
 
 export function resumeRoute(intent: Intent, situation: Situation): Route {
   const { own, folder, target, session } = situation;
-  const refusal = refusalOf(situation);
+  if (own.behind) return copyRoute(intent, situation, behindReason(situation));
+  const refusal = 'refused' in own.resume ? own.resume.refused : putBackRefusal(situation);
   if (refusal !== undefined || 'refused' in own.resume) return freshRoute(intent, situation, refusal ?? '');
   // Putting back can give a session a new folder, but a session that is in the store is never changed.
-  if (folder.isMoved && !own.folderArgs && !session.sourceGone) {
-    const copy = forkRoute(intent, situation);
-    return {
-      ...copy,
-      reason: `${target.label} resumes a session only in its recorded folder. ${copy.reason}`,
-    };
-  }
+  if (folder.isMoved && !own.folderArgs && !session.sourceGone)
+    return copyRoute(intent, situation, `${target.label} resumes a session only in its recorded folder.`);
   const args = [...own.resume, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];
   const route = { continuity: 'native', args, ...restoring(intent, situation) } as const;
   if (own.openIn === undefined) return route;
@@ -161,9 +165,10 @@ export function resumeRoute(intent: Intent, situation: Situation): Route {
 }
 
 export function putBackRoute(intent: Intent, situation: Situation): Route {
-  const { own, target } = situation;
-  if (own.putBack && 'refused' in own.putBack) {
-    const { refused } = own.putBack;
+  const { own, target, offers } = situation;
+  if (own.behind && offers.records) return copyRoute(intent, situation, behindReason(situation));
+  const refused = own.behind ? behindReason(situation) : putBackRefusal(situation);
+  if (refused !== undefined) {
     const choices = [forkChoice(CARRY_ON_IN_NEW_SESSION, intent)];
     return {
       continuity: 'fresh',

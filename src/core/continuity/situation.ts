@@ -9,6 +9,8 @@ export interface Situation {
   readonly session: Session;
   /** Set if a subagent was asked for, and `session` is the one that started it. */
   readonly subagent?: string;
+  /** Set if the agent's file for this ref is behind, and `session` is the copy that was made of it. */
+  readonly superseded?: string;
   readonly target: Target;
   /** The other profiles whose program is installed. */
   readonly others: readonly Pick<Target, 'profile' | 'label'>[];
@@ -55,6 +57,8 @@ export interface OwnSession {
   readonly putBack?: { readonly differences: readonly string[]; readonly isImport: boolean } | Refusal;
   readonly unarchive?: readonly string[];
   readonly openIn?: string;
+  /** How many of the shown messages are not in the file that the agent would open. */
+  readonly behind?: number;
 }
 
 /** A session that can be written, and the arguments that will open it. */

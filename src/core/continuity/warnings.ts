@@ -56,11 +56,16 @@ function toolWarnings({ losesReadOnly, target }: Situation): Warning[] {
 /** Where the agent will know less, or something else, than the transcript suggests. */
 export function warningsOf(situation: Situation, route: Route): Warning[] {
   if (route.continuity === 'fresh') return [];
-  const { subagent, own } = situation;
+  const { subagent, superseded, own, target } = situation;
   const isPutBack = route.steps.some(({ kind }) => kind === 'put-back');
   const differences = isPutBack && own.putBack && 'differences' in own.putBack ? own.putBack.differences : [];
   return [
     ...warning('subagent', subagent && `${subagent} is a subagent, so this is the session that started it.`),
+    ...warning(
+      'behind',
+      superseded &&
+        `${target.label}'s file for ${superseded} is behind, so this is the copy that has all of it.`,
+    ),
     ...differences.flatMap((text) => warning('differs', text)),
     ...memoryWarnings(situation, route),
     ...staleWarnings(situation),

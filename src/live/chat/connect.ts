@@ -79,7 +79,7 @@ async function openFork(
     at,
     cwd: session.connection.launch.cwd,
   });
-  if (plan.relation === 'fork' && at === undefined && session.connection.can('fork')) {
+  if (plan.relation === 'fork' && at === undefined && !plan.isBehind && session.connection.can('fork')) {
     try {
       await session.open('fork', history.session(ref).id);
       return undefined;

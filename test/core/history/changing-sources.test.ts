@@ -40,14 +40,14 @@ test.each([
   expect(history.list()).toMatchObject([{ ref: store.ref, sourceGone: false }]);
 });
 
-test('an emptied session is not resumed, but can be forked, and put back once the empty file is gone', async () => {
+test('an emptied session is carried on in a copy, and put back once the empty file is gone', async () => {
   const store = claudeStore(1, TALK, { cwd: scratchFolder() });
   const { home } = await historyOf([store]);
   writeFiles(home, { [store.file]: '' });
   const { json } = cliIn(home);
   expect(json('resume', store.ref, '--dry-run')).toMatchObject({
-    continuity: 'fresh',
-    reason: expect.stringContaining('only an empty session'),
+    continuity: 'copied',
+    reason: expect.stringContaining(`lacks ${TALK.length} messages`),
   });
   expect(json('show', json('fork', store.ref, '--no-launch').ref).messages).toHaveLength(TALK.length);
   fs.rmSync(path.join(home, store.file));

@@ -25,6 +25,19 @@ export const isLive = ({ pid, procStart }: JsonObject): boolean =>
   isRunning(number(pid) ?? 0, /^\d+$/.exec(string(procStart) ?? '')?.[0]);
 
 export const continuation: Continuation = {
+  options: {
+    oneOff: `-p --print --output-format --input-format --json-schema --max-turns --max-budget-usd
+      --include-partial-messages --include-hook-events --forward-subagent-text
+      --replay-user-messages --permission-prompts --permission-prompt-tool
+      --no-session-persistence --file --bg --background`,
+    switches: `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare
+      --brief --chrome -c --continue --dangerously-skip-permissions --desktop
+      --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session --ide
+      --restricted --safe-mode --strict-mcp-config --tmux --verbose`,
+    lists: `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
+      --mcp-config --tools`,
+  },
+  projectFolder,
   inFolder: () => [],
   fork: ({ id }, newId) => ({
     args: ['--resume', id, '--fork-session', '--session-id', newId],

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type JsonObject, number, object } from '../../base/json.ts';
+import { type JsonObject, number, object, string } from '../../base/json.ts';
 import type { Continuation, Destination } from '../continuation.ts';
 import { lockHolder } from '../toolkit/processes.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
@@ -29,15 +29,30 @@ function flatten(logs: readonly (readonly JsonObject[])[]): JsonObject[] {
   }, []);
 }
 
+/** Whether a row shows that a turn is under way or over, which no row does before the turn's prompt is shown. */
+function isOfReply({ type, payload }: JsonObject): boolean {
+  const { type: kind, role } = object(payload);
+  if (type === 'response_item')
+    return role === undefined ? kind !== 'additional_tools' : role === 'assistant';
+  return ['agent_message', 'item_completed', 'task_complete', 'turn_aborted'].includes(string(kind) ?? '');
+}
+
 /** The next turn's first rows, its prompt among them, come before the event that shows the prompt. */
-function throughLastReply(rows: readonly JsonObject[]): readonly JsonObject[] {
-  const kinds = rows.map(({ type, payload }) => object(payload).role ?? object(payload).type ?? type);
-  const reply = kinds.findLastIndex((kind) => kind === 'assistant' || kind === 'agent_message');
-  const next = kinds.findIndex((kind, at) => at > reply && (kind === 'task_started' || kind === 'user'));
-  return next < 0 ? rows : rows.slice(0, next);
+function withoutNextTurn(rows: readonly JsonObject[]): readonly JsonObject[] {
+  const reply = rows.findLastIndex(isOfReply);
+  const opensTurn = ({ payload }: JsonObject) =>
+    object(payload).type === 'task_started' || object(payload).role === 'user';
+  const next = rows.findIndex((row, at) => at > reply && opensTurn(row));
+  return reply < 0 || next < 0 ? rows : rows.slice(0, next);
 }
 
 export const continuation: Continuation = {
+  options: {
+    oneOff: '-i --image',
+    switches: `--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox
+      --dangerously-bypass-hook-trust --full-auto --include-non-interactive --last --oss --search
+      --strict-config --worktree --yolo`,
+  },
   inFolder: (cwd) => ['--cd', cwd],
   fork: ({ id }) => ({ args: ['fork', id] }),
   unarchive: (id) => ['unarchive', '--', id],
@@ -67,7 +82,7 @@ export const continuation: Continuation = {
     return rollout(id, to, [{ timestamp: began, type: 'session_meta', payload: header }, ...rows]);
   },
 
-  copy({ id }, { logs }, to) {
+  copy({ id }, { logs, isCut }, to) {
     const header = logs.at(-1)?.[0] ?? {};
     const meta = object(header.payload);
     const timestamp = isoTime(to.now);
@@ -79,7 +94,8 @@ export const continuation: Continuation = {
       forked_from_id: meta.id,
       history_base: undefined,
     };
-    const rows = [{ ...header, timestamp, payload: { ...meta, ...own } }, ...throughLastReply(flatten(logs))];
+    const turns = isCut ? withoutNextTurn(flatten(logs)) : flatten(logs);
+    const rows = [{ ...header, timestamp, payload: { ...meta, ...own } }, ...turns];
     const renamed = (payload: JsonObject) => (payload.thread_id ? { ...payload, thread_id: id } : payload);
     const numbered = rows.map((row: JsonObject, at) => ({
       ...row,

@@ -25,6 +25,13 @@ function moved(file: NewFile, cwd: string): NewFile {
 }
 
 export const continuation: Continuation = {
+  options: {
+    oneOff: `-p --prompt -i --interactive --attachment --fleet -s --silent --output-format --share
+      --share-gist --usage-output-file`,
+    switches: '--allow-all --allow-all-paths --allow-all-tools --allow-all-urls --autopilot --plan --yolo',
+    lists: `--allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars --allow-url
+      --deny-url`,
+  },
   // Not every open session has such a file, and it outlives a killed process.
   openIn(store, id) {
     const pid = store

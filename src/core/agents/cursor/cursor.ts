@@ -24,5 +24,11 @@ export const cursor: Agent = {
           refused:
             'Only a transcript of this session is there, and Cursor Agent would open an empty chat under its id.',
         },
-  continuation: { start: (prompt, file) => ({ args: [prompt(file)] }) },
+  continuation: {
+    options: {
+      oneOff: '-p --print --output-format --stream-partial-output',
+      switches: '--approve-mcps --browser -f --force --fullscreen --plan --trust --yolo',
+    },
+    start: (prompt, file) => ({ args: [prompt(file)] }),
+  },
 };

@@ -73,6 +73,15 @@ export function continuationIn(format: StoreFormat): Continuation {
   }
 
   return {
+    options: {
+      oneOff: '-p --prompt -i --prompt-interactive -o --output-format',
+      switches: `--accept-raw-output-risk -d --debug --raw-output -s --sandbox --screen-reader --skip-trust
+      -y --yolo`,
+      lists: `--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions
+      --include-directories --policy`,
+    },
+    projectFolder: (cwd, store) => projectFolder(store, cwd).folder,
+
     write: (session, turns, to) =>
       chat(
         session,

@@ -18,6 +18,12 @@ export const grok: Agent = {
   formats: [sessionFolders],
   resume: ({ id }) => ['--resume', id],
   continuation: {
+    options: {
+      oneOff: `-p --single --prompt-file --prompt-json --output-format --json-schema --max-turns
+      --include-partial-messages --verbatim`,
+      switches: `--always-approve --debug --disable-web-search --fullscreen --minimal --oauth --restore-code
+      --yolo`,
+    },
     fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
     start: (prompt, file, id) => ({ args: ['--session-id', id, prompt(file)], id }),
     putBack: putBackInPlace(/^sessions\/[^/]+\/(?:\.cwd$|[^/]+\/)/),

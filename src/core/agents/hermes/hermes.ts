@@ -31,5 +31,12 @@ export const hermes: Agent = {
   binding: {},
   formats: [stateDatabase, sessionFiles],
   resume,
-  continuation: { inFolder: () => [] },
+  continuation: {
+    options: {
+      oneOff: '-z --oneshot -q --query -Q --quiet --image --usage-file',
+      switches: `--accept-hooks --cli --dev --ignore-rules --ignore-user-config --pass-session-id --safe-mode
+      --tui -w --worktree --yolo`,
+    },
+    inFolder: () => [],
+  },
 };

@@ -30,5 +30,11 @@ export const kiro: Agent = {
   binding,
   formats: [sessionFolders, eventLogs, conversations, latestConversations],
   resume,
-  continuation: { start: (prompt, file) => ({ args: ['chat', prompt(file)] }) },
+  continuation: {
+    options: {
+      oneOff: '--no-interactive',
+      switches: '-a --trust-all-tools --require-mcp-startup -v --verbose',
+    },
+    start: (prompt, file) => ({ args: ['chat', prompt(file)] }),
+  },
 };

@@ -49,6 +49,10 @@ function withNewIds(records: readonly JsonObject[], ending: string): JsonObject[
 }
 
 export const continuation: Continuation = {
+  options: {
+    oneOff: '-p --prompt',
+    switches: '--auto --fork --mdns --print-logs --pure --standalone',
+  },
   fork: ({ id, version }) =>
     installed(version).format === tablesV1 ? { args: ['--session', id, '--fork'] } : undefined,
 

@@ -1,9 +1,8 @@
 // The documents that OpenCode's import takes. Versions 1 and 2 each refuse the other's.
-import path from 'node:path';
 import { type JsonObject, object, objects, parseJson, string } from '../../base/json.ts';
 import type { Destination, Turn } from '../continuation.ts';
-import { StoreScan } from '../toolkit/store-scan.ts';
 import { turnTime } from '../toolkit/writing.ts';
+import { defaultModel } from './default-model.ts';
 
 const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
 
@@ -32,21 +31,6 @@ function ascendingId(prefix: string, time: number): string {
   return `${prefix}_${order}${crypto.randomUUID().replaceAll('-', '').slice(-14)}`;
 }
 
-/** Version 1 resumes with the model of the last prompt, so that must be one that is set up. */
-function usualModel({ env, home, cwd }: Destination): { providerID: string; modelID: string } {
-  const place = (variable: string, usual: string) =>
-    new StoreScan(path.join(env[variable] || path.join(home, usual), 'opencode'));
-  const configured = [new StoreScan(cwd), place('XDG_CONFIG_HOME', '.config')]
-    .flatMap((folder) => [folder.text('opencode.jsonc'), folder.text('opencode.json')])
-    .map((text) => /^[^/\n]*?"model"\s*:\s*"([^"/]+)\/([^"]+)"/m.exec(text ?? ''))
-    .find(Boolean);
-  const recent = objects(place('XDG_STATE_HOME', '.local/state').json('model.json').recent)[0];
-  return {
-    providerID: configured?.[1] ?? string(recent?.providerID) ?? 'other',
-    modelID: configured?.[2] ?? string(recent?.modelID) ?? 'other',
-  };
-}
-
 const dataOf = (record: JsonObject) => object(parseJson(object(record.row).data));
 const ofTable = (records: readonly JsonObject[], name: string) =>
   records.filter(({ table }) => table === name);
@@ -71,7 +55,7 @@ export const VERSION_1: Dialect = {
     messages,
   }),
   fromTurns(turns, sessionID, to) {
-    const model = usualModel(to);
+    const model = defaultModel(to);
     const ids = turns.map((_, at) => ascendingId('msg', turnTime(to, at, turns.length)));
     const reply = {
       ...model,
@@ -119,7 +103,7 @@ export const VERSION_2: Dialect = {
     messages,
   }),
   fromTurns(turns, _sessionID, to) {
-    const { providerID, modelID } = usualModel(to);
+    const { providerID, modelID } = defaultModel(to);
     return turns.map(({ role, text }, at) => {
       const created = turnTime(to, at, turns.length);
       const reply = { agent: 'build', model: { id: modelID, providerID }, content: [{ type: 'text', text }] };

@@ -25,6 +25,10 @@ function sessionFile(id: string, to: Destination, header: object, entries: reado
 }
 
 export const continuation: Continuation = {
+  options: {
+    oneOff: '-p --print --mode --export --no-session',
+    switches: '-a --approve -na -nbt -nc -ne -np -ns -nt --offline --verbose',
+  },
   fork: ({ file }, newId) => ({ args: ['--fork', file, '--session-id', newId], id: newId }),
 
   write({ id }, turns, to) {

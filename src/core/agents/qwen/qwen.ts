@@ -28,6 +28,14 @@ export const qwen: Agent = {
     return ['--resume', id];
   },
   continuation: {
+    options: {
+      oneOff: `-p --prompt -i --prompt-interactive -o --output-format --input-format --json-schema
+      --include-partial-messages --max-wall-time`,
+      switches: `--bare --chat-recording -d --debug --experimental-lsp --insecure --openai-logging
+      --safe-mode -s --sandbox --screen-reader --telemetry -y --yolo`,
+      lists: `--add-dir --allowed-mcp-server-names --allowed-tools --core-tools --disabled-slash-commands
+      --exclude-tools -e --extensions --fallback-model --include-directories`,
+    },
     fork: ({ id }) => ({ args: ['--resume', id, '--fork-session'] }),
     // It reads a file that follows `@` into the prompt, if that lies in its workspace.
     start: (prompt, file, id) => ({

@@ -2,6 +2,9 @@ import stripJsonComments from 'strip-json-comments';
 import { type JsonObject, object, parseJson } from '../../base/json.ts';
 import type { StoreScan } from './store-scan.ts';
 
-/** A settings file of an agent that allows comments in it. */
+/** Settings that may have comments and trailing commas. */
+export const parseCommentedJson = (text = ''): JsonObject =>
+  object(parseJson(stripJsonComments(text, { trailingCommas: true })));
+
 export const commentedJson = (scan: StoreScan, file: string): JsonObject =>
-  object(parseJson(stripJsonComments(scan.text(file) ?? '')));
+  parseCommentedJson(scan.text(file));

@@ -6,12 +6,14 @@ import { findProfile, profileLabel, programOf, readOnlySetupOf } from '../../age
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
+import { lastingArguments } from '../arguments.ts';
 import { Excerpt, logPlace } from '../excerpt.ts';
 import { attachmentFile, attachmentPrompt, newSessionOf, openingArgs } from '../new-session.ts';
 import type { Intent } from '../plan.ts';
 import { restorationsOf } from '../restoration.ts';
 import type { Offer, Offers, OwnSession, Situation } from '../situation.ts';
 import { changedFiles, observeFolder } from './folder.ts';
+import { countBehind, wholeCopyOf } from './own-file.ts';
 import { type Runner, runnerFor } from './target.ts';
 
 interface Subject {
@@ -51,7 +53,8 @@ function observeOwn(subject: Subject, intent: Intent): OwnSession {
   const { agent, target, destination } = runner;
   if (!agent || !target.isOwn)
     return { resume: { refused: `${target.label} cannot resume this session on a terminal.` } };
-  const lacking = restorationsOf(history, located, runner, intent);
+  const behind = countBehind(history, located, runner);
+  const lacking = behind ? undefined : restorationsOf(history, located, runner, intent);
   const restored = lacking && 'own' in lacking ? lacking : undefined;
   const putBack = restored && {
     differences: restored.own.differences,
@@ -67,6 +70,7 @@ function observeOwn(subject: Subject, intent: Intent): OwnSession {
       ? agent.continuation?.unarchive?.(located.session.id)
       : undefined,
     openIn: openIn(subject),
+    behind,
   };
 }
 
@@ -86,9 +90,9 @@ function observeOffers(
     const args = written && openingArgs(runner, written);
     return args && { args, id: written.id, isImport: written.import !== undefined };
   };
-  const isResumable = !('refused' in own.resume) && session.relation !== 'subagent';
+  const isResumable = !('refused' in own.resume) && !own.behind && session.relation !== 'subagent';
   const records = offer(
-    target.isOwn && excerpt.canCopyRecords
+    target.isOwn && excerpt.canCopyRecords(!!own.behind)
       ? can.copy?.(blank, { ...logPlace(located), logs: [] }, destination)
       : undefined,
   );
@@ -120,9 +124,11 @@ export function observe(history: History, intent: Intent): Situation {
   const folder = observeFolder(history, located, intent.cwd);
   const runner = runnerFor(history, located, folder.path, intent.to);
   const subject = { history, located, runner };
-  const excerpt = new Excerpt(history, located, intent.at);
   const own = observeOwn(subject, intent);
-  const mayCopy = intent.action === 'fork' || (folder.isMoved && !own.folderArgs);
+  const copy = own.behind && intent.action !== 'fork' ? wholeCopyOf(history, session.ref) : undefined;
+  if (copy) return { ...observe(history, { ...intent, ref: copy }), superseded: session.ref };
+  const excerpt = new Excerpt(history, located, intent.at);
+  const mayCopy = intent.action === 'fork' || !!own.behind || (folder.isMoved && !own.folderArgs);
   const installed = history.profiles.filter(
     (profile) =>
       profile.agent && profile.name !== runner.target.profile && programOf(profile, history.env).file,
@@ -139,6 +145,10 @@ export function observe(history: History, intent: Intent): Situation {
     changedFiles: changedFiles(history, located, folder, excerpt.lastActivity),
     recap: excerpt.recap(),
     losesReadOnly: losesReadOnly(subject, intent),
-    rememberedArgs: history.storage.library.marks.get(session.ref).resumeArgs ?? [],
+    // Earlier releases remembered prompts too.
+    rememberedArgs: lastingArguments(
+      history.storage.library.marks.get(session.ref).resumeArgs ?? [],
+      runner.agent?.continuation?.options,
+    ),
   };
 }

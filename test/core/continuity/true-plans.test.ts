@@ -1,0 +1,184 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { AGENTS } from '../../../src/core/agents/agents.ts';
+import { defaultModel } from '../../../src/core/agents/opencode/default-model.ts';
+import { lastingArguments } from '../../../src/core/continuity/arguments.ts';
+import { carryOut } from '../../../src/core/continuity/carry-out.ts';
+import { planFor } from '../../../src/core/continuity/planning.ts';
+import { cliIn } from '../../support/cli.ts';
+import { historyOf, saidIn } from '../../support/history.ts';
+import { jsonLines, scratchFolder, writeFiles } from '../../support/scratch.ts';
+import { claudeStore } from '../../support/stores/claude.ts';
+import { codexItem, codexRow, codexStore } from '../../support/stores/codex.ts';
+import { copilotStore } from '../../support/stores/copilot.ts';
+import { geminiStore } from '../../support/stores/gemini.ts';
+import { piStore } from '../../support/stores/pi.ts';
+
+const TALK = ['First?', 'One.', 'Second?', 'Two.'];
+const STORES = {
+  claude: claudeStore,
+  codex: codexStore,
+  gemini: geminiStore,
+  copilot: copilotStore,
+  pi: piStore,
+};
+
+const plan = (history, intent) => planFor(history, { open: 'none', ...intent });
+const act = (history, intent) => carryOut(history, plan(history, intent));
+const read = (home, file) => fs.readFileSync(path.join(home, file), 'utf8');
+
+/** The history of a home with `own`, into which another home's `arriving` was imported. */
+async function afterImport(own, arriving) {
+  const [here, there] = [await historyOf([own]), await historyOf([arriving])];
+  const file = path.join(there.home, 'back.json');
+  cliIn(there.home).run('export', arriving.id, '--full', '--output', file);
+  cliIn(here.home).json('import', file);
+  return here;
+}
+
+test.each(Object.keys(STORES))(
+  '%s: turns from another machine reach the agent in a linked copy',
+  async (agent) => {
+    const own = STORES[agent](1, TALK.slice(0, 2));
+    const { home, history } = await afterImport(own, STORES[agent](1, TALK));
+    const resume = { action: 'resume', ref: own.id };
+    expect(plan(history, resume)).toMatchObject({
+      continuity: 'copied',
+      reason: expect.stringContaining('lacks 2 messages'),
+      obstacle: null,
+    });
+    const { ref } = await act(history, resume);
+    expect(history.session(ref)).toMatchObject({ parent: `${agent}:${own.id}`, sourceGone: false });
+    expect(saidIn(history, ref)).toEqual(TALK);
+    expect(read(home, own.file)).toBe(jsonLines(own.rows));
+    expect(plan(history, resume)).toMatchObject({
+      continuity: 'native',
+      ref,
+      warnings: [{ kind: 'behind' }],
+    });
+  },
+);
+
+test('a history that parted is not resumed as the other one under its id', async () => {
+  const own = claudeStore(1, TALK);
+  const { history } = await afterImport(own, claudeStore(1, TALK.with(2, 'Otherwise?')));
+  const plans = history
+    .list()
+    .map(({ ref }) => [saidIn(history, ref)[2], plan(history, { action: 'resume', ref }).continuity]);
+  expect(Object.fromEntries(plans)).toEqual({ 'Second?': 'native', 'Otherwise?': 'copied' });
+});
+
+test("of two files with one id, the one in the folder's own project counts", async () => {
+  const [short, long] = [claudeStore(1, TALK.slice(0, 2)), claudeStore(1, TALK)];
+  const { history } = await historyOf([short], { [`.claude/projects/-box/${long.id}.jsonl`]: long.rows });
+  expect(plan(history, { action: 'resume', ref: long.ref }).continuity).toBe('copied');
+});
+
+const DAMAGE = {
+  'filled with zeros': (bytes) => Buffer.alloc(bytes.length),
+  emptied: () => '',
+  'an older copy': () => jsonLines(claudeStore(1, TALK.slice(0, 2)).rows),
+};
+
+test.each(Object.keys(DAMAGE))(
+  'a file that is %s since the last refresh is not resumed or forked',
+  async (damage) => {
+    const store = claudeStore(1, [...TALK, 'Unanswered?']);
+    const { home, history } = await historyOf([store]);
+    fs.writeFileSync(path.join(home, store.file), DAMAGE[damage](read(home, store.file)));
+    for (const action of ['resume', 'fork', 'put-back'])
+      expect(plan(history, { action, ref: store.ref, open: 'terminal' }).steps).toMatchObject([
+        { kind: 'copy-records' },
+      ]);
+    const { ref } = await act(history, { action: 'resume', ref: store.ref });
+    expect(saidIn(history, ref)).toEqual([...TALK, 'Unanswered?']);
+  },
+);
+
+test('a file that has only grown since the last refresh is resumed', async () => {
+  const store = claudeStore(1, TALK.slice(0, 2));
+  const { home, history } = await historyOf([store]);
+  writeFiles(home, claudeStore(1, TALK).files);
+  expect(plan(history, { action: 'resume', ref: store.ref }).continuity).toBe('native');
+});
+
+test.each([
+  ['claude', '-p|Fix it|--output-format|json|--model|opus', '--model|opus'],
+  ['claude', '--dangerously-skip-permissions|continue', '--dangerously-skip-permissions'],
+  ['claude', '--add-dir|a|my b|--model=opus|- Fix it', '--add-dir|a|my b|--model=opus'],
+  ['claude', '--append-system-prompt|Be brief|--|--Fix it', '--append-system-prompt|Be brief'],
+  ['codex', '-p|work|-i|shot.png|--search|Fix it', '-p|work|--search'],
+  ['codex', '-mgpt|Fix it', '-mgpt'],
+  ['gemini', '-yp|Fix it', ''],
+  ['gemini', '--prompt-interactive=Fix it|-y', '-y'],
+  ['qwen', '-i|Fix it|-m|coder', '-m|coder'],
+  ['copilot', '-i|Fix it|--yolo', '--yolo'],
+  ['opencode', '--prompt|Fix it|-m|a/b', '-m|a/b'],
+  ['pi', '-ne|@notes.md|Fix it', '-ne'],
+  ['grok', '--prompt-file|task.md|--single|Fix it', ''],
+  ['hermes', '-z|Fix it|--yolo', '--yolo'],
+  ['kiro', '--no-interactive|-a|Fix it', '-a'],
+  ['cursor', '--force|Fix it', '--force'],
+])('%s: of %s, no prompt is remembered', (agent, given, lasting) => {
+  const { options } = AGENTS.find(({ name }) => name === agent).continuation;
+  expect(lastingArguments(given.split('|'), options).join('|')).toBe(lasting);
+});
+
+test('a prompt neither replaces remembered arguments nor survives from an earlier release', async () => {
+  const { ref, ...store } = claudeStore(1, TALK);
+  const { history } = await historyOf([store]);
+  history.storage.library.marks.set(ref, { resumeArgs: ['--model', 'opus', '-p', 'Deploy'] });
+  await act(history, { action: 'resume', ref, args: ['-p', 'Sum up'] });
+  expect(plan(history, { action: 'resume', ref }).rememberedArgs).toEqual(['--model', 'opus']);
+});
+
+test.each([0, 2])(
+  'a copy of a Codex session keeps a turn of nothing but tool calls, after %i messages',
+  async (count) => {
+    const store = codexStore(1, TALK.slice(0, count));
+    const turn = (prompt) => [
+      codexRow('event_msg', { type: 'task_started' }),
+      codexItem('user', prompt),
+      codexRow('event_msg', { type: 'user_message', message: prompt }),
+      codexRow('response_item', { type: 'function_call', name: 'shell', call_id: prompt, arguments: '{}' }),
+      codexRow('response_item', { type: 'function_call_output', call_id: prompt, output: `did ${prompt}` }),
+    ];
+    const { history } = await historyOf([], {
+      [store.file]: [...store.rows, ...turn('Build'), ...turn('Ship')],
+    });
+    const copied = async (at?) => {
+      const { origin } = history.locate((await act(history, { action: 'fork', ref: store.ref, at })).ref);
+      return read(origin.store.root, origin.logs[0].path).match(/did Build|Ship/g);
+    };
+    expect(await copied()).toEqual(expect.arrayContaining(['did Build', 'Ship']));
+    expect(await copied(history.transcript(store.ref).items[count + 1].id)).toEqual(['did Build']);
+  },
+);
+
+const GLOBAL = '.config/opencode/opencode.json';
+const SUBAGENT = { agent: { review: { model: 'other/cheap' } } };
+
+test.each([
+  ['after a subagent', { [GLOBAL]: { ...SUBAGENT, model: 'own/a/b' } }],
+  [
+    'past a project that sets only a subagent',
+    { 'shop/opencode.json': SUBAGENT, [GLOBAL]: { model: 'own/a/b' } },
+  ],
+  [
+    'above the folder',
+    { 'shop/opencode.jsonc': '{\n// "model": "no/no"\n"model": "own/a/b",}', [GLOBAL]: { model: 'no/no' } },
+  ],
+  ['of the main agent', { [GLOBAL]: { model: 'no/no', agent: { build: { model: 'own/a/b' } } } }],
+  [
+    'last used',
+    {
+      [GLOBAL]: SUBAGENT,
+      '.local/state/opencode/model.json': { recent: [{ providerID: 'own', modelID: 'a/b' }] },
+    },
+  ],
+])("OpenCode's default model is found: %s", (_name, files) => {
+  const home = writeFiles(scratchFolder(), { 'shop/.git/HEAD': '', ...files });
+  const destination = { home, env: {}, cwd: path.join(home, 'shop/web'), now: 0, version: () => '' };
+  expect(defaultModel(destination)).toEqual({ providerID: 'own', modelID: 'a/b' });
+});
