@@ -56,6 +56,7 @@ function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>)
     steps,
     warnings,
     recap,
+    masked: plan.masked,
     attachment,
     rememberedArgs,
     obstacle,

@@ -2,6 +2,7 @@ import { shellQuote } from '../../core/base/programs.ts';
 import type { Attachment } from '../../core/continuity/attach.ts';
 import type { Obstacle, Plan } from '../../core/continuity/plan.ts';
 import { aboutTokens } from '../../core/session/labels.ts';
+import { maskingReport } from '../../core/session/secrets/tally.ts';
 import { plainLine } from './text.ts';
 
 const PREVIEWED = 10;
@@ -21,6 +22,7 @@ export function planLines({
   reason,
   warnings,
   recap,
+  masked,
   attachment,
   rememberedArgs,
 }: Plan): string[] {
@@ -32,6 +34,7 @@ export function planLines({
     `${continuity}: ${reason}`,
     ...warnings.map(({ text }) => `  ! ${text}`),
     ...(attachment ? attachmentLines(attachment) : recapLines),
+    masked !== null && `  ${maskingReport(masked)}`,
     rememberedArgs.length > 0 && `  With the arguments from last time: ${shellQuote(rememberedArgs)}`,
   ];
   return lines.flatMap((line) => (line ? plainLine(line) : []));

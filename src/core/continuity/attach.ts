@@ -4,6 +4,7 @@ import { RethreadError } from '../base/errors.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
 import { asTitle, type Part } from '../session/model.ts';
+import { countMasks } from '../session/secrets/tally.ts';
 import { type TextTurn, turnsAsText } from './turns.ts';
 
 export type AttachSelection = keyof typeof LAST | { readonly picked: readonly string[] };
@@ -27,6 +28,8 @@ export interface Attachment {
   readonly outline: readonly string[];
   /** `text` as it goes in a prompt, so that transcripts fold it. */
   readonly block: string;
+  /** How many values are masked in it. */
+  readonly masked: number;
   readonly tokens: number;
 }
 
@@ -56,11 +59,19 @@ function select(turns: readonly TextTurn[], selection: AttachSelection): readonl
 export function selectAttachment(turns: readonly TextTurn[], selection: AttachSelection): Attachment {
   const chosen = select(turns, selection);
   const label = `${chosen.length} of ${counted(turns.length, 'earlier message')}`;
-  if (chosen.length === 0) return { ids: [], label, text: '', outline: [], block: '', tokens: 0 };
+  if (chosen.length === 0) return { ids: [], label, text: '', outline: [], block: '', masked: 0, tokens: 0 };
   const text = `${label} of this conversation. Tool calls are short accounts, and reasoning is not included.\n\n${turnsAsText(chosen)}`;
   const block = wrapContext(label, text);
   const outline = chosen.map((turn) => `${turn.role === 'user' ? 'You' : 'Agent'}: ${asTitle(turn.text)}`);
-  return { ids: chosen.map(idOf), label, text, outline, block, tokens: estimateTokenCount(block) };
+  return {
+    ids: chosen.map(idOf),
+    label,
+    text,
+    outline,
+    block,
+    masked: countMasks(text),
+    tokens: estimateTokenCount(block),
+  };
 }
 
 /** Whether a part is what `selectAttachment` made, rather than context that an agent added. */

@@ -98,6 +98,8 @@ export interface Plan extends Launch {
   readonly steps: readonly Step[];
   readonly warnings: readonly Warning[];
   readonly recap: Recap;
+  /** How many values are masked in what the agent is given. Null if that is its own records, which are not masked. */
+  readonly masked: number | null;
   /** What the intent's `attach` comes to. */
   readonly attachment: Attachment | null;
   /** Arguments from an earlier resume that are used again. */

@@ -1,5 +1,5 @@
 import type { Intent, Obstacle, Plan } from './plan.ts';
-import { forkRoute, putBackRoute, resumeRoute, type Route } from './routes.ts';
+import { forkRoute, putBackRoute, resumeRoute, type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
 import { warningsOf } from './warnings.ts';
 
@@ -77,6 +77,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     steps: [...(remembers ? [{ kind: 'remember-folder' } as const] : []), ...route.steps],
     warnings: warningsOf(situation, route),
     recap: situation.recap,
+    masked: sendsText(route) ? ((situation.offers.attachment ?? situation.offers.digest)?.masked ?? 0) : null,
     attachment: situation.offers.attachment ?? null,
     rememberedArgs,
     isBehind: !!situation.own.behind,

@@ -19,6 +19,10 @@ export interface Route {
   readonly obstacle?: Obstacle;
 }
 
+/** Whether the agent is given text that Rethread has written, rather than its own records. */
+export const sendsText = ({ steps }: Pick<Route, 'steps'>): boolean =>
+  steps.some(({ kind }) => kind === 'copy-text' || kind === 'write-context' || kind === 'attach');
+
 function forkChoice(label: string, { ref, open, cwd, args }: Intent): Choice {
   return { label, intent: { action: 'fork', ref, open, cwd, args } };
 }

@@ -76,7 +76,7 @@ export interface Offers {
   /** Set if messages were chosen. */
   readonly attachment?: Attachment;
   /** Of the conversation as text. `leftOut` says what did not fit. */
-  readonly digest?: { readonly tokens: number; readonly leftOut?: string };
+  readonly digest?: { readonly tokens: number; readonly masked: number; readonly leftOut?: string };
 }
 
 /** How many of the shown messages the agent's own record does not give it. */

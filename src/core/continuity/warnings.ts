@@ -1,6 +1,6 @@
 import { counted } from '../session/labels.ts';
 import type { Warning } from './plan.ts';
-import type { Route } from './routes.ts';
+import { type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
 
 const NAMED_FILES = 5;
@@ -8,8 +8,8 @@ const NAMED_FILES = 5;
 const warning = (kind: Warning['kind'], text: string | false | undefined): Warning[] =>
   text ? [{ kind, text }] : [];
 
-function memoryWarnings({ memory, offers, target, session }: Situation, { steps }: Route): Warning[] {
-  if (steps.some(({ kind }) => kind === 'copy-text' || kind === 'write-context' || kind === 'attach'))
+function memoryWarnings({ memory, offers, target, session }: Situation, route: Route): Warning[] {
+  if (sendsText(route))
     return [
       ...warning('left-out', offers.digest?.leftOut),
       ...warning('memory', session.promptsOnly && 'Only the prompts of this session are left.'),

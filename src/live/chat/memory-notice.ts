@@ -1,4 +1,5 @@
 import type { Plan } from '../../core/continuity/plan.ts';
+import { maskingReport } from '../../core/session/secrets/tally.ts';
 
 interface Start {
   /** It is a new session, under messages of another. */
@@ -16,5 +17,6 @@ export function memoryNotice(label: string, { isReset, hasAttached, plan }: Star
       : `This is a new session: ${label} cannot see the earlier messages.`;
   const lacks = plan?.warnings.filter(({ kind }) => kind === 'memory' || kind === 'left-out') ?? [];
   const given = plan?.relation ? [`This is a new session: ${label} was given the conversation as text.`] : [];
-  return [...given, ...lacks.map(({ text }) => text)].join(' ') || undefined;
+  const masking = typeof plan?.masked === 'number' ? [maskingReport(plan.masked)] : [];
+  return [...given, ...lacks.map(({ text }) => text), ...masking].join(' ') || undefined;
 }

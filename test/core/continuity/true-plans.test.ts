@@ -182,3 +182,14 @@ test.each([
   const destination = { home, env: {}, cwd: path.join(home, 'shop/web'), now: 0, version: () => '' };
   expect(defaultModel(destination)).toEqual({ providerID: 'own', modelID: 'a/b' });
 });
+
+test('a handoff says how many values it masked, and a copy of records says nothing of masking', async () => {
+  const secret = (letter) => ['ghp', `${letter}7kq2Lm9Xv4Tz8Wb1Nc6Yd3Hs5Jf0Pa2Ge7U`].join('_');
+  const store = claudeStore(1, [`Use ${secret('R')}`, `I used ${secret('S')}`]);
+  const { home, history } = await historyOf([store]);
+  const masked = (intent) => plan(history, { action: 'fork', ref: store.ref, ...intent }).masked;
+  expect([{ to: 'codex' }, { attach: 'all' }, {}].map(masked)).toEqual([2, 2, null]);
+  expect(cliIn(home).run('fork', store.ref, '--to', 'codex', '--no-launch').stderr).toMatch(
+    /2 values.*shape/,
+  );
+});

@@ -47,6 +47,7 @@ export const continuityRoutes = {
         reason,
         warnings,
         recap,
+        masked: plan.masked,
         obstacle,
         cwd,
         profile,

@@ -3,6 +3,7 @@ import { ArrowRight } from 'lucide-react';
 import { useState } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Choice, Continuity, Intent } from '../../../core/continuity/plan.ts';
+import { maskingReport } from '../../../core/session/secrets/tally.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
 import { ask, askText, dismissDialogs } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
@@ -101,6 +102,7 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
                 </>
               )}
             </dl>
+            {plan.masked !== null && <p>{maskingReport(plan.masked)}</p>}
             {plan.warnings.map(({ text }) => (
               <Banner key={text} tone="warning">
                 {text}

@@ -6,7 +6,9 @@ import { findProfile, profileLabel, programOf, readOnlySetupOf } from '../../age
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
+import { countMasks } from '../../session/secrets/tally.ts';
 import { lastingArguments } from '../arguments.ts';
+import { asDocument } from '../digest.ts';
 import { Excerpt, logPlace } from '../excerpt.ts';
 import { attachmentFile, attachmentPrompt, newSessionOf, openingArgs } from '../new-session.ts';
 import type { Intent } from '../plan.ts';
@@ -105,7 +107,11 @@ function observeOffers(
     text: offer(can.write?.(blank, [], destination)),
     attach: can.start?.(attachmentPrompt, file, newId),
     attachment: attach && excerpt.attachment(attach),
-    digest: digest && { tokens: digest.tokens, leftOut: digest.leftOut },
+    digest: digest && {
+      tokens: digest.tokens,
+      masked: countMasks(asDocument(digest)),
+      leftOut: digest.leftOut,
+    },
   };
 }
 
