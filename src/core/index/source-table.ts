@@ -176,6 +176,10 @@ export class SourceTable {
     return this.#db.json<SourceUsage[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM usage`) ?? [];
   }
 
+  spending(id: number): Spend[] {
+    return this.#db.json<Spend[] | null>('SELECT spending FROM usage WHERE source = ?', id) ?? [];
+  }
+
   /** Each source's name, with the source that is shown for it: itself, or a copy of the same session. */
   owners(): [name: string, shown: number | null][] {
     const copy =

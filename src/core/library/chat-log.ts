@@ -58,6 +58,17 @@ export function withChunk(message: Message | undefined, chunk: ChatRecord & { ty
 const recordsIn = (bytes: Buffer) =>
   bytes.toString().split('\n').map(parseJson).filter(isObject) as ChatRecord[];
 
+/** Each turn's records, by the id of its prompt. What comes before the first prompt is left out. */
+function recordsByTurn(records: readonly ChatRecord[]): Map<string, ChatRecord[]> {
+  const turns = new Map<string, ChatRecord[]>();
+  let turn: ChatRecord[] = [];
+  for (const record of records) {
+    if (record.type === 'prompt') turns.set(record.message.id, (turn = []));
+    turn.push(record);
+  }
+  return turns;
+}
+
 const chatsFolder = (library: Library) => path.join(library.folder, 'chats');
 
 /** Each agent's folder of logs is a store, so that a session which no agent records is in the history all the same. */
@@ -109,6 +120,19 @@ export class ChatLog {
 
   records(): ChatRecord[] {
     return recordsIn(this.#bytes());
+  }
+
+  /** Appends the turns that only another log of this session has, if that file exists. Safe to do again. */
+  mergeFrom(file: string): void {
+    if (!fs.existsSync(file)) return;
+    const own = recordsByTurn(this.records());
+    let last = [...own.keys()].at(-1);
+    for (const [id, records] of recordsByTurn(recordsIn(fs.readFileSync(file)))) {
+      // Records belong to the prompt before them, so only the last turn here can be completed.
+      if (own.has(id) && id !== last) continue;
+      for (const record of records.slice(own.get(id)?.length ?? 0)) this.append(record);
+      last = id;
+    }
   }
 
   turns(): LoggedTurn[] {

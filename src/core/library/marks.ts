@@ -7,6 +7,8 @@ export interface Marks {
   readonly favorite?: boolean;
   readonly archived?: boolean;
   readonly deleted?: boolean;
+  /** Of a deleted session: its last activity when it was deleted. */
+  readonly lastActiveAt?: number;
   /** In a tab, so that retention leaves it. Whoever sets this takes it off. */
   readonly open?: boolean;
   /** Where the session's folder is now. */

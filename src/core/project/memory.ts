@@ -19,11 +19,33 @@ export const originOf = ({ ref, messageId }: Note): string[] =>
 
 const COLUMNS = 'id, text, ref, message AS messageId, updated_at AS updatedAt';
 
+/** SQLite would end the text at a NUL. */
+const cleaned = (text: string) => text.replaceAll('\0', '').trim().toWellFormed();
+
 function checked(text: string): string {
-  // SQLite would end the text at a NUL.
-  const kept = text.replaceAll('\0', '').trim().toWellFormed();
+  const kept = cleaned(text);
   if (!kept) throw new RethreadError('usage', 'A note needs some text.');
   return kept;
+}
+
+/** A note as a backup has it. `project` is its project's root. */
+export type ProjectNote = Omit<Note, 'id'> & { readonly project: string };
+
+export const allNotes = ({ db }: Library): ProjectNote[] =>
+  db.all('SELECT project, text, ref, message AS messageId, updated_at AS updatedAt FROM notes ORDER BY id');
+
+const INSERT = 'INSERT INTO notes (project, text, ref, message, updated_at) VALUES (?, ?, ?, ?, ?)';
+
+/** Adds those whose project has no note with their text, and returns how many. */
+export function addMissingNotes(library: Library, notes: readonly ProjectNote[]): number {
+  const keyOf = ({ project, text }: ProjectNote) => `${project}\0${cleaned(text)}`;
+  return library.db.write(() => {
+    const known = new Set(allNotes(library).map(keyOf));
+    const missing = notes.filter((note) => cleaned(note.text) && !known.has(keyOf(note)));
+    for (const { project, text, ref, messageId, updatedAt } of missing)
+      library.db.run(INSERT, project, cleaned(text), ref, messageId, updatedAt);
+    return missing.length;
+  });
 }
 
 /** A project's notes. They are in the library, so every worktree has the same. */
@@ -54,7 +76,7 @@ export class Memory {
   add(text: string, source?: { ref: string; messageId: string }): Note {
     return this.get(
       this.#db.run(
-        'INSERT INTO notes (project, text, ref, message, updated_at) VALUES (?, ?, ?, ?, ?)',
+        INSERT,
         this.#project.root,
         checked(text),
         source?.ref ?? null,

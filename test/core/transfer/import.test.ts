@@ -39,6 +39,7 @@ describe.each(Object.entries(STORE_BUILDERS))('%s', (agent, build) => {
     expect(await importInto(to.history, file)).toEqual({
       sessions: [{ ref, outcome: 'added' }],
       deleted: [],
+      notes: 0,
     });
     await to.history.refresher.refresh({ rebuild: true });
     expect(to.history.list()).toEqual([{ ...from.session(ref), sourceGone: true }]);
@@ -286,8 +287,10 @@ test.each([false, true])(
     const folder = history.storage.library.incomingFolder;
     const staging = new Staging(history);
     fs.mkdirSync(folder);
-    await parseExport(path.join(home, 'export.json'), path.join(folder, 'spool'), (entry, spool, where) =>
-      staging.add({ entry, spool, where }, path.join(folder, 'layout')),
+    await parseExport(
+      fs.createReadStream(path.join(home, 'export.json')),
+      path.join(folder, 'spool'),
+      (entry, spool, where) => staging.add({ entry, spool, where }, path.join(folder, 'layout')),
     );
     if (isCommitted) await commitImport(history.storage, staging.additions);
     await history.refresher.catchUp();
@@ -333,11 +336,15 @@ test('a message on a line of its own is read as it is in any other layout', asyn
   async function recordsIn(list) {
     writeFiles(folder, { 'export.json': head + list + tail });
     let records;
-    await parseExport(path.join(folder, 'export.json'), path.join(folder, 'spool'), (_, spool) => {
-      const bytes = spool.records();
-      records = bytes.read(0, bytes.size).toString();
-      bytes.close();
-    });
+    await parseExport(
+      fs.createReadStream(path.join(folder, 'export.json')),
+      path.join(folder, 'spool'),
+      (_, spool) => {
+        const bytes = spool.records();
+        records = bytes.read(0, bytes.size).toString();
+        bytes.close();
+      },
+    );
     return records;
   }
   // Some texts are longer than one read of the file.
@@ -377,7 +384,12 @@ test.each(['--help', '.hidden', ' a\x1b[2J\tb'])('a backup with the id %j import
 });
 
 test('a name that no import would take stops the export, and is named', async () => {
-  await expect(exportOf([named('a\\b')])).rejects.toThrow('No import would take the name "a\\\\b"');
+  const one = (id) => ({ full: true, ref: `claude:${id}` });
+  await expect(exportOf([named('a\\b')], one('a\\b'))).rejects.toThrow(
+    'No import would take the name "a\\\\b"',
+  );
   const side = { files: { [session.file.replace('.jsonl', '/tool-results/a\\b.txt')]: 'output' } };
-  await expect(exportOf([session, side])).rejects.toThrow(/Cannot export claude:.*tool-results/);
+  await expect(exportOf([session, side], one(session.id))).rejects.toThrow(
+    /Cannot export claude:.*tool-results/,
+  );
 });

@@ -1,6 +1,9 @@
 import path from 'node:path';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type ExportFormat, exportSessions, exportToFile } from '../../../core/transfer/export/export.ts';
+import { ExportReport } from '../../../core/transfer/export/json.ts';
+import { plainLine } from '../../terminal/text.ts';
+import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { printJson, tell } from '../output.ts';
 import { stream } from '../pager.ts';
@@ -10,6 +13,7 @@ interface ExportOptions extends ReadingOptions {
   readonly full?: boolean;
   readonly all?: boolean;
   readonly output?: string;
+  readonly force?: boolean;
 }
 
 const BY_EXTENSION: Record<string, ExportFormat> = {
@@ -20,18 +24,26 @@ const BY_EXTENSION: Record<string, ExportFormat> = {
 };
 
 export function exportCommand(ref: string | undefined, options: ExportOptions): Promise<void> {
-  const { all = false, full, output, json } = options;
+  const { all = false, force = false, full, output, json } = options;
   const format = options.format ?? BY_EXTENSION[path.extname(output ?? '').toLowerCase()] ?? 'json';
   if (all === (ref !== undefined)) throw new RethreadError('usage', 'Give either a session or --all.');
   if (json && output === undefined && format !== 'json')
     throw new RethreadError('usage', `--json and --format ${format} go together only with --output.`);
   return withHistory(options, async (history) => {
-    if (output === undefined || output === '-') await stream(exportSessions(history, { ref, format, full }));
-    else {
-      await exportToFile(history, { ref, format, full }, output);
-      if (json) printJson({ file: path.resolve(output), format, masked: !full });
-      else tell(`Exported to ${output}.`);
+    const [request, report] = [{ ref, format, full }, new ExportReport()];
+    const { failures } = report;
+    const isStreamed = output === undefined || output === '-';
+    const mayReplace = (loss: string) =>
+      force || (process.stdin.isTTY && process.stderr.isTTY && askYesOrNo(plainLine(`${loss}. Replace it?`)));
+    try {
+      if (isStreamed) await stream(exportSessions(history, request, report));
+      else await exportToFile(history, request, output, { report, mayReplace });
+    } finally {
+      for (const failure of failures) tell(`rethread: Cannot export ${failure.ref}: ${failure.message}`);
     }
+    if (failures.length > 0) process.exitCode = 1;
+    if (!isStreamed && json) printJson({ file: path.resolve(output), format, masked: !full, failures });
+    else if (!isStreamed) tell(`Exported ${failures.length > 0 ? 'the rest ' : ''}to ${output}.`);
     if (full) tell('A full export is not masked: it holds any secret that the sessions do.');
   });
 }

@@ -20,10 +20,11 @@ export function addTransferCommands(program: Command): void {
     .option('--full', 'with the originals and marks, not masked: it resumes on another machine')
     .option('--all', 'every session; with --full, a backup')
     .option('-o, --output <file>', 'in place of standard output')
+    .option('--force', 'replace a backup even if it has sessions that this export lacks')
     .action(async (ref, options) => (await import('../commands/export.ts')).exportCommand(ref, options));
 
   dataCommand(program, 'import', 'add the sessions of a JSON export, or restore a backup')
-    .argument('<file>')
+    .argument('<file>', '"-" reads standard input')
     .action(async (file, options) => (await import('../commands/import.ts')).importCommand(file, options));
 }
 

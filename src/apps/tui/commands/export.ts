@@ -22,6 +22,9 @@ export const exportSession: Handler = async (row, context) => {
   const shown = pathLine(file, context.history.places.home);
   const isTaken = fs.statSync(file, { throwIfNoEntry: false })?.isFile();
   if (isTaken && !(await confirm(context, 'Replace this file?', [shown]))) return undefined;
-  await exportToFile(context.history, { ref: row.ref, format: kind.format, full: kind.full }, file);
+  const mayReplace = (loss: string) => confirm(context, 'Replace it all the same?', [`${loss}.`]);
+  await exportToFile(context.history, { ref: row.ref, format: kind.format, full: kind.full }, file, {
+    mayReplace,
+  });
   return `Exported to ${shown}`;
 };

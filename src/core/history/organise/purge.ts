@@ -19,14 +19,16 @@ const filesIn = (folder: string) =>
 
 /** The first step. From here on a deleted session is neither shown nor read. */
 export function markRemoved(
-  { library }: Storage,
+  { index, library }: Storage,
   removals: readonly Omit<Removal, 'state' | 'cause'>[],
   cause: Removal['cause'],
 ): void {
   library.db.write(() => {
     for (const removal of removals) {
       library.removals.put({ ...removal, cause, state: 'marked' });
-      if (cause === 'deleted') library.marks.replace(removal.ref, { deleted: true });
+      const shown = index.sources.shown(removal.ref);
+      const lastActiveAt = shown && index.sources.summary(shown.id)?.updatedAt;
+      if (cause === 'deleted') library.marks.replace(removal.ref, { deleted: true, lastActiveAt });
     }
   });
 }
@@ -151,7 +153,7 @@ export function readmit(storage: Storage, refs: readonly string[]): void {
   library.db.write(() => {
     for (const ref of refs) {
       library.removals.forget(ref);
-      library.marks.set(ref, { deleted: undefined });
+      library.marks.set(ref, { deleted: undefined, lastActiveAt: undefined });
     }
   });
 }

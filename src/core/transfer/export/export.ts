@@ -10,8 +10,9 @@ import { flush } from '../../library/library.ts';
 import type { Message, Session } from '../../session/model.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
 import { htmlExport } from './html.ts';
-import { jsonExport } from './json.ts';
+import { ExportReport, jsonExport } from './json.ts';
 import { markdownExport } from './markdown.ts';
+import { lossByReplacing } from './replacing.ts';
 
 export type ExportFormat = 'json' | 'md' | 'html';
 
@@ -40,10 +41,14 @@ function* gathered(pieces: Iterable<string>): Iterable<string> {
   if (text) yield text;
 }
 
-/** The file's text, in pieces that are made as they are taken. A request that cannot be met throws at once. */
+/**
+ * The file's text, in pieces that are made as they are taken. A request that cannot be met throws at once.
+ * An export of every session goes on past one that cannot be read, and names it in the report.
+ */
 export function exportSessions(
   history: History,
   { ref, format, full = false }: ExportRequest,
+  report = new ExportReport(),
 ): Iterable<string> {
   if (format === 'json') {
     const { catalog } = history;
@@ -51,7 +56,10 @@ export function exportSessions(
     const shown = new Set(catalog.rows);
     const chosen = ref === undefined ? catalog.rows : [catalog.resolve(ref)];
     const rows = [...new Set(chosen.flatMap((row) => families.of(row)))].filter((row) => shown.has(row));
-    return gathered(jsonExport(history, rows, { full, isBackup: full && ref === undefined }));
+    const isAll = ref === undefined;
+    return gathered(
+      jsonExport(history, rows, { full, isBackup: full && isAll, report, skipsFailures: isAll }),
+    );
   }
   if (full || ref === undefined)
     throw new RethreadError('usage', `Only JSON can hold ${full ? 'the originals' : 'every session'}.`);
@@ -66,9 +74,20 @@ export function exportFileName(session: Session, format: ExportFormat): string {
   return `${[session.agent, ...words(title), words(session.id).join('').slice(-8)].join('-')}.${format}`;
 }
 
+interface FileOptions {
+  readonly report?: ExportReport;
+  /** Asked before a backup or a larger export is replaced, with what would be lost. Without it the answer is no. */
+  readonly mayReplace?: (loss: string) => boolean | Promise<boolean>;
+}
+
 /** The file is private, and is replaced only once the export is whole. */
-export async function exportToFile(history: History, request: ExportRequest, file: string): Promise<void> {
-  const pieces = exportSessions(history, request);
+export async function exportToFile(
+  history: History,
+  request: ExportRequest,
+  file: string,
+  { report = new ExportReport(), mayReplace }: FileOptions = {},
+): Promise<void> {
+  const pieces = exportSessions(history, request, report);
   const existing = fs.statSync(file, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw new RethreadError('usage', `${file} is a folder. Name a file in it.`);
   if (existing && !existing.isFile()) return pipeline(pieces, fs.createWriteStream(file));
@@ -79,7 +98,19 @@ export async function exportToFile(history: History, request: ExportRequest, fil
   try {
     await pipeline(pieces, fs.createWriteStream(partial, { flags: 'wx', mode: PRIVATE_FILE }));
     await flush(partial);
-    replaceFile(partial, target);
+    const loss =
+      existing && (await lossByReplacing(file, { refs: report.refs, full: request.full ?? false }));
+    if (!loss || (await mayReplace?.(loss))) return replaceFile(partial, target);
+    if (report.failures.length === 0)
+      throw new RethreadError(
+        'refused',
+        `${loss}, so it was not replaced. Name another file, or add --force.`,
+      );
+    // The earlier backup may be the last copy of what is lost, and the other sessions still need theirs.
+    const { dir, name, ext } = path.parse(target);
+    const beside = path.join(dir, `${name}-${new Date().toISOString().replace(/:|\.\d+/g, '')}${ext}`);
+    replaceFile(partial, beside);
+    throw new RethreadError('refused', `${loss}, so it was not replaced. This export is in ${beside}.`);
   } finally {
     fs.rmSync(partial, { force: true });
   }

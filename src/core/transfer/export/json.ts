@@ -1,5 +1,4 @@
 // Written piece by piece, with a line for each message and block, so that its size does not matter.
-import { findAgent } from '../../agents/agents.ts';
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import { toJson } from '../../base/plain-text.ts';
 import type { Catalog } from '../../history/catalog.ts';
@@ -7,12 +6,34 @@ import type { History } from '../../history/history.ts';
 import type { Storage } from '../../history/storage.ts';
 import { Transcript } from '../../history/transcript.ts';
 import { ChatLog } from '../../library/chat-log.ts';
+import { allNotes } from '../../project/memory.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
+import { counted } from '../../session/labels.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
+import type { Spend } from '../../session/spending.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
-import { SessionPacker } from './originals.ts';
+import { isAgentFormat, SessionPacker } from './originals.ts';
+
+/** A session that an export lacks, in whole or in part. */
+export interface ExportFailure {
+  readonly ref: string;
+  readonly message: string;
+}
+
+/** What has been written so far. */
+export class ExportReport {
+  /** The refs of the sessions that are there whole. */
+  readonly refs = new Set<string>();
+  readonly failures: ExportFailure[] = [];
+}
+
+/** A session is held back up to this length, so that one which cannot be read leaves nothing in the file. */
+const HELD_CHARACTERS = 4 * 1024 * 1024;
 
 interface JsonOptions {
+  readonly report: ExportReport;
+  /** Whether a session that cannot be read is reported and left out. If not, it ends the export. */
+  readonly skipsFailures: boolean;
   readonly full: boolean;
   readonly isBackup: boolean;
 }
@@ -24,12 +45,23 @@ function* listField<T>(
 ): Iterable<string> {
   let separator = '';
   yield `,\n"${name}":[`;
-  for (const item of items) {
-    yield `${separator}\n${toJson(convert(item))}`;
-    separator = ',';
+  try {
+    for (const item of items) {
+      yield `${separator}\n${toJson(convert(item))}`;
+      separator = ',';
+    }
+  } catch (error) {
+    // The file goes on with the next session, so it must stay valid JSON.
+    yield '\n]';
+    throw error;
   }
   yield '\n]';
 }
+
+const usageOf = ([time, , input, output, cacheRead, cacheWrite]: Spend) => ({
+  time: time === null ? undefined : new Date(time).toISOString(),
+  tokens: { input, output, cacheRead, cacheWrite },
+});
 
 const field = (name: string, value: unknown) => `,\n"${name}":${toJson(value)}`;
 
@@ -51,30 +83,75 @@ function* entry(
   if (!row || !origin) throw new Error('It left the history during the export.');
   const session = catalog.session({ ...listed, source: row.id });
   requirePortable(session.id, PORTABLE_ID);
-  const { format } = origin.store;
-  const hasOriginals = full && findAgent(row.agent)?.formats.some(({ name }) => name === format) === true;
+  const hasOriginals = full && isAgentFormat(origin.store);
 
   yield `\n{"session":${toJson(full ? session : maskSession(session))}`;
   if (!(isBackup && hasOriginals))
     yield* listField('messages', new Transcript(storage, row, origin, {}), full ? undefined : maskMessage);
+  if (!hasOriginals) yield field('usage', index.sources.spending(row.id).map(usageOf));
   if (full) {
     const { title, favorite, archived, parent, relation } = library.marks.get(listed.ref);
     const packer = new SessionPacker(storage);
     const blocks = function* () {
-      if (hasOriginals) yield* packer.packOriginals(row, origin);
+      if (hasOriginals) yield* packer.packOriginals(listed.ref, row, origin);
       yield* packer.packOwnFiles(listed.ref);
     };
     yield field('marks', { title, favorite, archived, parent, relation });
     if (hasOriginals) yield* listField('chatLog', new ChatLog(library, listed.ref).records());
     yield* listField('blocks', blocks());
-    for (const { files } of packer.revisions)
+    for (const { files } of packer.copies.flatMap(({ revisions }) => revisions))
       for (const { path } of files) requirePortable(path, PORTABLE_PATH);
     yield field('ownFiles', packer.ownFiles);
-    if (hasOriginals && packer.revisions.length === 0) throw new Error('Its originals are missing.');
-    if (hasOriginals)
-      yield field('originals', { format, key: origin.source.key, revisions: packer.revisions });
+    const [originals, ...otherCopies] = packer.copies;
+    if (originals) yield field('originals', originals);
+    if (otherCopies.length > 0) yield field('otherCopies', otherCopies);
+    if (packer.damagedRevisions > 0) {
+      const message = `It lacks ${counted(packer.damagedRevisions, 'damaged revision')}.`;
+      options.report.failures.push({ ref: listed.ref, message });
+    }
   }
   yield '}';
+}
+
+/** Yields nothing if the session fails early. One that fails later is closed with its `failure`. */
+function* guardedEntry(
+  history: History,
+  catalog: Catalog,
+  row: SessionRow,
+  options: JsonOptions,
+): Iterable<string> {
+  const { report, skipsFailures } = options;
+  const { ref } = row;
+  let held: string | undefined = '';
+  try {
+    for (const piece of entry(history.storage, catalog, row, options)) {
+      if (held === undefined) yield piece;
+      else if ((held += piece).length > HELD_CHARACTERS) {
+        yield held;
+        held = undefined;
+      }
+    }
+    if (held) yield held;
+    if (report.failures.at(-1)?.ref !== ref) report.refs.add(ref);
+  } catch (cause) {
+    if (history.storage.isOwnDamage(cause)) throw cause;
+    const message = messageOf(cause);
+    if (!skipsFailures) throw new RethreadError('unavailable', `Cannot export ${ref}: ${message}`, { cause });
+    report.failures.push({ ref, message });
+    if (held === undefined) yield `${field('failure', message)}}`;
+  }
+}
+
+function backupFields({ library }: Storage) {
+  const deleted = [...library.marks.all()].filter(([, marks]) => marks.deleted);
+  const times = deleted.flatMap(([ref, { lastActiveAt }]) =>
+    lastActiveAt === undefined ? [] : [[ref, new Date(lastActiveAt).toISOString()] as const],
+  );
+  return {
+    deleted: deleted.map(([ref]) => ref),
+    deletedUpTo: Object.fromEntries(times),
+    notes: allNotes(library),
+  };
 }
 
 export function* jsonExport(
@@ -83,21 +160,20 @@ export function* jsonExport(
   options: JsonOptions,
 ): Iterable<string> {
   const { storage, catalog } = history;
-  const marks = options.isBackup ? [...storage.library.marks.all()] : undefined;
   const header = {
     format: EXPORT_FORMAT,
     version: EXPORT_VERSION,
     exportedAt: new Date().toISOString(),
     masked: !options.full,
-    deleted: marks?.flatMap(([ref, { deleted }]) => (deleted ? [ref] : [])),
+    ...(options.isBackup && backupFields(storage)),
   };
   yield `${toJson(header).slice(0, -1)},\n"sessions":[`;
-  for (const [at, row] of rows.entries()) {
-    if (at > 0) yield ',';
-    try {
-      yield* entry(storage, catalog, row, options);
-    } catch (cause) {
-      throw new RethreadError('unavailable', `Cannot export ${row.ref}: ${messageOf(cause)}`, { cause });
+  let hasEntry = false;
+  for (const row of rows) {
+    let separator = hasEntry ? ',' : '';
+    for (const piece of guardedEntry(history, catalog, row, options)) {
+      yield separator + piece;
+      [separator, hasEntry] = ['', true];
     }
   }
   yield '\n]}\n';

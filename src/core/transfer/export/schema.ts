@@ -58,6 +58,13 @@ export const messageSchema = z.object({
   model: text.optional(),
 });
 
+const tokens = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+});
+
 const session = z.object({
   ref: text.max(400),
   agent: name,
@@ -70,9 +77,7 @@ const session = z.object({
   updatedAt: instant,
   branch: text.nullish(),
   model: text.nullish(),
-  tokens: z
-    .object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() })
-    .optional(),
+  tokens: tokens.optional(),
   scripted: z.boolean().optional(),
   promptsOnly: z.boolean().optional(),
 });
@@ -121,7 +126,13 @@ const file = z.object({
 
 const revision = z.object({
   keptAt: epochMs,
-  source: z.object({ id, modifiedAt: epochMs, paths: z.array(relativePath), facts: facts.optional() }),
+  source: z.object({
+    id,
+    key: text.min(1).optional().describe('Where it differs from that of the originals.'),
+    modifiedAt: epochMs,
+    paths: z.array(relativePath),
+    facts: facts.optional(),
+  }),
   facts,
   logs: z.array(
     z.object({
@@ -149,6 +160,20 @@ const chatRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end'), outcome: z.enum(['done', 'cancelled', 'failed', 'interrupted']) }),
 ]) satisfies z.ZodType<ChatRecord>;
 
+const originals = z.object({
+  format: name,
+  key: text.min(1),
+  revisions: z.array(revision).min(1).describe('Oldest first.'),
+});
+
+const note = z.object({
+  project: text.describe("The path of the project's main worktree."),
+  text,
+  ref: text.nullable(),
+  messageId: text.nullable(),
+  updatedAt: instant,
+});
+
 export const entrySchema = z.object({
   session,
   messages: z
@@ -156,12 +181,19 @@ export const entrySchema = z.object({
     .optional()
     .describe('The current branch. A backup has the originals instead.'),
   marks: marks.optional(),
-  originals: z
-    .object({ format: name, key: text.min(1), revisions: z.array(revision).min(1).describe('Oldest first.') })
-    .optional(),
+  usage: z
+    .array(z.object({ time: instant.optional(), tokens }))
+    .optional()
+    .describe('With messages: when the tokens of the session were used.'),
+  originals: originals.optional(),
+  otherCopies: z
+    .array(originals)
+    .optional()
+    .describe('Copies that are kept but not shown, as in an earlier format.'),
   chatLog: z.array(chatRecord).optional().describe('What Rethread recorded of chats in this session.'),
   ownFiles: z.array(file).optional().describe("Rethread's own files of it, such as saved screens."),
   blocks: z.array(blockSchema).optional(),
+  failure: text.optional().describe('Why the session breaks off. It is not imported.'),
 });
 
 export const exportSchema = z
@@ -171,12 +203,18 @@ export const exportSchema = z
     exportedAt: instant,
     masked: z.boolean(),
     deleted: z.array(text).optional().describe('In a backup: the refs of deleted sessions.'),
+    deletedUpTo: z
+      .record(text, instant)
+      .optional()
+      .describe('By ref, the last activity of a deleted session. Without one, `exportedAt` counts.'),
+    notes: z.array(note).optional().describe('In a backup: project memory.'),
     sessions: z.array(entrySchema).describe('A session is followed by its subagents.'),
   })
   .meta({ title: 'Rethread export' });
 
 export type ExportEntry = z.infer<typeof entrySchema>;
-export type ExportedOriginals = NonNullable<ExportEntry['originals']>;
+export type ExportHeader = Omit<z.infer<typeof exportSchema>, 'sessions'>;
+export type ExportedOriginals = z.infer<typeof originals>;
 export type ExportedRevision = z.infer<typeof revision>;
 export type ExportedFile = z.infer<typeof file>;
 export type ExportedBlock = z.infer<typeof blockSchema>;

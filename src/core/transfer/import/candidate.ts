@@ -9,23 +9,22 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { time } from '../../base/json.ts';
 import type { History } from '../../history/history.ts';
 import { conversationPassages, type Passage } from '../../index/text/passages.ts';
-import type { Keepable } from '../../library/originals/keep.ts';
 import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
-import type { ChunkOutline } from '../../session/entries.ts';
+import type { ChunkOutline, MessageEntry } from '../../session/entries.ts';
 import { FieldReader } from '../../session/stub-fields.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
 import type { ExportedOriginals, ExportedRevision, ExportEntry } from '../export/schema.ts';
+import type { State } from '../states.ts';
 import { Fault } from './fault.ts';
 import type { Spool } from './spool.ts';
-
-type State = Omit<Keepable, 'store'>;
 
 interface Reading {
   readonly summary: Summary;
   /** Only if a session here has its id, to compare with. It may take hundreds of megabytes. */
   readonly said: readonly Passage[];
   readonly entryCount: number;
+  readonly lastMessage?: MessageEntry;
 }
 
 export interface Candidate extends Reading {
@@ -33,6 +32,8 @@ export interface Candidate extends Reading {
   readonly key: string;
   /** Oldest first. */
   readonly states: readonly State[];
+  /** The last of them. */
+  readonly latest: State;
   /** Files that came with it, but that its agent does not keep with a session. */
   readonly leftOut: readonly string[];
 }
@@ -53,21 +54,29 @@ function read(
 ): Reading {
   const isCompared = storage.index.sources.copies(session.agent, session.id).length > 0;
   const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
+  let lastMessage: MessageEntry | undefined;
   for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
     outlines.push(outlineChunk(decoded));
+    lastMessage = decoded.entries.findLast((entry) => entry.kind === 'message') ?? lastMessage;
     if (isCompared) said.push(conversationPassages(decoded.entries, chunk.position));
   }
-  return { summary: summarise(outlines, facts), said: said.flat(), entryCount: countEntries(outlines) };
+  return {
+    summary: summarise(outlines, facts),
+    said: said.flat(),
+    entryCount: countEntries(outlines),
+    lastMessage,
+  };
 }
 
 export const countEntries = (outlines: readonly ChunkOutline[]): number =>
   outlines.reduce((sum, { stubs }) => sum + new FieldReader(stubs).entryCount(), 0);
 
-export function fromMessages(history: History, { entry, spool, where }: Arrival): Candidate {
+export function fromMessages(history: History, { entry, spool }: Arrival): Candidate {
   const { session } = entry;
   const { agent, id, parent, relation } = session;
-  if (session.tokens) spool.addRecord({ tokens: session.tokens }, where);
-  const bytes = spool.records();
+  // An export that has only the total has it counted after the last message.
+  const usage = entry.usage ?? (session.tokens ? [{ time: session.updatedAt, tokens: session.tokens }] : []);
+  const bytes = spool.records(usage.map((one) => ({ time: time(one.time), tokens: one.tokens })));
   const updatedAt = time(session.updatedAt);
   const isOwnParent = parent?.startsWith(`${agent}:`);
   const state: State = {
@@ -91,7 +100,14 @@ export function fromMessages(history: History, { entry, spool, where }: Arrival)
   // A fork of it goes where this machine's agent looks.
   const env = storeHere(history, agent, findAgent(agent)?.formats[0]?.name)?.env ?? {};
   const store = { agent, format: importedMessages.name, root, profile: agent, env };
-  return { store, key: id, states: [state], leftOut: [], ...read(history, entry, importedMessages, state) };
+  return {
+    store,
+    key: id,
+    states: [state],
+    latest: state,
+    leftOut: [],
+    ...read(history, entry, importedMessages, state),
+  };
 }
 
 /** Rows, and lines picked from a shared file, are no file of the store. */
@@ -117,11 +133,7 @@ function ownPaths(
   return new Set([...logs.map(({ info }) => info.path), ...(format.sideFiles?.(scan, found) ?? [])]);
 }
 
-function stateOf(
-  { spool, where }: Arrival,
-  key: string,
-  revision: ExportedRevision,
-): State & { sideFiles: OpenLog[] } {
+function stateOf({ spool, where }: Arrival, key: string, revision: ExportedRevision): State {
   const files = new Map(revision.files.map((file) => [logName(file), file]));
   const logs = revision.logs.map((info) => {
     const file = files.get(logName(info));
@@ -130,7 +142,7 @@ function stateOf(
   });
   for (const log of revision.logs) files.delete(logName(log));
   const size = logs.reduce((sum, { bytes }) => sum + bytes.size, 0);
-  const source: Source = { ...revision.source, key, stamp: STAMP, size };
+  const source: Source = { ...revision.source, key: revision.source.key ?? key, stamp: STAMP, size };
   const sideFiles = Array.from(files.values(), (file) => ({
     info: { path: file.path },
     bytes: spool.bytes(file, where),
@@ -167,6 +179,7 @@ export function fromOriginals(
     const layout = JSON.stringify([
       revision.logs,
       revision.source.id,
+      revision.source.key,
       revision.files.map((file) => file.path),
     ]);
     if (layout === checkedLayout) return state;
@@ -190,10 +203,12 @@ export function fromOriginals(
   const reading = read(history, entry, format, latest);
   reading.summary.outputFiles.forEach((file) => allowed.add(file));
   const isAllowed = ({ info }: OpenLog) => allowed.has(info.path);
+  const own = states.map((state) => ({ ...state, sideFiles: state.sideFiles.filter(isAllowed) }));
   return {
     store,
     key: originals.key,
-    states: states.map((state) => ({ ...state, sideFiles: state.sideFiles.filter(isAllowed) })),
+    states: own,
+    latest: own.at(-1) ?? latest,
     leftOut: latest.sideFiles.filter((file) => !isAllowed(file)).map(({ info }) => info.path),
     ...reading,
   };

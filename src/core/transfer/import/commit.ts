@@ -5,15 +5,15 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import { readmit } from '../../history/organise/purge.ts';
 import type { Storage } from '../../history/storage.ts';
-import { STATE_NOTE } from '../../ingest/stores.ts';
+import { rescanStores, STATE_NOTE } from '../../ingest/stores.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { flush, type KeptRecord, type Library } from '../../library/library.ts';
 import type { Marks } from '../../library/marks.ts';
 
 export interface Addition {
   readonly ref: string;
-  /** Absent if the library has the session's content already. */
-  readonly kept?: KeptRecord;
+  /** The originals that are new or take the place of the library's. */
+  readonly kept: readonly KeptRecord[];
   readonly marks: Marks;
 }
 
@@ -33,7 +33,7 @@ async function inBatches<T>(items: readonly T[], work: (batch: T[]) => Promise<u
 
 export async function commitImport({ library }: Storage, additions: readonly Addition[]): Promise<void> {
   const files = additions.flatMap(({ kept }) =>
-    kept ? stagedPath(library, library.originalsFile(kept)) : [],
+    kept.map((record) => stagedPath(library, library.originalsFile(record))),
   );
   const partial = `${listFile(library)}.part`;
   fs.writeFileSync(partial, JSON.stringify(additions), { mode: PRIVATE_FILE });
@@ -43,7 +43,7 @@ export async function commitImport({ library }: Storage, additions: readonly Add
 
 /** Moves what is staged into the library. Safe to do again. */
 async function apply(storage: Storage, additions: readonly Addition[]): Promise<void> {
-  const { library } = storage;
+  const { index, library } = storage;
   const known = library.marks.all();
   const evicted = new Set(library.removals.withCause('evicted').map(({ ref }) => ref));
   readmit(
@@ -52,7 +52,7 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
   );
   library.db.write(() => {
     for (const { ref, kept, marks } of additions) {
-      if (kept && /~[\da-f]{6}$/.test(ref)) library.giveRef(kept.name, ref);
+      if (/~[\da-f]{6}$/.test(ref)) for (const { name } of kept) library.giveRef(name, ref);
       // What the user has said here stands.
       if (Object.keys(marks).length > 0) library.marks.replace(ref, { ...marks, ...library.marks.get(ref) });
     }
@@ -62,23 +62,35 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
     const ownFiles = new StoreScan(stagedPath(library, folder))
       .walk('')
       .map((file) => path.join(folder, file));
-    const absent = [new ChatLog(library, ref).file, ...ownFiles].filter((file) => !fs.existsSync(file));
-    for (const target of kept ? [library.originalsFile(kept), ...absent] : absent) {
+    const log = new ChatLog(library, ref);
+    if (log.exists) log.mergeFrom(stagedPath(library, log.file));
+    const absent = [log.file, ...ownFiles].filter((file) => !fs.existsSync(file));
+    for (const target of [...kept.map((record) => library.originalsFile(record)), ...absent]) {
       if (!fs.existsSync(stagedPath(library, target))) continue;
       createPrivateFolder(path.dirname(target));
       fs.renameSync(stagedPath(library, target), target);
     }
   }
-  const records = additions.flatMap(({ kept }) => kept ?? []);
+  const records = additions.flatMap(({ kept }) => kept);
   await inBatches(records, (batch) => library.recordKept(batch));
-  storage.index.setNote(STATE_NOTE, 'reading');
+  index.db.write(() => {
+    const replaced = records.flatMap(({ name }) => index.sources.named(name) ?? []);
+    for (const { id } of replaced) index.sources.invalidate(id);
+    if (replaced.length > 0) rescanStores(storage);
+    index.setNote(STATE_NOTE, 'reading');
+  });
 }
 
 /** Under the keeping lock: completes an import that was committed, and discards one that was not. */
 export async function settleImport(storage: Storage): Promise<void> {
   const { library } = storage;
   if (fs.existsSync(listFile(library))) {
-    await apply(storage, JSON.parse(fs.readFileSync(listFile(library), 'utf8')) as Addition[]);
+    const listed = JSON.parse(fs.readFileSync(listFile(library), 'utf8')) as Addition[];
+    // An import that the first release left unfinished has one record or none in `kept`.
+    await apply(
+      storage,
+      listed.map((addition) => ({ ...addition, kept: [addition.kept ?? []].flat() })),
+    );
     fs.rmSync(listFile(library));
   }
   fs.rmSync(library.incomingFolder, { recursive: true, force: true });

@@ -1,13 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
+import { createPrivateFolder } from '../../base/private-files.ts';
 import type { History } from '../../history/history.ts';
 import { deleteSessions } from '../../history/organise/delete.ts';
 import { Families } from '../../history/organise/family.ts';
 import { isOnlyHere } from '../../history/organise/removable.ts';
 import type { StageOptions } from '../../ingest/threads.ts';
+import { addMissingNotes } from '../../project/memory.ts';
+import type { ExportHeader } from '../export/schema.ts';
 import { commitImport, settleImport } from './commit.ts';
 import { Fault } from './fault.ts';
 import { parseExport } from './parse.ts';
@@ -17,16 +20,27 @@ export interface ImportResult {
   readonly sessions: readonly ImportedSession[];
   /** Listed here until now, and deleted according to the backup. */
   readonly deleted: readonly string[];
+  /** How many notes of project memory were added. */
+  readonly notes: number;
 }
 
-/** A file may delete only what `re-add` can bring back whole. Returns the refs that left the list. */
-async function restoreDeletions(history: History, refs: readonly string[]): Promise<string[]> {
+const READ_SIZE = 1 << 18;
+
+/**
+ * A file may delete only what `re-add` can bring back whole, and nothing that has gone on since it was deleted there.
+ * Returns the refs that left the list.
+ */
+async function restoreDeletions(history: History, header: ExportHeader): Promise<string[]> {
+  const { deleted: refs = [], deletedUpTo = {}, exportedAt } = header;
+  const deletedTimes = new Map(Object.entries(deletedUpTo));
+  const lastActiveAt = (ref: string) => Date.parse(deletedTimes.get(ref) ?? exportedAt);
   const { storage, catalog } = history;
   const { index, library } = storage;
   const [wanted, marks, kin] = [new Set(refs), library.marks.all(), new Families(catalog)];
   library.db.write(() => {
     for (const ref of wanted)
-      if (!marks.has(ref) && !index.sources.shown(ref)) library.marks.set(ref, { deleted: true });
+      if (!marks.has(ref) && !index.sources.shown(ref))
+        library.marks.set(ref, { deleted: true, lastActiveAt: lastActiveAt(ref) });
   });
   const families = catalog.rows
     .filter(({ ref }) => wanted.has(ref))
@@ -35,6 +49,7 @@ async function restoreDeletions(history: History, refs: readonly string[]): Prom
       family.every(
         (row) =>
           catalog.rows.includes(row) &&
+          row.updatedAt <= lastActiveAt(wanted.has(row.ref) ? row.ref : (family[0]?.ref ?? '')) &&
           !marks.has(row.ref) &&
           !isOnlyHere(storage, row) &&
           !fs.existsSync(library.sessionFolder(row.ref)) &&
@@ -48,29 +63,27 @@ async function restoreDeletions(history: History, refs: readonly string[]): Prom
   return outermost.flatMap((family) => family.slice(0, 1));
 }
 
-/** `fileIn` gives the file to read. What it writes in the import's own folder goes with that, even after a crash. */
+/** Adds every session of an export, or none. When it resolves they are listed and searchable. `name` is for messages. */
 async function importFrom(
   history: History,
   name: string,
-  fileIn: (folder: string) => string | Promise<string>,
+  open: () => AsyncIterable<Buffer>,
   options: StageOptions,
 ): Promise<ImportResult> {
   const { storage, refresher } = history;
   // Telling what is new takes knowing what is here.
   await refresher.refresh(options);
   const staging = new Staging(history);
-  const deleted = await withLock(storage.lockFile('keeping'), async () => {
+  const header = await withLock(storage.lockFile('keeping'), async () => {
     const folder = storage.library.incomingFolder;
     await settleImport(storage);
     createPrivateFolder(folder);
     try {
-      const refs = await parseExport(
-        await fileIn(folder),
-        path.join(folder, 'spool'),
-        (entry, spool, where) => staging.add({ entry, spool, where }, path.join(folder, 'layout')),
+      const parsed = await parseExport(open(), path.join(folder, 'spool'), (entry, spool, where) =>
+        staging.add({ entry, spool, where }, path.join(folder, 'layout')),
       );
       await commitImport(storage, staging.additions);
-      return refs;
+      return parsed;
     } catch (error) {
       throw error instanceof Fault
         ? new RethreadError('damaged', `${name}: ${error.message}. Nothing was imported.`)
@@ -79,11 +92,11 @@ async function importFrom(
       await settleImport(storage);
     }
   });
+  const notes = addMissingNotes(storage.library, header.notes ?? []);
   await refresher.refresh(options);
-  return { sessions: staging.sessions, deleted: await restoreDeletions(history, deleted) };
+  return { sessions: staging.sessions, deleted: await restoreDeletions(history, header), notes };
 }
 
-/** Adds every session of an export, or none. When it resolves they are listed and searchable. */
 export async function importFile(
   history: History,
   file: string,
@@ -92,19 +105,31 @@ export async function importFile(
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (!stats) throw new RethreadError('not-found', `There is no file ${file}.`);
   if (stats.isDirectory()) throw new RethreadError('usage', `${file} is a folder, not an export.`);
-  return importFrom(history, file, () => file, options);
+  return importFrom(history, file, () => fs.createReadStream(file, { highWaterMark: READ_SIZE }), options);
 }
 
-/** The same for an export's text. `name` is only for messages. */
-export function importUpload(
+/** No lock is taken until the stream has begun: what writes it may be an export of this library, which refreshes first. */
+export async function importStream(
+  history: History,
+  name: string,
+  input: AsyncIterable<Buffer>,
+  options: StageOptions = {},
+): Promise<ImportResult> {
+  const chunks = input[Symbol.asyncIterator]();
+  const first = await chunks.next();
+  async function* whole() {
+    for (let next = first; !next.done; next = await chunks.next()) yield next.value;
+  }
+  return importFrom(history, name, whole, options);
+}
+
+export const importUpload = (
   history: History,
   { name, content }: { readonly name: string; readonly content: string },
   options: StageOptions = {},
-): Promise<ImportResult> {
-  async function writeIn(folder: string): Promise<string> {
-    const file = path.join(folder, 'upload.json');
-    await fs.promises.writeFile(file, content, { mode: PRIVATE_FILE });
-    return file;
-  }
-  return importFrom(history, name, writeIn, options);
+): Promise<ImportResult> =>
+  importFrom(history, name, () => Readable.from(piecesOf(Buffer.from(content))), options);
+
+function* piecesOf(bytes: Buffer): Iterable<Buffer> {
+  for (let at = 0; at < bytes.length; at += READ_SIZE) yield bytes.subarray(at, at + READ_SIZE);
 }

@@ -1,11 +1,17 @@
 // Reads an export of any size, however it is laid out: messages and blocks go to a spool as they arrive.
-import fs from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { JSONParser, type ParsedElementInfo, TokenType } from '@streamparser/json';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import { object, parseJson, time } from '../../base/json.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION } from '../export/format.ts';
-import { blockSchema, entrySchema, type ExportEntry, exportSchema, messageSchema } from '../export/schema.ts';
+import {
+  blockSchema,
+  entrySchema,
+  type ExportEntry,
+  type ExportHeader,
+  exportSchema,
+  messageSchema,
+} from '../export/schema.ts';
 import { checked, Fault } from './fault.ts';
 import { Spool } from './spool.ts';
 
@@ -87,7 +93,7 @@ class ExportParser {
     if (list === 'blocks') spool.addBlock(checked(blockSchema, value, where), where);
     else if (list === 'messages') {
       const message = checked(messageSchema, value, where);
-      spool.addRecord({ ...message, time: time(message.time) }, where);
+      spool.addMessage({ ...message, time: time(message.time) }, where);
     } else {
       this.#onEntry(checked(entrySchema, value, where), spool, where);
       this.close();
@@ -157,19 +163,21 @@ class ExportParser {
   }
 }
 
-/** Calls `onEntry` for each session. What it was given counts only if this then resolves, with the deleted refs. */
-export async function parseExport(file: string, spoolStem: string, onEntry: OnEntry): Promise<string[]> {
+/** Calls `onEntry` for each session. What it was given counts only if this then resolves, with the file's other fields. */
+export async function parseExport(
+  input: AsyncIterable<Buffer>,
+  spoolStem: string,
+  onEntry: OnEntry,
+): Promise<ExportHeader> {
   const parser = new ExportParser(spoolStem, onEntry);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
-    for await (const bytes of fs.createReadStream(file, {
-      highWaterMark: 1 << 18,
-    }) as AsyncIterable<Buffer>) {
+    for await (const bytes of input) {
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
       parser.write(decoder.decode(bytes, { stream: true }));
     }
     parser.end();
-    return checked(exportSchema, parser.root, '').deleted ?? [];
+    return checked(exportSchema, parser.root, '');
   } catch (error) {
     if (codeOf(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
     throw new Fault('The file', 'is not UTF-8 or UTF-16 text');

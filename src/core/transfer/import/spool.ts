@@ -7,6 +7,7 @@ import { codeOf } from '../../base/errors.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
 import { RECORD_LIMIT } from '../../reading/records.ts';
+import type { Tokens } from '../../session/model.ts';
 import type { ExportedBlock, ExportedFile } from '../export/schema.ts';
 import { Fault } from './fault.ts';
 
@@ -16,11 +17,12 @@ const COPY_SIZE = 4 * 1024 * 1024;
 
 /** Holds the bulk of one session on disk while the rest of it is read. The caller closes it. */
 export class Spool {
-  messageCount = 0;
   readonly #messageFile: string;
   readonly #messages: number;
   readonly #blocks: number;
   readonly #places: { at: number; size: number }[] = [];
+  /** Each message's time, or that of the last one before it with a time, and its size. */
+  readonly #records: { time: number; size: number }[] = [];
   readonly #unwritten: Buffer[] = [];
   #unwrittenBytes = 0;
   #end = 0;
@@ -31,11 +33,11 @@ export class Spool {
     this.#blocks = fs.openSync(`${stem}.blocks`, 'w+', PRIVATE_FILE);
   }
 
-  addRecord(record: ImportedRecord, where: string): void {
+  addMessage(record: Extract<ImportedRecord, { id: string }>, where: string): void {
     const line = Buffer.from(`${JSON.stringify(record)}\n`);
     if (line.length > RECORD_LIMIT) throw new Fault(where, `is larger than ${RECORD_LIMIT / 2 ** 20} MB`);
     this.#unwritten.push(line);
-    this.messageCount++;
+    this.#records.push({ time: record.time ?? this.#records.at(-1)?.time ?? -Infinity, size: line.length });
     if ((this.#unwrittenBytes += line.length) > BLOCK_SIZE) this.#writeRecords();
   }
 
@@ -44,10 +46,34 @@ export class Spool {
     this.#unwrittenBytes = 0;
   }
 
-  /** The caller closes it. */
-  records(): Bytes {
+  /**
+   * The messages, each followed by the usage from its time on, since tokens count for the time of the message before
+   * them. Usage without a time goes first. The caller closes it.
+   */
+  records(usage: readonly { time?: number; tokens: Tokens }[] = []): Bytes {
     this.#writeRecords();
-    return fileBytes(this.#messageFile);
+    const messages = fileBytes(this.#messageFile);
+    if (usage.length === 0) return messages;
+    const file = `${this.#messageFile}-with-usage`;
+    const out = fs.openSync(file, 'w', PRIVATE_FILE);
+    try {
+      let [next, copied, end] = [0, 0, 0];
+      const copyUpTo = (limit: number) => {
+        for (; copied < limit; copied = Math.min(limit, copied + COPY_SIZE))
+          fs.writeFileSync(out, messages.read(copied, Math.min(limit, copied + COPY_SIZE)));
+      };
+      for (const { time, tokens } of usage.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0))) {
+        for (let record; time !== undefined && (record = this.#records[next]) && record.time <= time; next++)
+          end += record.size;
+        copyUpTo(end);
+        fs.writeFileSync(out, `${JSON.stringify({ tokens } satisfies ImportedRecord)}\n`);
+      }
+      copyUpTo(messages.size);
+    } finally {
+      fs.closeSync(out);
+      messages.close();
+    }
+    return fileBytes(file);
   }
 
   addBlock({ crc32, data }: ExportedBlock, where: string): void {

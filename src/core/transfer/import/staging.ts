@@ -1,19 +1,20 @@
 // Prepares, beside the library, all that an import adds to it.
 import fs from 'node:fs';
+import { importedMessages } from '../../agents/imported.ts';
 import type { Store } from '../../agents/stores.ts';
 import { createPrivateFile } from '../../base/private-files.ts';
 import type { History } from '../../history/history.ts';
-import type { SourceRow } from '../../index/source-table.ts';
-import { isOneHistory, rankOf } from '../../ingest/settle.ts';
+import { sourcesOfRef } from '../../ingest/settle.ts';
 import { ChatLog } from '../../library/chat-log.ts';
-import { sourceName } from '../../library/library.ts';
-import { type Keepable, keepSource } from '../../library/originals/keep.ts';
+import { type KeptRecord, sourceName } from '../../library/library.ts';
+import { keepSource } from '../../library/originals/keep.ts';
 import { Originals } from '../../library/originals/originals.ts';
-import { logName } from '../../reading/open-logs.ts';
 import { asTitle } from '../../session/model.ts';
-import { type Arrival, type Candidate, countEntries, fromMessages, fromOriginals } from './candidate.ts';
+import { holdsLogs, type State } from '../states.ts';
+import { type Arrival, type Candidate, fromMessages, fromOriginals } from './candidate.ts';
 import { type Addition, stagedPath } from './commit.ts';
 import { Fault } from './fault.ts';
+import { LocalCopy } from './local-copy.ts';
 
 export interface ImportedSession {
   /** Its ref here, which differs from the file's if another history has that one. */
@@ -23,11 +24,16 @@ export interface ImportedSession {
   readonly note?: string;
 }
 
-interface LocalCopy {
-  readonly row: SourceRow;
-  readonly store: Store;
-  /** It holds all that the file's does, or is of a better kind. */
-  readonly covers: boolean;
+/** A session here with the same id as one of the file. The copy that is shown comes first. */
+interface Namesake {
+  readonly ref: string;
+  readonly copies: readonly LocalCopy[];
+}
+
+/** The namesake that is the same session, and the copy of it that the file's was compared with. */
+interface Match extends Namesake {
+  readonly copy: LocalCopy;
+  readonly isBehind: boolean;
 }
 
 export class Staging {
@@ -35,6 +41,8 @@ export class Staging {
   readonly sessions: ImportedSession[] = [];
   readonly #history: History;
   readonly #seen = new Set<string>();
+  /** Refs that this import has given or extended. Two sessions of one file never become one. */
+  readonly #claimed = new Set<string>();
 
   constructor(history: History) {
     this.#history = history;
@@ -44,31 +52,15 @@ export class Staging {
     return stagedPath(this.#history.storage.library, file);
   }
 
-  /** The sources here that hold the same session. */
-  #copiesOf(id: string, { store, said, entryCount, summary }: Candidate): LocalCopy[] {
-    const { sources, chunks } = this.#history.storage.index;
-    const rank = rankOf(store.agent, store.format, summary.facts.promptsOnly);
-    return sources.copies(store.agent, id).flatMap((row) => {
-      const here = sources.origin(row.id)?.store;
-      if (!here) return [];
-      if (here.format !== store.format)
-        return {
-          row,
-          store: here,
-          covers: rankOf(here.agent, here.format, sources.summary(row.id)?.facts.promptsOnly) < rank,
-        };
-      const own = chunks.conversation(row.id);
-      const covers = own.length >= said.length && countEntries(chunks.outlines(row.id)) >= entryCount;
-      return isOneHistory(own, said) ? { row, store: here, covers } : [];
-    });
+  #stagedOriginals(agent: string, name: string): string {
+    return this.#staged(this.#history.storage.library.originalsFile({ agent, name }));
   }
 
   /** Returns the source as the library will record it. */
-  #keep(store: Store, name: string, states: readonly Omit<Keepable, 'store'>[]): Addition['kept'] {
-    const file = this.#staged(this.#history.storage.library.originalsFile({ agent: store.agent, name }));
+  #keep(store: Store, name: string, states: readonly State[]): KeptRecord {
     let size = 0;
     for (const state of states) {
-      const kept = new Originals(file);
+      const kept = new Originals(this.#stagedOriginals(store.agent, name));
       try {
         size = keepSource(kept, size, { ...state, store });
       } finally {
@@ -79,7 +71,7 @@ export class Staging {
   }
 
   /** Never under a name that is in use: which copy is shown is for the refresh to decide. */
-  #keepAsNew({ store, key, states }: Candidate): Addition['kept'] {
+  #keepAsNew({ store, key, states }: Candidate): KeptRecord {
     const { index, library } = this.#history.storage;
     for (let copy = 0; ; copy++) {
       const own = copy > 0 ? { ...store, copy } : store;
@@ -90,69 +82,113 @@ export class Staging {
     }
   }
 
-  /** A backup may have earlier revisions of a session that is here. They go before the state that is kept now. */
-  #keepEarlierRevisions(
-    { row, store }: LocalCopy,
-    { states, key, store: { format } }: Candidate,
-  ): Addition['kept'] {
-    const originals = this.#history.storage.library.openOriginals(row);
-    try {
-      const { latest, revisions } = originals;
-      if (store.format !== format || latest?.source.key !== key) return undefined;
-      if (revisions.length > 1 || states.length < 2) return undefined;
-      const files = Array.from(latest.files, ([name, file]) => ({
-        info: latest.logs.find((log) => logName(log) === name) ?? { path: file.path },
-        bytes: originals.bytes(file),
-      }));
-      const logs = latest.logs.flatMap((log) => files.filter(({ info }) => info === log));
-      const sideFiles = files.filter((file) => !logs.includes(file));
-      return this.#keep(store, row.name, [...states, { ...latest, logs, sideFiles }]);
-    } finally {
-      originals.close();
+  /** Keeps what the session here lacks, in the originals of its copy where that can be. Undefined if it lacks nothing. */
+  #merge(candidate: Candidate, { copies, copy, isBehind }: Match): KeptRecord | undefined {
+    const { store, row } = copy;
+    const isMergeable =
+      copy.canMerge(candidate) && !fs.existsSync(this.#stagedOriginals(store.agent, row.name));
+    // Originals follow the agent's file for as long as it has one, so they cannot run ahead of it.
+    if (isBehind) {
+      if (!isMergeable) return this.#keepAsNew(candidate);
+      const states = copy.continuedBy(candidate);
+      return row.gone ? this.#keep(store, row.name, states) : this.#keepAsNew({ ...candidate, states });
     }
+    if (candidate.store.format === importedMessages.name) return undefined;
+    const missing = candidate.states.filter((state) => !copies.some((one) => one.holds(candidate, state)));
+    if (missing.length === 0) return undefined;
+    return isMergeable ? this.#keep(store, row.name, copy.withEarlier(missing)) : this.#keepAsNew(candidate);
+  }
+
+  /** The caller closes their copies. */
+  #namesakes({ agent, id, ref: wanted }: Arrival['entry']['session']): Namesake[] {
+    const { storage } = this.#history;
+    const { sources } = storage.index;
+    const refs = sources.copies(agent, id).flatMap(({ ref }) => ref ?? []);
+    return refs
+      .sort((a, b) => Number(b === wanted) - Number(a === wanted))
+      .map((ref) => ({
+        ref,
+        copies: sourcesOfRef(storage, ref).flatMap((row) => {
+          const origin = sources.origin(row.id);
+          return origin ? new LocalCopy(this.#history, row, origin) : [];
+        }),
+      }));
+  }
+
+  #match(candidate: Candidate, namesakes: readonly Namesake[]): Match | undefined {
+    const free = namesakes.filter(({ ref }) => !this.#claimed.has(ref));
+    for (const namesake of free) {
+      const copy = namesake.copies.find((one) => one.holds(candidate, candidate.latest, holdsLogs));
+      if (copy) return { ...namesake, copy, isBehind: false };
+    }
+    let behind: Match | undefined;
+    for (const namesake of free) {
+      const [copy] = namesake.copies;
+      const standing = copy?.standing(candidate);
+      if (copy && standing === 'ahead') return { ...namesake, copy, isBehind: false };
+      if (copy && standing === 'behind') behind ??= { ...namesake, copy, isBehind: true };
+    }
+    return behind;
+  }
+
+  /** A further copy that the file has of a session, such as one in its agent's earlier format. */
+  #keepOtherCopy(candidate: Candidate, copies: readonly LocalCopy[]): KeptRecord | undefined {
+    if (candidate.states.every((state) => copies.some((copy) => copy.holds(candidate, state))))
+      return undefined;
+    const copy = copies
+      .slice(1)
+      .find((one) => one.canMerge(candidate) && one.standing(candidate) === 'behind');
+    return copy
+      ? this.#merge(candidate, { ref: '', copies, copy, isBehind: true })
+      : this.#keepAsNew(candidate);
   }
 
   add(arrival: Arrival, scratch: string): void {
-    const { session, originals } = arrival.entry;
+    const { entry, where } = arrival;
+    const { session, originals, otherCopies = [] } = entry;
+    // The export could not read this session to its end, and said so then.
+    if (entry.failure !== undefined) return;
     const plainRef = `${session.agent}:${session.id}`;
     if (session.ref.replace(/~[\da-f]{6}$/, '') !== plainRef && session.ref !== plainRef)
-      throw new Fault(`${arrival.where}.session.ref`, `must be its agent and id, "${plainRef}"`);
-    if (this.#seen.size === this.#seen.add(session.ref).size)
-      throw new Fault(arrival.where, `is ${session.ref} for the second time`);
+      throw new Fault(`${where}.session.ref`, `must be its agent and id, "${plainRef}"`);
+    if (this.#seen.has(session.ref)) throw new Fault(where, `is ${session.ref} for the second time`);
+    this.#seen.add(session.ref);
     const candidate = originals
       ? fromOriginals(this.#history, arrival, originals, scratch)
       : fromMessages(this.#history, arrival);
+    let namesakes: Namesake[] = [];
     try {
-      const { facts, messageCount } = candidate.summary;
-      if (messageCount === 0) throw new Fault(arrival.where, 'has no messages');
-      if ((facts.id ?? candidate.states.at(-1)?.source.id) !== session.id)
-        throw new Fault(arrival.where, `has the originals of another session than ${session.ref}`);
-      const isExcluded = this.#history.storage.isExcluded(facts.cwd);
-      this.sessions.push(
-        isExcluded ? { ref: session.ref, outcome: 'excluded' } : this.#stage(arrival, candidate),
-      );
+      const others = otherCopies.map((copy) => fromOriginals(this.#history, arrival, copy, scratch));
+      if (candidate.summary.messageCount === 0) throw new Fault(where, 'has no messages');
+      for (const { summary, latest } of [candidate, ...others])
+        if ((summary.facts.id ?? latest.source.id) !== session.id)
+          throw new Fault(where, `has the originals of another session than ${session.ref}`);
+      if (this.#history.storage.isExcluded(candidate.summary.facts.cwd))
+        return void this.sessions.push({ ref: session.ref, outcome: 'excluded' });
+      namesakes = this.#namesakes(session);
+      this.sessions.push(this.#stage(arrival, candidate, others, namesakes));
     } finally {
       for (const { logs } of candidate.states) logs.forEach(({ bytes }) => bytes.close());
+      for (const { copies } of namesakes) copies.forEach((copy) => copy.close());
     }
   }
 
   #stage(
     { entry: { session, marks, ownFiles = [], chatLog = [] }, spool, where }: Arrival,
     candidate: Candidate,
+    others: readonly Candidate[],
+    namesakes: readonly Namesake[],
   ): ImportedSession {
-    const { index, library } = this.#history.storage;
-    const plainRef = `${session.agent}:${session.id}`;
-    const refOf = ({ row }: LocalCopy) => row.ref ?? library.ownRef(row.name) ?? plainRef;
-    const copies = this.#copiesOf(session.id, candidate).sort(
-      (a, b) =>
-        Number(refOf(b) === session.ref) - Number(refOf(a) === session.ref) ||
-        Number(!a.row.ref) - Number(!b.row.ref),
+    const { library } = this.#history.storage;
+    const match = this.#match(candidate, namesakes);
+    const own = match ? this.#merge(candidate, match) : this.#keepAsNew(candidate);
+    const kept = [own, ...others.map((other) => this.#keepOtherCopy(other, match?.copies ?? []))].filter(
+      (record) => record !== undefined,
     );
-    const covering = copies.find(({ covers }) => covers);
-    const kept = covering ? this.#keepEarlierRevisions(covering, candidate) : this.#keepAsNew(candidate);
-    const twin = covering ?? copies[0];
-    const isTaken = index.sources.shown(session.ref) !== undefined;
-    const ref = twin ? refOf(twin) : isTaken ? `${plainRef}~${kept?.name.slice(0, 6)}` : session.ref;
+    const isTaken = this.#claimed.has(session.ref) || namesakes.some(({ ref }) => ref === session.ref);
+    const ref =
+      match?.ref ?? (isTaken ? `${session.agent}:${session.id}~${own?.name.slice(0, 6)}` : session.ref);
+    if (!match || match.isBehind) this.#claimed.add(ref);
 
     for (const file of ownFiles) spool.extract(file, this.#staged(library.sessionFolder(ref)), where);
     if (chatLog.length > 0) {
@@ -170,14 +206,8 @@ export class Staging {
         title: asTitle(marks?.title ?? '') || undefined,
       },
     });
-    const isLonger =
-      covering &&
-      candidate.summary.messageCount > (index.sources.summary(covering.row.id)?.messageCount ?? 0);
-    const note = isLonger
-      ? "The file has more messages, but the agent's own copy is the one shown. Export with --full to carry them over."
-      : candidate.leftOut.length > 0
-        ? `Left out, as not the session's own: ${candidate.leftOut.join(', ')}`
-        : undefined;
-    return { ref, outcome: covering ? 'present' : twin ? 'updated' : 'added', note };
+    const { leftOut } = candidate;
+    const note = leftOut.length > 0 ? `Left out, as not the session's own: ${leftOut.join(', ')}` : undefined;
+    return { ref, outcome: !match ? 'added' : kept.length > 0 ? 'updated' : 'present', note };
   }
 }

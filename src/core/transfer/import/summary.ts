@@ -9,11 +9,12 @@ const OUTCOMES = {
 };
 
 /** One sentence on what an import did. */
-export function importSummary({ sessions, deleted }: ImportResult): string {
+export function importSummary({ sessions, deleted, notes }: ImportResult): string {
   const counts = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
     const count = sessions.filter((session) => session.outcome === outcome).length;
     return count > 0 ? `${counted(count, 'session')} ${words}` : [];
   });
+  if (notes > 0) counts.push(`${counted(notes, 'note')} added to project memory`);
   if (deleted.length > 0)
     counts.push(
       `${counted(deleted.length, 'session')} deleted as in the backup ("rethread re-add" undoes that)`,
