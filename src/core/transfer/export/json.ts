@@ -170,7 +170,7 @@ export function* jsonExport(
   yield `${toJson(header).slice(0, -1)},\n"sessions":[`;
   let hasEntry = false;
   for (const row of rows) {
-    let separator = hasEntry ? ',' : '';
+    let separator: string = hasEntry ? ',' : '';
     for (const piece of guardedEntry(history, catalog, row, options)) {
       yield separator + piece;
       [separator, hasEntry] = ['', true];
