@@ -1,4 +1,3 @@
-import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
 import { Memory, type Note, originOf } from '../project/memory.ts';
@@ -6,6 +5,7 @@ import { type Project, projectOf } from '../project/project.ts';
 import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
+import { estimateTokens } from '../session/tokens.ts';
 import { type PackAttachment, readAttachment } from './attachments.ts';
 import { choicesOf, SESSION_ITEM } from './choices.ts';
 import { safeTitle } from './quoting.ts';
@@ -61,7 +61,7 @@ async function itemOf({ read, ifEmpty = 'It is empty.', ...item }: Candidate): P
   try {
     const text = maskSecrets(await read());
     if (!text) return { ...empty, problem: ifEmpty };
-    return { ...item, label, text, tokens: estimateTokenCount(wrapContext(label, text)) };
+    return { ...item, label, text, tokens: estimateTokens(wrapContext(label, text)) };
   } catch (error) {
     if (error instanceof RethreadError) return { ...empty, problem: error.message };
     throw error;

@@ -1,10 +1,10 @@
-// Chooses earlier messages to send with the next prompt. A message here is a prompt or a whole reply.
-import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../base/errors.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
 import { asTitle, type Part } from '../session/model.ts';
 import { countMasks } from '../session/secrets/tally.ts';
+// Chooses earlier messages to send with the next prompt. A message here is a prompt or a whole reply.
+import { estimateTokens } from '../session/tokens.ts';
 import { type TextTurn, turnsAsText } from './turns.ts';
 
 export type AttachSelection = keyof typeof LAST | { readonly picked: readonly string[] };
@@ -70,7 +70,7 @@ export function selectAttachment(turns: readonly TextTurn[], selection: AttachSe
     outline,
     block,
     masked: countMasks(text),
-    tokens: estimateTokenCount(block),
+    tokens: estimateTokens(block),
   };
 }
 

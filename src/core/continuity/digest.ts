@@ -1,10 +1,10 @@
-// Fits a conversation into a token budget: the first request and the newest turns, and a note on the rest.
-import { estimateTokenCount } from 'tokenx';
 import type { Turn } from '../agents/continuation.ts';
 import { shellQuote } from '../base/programs.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
 import type { MessageRange } from '../session/model.ts';
+// Fits a conversation into a token budget: the first request and the newest turns, and a note on the rest.
+import { estimateTokens } from '../session/tokens.ts';
 import { maskedLine, type TextTurn, turnsAsText } from './turns.ts';
 
 /** Leaves most of the smallest usual context, 128,000 tokens, for the work to come. */
@@ -34,7 +34,7 @@ export interface DigestSource {
 /** Keeps the start and, at twice the length, the end. */
 function shorten(turn: TextTurn, room: number): TextTurn {
   let { text, tokens } = turn;
-  for (let length = text.length; tokens > room && length > 0; tokens = estimateTokenCount(text)) {
+  for (let length = text.length; tokens > room && length > 0; tokens = estimateTokens(text)) {
     length = Math.floor((0.95 * length * room) / tokens);
     const head = Math.floor(length / 3);
     text = (
@@ -121,14 +121,14 @@ export function digestOf(turns: readonly TextTurn[], source: DigestSource, budge
     ...filesNote(turns),
   ];
   // The note on omissions is about as long as this allows for.
-  const overhead = estimateTokenCount(about.join('\n')) + 100;
+  const overhead = estimateTokens(about.join('\n')) + 100;
   const kept = fit(turns, Math.max(budget - overhead, budget / 2));
   const leftOut = omissions(turns, kept, source, budget);
   const note = [...about, ...(leftOut ? [leftOut] : [])].join('\n');
   return {
     note,
     turns: turns.flatMap((_, at) => kept.get(at) ?? []).map(({ role, text }) => ({ role, text })),
-    tokens: tokensOf(kept.values()) + estimateTokenCount(note),
+    tokens: tokensOf(kept.values()) + estimateTokens(note),
     leftOut,
     dropped: droppedOf(turns, kept),
   };

@@ -1,10 +1,10 @@
-// A conversation as plain text: what leaves for another agent, with its secrets masked.
-import { estimateTokenCount } from 'tokenx';
 import type { Turn } from '../agents/continuation.ts';
 import { callSummary } from '../session/labels.ts';
 import { eachOf, type MessageList, stretchOf } from '../session/message-list.ts';
 import { asTitle, type FileUse, type Message, type Part, type ToolPart } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
+// A conversation as plain text: what leaves for another agent, with its secrets masked.
+import { estimateTokens } from '../session/tokens.ts';
 
 /** A prompt, or everything that the agent said and did in answer to one. */
 export interface TextTurn extends Turn {
@@ -75,7 +75,7 @@ function turnOf(messages: MessageList, { start, end, ...group }: Group): TextTur
       return (text ??= write());
     },
     get tokens() {
-      return (tokens ??= estimateTokenCount(this.text));
+      return (tokens ??= estimateTokens(this.text));
     },
   };
 }

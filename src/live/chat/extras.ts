@@ -1,8 +1,8 @@
-import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { PackItem } from '../../core/context/pack.ts';
 import { type AttachSelection, selectAttachment } from '../../core/continuity/attach.ts';
 import { wrapContext } from '../../core/session/attached-context.ts';
+import { estimateTokens } from '../../core/session/tokens.ts';
 import type { Chat } from './chat.ts';
 import type { Attachment } from './model.ts';
 
@@ -12,7 +12,7 @@ function fileItem({ tab }: Chat, attachment: Attachment): PackItem {
   try {
     const [part] = tab.outbox.read([attachment]).parts;
     return part?.type === 'context'
-      ? { ...item, text: part.text, tokens: estimateTokenCount(wrapContext(part.label, part.text)) }
+      ? { ...item, text: part.text, tokens: estimateTokens(wrapContext(part.label, part.text)) }
       : { ...item, problem: 'An image, whose tokens are not counted.' };
   } catch (error) {
     if (error instanceof RethreadError) return { ...item, problem: error.message };

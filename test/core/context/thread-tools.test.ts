@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { estimateTokenCount } from 'tokenx';
 import { expect, test } from 'vitest';
 import { findThread } from '../../../src/core/context/threads/find.ts';
 import { readThread } from '../../../src/core/context/threads/read.ts';
+import { estimateTokens } from '../../../src/core/session/tokens.ts';
 import { historyOf } from '../../support/history.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
 
@@ -112,7 +112,7 @@ test('following cursors gives every character once, and each answer keeps to its
     let cursor;
     do {
       const answer = readThread(scope, { ref: stores[n].ref, cursor, maxTokens });
-      expect(estimateTokenCount(answer)).toBeLessThanOrEqual(maxTokens);
+      expect(estimateTokens(answer)).toBeLessThanOrEqual(maxTokens);
       expect(answer.isWellFormed()).toBe(true);
       for (const [, number, body] of answer.matchAll(/\n\[(\d+)\] .*\n([^]*?)(?=\n\n\[\d|\n<\/quoted)/g))
         read[Number(number) - 1] += body;

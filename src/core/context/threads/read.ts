@@ -1,7 +1,7 @@
-import { estimateTokenCount } from 'tokenx';
 import { RethreadError } from '../../base/errors.ts';
 import type { Transcript } from '../../history/transcript.ts';
 import { counted } from '../../session/labels.ts';
+import { estimateTokens } from '../../session/tokens.ts';
 import { messageText, safeTitle, sessionLine, takeTokens } from '../quoting.ts';
 import { escapeQuote, quoted, type Scope, sessionIn } from './scope.ts';
 
@@ -78,7 +78,7 @@ function blockAt(transcript: Transcript, at: number, isWhole = false, offset = 0
   return { head, body: escapeQuote(messageText(message, isWhole)).slice(offset) };
 }
 
-const costOf = (text: string) => estimateTokenCount(text) + 1;
+const costOf = (text: string) => estimateTokens(text) + 1;
 
 /** Whole messages while they fit. Only the first is ever split, so that reading always gets further. */
 function readOn(

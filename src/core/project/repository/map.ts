@@ -1,5 +1,5 @@
-import { estimateTokenCount } from 'tokenx';
 import { maskSecrets } from '../../session/secrets/mask.ts';
+import { estimateTokens } from '../../session/tokens.ts';
 import { languageOf } from './languages.ts';
 import type { IndexedFile } from './repository-index.ts';
 import type { Definition } from './symbols.ts';
@@ -85,7 +85,7 @@ export function drawMap(
   let left = budget;
   function add(line: string): boolean {
     const masked = maskSecrets(line);
-    left -= estimateTokenCount(`${masked}\n`) + 1;
+    left -= estimateTokens(`${masked}\n`) + 1;
     if (left >= 0) lines.push(masked);
     return left >= 0;
   }
@@ -95,5 +95,5 @@ export function drawMap(
     for (const [, line, signature] of shown.sort((a, b) => a[1] - b[1])) add(`  ${line}: ${signature}`);
   }
   const text = lines.join('\n');
-  return { text, tokens: estimateTokenCount(text), shown: paths, files: files.length };
+  return { text, tokens: estimateTokens(text), shown: paths, files: files.length };
 }

@@ -1,0 +1,68 @@
+import { object } from '../../base/json.ts';
+import type { Message, ToolPart } from '../model.ts';
+import { callsIn, commandOf } from './calls.ts';
+
+export interface Failure {
+  readonly messageId: string;
+  readonly command: string;
+  readonly output: string;
+  /** What came after it: a run of the same command that passed, edits but no such run, or neither. */
+  readonly since: 'passed' | 'edited' | 'nothing';
+}
+
+/** A pipe into `tail` hides the exit code, so the usual reports of test runners and compilers count too. */
+const REPORTS_FAILURE =
+  /^\s*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|panic: |Traceback \(most|error(?:\[E\d+\])?: could not compile|npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing)\b|\berror TS\d+|ERROR task failed|^Exit Code: [1-9]/m;
+/** These print text that may quote a failure, or exit with 1 to say "no match". */
+const LOOKS_ONLY =
+  /^(?:cat|head|tail|sed|awk|nl|less|grep|rg|find|ls|wc|which|test|\[|diff|jq|echo|git (?:-\S+ )*(?:show|diff|log|grep|blame)|gh (?:api|pr view|issue view))(?:\s|$)/;
+const NEVER_RAN =
+  /^(?:<tool_use_error>|The user (?:doesn't want|rejected|declined)|Permission for this|\[Request interrupted|aborted by user|exec command rejected)/i;
+/** Failures are reported near the end. */
+const SEARCHED_LENGTH = 20_000;
+
+/** Without the folder that it is run in and what its output is piped through. */
+const essenceOf = (command: string) =>
+  command
+    .replace(/^\s*cd \S+ *(?:&&|;)/, '')
+    .replace(/(?: 2>&1)?(?: \| .*)?$/, '')
+    .trim();
+
+const hasFailed = ({ isError, output = '' }: ToolPart) =>
+  isError === true || REPORTS_FAILURE.test(output.slice(-SEARCHED_LENGTH));
+
+const looksOnly = (command: string) =>
+  essenceOf(command)
+    .split(/ *(?:&&|;) +/)
+    .every((step) => LOOKS_ONLY.test(step));
+
+/** Codex reports the end of a long command in the answer to a later call, which names only the process. */
+const PROCESS_ID = /^Process running with session ID (\d+)/;
+
+/** The shell commands that failed, oldest first. A call that was refused is no failure. */
+export function failuresIn(messages: readonly Message[]): Failure[] {
+  const failures: { -readonly [Key in keyof Failure]: Failure[Key] }[] = [];
+  const running = new Map<string | undefined, string>();
+  let open: typeof failures = [];
+  for (const message of messages)
+    for (const call of callsIn(message)) {
+      const { output, files, isError } = call;
+      if (!isError && files?.some(({ action }) => action === 'edit'))
+        for (const one of open) one.since = 'edited';
+      const command = commandOf(call) ?? running.get(String(object(call.input).session_id));
+      if (command === undefined || output === undefined || NEVER_RAN.test(output) || looksOnly(command))
+        continue;
+      const processId = PROCESS_ID.exec(output)?.[1];
+      if (processId) running.set(processId, command);
+      if (hasFailed(call)) {
+        const failure = { messageId: message.id, command, output, since: 'nothing' } as const;
+        failures.push(failure);
+        open.push(failure);
+      } else if (!processId) {
+        const passed = essenceOf(command);
+        for (const one of open) if (passed.includes(essenceOf(one.command))) one.since = 'passed';
+        open = open.filter(({ since }) => since !== 'passed');
+      }
+    }
+  return failures;
+}
