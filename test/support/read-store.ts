@@ -14,7 +14,7 @@ import { summarise } from '../../src/core/session/summary.ts';
 export function expectSameWhenSkimmed(reader, from, shape, data) {
   const plain = decodeChunk({ ...reader, skim: undefined }, from, shape, data);
   const outlined = (decoded) => [
-    outlineChunk(decoded),
+    outlineChunk(decoded, []),
     conversationPassages(decoded.entries, 0),
     decoded.records,
     decoded.state,
@@ -51,7 +51,8 @@ function readSource(format, scan, source, read) {
   const logs = contents.logs.map((log) => openLog(scan, log));
   const chunks = [...read(format.reader, logs, firstCheckpoint(format.reader, source))];
   for (const log of logs) log.bytes.close();
-  const outlines = chunks.map(outlineChunk);
+  const outlines = [];
+  for (const chunk of chunks) outlines.push(outlineChunk(chunk, outlines));
   const entries = chunks.flatMap((chunk) => chunk.entries);
   const all = foldOutline(outlines.map(({ stubs }) => stubs)).messages.map((message) =>
     assembleMessage(message, (position) => entries[position]),

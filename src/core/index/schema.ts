@@ -10,6 +10,7 @@ export const TABLES = [
   'chunks',
   'details',
   'usage',
+  'titles',
   'sources',
   'relisted',
   'notes',
@@ -60,6 +61,14 @@ export const SCHEMA = `
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
   CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};
   CREATE TABLE usage (source INTEGER PRIMARY KEY, activity TEXT NOT NULL, spending TEXT NOT NULL);
+
+  -- See title-table.ts. Stale is 1 when the source's own title needs settling, and 2 when its neighbours' do too.
+  CREATE TABLE titles (
+    source INTEGER PRIMARY KEY, stale INTEGER NOT NULL DEFAULT 2, adjusted TEXT, head TEXT NOT NULL, created_at INTEGER NOT NULL,
+    sources TEXT NOT NULL
+  );
+  CREATE INDEX titles_alike ON titles (head, created_at);
+  CREATE INDEX titles_stale ON titles (source) WHERE stale > 0;
 
   CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, segment INTEGER NOT NULL, start INTEGER NOT NULL,

@@ -7,6 +7,7 @@ import type { FileUse, Relation } from '../session/model.ts';
 import type { Spend } from '../session/spending.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
 import { HAS_OUTPUT_FILES } from './schema.ts';
+import { TitleTable } from './title-table.ts';
 
 export interface SourceRow {
   readonly id: number;
@@ -36,7 +37,7 @@ export interface Origin {
   readonly facts: Facts;
 }
 
-export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'spending' | 'ownActivity'>;
+export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'titleSources' | 'spending' | 'ownActivity'>;
 
 /** What every list and search needs of every session, kept small. */
 export type Listing = readonly [
@@ -56,7 +57,7 @@ export type SourceUsage = readonly [id: number, activity: readonly number[], spe
 const ROW =
   'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
 
-function listingOf({ title, facts, ...times }: Summary, source: Source): Listing {
+function listingOf({ facts, ...times }: Summary, source: Source, title: string): Listing {
   const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
   const { cwd = null, branch = null, parent = null, scripted = false, archived = false } = facts;
   return [
@@ -80,10 +81,12 @@ export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
 
 /** A row for each source that was ever found, and its summary. */
 export class SourceTable {
+  readonly titles: TitleTable;
   readonly #db: Database;
 
   constructor(db: Database) {
     this.#db = db;
+    this.titles = new TitleTable(db);
   }
 
   get(id: number): SourceRow | undefined {
@@ -105,6 +108,11 @@ export class SourceTable {
 
   shown(ref: string): SourceRow | undefined {
     return this.#db.get(`${ROW} WHERE ref = ?`, ref);
+  }
+
+  /** The ref of the session that the agent records it as a fork of. */
+  forkedFrom(id: number): string | undefined {
+    return this.#db.value<string | null>("SELECT agent || ':' || fork_of FROM sources WHERE id = ?", id) ?? undefined;
   }
 
   unsettled(): SourceRow[] {
@@ -239,9 +247,10 @@ export class SourceTable {
 
   /** A source with no message gets no listing. */
   summarise(id: number, origin: Origin, summary: Summary): void {
-    const { files, prompts, spending, ownActivity, ...stored } = summary;
+    const { files, prompts, titleSources, spending, ownActivity, ...stored } = summary;
     const { parent, relation = 'fork' } = summary.facts;
-    const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source)) : null;
+    const title = this.titles.put(id, summary.createdAt ?? 0, titleSources) ?? summary.title;
+    const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source, title)) : null;
     const sql =
       'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
     this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
@@ -305,6 +314,7 @@ export class SourceTable {
       id,
     );
     this.#db.run('DELETE FROM details WHERE source = ?', id);
+    this.#db.run('DELETE FROM titles WHERE source = ?', id);
     this.#db.run('DELETE FROM usage WHERE source = ?', id);
     this.#db.run('DELETE FROM sources WHERE id = ?', id);
   }

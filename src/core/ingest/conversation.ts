@@ -159,7 +159,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       facts = { ...mergeFacts(facts, decoded.facts), ...outside };
       if (isBarred()) break;
       if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
-      const outline = outlineChunk(decoded);
+      const outline = outlineChunk(decoded, outlines);
       const passages = conversationPassages(decoded.entries, chunk.position);
       const rows = chunkRows(chunk, outline, passages);
       const owner = { chunk: 0, source: 0 };

@@ -12,6 +12,7 @@ import { changedSources, readmitExcluded, unindexedOriginals } from './changes.t
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { keepingStage } from './keeping.ts';
 import { lackOfRoom } from './room.ts';
+import { retitle } from './retitle.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
@@ -179,6 +180,7 @@ export class Refresher {
     await nextTurn();
     const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
     settleSources(storage);
+    retitle(storage);
     for (const { store, sign, problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
       if (sign !== undefined && isClean) index.setNote(signNote(store), sign);

@@ -4,6 +4,7 @@ import { type Bytes, type CheckedRange, checksum } from '../base/bytes.ts';
 import { type ChunkOutline, type Entry, type Facts, noteFiles } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
 import { encodeStubs } from '../session/stubs.ts';
+import { cluesIn } from '../session/title/clues.ts';
 import { cutLog, visitRecords } from './records.ts';
 import { type Depth, skimLine } from './skim.ts';
 
@@ -26,6 +27,7 @@ export interface Chunk extends Checkpoint, CheckedRange {}
 export interface Decoded {
   readonly entries: readonly Entry[];
   readonly facts: Facts;
+  readonly topicBranch?: string;
   readonly damaged: number;
 }
 
@@ -69,7 +71,7 @@ export function decodeChunk(
       damage: () => damaged++,
     });
   }
-  return { entries: out.entries, facts: out.facts, damaged, records, state };
+  return { entries: out.entries, facts: out.facts, topicBranch: out.topicBranch, damaged, records, state };
 }
 
 /** Reads a source's logs from a checkpoint to their end, a chunk at a time. */
@@ -96,7 +98,8 @@ export function* readChunks(
   }
 }
 
-export function outlineChunk({ entries, facts, damaged }: Decoded): ChunkOutline {
+/** `earlier` are the outlines of the session's chunks before this one. */
+export function outlineChunk({ entries, facts, topicBranch, damaged }: Decoded, earlier: readonly ChunkOutline[]): ChunkOutline {
   const files = new Map<string, FileUse>();
   const outputFiles: string[] = [];
   let { model } = facts;
@@ -109,6 +112,8 @@ export function outlineChunk({ entries, facts, damaged }: Decoded): ChunkOutline
   return {
     stubs: encodeStubs(entries),
     facts: { ...facts, model },
+    clues: cluesIn(entries, earlier),
+    topicBranch,
     files: [...files.values()],
     outputFiles,
     damaged,

@@ -68,11 +68,21 @@ export type ControlEntry =
 
 export type Entry = MessageEntry | LinkEntry | ResultEntry | ControlEntry;
 
+/** A text that the session's title may be made from. */
+export interface Clue {
+  readonly kind: 'prompt' | 'plan' | 'pull-request' | 'commit';
+  readonly messageId: string;
+  /** Masked, because a title may leave out the words by which a secret is recognised. */
+  readonly text: string;
+}
+
 /** The outline of one chunk of a log. */
 export interface ChunkOutline {
   /** See `stubs.ts`. */
   readonly stubs: Uint8Array;
   readonly facts: Facts;
+  readonly clues: readonly Clue[];
+  readonly topicBranch?: string;
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
   readonly damaged: number;

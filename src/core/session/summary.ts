@@ -1,8 +1,9 @@
-import { beforeContext } from './attached-context.ts';
 import { type ChunkOutline, type Facts, mergeFacts, noteFiles } from './entries.ts';
-import { asTitle, type FileUse, type OtherBranch, type Tokens } from './model.ts';
+import type { FileUse, OtherBranch, Tokens } from './model.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
+import { chooseTitle } from './title/choose.ts';
+import { type TitleSources, titleSourcesOf } from './title/clues.ts';
 import { IS_CURRENT, NONE, Tree } from './tree.ts';
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
@@ -12,7 +13,9 @@ export type PromptMark = readonly [key: number, time: number];
 /** What lists and searches need to know of a session, without its outline. */
 export interface Summary {
   readonly facts: Facts;
+  /** Judged from this session alone. Lists show it as `ingest/retitle.ts` has adjusted it. */
   readonly title: string;
+  readonly titleSources: TitleSources;
   readonly createdAt?: number;
   readonly updatedAt?: number;
   /** The quarter hours in which something was said, as epoch milliseconds. */
@@ -34,8 +37,6 @@ export interface Summary {
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
 }
-
-const titleFrom = (given = '') => asTitle(beforeContext(given));
 
 /** Runs of positions that hold nothing of another branch. */
 function otherBranches(tree: Tree): BranchRange[] {
@@ -92,13 +93,6 @@ function survey(tree: Tree, from: number) {
   return { spoken, current, strays, prompts, first, last, activity: [...quarters] };
 }
 
-function firstPromptOf(tree: Tree, prompts: readonly number[]): string | undefined {
-  const first =
-    prompts.find((prompt) => !tree.branchOf(prompt) && tree.promptOf(prompt)) ??
-    prompts.find((prompt) => tree.promptOf(prompt));
-  return first === undefined ? undefined : tree.promptOf(first);
-}
-
 /** `outside` overrides what the logs say. `parentPrompts` is given for a fork whose parent is known. */
 export function summarise(
   chunks: readonly ChunkOutline[],
@@ -113,10 +107,11 @@ export function summarise(
   const own = parentPrompts && prompts[firstOwn(marks, parentPrompts)];
   const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (own ?? tree.entryCount);
   const spending = spendingOf(tree, ownFrom);
+  const titleSources = titleSourcesOf(chunks, tree, facts);
   return {
     facts,
-    title:
-      titleFrom(facts.name) || titleFrom(facts.suggestedTitle) || firstPromptOf(tree, prompts) || 'Untitled',
+    title: chooseTitle(titleSources),
+    titleSources,
     createdAt: facts.createdAt ?? first,
     updatedAt: last === undefined ? facts.updatedAt : Math.max(last, facts.createdAt ?? 0),
     activity,

@@ -1,6 +1,6 @@
 import { KeyTable } from './key-table.ts';
 import type { OtherBranch } from './model.ts';
-import { FieldReader } from './stub-fields.ts';
+import { FieldReader, keyOf } from './stub-fields.ts';
 import * as Stub from './stubs.ts';
 
 /** No node. */
@@ -227,6 +227,10 @@ export class Tree {
 
   timeOf(message: number): number | undefined {
     return this.flags[message]! & Stub.HAS_TIME ? this.times[message] : undefined;
+  }
+
+  isCurrent(id: string): boolean {
+    return ((this.flags[this.#nodes.get(keyOf(id))] ?? 0) & IS_CURRENT) !== 0;
   }
 
   branchOf(message: number): OtherBranch | undefined {

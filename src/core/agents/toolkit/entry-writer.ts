@@ -9,6 +9,7 @@ import {
   type Rewind,
 } from '../../session/entries.ts';
 import type { Part, Tokens } from '../../session/model.ts';
+import { isTopicBranch } from '../../session/title/clues.ts';
 
 export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: string };
 
@@ -33,6 +34,8 @@ const withinLimits = (part: Part): Part =>
 export class EntryWriter {
   readonly entries: Entry[] = [];
   facts: Facts = {};
+  /** The first branch noted that is named for the work. `facts` has only the last. */
+  topicBranch?: string;
   #segment = 0;
   #record = 0;
   #unnamed = 0;
@@ -90,5 +93,6 @@ export class EntryWriter {
   /** Undefined values change nothing. */
   note(facts: Facts): void {
     this.facts = mergeFacts(this.facts, facts);
+    if (facts.branch && isTopicBranch(facts.branch)) this.topicBranch ??= facts.branch;
   }
 }

@@ -56,7 +56,7 @@ function read(
   const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
   let lastMessage: MessageEntry | undefined;
   for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
-    outlines.push(outlineChunk(decoded));
+    outlines.push(outlineChunk(decoded, outlines));
     lastMessage = decoded.entries.findLast((entry) => entry.kind === 'message') ?? lastMessage;
     if (isCompared) said.push(conversationPassages(decoded.entries, chunk.position));
   }

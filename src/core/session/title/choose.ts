@@ -1,0 +1,74 @@
+// Which of a session's texts is its title. docs/organise.md gives the rules in words.
+import { beforeContext } from '../attached-context.ts';
+import type { Clue } from '../entries.ts';
+import { asTitle } from '../model.ts';
+import type { TitleSources } from './clues.ts';
+import { errorIn, gistOf } from './gist.ts';
+import { isAboutRoutine, isFiller, isFollowUp, weightOf } from './vocabulary.ts';
+
+/** What the rest of the history adds. */
+export interface Surroundings {
+  /** Of the sessions that begin most like this one. */
+  readonly openings?: readonly string[];
+  /** The session that this one was forked or handed off from. */
+  readonly parent?: { readonly title: string; readonly sources: TitleSources };
+}
+
+const promptsOf = (clues: readonly Clue[]) => clues.flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
+
+const plainTitle = (given = '') => asTitle(beforeContext(given));
+
+/** Some agents only repeat the start of the first prompt, template and all. */
+function isGoodSuggestion(title: string, firstPrompt = ''): boolean {
+  const isEcho = asTitle(firstPrompt).startsWith(title.replace(/(?:…|\.{3})$/, '').slice(0, 100));
+  return !isEcho && !/^(?:<|https?:)/.test(title) && weightOf(title) > 0;
+}
+
+/** Whether it starts with the parent's own first prompt, or with one such as "carry on". */
+function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boolean {
+  if (firstPrompt === undefined || firstPrompt.trim() === promptsOf(parent.clues)[0]?.trim()) return true;
+  return gistOf(firstPrompt).weight < 2;
+}
+
+/** How many telling words a clue needs. A later prompt is often a detail, which a branch's name would outdo. */
+function needed({ clues, branch }: TitleSources, at: number, gist: string, openings?: readonly string[]): number {
+  const { kind, text } = clues[at]!;
+  if (kind !== 'prompt') return kind === 'plan' ? 1 : 2;
+  if (promptsOf(clues.slice(0, at)).every((prompt) => isFiller(gistOf(prompt, openings).text))) return isAboutRoutine(gist) ? 2 : 1;
+  return 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 2 : 0);
+}
+
+/** Clues count in the order in which they came, so nothing that is added to a session can displace its title. */
+function firstTelling(sources: TitleSources, openings?: readonly string[]): string | undefined {
+  const { clues } = sources;
+  for (const [at, { kind, text }] of clues.entries()) {
+    const gist = gistOf(text, openings);
+    if (gist.weight < needed(sources, at, gist.text, openings)) continue;
+    if (kind !== 'commit') return gist.text;
+    if (text.startsWith('Merge ')) continue;
+    // A pull request that is opened in the same turn sums up the commits before it.
+    const next = clues.slice(at).find((clue) => clue.kind !== 'commit');
+    return (next?.kind === 'pull-request' && firstTelling({ clues: [next] })) || gist.text;
+  }
+  return undefined;
+}
+
+/** For a session in which nothing is telling yet: its branch, and the routine job that was asked for. */
+function standIn(prompts: readonly string[], branch: string | undefined, openings?: readonly string[]): string {
+  const asked = (others?: readonly string[]) =>
+    prompts.map((prompt) => gistOf(prompt, others).text || errorIn(prompt)).find((text) => !isFiller(text));
+  const job = asked(openings) ?? asked();
+  const topic = branch?.replace(/^.*\/(?:\d{6,}-)?|^\d{6,}-/, '');
+  if (job) return topic ? asTitle(`${topic}: ${job}`) : job;
+  return branch ?? (asTitle(prompts[0] ?? '') || 'Untitled');
+}
+
+export function chooseTitle(sources: TitleSources, { openings, parent }: Surroundings = {}): string {
+  const { clues, branch } = sources;
+  const [name, suggested] = [plainTitle(sources.name), plainTitle(sources.suggestedTitle)];
+  const prompts = promptsOf(clues);
+  if (name) return name;
+  if (parent && carriesOn(prompts[0], parent.sources)) return parent.title;
+  if (isGoodSuggestion(suggested, prompts[0])) return suggested;
+  return firstTelling(sources, openings) ?? ((prompts.length === 0 && suggested) || standIn(prompts, branch, openings));
+}

@@ -1,0 +1,100 @@
+// The words that tell nothing about a session. Only English is covered closely. In other languages, what opens many
+// sessions is learned from the history: see `shared.ts`.
+const words = (text: string) => text.trim().split(/\s+/);
+
+/** Greetings, assent and "carry on". */
+const FILLER = words(`
+  hi hello hey yo there thanks thank ok okay yes yeah yep yup no nope sure please pls plz alright great good cool nice
+  perfect sorry hmm hm ah oh ugh well so now morning continue carry go on ahead proceed resume keep going exit quit
+  hola gracias vale sí si favor por continúa continua continuar sigue adelante dale buenas buenos días
+  olá ola oi obrigado obrigada sim pode prossiga bom dia
+  bonjour salut merci oui continuez vas-y stp svp ciao grazie vai avanti
+  hallo moin danke ja nein bitte weiter mach weitermachen fortfahren
+  привет спасибо да нет ок пожалуйста продолжай продолжи продолжить давай дальше
+  merhaba selam evet devam et cześć tak kontynuuj dalej lanjut lanjutkan
+  안녕 안녕하세요 네 응 계속 계속해 계속해줘 진행 진행해 진행해줘 해줘`);
+
+const GRAMMAR = words(`
+  a an the this that these those it its i me my we us our you your he she they them their am is are was were be been being
+  do does did done doing have has had having can cannot could will would shall should may might must not don doesn didn isn
+  aren wasn won ll ve re let lets and or but if then than as because when while where what which who why how whether to of in
+  at by for from with without into onto about over under up down out off through after before again also too very just only
+  still already here some any all each every both other another more most much many few bit little one two first second last
+  next new old same such really maybe actually currently right quickly especially together anything something everything
+  thing stuff way like between against based around back far left once
+  quite fairly mostly mainly basically probably properly simply since until even ever never always yet else own able yesterday today
+  recently apparently whatever however two three several multiple various different better best hard easy little
+  el la los las un una de del en que con para es se lo al os um uma em com le les des du une est der die das den dem ein
+  eine und ist mit zu von il di che и в на с это не`);
+
+/** What is asked or said in any session, whatever it is about. */
+const ROUTINE = words(`
+  want need think know see seeing look take give get got getting make made use using try tried help tell show explain
+  understand wonder notice say said ask find found figure start begin finish complete work run running ran happen seem
+  check double review read address respond reply fix debug investigate implement implementation add update change create
+  write open apply resolve sort handle discuss brainstorm analyze analyse follow following plan task context summary overview
+  goal description instruction request question problem issue bug error failure fail broken wrong warning feedback comment
+  reason effort approach case place part point time date mean keep put move throw confirm validate verify propose suggest talk
+  research compare remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
+  code codebase repo repository project file branch parent main master origin commit push pull merge rebase conflict diff pr
+  mr git github linear jira ticket ci build lint linter test unit session conversation chat untitled init initial wip user
+  image pasted text line masked redacted`);
+
+/** What routine jobs are done to. "Fix the lint in api" has a telling word, and still is like a hundred others. */
+export const isAboutRoutine = (text: string): boolean =>
+  /\b(?:tests?|lint\w*|build|ci|pr|branch|conflicts?|commits?|comments?|feedback|changes)\b/i.test(text);
+
+const ENDING = /(?:s|es|d|ed|ing)$/;
+const fillers = new Set(FILLER);
+const common = new Set([...FILLER, ...GRAMMAR, ...ROUTINE]);
+
+const isCommon = (word: string) =>
+  common.has(word) || [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(
+    (stem) => ENDING.test(word) && common.has(stem),
+  );
+
+/** Scripts that put no space between words. */
+const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+/g;
+const UNSPACED_FILLER =
+  /你好|您好|[继繼][续續]|好的|[谢謝]{2}|可以|[请請吧]|こんにちは|続けて|続きを?|進めて|お願い(?:します)?|ください|はい|ありがとう/g;
+const WORD = /[\p{L}\p{M}][\p{L}\p{M}\d_]+/gu;
+/** `ABC-123` names a ticket without saying what it is about. */
+const TICKET = /\b[a-z]+-\d+\b/g;
+
+/** How many different words of a text could tell its session from others. */
+export function weightOf(text: string): number {
+  let letters = 0;
+  const spaced = text.toLowerCase().replace(UNSPACED, (run) => {
+    letters += run.replace(UNSPACED_FILLER, '').length;
+    return ' ';
+  });
+  const telling = (spaced.replace(TICKET, '').match(WORD) ?? []).filter((word) => !isCommon(word));
+  return new Set(telling).size + Math.floor(letters / 2);
+}
+
+/** Whether it asks for nothing, not even a routine job. */
+export const isFiller = (text: string): boolean =>
+  (text.toLowerCase().replace(UNSPACED_FILLER, '').match(WORD) ?? []).every((word) => fillers.has(word));
+
+/** What people put before a request. Several may follow each other. */
+const LEAD_INS = [
+  /(?:hi|hello|hey)(?: there| claude| codex| gemini)?|ok(?:ay)?|alright|so|(?:right )?now|also|especially|and|but|then|well|h+m+|oh|ah|yes|yeah|yep|sorry|thanks|q|question|please|pls/,
+  /(?:can|could|would|will) (?:you|we|u)(?: maybe| just| quickly)?|let['’]?s|let us|go ahead and|help me(?: to)?|try to/,
+  /(?:i|we)(?: do| would|['’]d)? (?:want|need|like|have)(?: you| us)? to|we should|you should|your (?:task|job) is to/,
+  /i (?:think|wonder|feel|believe)(?: that)?|i(?:['’]ve| have| just)? noticed(?: that)?|it (?:seems|looks)(?: like| that)|i (?:guess|reckon)/,
+  /(?:take|have) a look at|looking at|(?:tell|show) me(?: again)?|(?:help me )?understand|(?:double )?check(?= (?:what|why|how))|can it be that/,
+  /hola|por favor|puedes|podrías|quiero que|necesito que|olá|você pode|preciso que|bonjour|salut|(?:peux|pourrais)-tu|est-ce que tu peux|ciao|puoi/,
+  /hallo|bitte|(?:kannst|könntest) du(?: mir)?(?: mal)?|привет|пожалуйста|можешь|давай/,
+];
+const LEAD_IN = new RegExp(
+  String.raw`^(?:(?:${LEAD_INS.map(({ source }) => source).join('|')})[,:!.]?\s+|(?:你好|您好|请你|请问|麻烦你?|请?[帮幫]我|こんにちは|すみません)[，、！。]?)+`,
+  'i',
+);
+
+export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '');
+
+/** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
+export const isFollowUp = (prompt: string): boolean =>
+  /^\W*(?:(?:yes|yeah|yep|no|but|and|also|ah|hmm)\b|(?:for )?\w[.):,] |.{0,30}\b(?:it|that|this|these|those|them|they|also|too)\b)/i.test(
+    prompt,
+  );
