@@ -30,25 +30,28 @@ function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boole
   return gistOf(firstPrompt).weight < 2;
 }
 
-/** How many telling words a clue needs. A later prompt is often a detail, which a branch's name would outdo. */
-function needed({ clues, branch }: TitleSources, at: number, gist: string, openings?: readonly string[]): number {
+/** The title that a clue gives, if it has enough telling words. */
+function titleIn({ clues, branch }: TitleSources, at: number, openings?: readonly string[]): string | undefined {
   const { kind, text } = clues[at]!;
-  if (kind !== 'prompt') return kind === 'plan' ? 1 : 2;
-  if (promptsOf(clues.slice(0, at)).every((prompt) => isFiller(gistOf(prompt, openings).text))) return isAboutRoutine(gist) ? 2 : 1;
-  return 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 2 : 0);
+  if (kind === 'commit' || kind === 'pull-request')
+    return weightOf(text) >= 2 && !text.startsWith('Merge ') ? asTitle(text) : undefined;
+  const { text: title, weight, skipped } = gistOf(text, openings);
+  const isRequest = promptsOf(clues.slice(0, at)).every((prompt) => isFiller(gistOf(prompt, openings).text));
+  if (kind === 'plan' || isRequest) return weight >= (isAboutRoutine(title) ? 3 : 1) ? title : undefined;
+  // A later prompt is often about a detail, and a branch's name would then say more.
+  return skipped <= 1 && weight >= 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 4 : 0) ? title : undefined;
 }
 
 /** Clues count in the order in which they came, so nothing that is added to a session can displace its title. */
 function firstTelling(sources: TitleSources, openings?: readonly string[]): string | undefined {
   const { clues } = sources;
-  for (const [at, { kind, text }] of clues.entries()) {
-    const gist = gistOf(text, openings);
-    if (gist.weight < needed(sources, at, gist.text, openings)) continue;
-    if (kind !== 'commit') return gist.text;
-    if (text.startsWith('Merge ')) continue;
+  for (const [at, { kind }] of clues.entries()) {
+    const title = titleIn(sources, at, openings);
+    if (!title) continue;
     // A pull request that is opened in the same turn sums up the commits before it.
-    const next = clues.slice(at).find((clue) => clue.kind !== 'commit');
-    return (next?.kind === 'pull-request' && firstTelling({ clues: [next] })) || gist.text;
+    const next = clues.findIndex((clue, place) => place > at && clue.kind !== 'commit');
+    const isSummedUp = kind === 'commit' && clues[next]?.kind === 'pull-request';
+    return (isSummedUp && titleIn(sources, next)) || title;
   }
   return undefined;
 }

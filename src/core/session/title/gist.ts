@@ -1,22 +1,22 @@
 // Makes a title of a prompt: from where it starts to say something, without what was pasted into it.
 import { asTitle } from '../model.ts';
 import { unshared } from './shared.ts';
-import { isFiller, weightOf, withoutLeadIn } from './vocabulary.ts';
+import { isAction, isFiller, weightOf, withoutLeadIn } from './vocabulary.ts';
 
 export interface Gist {
   readonly text: string;
-  /** How many telling words it has near its start. */
+  /** How many telling words it has. */
   readonly weight: number;
+  /** How many sentences came before it that were typed, but told nothing. */
+  readonly skipped: number;
 }
 
 /** About as much of a title as a list shows. */
 const IN_SIGHT = 45;
-/** Telling words in sight that end the search for a start: in its own clause, or with those after it. */
-const ENOUGH = { clause: 2, title: 3 };
-/** As in "Fix lint errors:", which is worth its room before the words that follow. */
-const SHORT_LABEL = 22;
+/** So many characters of common words may stand before the telling ones. */
+const RUN_UP = 18;
 /** How far into a prompt the search for telling words goes. */
-const CLAUSE_LIMIT = 16;
+const [SENTENCE_LIMIT, LINE_LIMIT] = [8, 2000];
 
 const FENCED = /```[^]*?(?:```|$)/g;
 const TAGGED = /^\s*<([a-z][\w-]*)(?: [^>\n]*)?>[^]*?<\/\1>/gim;
@@ -30,9 +30,10 @@ const BULLET = /^(?:[\s>❯•*-]|\d{1,2}[.)] )+/;
 const HEADING = /^#+ +(?:(?:implementation )?plan\s*[:–—-]\s*)?/i;
 const ROLE_PLAY = /^(?:you are|you['’]re|act as) an? /i;
 const SENTENCE_END = /(?<=[.?!:]\s)(?<!\b(?:e\.g|i\.e|vs)\. )|(?<=[。？！：])/;
-const CLAUSE_END = /(?<=,\s|\s[-–—]\s|\s->\s|[，、])|(?<=\s)(?=(?:and|but|because|when) )|(?<=\b(?:issue|bug|problem) (?:that|where) )/;
+/** As in "Fix lint errors:", which is worth its room before the words that follow. */
+const LABEL = /^.{1,18}: $/;
 const WEB_ADDRESS = /https?:\/\/[!-~]*[\w/]/g;
-const LONG_PATH = /(?<![\w.@~/\\-])@?(?:[A-Z]:)?(?:[\w.~-]*[/\\]){2,}(?=[\w-]*\.\w)/g;
+const LONG_PATH = /(?<![\w.@~/\\-])@?(?:[A-Z]:)?(?:[\w.~-]*[/\\]){2,}(?=([\w.-]+))/g;
 
 /** What a person would call the thing at an address, if the address tells. */
 function nameOfAddress(address: string): string {
@@ -47,61 +48,62 @@ const tidied = (sentence: string) =>
     .replace(/\[([^[\]]*)\]\([^()\s]*\)/g, '$1')
     .replace(WEB_ADDRESS, nameOfAddress)
     .replace(/\bPR\W*(?:\d+ )?(?=PR \d)|\[(?:Image|Pasted text) #\d[^\]]*\]|\*\*|`/g, '')
-    .replace(LONG_PATH, (folders) => (folders.length > 12 ? '' : folders));
+    .replace(LONG_PATH, (folders, name: string) => (folders.length > 20 || /\.\w/.test(name) ? '' : folders));
 
-interface Clause {
+interface Sentence {
   readonly text: string;
   readonly isHeading: boolean;
 }
 
-function* clausesOf(lines: readonly string[], openings: readonly string[]): Iterable<Clause> {
+function* sentencesOf(lines: readonly string[], openings: readonly string[]): Iterable<Sentence> {
   for (const line of lines) {
-    const bare = line.replace(TAG, '').replace(BULLET, '').slice(0, 2000);
+    const bare = line.slice(0, LINE_LIMIT).replace(TAG, '').replace(BULLET, '').trimEnd() + ' ';
     const isHeading = HEADING.test(bare);
     for (const sentence of isHeading ? [bare.replace(HEADING, '')] : bare.split(SENTENCE_END)) {
-      if (ROLE_PLAY.test(sentence)) continue;
-      const own = tidied(unshared(`${sentence} `, openings)).replace(/(?<=[。？！：]) $/, '');
-      for (const text of isHeading ? [own] : own.split(CLAUSE_END)) if (text.trim()) yield { text, isHeading };
+      const text = ROLE_PLAY.test(sentence) ? '' : tidied(unshared(sentence, openings));
+      if (/[\p{L}\d]/u.test(text)) yield { text, isHeading };
     }
   }
 }
 
-/** From one clause on. A heading stands alone. */
-function joined(clauses: readonly Clause[], from: number): string {
-  const end = clauses.findIndex(({ isHeading }, at) => at > from && (isHeading || clauses[from]?.isHeading));
-  const whole = asTitle(clauses.slice(from, end < 0 ? undefined : end).map(({ text }) => text).join(''));
-  const rest = withoutLeadIn(whole).replace(/[\s:,-]+$/, '');
-  const isCut = from > 0 || !whole.startsWith(rest);
-  return isCut ? rest.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()) : rest;
+/** Drops the lead-in, and common words that would push the telling ones out of sight. */
+function fromThePoint(sentence: string): string {
+  const text = withoutLeadIn(sentence);
+  const words = text.split(/(?<= )/);
+  const first = words.findIndex((word) => weightOf(word) > 0);
+  const before = words.slice(0, Math.max(0, first));
+  if (text.length <= IN_SIGHT || before.join('').length <= RUN_UP) return text;
+  // The verb stays with its object: "update the cart".
+  const verb = before.findLastIndex((word, at) => at >= first - 3 && isAction(word.trim()));
+  return words.slice(verb < 0 || /[,.]/.test(before.slice(verb).join('')) ? first : verb).join('');
 }
 
-const weightInSight = (text: string) =>
-  weightOf(text.length > IN_SIGHT ? text.slice(0, IN_SIGHT + 1).replace(/ [!-~]{0,5}$/, '') : text);
-
-/** Takes in a short clause before this one, unless that stands apart and tells nothing. */
-function withLabel(clauses: readonly Clause[], at: number): number {
-  const before = clauses[at - 1];
-  if (!before || before.isHeading || clauses[at]?.isHeading) return at;
-  const label = withoutLeadIn(before.text);
-  const isLabel = label.length <= SHORT_LABEL && (/:\s*$/.test(label) || weightOf(label) > 0 || !/\W\s*$/.test(label));
-  return isLabel && !isFiller(label) ? at - 1 : at;
+/** From one sentence on. A heading stands alone. */
+function titleFrom(sentences: readonly Sentence[], at: number): string {
+  const { text = '', isHeading } = sentences[at] ?? {};
+  if (isHeading) return asTitle(text);
+  const end = sentences.findIndex((other, place) => place > at && other.isHeading);
+  const rest = sentences.slice(at + 1, end < 0 ? undefined : end).map((other) => other.text);
+  const label = withoutLeadIn(sentences[at - 1]?.text ?? '');
+  const start = (LABEL.test(label) && !isFiller(label) ? label : '') + fromThePoint(text);
+  const title = asTitle(start + rest.join('')).replace(/[\s:,-]+$/, '');
+  const isCut = !sentences[0]?.text.startsWith(start.slice(0, 10));
+  return isCut ? title.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()) : title;
 }
 
 function gistOfLines(lines: readonly string[], openings: readonly string[]): Gist {
-  const clauses: Clause[] = [];
-  const starts: { at: number; weight: number }[] = [];
-  for (const clause of clausesOf(lines, openings)) if (clauses.push(clause) >= CLAUSE_LIMIT) break;
-  for (const [at, { text, isHeading }] of clauses.entries()) {
-    const own = weightInSight(withoutLeadIn(text));
-    if (own === 0) continue;
-    const weight = weightInSight(joined(clauses, at));
-    if (own >= ENOUGH.clause || weight >= ENOUGH.title || isHeading)
-      return { text: joined(clauses, withLabel(clauses, at)), weight };
-    starts.push({ at, weight });
-  }
-  const [best] = starts.sort((a, b) => b.weight - a.weight);
-  const at = best ? withLabel(clauses, best.at) : clauses.findIndex(({ text }) => !isFiller(text));
-  return { text: joined(clauses, Math.max(0, at)), weight: best?.weight ?? 0 };
+  const sentences: Sentence[] = [];
+  for (const sentence of sentencesOf(lines, openings)) if (sentences.push(sentence) >= SENTENCE_LIMIT) break;
+  const weights = sentences.map(({ text, isHeading }) => weightOf(withoutLeadIn(text)) * (isHeading ? 3 : 1));
+  // A short sentence stays in front, as there is room for the next one too.
+  const isStart = (weight: number, at: number) => weight >= (sentences[at]!.text.length < 30 ? 1 : 2);
+  const at = [
+    weights.findIndex(isStart),
+    weights.findIndex((weight) => weight > 0),
+    sentences.findIndex(({ text }) => !isFiller(text)),
+  ].find((found) => found >= 0) ?? 0;
+  const text = titleFrom(sentences, at);
+  return { text, weight: sentences[at]?.isHeading ? weights[at]! : weightOf(text), skipped: at };
 }
 
 /** The name of a command gives way where it would push its arguments out of sight. */
@@ -123,5 +125,5 @@ export function gistOf(prompt: string, openings: readonly string[] = []): Gist {
 /** The line of a pasted log that says what went wrong. */
 export function errorIn(prompt: string): string {
   const line = prompt.split('\n').find((one) => /error|exception|fail|fatal|panic/i.test(one) && weightOf(one) > 1);
-  return asTitle(tidied(line?.slice(0, 2000) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
+  return asTitle(tidied(line?.slice(0, LINE_LIMIT) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
 }

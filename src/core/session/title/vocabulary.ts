@@ -27,16 +27,19 @@ const GRAMMAR = words(`
   el la los las un una de del en que con para es se lo al os um uma em com le les des du une est der die das den dem ein
   eine und ist mit zu von il di che и в на с это не`);
 
+const ACTIONS = words(`
+  review fix debug investigate implement add update change create write move explain compare address resolve merge rebase`);
+
 /** What is asked or said in any session, whatever it is about. */
 const ROUTINE = words(`
-  want need think know see seeing look take give get got getting make made use using try tried help tell show explain
+  want need think know see seeing look take give get got getting make made use using try tried help tell show
   understand wonder notice say said ask find found figure start begin finish complete work run running ran happen seem
-  check double review read address respond reply fix debug investigate implement implementation add update change create
-  write open apply resolve sort handle discuss brainstorm analyze analyse follow following plan task context summary overview
+  check double read respond reply implementation access rest
+  open apply sort handle discuss brainstorm analyze analyse follow following plan task context summary overview
   goal description instruction request question problem issue bug error failure fail broken wrong warning feedback comment
-  reason effort approach case place part point time date mean keep put move throw confirm validate verify propose suggest talk
-  research compare remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
-  code codebase repo repository project file branch parent main master origin commit push pull merge rebase conflict diff pr
+  reason effort approach case place part point time date mean keep put throw confirm validate verify propose suggest talk
+  research remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
+  code codebase repo repository project file branch parent main master origin commit push pull conflict diff pr
   mr git github linear jira ticket ci build lint linter test unit session conversation chat untitled init initial wip user
   image pasted text line masked redacted`);
 
@@ -44,9 +47,11 @@ const ROUTINE = words(`
 export const isAboutRoutine = (text: string): boolean =>
   /\b(?:tests?|lint\w*|build|ci|pr|branch|conflicts?|commits?|comments?|feedback|changes)\b/i.test(text);
 
+export const isAction = (word: string): boolean => ACTIONS.includes(word.toLowerCase());
+
 const ENDING = /(?:s|es|d|ed|ing)$/;
 const fillers = new Set(FILLER);
-const common = new Set([...FILLER, ...GRAMMAR, ...ROUTINE]);
+const common = new Set([...FILLER, ...GRAMMAR, ...ACTIONS, ...ROUTINE]);
 
 const isCommon = (word: string) =>
   common.has(word) || [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(
@@ -82,7 +87,7 @@ const LEAD_INS = [
   /(?:can|could|would|will) (?:you|we|u)(?: maybe| just| quickly)?|let['’]?s|let us|go ahead and|help me(?: to)?|try to/,
   /(?:i|we)(?: do| would|['’]d)? (?:want|need|like|have)(?: you| us)? to|we should|you should|your (?:task|job) is to/,
   /i (?:think|wonder|feel|believe)(?: that)?|i(?:['’]ve| have| just)? noticed(?: that)?|it (?:seems|looks)(?: like| that)|i (?:guess|reckon)/,
-  /(?:take|have) a look at|looking at|(?:tell|show) me(?: again)?|(?:help me )?understand|(?:double )?check(?= (?:what|why|how))|can it be that/,
+  /(?:take|have) a look at|looking at|(?:tell|show) me(?: again)?|can it be that/,
   /hola|por favor|puedes|podrías|quiero que|necesito que|olá|você pode|preciso que|bonjour|salut|(?:peux|pourrais)-tu|est-ce que tu peux|ciao|puoi/,
   /hallo|bitte|(?:kannst|könntest) du(?: mir)?(?: mal)?|привет|пожалуйста|можешь|давай/,
 ];
