@@ -112,7 +112,10 @@ export class SourceTable {
 
   /** The ref of the session that the agent records it as a fork of. */
   forkedFrom(id: number): string | undefined {
-    return this.#db.value<string | null>("SELECT agent || ':' || fork_of FROM sources WHERE id = ?", id) ?? undefined;
+    return (
+      this.#db.value<string | null>("SELECT agent || ':' || fork_of FROM sources WHERE id = ?", id) ??
+      undefined
+    );
   }
 
   unsettled(): SourceRow[] {
@@ -250,7 +253,8 @@ export class SourceTable {
     const { files, prompts, titleSources, spending, ownActivity, ...stored } = summary;
     const { parent, relation = 'fork' } = summary.facts;
     const title = this.titles.put(id, summary.createdAt ?? 0, titleSources) ?? summary.title;
-    const listing = summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source, title)) : null;
+    const listing =
+      summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source, title)) : null;
     const sql =
       'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
     this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);

@@ -17,7 +17,9 @@ export class TitleTable {
 
   /** Returns the title that the rest of the history gave it, which holds until `settle` is called again. */
   put(id: number, createdAt: number, sources: TitleSources): string | undefined {
-    const head = openingOf(sources.clues, 2 * LENGTH.sorted).slice(0, LENGTH.sorted).toWellFormed();
+    const head = openingOf(sources.clues, 2 * LENGTH.sorted)
+      .slice(0, LENGTH.sorted)
+      .toWellFormed();
     const sql = `INSERT INTO titles (source, head, created_at, sources) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
       stale = max(stale, 1 + (sources <> excluded.sources)), head = excluded.head, created_at = excluded.created_at, sources = excluded.sources`;
     this.#db.run(sql, id, head, createdAt, JSON.stringify(sources));
@@ -30,7 +32,9 @@ export class TitleTable {
 
   /** Those that were read since they were last settled. `isChanged` if that can affect their neighbours' titles. */
   stale(): { id: number; isChanged: number }[] {
-    return this.#db.all('SELECT source AS id, stale = 2 AS isChanged FROM titles INDEXED BY titles_stale WHERE stale > 0 ORDER BY head');
+    return this.#db.all(
+      'SELECT source AS id, stale = 2 AS isChanged FROM titles INDEXED BY titles_stale WHERE stale > 0 ORDER BY head',
+    );
   }
 
   /** The listed sessions that begin most like this one. */
@@ -40,8 +44,13 @@ export class TitleTable {
        WHERE (head, created_at, source) ${comparison} (?1, ?2, ?3) AND ref IS NOT NULL
        AND ${order === 'ASC' ? `head < substr(?1, 1, ${LENGTH.alike}) || char(0x10ffff)` : `head >= substr(?1, 1, ${LENGTH.alike})`}
        ORDER BY head ${order}, created_at ${order}, source ${order} LIMIT ${REACH})`;
-    const own = this.#db.get<{ head: string; time: number }>('SELECT head, created_at AS time FROM titles WHERE source = ?', id);
-    return own?.head ? this.#db.all(`${side('<', 'DESC')} UNION ALL ${side('>', 'ASC')}`, own.head, own.time, id) : [];
+    const own = this.#db.get<{ head: string; time: number }>(
+      'SELECT head, created_at AS time FROM titles WHERE source = ?',
+      id,
+    );
+    return own?.head
+      ? this.#db.all(`${side('<', 'DESC')} UNION ALL ${side('>', 'ASC')}`, own.head, own.time, id)
+      : [];
   }
 
   markChanged(id: number): void {

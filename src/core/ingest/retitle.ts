@@ -19,7 +19,9 @@ export function retitle({ index, library }: Storage): void {
     // A fork or handoff repeats its parent's opening, which does not make that a template.
     const others = titles.neighbours(id).filter(({ ref, isFork }) => !isFork && !marks.get(ref)?.parent);
     if (others.length < MANY_OTHERS) return undefined;
-    return others.map((other) => openings.get(other.id, () => openingOf(titles.sources(other.id)?.clues ?? [])));
+    return others.map((other) =>
+      openings.get(other.id, () => openingOf(titles.sources(other.id)?.clues ?? [])),
+    );
   }
 
   function parentOf(id: number, descendants: readonly number[]): Surroundings['parent'] {

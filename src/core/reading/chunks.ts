@@ -99,7 +99,10 @@ export function* readChunks(
 }
 
 /** `earlier` are the outlines of the session's chunks before this one. */
-export function outlineChunk({ entries, facts, topicBranch, damaged }: Decoded, earlier: readonly ChunkOutline[]): ChunkOutline {
+export function outlineChunk(
+  { entries, facts, topicBranch, damaged }: Decoded,
+  earlier: readonly ChunkOutline[],
+): ChunkOutline {
   const files = new Map<string, FileUse>();
   const outputFiles: string[] = [];
   let { model } = facts;

@@ -14,7 +14,8 @@ export interface Surroundings {
   readonly parent?: { readonly title: string; readonly sources: TitleSources };
 }
 
-const promptsOf = (clues: readonly Clue[]) => clues.flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
+const promptsOf = (clues: readonly Clue[]) =>
+  clues.flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
 
 const plainTitle = (given = '') => asTitle(beforeContext(given));
 
@@ -31,13 +32,17 @@ function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boole
 }
 
 /** The title that a clue gives, if it has enough telling words. */
-function titleIn({ clues, branch }: TitleSources, at: number, openings?: readonly string[]): string | undefined {
+function titleIn(
+  { clues, branch }: TitleSources,
+  at: number,
+  openings?: readonly string[],
+): string | undefined {
   const { kind, text } = clues[at]!;
   if (kind === 'commit' || kind === 'pull-request')
     return weightOf(text) >= 2 && !text.startsWith('Merge ') ? asTitle(text) : undefined;
   const { text: title, weight, skipped } = gistOf(text, openings);
   const isRequest = promptsOf(clues.slice(0, at)).every((prompt) => isFiller(gistOf(prompt, openings).text));
-  if (kind === 'plan' || isRequest) return weight >= (isAboutRoutine(title) ? 3 : 1) ? title : undefined;
+  if (kind === 'plan' || isRequest) return weight >= (isAboutRoutine(title) ? 2 : 1) ? title : undefined;
   // A later prompt is often about a detail, and a branch's name would then say more.
   return skipped <= 1 && weight >= 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 4 : 0) ? title : undefined;
 }
@@ -57,7 +62,11 @@ function firstTelling(sources: TitleSources, openings?: readonly string[]): stri
 }
 
 /** For a session in which nothing is telling yet: its branch, and the routine job that was asked for. */
-function standIn(prompts: readonly string[], branch: string | undefined, openings?: readonly string[]): string {
+function standIn(
+  prompts: readonly string[],
+  branch: string | undefined,
+  openings?: readonly string[],
+): string {
   const asked = (others?: readonly string[]) =>
     prompts.map((prompt) => gistOf(prompt, others).text || errorIn(prompt)).find((text) => !isFiller(text));
   const job = asked(openings) ?? asked();
@@ -73,5 +82,8 @@ export function chooseTitle(sources: TitleSources, { openings, parent }: Surroun
   if (name) return name;
   if (parent && carriesOn(prompts[0], parent.sources)) return parent.title;
   if (isGoodSuggestion(suggested, prompts[0])) return suggested;
-  return firstTelling(sources, openings) ?? ((prompts.length === 0 && suggested) || standIn(prompts, branch, openings));
+  return (
+    firstTelling(sources, openings) ??
+    ((prompts.length === 0 && suggested) || standIn(prompts, branch, openings))
+  );
 }

@@ -47,7 +47,9 @@ function inCall({ name, input }: ToolPart): Found[] {
   if (/create_?(?:pull|merge)_?request/i.test(name)) return [['pull-request', string(fields.title)]];
   const given = fields.command ?? fields.cmd;
   const command = string(given) ?? list(given).join(' ');
-  return command ? TITLED.map(([kind, pattern]) => [kind, pattern.exec(command)?.slice(1).find(Boolean)]) : [];
+  return command
+    ? TITLED.map(([kind, pattern]) => [kind, pattern.exec(command)?.slice(1).find(Boolean)])
+    : [];
 }
 
 function inReply(part: Part): Found[] {
@@ -65,14 +67,17 @@ export function cluesIn(entries: readonly Entry[], earlier: readonly ChunkOutlin
     const { id, role, parts } = entry;
     const found: Found[] = role === 'user' ? [['prompt', textOf(parts)]] : parts.flatMap(inReply);
     for (const [kind, text] of found)
-      if (text && clues.length < limit) clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });
+      if (text && clues.length < limit)
+        clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });
   }
   return clues;
 }
 
 /** Clues of other branches count only if the current one has none. A message that was rewritten gives its last. */
 export function titleSourcesOf(chunks: readonly ChunkOutline[], tree: Tree, facts: Facts): TitleSources {
-  const keyed = chunks.flatMap(({ clues }) => clues.map((clue) => [clue.kind + clue.messageId, clue] as const));
+  const keyed = chunks.flatMap(({ clues }) =>
+    clues.map((clue) => [clue.kind + clue.messageId, clue] as const),
+  );
   const all = [...new Map(keyed).values()];
   const current = all.filter(({ messageId }) => tree.isCurrent(messageId));
   const branches = [...chunks.map(({ topicBranch }) => topicBranch), facts.branch];

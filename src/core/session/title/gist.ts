@@ -1,7 +1,7 @@
 // Makes a title of a prompt: from where it starts to say something, without what was pasted into it.
 import { asTitle } from '../model.ts';
 import { unshared } from './shared.ts';
-import { isAction, isFiller, weightOf, withoutLeadIn } from './vocabulary.ts';
+import { isAction, isFiller, isGrammar, weightOf, withoutLeadIn } from './vocabulary.ts';
 
 export interface Gist {
   readonly text: string;
@@ -14,7 +14,9 @@ export interface Gist {
 /** About as much of a title as a list shows. */
 const IN_SIGHT = 45;
 /** So many characters of common words may stand before the telling ones. */
-const RUN_UP = 18;
+const RUN_UP = 20;
+/** A sentence of fewer characters leaves room in sight for the next. */
+const SHORT = 30;
 /** How far into a prompt the search for telling words goes. */
 const [SENTENCE_LIMIT, LINE_LIMIT] = [8, 2000];
 
@@ -70,12 +72,17 @@ function* sentencesOf(lines: readonly string[], openings: readonly string[]): It
 function fromThePoint(sentence: string): string {
   const text = withoutLeadIn(sentence);
   const words = text.split(/(?<= )/);
-  const first = words.findIndex((word) => weightOf(word) > 0);
-  const before = words.slice(0, Math.max(0, first));
-  if (text.length <= IN_SIGHT || before.join('').length <= RUN_UP) return text;
-  // The verb stays with its object: "update the cart".
-  const verb = before.findLastIndex((word, at) => at >= first - 3 && isAction(word.trim()));
-  return words.slice(verb < 0 || /[,.]/.test(before.slice(verb).join('')) ? first : verb).join('');
+  let first = words.findIndex((word) => weightOf(word) > 0);
+  // A phrase stays whole, and so does a verb with its object: "update the test runner".
+  while (first > 0 && !isGrammar(words[first - 1]!)) first--;
+  const verb = words.findLastIndex((word, at) => at < first && at >= first - 4 && isAction(word));
+  const rest = words.slice(verb < 0 ? Math.max(0, first) : verb).join('');
+  return text.length - rest.length > RUN_UP &&
+    rest.length >= SHORT &&
+    weightOf(rest) > 1 &&
+    rest.trim().includes(' ')
+    ? rest
+    : text;
 }
 
 /** From one sentence on. A heading stands alone. */
@@ -95,13 +102,13 @@ function gistOfLines(lines: readonly string[], openings: readonly string[]): Gis
   const sentences: Sentence[] = [];
   for (const sentence of sentencesOf(lines, openings)) if (sentences.push(sentence) >= SENTENCE_LIMIT) break;
   const weights = sentences.map(({ text, isHeading }) => weightOf(withoutLeadIn(text)) * (isHeading ? 3 : 1));
-  // A short sentence stays in front, as there is room for the next one too.
-  const isStart = (weight: number, at: number) => weight >= (sentences[at]!.text.length < 30 ? 1 : 2);
-  const at = [
-    weights.findIndex(isStart),
-    weights.findIndex((weight) => weight > 0),
-    sentences.findIndex(({ text }) => !isFiller(text)),
-  ].find((found) => found >= 0) ?? 0;
+  const isStart = (weight: number, at: number) => weight >= (sentences[at]!.text.length < SHORT ? 1 : 2);
+  const at =
+    [
+      weights.findIndex(isStart),
+      weights.findIndex((weight) => weight > 0),
+      sentences.findIndex(({ text }) => !isFiller(text)),
+    ].find((found) => found >= 0) ?? 0;
   const text = titleFrom(sentences, at);
   return { text, weight: sentences[at]?.isHeading ? weights[at]! : weightOf(text), skipped: at };
 }
@@ -124,6 +131,8 @@ export function gistOf(prompt: string, openings: readonly string[] = []): Gist {
 
 /** The line of a pasted log that says what went wrong. */
 export function errorIn(prompt: string): string {
-  const line = prompt.split('\n').find((one) => /error|exception|fail|fatal|panic/i.test(one) && weightOf(one) > 1);
+  const line = prompt
+    .split('\n')
+    .find((one) => /error|exception|fail|fatal|panic/i.test(one) && weightOf(one) > 1);
   return asTitle(tidied(line?.slice(0, LINE_LIMIT) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
 }

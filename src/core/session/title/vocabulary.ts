@@ -47,14 +47,19 @@ const ROUTINE = words(`
 export const isAboutRoutine = (text: string): boolean =>
   /\b(?:tests?|lint\w*|build|ci|pr|branch|conflicts?|commits?|comments?|feedback|changes)\b/i.test(text);
 
-export const isAction = (word: string): boolean => ACTIONS.includes(word.toLowerCase());
+export const isAction = (word: string): boolean => ACTIONS.includes(word.trim().toLowerCase());
+
+/** Whether a phrase ends at this word: "the", "of", or any with a comma. */
+export const isGrammar = (word: string): boolean =>
+  /[^\p{L}\s]\s*$|['’]/u.test(word) || GRAMMAR.includes(word.trim().toLowerCase());
 
 const ENDING = /(?:s|es|d|ed|ing)$/;
 const fillers = new Set(FILLER);
 const common = new Set([...FILLER, ...GRAMMAR, ...ACTIONS, ...ROUTINE]);
 
 const isCommon = (word: string) =>
-  common.has(word) || [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(
+  common.has(word) ||
+  [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(
     (stem) => ENDING.test(word) && common.has(stem),
   );
 
