@@ -2,6 +2,7 @@ import type { Written } from '../agents/continuation.ts';
 import { RethreadError } from '../base/errors.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import type { History, Located } from '../history/history.ts';
+import { retitleLinked } from '../ingest/retitle.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
@@ -133,8 +134,9 @@ class Work {
 /** Links the session that a plan made to the one that it came from, and passes on a title that the user gave. */
 export function linkToParent(history: History, ref: string, { from, relation }: Plan): void {
   const { marks } = history.storage.library;
-  if (relation)
-    marks.set(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
+  if (!relation) return;
+  marks.set(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
+  retitleLinked(history.storage, ref);
 }
 
 /**

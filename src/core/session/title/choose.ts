@@ -4,7 +4,7 @@ import type { Clue } from '../entries.ts';
 import { asTitle } from '../model.ts';
 import type { TitleSources } from './clues.ts';
 import { errorIn, gistOf } from './gist.ts';
-import { isAboutRoutine, isFiller, isFollowUp, weightOf } from './vocabulary.ts';
+import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, weightOf } from './vocabulary.ts';
 
 /** What the rest of the history adds. */
 export interface Surroundings {
@@ -19,11 +19,15 @@ const promptsOf = (clues: readonly Clue[]) =>
 
 const plainTitle = (given = '') => asTitle(beforeContext(given));
 
-/** Some agents only repeat the start of the first prompt, template and all. */
-function isGoodSuggestion(title: string, firstPrompt = ''): boolean {
-  const isEcho = asTitle(firstPrompt).startsWith(title.replace(/(?:…|\.{3})$/, '').slice(0, 100));
-  return !isEcho && !/^(?:<|https?:)/.test(title) && weightOf(title) > 0;
+/** Some agents call a session by the first characters that were sent, template and all. */
+function isEcho(title: string, firstPrompt = ''): boolean {
+  const start = title.replace(/(?:…|\.{3})$/, '');
+  const isCut = start !== title || title.length >= 50;
+  return /^<[a-z][\w-]*>/.test(title) || (isCut && asTitle(firstPrompt).startsWith(start.slice(0, 100)));
 }
+
+const isGoodSuggestion = (title: string, firstPrompt = '') =>
+  title !== '' && title !== asTitle(firstPrompt) && !isEcho(title, firstPrompt) && !isPlaceholder(title);
 
 /** Whether it starts with the parent's own first prompt, or with one such as "carry on". */
 function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boolean {
@@ -79,7 +83,7 @@ export function chooseTitle(sources: TitleSources, { openings, parent }: Surroun
   const { clues, branch } = sources;
   const [name, suggested] = [plainTitle(sources.name), plainTitle(sources.suggestedTitle)];
   const prompts = promptsOf(clues);
-  if (name) return name;
+  if (name && !isEcho(name, prompts[0])) return name;
   if (parent && carriesOn(prompts[0], parent.sources)) return parent.title;
   if (isGoodSuggestion(suggested, prompts[0])) return suggested;
   return (

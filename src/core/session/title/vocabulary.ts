@@ -86,6 +86,13 @@ export function weightOf(text: string): number {
 export const isFiller = (text: string): boolean =>
   (text.toLowerCase().replace(UNSPACED_FILLER, '').match(WORD) ?? []).every((word) => fillers.has(word));
 
+/** What an agent calls a session that it has nothing to say about. */
+export const isPlaceholder = (title: string): boolean =>
+  /^(?:https?:\S+|(?:new|untitled|empty)(?: chat| session| conversation| thread)?|(?:\w+ ){0,2}greetings?(?: \w+){0,3})$/i.test(
+    title,
+  ) ||
+  (/\p{L}/u.test(title) && isFiller(title));
+
 /** What people put before a request. Several may follow each other. */
 const LEAD_INS = [
   /(?:hi|hello|hey)(?: there| claude| codex| gemini)?|ok(?:ay)?|alright|so|(?:right )?now|also|especially|and|but|then|well|h+m+|oh|ah|yes|yeah|yep|sorry|thanks|q|question|please|pls/,
