@@ -175,6 +175,7 @@ class Picker {
   #draw(): void {
     const { columns, rows } = this.#layout.preview;
     const [shown, selected] = [this.#preview, selectedRow(this.#state)];
+    const linkRows = Math.min(shown?.links.length ?? 0, Math.floor(rows / 3));
     const scene: Scene = {
       ...this.#options,
       state: this.#state,
@@ -185,7 +186,8 @@ class Picker {
           ? {
               row: selected?.ref === shown.row.ref ? selected : shown.row,
               terms: shown.terms,
-              lines: shown.view(rows),
+              links: shown.links.slice(0, linkRows),
+              lines: shown.view(rows - linkRows),
               home: this.#history.places.home,
             }
           : undefined,

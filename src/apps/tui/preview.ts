@@ -3,6 +3,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Transcript } from '../../core/history/transcript.ts';
 import { searchable, type Term } from '../../core/search/query/term.ts';
+import type { ContinuationLink } from '../../core/session/model.ts';
 import { type Line, messageLines } from '../terminal/message-lines.ts';
 import { plainLine, wrap } from '../terminal/text.ts';
 import type { Row } from './results.ts';
@@ -29,6 +30,7 @@ export class Preview {
   readonly row: Row;
   readonly terms: readonly Term[];
   readonly width: number;
+  links: readonly ContinuationLink[] = [];
   readonly #history: History;
   /** The wrapped lines that have been reached, and the window's place in them. */
   readonly #lines: Line[] = [];
@@ -52,6 +54,7 @@ export class Preview {
 
   #open(history: History, previous?: Preview): void {
     const { row, terms } = this;
+    this.links = history.catalog.continuationLinks(row);
     const hit = 'snippet' in row && row.position !== null ? row : undefined;
     const allBranches = Boolean(hit?.matchedBranch);
     // As a query is typed, the match often moves within one session.

@@ -87,7 +87,10 @@ export class Excerpt {
   canCopyRecords(standsIn: boolean): boolean {
     const { session, origin } = this.#located;
     const next = this.#transcript.items.slice(this.#items.length).find(isSpoken);
-    const endsTurn = this.#items.findLast(isSpoken)?.role === 'assistant' && next?.role !== 'assistant';
+    const endsTurn =
+      this.#items.findLast(isSpoken)?.role === 'assistant' &&
+      next?.role !== 'assistant' &&
+      !next?.isInterjection;
     const isLines = origin.logs.every(({ shape = 'lines' }) => shape === 'lines' || shape === 'rows');
     return (
       (endsTurn || (standsIn && this.#isWhole)) &&

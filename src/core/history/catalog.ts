@@ -3,7 +3,7 @@ import type { ListedSource } from '../index/listing-table.ts';
 import type { Marks } from '../library/marks.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 import { type Roster, rosterOf, stateOf } from '../search/query/roster.ts';
-import type { Session } from '../session/model.ts';
+import type { ContinuationLink, Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
 import type { Storage } from './storage.ts';
 
@@ -149,6 +149,18 @@ export class Catalog {
   find(ref: string): SessionRow | undefined {
     const { rows } = this.#loaded ?? this.#sorted(this.#storage.index.listings.withRefs([ref]));
     return rows.find((row) => row.ref === ref);
+  }
+
+  /** The session that this one carries on from, then those that carry on from it. */
+  continuationLinks({ ref, agent, id, parent, relation }: Session): ContinuationLink[] {
+    const earlier = relation === 'continuation' && parent ? this.find(parent) : undefined;
+    const later = this.#sorted(this.#storage.index.listings.continuationsOf(agent, id)).rows;
+    return [
+      ...(earlier ? [{ direction: 'continues' as const, ref: earlier.ref, title: earlier.title }] : []),
+      ...later
+        .filter((row) => row.parent === ref)
+        .map((row) => ({ direction: 'continued-in' as const, ref: row.ref, title: row.title })),
+    ];
   }
 
   /** Takes a ref, an id, or a unique start of either. */

@@ -40,6 +40,13 @@ export interface Diagnosis {
     readonly file: string;
     readonly records: number;
   }[];
+  /** Kinds of record that a reader does not know, which suggest that the agent's format has changed. */
+  readonly unknownKinds: readonly {
+    readonly agent: string;
+    readonly kind: string;
+    readonly records: number;
+    readonly sessions: number;
+  }[];
   /** Sessions of excluded folders that were kept before. */
   readonly hidden: readonly string[];
 }
@@ -98,6 +105,7 @@ export function diagnose(history: History): Diagnosis {
     setAside: fs.existsSync(aside) ? fs.readdirSync(aside).map((name) => path.join(aside, name)) : [],
     profiles: describeStores(history),
     damaged,
+    unknownKinds: sources.unknownKinds(),
     hidden: history.catalog.hidden.map(({ ref }) => ref),
   };
 }

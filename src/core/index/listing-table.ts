@@ -1,5 +1,5 @@
 import type { Database } from '../base/sqlite.ts';
-import { LISTED } from './schema.ts';
+import { IS_CONTINUATION, LISTED } from './schema.ts';
 import type { Listing } from './source-table.ts';
 
 export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
@@ -31,6 +31,11 @@ export class ListingTable {
 
   withRefs(refs: readonly string[]): ListedSource[] {
     return this.#rows('WHERE ref IN (SELECT value FROM json_each(?))', JSON.stringify(refs));
+  }
+
+  continuationsOf(agent: string, id: string): ListedSource[] {
+    const condition = `WHERE ${IS_CONTINUATION} AND listing ->> 5 = ? AND agent = ? AND ref IS NOT NULL`;
+    return this.#rows(`INDEXED BY sources_continuing ${condition}`, id, agent);
   }
 
   /** The refs that start with a text. */

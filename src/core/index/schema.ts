@@ -25,6 +25,8 @@ export const LISTED = {
   titleJson: 'listing -> 0',
 };
 
+export const IS_CONTINUATION = "listing ->> 6 = 'continuation'";
+
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -39,6 +41,8 @@ export const SCHEMA = `
     -- Whether its place among copies and forks has been worked out.
     settled INTEGER NOT NULL DEFAULT 1,
     session_id TEXT, fork_of TEXT, excluded_cwd TEXT,
+    -- See Facts.handsOver.
+    hands_over TEXT, takes_over TEXT,
     -- Set on the one source that is shown for a session.
     ref TEXT,
     listing TEXT
@@ -48,6 +52,9 @@ export const SCHEMA = `
   CREATE INDEX sources_by_ref ON sources (ref) WHERE ref IS NOT NULL;
   CREATE INDEX sources_latest ON sources (${LISTED.updatedAt} DESC, ref, ${LISTED.state}, ${LISTED.titleJson}) WHERE ref IS NOT NULL;
   CREATE INDEX sources_by_parent ON sources (fork_of) WHERE fork_of IS NOT NULL;
+  CREATE INDEX sources_handing_over ON sources (hands_over) WHERE hands_over IS NOT NULL;
+  CREATE INDEX sources_taking_over ON sources (takes_over) WHERE takes_over IS NOT NULL;
+  CREATE INDEX sources_continuing ON sources (listing ->> 5) WHERE ${IS_CONTINUATION};
   CREATE INDEX sources_pending ON sources (pending) WHERE pending > 0;
   CREATE INDEX sources_unsettled ON sources (id) WHERE NOT settled;
   CREATE INDEX sources_excluded ON sources (id) WHERE excluded_cwd IS NOT NULL;

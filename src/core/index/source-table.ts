@@ -6,6 +6,7 @@ import type { Facts } from '../session/entries.ts';
 import type { FileUse, Relation } from '../session/model.ts';
 import type { Spend } from '../session/spending.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
+import { linkContinuations } from './continuations.ts';
 import { HAS_OUTPUT_FILES } from './schema.ts';
 import { TitleTable } from './title-table.ts';
 
@@ -67,7 +68,8 @@ function listingOf({ facts, ...times }: Summary, source: Source, title: string):
     times.createdAt ?? updatedAt,
     updatedAt,
     parent,
-    parent ? (facts.relation ?? 'fork') : null,
+    // A subagent need not name its parent.
+    parent || facts.relation === 'subagent' ? (facts.relation ?? 'fork') : null,
     scripted,
     archived,
   ];
@@ -173,6 +175,15 @@ export class SourceTable {
     );
   }
 
+  /** The kinds of record that readers did not know, most frequent first. */
+  unknownKinds(): { agent: string; kind: string; records: number; sessions: number }[] {
+    return this.#db.all(
+      `SELECT agent, value ->> 0 AS kind, sum(value ->> 1) AS records, count(*) AS sessions
+       FROM details JOIN sources ON sources.id = source, json_each(summary, '$.unknownKinds')
+       GROUP BY agent, kind ORDER BY records DESC, agent, kind`,
+    );
+  }
+
   /** By id, for the sources that have any. */
   outputFiles(): Map<number, string[]> {
     return new Map(
@@ -258,6 +269,7 @@ export class SourceTable {
     const sql =
       'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
     this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
+    linkContinuations(this.#db, id, summary.facts);
     this.#db.run(
       'INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)',
       id,

@@ -22,9 +22,12 @@ export class Bars {
   }
 
   /** `facts` are those known so far. */
-  hold({ name, store, source, from }: ReadJob, { cwd, id = source.id, parent, relation }: Facts): boolean {
+  hold(
+    { name, store, source, from }: ReadJob,
+    { cwd, startedIn, id = source.id, parent, relation }: Facts,
+  ): boolean {
     // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
-    if (from === 'store' && this.#storage.isExcluded(cwd)) return true;
+    if (from === 'store' && [cwd, startedIn].some((folder) => this.#storage.isExcluded(folder))) return true;
     if (this.#evictedStamps.get(name) === source.stamp) return true;
     if (this.#marks.size === 0) return false;
     const isDeleted = (ref: string) => this.#marks.get(ref)?.deleted === true;

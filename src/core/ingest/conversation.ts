@@ -174,11 +174,15 @@ class ConversationRunner implements StageRunner<ReadJob> {
       this.#onBytes(chunk.end - chunk.start);
       if (chunk.start > 0 && this.#clock.isDue(this.#words, this.#work.words)) this.flush();
     }
-    const { cwd, id: sessionId = source.id } = facts;
+    const { cwd, startedIn, id: sessionId = source.id } = facts;
     if (isBarred()) {
       // What the index has of it from before stays there, hidden, until the user deletes it.
       this.#writes.push(() =>
-        sources.skip(id, source.stamp, this.#storage.isExcluded(cwd) ? (cwd ?? null) : null),
+        sources.skip(
+          id,
+          source.stamp,
+          [cwd, startedIn].find((folder) => this.#storage.isExcluded(folder)) ?? null,
+        ),
       );
       return;
     }

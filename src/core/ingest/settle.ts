@@ -24,7 +24,7 @@ export function settleAlone({ index, library }: Storage, id: number, { facts, me
   const row = index.sources.get(id);
   if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
   if (messageCount > 0) index.sources.show(id, library.ownRef(row.name) ?? plainRef(row));
-  if (!facts.parent || facts.relation === 'subagent') index.sources.markSettled(id);
+  if (!facts.parent || (facts.relation ?? 'fork') !== 'fork') index.sources.markSettled(id);
 }
 
 /** Of a format, lower being better: the agent's own in their order, then imported messages, then mere prompts. */
@@ -119,9 +119,8 @@ function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
 
 function findInherited({ index }: Storage, row: SourceRow): void {
   const origin = index.sources.origin(row.id);
-  const { parent, relation } = index.sources.summary(row.id)?.facts ?? {};
-  const parentRow =
-    parent && relation !== 'subagent' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
+  const { parent, relation = 'fork' } = index.sources.summary(row.id)?.facts ?? {};
+  const parentRow = parent && relation === 'fork' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
   if (!origin || !parentRow) return;
   index.sources.summarise(
     row.id,

@@ -1,7 +1,14 @@
 import type { LogInfo, Reader, Source } from '../agents/agent.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { type Bytes, type CheckedRange, checksum } from '../base/bytes.ts';
-import { type ChunkOutline, type Entry, type Facts, noteFiles } from '../session/entries.ts';
+import {
+  type ChunkOutline,
+  type Entry,
+  type Facts,
+  type KindCount,
+  noteFiles,
+  sumKinds,
+} from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { cluesIn } from '../session/title/clues.ts';
@@ -29,6 +36,7 @@ export interface Decoded {
   readonly facts: Facts;
   readonly topicBranch?: string;
   readonly damaged: number;
+  readonly unknownKinds?: readonly KindCount[];
 }
 
 export interface OpenLog {
@@ -71,7 +79,16 @@ export function decodeChunk(
       damage: () => damaged++,
     });
   }
-  return { entries: out.entries, facts: out.facts, topicBranch: out.topicBranch, damaged, records, state };
+  const unknownKinds = sumKinds(out.unknownKinds.map((kind) => [kind, 1]));
+  return {
+    entries: out.entries,
+    facts: out.facts,
+    topicBranch: out.topicBranch,
+    damaged,
+    unknownKinds,
+    records,
+    state,
+  };
 }
 
 /** Reads a source's logs from a checkpoint to their end, a chunk at a time. */
@@ -100,7 +117,7 @@ export function* readChunks(
 
 /** `earlier` are the outlines of the session's chunks before this one. */
 export function outlineChunk(
-  { entries, facts, topicBranch, damaged }: Decoded,
+  { entries, facts, topicBranch, damaged, unknownKinds }: Decoded,
   earlier: readonly ChunkOutline[],
 ): ChunkOutline {
   const files = new Map<string, FileUse>();
@@ -120,5 +137,6 @@ export function outlineChunk(
     files: [...files.values()],
     outputFiles,
     damaged,
+    unknownKinds,
   };
 }

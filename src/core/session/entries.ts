@@ -5,14 +5,27 @@ import type { FileUse, Part, Relation, Role, Tokens, ToolResult } from './model.
 export interface Facts {
   /** Only where the file name does not give it. */
   readonly id?: string;
+  /** The folder that it is in: the first one given, until it moves. */
   readonly cwd?: string;
+  /** A folder that it moved to, which becomes `cwd`. */
+  readonly movedTo?: string;
+  /** The first `cwd`, once it has moved. Set by `mergeFacts`. */
+  readonly startedIn?: string;
   /** A name that a person gave, or one that the agent does not tell from those. */
   readonly name?: string;
   readonly suggestedTitle?: string;
+  /** Titles by the id of the message that each leads up to. Only one for a message of this session counts. */
+  readonly summaries?: Readonly<Record<string, string>>;
   readonly branch?: string;
   /** The id of a session of the same agent. */
   readonly parent?: string;
   readonly relation?: Relation;
+  /**
+   * These link a continuation that does not name its parent. The parent hands over either the continuation's id, or a
+   * key that the continuation takes over, such as that of a plan.
+   */
+  readonly handsOver?: string;
+  readonly takesOver?: string;
   readonly createdAt?: number;
   /** For formats whose messages carry no time. */
   readonly updatedAt?: number;
@@ -41,6 +54,8 @@ export interface MessageEntry extends Placement {
   readonly group?: string;
   /** The agent's own sequence number, for `Rewind.order`. */
   readonly order?: number;
+  /** Typed within a turn, so it starts none: a queued message, words in a refusal, an answer to a question. */
+  readonly isInterjection?: boolean;
 }
 
 /** A node of the agent's tree that shows nothing. */
@@ -56,6 +71,22 @@ export interface ResultEntry extends ToolResult {
   readonly outputFile?: string;
 }
 
+/** What one request to a model used. */
+export interface UsageEntry {
+  readonly kind: 'usage';
+  /** Of several with one key, the last counts. */
+  readonly key?: string;
+  readonly tokens: Tokens;
+  readonly model?: string;
+  readonly time?: number;
+  /** The part of `tokens.cacheWrite` that is cached for an hour, which costs more. */
+  readonly cacheWriteHour?: number;
+  /** The agent's own figure, in US dollars. */
+  readonly cost?: number;
+  /** The sum of several requests, where the agent records no single ones. */
+  readonly isTotal?: boolean;
+}
+
 /** Abandons a message and all after it: by id, from a sequence number on, or the last so many prompts. */
 export type Rewind = { readonly id: string } | { readonly order: number } | { readonly prompts: number };
 
@@ -63,8 +94,7 @@ export type ControlEntry =
   | { readonly kind: 'rewind'; readonly to: Rewind }
   /** The agent would resume this node's branch. An unknown id withdraws that. */
   | { readonly kind: 'resume-at'; readonly id: string }
-  /** Of several with one key, the last counts. */
-  | { readonly kind: 'usage'; readonly key?: string; readonly tokens: Tokens };
+  | UsageEntry;
 
 export type Entry = MessageEntry | LinkEntry | ResultEntry | ControlEntry;
 
@@ -86,13 +116,35 @@ export interface ChunkOutline {
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
   readonly damaged: number;
+  readonly unknownKinds?: readonly KindCount[];
+}
+
+/** A kind of record that the reader does not know, and how many there are of it. */
+export type KindCount = readonly [kind: string, records: number];
+
+/** A damaged file could name any number of kinds. */
+const KIND_LIMIT = 32;
+
+/** Undefined if there are none, so that nothing is stored. */
+export function sumKinds(counts: readonly KindCount[]): KindCount[] | undefined {
+  const sums = new Map<string, number>();
+  for (const [name, records] of counts) {
+    const kind = sums.has(name) || sums.size < KIND_LIMIT ? name : '(others)';
+    sums.set(kind, (sums.get(kind) ?? 0) + records);
+  }
+  return sums.size > 0 ? [...sums] : undefined;
 }
 
 export function mergeFacts(earlier: Facts, later: Facts): Facts {
   const merged: Record<string, unknown> = { ...earlier };
   for (const [key, value] of Object.entries(later)) {
-    const firstWins = key === 'cwd' || key === 'createdAt';
+    const firstWins = key === 'cwd' || key === 'startedIn' || key === 'createdAt';
     if (value !== undefined && !(firstWins && key in merged)) merged[key] = value;
+  }
+  if (earlier.summaries && later.summaries) merged.summaries = { ...earlier.summaries, ...later.summaries };
+  if (later.movedTo) {
+    merged.startedIn = earlier.startedIn ?? earlier.cwd ?? later.startedIn ?? later.cwd;
+    merged.cwd = later.movedTo;
   }
   return merged;
 }

@@ -1,6 +1,6 @@
 // How every app words the facts of a session.
 import { flatText, isObject, object, string } from '../base/json.ts';
-import type { Session, ToolPart } from './model.ts';
+import type { ContinuationLink, Session, ToolPart } from './model.ts';
 
 const UNITS = [
   ['y', 365 * 86_400],
@@ -51,6 +51,9 @@ export function displayTitle({ title, firstOwnPrompt }: Session, room = 40): str
   if (!firstOwnPrompt || firstOwnPrompt === title) return title;
   return `${title.length > room ? `${title.slice(0, room - 1).toWellFormed()}…` : title} › ${firstOwnPrompt}`;
 }
+
+export const linkLabel = ({ direction }: ContinuationLink): string =>
+  direction === 'continues' ? 'Continues' : 'Continued in';
 
 /** Where a hit matched, if not in the conversation as the agent would resume it. */
 export const matchPlace = (hit: { matchedIn: string; matchedBranch: string | null }): string =>

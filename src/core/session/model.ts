@@ -79,7 +79,14 @@ export interface Tokens {
   readonly cacheWrite: number;
 }
 
-export type Relation = 'fork' | 'subagent' | 'handoff';
+export type Relation = 'fork' | 'subagent' | 'handoff' | 'continuation';
+
+/** From a session to one that it carries on from, or that carries on from it. */
+export interface ContinuationLink {
+  readonly direction: 'continues' | 'continued-in';
+  readonly ref: string;
+  readonly title: string;
+}
 
 export interface Session {
   /** `agent:id`, or `agent:id~hash` for a second history under the same id. Marks and tabs refer to it. */

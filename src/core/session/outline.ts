@@ -15,6 +15,8 @@ export interface OutlineMessage {
   /** Holds nothing but context and notices. */
   readonly isAside: boolean;
   readonly isCompaction: boolean;
+  /** Typed within a turn. */
+  readonly isInterjection?: boolean;
   readonly position: number;
   /** Of its later versions. The last one holds. */
   readonly rewrites: readonly number[];
@@ -77,6 +79,10 @@ class Message implements OutlineMessage {
 
   get isCompaction(): boolean {
     return (this.#flags & Stub.IS_COMPACTION) !== 0;
+  }
+
+  get isInterjection(): boolean {
+    return (this.#flags & Stub.IS_INTERJECTION) !== 0;
   }
 
   get rewrites(): number[] {

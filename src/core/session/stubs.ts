@@ -20,6 +20,7 @@ export const IN_SUBAGENT = 1 << 10;
 export const IS_ASIDE = 1 << 11;
 export const IS_COMPACTION = 1 << 12;
 const ROLE_SHIFT = 13;
+export const IS_INTERJECTION = 1 << 15;
 const ROLES: readonly Role[] = ['assistant', 'user', 'system'];
 
 export const roleIn = (flags: number): Role => ROLES[(flags >> ROLE_SHIFT) & 3] ?? 'system';
@@ -50,6 +51,7 @@ class StubWriter extends FieldWriter {
     flags |= flagIf(time !== undefined, HAS_TIME) | flagIf(order !== undefined, HAS_ORDER);
     flags |= flagIf(Boolean(group), HAS_GROUP) | flagIf(calls > 0, HAS_CALLS);
     flags |= flagIf(role === 'user' && !(flags & IS_ASIDE), HAS_PROMPT);
+    flags |= flagIf(entry.isInterjection === true, IS_INTERJECTION);
     this.#node(flags, entry);
     if (flags & HAS_PROMPT) this.text(asTitle(textOf(parts)));
     if (time !== undefined) this.time(time);

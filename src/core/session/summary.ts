@@ -1,4 +1,4 @@
-import { type ChunkOutline, type Facts, mergeFacts, noteFiles } from './entries.ts';
+import { type ChunkOutline, type Facts, type KindCount, mergeFacts, noteFiles, sumKinds } from './entries.ts';
 import type { FileUse, OtherBranch, Tokens } from './model.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
@@ -27,6 +27,7 @@ export interface Summary {
   /** As `activity`, without what a fork inherited. */
   readonly ownActivity: readonly number[];
   readonly damaged: number;
+  readonly unknownKinds?: readonly KindCount[];
   /** For a fork: the position where its own turns start, and the first of them. */
   readonly ownFrom: number;
   readonly firstOwnPrompt?: string;
@@ -93,6 +94,12 @@ function survey(tree: Tree, from: number) {
   return { spoken, current, strays, prompts, first, last, activity: [...quarters] };
 }
 
+function recordedFacts(chunks: readonly ChunkOutline[], tree: Tree): Facts {
+  const { summaries = {}, ...facts } = chunks.reduce<Facts>((all, chunk) => mergeFacts(all, chunk.facts), {});
+  const [, own] = Object.entries(summaries).findLast(([id]) => tree.has(id)) ?? [];
+  return own ? { suggestedTitle: own, ...facts } : facts;
+}
+
 /** `outside` overrides what the logs say. `parentPrompts` is given for a fork whose parent is known. */
 export function summarise(
   chunks: readonly ChunkOutline[],
@@ -100,8 +107,7 @@ export function summarise(
   parentPrompts?: readonly PromptMark[],
 ): Summary {
   const tree = new Tree(chunks.map((chunk) => chunk.stubs));
-  const recorded = chunks.reduce<Facts>((merged, chunk) => mergeFacts(merged, chunk.facts), {});
-  const facts = { ...recorded, ...mergeFacts({}, outside) };
+  const facts = { ...recordedFacts(chunks, tree), ...mergeFacts({}, outside) };
   const { spoken, current, strays, prompts, first, last, activity } = survey(tree, 0);
   const marks = prompts.map((prompt): PromptMark => [tree.promptKeyOf(prompt), tree.timeOf(prompt) ?? 0]);
   const own = parentPrompts && prompts[firstOwn(marks, parentPrompts)];
@@ -121,6 +127,7 @@ export function summarise(
     spending,
     ownActivity: ownFrom === 0 ? activity : survey(tree, ownFrom).activity,
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),
+    unknownKinds: sumKinds(chunks.flatMap((chunk) => chunk.unknownKinds ?? [])),
     ownFrom,
     firstOwnPrompt: own === undefined ? undefined : tree.promptOf(own),
     otherBranches: strays > 0 ? otherBranches(tree) : [],

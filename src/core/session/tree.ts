@@ -9,6 +9,7 @@ export const NONE = -1;
 // A node's flags are those of its stub, and these.
 const IS_ORPHAN = 1 << 20;
 export const IS_CURRENT = 1 << 21;
+const IS_REPEATED = 1 << 22;
 /** The first version of a node decides these. */
 const PLACEMENT = Stub.KIND | Stub.IN_SUBAGENT | IS_ORPHAN;
 
@@ -108,7 +109,7 @@ export class Tree {
     if ((flags & Stub.KIND) === Stub.LINK) return;
     const placement = this.flags[node]! & PLACEMENT;
     const isMessage = (placement & Stub.KIND) === Stub.MESSAGE;
-    this.flags[node] = placement | (flags & ~PLACEMENT);
+    this.flags[node] = placement | (flags & ~PLACEMENT) | (node === this.#position ? 0 : IS_REPEATED);
     if (isMessage) this.owners[this.#position] = node;
     this.#readerOf[node] = chunk;
     this.#idAt[node] = idAt;
@@ -131,7 +132,9 @@ export class Tree {
       : tip >= 0 && parentKey === this.keys[tip]
         ? tip
         : this.#nodes.get(parentKey);
-    const parent = flags & Stub.IS_ROOT ? NONE : named === NONE ? tip : named;
+    let parent = flags & Stub.IS_ROOT ? NONE : named === NONE ? tip : named;
+    if (flags & Stub.IS_COMPACTION && !(flags & Stub.IN_SUBAGENT) && this.#followsCopy(parent))
+      parent = this.#end;
     const isOrphan = parentKey !== NONE && named === NONE && this.#end !== NONE;
     const isMessage = (flags & Stub.KIND) === Stub.MESSAGE;
     this.keys[node] = key;
@@ -144,6 +147,13 @@ export class Tree {
     return node;
   }
 
+  /** An agent may write old messages again when it compacts, and link on from the last copy. That is no rewind. */
+  #followsCopy(parent: number): boolean {
+    let node = parent;
+    while (node !== NONE && !this.#isMessage(node)) node = this.#parents[node]!;
+    return node !== NONE && node !== this.#end && (this.flags[node]! & IS_REPEATED) !== 0;
+  }
+
   #isMessage(node: number): boolean {
     return (this.flags[node]! & Stub.KIND) === Stub.MESSAGE;
   }
@@ -154,7 +164,7 @@ export class Tree {
     for (let node = this.#tip, prompts = amount; node !== NONE; first = node, node = this.#parents[node]!) {
       const flags = this.#isMessage(node) ? this.flags[node]! : 0;
       if (isByOrder ? flags & Stub.HAS_ORDER && this.#orders[node]! < amount : prompts <= 0) break;
-      if (flags & Stub.HAS_PROMPT) prompts--;
+      if (flags & Stub.HAS_PROMPT && !(flags & Stub.IS_INTERJECTION)) prompts--;
     }
     return first;
   }
@@ -206,6 +216,10 @@ export class Tree {
       const isInGroup = own & Stub.HAS_GROUP && groups.get(this.#groups[node]!) !== NONE;
       if (own & Stub.IN_SUBAGENT ? isOnlySubagent : isInGroup) flags[node] = own | IS_CURRENT;
     }
+  }
+
+  has(id: string): boolean {
+    return this.#nodes.get(keyOf(id)) !== NONE;
   }
 
   idOf(message: number): string {

@@ -77,6 +77,13 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
         ),
       ),
       ...section(
+        'Unknown kinds of record, kept but not shown (a newer Rethread may read them)',
+        report.unknownKinds.map(
+          ({ agent, kind, records, sessions }) =>
+            `${agent}: ${kind}, ${counted(records, 'record')} in ${counted(sessions, 'session')}`,
+        ),
+      ),
+      ...section(
         'Kept before their folder was excluded, and now hidden ("rethread prune" deletes them)',
         report.hidden,
       ),

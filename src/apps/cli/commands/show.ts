@@ -1,9 +1,9 @@
 import { agentLabel } from '../../../core/agents/agents.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import type { Revision, Transcript } from '../../../core/history/transcript.ts';
-import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
+import { counted, displayTitle, linkLabel, tagsOf } from '../../../core/session/labels.ts';
 import { pagesOf, stretchOf } from '../../../core/session/message-list.ts';
-import { allTokens, type Message, type Session } from '../../../core/session/model.ts';
+import { allTokens, type ContinuationLink, type Message, type Session } from '../../../core/session/model.ts';
 import { type Line, messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
@@ -30,6 +30,7 @@ function* asJson(head: object, messages: Iterable<readonly Message[]>): Iterable
 
 function heading(
   session: Session,
+  links: readonly ContinuationLink[],
   transcript: Transcript,
   revisions: readonly Revision[],
   options: ShowOptions,
@@ -47,7 +48,8 @@ function heading(
     ]
       .filter(Boolean)
       .join('  ·  '),
-    session.parent && `A ${session.relation} of ${session.parent}.`,
+    session.parent && links[0]?.ref !== session.parent && `A ${session.relation} of ${session.parent}.`,
+    ...links.map((link) => `${linkLabel(link)} ${link.ref}: ${link.title}`),
     hidden > 0 && `--branches adds ${counted(hidden, 'message')} from other branches.`,
     options.revision !== undefined && `Revision ${options.revision} of ${revisions.length}.`,
     options.revision === undefined &&
@@ -104,9 +106,10 @@ export function show(ref: string, options: ShowOptions): Promise<void> {
       tell(
         `rethread: ${counted(damaged, 'record')} of this session could not be read: damaged, or too large.`,
       );
+    const links = history.catalog.continuationLinks(session);
     const pages = pagesOf(stretchOf(transcript, from));
     if (options.json)
-      return stream(asJson({ session, revisions, complete: history.refresher.isComplete }, pages));
-    return page(asText(heading(session, transcript, revisions, options), session, pages, options));
+      return stream(asJson({ session, links, revisions, complete: history.refresher.isComplete }, pages));
+    return page(asText(heading(session, links, transcript, revisions, options), session, pages, options));
   });
 }

@@ -1,13 +1,15 @@
 import type { Term } from '../../../core/search/query/term.ts';
-import { counted, displayTitle } from '../../../core/session/labels.ts';
+import { counted, displayTitle, linkLabel } from '../../../core/session/labels.ts';
+import type { ContinuationLink } from '../../../core/session/model.ts';
 import { type Line, paintsFor } from '../../terminal/message-lines.ts';
 import type { Style } from '../../terminal/style.ts';
-import { pathLine } from '../../terminal/text.ts';
+import { pathLine, plainLine } from '../../terminal/text.ts';
 import type { Row } from '../results.ts';
 import { fitSpans, painted, type Span, withMatches } from './spans.ts';
 
 export interface PreviewView {
   readonly row: Row;
+  readonly links?: readonly ContinuationLink[];
   readonly lines: readonly Line[];
   readonly terms: readonly Term[];
   readonly home: string;
@@ -41,7 +43,7 @@ function lineSpans({ text, tone }: Line, terms: readonly Term[], style: Style): 
 
 /** Under the list, `isRuled` sets it apart. */
 export function previewLines(
-  { row, lines, terms, home }: PreviewView,
+  { row, links = [], lines, terms, home }: PreviewView,
   width: number,
   isRuled: boolean,
   style: Style,
@@ -57,6 +59,9 @@ export function previewLines(
   return [
     isRuled ? fitSpans([['─', style.dim], title], width, ['─', style.dim]) : fitSpans([title], width),
     fitSpans([margin, [facts.filter(Boolean).join(' · '), style.dim]], width),
+    ...links.map((link) =>
+      fitSpans([margin, [`${linkLabel(link)}: `, style.dim], [plainLine(link.title)]], width),
+    ),
     ...lines.map((line) => [margin, ...lineSpans(line, terms, style)]),
   ].map(painted);
 }

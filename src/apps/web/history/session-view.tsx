@@ -26,8 +26,13 @@ import { toggleFavorite } from './organise.tsx';
 import { restore } from './restore.ts';
 
 const LINKED_CHILDREN = 2;
-const CAME_FROM = { fork: 'Forked from', handoff: 'Handed off from', subagent: 'Subagent of' };
-const LED_TO = { fork: 'Fork', handoff: 'Handoff', subagent: 'Subagent' };
+const CAME_FROM = {
+  fork: 'Forked from',
+  handoff: 'Handed off from',
+  subagent: 'Subagent of',
+  continuation: 'Continues',
+};
+const LED_TO = { fork: 'Fork', handoff: 'Handoff', subagent: 'Subagent', continuation: 'Continued in' };
 
 /** A search hit within the session. */
 export interface Spot {

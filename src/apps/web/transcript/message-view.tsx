@@ -39,7 +39,9 @@ export const MessageView = memo(
     const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
     const isNamed =
       previous?.branch !== branch ||
-      (role === 'user' ? text !== '' : role === 'assistant' && previous?.role !== role);
+      (role === 'user'
+        ? text !== '' || parts[0]?.type === 'plan'
+        : role === 'assistant' && previous?.role !== role);
     return (
       <article
         className="message"

@@ -6,47 +6,14 @@ import type { Skim } from '../agent.ts';
 import {
   blockText,
   contextPart,
-  noticePart,
   planPart,
   reasoningPart,
-  tagText,
   textPart,
   toolPart,
+  writtenPlanPart,
 } from '../toolkit/parts.ts';
-
-const INJECTED_TAG =
-  /^\s*<(system-reminder|ide_[a-z_]+|task-notification|teammate-message|user-prompt-submit-hook|session-start-hook|local-command-caveat|user-memory-input)[ >]/;
-const COMMAND_TAG =
-  /^\s*<(command-name|command-message|local-command-std(?:out|err)|bash-input|bash-std(?:out|err))>/;
-const OLD_SUMMARY = 'This session is being continued from a previous conversation';
-
-function commandPart(text: string, tag: string): Part {
-  const inner = (name: string) => tagText(text, name) ?? '';
-  if (tag === 'bash-input') return toolPart({ name: 'shell', input: { command: inner(tag) } });
-  if (tag.startsWith('bash-'))
-    return toolPart({ name: 'shell', output: inner('bash-stdout') + inner('bash-stderr') });
-  if (tag.startsWith('local-')) return noticePart('info', inner(tag));
-  return noticePart('command', `${inner('command-name')} ${inner('command-args')}`.trim());
-}
-
-/** Injected blocks may stand in front of what was typed, in the same string. */
-function userTextParts(whole: string): Part[] {
-  const parts: Part[] = [];
-  let text = whole;
-  for (let tag; (tag = INJECTED_TAG.exec(text)?.[1]);) {
-    const close = text.indexOf(`</${tag}>`);
-    const end = close < 0 || tag === 'task-notification' ? text.length : close + tag.length + 3;
-    parts.push(contextPart(tag, text.slice(0, end)));
-    text = text.slice(end).trimStart();
-  }
-  const command = COMMAND_TAG.exec(text)?.[1];
-  if (command) parts.push(commandPart(text, command));
-  else if (text.startsWith('[Request interrupted')) parts.push(noticePart('interrupt', text));
-  else if (text.startsWith('Stop hook feedback:')) parts.push(contextPart('hook', text));
-  else if (text.startsWith(OLD_SUMMARY)) parts.push(noticePart('compaction', text));
-  else if (text) parts.push(textPart(text));
-  return parts;
-}
+import { TYPED_RESULT_START, typedInResults } from './interjections.ts';
+import { userTextParts } from './prompts.ts';
 
 function imagePart(block: JsonObject): ImagePart {
   const source = object(block.source);
@@ -56,12 +23,33 @@ function imagePart(block: JsonObject): ImagePart {
 const blocksOf = (content: unknown): readonly JsonObject[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : objects(content);
 
-export function userParts(content: unknown, isInjected = false): Part[] {
+/** The origins of text that no person sent. One that is not listed may be a person's, such as a chat channel. */
+const MACHINE_ORIGINS = new Set<unknown>([
+  'task-notification',
+  'peer',
+  'coordinator',
+  'observer',
+  'observer-activity',
+  'auto-continuation',
+]);
+
+/** Takes a row or an attachment. */
+export function isInjected({ isMeta, promptSource, origin }: JsonObject): boolean {
+  const { kind, asUser } = object(origin);
+  return (
+    isMeta === true ||
+    promptSource === 'system' ||
+    MACHINE_ORIGINS.has(kind) ||
+    (kind === 'plugin' && asUser !== true)
+  );
+}
+
+export function userParts(content: unknown, isContext = false): Part[] {
   const parts: Part[] = [];
   for (const block of blocksOf(content)) {
     const text = block.type === 'text' ? string(block.text) : undefined;
-    if (block.type === 'image' && !isInjected) parts.push(imagePart(block));
-    else if (text && isInjected) parts.push(contextPart('injected', text));
+    if (block.type === 'image' && !isContext) parts.push(imagePart(block));
+    else if (text && isContext) parts.push(contextPart('injected', text));
     else if (text) for (const part of userTextParts(text)) parts.push(part);
   }
   return parts;
@@ -71,8 +59,7 @@ function callPart(block: JsonObject): Part {
   const name = string(block.name) ?? 'tool';
   const input = object(block.input);
   if (name === 'TodoWrite') return planPart(input.todos);
-  if (name === 'ExitPlanMode' && string(input.plan))
-    return { type: 'plan', text: blockText(input.plan), steps: [] };
+  if (name === 'ExitPlanMode' && string(input.plan)) return writtenPlanPart(blockText(input.plan));
   return toolPart({ callId: string(block.id), name, input: block.input });
 }
 
@@ -81,7 +68,6 @@ export function replyParts(content: unknown): Part[] {
   for (const block of blocksOf(content)) {
     if (block.type === 'text') parts.push(textPart(block.text));
     else if (block.type === 'thinking') parts.push(reasoningPart(block.thinking));
-    else if (block.name === 'TaskCreate') parts.push(planPart([block.input]), callPart(block));
     else if (block.type === 'tool_use' || block.type === 'server_tool_use') parts.push(callPart(block));
   }
   return parts;
@@ -90,10 +76,9 @@ export function replyParts(content: unknown): Part[] {
 export function attachmentParts(attachment: JsonObject): Part[] {
   switch (attachment.type) {
     case 'queued_command':
-      // A prompt typed during a tool call is recorded nowhere else.
       return userParts(
         attachment.prompt,
-        (attachment.commandMode ?? 'prompt') !== 'prompt' || attachment.isMeta === true,
+        (attachment.commandMode ?? 'prompt') !== 'prompt' || isInjected(attachment),
       );
     case 'file':
       return [
@@ -150,8 +135,11 @@ export const resultSkim: Skim = {
   opening: /"type":"tool_result"/,
   unread: /[{,]"(?:stdout|stderr|originalFile|base64|file":\{"filePath":"[^"\\]*","content)":"/g,
   // A string that starts with a tag, or with an escape of one, may name the file that it was spilled to.
-  output: /[{,]"(?:stdout|stderr|originalFile|base64|oldString|newString|content|text|data)":"(?![<\\])/g,
-  holdsOnlyResults({ type, message, isCompactSummary }) {
+  output: new RegExp(
+    `[{,]"(?:stdout|stderr|originalFile|base64|oldString|newString|content|text|data)":"(?![<\\\\]|${TYPED_RESULT_START})`,
+    'g',
+  ),
+  holdsOnlyResults({ type, message, isCompactSummary, toolUseResult }) {
     const { content } = object(message);
     const isPlainResult = (block: JsonObject) =>
       isResult(block) && !blockText(block.content).startsWith(SPILLED);
@@ -159,7 +147,8 @@ export const resultSkim: Skim = {
       type === 'user' &&
       isCompactSummary !== true &&
       Array.isArray(content) &&
-      objects(content).every(isPlainResult)
+      objects(content).every(isPlainResult) &&
+      typedInResults(content, toolUseResult).length === 0
     );
   },
 };

@@ -1,38 +1,39 @@
-import { type JsonObject, number, object, string, time } from '../../base/json.ts';
-import type { Part } from '../../session/model.ts';
+import { checksum } from '../../base/bytes.ts';
+import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
+import { type Part, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
-import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, compactionPart, noticePart } from '../toolkit/parts.ts';
-import { attachmentParts, replyParts, resultSkim, toolResults, userParts } from './content.ts';
+import type { EntryWriter, NewUsage } from '../toolkit/entry-writer.ts';
+import {
+  blockText,
+  compactionPart,
+  noticePart,
+  planKey,
+  planPart,
+  textPart,
+  userOrSystem,
+} from '../toolkit/parts.ts';
+import { attachmentParts, isInjected, replyParts, resultSkim, toolResults, userParts } from './content.ts';
+import { type FactsState, noteContinuation, noteSession, readMetadata } from './facts.ts';
+import { afterOperation, type QueuedPrompt, typedInResults, withoutRecorded } from './interjections.ts';
+import { changedTaskList, noteTaskId, type TaskState } from './tasks.ts';
 
-interface State {
-  readonly id: string;
-  readonly isSubagent: boolean;
-  cwd?: string;
-  branch?: string;
-  entrypoint?: string;
-  origin?: string;
-  hasPrompt?: boolean;
+interface State extends FactsState, TaskState {
+  queue: readonly QueuedPrompt[];
+  /** The id that the rows of the latest reply share. */
+  reply?: string;
+  /** A checksum of the words last found in that reply's results. One refusal answers every parallel call. */
+  typedInResult?: number;
+  /** The latest row that showed something. */
+  last?: { id?: string; time?: number };
+  /** The end of a chain that has a root of its own, and shows nothing yet. */
+  bareChain?: string;
 }
 
-function noteSession(row: JsonObject, state: State, out: EntryWriter): void {
-  if (!state.cwd && string(row.cwd)) out.note({ cwd: (state.cwd = string(row.cwd)) });
-  if (row.gitBranch !== state.branch && string(row.gitBranch))
-    out.note({ branch: (state.branch = string(row.gitBranch)) });
-  if (row.entrypoint !== state.entrypoint && string(row.entrypoint)) {
-    // Once a person has taken part, it is no longer a scripted run.
-    const scripted = row.entrypoint === 'sdk-cli' || row.entrypoint === 'sdk-py';
-    if (!scripted || !state.entrypoint) out.note({ scripted });
-    state.entrypoint = string(row.entrypoint);
-  }
-  // A fork names its parent in `forkedFrom`, or else only on the replies that it copied.
-  const origin = string(
-    state.isSubagent ? row.sessionId : (object(row.forkedFrom).sessionId ?? row.requestSessionId),
-  );
-  if (origin && origin !== state.id && origin !== state.origin) {
-    out.note({ parent: (state.origin = origin), relation: state.isSubagent ? 'subagent' : 'fork' });
-  }
-}
+const NODE_TYPES = new Set<unknown>(['user', 'assistant', 'attachment', 'system']);
+/** Requests made on the way to a reply, which its totals leave out. */
+const SIDE_REQUESTS = new Set<unknown>(['advisor_message', 'compaction']);
+
+const isReply = (row: JsonObject) => row.type === 'assistant' && object(row.message).model !== '<synthetic>';
 
 function systemParts(row: JsonObject): Part[] {
   const content = string(row.content);
@@ -43,25 +44,15 @@ function systemParts(row: JsonObject): Part[] {
   return [];
 }
 
-function readUsage(message: JsonObject, out: EntryWriter): void {
-  const usage = object(message.usage);
-  const tokens = {
-    input: number(usage.input_tokens),
-    output: number(usage.output_tokens),
-    cacheRead: number(usage.cache_read_input_tokens),
-    cacheWrite: number(usage.cache_creation_input_tokens),
-  };
-  out.usage(tokens, string(message.id));
-}
-
-function partsOf(row: JsonObject, message: JsonObject): Part[] {
+function partsOf(row: JsonObject): Part[] {
+  const { content } = object(row.message);
   switch (row.type) {
     case 'user':
-      if (row.isCompactSummary === true) return [noticePart('compaction', blockText(message.content))];
-      return userParts(message.content, row.isMeta === true || isFromMachine(row));
+      if (row.isCompactSummary === true) return [noticePart('compaction', blockText(content))];
+      return userParts(content, isInjected(row));
     case 'assistant':
-      if (message.model !== '<synthetic>') return replyParts(message.content);
-      return [noticePart(row.isApiErrorMessage === true ? 'error' : 'info', blockText(message.content))];
+      if (isReply(row)) return replyParts(content);
+      return [noticePart(row.isApiErrorMessage === true ? 'error' : 'info', blockText(content))];
     case 'attachment':
       return attachmentParts(object(row.attachment));
     case 'system':
@@ -71,55 +62,170 @@ function partsOf(row: JsonObject, message: JsonObject): Part[] {
   }
 }
 
-const isFromMachine = (row: JsonObject) => {
-  const { kind } = object(row.origin);
-  return row.promptSource === 'system' || kind === 'task-notification' || kind === 'peer';
-};
+const tokensOf = (usage: JsonObject): NewUsage => ({
+  input: number(usage.input_tokens),
+  output: number(usage.output_tokens),
+  cacheRead: number(usage.cache_read_input_tokens),
+  cacheWrite: number(usage.cache_creation_input_tokens),
+  cacheWriteHour: number(object(usage.cache_creation).ephemeral_1h_input_tokens),
+});
 
-function readNode(row: JsonObject, state: State, out: EntryWriter): void {
-  const id = string(row.uuid);
+function readUsage(row: JsonObject, at: number | undefined, out: EntryWriter): void {
   const message = object(row.message);
-  const parts = partsOf(row, message);
-  const isReply = row.type === 'assistant' && message.model !== '<synthetic>';
-  const isTyped = !isReply && parts.some((part) => part.type === 'text' || part.type === 'image');
-  const isCompaction = row.subtype === 'compact_boundary';
-  const parent = string(row.parentUuid) ?? string(row.logicalParentUuid);
-  noteSession(row, state, out);
-  state.hasPrompt ||= isTyped;
-  out.message({
-    id,
-    parent: parent ?? (id && row.parentUuid === null && !isCompaction ? null : undefined),
+  const [usage, key, model] = [object(message.usage), string(message.id), string(message.model)];
+  out.usage({ ...tokensOf(usage), key, model, time: at, cost: number(row.costUSD) });
+  for (const [place, step] of objects(usage.iterations).entries()) {
+    if (!SIDE_REQUESTS.has(step.type)) continue;
+    out.usage({
+      ...tokensOf(step),
+      key: key && `${key}-${place}`,
+      model: string(step.model) ?? model,
+      time: at,
+    });
+  }
+}
+
+/** Reads one row of the tree. Messages that have no row of their own are put between it and its parent. */
+class NodeReader {
+  readonly #row: JsonObject;
+  readonly #state: State;
+  readonly #out: EntryWriter;
+  readonly #id: string | undefined;
+  readonly #time: number | undefined;
+  readonly #thread: string | undefined;
+  #parent: string | null | undefined;
+
+  constructor(row: JsonObject, state: State, out: EntryWriter) {
+    this.#row = row;
+    this.#state = state;
+    this.#out = out;
+    this.#id = string(row.uuid);
+    this.#time = time(row.timestamp);
     // Early versions wrote subagents into their parent's file.
-    thread: row.isSidechain === true && !state.isSubagent ? 'sidechain' : undefined,
-    role: isReply ? 'assistant' : isTyped ? 'user' : 'system',
-    parts,
-    time: time(row.timestamp),
-    model: isReply ? string(message.model) : undefined,
-    // Parallel calls branch the tree, so the rows of one reply are gathered by its id.
-    group: isReply ? string(message.id) : undefined,
-  });
-  if (isReply) readUsage(message, out);
-  else if (row.type === 'user')
-    for (const result of toolResults(message.content, row.toolUseResult)) out.result(result);
+    this.#thread = row.isSidechain === true && !state.isSubagent ? 'sidechain' : undefined;
+    const isRoot = this.#id && row.parentUuid === null && row.subtype !== 'compact_boundary';
+    this.#parent = string(row.parentUuid) ?? string(row.logicalParentUuid) ?? (isRoot ? null : undefined);
+  }
+
+  read(): void {
+    const [row, state, out] = [this.#row, this.#state, this.#out];
+    const message = object(row.message);
+    const results = row.type === 'user' ? toolResults(message.content, row.toolUseResult) : [];
+    const parts = results.length > 0 ? [...this.#typedInResults(), ...partsOf(row)] : partsOf(row);
+    const role = isReply(row) ? 'assistant' : userOrSystem(parts);
+    noteSession(row, state, out);
+    if (!state.reply && role !== 'assistant') noteContinuation(row, parts, state, out);
+    if (!this.#thread) this.#joinConversation(parts, role === 'user');
+    if (role === 'assistant') state.reply = string(message.id) ?? this.#id ?? state.reply;
+    const id = out.message({
+      id: this.#id,
+      parent: this.#parent,
+      thread: this.#thread,
+      role,
+      parts,
+      time: this.#time,
+      model: role === 'assistant' ? string(message.model) : undefined,
+      // Parallel calls branch the tree, so the rows of one reply and of its results are gathered by its id.
+      group: role === 'assistant' || results.length > 0 ? state.reply : undefined,
+      isInterjection: (role === 'user' && (results.length > 0 || row.type === 'attachment')) || undefined,
+    });
+    if (role === 'assistant') this.#afterReply(id, parts);
+    for (const result of results) {
+      noteTaskId(result.callId, row.toolUseResult, state);
+      out.result(result);
+    }
+  }
+
+  #typedInResults(): Part[] {
+    const typed = typedInResults(object(this.#row.message).content, this.#row.toolUseResult);
+    if (typed.length === 0) return [];
+    const sum = checksum([this.#state.reply, ...typed].join('\n'));
+    const isRepeat = sum === this.#state.typedInResult;
+    this.#state.typedInResult = sum;
+    return isRepeat ? [] : typed.map(textPart);
+  }
+
+  #joinConversation(parts: readonly Part[], isPrompt: boolean): void {
+    const state = this.#state;
+    const startsAnew =
+      this.#parent === null || (this.#parent !== undefined && this.#parent === state.bareChain);
+    if (parts.length === 0) {
+      if (startsAnew) state.bareChain = this.#id;
+      return;
+    }
+    // A typed prompt that is itself a root replaces the first prompt: that is a rewind.
+    const isRewind = this.#parent === null && isPrompt && parts.every((part) => part.type !== 'plan');
+    const isCopy = (this.#time ?? Infinity) < (state.last?.time ?? 0);
+    if (startsAnew && state.reply && !isRewind && !isCopy) this.#noteClearedContext();
+    if (state.queue.length > 0) this.#emptyQueue(isPrompt ? textOf(parts) : '', parts);
+    state.bareChain = undefined;
+    if (!isCopy || !startsAnew) state.last = { id: this.#id, time: this.#time };
+  }
+
+  /** The agent forgets what came before, but it is the same conversation. */
+  #noteClearedContext(): void {
+    this.#parent = this.#out.message({
+      id: `${this.#id}-cleared`,
+      parent: this.#state.last?.id,
+      role: 'system',
+      parts: [compactionPart('Context cleared')],
+      time: this.#time,
+    });
+  }
+
+  /** Shows the queued prompts that the agent took before this row, unless they have a row of their own. */
+  #emptyQueue(typed: string, parts: readonly Part[]): void {
+    const commands = parts.map((part) =>
+      part.type === 'notice' && part.kind === 'command' ? part.text : '',
+    );
+    const waiting = withoutRecorded(this.#state.queue, [typed, ...commands].join('\n'));
+    // The queue's log runs ahead of the rows, and the attachments of several prompts follow one another.
+    const isDue = ({ takenAt }: QueuedPrompt) =>
+      takenAt !== undefined && takenAt <= (this.#time ?? Infinity) && this.#row.type !== 'attachment';
+    for (const [place, { text, time: typedAt }] of waiting.filter(isDue).entries()) {
+      this.#parent = this.#out.message({
+        id: this.#id && `${this.#id}-queued-${place}`,
+        parent: this.#parent,
+        role: 'user',
+        parts: [textPart(text)],
+        time: typedAt,
+        group: this.#state.reply,
+        isInterjection: true,
+      });
+    }
+    this.#state.queue = waiting.filter((prompt) => !isDue(prompt));
+  }
+
+  #afterReply(id: string, parts: readonly Part[]): void {
+    const state = this.#state;
+    const handsOver = planKey(parts);
+    if (handsOver) this.#out.note({ handsOver });
+    readUsage(this.#row, this.#time, this.#out);
+    const list = this.#thread ? undefined : changedTaskList(object(this.#row.message).content, id, state);
+    if (!list) return;
+    // The list keeps the place and the group of its first version.
+    list.group ??= state.reply;
+    this.#out.message({
+      id: list.id,
+      parent: id,
+      role: 'assistant',
+      parts: [planPart(list.tasks)],
+      group: list.group,
+    });
+  }
 }
 
 export const transcriptReader: Reader<State> = {
-  start: ({ id, key }) => ({ id, isSubagent: key.endsWith(`/agent-${id}.jsonl`) }),
+  start: ({ id, key }) => ({ id, isSubagent: key.endsWith(`/agent-${id}.jsonl`), queue: [] }),
   skim: resultSkim,
   read(row, state, out) {
-    switch (row.type) {
-      case 'custom-title':
-        return out.note({ name: string(row.customTitle) });
-      case 'ai-title':
-        return out.note({ suggestedTitle: string(row.aiTitle) });
-      case 'summary':
-        // Summaries at the top of a file describe other sessions.
-        return state.hasPrompt ? out.note({ suggestedTitle: string(row.summary) }) : undefined;
-      case 'last-prompt':
-        return out.resumeAt(string(row.leafUuid) ?? '');
-      default:
-        if (row.uuid !== undefined || row.type === 'user' || row.type === 'assistant')
-          readNode(row, state, out);
-    }
+    if (row.type === 'queue-operation') state.queue = afterOperation(state.queue, row);
+    else if (!NODE_TYPES.has(row.type)) readMetadata(row, state, out);
+    if (
+      row.type === 'user' ||
+      row.type === 'assistant' ||
+      (row.uuid !== undefined && row.type !== 'custom-title')
+    )
+      new NodeReader(row, state, out).read();
   },
 };

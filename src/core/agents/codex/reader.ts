@@ -13,6 +13,7 @@ import {
   noticePart,
   reasoningPart,
   textPart,
+  writtenPlanPart,
 } from '../toolkit/parts.ts';
 import { callPart, completedToolPart, messageParts, resultSkim, toolResult } from './content.ts';
 
@@ -148,7 +149,7 @@ class RowReader {
       case 'Reasoning':
         return this.#fromEvent('reasoning', blockText(item.summary_text) || blockText(item.raw_content), id);
       case 'Plan':
-        return void this.#say('assistant', [{ type: 'plan', text: blockText(item.text), steps: [] }], id);
+        return void this.#say('assistant', [writtenPlanPart(blockText(item.text))], id);
       case 'SubAgentActivity':
         return this.#out.result({ callId: id ?? '', subagent: string(item.agent_thread_id) });
       default: {
@@ -228,7 +229,7 @@ export const rolloutReader: Reader<State> = {
         return;
       case 'token_usage_record':
         state.hasUsageRecords = true;
-        return out.usage(tokensOf(object(payload.usage)), string(payload.response_id));
+        return out.usage({ ...tokensOf(object(payload.usage)), key: string(payload.response_id) });
       case 'compacted':
         return reader.notice(compactionPart(payload.message));
       default:

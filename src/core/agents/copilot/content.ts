@@ -2,7 +2,7 @@
 import { type JsonObject, object, objects, parseJson, string } from '../../base/json.ts';
 import type { ResultEntry } from '../../session/entries.ts';
 import type { ImagePart, Part } from '../../session/model.ts';
-import { blockText, contextPart, planPart, textPart, toolPart } from '../toolkit/parts.ts';
+import { blockText, contextPart, planPart, textPart, toolPart, writtenPlanPart } from '../toolkit/parts.ts';
 
 const IMAGE_FILE = /\.(?:png|jpe?g|gif|webp)$/i;
 const CHECKBOX = /^[ \t]*[-*] \[(.)\] (.+)$/gm;
@@ -35,7 +35,7 @@ export function callPart(call: JsonObject): Part {
       todos.map(([, mark, text]) => ({ text, status: mark === ' ' ? 'pending' : 'completed' })),
     );
   const plan = name === 'exit_plan_mode' && string(object(input).summary);
-  if (plan) return { type: 'plan', text: plan, steps: [] };
+  if (plan) return writtenPlanPart(plan);
   return toolPart({ callId: string(call.toolCallId), name, input });
 }
 

@@ -31,7 +31,7 @@ export function readUsage(type: unknown, data: JsonObject, state: UsageState, ou
   if (type === 'session.usage_record') {
     const usage = object(data.usage);
     state.hasUsageRecords = true;
-    out.usage(sum([usage]), string(object(usage.accounting).usageId));
+    out.usage({ ...sum([usage]), key: string(object(usage.accounting).usageId) });
   } else if (type === 'session.compaction_complete' && state.hasUsageRecords) {
     out.usage(sum([object(data.compactionTokensUsed)]));
   } else if (type === 'session.shutdown' && !state.hasUsageRecords) {

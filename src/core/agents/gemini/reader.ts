@@ -29,10 +29,18 @@ function thoughtPart(thought: unknown): Part {
   return reasoningPart([string(subject), string(description)].filter(Boolean).join('\n'));
 }
 
-function readTokens(tokens: JsonObject, id: string, out: EntryWriter): void {
-  const count = (key: string) => number(tokens[key]) ?? 0;
+function readTokens(message: JsonObject, key: string, out: EntryWriter): void {
+  const tokens = object(message.tokens);
+  const count = (kind: string) => number(tokens[kind]) ?? 0;
   const input = Math.max(0, count('input') - count('cached')) + count('tool');
-  out.usage({ input, output: count('output') + count('thoughts'), cacheRead: count('cached') }, id);
+  out.usage({
+    input,
+    output: count('output') + count('thoughts'),
+    cacheRead: count('cached'),
+    key,
+    model: string(message.model),
+    time: time(message.timestamp),
+  });
 }
 
 function readReply(message: JsonObject, out: EntryWriter): void {
@@ -51,7 +59,7 @@ function readReply(message: JsonObject, out: EntryWriter): void {
     time: time(message.timestamp),
     model: string(message.model),
   });
-  readTokens(object(message.tokens), id, out);
+  readTokens(message, id, out);
   for (const call of calls) {
     const result = callResult(call.result, call.resultDisplay);
     out.result({

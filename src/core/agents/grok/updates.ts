@@ -119,7 +119,13 @@ function readUsage(update: JsonObject, out: EntryWriter): void {
   const usage = object(update.usage);
   const [cacheRead = 0, cacheWrite = 0] = [number(usage.cachedReadTokens), number(usage.cacheCreationTokens)];
   const input = Math.max(0, (number(usage.inputTokens) ?? 0) - cacheRead - cacheWrite);
-  out.usage({ input, output: number(usage.outputTokens), cacheRead, cacheWrite }, string(update.prompt_id));
+  out.usage({
+    input,
+    output: number(usage.outputTokens),
+    cacheRead,
+    cacheWrite,
+    key: string(update.prompt_id),
+  });
 }
 
 export function readUpdate(record: JsonObject, state: State, out: EntryWriter): void {

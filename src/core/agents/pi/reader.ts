@@ -96,7 +96,7 @@ function readResult({ toolCallId, content, isError, details }: JsonObject, out: 
 
 function readUsage({ input, output, cacheRead, cacheWrite }: JsonObject, id: string, out: EntryWriter): void {
   const cache = { cacheRead: number(cacheRead), cacheWrite: number(cacheWrite) };
-  out.usage({ input: number(input), output: number(output), ...cache }, id);
+  out.usage({ input: number(input), output: number(output), ...cache, key: id });
 }
 
 export const sessionReader: Reader<State> = {

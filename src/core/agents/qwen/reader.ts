@@ -53,12 +53,20 @@ function readResults(row: JsonObject, out: EntryWriter): void {
   }
 }
 
-function readUsage(usage: JsonObject, id: string, out: EntryWriter): void {
+function readUsage(row: JsonObject, key: string, out: EntryWriter): void {
+  const usage = object(row.usageMetadata);
   const count = (kind: string) => number(usage[`${kind}TokenCount`]) ?? 0;
   const cacheRead = count('cachedContent');
   // Some providers count thoughts as part of the candidates and some apart. The total holds them once.
   const output = Math.max(count('candidates'), count('total') - count('prompt'));
-  out.usage({ input: Math.max(0, count('prompt') - cacheRead), output, cacheRead }, id);
+  out.usage({
+    input: Math.max(0, count('prompt') - cacheRead),
+    output,
+    cacheRead,
+    key,
+    model: string(row.model),
+    time: time(row.timestamp),
+  });
 }
 
 function noteSession(row: JsonObject, out: EntryWriter): void {
@@ -93,7 +101,7 @@ export const transcriptReader: Reader<null> = {
     });
     if (parts.length === 0 && parent === undefined) out.link({ id });
     if (isRewind) out.resumeAt(id);
-    if (isReply) readUsage(object(row.usageMetadata), id, out);
+    if (isReply) readUsage(row, id, out);
     else readResults(row, out);
   },
 };

@@ -7,11 +7,17 @@ import {
   mergeFacts,
   type ResultEntry,
   type Rewind,
+  type UsageEntry,
 } from '../../session/entries.ts';
 import type { Part, Tokens } from '../../session/model.ts';
 import { isTopicBranch } from '../../session/title/clues.ts';
+import { splitInjected } from './injected.ts';
 
 export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: string };
+
+export type NewUsage = Partial<Tokens> & Omit<UsageEntry, 'kind' | 'tokens'>;
+
+const KIND_LENGTH = 60;
 
 const isBlank = (part: Part) => (part.type === 'text' || part.type === 'reasoning') && !/\S/.test(part.text);
 
@@ -33,6 +39,7 @@ const withinLimits = (part: Part): Part =>
 /** Collects what a reader finds. See `session/entries.ts` for the meaning of each entry. */
 export class EntryWriter {
   readonly entries: Entry[] = [];
+  readonly unknownKinds: string[] = [];
   facts: Facts = {};
   /** The first branch noted that is named for the work. `facts` has only the last. */
   topicBranch?: string;
@@ -47,18 +54,32 @@ export class EntryWriter {
     this.#unnamed = 0;
   }
 
-  /** Returns the message's id. Blank parts are dropped, and a message left with none only links the tree. */
+  /**
+   * Returns the message's id. Blank parts are dropped, and a message left with none only links the tree.
+   * What programs put around a prompt becomes context, and a prompt that was nothing else is not the user's.
+   */
   message(message: NewMessage): string {
     const id = message.id ?? this.#nextId();
-    const { role, time, model, parent, thread, group, order } = message;
+    const { time, model, parent, thread, group, order, isInterjection } = message;
+    const isPrompt = message.role === 'user';
     const parts: Part[] = [];
-    for (const part of message.parts) {
-      if (isBlank(part)) continue;
-      if (role === 'user') for (const piece of splitContext(part)) parts.push(withinLimits(piece));
-      else parts.push(withinLimits(part));
-    }
+    for (const part of isPrompt ? message.parts.flatMap(splitContext).flatMap(splitInjected) : message.parts)
+      if (!isBlank(part)) parts.push(withinLimits(part));
+    const role = isPrompt && parts.every((part) => part.type === 'context') ? 'system' : message.role;
     if (parts.length > 0)
-      this.entries.push({ kind: 'message', id, role, parts, time, model, parent, thread, group, order });
+      this.entries.push({
+        kind: 'message',
+        id,
+        role,
+        parts,
+        time,
+        model,
+        parent,
+        thread,
+        group,
+        order,
+        isInterjection,
+      });
     else if (parent !== undefined) this.link({ id, parent, thread });
     return id;
   }
@@ -85,9 +106,15 @@ export class EntryWriter {
   }
 
   /** Give a key if the same request's usage can be recorded more than once. */
-  usage({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0 }: Partial<Tokens>, key?: string): void {
+  usage({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0, ...request }: NewUsage): void {
     if (input + output + cacheRead + cacheWrite === 0) return;
-    this.entries.push({ kind: 'usage', key, tokens: { input, output, cacheRead, cacheWrite } });
+    this.entries.push({ kind: 'usage', tokens: { input, output, cacheRead, cacheWrite }, ...request });
+  }
+
+  /** Counts a record that the reader neither reads nor knows to be of no interest. `doctor` lists them. */
+  unknown(...kind: unknown[]): void {
+    const names = kind.map((name) => (typeof name === 'string' ? name : '(none)'));
+    this.unknownKinds.push(names.join('/').slice(0, KIND_LENGTH));
   }
 
   /** Undefined values change nothing. */

@@ -1,7 +1,15 @@
 // The parts of Google's Gen AI API, which Gemini CLI and its descendants record.
 import { flatText, isObject, type JsonObject, list, object, string } from '../../base/json.ts';
 import type { ImagePart, Part, ToolResult } from '../../session/model.ts';
-import { blockText, contextPart, planPart, reasoningPart, textPart, toolPart } from './parts.ts';
+import {
+  blockText,
+  contextPart,
+  planPart,
+  reasoningPart,
+  textPart,
+  toolPart,
+  writtenPlanPart,
+} from './parts.ts';
 
 const INJECTED = /^\s*<(session_context|hook_context|system-reminder|qwen:[\w-]+)>/;
 const REFERENCED_FILES = /^\s*--- Content from referenced files ---/;
@@ -47,8 +55,7 @@ export function callPart(call: JsonObject): Part {
   const name = string(call.name) ?? 'tool';
   const args = object(call.args);
   if (name === 'write_todos' || name === 'todo_write') return planPart(args.todos);
-  if (name === 'exit_plan_mode' && string(args.plan))
-    return { type: 'plan', text: blockText(args.plan), steps: [] };
+  if (name === 'exit_plan_mode' && string(args.plan)) return writtenPlanPart(blockText(args.plan));
   return toolPart({ callId: string(call.id), name, input: call.args });
 }
 

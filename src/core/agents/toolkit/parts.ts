@@ -1,5 +1,6 @@
 import { flatText, isObject, type JsonObject, list, object, objects, string } from '../../base/json.ts';
 import type { FileUse, ImagePart, NoticeKind, Part, PlanStep, Role, ToolPart } from '../../session/model.ts';
+import { keyOf } from '../../session/stub-fields.ts';
 
 export const textPart = (text: unknown): Part => ({ type: 'text', text: string(text) ?? '' });
 
@@ -13,9 +14,20 @@ export const compactionPart = (summary?: unknown): Part =>
   noticePart('compaction', string(summary) ?? 'Conversation compacted');
 export const interruptPart = (): Part => noticePart('interrupt', 'The turn was interrupted.');
 
-/** The role of a message that no model wrote: the user's only if it holds something typed or pasted. */
+/** A plan in prose, as opposed to a list of steps. */
+export const writtenPlanPart = (text: string): Part => ({ type: 'plan', text, steps: [] });
+
+/** The key of the written plan among some parts, by which a continuation finds the session that made it. */
+export function planKey(parts: readonly Part[]): string | undefined {
+  const plan = parts.find((part) => part.type === 'plan' && part.steps.length === 0);
+  return plan?.type === 'plan' && plan.text ? `plan ${keyOf(plan.text.trim())}` : undefined;
+}
+
+/** The role of a message that no model wrote: the user's only if it holds something typed, pasted or accepted. */
 export const userOrSystem = (parts: readonly Part[]): Role =>
-  parts.some((part) => part.type === 'text' || part.type === 'image') ? 'user' : 'system';
+  parts.some((part) => part.type === 'text' || part.type === 'image' || part.type === 'plan')
+    ? 'user'
+    : 'system';
 
 /** The text of a string, a `{ text }` block, or a list of those. */
 export function blockText(content: unknown): string {

@@ -19,7 +19,8 @@ export function conversationPassages(entries: readonly Entry[], firstPosition: n
     if (entry.kind !== 'message') continue;
     for (const part of entry.parts) {
       if (part.type !== 'text' && part.type !== 'plan') continue;
-      passages.push([position, entry.id, entry.role === 'user' ? 'prompt' : 'reply', uncoloured(part.text)]);
+      const field = entry.role === 'user' && part.type === 'text' ? 'prompt' : 'reply';
+      passages.push([position, entry.id, field, uncoloured(part.text)]);
     }
   }
   return passages;

@@ -53,7 +53,7 @@ const PLACES = new Map<string, Field>([
   ['tools', 'tool'],
   ['reasoning', 'reasoning'],
 ]);
-const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent'];
+const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent', 'continuation'];
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
 const TOKEN =

@@ -65,7 +65,8 @@ export function cluesIn(entries: readonly Entry[], earlier: readonly ChunkOutlin
     if (clues.length >= limit) break;
     if (entry.kind !== 'message') continue;
     const { id, role, parts } = entry;
-    const found: Found[] = role === 'user' ? [['prompt', textOf(parts)]] : parts.flatMap(inReply);
+    const found: Found[] = parts.flatMap(inReply);
+    if (role === 'user') found.push(['prompt', textOf(parts)]);
     for (const [kind, text] of found)
       if (text && clues.length < limit)
         clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });

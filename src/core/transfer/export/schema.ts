@@ -8,7 +8,7 @@ const text = z.string();
 const count = z.int().nonnegative();
 const instant = z.iso.datetime({ offset: true });
 const epochMs = z.number().min(0).max(Date.UTC(9999, 0));
-const relation = z.enum(['fork', 'subagent', 'handoff']);
+const relation = z.enum(['fork', 'subagent', 'handoff', 'continuation']);
 
 const name = text.max(64).regex(/^\w[\w.-]*$/, 'must be made of letters, digits, dots and dashes');
 const id = text.regex(PORTABLE_ID, 'must have 1 to 255 characters, and no slash');
