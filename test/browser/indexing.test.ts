@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { cliIn } from '../support/cli.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
 import { openStores, showHistory } from './support/history.ts';
-import { expectTexts } from './support/workbench.ts';
+import { checkScreen, expectTexts } from './support/workbench.ts';
 
 test('a large store shows its progress while it is read, and then its sessions', async () => {
   const { page, home, cwd } = await openStores(() => []);
@@ -40,7 +41,27 @@ test('Clear Recent asks, and spares the favorites', async () => {
   await button('Recent').click();
   await dialog.getByRole('button', { name: 'History actions' }).click();
   await page.getByRole('menuitem', { name: 'Clear Recent…' }).click();
-  await page.getByText('“Passing” leaves').waitFor();
+  await page.getByRole('list', { name: 'Sessions to delete' }).getByText('Passing').waitFor();
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await expectTexts(titles, ['Lasting']);
+});
+
+test('Clear Recent asks a second time for what exists nowhere else', async () => {
+  const { page, home, stores } = await openStores((cwd) => [
+    claudeStore(1, ['Passing', 'Yes'], { cwd }),
+    claudeStore(2, ['Last copy', 'Yes'], { cwd }),
+  ]);
+  cliIn(home).json('refresh');
+  fs.rmSync(path.join(home, stores[1].file));
+  const { dialog, titles } = await showHistory(page);
+  await dialog.getByRole('button', { name: 'History actions' }).click();
+  await page.getByRole('menuitem', { name: 'Clear Recent…' }).click();
+  await page.getByText('Exists nowhere else: the session.').waitFor();
+  await checkScreen(page, 'delete-many');
+  await page.getByRole('button', { name: 'Delete', exact: true }).dblclick();
+  await checkScreen(page, 'delete-last-copies');
+  await page.getByRole('button', { name: 'Delete only the others' }).click();
+  await expectTexts(titles, ['Last copy']);
+  // Waits for the purge, which runs in a process of its own.
+  cliIn(home).run('refresh');
 });

@@ -54,6 +54,7 @@ test('settings take effect at once, and a bad value changes nothing', async () =
   await page.getByText('must be a whole number').waitFor();
   await page.getByLabel('Memory picker').selectOption('Always');
   await page.getByLabel('Keep a copy of every session').click();
+  await page.getByRole('button', { name: 'Stop keeping' }).click();
   await expect
     .poll(saved(home))
     .toEqual({ exclude: ['~/diary'], contextAttachVisibility: 'always', session: { autoSave: false } });
@@ -61,6 +62,39 @@ test('settings take effect at once, and a bad value changes nothing', async () =
   await page.reload();
   await expect.poll(() => page.evaluate('getComputedStyle(document.body).colorScheme')).toBe('dark');
   await expectTexts((await showHistory(page)).titles, ['Public work']);
+});
+
+test('Esc saves nothing, a limit that evicts asks first, and a rule that protects nothing says so', async () => {
+  const { page, home } = await openStores((cwd) =>
+    [1, 2, 3].map((n) => claudeStore(n, [`Task ${n}`, 'Yes.'], { cwd })),
+  );
+  const limit = page.getByLabel('Sessions per worktree');
+  await showSettings(page);
+  await limit.fill('2');
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+
+  await showSettings(page);
+  await limit.fill('1');
+  await page.keyboard.press('Enter');
+  await page.getByText('2 sessions will leave the history').waitFor();
+  await checkScreen(page, 'settings-evict');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expect.poll(() => limit.inputValue()).toBe('0');
+
+  await page.getByLabel('Excluded folders').fill('~/dairy');
+  await page.keyboard.press('Tab');
+  await page.getByText('"~/dairy" names no existing folder').waitFor();
+  await checkScreen(page, 'settings-exclude');
+  expect(saved(home)()).toEqual({ exclude: ['~/dairy'] });
+
+  await limit.fill('1');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Evict' }).click();
+  await expect.poll(saved(home)).toMatchObject({ session: { maxSessions: 1 } });
+  await close(page);
+  const { titles } = await showHistory(page);
+  await expect.poll(() => titles.count()).toBe(1);
 });
 
 test('an agent is added, and a settings file that is edited by hand is followed', async () => {

@@ -10,12 +10,20 @@ export interface ReadingOptions {
 
 export const tellRepair = (notice: string): void => tell(`rethread: ${notice}`);
 
+/** Once after each change of `exclude`, when the stores have been read under it. */
+export async function tellDoubtfulRules(history: History): Promise<void> {
+  if (history.settings.exclude.length === 0) return;
+  const { newDoubtfulRules } = await import('../../core/history/organise/exclude-rules.ts');
+  for (const sentence of newDoubtfulRules(history)) tell(`rethread: ${sentence}`);
+}
+
 async function runOn<T>(options: ReadingOptions, work: (history: History) => T | Promise<T>): Promise<T> {
   const history = new History(process.env);
   if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
     if (options.refresh === false) return await work(history);
     tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
+    await tellDoubtfulRules(history);
     return await history.refresher.despiteRebuild(() => work(history));
   } finally {
     history.close();

@@ -77,9 +77,12 @@ function fields<T>(rules: { [Field in keyof T]: Rule<T[Field]> }): Rule<Partial<
   };
 }
 
+const HOME_VARIABLE = /^(?:\$HOME|\$\{HOME\}|%USERPROFILE%)(?=$|[\\/])/;
+
 /** Checks the content of a settings file and fills in the defaults. */
 export function parseSettings(content: string, places: Places): Settings {
-  const folder: Rule<string> = (value, key) => expandHome(name(value, key), places.home);
+  const folder: Rule<string> = (value, key) =>
+    expandHome(name(value, key).trim().replace(HOME_VARIABLE, '~'), places.home);
   const file = fields({
     session: fields({ autoSave: flag, maxSessions: count, storePath: folder }),
     exclude: listOf(folder),

@@ -43,6 +43,25 @@ export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T)
 const affectRoster = ({ title, favorite, archived, deleted, relation }: Marks) =>
   (title ?? favorite ?? archived ?? deleted ?? relation) !== undefined;
 
+interface Shelves {
+  rows: SessionRow[];
+  hidden: SessionRow[];
+  evicted: SessionRow[];
+}
+
+const noRows = (): Shelves => ({ rows: [], hidden: [], evicted: [] });
+
+/** Moves the subagents of excluded sessions, at any depth, to the hidden rows. */
+function hideSubagents(shelves: Shelves, excludedRefs: ReadonlySet<string>): void {
+  const parents = new Set<string | null>([...excludedRefs, ...shelves.hidden.map(({ ref }) => ref)]);
+  const isChild = (row: SessionRow) => row.relation === 'subagent' && parents.has(row.parent);
+  for (let children; (children = shelves.rows.filter(isChild)).length > 0;) {
+    shelves.rows = shelves.rows.filter((row) => !isChild(row));
+    shelves.hidden = shelves.hidden.concat(children);
+    for (const { ref } of children) parents.add(ref);
+  }
+}
+
 /**
  * The sessions of one state of the index, with the user's marks applied. Until it is loaded, it reads only what is
  * asked for, and must be used within a snapshot of that state.
@@ -53,7 +72,10 @@ export class Catalog {
   /** All that the rows depend on, besides their sources. */
   readonly #basis: string;
   readonly #turn: number;
-  #loaded?: { readonly rows: readonly SessionRow[]; readonly hidden: readonly SessionRow[] };
+  readonly #evictedRefs: ReadonlySet<string>;
+  /** Absent while nothing is excluded. */
+  readonly #excludedRefs?: ReadonlySet<string>;
+  #loaded?: Shelves;
   #roster?: Roster;
 
   /** If a `previous` one was loaded, this one is too, from the sources that have changed since. */
@@ -62,26 +84,44 @@ export class Catalog {
     const { exclude } = storage.config.settings;
     this.#storage = storage;
     this.#marks = storage.library.marks.all();
-    this.#basis = JSON.stringify([db.epoch, exclude, [...this.#marks]]);
+    const evicted = storage.library.evictions.refs();
+    const recorded = exclude.length > 0 ? [...storage.library.excluded.all()] : undefined;
+    const excluded = recorded?.flatMap(([ref, folder]) => (storage.isExcluded(folder) ? ref : []));
+    this.#evictedRefs = new Set(evicted);
+    this.#excludedRefs = excluded && new Set(excluded);
+    this.#basis = JSON.stringify([db.epoch, exclude, excluded, evicted, [...this.#marks]]);
     this.#turn = listings.turn();
     const known = previous && previous.#basis === this.#basis && previous.#loaded;
     if (known) {
       const changed = listings.changedAfter(previous.#turn);
       const stale = new Set(changed);
       const kept = (rows: readonly SessionRow[]) => rows.filter(({ source }) => !stale.has(source));
-      this.#loaded = this.#sorted(listings.withIds(changed), kept(known.rows), kept(known.hidden));
-    } else if (exclude.length > 0) this.load();
+      this.#loaded = this.#sorted(listings.withIds(changed), {
+        rows: kept(known.rows),
+        hidden: kept(known.hidden),
+        evicted: kept(known.evicted),
+      });
+    } else if (exclude.length > 0 || evicted.length > 0) this.load();
   }
 
-  #sorted(listed: readonly ListedSource[], rows: SessionRow[] = [], hidden: SessionRow[] = []) {
-    const storage = this.#storage;
-    const excludes = storage.config.settings.exclude.length > 0;
+  #sorted(listed: readonly ListedSource[], shelves = noRows()): Shelves {
+    const [storage, excludedRefs] = [this.#storage, this.#excludedRefs];
+    const otherFolders = excludedRefs && storage.index.sources.otherFolders();
     listed.forEach((one) => {
       const own = this.#marks.get(one[1]) ?? NO_MARKS;
-      const isHidden = excludes && (storage.isExcluded(one[4][1]) || storage.isExcluded(own.cwd));
-      if (!own.deleted) (isHidden ? hidden : rows).push(rowOf(one, own));
+      if (own.deleted) return;
+      const isHidden =
+        excludedRefs &&
+        (excludedRefs.has(one[1]) ||
+          [one[4][1], own.cwd, ...(otherFolders?.get(one[0]) ?? [])].some((folder) =>
+            storage.isExcluded(folder),
+          ));
+      const isEvicted = this.#evictedRefs.has(one[1]);
+      (isHidden ? shelves.hidden : isEvicted ? shelves.evicted : shelves.rows).push(rowOf(one, own));
     });
-    return { rows: rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1)), hidden };
+    if (excludedRefs) hideSubagents(shelves, excludedRefs);
+    shelves.rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
+    return shelves;
   }
 
   #all() {
@@ -105,6 +145,11 @@ export class Catalog {
   /** In excluded folders, but kept from before. */
   get hidden(): readonly SessionRow[] {
     return this.#all().hidden;
+  }
+
+  /** Beyond `session.maxSessions`, but not yet dropped. */
+  get evicted(): readonly SessionRow[] {
+    return this.#all().evicted;
   }
 
   /** The same sessions as `rows`, several times quicker to read. */
@@ -168,6 +213,12 @@ export class Catalog {
     const named = among ? undefined : this.find(text);
     const matches = named ? [named] : matchRefs(among ?? this.rows, text, ({ ref }) => ref);
     const [first, second] = matches;
+    const [evicted] = first ? [] : matchRefs([...this.#evictedRefs], text, (ref) => ref);
+    if (evicted)
+      throw new RethreadError(
+        'not-found',
+        `${evicted} is beyond session.maxSessions. "rethread re-add ${evicted}" brings it back.`,
+      );
     if (!first)
       throw new RethreadError('not-found', `No session is "${text}". "rethread list --all" shows them all.`);
     if (!second) return first;

@@ -7,6 +7,7 @@ import { settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind } from '../library/location.ts';
 import type { History } from './history.ts';
+import { doubtfulRules } from './organise/exclude-rules.ts';
 
 export interface StoreReport {
   readonly root: string;
@@ -49,6 +50,8 @@ export interface Diagnosis {
   }[];
   /** Sessions of excluded folders that were kept before. */
   readonly hidden: readonly string[];
+  /** Sentences on rules of `exclude` that protect nothing. */
+  readonly doubtfulRules: readonly string[];
 }
 
 /** Where each agent's sessions are looked for, and what was found there. */
@@ -107,5 +110,6 @@ export function diagnose(history: History): Diagnosis {
     damaged,
     unknownKinds: sources.unknownKinds(),
     hidden: history.catalog.hidden.map(({ ref }) => ref),
+    doubtfulRules: doubtfulRules(history),
   };
 }

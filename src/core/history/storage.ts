@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { isWithin, realPath } from '../base/paths.ts';
 import type { Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
 import { damagedFile } from '../base/sqlite.ts';
 import { SearchIndex } from '../index/search-index.ts';
 import { Library } from '../library/library.ts';
+import { ExcludedFolders } from '../project/excluded-folders.ts';
 
 /** Plain data, from which another thread can open the same storage. */
 export interface StorageConfig {
@@ -22,7 +22,7 @@ export class Storage {
   readonly library: Library;
   readonly index: SearchIndex;
   #isClosed = false;
-  readonly #knownSpellings = new Map<string, readonly string[]>();
+  #excluded?: { readonly rules: readonly string[]; readonly folders: ExcludedFolders };
 
   constructor(config: StorageConfig) {
     const { storePath } = config.settings.session;
@@ -47,21 +47,19 @@ export class Storage {
     return [this.index.file, this.library.db.file].includes(damagedFile(error) ?? '');
   }
 
-  /** A folder as it is written, and where its links lead. */
-  #spellings(folder: string): readonly string[] {
-    let spellings = this.#knownSpellings.get(folder);
-    if (!spellings) {
-      spellings = path.isAbsolute(folder) ? [folder, realPath(folder)] : [folder];
-      this.#knownSpellings.set(folder, spellings);
-    }
-    return spellings;
+  get excludedFolders(): ExcludedFolders {
+    const rules = this.config.settings.exclude;
+    if (this.#excluded?.rules !== rules) this.#excluded = { rules, folders: new ExcludedFolders(rules) };
+    return this.#excluded.folders;
   }
 
-  /** An agent and the settings may name one folder in two ways. */
+  /** Has `excludedFolders` look at the disk again, where worktrees and links may have come or gone. */
+  forgetFolders(): void {
+    this.#excluded = undefined;
+  }
+
   isExcluded(cwd: string | null | undefined): boolean {
-    return this.config.settings.exclude
-      .flatMap((folder) => this.#spellings(folder))
-      .some((folder) => cwd && this.#spellings(cwd).some((inner) => isWithin(inner, folder)));
+    return this.excludedFolders.match(cwd) !== undefined;
   }
 
   close(): void {

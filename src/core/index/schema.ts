@@ -18,6 +18,8 @@ export const TABLES = [
 
 export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
+export const HAS_OTHER_FOLDERS = `instr(summary, '"otherFolders":["') > 0`;
+
 /** Of a listing. A query that spells them just so is answered from `sources_latest` alone. */
 export const LISTED = {
   updatedAt: 'listing ->> 4',
@@ -67,6 +69,7 @@ export const SCHEMA = `
 
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
   CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};
+  CREATE INDEX details_with_folders ON details (source) WHERE ${HAS_OTHER_FOLDERS};
   CREATE TABLE usage (source INTEGER PRIMARY KEY, activity TEXT NOT NULL, spending TEXT NOT NULL);
 
   -- See title-table.ts. Stale is 1 when the source's own title needs settling, and 2 when its neighbours' do too.

@@ -7,7 +7,7 @@ import type { FileUse, Relation } from '../session/model.ts';
 import type { Spend } from '../session/spending.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
 import { linkContinuations } from './continuations.ts';
-import { HAS_OUTPUT_FILES } from './schema.ts';
+import { HAS_OTHER_FOLDERS, HAS_OUTPUT_FILES } from './schema.ts';
 import { TitleTable } from './title-table.ts';
 
 export interface SourceRow {
@@ -133,8 +133,10 @@ export class SourceTable {
     return this.#db.value<number>('SELECT total(pending) FROM sources WHERE pending > 0') ?? 0;
   }
 
-  excluded(): { id: number; store: string; cwd: string }[] {
-    return this.#db.all('SELECT id, store, excluded_cwd AS cwd FROM sources WHERE excluded_cwd IS NOT NULL');
+  excluded(): { id: number; name: string; store: string; cwd: string }[] {
+    return this.#db.all(
+      'SELECT id, name, store, excluded_cwd AS cwd FROM sources WHERE excluded_cwd IS NOT NULL',
+    );
   }
 
   stamps(store: Store): [key: string, stamp: string, gone: number, id: number][] {
@@ -189,6 +191,15 @@ export class SourceTable {
     return new Map(
       this.#db.json<[number, string[]][]>(
         `SELECT json_group_array(json_array(source, summary -> 'outputFiles')) FROM details WHERE ${HAS_OUTPUT_FILES}`,
+      ),
+    );
+  }
+
+  /** By id, for the sessions that worked in more than one folder. */
+  otherFolders(): Map<number, string[]> {
+    return new Map(
+      this.#db.json<[number, string[]][]>(
+        `SELECT json_group_array(json_array(source, summary -> '$.facts.otherFolders')) FROM details WHERE ${HAS_OTHER_FOLDERS}`,
       ),
     );
   }

@@ -3,7 +3,7 @@ import type { Marks } from '../library/marks.ts';
 import type { Facts } from '../session/entries.ts';
 import type { ReadJob } from './conversation.ts';
 
-/** Tells which sources stay unread: those of excluded folders, and of deleted and evicted sessions. */
+/** Tells which sources stay unread: those of deleted sessions, and of evicted ones whose copies were dropped. */
 export class Bars {
   readonly #storage: Storage;
   readonly #marks: ReadonlyMap<string, Marks>;
@@ -22,12 +22,7 @@ export class Bars {
   }
 
   /** `facts` are those known so far. */
-  hold(
-    { name, store, source, from }: ReadJob,
-    { cwd, startedIn, id = source.id, parent, relation }: Facts,
-  ): boolean {
-    // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
-    if (from === 'store' && [cwd, startedIn].some((folder) => this.#storage.isExcluded(folder))) return true;
+  hold({ name, store, source }: ReadJob, { id = source.id, parent, relation }: Facts): boolean {
     if (this.#evictedStamps.get(name) === source.stamp) return true;
     if (this.#marks.size === 0) return false;
     const isDeleted = (ref: string) => this.#marks.get(ref)?.deleted === true;

@@ -46,8 +46,9 @@ export function changedSources(storage: Storage, { store, sources, problems }: S
     : jobs.concat(index.db.write(() => missing.flatMap((id) => vanish(storage, id))));
 }
 
-/** Has sources read again that were skipped for a folder which is no longer excluded. */
+/** Has sources read again that were skipped for a folder which is no longer excluded, or were left waiting by a crash. */
 export function readmitExcluded(storage: Storage, stores: readonly Store[]): void {
+  storage.forgetFolders();
   for (const { id, cwd, store: key } of storage.index.sources.excluded()) {
     if (storage.isExcluded(cwd)) continue;
     storage.index.sources.invalidate(id);

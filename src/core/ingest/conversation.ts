@@ -13,11 +13,12 @@ import type { Owner } from '../index/words/segment-table.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 import { CHUNK_SIZE, RECORD_LIMIT } from '../reading/records.ts';
-import { type ChunkOutline, type Facts, mergeFacts } from '../session/entries.ts';
+import { type ChunkOutline, mergeFacts, overrideFacts } from '../session/entries.ts';
 import { foldOutline } from '../session/outline.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { type Summary, summarise } from '../session/summary.ts';
 import { Bars } from './bars.ts';
+import { excludedFolderOf, waitMarker } from './exclusion.ts';
 import { settleAlone } from './settle.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
 import { placeOf, type Problem } from './stores.ts';
@@ -33,6 +34,8 @@ export interface ReadJob {
   readonly seenAt?: number;
   /** Tool text is indexed too, which spares the second stage from parsing it all again. */
   readonly withWork?: boolean;
+  /** It was put off once: see `waitMarker`. */
+  readonly hasWaited?: boolean;
 }
 
 /** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
@@ -92,6 +95,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
   readonly #clock = new BatchClock();
   readonly #writes: (() => void)[] = [];
   readonly #bars: Bars;
+  readonly #excluded: [ref: string, folder: string][] = [];
   readonly #tooLong = new Set<ReadJob>();
   /** A document's owner is filled in when its chunk is written. */
   readonly #words = new SegmentBuilder<Owner>('conversation');
@@ -142,9 +146,13 @@ class ConversationRunner implements StageRunner<ReadJob> {
 
     let id = 0;
     this.#writes.push(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
-    const outside = mergeFacts({}, opened.facts);
-    let facts: Facts = { ...outlines[0]?.facts, ...outside };
-    const isBarred = () => this.#bars.hold(job, facts);
+    let facts = overrideFacts(outlines.map((outline) => outline.facts).reduce(mergeFacts, {}), opened.facts);
+    const ref = () => `${store.agent}:${facts.id ?? source.id}`;
+    // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
+    const excludedFor = () =>
+      job.from === 'store' ? excludedFolderOf(this.#storage, ref(), facts) : undefined;
+    const isBarred = () =>
+      this.#bars.hold(job, facts) || Boolean(excludedFor() ?? waitMarker(this.#storage, job, facts));
     let newBytes = 0;
     const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
     for (const { chunk, ...decoded } of isBarred()
@@ -156,7 +164,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
           job.withWork ? 'whole' : 'outline',
           knownChunks.length > 0,
         )) {
-      facts = { ...mergeFacts(facts, decoded.facts), ...outside };
+      facts = overrideFacts(mergeFacts(facts, decoded.facts), opened.facts);
       if (isBarred()) break;
       if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
       const outline = outlineChunk(decoded, outlines);
@@ -174,16 +182,13 @@ class ConversationRunner implements StageRunner<ReadJob> {
       this.#onBytes(chunk.end - chunk.start);
       if (chunk.start > 0 && this.#clock.isDue(this.#words, this.#work.words)) this.flush();
     }
-    const { cwd, startedIn, id: sessionId = source.id } = facts;
+    const { id: sessionId = source.id } = facts;
     if (isBarred()) {
       // What the index has of it from before stays there, hidden, until the user deletes it.
-      this.#writes.push(() =>
-        sources.skip(
-          id,
-          source.stamp,
-          [cwd, startedIn].find((folder) => this.#storage.isExcluded(folder)) ?? null,
-        ),
-      );
+      const folder = excludedFor();
+      const marker = folder ? undefined : waitMarker(this.#storage, job, facts);
+      if (folder) this.#excluded.push([this.#storage.library.ownRef(name) ?? ref(), folder]);
+      this.#writes.push(() => sources.skip(id, source.stamp, folder ?? marker ?? null));
       return;
     }
 
@@ -212,6 +217,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       () => index.segments.add(segment, (owner) => owner),
       () => writeWork(index),
     );
+    writing(() => this.#storage.library.excluded.record(this.#excluded.splice(0)));
     writing(() => index.db.write(() => writes.forEach((write) => write())));
     this.#clock.restart();
   }

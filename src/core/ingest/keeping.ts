@@ -8,6 +8,7 @@ import { hasNewBytes, type Origin, type SourceRow } from '../index/source-table.
 import type { KeptRecord } from '../library/library.ts';
 import { keepSource } from '../library/originals/keep.ts';
 import type { OpenLog } from '../reading/chunks.ts';
+import { excludedFolderOf } from './exclusion.ts';
 import { lackOfRoom } from './room.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
 import { placeOf, type Problem } from './stores.ts';
@@ -15,9 +16,8 @@ import { WorkBatch } from './work-batch.ts';
 
 /** With `autoSave` off, only favorites and their subagents are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
-  const { favorite, deleted } = storage.library.marks.get(
-    storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`,
-  );
+  const ref = storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`;
+  const { favorite, deleted } = storage.library.marks.get(ref);
   const summary = storage.index.sources.summary(row.id);
   const isWanted =
     storage.config.settings.session.autoSave ||
@@ -25,7 +25,7 @@ export function isToBeKept(storage: Storage, row: SourceRow): boolean {
     (summary?.facts.relation === 'subagent' &&
       storage.library.marks.get(`${row.agent}:${summary.facts.parent}`).favorite === true);
   const isBare = !summary?.messageCount && !summary?.damaged && !storage.library.kept(row.name);
-  return isWanted && !deleted && !row.gone && !isBare && !storage.isExcluded(summary?.facts.cwd);
+  return isWanted && !deleted && !row.gone && !isBare && !excludedFolderOf(storage, ref, summary?.facts);
 }
 
 /** The agent's side files, and spilled output even where it lies with another session. */
@@ -109,6 +109,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const isAsIndexed = reader.isAsIndexed(origin.logs, () => index.chunks.of(row.id));
     // A session deleted from a database opens as empty, which must not become its latest revision.
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return isAsIndexed ? undefined : AWAY;
+    // Since it was read, it may have moved into an excluded folder.
+    if (!isAsIndexed && this.#storage.config.settings.exclude.length > 0) return AWAY;
     const pause = lackOfRoom(library.folder, row.pending);
     if (pause) throw new Error(pause);
     const files = sideFilesOf(this.#storage, row, sideFiles());

@@ -10,6 +10,7 @@ import { FULL_SEGMENT } from '../index/words/segment-table.ts';
 import { backUpIfDue } from '../library/backups.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
+import { readParentsFirst } from './exclusion.ts';
 import { keepingStage } from './keeping.ts';
 import { retitle } from './retitle.ts';
 import { lackOfRoom } from './room.ts';
@@ -178,7 +179,15 @@ export class Refresher {
       .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
     await nextTurn();
-    const unreadable = await runStage(conversationStage, storage, ordered, newBytes, options);
+    const unreadable = await readParentsFirst(storage, ordered, (some) =>
+      runStage(
+        conversationStage,
+        storage,
+        some,
+        some === ordered ? newBytes : some.reduce((sum, job) => sum + this.#unread(job), 0),
+        options,
+      ),
+    );
     settleSources(storage);
     retitle(storage);
     for (const { store, sign, problems: own } of scans) {
@@ -186,7 +195,8 @@ export class Refresher {
       if (sign !== undefined && isClean) index.setNote(signNote(store), sign);
     }
     index.setNote(STATE_NOTE, 'read');
-    await applyRetention(storage, isThorough || jobs.length > 0, isThorough);
+    if (await applyRetention(storage, isThorough || jobs.length > 0, isThorough))
+      return this.#readConversation(options, isThorough);
     const distinct = new Map(
       [...problems, ...unreadable.filter(({ isPassing }) => !isPassing)].map((problem) => [
         problem.where + problem.message,

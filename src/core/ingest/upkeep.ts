@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { tryLock, withLock } from '../base/lock.ts';
 import type { Storage } from '../history/storage.ts';
 
-/** The limit that was applied to the sessions as they are now. */
+/** The limit that was applied to the sessions as they are now, and the day on which it was. */
 const RETENTION_NOTE = 'retention';
 
 /** A command that only reads waits for no copying, and leaves the work to a later refresh. */
@@ -23,17 +23,25 @@ export async function finishInterrupted(storage: Storage, mayWait: boolean): Pro
   });
 }
 
-/** After reading, under the conversation lock. */
-export async function applyRetention(storage: Storage, hasChanged: boolean, mayWait: boolean): Promise<void> {
+/** After reading, under the conversation lock. True if evicted sessions are now waiting to be read again. */
+export async function applyRetention(
+  storage: Storage,
+  hasChanged: boolean,
+  mayWait: boolean,
+): Promise<boolean> {
   const { index, library, config } = storage;
-  const limit = String(config.settings.session.maxSessions);
-  if (limit === '0' && !library.removals.has('cause', 'evicted')) return;
-  if (hasChanged) index.setNote(RETENTION_NOTE, '');
-  if (index.note(RETENTION_NOTE) === limit) return;
+  const limit = config.settings.session.maxSessions;
+  if (limit === 0 && library.evictions.isEmpty && !library.removals.has('cause', 'evicted')) return false;
+  const state = `${limit} ${new Date().toISOString().slice(0, 10)}`;
+  // Without a limit there is always something to undo here.
+  if (hasChanged || limit === 0) index.setNote(RETENTION_NOTE, '');
+  if (index.note(RETENTION_NOTE) === state) return false;
+  let hasReadmitted = false;
   await whileNotKeeping(storage, mayWait, async () => {
-    (await import('../history/organise/retention.ts')).evictSurplus(storage);
-    index.setNote(RETENTION_NOTE, limit);
+    hasReadmitted = (await import('../history/organise/retention.ts')).applyLimit(storage);
+    index.setNote(RETENTION_NOTE, hasReadmitted ? '' : state);
   });
+  return hasReadmitted;
 }
 
 export const isScrubDue = ({ library }: Storage): boolean => library.removals.has('state', 'removed');

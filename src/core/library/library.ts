@@ -6,6 +6,8 @@ import { createPrivateFile } from '../base/private-files.ts';
 import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
 import { restoreBackup, restoredAsOf } from './backups.ts';
+import { EvictionBook } from './evictions.ts';
+import { ExcludedSessions } from './excluded-sessions.ts';
 import { MarkBook } from './marks.ts';
 import { migrate } from './migrations.ts';
 import { Originals } from './originals/originals.ts';
@@ -60,6 +62,8 @@ export class Library {
   readonly db: Database;
   readonly marks: MarkBook;
   readonly removals: RemovalBook;
+  readonly evictions: EvictionBook;
+  readonly excluded: ExcludedSessions;
   /** For the user, if opening it had to fall back on a backup. */
   readonly notice?: string;
 
@@ -72,6 +76,8 @@ export class Library {
     this.#setUp();
     this.marks = new MarkBook(this.db);
     this.removals = new RemovalBook(this.db);
+    this.evictions = new EvictionBook(this.db);
+    this.excluded = new ExcludedSessions(this.db);
   }
 
   #setUp(): void {

@@ -11,6 +11,8 @@ export interface Marks {
   readonly lastActiveAt?: number;
   /** In a tab, so that retention leaves it. Whoever sets this takes it off. */
   readonly open?: boolean;
+  /** Brought back with `re-add` while there was a limit, so that retention leaves it. */
+  readonly readded?: boolean;
   /** Where the session's folder is now. */
   readonly cwd?: string;
   readonly resumeArgs?: readonly string[];

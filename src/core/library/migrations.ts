@@ -24,6 +24,12 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE TABLE context_choices (project TEXT, item TEXT, is_on INTEGER NOT NULL, PRIMARY KEY (project, item)) STRICT;
    CREATE TABLE marks (ref TEXT PRIMARY KEY, marks TEXT NOT NULL) STRICT;`,
+  `CREATE TABLE evictions (
+     ref TEXT PRIMARY KEY, root TEXT NOT NULL, evicted_at INTEGER NOT NULL, active_at INTEGER NOT NULL,
+     max_sessions INTEGER NOT NULL
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX evictions_by_root ON evictions (root);
+   CREATE TABLE excluded_sessions (ref TEXT PRIMARY KEY, folder TEXT NOT NULL) STRICT, WITHOUT ROWID;`,
 ];
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;

@@ -9,8 +9,8 @@ export interface Facts {
   readonly cwd?: string;
   /** A folder that it moved to, which becomes `cwd`. */
   readonly movedTo?: string;
-  /** The first `cwd`, once it has moved. Set by `mergeFacts`. */
-  readonly startedIn?: string;
+  /** Every other folder that it worked in. Readers note each as `cwd`, and merging gathers them here. */
+  readonly otherFolders?: readonly string[];
   /** A name that a person gave, or one that the agent does not tell from those. */
   readonly name?: string;
   readonly suggestedTitle?: string;
@@ -135,18 +135,30 @@ export function sumKinds(counts: readonly KindCount[]): KindCount[] | undefined 
   return sums.size > 0 ? [...sums] : undefined;
 }
 
+/** Adds to merged facts every folder that their parts name, besides the merged `cwd`. */
+function withOtherFolders(merged: Facts, earlier: Facts, later: Facts): Facts {
+  if (later.cwd === undefined && later.movedTo === undefined && !later.otherFolders) return merged;
+  const folders = new Set(
+    [earlier, later].flatMap(({ cwd = [], otherFolders = [] }) => otherFolders.concat(cwd)),
+  );
+  const otherFolders = [...folders].filter((folder) => folder !== merged.cwd);
+  return otherFolders.length > 0 || merged.otherFolders ? { ...merged, otherFolders } : merged;
+}
+
 export function mergeFacts(earlier: Facts, later: Facts): Facts {
   const merged: Record<string, unknown> = { ...earlier };
   for (const [key, value] of Object.entries(later)) {
-    const firstWins = key === 'cwd' || key === 'startedIn' || key === 'createdAt';
+    const firstWins = key === 'cwd' || key === 'createdAt';
     if (value !== undefined && !(firstWins && key in merged)) merged[key] = value;
   }
   if (earlier.summaries && later.summaries) merged.summaries = { ...earlier.summaries, ...later.summaries };
-  if (later.movedTo) {
-    merged.startedIn = earlier.startedIn ?? earlier.cwd ?? later.startedIn ?? later.cwd;
-    merged.cwd = later.movedTo;
-  }
-  return merged;
+  if (later.movedTo) merged.cwd = later.movedTo;
+  return withOtherFolders(merged, earlier, later);
+}
+
+/** Facts from outside the logs override the logs' own. A folder that is overridden stays among the others. */
+export function overrideFacts(recorded: Facts, outside: Facts): Facts {
+  return withOtherFolders({ ...recorded, ...mergeFacts({}, outside) }, recorded, outside);
 }
 
 /** Keeps one use of each file: an edit, if there was any. */

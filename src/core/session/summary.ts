@@ -1,4 +1,12 @@
-import { type ChunkOutline, type Facts, type KindCount, mergeFacts, noteFiles, sumKinds } from './entries.ts';
+import {
+  type ChunkOutline,
+  type Facts,
+  type KindCount,
+  mergeFacts,
+  noteFiles,
+  overrideFacts,
+  sumKinds,
+} from './entries.ts';
 import type { FileUse, OtherBranch, Tokens } from './model.ts';
 import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
@@ -107,7 +115,7 @@ export function summarise(
   parentPrompts?: readonly PromptMark[],
 ): Summary {
   const tree = new Tree(chunks.map((chunk) => chunk.stubs));
-  const facts = { ...recordedFacts(chunks, tree), ...mergeFacts({}, outside) };
+  const facts = overrideFacts(recordedFacts(chunks, tree), outside);
   const { spoken, current, strays, prompts, first, last, activity } = survey(tree, 0);
   const marks = prompts.map((prompt): PromptMark => [tree.promptKeyOf(prompt), tree.timeOf(prompt) ?? 0]);
   const own = parentPrompts && prompts[firstOwn(marks, parentPrompts)];

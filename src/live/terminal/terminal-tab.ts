@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import type { History } from '../../core/history/history.ts';
+import { excludedFolderOf } from '../../core/ingest/exclusion.ts';
 import { claimSession } from '../../core/library/open-sessions.ts';
 import type { Clearable, Tab, TabChanges } from '../workspace/model.ts';
 import type { PlacedTab, Workspaces } from '../workspace/workspaces.ts';
@@ -63,7 +64,8 @@ export class TerminalTab {
     const { settings, storage } = this.#services.history;
     const { ref = this.state.provisional } = this.fields;
     const isDeleted = ref !== undefined && storage.library.marks.get(ref).deleted;
-    return settings.session.autoSave && !storage.isExcluded(this.cwd) && !isDeleted;
+    const isExcluded = storage.isExcluded(this.cwd) || (ref !== undefined && excludedFolderOf(storage, ref));
+    return settings.session.autoSave && !isExcluded && !isDeleted;
   }
 
   update(state: Clearable<TerminalState>, fields: TabChanges = {}): void {

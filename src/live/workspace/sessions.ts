@@ -1,6 +1,7 @@
 // What is done to sessions also concerns the tabs that show them.
 import type { History } from '../../core/history/history.ts';
-import { type DeletionPlan, deleteSessions } from '../../core/history/organise/delete.ts';
+import { deleteSessions } from '../../core/history/organise/delete.ts';
+import type { DeletionPlan } from '../../core/history/organise/deletion-plan.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Tab } from './model.ts';
 import type { PlacedTab, StopConsent, Workspaces } from './workspaces.ts';

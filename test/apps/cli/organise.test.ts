@@ -63,6 +63,47 @@ test.each([
   expect(listed()).toHaveLength(left);
 });
 
+function withLastCopy() {
+  const made = setUp();
+  made.json('refresh');
+  fs.rmSync(path.join(made.home, birds.file));
+  return made;
+}
+
+test('--yes alone deletes no last copy in bulk', () => {
+  const { run, listed } = withLastCopy();
+  expect(run('delete', '--recent', '--yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('--last-copies'),
+  });
+  expect(listed()).toEqual([birds.ref]);
+  expect(run('delete', '--recent', '--yes', '--last-copies').status).toBe(0);
+  expect(listed()).toEqual([]);
+});
+
+test.each([
+  ['y\r', []],
+  ['\r', [birds.ref]],
+])('on a terminal, last copies get a question of their own: %j', async (answer, left) => {
+  const { home, listed } = withLastCopy();
+  const terminal = openTerminal([process.execPath, BIN, 'delete', '--recent'], { env: cleanEnv(home) });
+  expect(await terminal.waitFor('[y/N]')).toContain('Exists nowhere else: the session.');
+  terminal.type('y\r');
+  await terminal.waitFor('for good?');
+  terminal.type(answer);
+  expect([await terminal.exitCode(), listed()]).toEqual([0, left]);
+});
+
+test('a mistyped exclude rule is named by the next command, and by doctor from then on', () => {
+  const { home, run } = setUp();
+  writeFiles(home, { [SETTINGS]: { exclude: ['~/cleints'] } });
+  expect([run('list').stderr, run('list').stderr]).toEqual([
+    expect.stringContaining('"~/cleints" names no'),
+    '',
+  ]);
+  expect(run('doctor').stdout).toContain('"~/cleints" names no');
+});
+
 test('prune deletes what an excluded folder left', () => {
   const { home, run, json } = setUp();
   json('refresh');

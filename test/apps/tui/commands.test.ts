@@ -49,6 +49,23 @@ test('deleting all spares favorites, and Enter alone cancels it', async () => {
   expect(titles()).toEqual(['Tidy the tests']);
 });
 
+test('deleting all asks a second time for what exists nowhere else', async () => {
+  const { home, stores, opened, cli } = pickerHome((session) => [
+    session(1, ['Last copy', 'ok']),
+    session(2, ['Passing', 'ok']),
+  ]);
+  fs.rmSync(path.join(home, stores[0].file));
+  const picker = await opened();
+  picker.press('tab');
+  picker.type('D');
+  await picker.waitFor(/2026-03-01 {2}Last copy[^]*Exists nowhere else: the session[^]*The agent's file/);
+  picker.type('2');
+  await picker.waitFor('Keep these, and delete the other 1');
+  picker.type('2');
+  await picker.waitFor('Deleted 1 session.');
+  expect(cli.json('list').sessions).toMatchObject([{ title: 'Last copy' }]);
+});
+
 test('favorites are listed apart from recent sessions, and search covers both', async () => {
   const { picker } = await inList();
   picker.type('Gs');

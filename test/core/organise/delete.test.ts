@@ -2,17 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
-import {
-  deleteSessions,
-  matchingRefs,
-  planDeletion,
-  recentRefs,
-} from '../../../src/core/history/organise/delete.ts';
+import { deleteSessions, matchingRefs, recentRefs } from '../../../src/core/history/organise/delete.ts';
+import { planDeletion, sparingLastCopies } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { markRemoved, removeContent } from '../../../src/core/history/organise/purge.ts';
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
 import { removalsOf } from '../../../src/core/history/organise/removable.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
+import { claimSession } from '../../../src/core/library/open-sessions.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
@@ -50,7 +47,6 @@ test('a marker word is in every kind of file before deletion, and in none after'
     'index-0.db-wal': WORD,
     'library.db.4242': WORD,
     'backups/draft': WORD,
-    'damaged/2026-03-01T10-00-00.000Z/library.db-wal': WORD,
     'drafts/t/unsent.txt': WORD,
     'terminals/early/screen.json': WORD,
     'terminals/other/screen.json': 'walruses',
@@ -198,10 +194,10 @@ test('a query picks exact matches only, and favorites only by name', async () =>
   const stores = [1, 2].map((n) => claudeStore(n, ['about pelicans', 'ok']));
   const { home, history } = await historyOf([...stores, bystander]);
   await setFavorite(history, stores[1].ref, true);
-  expect(matchingRefs(history, 'pelicans', home)).toEqual([stores[0].ref]);
-  expect(matchingRefs(history, 'pelicans is:favorite', home)).toEqual([stores[1].ref]);
-  expect(matchingRefs(history, 'pelicnas', home)).toEqual([]);
-  expect(matchingRefs(history, 'pelicans walruses', home)).toEqual([]);
+  expect(await matchingRefs(history, 'pelicans', home)).toEqual([stores[0].ref]);
+  expect(await matchingRefs(history, 'pelicans is:favorite', home)).toEqual([stores[1].ref]);
+  expect(await matchingRefs(history, 'pelicnas', home)).toEqual([]);
+  expect(await matchingRefs(history, 'pelicans walruses', home)).toEqual([]);
 });
 
 test('deleting many takes no part of a favorite', async () => {
@@ -210,6 +206,89 @@ test('deleting many takes no part of a favorite', async () => {
   const { home, history } = await historyOf([...parents, ...subagents]);
   await setFavorite(history, parents[0].ref, true);
   await setFavorite(history, subagents[1].ref, true);
-  expect(matchingRefs(history, 'pelicans', home).sort()).toEqual([parents[2].ref, subagents[2].ref]);
+  expect((await matchingRefs(history, 'pelicans', home)).sort()).toEqual([parents[2].ref, subagents[2].ref]);
   expect(recentRefs(history)).toEqual([parents[2].ref]);
+});
+
+test.each([
+  ['test', ['test']],
+  ['deploy -prod', ['deploy to staging']],
+  ['dir:scratch', ['old junk', 'thesis']],
+  ['dir:scratch before:2026-02-01', ['old junk']],
+  ['dir:scratch after:2026-01-01 before:2026-01-20', ['old junk']],
+  ['"does is:favorite not"', []],
+  ['work -is:favorite', []],
+])('the query %s selects %j', async (query, titles) => {
+  const said = (n, text, options?) => claudeStore(n, [text, 'ok'], options);
+  const early = { cwd: '/p/scratch', start: '2026-01-05T10:00:00Z' };
+  const thesis = said(1, 'thesis', early);
+  thesis.rows.at(-1).timestamp = '2026-03-01T10:00:00Z';
+  const favorite = said(9, 'why does is:favorite not work');
+  const { home, history } = await historyOf([
+    thesis,
+    said(2, 'old junk', early),
+    said(3, 'notes', { ...early, cwd: '/p/scratchpad' }),
+    said(4, 'my court testimony'),
+    said(5, 'testing'),
+    said(6, 'test'),
+    said(7, 'deploy to staging'),
+    claudeStore(8, [
+      'outage',
+      claudeCall('t', 'Bash', { command: './deploy -prod' }),
+      claudeResult('t', 'ok'),
+    ]),
+    favorite,
+  ]);
+  await setFavorite(history, favorite.ref, true);
+  const refs = await matchingRefs(history, query, home);
+  expect(refs.map((ref) => history.session(ref).title).sort()).toEqual(titles);
+});
+
+test.each(['dir:""', 'junk dir:""', 'in:titles', 'word '.repeat(41)])(
+  'the query %s is refused',
+  async (query) => {
+    const { home, history } = await historyOf([bystander]);
+    await expect(matchingRefs(history, query, home)).rejects.toMatchObject({ code: 'usage' });
+  },
+);
+
+test('a query waits until tool text is indexed', async () => {
+  const withOutput = (n, output) =>
+    claudeStore(n, ['hello', claudeCall('t', 'Bash', {}), claudeResult('t', output)]);
+  const [spared, meant] = [withOutput(1, 'an invoice'), withOutput(2, 'a receipt')];
+  const { home, history } = await historyOf([spared, meant]);
+  history.storage.index.clear();
+  expect(await matchingRefs(history, 'hello -invoice', home)).toEqual([meant.ref]);
+});
+
+test('the plan names subagents and revisions that exist nowhere else, running sessions and files', async () => {
+  const [parent, rewritten, running] = [1, 2, 3].map((n) => claudeStore(n, [`task ${n}`, 'ok']));
+  const subagent = claudeSubagent(parent, 10, ['count seals', 'ok']);
+  const { home, history } = await historyOf([parent, subagent, rewritten, running, bystander]);
+  fs.rmSync(path.join(home, subagent.file));
+  writeFiles(home, claudeStore(2, ['another task', 'ok']).files);
+  await history.refresher.refresh();
+  const release = claimSession(history.storage.library, running.ref);
+  const plan = planDeletion(history, [bystander.ref, parent.ref, rewritten.ref, running.ref]);
+  release();
+  expect(plan.items).toMatchObject([
+    {
+      title: 'task 1',
+      warnings: ['Exists nowhere else: 1 subagent ("count seals").'],
+      file: `~/${parent.file}`,
+    },
+    { ref: rewritten.ref, warnings: ['Exists nowhere else: 1 earlier revision.'] },
+    { ref: running.ref, warnings: ['Running in a Rethread terminal or chat.'] },
+    { ref: bystander.ref, warnings: [], day: expect.stringMatching(/^2026-03-0\d$/) },
+  ]);
+  expect(sparingLastCopies(history, plan).families).toEqual([[bystander.ref], [running.ref]]);
+});
+
+test('a library that was set aside stays, and the plan says so', async () => {
+  const { history } = await historyOf([bystander]);
+  const file = 'damaged/2026-03-01T10-00-00.000Z/library.db';
+  writeFiles(history.storage.library.folder, { [file]: 'my notes' });
+  expect(planDeletion(history, [bystander.ref]).notes).toContainEqual(expect.stringContaining('set aside'));
+  await remove(history, bystander.ref);
+  expect(fs.readFileSync(path.join(history.storage.library.folder, file), 'utf8')).toBe('my notes');
 });

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { deleteSessions } from '../../../src/core/history/organise/delete.ts';
+import { planDeletion } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { planPruning } from '../../../src/core/history/organise/prune.ts';
+import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
 import { claimSession } from '../../../src/core/library/open-sessions.ts';
 import { historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
@@ -21,6 +23,17 @@ function withSettings(home, settings) {
   return openHistory(home);
 }
 
+function passDays(days) {
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: Date.now() + days * 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+async function limitedTo(home, maxSessions) {
+  const history = withSettings(home, { session: { maxSessions } });
+  await history.refresher.catchUp();
+  return history;
+}
+
 test('the limit counts top-level sessions per worktree, and applies as soon as it is set', async () => {
   const repository = scratchHome({ '.git/HEAD': '' });
   const inside = [5, 6, 7].map((day) => onDay(day, { cwd: path.join(repository, `part${day}`) }));
@@ -30,6 +43,11 @@ test('the limit counts top-level sessions per worktree, and applies as soon as i
   const limited = withSettings(home, { session: { maxSessions: 2 } });
   await limited.refresher.catchUp();
   expect(listed(limited)).toEqual(refs(inside[2], inside[1], three, two));
+  passDays(29);
+  await limited.refresher.catchUp();
+  expect(limited.storage.library.listOriginals()).toHaveLength(8);
+  passDays(2);
+  await limited.refresher.catchUp();
   expect(limited.storage.library.listOriginals()).toHaveLength(5);
 });
 
@@ -55,18 +73,56 @@ test('a session stays while an agent runs on it, and goes once that has ended', 
   expect(listed(limited)).toEqual(refs(four));
 });
 
-test('an evicted session returns only when its source changes, with its title and subagents', async () => {
-  const subagent = claudeSubagent(one, 8, ['task', 'ok']);
-  const { home, history } = await historyOf([one, subagent, two]);
-  renameSession(history, one.ref, 'Mine');
-  await withSettings(home, { session: { maxSessions: 1 } }).refresher.refresh();
-  await history.refresher.refresh({ rebuild: true });
-  expect(listed(history)).toEqual(refs(two));
-  writeFiles(home, claudeStore(1, ['zyxday1', 'ok', 'more'], { start: '2026-03-09T10:00:00Z' }).files);
-  await history.refresher.catchUp();
-  expect(history.list().map(({ title }) => title)).toEqual(['Mine', 'zyxday2']);
-  await history.refresher.catchUp();
-  expect(saidIn(history, subagent.ref)).toEqual(['task', 'ok']);
+test.each([0, 31])(
+  'after %i days, an evicted session returns when it is used, with its title and subagents',
+  async (days) => {
+    const subagent = claudeSubagent(one, 8, ['task', 'ok']);
+    const { home, history } = await historyOf([one, subagent, two]);
+    renameSession(history, one.ref, 'Mine');
+    const limited = await limitedTo(home, 1);
+    passDays(days);
+    await limited.refresher.refresh();
+    await limited.refresher.refresh({ rebuild: true });
+    expect([listed(limited), removedRefs(limited)]).toEqual([refs(two), refs(one)]);
+    writeFiles(home, claudeStore(1, ['zyxday1', 'ok', 'more'], { start: '2026-03-09T10:00:00Z' }).files);
+    await limited.refresher.catchUp();
+    expect(limited.list().map(({ title }) => title)).toEqual(['Mine']);
+    expect(saidIn(limited, subagent.ref)).toEqual(['task', 'ok']);
+  },
+);
+
+test.each([0, 31])('after %i days, raising the limit brings back as many as fit', async (days) => {
+  const { home } = await historyOf([one, two, three]);
+  await limitedTo(home, 1);
+  passDays(days);
+  expect(listed(await limitedTo(home, 1))).toEqual(refs(three));
+  expect(listed(await limitedTo(home, 2))).toEqual(refs(three, two));
+  expect(listed(await limitedTo(home, 0))).toEqual(refs(three, two, one));
+});
+
+test.each([0, 31])(
+  'after %i days, an evicted session that its agent has deleted can be brought back, and stays',
+  async (days) => {
+    const { home } = await historyOf([one, two]);
+    const limited = await limitedTo(home, 1);
+    fs.rmSync(path.join(home, one.file));
+    passDays(days);
+    await limited.refresher.refresh({ rebuild: true });
+    expect(() => limited.session(one.id)).toThrow('re-add');
+    expect(refs(...planPruning(limited).sessions)).toEqual(refs(one));
+    await readdSession(limited, one.id);
+    writeFiles(home, three.files);
+    await limited.refresher.refresh();
+    expect([listed(limited), saidIn(limited, one.ref)]).toEqual([refs(three, one), ['zyxday1', 'ok']]);
+  },
+);
+
+test('deleting what is listed brings no evicted session back', async () => {
+  const { home } = await historyOf([one, two]);
+  const limited = await limitedTo(home, 1);
+  await deleteSessions(limited, planDeletion(limited, [two.ref]));
+  await limited.refresher.refresh();
+  expect(listed(limited)).toEqual([]);
 });
 
 test('a last copy goes only by pruning', async () => {

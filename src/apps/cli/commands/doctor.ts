@@ -76,6 +76,7 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
             `${ref ?? 'unlisted'}: ${counted(records, 'record')} in ${pathLine(file, places.home)}`,
         ),
       ),
+      ...section('Settings to check', report.doubtfulRules),
       ...section(
         'Unknown kinds of record, kept but not shown (a newer Rethread may read them)',
         report.unknownKinds.map(
@@ -92,7 +93,7 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
         report.leftBehind,
       ),
       ...section(
-        'Damaged library databases, set aside. A backup took their place, so the last marks before each may be missing',
+        'Damaged library databases, set aside. A backup took their place, so the last marks before each may be missing. Remove them when you no longer need them',
         report.setAside,
       ),
       ...section(

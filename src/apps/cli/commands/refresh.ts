@@ -1,5 +1,5 @@
 import { counted } from '../../../core/session/labels.ts';
-import { withHistory } from '../open-history.ts';
+import { tellDoubtfulRules, withHistory } from '../open-history.ts';
 import { printJson, tell, tellProblems, withProgress } from '../output.ts';
 
 export function refresh(options: { rebuild?: boolean; background?: boolean; json?: boolean }): Promise<void> {
@@ -11,6 +11,7 @@ export function refresh(options: { rebuild?: boolean; background?: boolean; json
     );
     const sessions = history.catalog.rows.length;
     tellProblems(problems);
+    await tellDoubtfulRules(history);
     if (options.json) printJson({ sessions, changed, problems, complete: refresher.isComplete });
     else tell(`${counted(sessions, 'session')}; ${changed} new or changed.`);
   });

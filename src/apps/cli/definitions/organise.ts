@@ -5,7 +5,10 @@ const marks = () => import('../commands/marks.ts');
 const removal = () => import('../commands/delete.ts');
 
 const confirmed = (command: Command) =>
-  command.option('-y, --yes', 'do not ask').option('--dry-run', 'only say what would go');
+  command
+    .option('-y, --yes', 'do not ask')
+    .option('--last-copies', 'in bulk, also delete what exists nowhere else')
+    .option('--dry-run', 'only say what would go');
 
 export function addTransferCommands(program: Command): void {
   readingCommand(program, 'export', 'write a session as JSON, Markdown or one HTML page, with secrets masked')
@@ -47,13 +50,13 @@ export function addOrganiseCommands(program: Command): void {
 
   confirmed(readingCommand(program, 'delete', "purge sessions from Rethread; the agent's own copy stays"))
     .argument('[ref...]', REF_HELP)
-    .option('--query <query>', 'those that a search finds, but favorites')
+    .option('--query <query>', 'those with every word as typed, but favorites')
     .addOption(new Option('--recent', 'all but favorites and archived sessions').conflicts('query'))
     .option('--here', 'with --query or --recent: only this worktree')
     .action(async (refs, options) => (await removal()).remove(refs, options));
 
-  readingCommand(program, 're-add', 'read a deleted session from its agent again')
-    .argument('[ref]', 'without one, list the deleted sessions')
+  readingCommand(program, 're-add', 'bring back a deleted or evicted session')
+    .argument('[ref]', 'without one, list them')
     .action(async (ref, options) => (await removal()).readd(ref, options));
 
   confirmed(

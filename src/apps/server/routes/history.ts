@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { BUDGET_MS } from '../../../core/history/history.ts';
-import { planDeletion, recentRefs } from '../../../core/history/organise/delete.ts';
+import { recentRefs } from '../../../core/history/organise/delete.ts';
+import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
 import { Changes, follow } from '../../../live/changes.ts';
@@ -92,13 +93,16 @@ export const historyRoutes = {
       await watcher.catchUp();
     const plan = planDeletion(history, input.refs);
     const isRunning = tabsShowing(workspaces, plan).some(({ tab }) => isBusy(workspaces.activityOf(tab.id)));
-    return { titles: plan.sessions.map(({ title }) => title), notes: plan.notes, isRunning };
+    return { items: plan.items, notes: plan.notes, isRunning };
   }),
 
+  /** Of several sessions, those with content that exists nowhere else stay unless `lastCopies` is set. */
   'session.delete': call(
-    z.object({ refs, stop: z.boolean().optional() }),
+    z.object({ refs, stop: z.boolean().optional(), lastCopies: z.boolean().optional() }),
     async (input, { history, watcher, workspaces }) => {
-      await deleteAndEmpty(history, workspaces, planDeletion(history, input.refs), input);
+      const plan = planDeletion(history, input.refs);
+      const takesAll = input.lastCopies ?? plan.sessions.length === 1;
+      await deleteAndEmpty(history, workspaces, takesAll ? plan : sparingLastCopies(history, plan), input);
       watcher.changes.notify();
     },
   ),

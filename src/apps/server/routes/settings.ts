@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
+import { doubtfulRules } from '../../../core/history/organise/exclude-rules.ts';
+import { evictableAt } from '../../../core/history/organise/retention.ts';
 import { follow } from '../../../live/changes.ts';
 import { call, watch } from '../route.ts';
 
@@ -45,6 +47,17 @@ export const settingsRoutes = {
       .partial(),
     (values, { preferences }) => preferences.set(values),
   ),
+
+  /** How many listed sessions a value of `session.maxSessions` would evict. */
+  'settings.countEvictable': call(
+    z.object({ maxSessions: z.int().min(0) }),
+    ({ maxSessions }, { history }) => evictableAt(history.storage, history.catalog, maxSessions).length,
+  ),
+
+  'settings.doubtfulRules': call(z.void(), async (_, { history, watcher }) => {
+    await watcher.catchUp();
+    return doubtfulRules(history);
+  }),
 
   /** Without a value, the setting goes back to its default. */
   'settings.change': call(

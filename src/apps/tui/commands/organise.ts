@@ -1,12 +1,13 @@
+import { deleteSessions, matchingRefs, recentRefs } from '../../../core/history/organise/delete.ts';
 import {
-  deleteSessions,
-  matchingRefs,
+  type DeletionItem,
+  type DeletionPlan,
   planDeletion,
-  recentRefs,
-} from '../../../core/history/organise/delete.ts';
+  sparingLastCopies,
+} from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { counted, displayTitle } from '../../../core/session/labels.ts';
-import { choose, confirm, enter, type Handler } from './context.ts';
+import { choose, confirm, type Context, enter, type Handler } from './context.ts';
 
 const NAMED_SESSIONS = 5;
 
@@ -28,31 +29,52 @@ export const rename: Handler = async (row, context) => {
   return `Renamed: ${renamed.title}`;
 };
 
+const linesOf = ({ day, title, warnings, file }: DeletionItem) => [
+  `${day}  ${title}`,
+  ...[...warnings, ...(file ? [`The agent's file: ${file}`] : [])].map((line) => `  ${line}`),
+];
+
+function listOf(items: readonly DeletionItem[]): string[] {
+  const rest = items.length - NAMED_SESSIONS;
+  return [...items.slice(0, NAMED_SESSIONS).flatMap(linesOf), ...(rest > 0 ? [`and ${rest} more`] : [])];
+}
+
 export const deleteOne: Handler = async (row, context) => {
   const plan = planDeletion(context.history, [row.ref]);
-  if (!(await confirm(context, 'Delete from Rethread?', [displayTitle(row), '', ...plan.notes])))
+  if (!(await confirm(context, 'Delete from Rethread?', [...listOf(plan.items), '', ...plan.notes])))
     return undefined;
   await deleteSessions(context.history, plan, context);
   return `Deleted: ${displayTitle(row)}`;
 };
 
+/** The second question of a bulk deletion. Undefined: the user cancelled. */
+async function askAboutLastCopies(context: Context, plan: DeletionPlan): Promise<DeletionPlan | undefined> {
+  const lost = plan.items.filter(({ hasLastCopy }) => hasLastCopy);
+  if (lost.length === 0) return plan;
+  const rest = sparingLastCopies(context.history, plan);
+  const options = [
+    { label: 'Cancel', plan: undefined },
+    ...(rest.sessions.length > 0
+      ? [{ label: `Keep these, and delete the other ${rest.sessions.length}`, plan: rest }]
+      : []),
+    { label: 'Delete these for good', plan },
+  ];
+  const title = `All or part of ${counted(lost.length, 'session')} exists nowhere else`;
+  return (await choose(context, title, options, listOf(lost)))?.plan;
+}
+
 /** Enter alone cancels: it is too easily pressed for so much. */
 export const deleteListed: Handler = async (_row, context) => {
   const { history, query, cwd, within } = context;
-  const refs = query.trim() ? matchingRefs(history, query, cwd, within) : recentRefs(history, within);
+  const refs = query.trim() ? await matchingRefs(history, query, cwd, within) : recentRefs(history, within);
   if (refs.length === 0) return 'Nothing to delete: favorites and inexact matches stay.';
-  const plan = planDeletion(history, refs);
+  const proposed = planDeletion(history, refs);
   const count = counted(refs.length, 'session');
-  const named = plan.sessions.slice(0, NAMED_SESSIONS).map((session) => `- ${displayTitle(session)}`);
-  const more = refs.length > named.length ? [`- and ${refs.length - named.length} more`] : [];
   const options = [{ label: 'Cancel' }, { label: `Delete ${count}`, deletes: true }];
-  const chosen = await choose(context, `Delete ${count} from Rethread?`, options, [
-    ...plan.notes,
-    '',
-    ...named,
-    ...more,
-  ]);
-  if (!chosen?.deletes) return undefined;
+  const lines = [...proposed.notes, '', ...listOf(proposed.items)];
+  if (!(await choose(context, `Delete ${count} from Rethread?`, options, lines))?.deletes) return undefined;
+  const plan = await askAboutLastCopies(context, proposed);
+  if (!plan) return undefined;
   await deleteSessions(history, plan, context);
-  return `Deleted ${count}.`;
+  return `Deleted ${counted(plan.sessions.length, 'session')}.`;
 };

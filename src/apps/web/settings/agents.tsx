@@ -2,7 +2,7 @@ import { Pencil, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { string } from '../../../core/base/json.ts';
 import type { AgentSettings } from '../../../core/base/settings.ts';
-import { ask } from '../components/ask.tsx';
+import { ask, confirm } from '../components/ask.tsx';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
 import { Badge, Banner } from '../components/notices.tsx';
@@ -86,6 +86,12 @@ function AgentDialog({ name, onClose }: { readonly name?: string; readonly onClo
     await changeSetting(['agents', key], { ...own, ...settingsOf(form) });
   }
 
+  async function remove(key: string): Promise<void> {
+    const body = <p>Its program, arguments and environment leave the settings file. Its sessions stay.</p>;
+    if (await confirm({ title: `Remove the settings of ${key}?`, body, action: 'Remove', tone: 'danger' }))
+      finish(() => changeSetting(['agents', key]));
+  }
+
   return (
     <Dialog title={name ? `Agent: ${name}` : 'Add an agent or profile'} onClose={onClose}>
       <form
@@ -121,11 +127,7 @@ function AgentDialog({ name, onClose }: { readonly name?: string; readonly onClo
         {error && <Banner tone="danger">{error}</Banner>}
         <DialogActions>
           {name && own && (
-            <Button
-              tone="quiet"
-              className="apart"
-              onClick={() => finish(() => changeSetting(['agents', name]))}
-            >
+            <Button tone="quiet" className="apart" onClick={() => void remove(name)}>
               Remove these settings
             </Button>
           )}

@@ -27,6 +27,8 @@ export function Section({ title, children }: { readonly title: string; readonly 
 interface SettingProps {
   readonly label: string;
   readonly help: string;
+  /** Shown under the field: the value is saved, but may not be what was meant. */
+  readonly warnings?: readonly string[];
   /** `save` runs a change and shows its failure under the field. */
   readonly children: (
     control: { id: string; 'aria-describedby': string },
@@ -34,7 +36,7 @@ interface SettingProps {
   ) => ReactNode;
 }
 
-export function Setting({ label, help, children }: SettingProps) {
+export function Setting({ label, help, warnings = [], children }: SettingProps) {
   const id = useId();
   const [error, setError] = useState<string>();
   const save = (change: () => Promise<unknown>) =>
@@ -51,6 +53,11 @@ export function Setting({ label, help, children }: SettingProps) {
         </p>
       </div>
       {children({ id, 'aria-describedby': `${id}-help` }, save)}
+      {warnings.map((warning) => (
+        <p key={warning} className="setting-warning" role="status">
+          {warning}
+        </p>
+      ))}
       {error && (
         <p className="setting-error" role="alert">
           {error}
@@ -60,13 +67,14 @@ export function Setting({ label, help, children }: SettingProps) {
   );
 }
 
-interface TextSettingProps extends Pick<SettingProps, 'label' | 'help'> {
+interface TextSettingProps extends Pick<SettingProps, 'label' | 'help' | 'warnings'> {
   readonly value: string;
   readonly kind?: 'line' | 'lines' | 'number';
+  /** Resolves with false if the user, on being asked, decided against it. */
   readonly onSave: (text: string) => Promise<unknown>;
 }
 
-/** Saved on Enter, or on leaving the field. */
+/** Saved on Enter, or on moving to another part of the page. Esc puts back the saved value. */
 export function TextSetting({ value, kind = 'line', onSave, ...wording }: TextSettingProps) {
   const Field = kind === 'lines' ? 'textarea' : 'input';
   return (
@@ -79,10 +87,18 @@ export function TextSetting({ value, kind = 'line', onSave, ...wording }: TextSe
           inputMode={kind === 'number' ? 'numeric' : undefined}
           spellCheck={false}
           defaultValue={value}
-          onBlur={({ target }) => save(async () => target.value !== value && onSave(target.value))}
-          onKeyDown={({ key, currentTarget }) =>
-            (key === 'Escape' || (key === 'Enter' && kind !== 'lines')) && currentTarget.blur()
-          }
+          onBlur={({ target }) => {
+            // A field also loses the focus when the user goes to another window in the middle of typing.
+            if (!document.hasFocus()) return;
+            save(async () => {
+              if (target.value !== value && (await onSave(target.value)) === false) target.value = value;
+            });
+          }}
+          onKeyDown={({ key, currentTarget, nativeEvent }) => {
+            if (nativeEvent.isComposing) return;
+            if (key === 'Escape') currentTarget.value = value;
+            if (key === 'Enter' && kind !== 'lines') currentTarget.blur();
+          }}
         />
       )}
     </Setting>

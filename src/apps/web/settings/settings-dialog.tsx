@@ -8,8 +8,9 @@ import { Segments } from '../components/segments.tsx';
 import { api } from '../server/connection.ts';
 import { shortPath, useWorkbench } from '../shell/workbench.ts';
 import { Agents } from './agents.tsx';
-import { changeSetting, linesOf, Section, Setting, TextSetting } from './fields.tsx';
+import { changeSetting, Section, Setting, TextSetting } from './fields.tsx';
 import { Hotkeys } from './hotkeys.tsx';
+import { ExcludeSetting, setAutoSave, setMaxSessions } from './keeping.tsx';
 
 async function moveLibrary(folder: string): Promise<void> {
   const body = (
@@ -72,28 +73,18 @@ function General() {
               {...control}
               type="checkbox"
               checked={autoSave}
-              onChange={({ target: { checked } }) =>
-                save(() => changeSetting(['session', 'autoSave'], checked))
-              }
+              onChange={({ target: { checked } }) => save(() => setAutoSave(checked))}
             />
           )}
         </Setting>
         <TextSetting
           label="Sessions per worktree"
-          help="Older ones that the agent still has are dropped. Favorites stay. 0 is no limit."
+          help="Older ones are evicted, and can be brought back for 30 days. Favorites stay. 0 is no limit."
           kind="number"
           value={String(maxSessions)}
-          onSave={(text) =>
-            changeSetting(['session', 'maxSessions'], /^\s*\d*\s*$/.test(text) ? Number(text) : text)
-          }
+          onSave={setMaxSessions}
         />
-        <TextSetting
-          label="Excluded folders"
-          help="Sessions held in these are never read. One to a line."
-          kind="lines"
-          value={settings.exclude.map((folder) => shortPath(workbench, folder)).join('\n')}
-          onSave={(text) => changeSetting(['exclude'], linesOf(text))}
-        />
+        <ExcludeSetting />
         <TextSetting
           label="Library folder"
           help="Where originals, marks and tabs are kept."

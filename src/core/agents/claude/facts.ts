@@ -31,7 +31,7 @@ const TRANSCRIPT_PATH = /[\\/]([\da-f-]{36})\.jsonl/;
 
 /** A row's `cwd` follows the shell's `cd` too, so it tells of a move only after a worktree tool. */
 function noteFolder(row: JsonObject, state: FactsState, out: EntryWriter): void {
-  if (!state.cwd && string(row.cwd)) out.note({ cwd: (state.cwd = string(row.cwd)) });
+  if (row.cwd !== state.cwd && string(row.cwd)) out.note({ cwd: (state.cwd = string(row.cwd)) });
   if (state.isMoving && row.type === 'assistant') {
     out.note({ movedTo: string(row.cwd) });
     state.isMoving = undefined;

@@ -226,7 +226,7 @@ export const rolloutReader: Reader<State> = {
         return reader.event(payload);
       case 'turn_context':
         state.model = string(payload.model) ?? state.model;
-        return;
+        return out.note({ cwd: string(payload.cwd) });
       case 'token_usage_record':
         state.hasUsageRecords = true;
         return out.usage({ ...tokensOf(object(payload.usage)), key: string(payload.response_id) });

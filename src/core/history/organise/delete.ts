@@ -1,66 +1,14 @@
-import { agentLabel } from '../../agents/agents.ts';
+// Chooses sessions to delete in bulk, and deletes.
 import { RethreadError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import { finishInterrupted } from '../../ingest/upkeep.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
-import { counted, joinedWithAnd } from '../../session/labels.ts';
-import type { Session } from '../../session/model.ts';
+import { parseExactQuery, type Query } from '../../search/query/parse.ts';
 import type { History } from '../history.ts';
+import type { DeletionPlan } from './deletion-plan.ts';
 import { Families } from './family.ts';
 import { markRemoved, scrubTraces } from './purge.ts';
-import { isOnlyHere, removalsOf } from './removable.ts';
-
-/** What a deletion would do. Plain data, to show before asking. */
-export interface DeletionPlan {
-  readonly sessions: readonly Session[];
-  /** For each session, its ref and those of its subagents. */
-  readonly families: readonly (readonly string[])[];
-  /** The refs of the sessions that no agent has any more. */
-  readonly onlyHere: readonly string[];
-  /** They stay, with what they inherited. */
-  readonly forks: readonly Session[];
-  /** Sentences for the confirmation: what else goes, and what survives. */
-  readonly notes: readonly string[];
-}
-
-const NAMED_FORKS = 3;
-
-function notesOn({ sessions, families, onlyHere, forks }: Omit<DeletionPlan, 'notes'>): string[] {
-  const lost = new Set(onlyHere);
-  const agents = new Set(sessions.flatMap(({ ref, agent }) => (lost.has(ref) ? [] : agent)));
-  const holders = Array.from(agents, agentLabel);
-  const subagents = new Set(families.flat()).size - sessions.length;
-  const favorites = sessions.filter(({ favorite }) => favorite).length;
-  const named = forks.slice(0, NAMED_FORKS).map(({ ref }) => ref);
-  const which = sessions.length === 1 ? 'It' : `${lost.size} of them`;
-  return [
-    subagents > 0 && `With ${counted(subagents, 'subagent')}.`,
-    favorites > 0 &&
-      (sessions.length === 1 ? 'It is a favorite.' : `With ${counted(favorites, 'favorite')}.`),
-    lost.size > 0 && `${which} exist${lost.size === 1 ? 's' : ''} nowhere else, and cannot be brought back.`,
-    holders.length > 0 && `The agent's own copy stays, in ${joinedWithAnd(holders)}.`,
-    forks.length > 0 &&
-      `Forks stay, and keep what they inherited: ${named.join(', ')}${forks.length > named.length ? ` and ${forks.length - named.length} more` : ''}.`,
-  ].filter((note) => typeof note === 'string');
-}
-
-/** Takes refs, ids or unique starts of either. The whole ref of a session in an excluded folder does too. */
-export function planDeletion(history: History, refs: readonly string[]): DeletionPlan {
-  const { catalog, storage } = history;
-  const byRef = new Map([...catalog.rows, ...catalog.hidden].map((row) => [row.ref, row]));
-  const rows = [...new Set(refs.map((ref) => byRef.get(ref) ?? catalog.resolve(ref)))];
-  const kin = new Families(catalog);
-  const families = rows.map((row) => kin.of(row));
-  const going = new Set(families.flat());
-  const sessionsOf = (some: readonly SessionRow[]) => some.map((row) => catalog.session(row));
-  const plan = {
-    sessions: sessionsOf(rows),
-    families: families.map((family) => family.map(({ ref }) => ref)),
-    onlyHere: rows.filter((row) => isOnlyHere(storage, row)).map(({ ref }) => ref),
-    forks: sessionsOf([...going].flatMap((row) => kin.forksOf(row)).filter((fork) => !going.has(fork))),
-  };
-  return { ...plan, notes: notesOn(plan) };
-}
+import { removalsOf } from './removable.ts';
 
 /** A favorite is kept whole: neither its subagents go, nor a session that would take it along. */
 function sparingFavorites({ catalog }: History, refs: readonly string[]): string[] {
@@ -78,16 +26,42 @@ export const recentRefs = (history: History, within?: string): string[] =>
     history.list({ within }).map(({ ref }) => ref),
   );
 
-/** Those that match exactly. Close spellings are no ground for deleting, and favorites go only when asked for. */
-export function matchingRefs(history: History, query: string, cwd: string, within?: string): string[] {
-  if (!query.trim()) throw new RethreadError('usage', 'The query is empty.');
-  const { sessions, approximate } = history.search(query, {
-    cwd,
-    within,
-    limit: history.catalog.rows.length,
-  });
-  const withFavorites = /(?:^|\s)is:favorite(?:\s|$)/.test(query);
-  const refs = approximate ? [] : sessions.map(({ ref }) => ref);
+/** Refuses a query that would select everything, as one does whose shell variable was not set. */
+function parseSelection(text: string): Query {
+  const query = parseExactQuery(text);
+  const { terms, excluded, filters, after, before, here } = query;
+  const empty = /(?:^|\s)-?(\w+):["“]["”]?(?:\s|$)/.exec(text)?.[1];
+  if (empty) throw new RethreadError('usage', `${empty}: has no value.`);
+  if (terms.length + excluded.length + filters.length > 0 || here || after > -Infinity || before < Infinity)
+    return query;
+  throw new RethreadError('usage', 'The query is empty.');
+}
+
+/**
+ * The sessions that a query selects for deletion. It first completes the index, since `-word` would otherwise select
+ * sessions that have the word. Dates go by last activity, and favorites go only with the filter `is:favorite`.
+ */
+export async function matchingRefs(
+  history: History,
+  text: string,
+  cwd: string,
+  within?: string,
+): Promise<string[]> {
+  const { after, before, excluded, filters } = parseSelection(text);
+  await history.refresher.refresh();
+  const { catalog, storage } = history;
+  const kin = new Families(catalog);
+  const where = (row: SessionRow) => {
+    const lastActivity = kin.of(row).reduce((latest, { updatedAt }) => Math.max(latest, updatedAt), 0);
+    if (lastActivity < after || lastActivity >= before) return false;
+    // Tool text that could not be indexed may have the word that would spare the session.
+    return excluded.length === 0 || storage.index.chunks.withoutWork(row.source).length === 0;
+  };
+  const { sessions } = history.search(text, { exact: true, cwd, within, where, limit: catalog.rows.length });
+  const refs = sessions.map(({ ref }) => ref);
+  const withFavorites = filters.some(
+    ({ name, value, isNegated }) => name === 'is' && value === 'favorite' && !isNegated,
+  );
   return withFavorites ? refs : sparingFavorites(history, refs);
 }
 

@@ -1,12 +1,12 @@
 import type { SessionRow } from '../../search/query/filters.ts';
 import type { Catalog } from '../catalog.ts';
 
-/** Finds the sessions that came from a session, hidden ones too. */
+/** Finds the sessions that came from a session, hidden and evicted ones too. */
 export class Families {
   readonly #children = new Map<string | null, SessionRow[]>();
 
-  constructor({ rows, hidden }: Catalog) {
-    for (const row of [...rows, ...hidden]) {
+  constructor({ rows, hidden, evicted }: Catalog) {
+    for (const row of [...rows, ...hidden, ...evicted]) {
       const siblings = this.#children.get(row.parent);
       if (siblings) siblings.push(row);
       else this.#children.set(row.parent, [row]);

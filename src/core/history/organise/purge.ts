@@ -6,7 +6,6 @@ import { Database, isBusy, removeDatabase } from '../../base/sqlite.ts';
 import { sourcesOfRef } from '../../ingest/settle.ts';
 import { rescanStores } from '../../ingest/stores.ts';
 import { dropDeletedFromAgentLists } from '../../library/agent-lists.ts';
-import { damagedFolder } from '../../library/backups.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { MarkBook } from '../../library/marks.ts';
 import type { Removal } from '../../library/removals.ts';
@@ -26,9 +25,11 @@ export function markRemoved(
   library.db.write(() => {
     for (const removal of removals) {
       library.removals.put({ ...removal, cause, state: 'marked' });
+      if (cause !== 'deleted') continue;
       const shown = index.sources.shown(removal.ref);
       const lastActiveAt = shown && index.sources.summary(shown.id)?.updatedAt;
-      if (cause === 'deleted') library.marks.replace(removal.ref, { deleted: true, lastActiveAt });
+      library.marks.replace(removal.ref, { deleted: true, lastActiveAt });
+      library.evictions.forget(removal.ref);
     }
   });
 }
@@ -61,13 +62,12 @@ function emptyTabFolders({ library }: Storage, removals: readonly Removal[]): vo
     if (ids.has(path.basename(folder))) filesIn(folder).forEach(remove);
 }
 
-/** Copies of a database that cannot be edited: old indexes, damaged libraries, and what a crash left half made. */
+/** Old indexes, and copies that a crash left half made. A damaged library that was set aside stays: it may hold the only copy of a note. */
 function strayDatabases({ index, library }: Storage): string[] {
   const named = (pattern: RegExp) => (file: string) => pattern.test(path.basename(file));
   const own = filesIn(library.folder).filter((file) => !file.startsWith(index.file));
   return [
     ...own.filter(named(/^(?:index-\d+\.db|library\.db\.\d+$)/)),
-    ...filesIn(damagedFolder(library.folder)).filter(named(/^\d{4}-\d\d-\d\dT[\d.-]+Z$/)),
     ...filesIn(path.join(library.folder, 'backups')).filter(named(/^draft(?:-journal)?$/)),
   ];
 }

@@ -13,6 +13,19 @@ export function isOnlyHere({ index, library }: Storage, row: SessionRow): boolea
   return !origin.source.paths.some((file) => fs.existsSync(path.join(origin.store.root, file)));
 }
 
+/** How many earlier revisions of a session are kept. Its agent has only the latest. */
+export function earlierRevisions({ index, library }: Storage, row: SessionRow): number {
+  const source = index.sources.get(row.source);
+  if (!source) return 0;
+  const originals = library.openOriginals(source);
+  originals.close();
+  return (originals.latest?.revision ?? 1) - 1;
+}
+
+/** Whether Rethread has anything of a session that its agent does not. */
+export const hasLastCopy = (storage: Storage, row: SessionRow): boolean =>
+  isOnlyHere(storage, row) || earlierRevisions(storage, row) > 0;
+
 /** The markers for a session and its subagents, the first of `refs` being the session. */
 export function removalsOf(storage: Storage, refs: readonly string[]): Omit<Removal, 'state' | 'cause'>[] {
   return refs.map((ref) => ({

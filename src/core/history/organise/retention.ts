@@ -1,3 +1,5 @@
+// `session.maxSessions`. An evicted session is hidden at once, and Rethread's copy of it is dropped 30 days later.
+import type { Eviction } from '../../library/evictions.ts';
 import { isClaimed } from '../../library/open-sessions.ts';
 import { worktreeOf } from '../../project/worktree.ts';
 import type { SessionRow } from '../../search/query/filters.ts';
@@ -5,54 +7,107 @@ import { Catalog } from '../catalog.ts';
 import type { Storage } from '../storage.ts';
 import { Families } from './family.ts';
 import { markRemoved, readmit, removeContent } from './purge.ts';
-import { isOnlyHere, removalsOf } from './removable.ts';
+import { hasLastCopy, isOnlyHere, removalsOf } from './removable.ts';
 
-interface Surplus {
-  /** The session, then its subagents. */
-  readonly family: readonly SessionRow[];
-  readonly existsElsewhere: boolean;
-}
+const GRACE_MS = 30 * 86_400_000;
 
-/** What lies beyond `session.maxSessions` in each worktree. Favorites do not count; open sessions count, but stay. */
-export function findSurplus(storage: Storage, catalog: Catalog): Surplus[] {
-  const { maxSessions } = storage.config.settings.session;
+/** A session, then its subagents. */
+type Family = readonly [SessionRow, ...SessionRow[]];
+
+/**
+ * What lies beyond a limit in each worktree, evicted or not. Favorites and re-added sessions do not count; open
+ * sessions count, but stay.
+ */
+export function findSurplus(
+  storage: Storage,
+  catalog: Catalog,
+  maxSessions = storage.config.settings.session.maxSessions,
+): Family[] {
   if (maxSessions === 0) return [];
   const marks = storage.library.marks.all();
   const families = new Families(catalog);
   const worktrees = new Map<string, string>();
   const counts = new Map<string, number>();
-  return catalog.rows.flatMap((row) => {
-    if (row.relation === 'subagent' || row.favorite || row.cwd === null) return [];
+  const stays = ({ ref, favorite }: SessionRow) =>
+    favorite || marks.get(ref)?.open || isClaimed(storage.library, ref);
+  const latestFirst = [...catalog.rows, ...catalog.evicted].sort((a, b) => b.updatedAt - a.updatedAt);
+  return latestFirst.flatMap((row): Family[] => {
+    if (row.relation === 'subagent' || row.favorite || marks.get(row.ref)?.readded || row.cwd === null)
+      return [];
     const worktree = worktrees.get(row.cwd) ?? worktreeOf(row.cwd);
     const count = (counts.get(worktree) ?? 0) + 1;
     worktrees.set(row.cwd, worktree);
     counts.set(worktree, count);
     if (count <= maxSessions) return [];
-    const family = families.of(row);
-    if (
-      family.some(({ ref, favorite }) => favorite || marks.get(ref)?.open || isClaimed(storage.library, ref))
-    )
-      return [];
-    return [{ family, existsElsewhere: !family.some((member) => isOnlyHere(storage, member)) }];
+    const [, ...subagents] = families.of(row);
+    return stays(row) || subagents.some(stays) ? [] : [[row, ...subagents]];
   });
 }
 
-/** Under both locks of a refresh. Evicts only what the agents still have. */
-export function evictSurplus(storage: Storage): void {
-  const { library } = storage;
-  removeContent(storage);
-  const catalog = new Catalog(storage);
-  const listed = new Set(catalog.rows.map(({ ref }) => ref));
-  const returned = library.removals.withCause('evicted').filter(({ root }) => listed.has(root));
+/** The listed sessions that a limit evicts: those beyond it that their agents still have. */
+export function evictableAt(storage: Storage, catalog: Catalog, maxSessions: number): Family[] {
+  const listed = new Set(catalog.rows);
+  return findSurplus(storage, catalog, maxSessions).filter(
+    (family) => listed.has(family[0]) && !family.some((member) => isOnlyHere(storage, member)),
+  );
+}
+
+const isRaised = (limit: number, { maxSessions }: Eviction) => limit === 0 || limit > maxSessions;
+
+/** Has sessions read again whose copies were dropped, if the limit was raised or their source has come back. */
+function readmitDropped(storage: Storage, catalog: Catalog, limit: number): boolean {
+  const { evictions, removals } = storage.library;
+  const known = new Map(evictions.all().map((eviction) => [eviction.ref, eviction]));
+  const indexed = new Set([...catalog.rows, ...catalog.evicted].map(({ ref }) => ref));
+  const returning = removals.withCause('evicted').filter(({ ref, root }) => {
+    // Format 1 of the library recorded no limit, so the present one stands for it.
+    const eviction = known.get(ref) ?? { ref, root, evictedAt: 0, activeAt: 0, maxSessions: limit };
+    if (!known.has(ref)) evictions.put(eviction);
+    return indexed.has(root) || isRaised(limit, known.get(root) ?? eviction);
+  });
   readmit(
     storage,
-    returned.map(({ ref }) => ref),
+    returning.map(({ ref }) => ref),
   );
-  library.db.write(() => {
-    for (const { family, existsElsewhere } of findSurplus(storage, catalog)) {
+  return returning.length > 0;
+}
+
+/** Brings back the evicted sessions that the limit now allows, and drops the copies whose 30 days are over. */
+function reviewEvictions(storage: Storage, catalog: Catalog, limit: number, now: number): void {
+  const { evictions } = storage.library;
+  const rows = new Map(catalog.evicted.map((row) => [row.ref, row]));
+  const surplus = new Set(findSurplus(storage, catalog).map(([row]) => row));
+  const families = new Families(catalog);
+  for (const eviction of evictions.all().filter(({ ref, root }) => ref === root)) {
+    const row = rows.get(eviction.ref);
+    // Room that a deletion makes brings nothing back, or clearing a list would fill it again.
+    const hasCause = row && (isRaised(limit, eviction) || row.updatedAt > eviction.activeAt);
+    if (limit === 0 || (hasCause && !surplus.has(row))) evictions.forget(eviction.ref);
+    else if (row) {
+      if (eviction.maxSessions !== limit) evictions.put({ ...eviction, maxSessions: limit });
+      const family = families.of(row);
       const refs = family.map(({ ref }) => ref);
-      if (existsElsewhere) markRemoved(storage, removalsOf(storage, refs), 'evicted');
+      if (now - eviction.evictedAt > GRACE_MS && !family.some((member) => hasLastCopy(storage, member)))
+        markRemoved(storage, removalsOf(storage, refs), 'evicted');
     }
+  }
+}
+
+/** Under both locks of a refresh. True if sessions are now waiting to be read again. */
+export function applyLimit(storage: Storage): boolean {
+  const { library } = storage;
+  const { maxSessions } = storage.config.settings.session;
+  const now = Date.now();
+  removeContent(storage);
+  const catalog = new Catalog(storage);
+  const hasReadmitted = library.db.write(() => {
+    const readmitted = readmitDropped(storage, catalog, maxSessions);
+    reviewEvictions(storage, catalog, maxSessions, now);
+    for (const family of evictableAt(storage, catalog, maxSessions))
+      for (const { ref, updatedAt: activeAt } of family)
+        library.evictions.put({ ref, root: family[0].ref, evictedAt: now, activeAt, maxSessions });
+    return readmitted;
   });
   removeContent(storage);
+  return hasReadmitted;
 }

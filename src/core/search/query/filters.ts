@@ -44,14 +44,17 @@ function placesOf(value: string, { home, cwd }: FilterContext): string[] | undef
   return path.isAbsolute(place) ? [...new Set([place, realPath(place)])] : undefined;
 }
 
-function usedFile(wanted: string, context: FilterContext): Test {
+/** Whether a path or branch has these whole parts: `web/shop` has `shop`, and `web/shopping` does not. */
+const hasParts = (text: string, parts: string) => `/${text}/`.includes(`/${parts.replace(/^\/|\/$/g, '')}/`);
+
+function usedFile(wanted: string, context: FilterContext, isWhole: boolean): Test {
   const name = path.posix.basename(wanted);
   // A relative path in a session need not spell out the folders that the query does.
   const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : '';
   const candidates = new Set(context.sources.mentioningFile(hint));
   // A name with an extension is whole: `cart.ts` is not `old-cart.tsx`.
   const matches = (file: string) =>
-    /[^/]\.\w+$/.test(wanted) ? `${file}/`.includes(`/${wanted.replace(/^\//, '')}/`) : file.includes(wanted);
+    isWhole || /[^/]\.\w+$/.test(wanted) ? hasParts(file, wanted) : file.includes(wanted);
   return ({ source, cwd }) =>
     candidates.has(source) &&
     context.sources
@@ -59,8 +62,9 @@ function usedFile(wanted: string, context: FilterContext): Test {
       .some((use) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(use.path))));
 }
 
-function testOf({ name, value }: Filter, context: FilterContext): Test {
+function testOf({ name, value }: Filter, context: FilterContext, isWhole: boolean): Test {
   const wanted = comparable(value);
+  const isIn = (text: string) => (isWhole ? hasParts(text, wanted) : text.includes(wanted));
   switch (name) {
     case 'agent': {
       const names = wanted.split(',').filter(Boolean);
@@ -73,15 +77,17 @@ function testOf({ name, value }: Filter, context: FilterContext): Test {
       return (row) => names.includes(row.agent.toLowerCase());
     }
     case 'branch':
-      return (row) => row.branch !== null && comparable(row.branch).includes(wanted);
+      return (row) => row.branch !== null && isIn(comparable(row.branch));
     case 'dir': {
       const folders = placesOf(value, context);
       return folders
         ? ({ cwd }) => cwd !== null && folders.some((folder) => isWithin(cwd, folder))
-        : ({ cwd }) => cwd !== null && `${comparable(cwd)}/`.includes(wanted);
+        : ({ cwd }) => cwd !== null && isIn(`${comparable(cwd)}/`);
     }
     case 'file': {
-      const tests = (placesOf(value, context) ?? [value]).map((file) => usedFile(comparable(file), context));
+      const tests = (placesOf(value, context) ?? [value]).map((file) =>
+        usedFile(comparable(file), context, isWhole),
+      );
       return (row) => tests.some((test) => test(row));
     }
     case 'is':
@@ -103,7 +109,7 @@ export function filterOf(query: Query, context: FilterContext): Test | undefined
   if (query.after > -Infinity || query.before < Infinity)
     groups.set('dates', [wasActive(query, context.sources)]);
   for (const filter of query.filters) {
-    const test = testOf(filter, context);
+    const test = testOf(filter, context, query.isExact === true && !filter.isNegated);
     const group =
       !filter.isNegated && ['agent', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);

@@ -200,6 +200,8 @@ export function parseQuery(input: string, now = new Date(), asText: Range = [0, 
  */
 export function parseExactQuery(input: string): Query {
   const query = parseQuery(input, new Date(), [0, 0], true);
+  if (tokensOf(input).length > TERM_LIMIT)
+    throw new RethreadError('usage', `An exact query may have at most ${TERM_LIMIT} words.`);
   const terms = query.terms.map(({ text }) => new Term(text, { isQuoted: true }));
   return { ...query, terms, isExact: true, asCommand: undefined };
 }

@@ -52,6 +52,7 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
   );
   library.db.write(() => {
     for (const { ref, kept, marks } of additions) {
+      library.evictions.forget(ref);
       if (/~[\da-f]{6}$/.test(ref)) for (const { name } of kept) library.giveRef(name, ref);
       // What the user has said here stands.
       if (Object.keys(marks).length > 0) library.marks.replace(ref, { ...marks, ...library.marks.get(ref) });

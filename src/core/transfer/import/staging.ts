@@ -4,6 +4,7 @@ import { importedMessages } from '../../agents/imported.ts';
 import type { Store } from '../../agents/stores.ts';
 import { createPrivateFile } from '../../base/private-files.ts';
 import type { History } from '../../history/history.ts';
+import { excludedFolderOf } from '../../ingest/exclusion.ts';
 import { sourcesOfRef } from '../../ingest/settle.ts';
 import { ChatLog } from '../../library/chat-log.ts';
 import { type KeptRecord, sourceName } from '../../library/library.ts';
@@ -163,7 +164,7 @@ export class Staging {
       for (const { summary, latest } of [candidate, ...others])
         if ((summary.facts.id ?? latest.source.id) !== session.id)
           throw new Fault(where, `has the originals of another session than ${session.ref}`);
-      if (this.#history.storage.isExcluded(candidate.summary.facts.cwd))
+      if (excludedFolderOf(this.#history.storage, session.ref, candidate.summary.facts))
         return void this.sessions.push({ ref: session.ref, outcome: 'excluded' });
       namesakes = this.#namesakes(session);
       this.sessions.push(this.#stage(arrival, candidate, others, namesakes));
