@@ -272,3 +272,17 @@ test('in the demo, a reply to a made-up session points to the scripted agent, wh
   await page.keyboard.press('Alt+N');
   await page.getByText('New session with scripted').waitFor();
 });
+
+test('a hit in an earlier revision is labelled, and its preview shows that text', async () => {
+  const { page, home, stores } = await openStores(twoSessions);
+  cliIn(home).json('refresh');
+  writeFiles(home, { [stores[0].file]: stores[0].rows.slice(0, 1) });
+  cliIn(home).json('refresh');
+  const { search, row, preview } = await showHistory(page);
+  await search.fill('vouchers');
+  await expect.poll(() => row('Fix the cart').innerText()).toContain('earlier revision');
+  await expect
+    .poll(() => preview.locator('[aria-current]').innerText())
+    .toMatch(/earlier revision[^]*vouchers/);
+  await checkScreen(page, 'history-earlier-revision');
+});

@@ -22,7 +22,11 @@ export function tellProblems(problems: readonly Problem[]): void {
     tell(`rethread: and ${problems.length - SHOWN_PROBLEMS} more; "rethread doctor" lists them.`);
 }
 
-const STAGES = { conversation: 'Reading conversations', keeping: 'Keeping originals, indexing tool text' };
+const STAGES = {
+  conversation: 'Reading conversations',
+  keeping: 'Keeping originals, indexing tool text',
+  revisions: 'Indexing earlier revisions',
+};
 const CLEAR_LINE = '\r\x1b[K';
 
 /** On a terminal, the line that the work last showed stays until the work ends. */

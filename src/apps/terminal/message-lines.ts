@@ -1,6 +1,6 @@
 import { flatText } from '../../core/base/json.ts';
 import { plain } from '../../core/base/plain-text.ts';
-import { callSummary, counted } from '../../core/session/labels.ts';
+import { BRANCH_LABELS, callSummary, counted } from '../../core/session/labels.ts';
 import type { Message, Part, ToolPart } from '../../core/session/model.ts';
 import type { Paint, Style } from './style.ts';
 import { plainLine } from './text.ts';
@@ -118,12 +118,7 @@ export function messageLines(
     (role === 'system' || previous?.role === role);
   if (goesOn) return body[0]?.tone === 'text' ? [{ text: '', tone: 'text' }, ...body] : body;
   const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
-  const heading = [
-    speaker,
-    time && localTime(time),
-    branch && `[${branch === 'abandoned' ? 'abandoned branch' : branch}]`,
-    showsIds && id,
-  ];
+  const heading = [speaker, time && localTime(time), branch && `[${BRANCH_LABELS[branch]}]`, showsIds && id];
   return [
     { text: '', tone: 'text' },
     { text: plainLine(heading.filter(Boolean).join('  ')), tone: 'speaker' },

@@ -79,6 +79,8 @@ export interface NewFile {
   /** Relative to the store, with `/`. */
   readonly path: string;
   readonly content: () => Buffer | string;
+  /** The session works without it, so it is passed over if its folder cannot be written. */
+  readonly isOptional?: boolean;
 }
 
 /** A run of the agent's own import, in the session's folder. */

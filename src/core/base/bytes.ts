@@ -12,7 +12,8 @@ export interface Bytes {
   close(): void;
 }
 
-export type FileVersion = readonly [inode: number, size: number, modifiedAt: number];
+/** With the change time, which unlike the modification time no program can set back. */
+export type FileVersion = readonly [inode: number, size: number, changedAt: number];
 
 export const isSameVersion = (a?: FileVersion, b?: FileVersion): boolean =>
   a !== undefined && a.every((value, at) => value === b?.[at]);
@@ -29,7 +30,7 @@ export function fileBytes(file: string, limit = Infinity): Bytes {
   const size = Math.min(stats.size, limit);
   return {
     size,
-    version: [stats.ino, size, stats.mtimeMs],
+    version: [stats.ino, size, stats.ctimeMs],
     read(start, end, scratch) {
       const length = Math.max(0, Math.min(end, size) - start);
       const buffer = scratch && scratch.length >= length ? scratch : Buffer.allocUnsafe(length);
@@ -70,23 +71,29 @@ export interface CheckedRange {
 
 export const checksum = (data: Uint8Array | string): number => zlib.crc32(data);
 
+/** Comparing a whole file of this size takes a few milliseconds. */
+export const LARGE_FILE = 4 * 1024 * 1024;
+
 /**
- * How many of the leading ranges, taken from an earlier version, still hold the same bytes.
- * A file that kept its inode and grew is checked only at its first and last range.
+ * How many of the leading ranges, taken from an earlier version, still hold the same bytes. Given that `before`,
+ * a large file that kept its inode and grew is checked only at its first and last range.
  */
-export function countUnchanged(
-  bytes: Bytes,
-  before: FileVersion | undefined,
-  ranges: readonly CheckedRange[],
-): number {
+export function countUnchanged(bytes: Bytes, ranges: readonly CheckedRange[], before?: FileVersion): number {
   const holds = (range: CheckedRange | undefined) =>
-    !range || (range.end <= bytes.size && checksum(bytes.read(range.start, range.end)) === range.checksum);
+    !range ||
+    (range.end <= bytes.size && checksum(bytes.read(range.start, range.end, SCRATCH)) === range.checksum);
   const now = bytes.version;
   const hasGrown = now && before && now[0] === before[0] && now[1] > before[1];
-  if (isSameVersion(now, before) || (hasGrown && holds(ranges[0]) && holds(ranges.at(-1))))
-    return ranges.length;
+  const isAppend = hasGrown && bytes.size > LARGE_FILE && holds(ranges[0]) && holds(ranges.at(-1));
+  if (isAppend || isSameVersion(now, before)) return ranges.length;
   const changed = ranges.findIndex((range) => !holds(range));
   return changed < 0 ? ranges.length : changed;
+}
+
+/** Whether it is empty or all NUL bytes, as a full disk or a crash leaves a file. */
+export function isBlank(bytes: Bytes): boolean {
+  for (let at = 0; at < bytes.size; at += 4096) if (bytes.read(at, at + 4096).some(Boolean)) return false;
+  return true;
 }
 
 /** The next quality saves a fifteenth of the bytes, and takes half as long again. */

@@ -11,6 +11,8 @@ import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import type { Runner } from './observe/target.ts';
 
 const AGENT_TIMEOUT_MS = 120_000;
+/** A dangling link, a loop of links, a file in a folder's place, or no permission. */
+const BLOCKED_FOLDER = ['ENOENT', 'ELOOP', 'ENOTDIR', 'EEXIST', 'EACCES'];
 
 /** A folder at the top of a store may be a link that the user made. Nothing below it may lead out. */
 function placeIn(root: string, relative: string): string {
@@ -84,7 +86,13 @@ export async function deliver(
   const placed = deliveries
     .flatMap(({ files }) => files)
     .map((file) => [placeIn(root, file.path), file] as const);
-  for (const [place, file] of placed) addFile(place, file, scratch);
+  for (const [place, file] of placed) {
+    try {
+      addFile(place, file, scratch);
+    } catch (error) {
+      if (!file.isOptional || !BLOCKED_FOLDER.includes(String(codeOf(error)))) throw error;
+    }
+  }
   let id: string | undefined;
   for (const { import: job } of deliveries) {
     if (!job) continue;

@@ -166,9 +166,7 @@ export class Excerpt {
       const { reader } = opened.format;
       const state = reader.start(origin.source);
       const kept =
-        session.sourceGone || wasRewritten(this.#history, this.#located)
-          ? opened.originals.latest
-          : undefined;
+        session.sourceGone || wasRewritten(this.#history, this.#located) ? opened.lastReadable() : undefined;
       const logs: JsonObject[][] = [];
       let position = 0;
       const take = (record: JsonObject) => {

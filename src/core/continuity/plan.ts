@@ -14,6 +14,8 @@ export interface Intent {
   readonly to?: string;
   /** For a fork: the id of the last message that it keeps. */
   readonly at?: string;
+  /** For putting back: this revision exactly, as `show --revision` numbers them. */
+  readonly revision?: number;
   /** For turns copied as text: at most about this many tokens. */
   readonly budget?: number;
   /** For a fork on a terminal: only these messages go along, as attached context. */

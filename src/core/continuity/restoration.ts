@@ -1,11 +1,11 @@
 // Works out, from the originals, what the agent's store must be given to have a session again.
 import type { Refusal } from '../agents/agent.ts';
-import type { KeptSession, Restoration } from '../agents/continuation.ts';
+import type { Restoration } from '../agents/continuation.ts';
 import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../history/history.ts';
-import type { KeptFile } from '../library/originals/originals.ts';
+import { type Restorable, restorable } from '../history/restorable.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';
 import type { Intent } from './plan.ts';
@@ -13,30 +13,12 @@ import type { Intent } from './plan.ts';
 const NOTHING: Restoration = { files: [], differences: [] };
 const isEmpty = (part: Restoration) => part.files.length === 0 && !part.import;
 
-function keptSession({ storage }: History, located: Located, movedTo?: string): KeptSession | undefined {
-  const { source, session, origin, summary } = located;
-  const withOriginals = <T>(work: (originals: ReturnType<typeof storage.library.openOriginals>) => T) => {
-    const originals = storage.library.openOriginals(source);
-    try {
-      return work(originals);
-    } finally {
-      originals.close();
-    }
-  };
-  const snapshot = withOriginals(({ latest }) => latest);
-  if (!snapshot) return undefined;
-  const contentOf = (file: KeptFile) => () =>
-    withOriginals((originals) => originals.bytes(file).read(0, Infinity));
-  const logs = snapshot.logs.flatMap((log) => {
-    const file = snapshot.files.get(logName(log));
-    return file ? [{ ...log, content: contentOf(file) }] : [];
-  });
-  const logNames = new Set(logs.map(logName));
-  const sideFiles = [...snapshot.files]
-    .filter(([name]) => !logNames.has(name))
-    .map(([, file]) => ({ path: file.path, content: contentOf(file) }));
-  return { id: session.id, format: origin.store.format, facts: summary.facts, movedTo, logs, sideFiles };
-}
+const REJOINED = `It gets back the messages that its file lost by being cut short. --revision puts back one state exactly.`;
+
+const differencesOf = ({ isRejoined, damaged }: Restorable) => [
+  ...(isRejoined ? [REJOINED] : []),
+  ...damaged.map((file) => `${file} is left out, because its kept copy is damaged.`),
+];
 
 /** The sessions whose files this one's are incomplete without, and that the same store has lost too. */
 function relatives(
@@ -81,18 +63,38 @@ export function restorationsOf(
   history: History,
   located: Located,
   runner: Runner,
-  { action }: Pick<Intent, 'action'>,
+  { action, revision }: Pick<Intent, 'action' | 'revision'>,
 ): Restorations | Refusal | undefined {
   const { session, origin, summary } = located;
   const { agent, destination, target } = runner;
   const store = new StoreScan(origin.store.root);
   const withSubagents = session.sourceGone || action === 'put-back';
   if (!withSubagents && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
+  const isShortened = () => restorable(history.storage, located.source)?.isRejoined;
+  if (action === 'put-back' && !session.sourceGone && (revision !== undefined || isShortened())) {
+    const file = store.resolve(origin.source.paths[0] ?? '');
+    const place = origin.logs.some(({ shape }) => shape === 'rows')
+      ? `Delete it in ${target.label}`
+      : `Move ${file} away`;
+    return {
+      refused: `${target.label} has another revision of this session, and Rethread replaces nothing there. ${place}, and put it back again.`,
+    };
+  }
   const movedTo = summary.facts.cwd === destination.cwd || !session.sourceGone ? undefined : destination.cwd;
   const restore = (one: Located, folder?: string): Restoration | Refusal => {
-    const kept = keptSession(history, one, folder);
+    const files = restorable(history.storage, one.source, one === located ? revision : undefined);
     const lost = `${target.label} no longer has this session`;
-    if (!kept) return { refused: `${lost}, and its originals were not kept.` };
+    if (!files) return { refused: `${lost}, and its originals were not kept.` };
+    const { logs, sideFiles } = files;
+    const { facts } = one.summary;
+    const kept = {
+      id: one.session.id,
+      format: one.origin.store.format,
+      facts,
+      movedTo: folder,
+      logs,
+      sideFiles,
+    };
     if (kept.format === importedMessages.name)
       return {
         refused: `This session was imported without its originals, so ${target.label} cannot be given it back.`,
@@ -104,7 +106,9 @@ export function restorationsOf(
     const restoration = session.promptsOnly
       ? undefined
       : agent?.continuation?.putBack?.(needed, store, destination);
-    return restoration ?? { refused: `${lost}, and Rethread cannot put it back there.` };
+    if (!restoration) return { refused: `${lost}, and Rethread cannot put it back there.` };
+    if ('refused' in restoration || !one.session.sourceGone) return restoration;
+    return { ...restoration, differences: [...restoration.differences, ...differencesOf(files)] };
   };
   const wanted = restore(located, movedTo);
   if ('refused' in wanted && session.sourceGone) return wanted;

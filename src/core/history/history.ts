@@ -90,7 +90,7 @@ export class History {
   readonly libraryNotice?: string;
   refresher: Refresher;
   #rehearsed = 0;
-  #view?: { version: string; catalog: Catalog; searcher: Searcher };
+  #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
   constructor(env: Env, cwd?: string, shared?: History) {
     this.cwd = cwd;
@@ -147,14 +147,18 @@ export class History {
       const version = this.#version;
       if (this.#view?.version !== version) {
         const catalog = new Catalog(this.storage, this.#view?.catalog);
+        // A searcher remembers tool output, which a new revision may have changed in a side file.
+        const revisionCount = index.chunks.revisionCount();
+        const previous = this.#view?.revisionCount === revisionCount ? this.#view.searcher : undefined;
         this.#view = {
           version,
+          revisionCount,
           catalog,
           searcher: new Searcher(
             index,
             () => catalog.roster,
             (chunk) => this.#loadEntries(chunk),
-            this.#view?.searcher,
+            previous,
           ),
         };
       }
@@ -168,6 +172,8 @@ export class History {
 
   #loadEntries(chunk: IndexedChunk): readonly Entry[] | undefined {
     const { index, library } = this.storage;
+    const earlier = index.chunks.earlierEntries(chunk);
+    if (earlier) return earlier;
     const [row, origin] = [index.sources.get(chunk.source), index.sources.origin(chunk.source)];
     if (!row || !origin) return undefined;
     const reader = new SourceReader(library, row, origin);

@@ -15,7 +15,7 @@ interface Opened {
 export function contentStamp(history: History, ref: string): string {
   if (!history.catalog.find(ref)) return '';
   const { id, stamp, gone, pending } = history.locate(ref).source;
-  return `${id} ${stamp} ${gone} ${pending > 0} ${new ChatLog(history.storage.library, ref).size}`;
+  return `${id} ${stamp} ${gone} ${pending > 0} ${history.storage.index.chunks.earlier(id).length} ${new ChatLog(history.storage.library, ref).size}`;
 }
 
 /** The transcripts being read, so that each page does not fold the outline again. */

@@ -8,6 +8,7 @@ import {
   checksum,
   countUnchanged,
   fileBytes,
+  isBlank,
   isSameVersion,
   SCRATCH,
 } from '../base/bytes.ts';
@@ -15,7 +16,15 @@ import { messageOf, RethreadError } from '../base/errors.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
-import { type Chunk, decodeChunk, type OpenLog } from '../reading/chunks.ts';
+import {
+  type Chunk,
+  decodeChunk,
+  firstCheckpoint,
+  hasMessage,
+  isRewritten,
+  type OpenLog,
+  readChunks,
+} from '../reading/chunks.ts';
 import { logName, openLog } from '../reading/open-logs.ts';
 import { RECORD_LIMIT } from '../reading/records.ts';
 import { type Entry, type Facts, mergeFacts } from '../session/entries.ts';
@@ -79,8 +88,8 @@ export class SourceReader {
     return bytes;
   }
 
-  #keptBytes(name: string): Bytes | undefined {
-    const file = this.originals.latest?.files.get(name);
+  #keptBytes(name: string, snapshot = this.originals.latest): Bytes | undefined {
+    const file = snapshot?.files.get(name);
     return file && this.originals.salvage(file);
   }
 
@@ -140,10 +149,7 @@ export class SourceReader {
           return true;
         const own = chunks().filter((chunk) => chunk.segment === segment);
         const checked = own.filter(({ start, end }) => end - start <= RECORD_LIMIT);
-        return (
-          (own.at(-1)?.end ?? 0) === bytes.size &&
-          countUnchanged(bytes, undefined, checked) === checked.length
-        );
+        return (own.at(-1)?.end ?? 0) === bytes.size && countUnchanged(bytes, checked) === checked.length;
       })
     );
   }
@@ -156,6 +162,25 @@ export class SourceReader {
     };
   }
 
+  /** The latest revision that has a conversation. */
+  lastReadable(): Snapshot | undefined {
+    const { originals, format } = this;
+    const isReadable = (snapshot: Snapshot) =>
+      hasMessage(format.reader, snapshot.source, this.kept(snapshot).logs);
+    return originals.latest && isReadable(originals.latest)
+      ? originals.latest
+      : originals.revisions.findLast(isReadable);
+  }
+
+  /** A revision's entries, a chunk at a time, with the tool output that it had. */
+  *revisionChunks(snapshot: Snapshot): Iterable<{ entries: Entry[]; isStreamed: boolean }> {
+    const { reader } = this.format;
+    const { logs } = this.kept(snapshot);
+    const isStreamed = logs.some(({ info }) => isRewritten(info));
+    for (const { entries } of readChunks(reader, logs, firstCheckpoint(reader, snapshot.source)))
+      yield { entries: entries.map((entry) => this.withWholeOutput(entry, snapshot)), isStreamed };
+  }
+
   #liveFile(file: string): Bytes {
     let bytes = this.#files.get(file);
     if (!bytes) this.#files.set(file, (bytes = this.#track(fileBytes(this.scan.resolve(file)))));
@@ -163,14 +188,15 @@ export class SourceReader {
   }
 
   /** The places that may have a log, cheapest first. */
-  #holders(log: IndexedLog): (() => Bytes | undefined)[] {
+  *#holders(log: IndexedLog): Iterable<() => Bytes | undefined> {
     const name = logName(log);
     const kept = () => this.#keptBytes(name);
     const live = () => this.live().logs.find(({ info }) => logName(info) === name)?.bytes;
-    return log.isGenerated ? [kept, live] : [() => this.#liveFile(log.path), kept];
+    yield* log.isGenerated ? [kept, live] : [() => this.#liveFile(log.path), kept];
+    for (const snapshot of this.originals.revisions.toReversed()) yield () => this.#keptBytes(name, snapshot);
   }
 
-  #chunkData(holders: readonly (() => Bytes | undefined)[], chunk: Chunk): Buffer | undefined {
+  #chunkData(holders: Iterable<() => Bytes | undefined>, chunk: Chunk): Buffer | undefined {
     for (const holder of holders) {
       try {
         const data = holder()?.read(chunk.start, chunk.end, SCRATCH);
@@ -182,12 +208,21 @@ export class SourceReader {
     return undefined;
   }
 
+  /** Whether the originals alone can give a chunk. */
+  hasKept(logs: readonly IndexedLog[], chunk: Chunk): boolean {
+    const log = logs[chunk.segment];
+    if (!log || chunk.end - chunk.start > RECORD_LIMIT) return true;
+    const holders = this.originals.revisions
+      .toReversed()
+      .map((snapshot) => () => this.#keptBytes(logName(log), snapshot));
+    return this.#chunkData(holders, chunk) !== undefined;
+  }
+
   /** Whether a chunk is kept, or lies in a file that is appended to. */
   willKeepHaving(logs: readonly IndexedLog[], chunk: Chunk): boolean {
     const log = logs[chunk.segment];
     if (!log || chunk.end - chunk.start > RECORD_LIMIT) return true;
-    const isRewritten = log.shape === 'rows' || log.shape === 'document';
-    const holders = isRewritten ? [() => this.#keptBytes(logName(log))] : this.#holders(log);
+    const holders = isRewritten(log) ? [() => this.#keptBytes(logName(log))] : this.#holders(log);
     return this.#chunkData(holders, chunk) !== undefined;
   }
 
@@ -221,7 +256,7 @@ export class SourceReader {
     let bytes: Bytes | undefined;
     try {
       bytes = this.scan.stat(file)?.isFile() ? fileBytes(this.scan.resolve(file)) : undefined;
-      return bytes?.read(0, RECORD_LIMIT);
+      return bytes && !isBlank(bytes) ? bytes.read(0, RECORD_LIMIT) : undefined;
     } catch (error) {
       this.outputFailures.push(messageOf(error));
       return undefined;
@@ -230,11 +265,13 @@ export class SourceReader {
     }
   }
 
-  /** Puts output that the agent spilled into a side file back in place of its preview. */
-  withWholeOutput(entry: Entry): Entry {
+  /** Puts output that the agent spilled into a side file back in place of its preview: as it is now, or as a revision had it. */
+  withWholeOutput(entry: Entry, snapshot?: Snapshot): Entry {
     if (entry.kind !== 'result' || !entry.outputFile) return entry;
     const file = entry.outputFile;
-    const output = this.#liveOutput(file) ?? this.#keptBytes(file)?.read(0, RECORD_LIMIT);
+    const output =
+      (snapshot ? undefined : this.#liveOutput(file)) ??
+      this.#keptBytes(file, snapshot)?.read(0, RECORD_LIMIT);
     return output ? { ...entry, output: output.toString() } : entry;
   }
 

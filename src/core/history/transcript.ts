@@ -2,12 +2,15 @@ import type { Source } from '../agents/agent.ts';
 import { RethreadError } from '../base/errors.ts';
 import { keepHeapSmall } from '../base/heap.ts';
 import { countLeading } from '../base/sorted.ts';
+import type { EarlierChunk } from '../index/chunk-table.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
 import { ChatLog } from '../library/chat-log.ts';
 import type { Library } from '../library/library.ts';
 import { isClaimed } from '../library/open-sessions.ts';
+import type { Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } from '../reading/chunks.ts';
 import { assembleMessage } from '../session/assemble.ts';
+import { FIRST_EARLIER_POSITION } from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
 import { eachOf } from '../session/message-list.ts';
 import type { Message } from '../session/model.ts';
@@ -15,11 +18,12 @@ import { foldOutline, type Outline, type OutlineMessage } from '../session/outli
 import { keyOf } from '../session/stub-fields.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { outlineOf, supplementsOf } from './chat-supplement.ts';
+import { numberedRevisions, revisionNumbered, withRevisions } from './revisions.ts';
 import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
 
 export interface TranscriptOptions {
-  /** Also the messages of abandoned branches and inline subagents, labelled, in recorded order. */
+  /** Also the messages of earlier revisions, and then those of abandoned branches and inline subagents in recorded order. All are labelled. */
   readonly allBranches?: boolean;
   /** An earlier state of a session that the agent rewrote. */
   readonly revision?: number;
@@ -44,23 +48,12 @@ const CACHED_CHUNKS = 8;
 /** The outline of so many takes tens of megabytes. */
 const MANY_CHUNKS = 1000;
 
-function fromRevision(reader: SourceReader, { source }: Origin, revision: number): Material {
-  const snapshot = reader.originals.revisions.find((kept) => kept.revision === revision);
-  if (!snapshot) {
-    const known = reader.originals.revisions.map((kept) => kept.revision).join(', ') || 'none';
-    throw new RethreadError(
-      'not-found',
-      `This session has no revision ${revision}. Kept revisions: ${known}.`,
-    );
-  }
-  return fromLogs(reader, source, (opened) => opened.kept(snapshot).logs);
-}
-
 /** Reads logs whole, without the index. They must stay as they are. */
 function fromLogs(
   reader: SourceReader,
   source: Source,
   logsIn: (opened: SourceReader) => readonly OpenLog[],
+  snapshot?: Snapshot,
 ): Material {
   const [chunks, stubs]: [Chunk[], Uint8Array[]] = [[], []];
   const { reader: fold } = reader.format;
@@ -77,7 +70,7 @@ function fromLogs(
     const log = logsIn(opened)[chunk.segment];
     const entries =
       log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
-    return entries?.map((entry) => opened.withWholeOutput(entry));
+    return entries?.map((entry) => opened.withWholeOutput(entry, snapshot));
   };
   return { chunks, stubs, decode };
 }
@@ -95,16 +88,35 @@ function fromLatest(reader: SourceReader, { index }: Storage, row: SourceRow, or
   };
 }
 
+function earlierMessages(chunks: readonly EarlierChunk[]): OutlineMessage[] {
+  if (chunks.length === 0) return [];
+  const shifted = (position: number) => position + FIRST_EARLIER_POSITION;
+  return foldOutline(chunks.map(({ stubs }) => stubs)).messages.map((message) => {
+    const { id, key, role, time, isPrompt, prompt, isAside, isCompaction } = message;
+    const place = {
+      position: shifted(message.position),
+      rewrites: [],
+      results: message.results.map(shifted),
+    };
+    return { id, key, role, time, isPrompt, prompt, isAside, isCompaction, ...place, branch: 'earlier' };
+  });
+}
+
 /** A session's messages, as of when it was opened. Only what is asked for is decoded, and no file stays open. */
 export class Transcript {
   /** Of every branch. */
   readonly outline: Outline;
   /** The messages that this transcript shows, without their content. */
   readonly items: readonly OutlineMessage[];
+  /** How many messages `allBranches` adds. */
+  readonly otherBranchCount: number;
+  readonly #storage: Storage;
+  readonly #row: SourceRow;
+  readonly #earlier: readonly EarlierChunk[];
   #reader: SourceReader;
   readonly #material: Material;
   readonly #supplied = new Map<OutlineMessage, Message>();
-  readonly #cache = new Map<Chunk, readonly Entry[]>();
+  readonly #cache = new Map<Chunk | EarlierChunk, readonly Entry[]>();
 
   constructor(
     storage: Storage,
@@ -113,19 +125,29 @@ export class Transcript {
     { allBranches, revision }: TranscriptOptions,
   ) {
     const { library } = storage;
-    this.#reader = new SourceReader(library, row, origin);
+    const kept = revision === undefined ? undefined : revisionNumbered(storage, row, revision);
+    this.#storage = storage;
+    this.#row = row;
+    this.#earlier = kept ? [] : storage.index.chunks.earlier(row.id);
+    this.#reader = kept?.reader.reopened() ?? new SourceReader(library, row, origin);
     this.#material = this.#withReader((reader) =>
-      revision === undefined
-        ? fromLatest(reader, storage, row, origin)
-        : fromRevision(reader, origin, revision),
+      kept
+        ? fromLogs(reader, kept.snapshot.source, (opened) => opened.kept(kept.snapshot).logs, kept.snapshot)
+        : fromLatest(reader, storage, row, origin),
     );
     if (this.#material.chunks.length > MANY_CHUNKS) keepHeapSmall();
     this.outline = storage.index.db.decode(() => foldOutline(this.#material.stubs));
     const items = allBranches
       ? [...this.outline.messages]
       : this.outline.messages.filter((message) => !message.branch);
+    const earlier = storage.index.db.decode(() => earlierMessages(this.#earlier));
+    this.otherBranchCount = this.outline.messages.reduce(
+      (count, { branch }) => count + (branch ? 1 : 0),
+      earlier.length,
+    );
     this.items = items;
-    if (revision === undefined) this.#supplement(items, library, `${row.agent}:${row.sessionId}`);
+    if (!kept) this.#supplement(items, library, `${row.agent}:${row.sessionId}`);
+    if (allBranches && earlier.length > 0) this.items = earlier.concat(items);
   }
 
   #supplement(items: OutlineMessage[], library: Library, ref: string): void {
@@ -169,12 +191,16 @@ export class Transcript {
   }
 
   #entryAt(reader: SourceReader, position: number): Entry | undefined {
-    const { chunks } = this.#material;
+    const chunks: readonly (Chunk | EarlierChunk)[] =
+      position < FIRST_EARLIER_POSITION ? this.#material.chunks : this.#earlier;
     const chunk = chunks[countLeading(chunks, (one) => one.position <= position) - 1];
     if (!chunk) return undefined;
     let entries = this.#cache.get(chunk);
     if (!entries) {
-      entries = this.#material.decode(reader, chunk);
+      entries =
+        'stubs' in chunk
+          ? this.#storage.index.chunks.earlierEntries(chunk)
+          : this.#material.decode(reader, chunk);
       if (!entries)
         throw new RethreadError(
           'unavailable',
@@ -207,10 +233,10 @@ export class Transcript {
 
   /** Oldest first. The last is the session as it is now. */
   revisions(): Revision[] {
-    return this.#withReader((reader) =>
-      reader.originals.revisions.map(({ revision, keptAt }) => ({
-        revision,
-        keptAt: new Date(keptAt).toISOString(),
+    return withRevisions(this.#storage, this.#row, (all) =>
+      numberedRevisions(this.#storage, this.#row, all).map(({ snapshot }, at) => ({
+        revision: at + 1,
+        keptAt: new Date(snapshot.keptAt).toISOString(),
       })),
     );
   }

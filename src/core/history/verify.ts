@@ -1,14 +1,22 @@
+import fs from 'node:fs';
 import { withLock } from '../base/lock.ts';
 import { verifyChecksums } from '../index/checksums.ts';
+import type { Origin, SourceRow } from '../index/source-table.ts';
 import type { SourceName } from '../library/library.ts';
 import { intactPayload, scanFrames } from '../library/originals/frames.ts';
+import type { Snapshot } from '../library/originals/originals.ts';
+import { isRewritten } from '../reading/chunks.ts';
+import { KnownTexts } from '../session/earlier.ts';
 import type { History } from './history.ts';
+import { continues, withRevisions } from './revisions.ts';
+import { SourceReader } from './source-reader.ts';
+import type { Storage } from './storage.ts';
 
 export interface DamagedOriginal {
   readonly file: string;
   readonly ref: string | null;
-  /** `lost`: part of the session, and the agent no longer has it. */
-  readonly outcome: 'copied again' | 'lost';
+  /** `lost`: part of the session, and the agent no longer has it. `unreachable`: it is kept, but not shown or found. */
+  readonly outcome: 'copied again' | 'lost' | 'unreachable';
 }
 
 /** The offset of the first damage that the latest state depends on. */
@@ -26,7 +34,72 @@ function firstDamage({ storage }: History, source: SourceName): number | undefin
   }
 }
 
-/** Checks both databases and every original. A damaged original is copied again if the agent still has it. */
+/** Whether an earlier revision has lost a commit, or a block that the latest one does not have again. */
+function lacksEarlierRevision({ storage }: History, source: SourceName): boolean {
+  const originals = storage.library.openOriginals(source);
+  try {
+    const { revisions, latest, file } = originals;
+    const extentsOf = ({ files }: Snapshot) => [...files.values()].flatMap(({ extents }) => extents);
+    const current = new Set(latest && extentsOf(latest).map(({ checksum }) => checksum));
+    const earlier = revisions
+      .slice(0, -1)
+      .flatMap(extentsOf)
+      .filter(({ checksum }) => !current.has(checksum));
+    const blocks = new Set(earlier.map(({ at }) => at));
+    return revisions.length < (latest?.revision ?? 0) || [...blocks].some((at) => !intactPayload(file, at));
+  } finally {
+    originals.close();
+  }
+}
+
+/** Whether every text of every revision is in the session's transcript, on some branch. */
+function showsEveryRevision(storage: Storage, shown: SourceRow, origin: Origin): boolean {
+  return withRevisions(storage, shown, (revisions) => {
+    const current = revisions.at(-1);
+    const earlier = revisions.filter(
+      (revision) => current && revision !== current && !continues(current, revision),
+    );
+    if (!current || earlier.length === 0) return true;
+    const { chunks } = storage.index;
+    const known = new KnownTexts();
+    const isStreamed = origin.logs.some(isRewritten);
+    for (const chunk of chunks.of(shown.id))
+      known.add(current.reader.entries(origin.logs, chunk) ?? [], isStreamed);
+    for (const chunk of chunks.earlier(shown.id)) known.add(chunks.earlierEntries(chunk) ?? []);
+    for (const { reader, snapshot } of earlier)
+      for (const { entries } of reader.revisionChunks(snapshot))
+        if (entries.some((entry) => known.lacks(entry))) return false;
+    return true;
+  });
+}
+
+/** Whether what is kept of a source is listed, and would still be shown if the agent deleted it now. */
+function isReachable(storage: Storage, source: SourceName): boolean {
+  const { index, library } = storage;
+  const row = index.sources.named(source.name);
+  const origin = row && index.sources.origin(row.id);
+  if (!row || !origin) return false;
+  const reader = new SourceReader(library, row, origin);
+  try {
+    const copies = index.sources.copies(row.agent, row.sessionId ?? '');
+    if (!copies.some(({ id }) => id === row.id)) return !reader.lastReadable();
+    if (!row.ref) return copies.some(({ ref }) => ref);
+    // An agent at work is ahead of its copy, and with `autoSave` off nothing new is copied.
+    const isKept = row.gone || (row.pending === 0 && library.kept(row.name)?.stamp === row.stamp);
+    if (!isKept) return true;
+    return (
+      index.chunks.of(row.id).every((chunk) => reader.hasKept(origin.logs, chunk)) &&
+      showsEveryRevision(storage, row, origin)
+    );
+  } finally {
+    reader.close();
+  }
+}
+
+/**
+ * Checks both databases and every original, and that all which is kept can be reached. A damaged original is copied
+ * again if the agent still has it.
+ */
 export async function verifyOriginals(
   history: History,
 ): Promise<{ checked: number; damaged: DamagedOriginal[] }> {
@@ -34,13 +107,13 @@ export async function verifyOriginals(
   const { library, index } = storage;
   for (const db of [library.db, index.db]) db.verify();
   verifyChecksums(index.db);
-  const sources = [
+  const keptSources = () => [
     ...new Map(
       [...library.allKept().values(), ...library.listOriginals()].map((one) => [one.name, one]),
     ).values(),
   ];
   const damaged = await withLock(storage.lockFile('keeping'), () =>
-    sources.filter((source) => {
+    keptSources().filter((source) => {
       const at = firstDamage(history, source);
       // The next copy shares only what lies before the size on record.
       if (at !== undefined) library.distrustFrom(source.name, at);
@@ -56,5 +129,14 @@ export async function verifyOriginals(
     ref: index.sources.named(source.name)?.ref ?? null,
     outcome: firstDamage(history, source) === undefined ? 'copied again' : 'lost',
   });
-  return { checked: sources.length, damaged: damaged.map(report) };
+  const sources = keptSources();
+  const isDamaged = new Set(damaged.map(({ name }) => name));
+  const others = await withLock(storage.lockFile('conversation'), () =>
+    sources.flatMap((source): DamagedOriginal[] => {
+      if (isDamaged.has(source.name) || !fs.existsSync(library.originalsFile(source))) return [];
+      if (lacksEarlierRevision(history, source)) return [{ ...report(source), outcome: 'lost' }];
+      return isReachable(storage, source) ? [] : [{ ...report(source), outcome: 'unreachable' }];
+    }),
+  );
+  return { checked: sources.length, damaged: [...damaged.map(report), ...others] };
 }

@@ -8,6 +8,7 @@ type Value = Uint8Array | string | null;
 const COVERED = {
   outlines: ['stubs', 'notes'],
   passages: ['text'],
+  earlier: ['stubs', 'entries'],
   pairs: ['bits'],
   segments: ['documents'],
   blocks: ['words', 'postings', 'positions'],

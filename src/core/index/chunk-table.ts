@@ -1,13 +1,21 @@
-import { compress, decompress } from '../base/bytes.ts';
+import { compress, decompress, pack, unpack } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Chunk } from '../reading/chunks.ts';
-import type { ChunkOutline } from '../session/entries.ts';
+import type { ChunkOutline, Entry } from '../session/entries.ts';
+import { encodeStubs } from '../session/stubs.ts';
 import { checksumOf } from './checksums.ts';
 import type { Field, Passage } from './text/passages.ts';
 
 export interface IndexedChunk extends Chunk {
   readonly id: number;
   readonly source: number;
+}
+
+export interface EarlierChunk {
+  readonly id: number;
+  readonly position: number;
+  readonly count: number;
+  readonly stubs: Uint8Array;
 }
 
 /** Prepared outside the write lock. */
@@ -64,7 +72,7 @@ export class ChunkTable {
   /** In reading order. */
   of(source: number): IndexedChunk[] {
     return this.#db.json(
-      `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ?`,
+      `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND segment >= 0`,
       source,
     );
   }
@@ -94,7 +102,8 @@ export class ChunkTable {
   }
 
   conversation(source: number): Passage[] {
-    const sql = 'SELECT text FROM chunks JOIN passages ON chunk = id WHERE source = ? ORDER BY id';
+    const sql =
+      'SELECT text FROM chunks JOIN passages ON chunk = id WHERE source = ? AND segment >= 0 ORDER BY id';
     return this.#db
       .all<{ text: Uint8Array }>(sql, source)
       .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
@@ -132,11 +141,79 @@ export class ChunkTable {
     this.#db.run('UPDATE chunks SET has_work = 1 WHERE id = ?', chunk);
   }
 
-  /** Removes all but a source's first `keep` chunks. */
+  /** Has the tool text indexed again of those chunks whose output lies in side files. */
+  forgetSpilledWork(source: number): void {
+    const spills = `SELECT 1 FROM outlines WHERE chunk = id AND instr(notes, '"outputFiles":["')`;
+    this.#db.run(`UPDATE chunks SET has_work = 0 WHERE source = ? AND EXISTS (${spills})`, source);
+  }
+
+  /** Changes when any session has got a new revision. */
+  revisionCount(): number {
+    return this.#db.value<number>('SELECT count(*) FROM compared') ?? 0;
+  }
+
+  /** Adds a chunk of entries that only an earlier revision has, and returns its id. */
+  addEarlier(
+    source: number,
+    position: number,
+    entries: readonly Entry[],
+    passages: readonly Passage[],
+  ): number {
+    const sql = `INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, -1, 0, 0, 0, ?, 0, '')`;
+    const id = this.#db.run(sql, source, position);
+    const [stubs, packed, text] = [encodeStubs(entries), pack(entries), packPassages(passages)];
+    this.#db.run(
+      'INSERT INTO earlier VALUES (?, ?, ?, ?, ?)',
+      id,
+      entries.length,
+      stubs,
+      packed,
+      checksumOf(stubs, packed),
+    );
+    if (passages.length > 0)
+      this.#db.run('INSERT INTO passages VALUES (?, ?, ?)', id, text, checksumOf(text));
+    return id;
+  }
+
+  earlier(source: number): EarlierChunk[] {
+    const sql =
+      'SELECT id, position, count, stubs FROM chunks JOIN earlier ON chunk = id WHERE source = ? ORDER BY id';
+    return this.#db.all(sql, source);
+  }
+
+  /** Undefined for a chunk of a log. */
+  earlierEntries({ id }: { id: number }): Entry[] | undefined {
+    const packed = this.#db.value<Uint8Array>('SELECT entries FROM earlier WHERE chunk = ?', id);
+    return packed && this.#db.decode(() => unpack<Entry[]>(packed));
+  }
+
+  /** By key, the revisions that have been compared with a session, and whether each had text of its own. */
+  compared(source: number): Map<string, number> {
+    const sql = 'SELECT json_group_array(json_array(revision, has_added)) FROM compared WHERE source = ?';
+    return new Map(this.#db.json<[string, number][]>(sql, source));
+  }
+
+  markCompared(source: number, revision: string, hasAdded: boolean): void {
+    this.#db.run('INSERT OR REPLACE INTO compared VALUES (?, ?, ?)', source, revision, Number(hasAdded));
+  }
+
+  /** Removes all but the first `keep` chunks of a source's logs. */
   truncate(source: number, keep: number): void {
-    const sql = 'SELECT id FROM chunks WHERE source = ? ORDER BY id LIMIT -1 OFFSET ?';
-    for (const { id } of this.#db.all<{ id: number }>(sql, source, keep)) {
-      for (const table of ['passages', 'outlines', 'pairs'])
+    this.#remove(
+      'SELECT id FROM chunks WHERE source = ? AND segment >= 0 ORDER BY id LIMIT -1 OFFSET ?',
+      source,
+      keep,
+    );
+  }
+
+  removeAll(source: number): void {
+    this.#remove('SELECT id FROM chunks WHERE source = ?', source);
+    this.#db.run('DELETE FROM compared WHERE source = ?', source);
+  }
+
+  #remove(selection: string, ...values: number[]): void {
+    for (const { id } of this.#db.all<{ id: number }>(selection, ...values)) {
+      for (const table of ['passages', 'outlines', 'pairs', 'earlier'])
         this.#db.run(`DELETE FROM ${table} WHERE chunk = ?`, id);
       this.#db.run('DELETE FROM chunks WHERE id = ?', id);
     }

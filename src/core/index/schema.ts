@@ -5,6 +5,8 @@ export const TABLES = [
   'blocks',
   'segments',
   'pairs',
+  'earlier',
+  'compared',
   'passages',
   'outlines',
   'chunks',
@@ -42,6 +44,8 @@ export const SCHEMA = `
     pending INTEGER NOT NULL DEFAULT 0,
     -- Whether its place among copies and forks has been worked out.
     settled INTEGER NOT NULL DEFAULT 1,
+    -- The latest revision of its originals, and whether the text of earlier ones awaits indexing.
+    revision INTEGER NOT NULL DEFAULT 1, revised INTEGER NOT NULL DEFAULT 0,
     session_id TEXT, fork_of TEXT, excluded_cwd TEXT,
     -- See Facts.handsOver.
     hands_over TEXT, takes_over TEXT,
@@ -58,6 +62,7 @@ export const SCHEMA = `
   CREATE INDEX sources_taking_over ON sources (takes_over) WHERE takes_over IS NOT NULL;
   CREATE INDEX sources_continuing ON sources (listing ->> 5) WHERE ${IS_CONTINUATION};
   CREATE INDEX sources_pending ON sources (pending) WHERE pending > 0;
+  CREATE INDEX sources_revised ON sources (id) WHERE revised;
   CREATE INDEX sources_unsettled ON sources (id) WHERE NOT settled;
   CREATE INDEX sources_excluded ON sources (id) WHERE excluded_cwd IS NOT NULL;
 
@@ -88,6 +93,10 @@ export const SCHEMA = `
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL, checksum INTEGER NOT NULL);
   CREATE TABLE passages (chunk INTEGER PRIMARY KEY, text BLOB NOT NULL, checksum INTEGER NOT NULL);
+  -- Chunks of what only earlier revisions said. They lie in no log, so they hold their entries themselves.
+  CREATE TABLE earlier (chunk INTEGER PRIMARY KEY, count INTEGER NOT NULL, stubs BLOB NOT NULL, entries BLOB NOT NULL, checksum INTEGER NOT NULL);
+  -- The revisions that have been compared with a session, and whether each added to it.
+  CREATE TABLE compared (source INTEGER, revision TEXT, has_added INTEGER NOT NULL, PRIMARY KEY (source, revision)) WITHOUT ROWID;
   CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL, checksum INTEGER NOT NULL);
 
   -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.

@@ -73,7 +73,7 @@ export class SearchIndex {
 
   removeSource(id: number): void {
     this.db.write(() => {
-      this.chunks.truncate(id, 0);
+      this.chunks.removeAll(id);
       this.sources.remove(id);
     });
   }

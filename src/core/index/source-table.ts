@@ -18,6 +18,7 @@ export interface SourceRow {
   readonly stamp: string;
   readonly gone: number;
   readonly pending: number;
+  readonly revision: number;
   readonly firstSeen: number;
   readonly sessionId: string | null;
   readonly ref: string | null;
@@ -36,6 +37,8 @@ export interface Origin {
   readonly logs: readonly IndexedLog[];
   /** From outside the logs. */
   readonly facts: Facts;
+  /** A large log grew and was taken as appended to. A whole refresh compares all of it once it is at rest. */
+  readonly isUnverified?: boolean;
 }
 
 export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'titleSources' | 'spending' | 'ownActivity'>;
@@ -56,7 +59,7 @@ export type Listing = readonly [
 export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
-  'SELECT id, name, agent, stamp, gone, pending, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+  'SELECT id, name, agent, stamp, gone, pending, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
 
 function listingOf({ facts, ...times }: Summary, source: Source, title: string): Listing {
   const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
@@ -130,7 +133,27 @@ export class SourceTable {
   }
 
   pendingBytes(): number {
-    return this.#db.value<number>('SELECT total(pending) FROM sources WHERE pending > 0') ?? 0;
+    const sql =
+      'SELECT total(pending) + EXISTS (SELECT 1 FROM sources WHERE revised) FROM sources WHERE pending > 0';
+    return this.#db.value<number>(sql) ?? 0;
+  }
+
+  /** Those whose earlier revisions await indexing. */
+  revised(): SourceRow[] {
+    return this.#db.all(`${ROW} WHERE revised`);
+  }
+
+  /** Has the earlier revisions of a session indexed, for whichever of its copies is shown. */
+  markRevised({ agent, sessionId }: SourceRow): void {
+    this.#db.run('UPDATE sources SET revised = 1 WHERE session_id = ? AND agent = ?', sessionId, agent);
+  }
+
+  clearRevised(id: number): void {
+    this.#db.run('UPDATE sources SET revised = 0 WHERE id = ?', id);
+  }
+
+  setRevision(id: number, revision: number): void {
+    this.#db.run('UPDATE sources SET revision = ? WHERE id = ?', revision, id);
   }
 
   excluded(): { id: number; name: string; store: string; cwd: string }[] {

@@ -1,13 +1,15 @@
 // Compares what the stores hold with what the index knows, and says what must be read.
+import type { Source } from '../agents/agent.ts';
 import { findFormat } from '../agents/agents.ts';
 import { type Store, storeKey } from '../agents/stores.ts';
+import { LARGE_FILE } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import { number, time } from '../base/json.ts';
 import type { Storage } from '../history/storage.ts';
 import { stampLine } from '../index/source-table.ts';
 import { sourceName } from '../library/library.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
-import { type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
+import { AT_REST_MS, type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
 function vanish({ index, library }: Storage, id: number): ReadJob[] {
@@ -23,24 +25,40 @@ function vanish({ index, library }: Storage, id: number): ReadJob[] {
   return [];
 }
 
-export function changedSources(storage: Storage, { store, sources, problems }: ScannedStore): ReadJob[] {
+export function changedSources(
+  storage: Storage,
+  { store, sources, mayHide }: ScannedStore,
+  isThorough: boolean,
+): ReadJob[] {
   if (!sources) return [];
   const { index } = storage;
   const unmatched = index.sources.present(store, EMPTIED);
+  const restingSince = Date.now() - AT_REST_MS;
+  const awaitsComparison = ({ key, size, modifiedAt }: Source) =>
+    isThorough &&
+    size > LARGE_FILE &&
+    modifiedAt < restingSince &&
+    index.sources.origin(index.sources.named(sourceName(store, key))?.id ?? 0)?.isUnverified === true;
   const jobs = sources
     // A database's columns hold any type, and a date out of range would break every list that has it.
-    .filter((source) => typeof source.id === 'string' && !unmatched.delete(stampLine(source)))
+    .filter(
+      (source) =>
+        typeof source.id === 'string' && (!unmatched.delete(stampLine(source)) || awaitsComparison(source)),
+    )
     .map((source): ReadJob => ({
       name: sourceName(store, source.key),
       store,
       source: { ...source, modifiedAt: time(number(source.modifiedAt)) ?? 0 },
       from: 'store',
       isGone: false,
+      comparesWhole: isThorough && source.modifiedAt < restingSince,
     }));
-  // Only a scan that saw everything can tell that something is missing.
-  if (problems.length > 0 || unmatched.size === 0) return jobs;
+  if (unmatched.size === 0) return jobs;
   const changed = new Set(jobs.map(({ name }) => name));
-  const missing = [...unmatched.values()].filter((id) => !changed.has(index.sources.get(id)?.name ?? ''));
+  const missing = [...unmatched.values()].filter((id) => {
+    const last = index.sources.origin(id)?.source;
+    return !changed.has(index.sources.get(id)?.name ?? '') && !(last && mayHide(last));
+  });
   return missing.length === 0
     ? jobs
     : jobs.concat(index.db.write(() => missing.flatMap((id) => vanish(storage, id))));
@@ -81,7 +99,7 @@ export function unindexedOriginals(
       const unplugged =
         scan?.problems.length === 0 ? unpluggedProblem(scan.store, storage.config.places.home) : undefined;
       if (unplugged) problems.push(unplugged);
-      const isGone = !unplugged && !scan?.problems.length;
+      const isGone = !unplugged && !scan?.mayHide(latest.source);
       return [{ name: kept.name, store, source: latest.source, from: 'originals', isGone }];
     } catch (error) {
       problems.push({ where: library.originalsFile(kept), message: messageOf(error) });

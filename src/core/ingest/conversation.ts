@@ -1,7 +1,7 @@
 // The first stage of a refresh: makes what was said listed and searchable.
 import type { Source } from '../agents/agent.ts';
 import type { Store } from '../agents/stores.ts';
-import { countUnchanged } from '../base/bytes.ts';
+import { countUnchanged, LARGE_FILE } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
 import { type OpenSource, SourceReader } from '../history/source-reader.ts';
 import type { Storage } from '../history/storage.ts';
@@ -10,12 +10,11 @@ import type { IndexedLog, Origin } from '../index/source-table.ts';
 import { addPassages, conversationPassages } from '../index/text/passages.ts';
 import { SegmentBuilder } from '../index/words/segment-builder.ts';
 import type { Owner } from '../index/words/segment-table.ts';
+import type { Snapshot } from '../library/originals/originals.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 import { CHUNK_SIZE, RECORD_LIMIT } from '../reading/records.ts';
 import { type ChunkOutline, mergeFacts, overrideFacts } from '../session/entries.ts';
-import { foldOutline } from '../session/outline.ts';
-import { encodeStubs } from '../session/stubs.ts';
 import { type Summary, summarise } from '../session/summary.ts';
 import { Bars } from './bars.ts';
 import { excludedFolderOf, waitMarker } from './exclusion.ts';
@@ -36,7 +35,11 @@ export interface ReadJob {
   readonly withWork?: boolean;
   /** It was put off once: see `waitMarker`. */
   readonly hasWaited?: boolean;
+  /** Every byte is compared with what was read before, even of a large log that seems only to have grown. */
+  readonly comparesWhole?: boolean;
 }
+
+const withoutVersion = (log: IndexedLog): IndexedLog => ({ ...log, version: undefined });
 
 /** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
 function reusableChunks(
@@ -51,7 +54,7 @@ function reusableChunks(
     const own = chunks.filter((chunk) => chunk.segment === segment);
     // A read that was killed leaves chunks beyond the version on record.
     const version = own.at(-1)?.end === old?.version?.[1] ? old?.version : undefined;
-    const unchanged = countUnchanged(bytes, version, own);
+    const unchanged = countUnchanged(bytes, own, version);
     count += unchanged;
     if (unchanged < own.length || (own.at(-1)?.end ?? 0) !== bytes.size) break;
   }
@@ -74,18 +77,6 @@ function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { l
 
 /** Starts the stamp of a source that is still in its store, but counts as gone because it has lost its conversation. */
 export const EMPTIED = 'emptied ';
-
-/** A full disk leaves a file of no bytes, and an agent may write a title or the like where it has deleted a session. */
-function wasEmptied(reader: SourceReader, source: Source, kept: OpenSource): boolean {
-  const { reader: fold } = reader.format;
-  const sizeOf = ({ logs }: OpenSource) => logs.reduce((size, { bytes }) => size + bytes.size, 0);
-  const hasMessage = ({ logs }: OpenSource) => {
-    for (const { entries } of readChunks(fold, logs, firstCheckpoint(fold, source)))
-      if (foldOutline([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
-    return false;
-  };
-  return sizeOf(reader.live()) < sizeOf(kept) && !hasMessage(reader.live()) && hasMessage(kept);
-}
 
 const TOO_LONG = `A record of over ${RECORD_LIMIT / 2 ** 20} MB is kept, but cannot be shown or searched.`;
 
@@ -111,15 +102,14 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const reader = new SourceReader(this.#storage.library, { agent: job.store.agent, name: job.name }, job);
     try {
       const { latest } = reader.originals;
-      const kept = latest && reader.kept(latest);
-      if (kept && job.from === 'originals') this.#read(job, reader, kept);
-      else if (kept && wasEmptied(reader, job.source, kept))
-        this.#read(
-          { ...job, source: { ...latest.source, stamp: EMPTIED + job.source.stamp }, isGone: true },
-          reader,
-          kept,
-        );
-      else this.#read(job, reader, reader.live());
+      const opened = latest && job.from === 'originals' ? reader.kept(latest) : reader.live();
+      const readable = this.#read(job, reader, opened, () => reader.lastReadable());
+      if (readable) {
+        this.flush();
+        const stamp = job.from === 'store' ? EMPTIED + job.source.stamp : job.source.stamp;
+        const isGone = job.isGone || job.from === 'store';
+        this.#read({ ...job, source: { ...readable.source, stamp }, isGone }, reader, reader.kept(readable));
+      }
       reader.handOn();
       return this.#tooLong.delete(job) ? { where: placeOf(job), message: TOO_LONG } : undefined;
     } catch (error) {
@@ -133,12 +123,26 @@ class ConversationRunner implements StageRunner<ReadJob> {
     }
   }
 
-  #read(job: ReadJob, { format }: SourceReader, opened: OpenSource): void {
+  /**
+   * A crash or a full disk leaves a file without its conversation. If `fallback` then gives a kept revision that has
+   * one, that is returned for the caller to read instead.
+   */
+  #read(
+    job: ReadJob,
+    { format }: SourceReader,
+    opened: OpenSource,
+    fallback?: () => Snapshot | undefined,
+  ): Snapshot | undefined {
     const { sources, chunks } = this.#storage.index;
     const { name, store, source } = job;
     const known = sources.named(name);
     const knownChunks = known ? chunks.of(known.id) : [];
-    const reusable = reusableChunks(knownChunks, (known && sources.origin(known.id)?.logs) ?? [], opened);
+    const before = (known && sources.origin(known.id)?.logs) ?? [];
+    const reusable = reusableChunks(
+      knownChunks,
+      job.comparesWhole ? before.map(withoutVersion) : before,
+      opened,
+    );
     const keep = withoutSmallTail(knownChunks, reusable, opened);
     const from: Checkpoint =
       (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
@@ -189,7 +193,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       const marker = folder ? undefined : waitMarker(this.#storage, job, facts);
       if (folder) this.#excluded.push([this.#storage.library.ownRef(name) ?? ref(), folder]);
       this.#writes.push(() => sources.skip(id, source.stamp, folder ?? marker ?? null));
-      return;
+      return undefined;
     }
 
     if (outlines.length === keep) dropStale();
@@ -198,14 +202,25 @@ class ConversationRunner implements StageRunner<ReadJob> {
       version: bytes.version,
       isGenerated,
     }));
-    const origin: Origin = { store, source, logs, facts: opened.facts };
+    const isUnverified =
+      keep > 0 && !job.comparesWhole && logs.some(({ version }) => (version?.[1] ?? 0) > LARGE_FILE);
+    const origin: Origin = {
+      store,
+      source,
+      logs,
+      facts: opened.facts,
+      isUnverified: isUnverified || undefined,
+    };
     const summary: Summary = summarise(outlines, opened.facts);
+    const readable = summary.messageCount === 0 && fallback?.();
+    if (readable) return readable;
     this.#writes.push(() => {
       sources.complete(id, origin, summary, { gone: job.isGone, newBytes });
       if (keep === 0) sources.unsettleForksOf(sessionId);
       settleAlone(this.#storage, id, summary);
     });
     if (this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+    return undefined;
   }
 
   flush(): void {

@@ -1,6 +1,6 @@
 // The second stage of a refresh: copies the originals, and makes tool text and reasoning searchable.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { fileBytes } from '../base/bytes.ts';
+import { type Bytes, fileBytes } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
 import { SourceReader } from '../history/source-reader.ts';
 import type { Storage } from '../history/storage.ts';
@@ -41,10 +41,20 @@ export const sideFilesOf = (
   declared: readonly string[],
 ): readonly string[] => withOutputFiles(declared, index.sources.summary(row.id)?.outputFiles);
 
-export function* openSideFiles(reader: SourceReader, files: readonly string[]): Iterable<OpenLog> {
+/** One that cannot be opened is left out, and `onFailure` is told why. */
+export function* openSideFiles(
+  { scan }: SourceReader,
+  files: readonly string[],
+  onFailure?: (message: string) => void,
+): Iterable<OpenLog> {
   for (const file of files) {
-    if (reader.scan.stat(file)?.isFile())
-      yield { info: { path: file }, bytes: fileBytes(reader.scan.resolve(file)) };
+    let bytes: Bytes | undefined;
+    try {
+      bytes = scan.stat(file)?.isFile() ? fileBytes(scan.resolve(file)) : undefined;
+    } catch (error) {
+      if (!isMissing(error)) onFailure?.(messageOf(error));
+    }
+    if (bytes) yield { info: { path: file }, bytes };
   }
 }
 
@@ -55,9 +65,11 @@ class KeepingRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
   readonly #clock = new BatchClock();
-  readonly #kept: KeptRecord[] = [];
+  readonly #kept: (KeptRecord & { readonly revision: number })[] = [];
   readonly #work = new WorkBatch();
   readonly #done: SourceRow[] = [];
+  /** Sources that have earlier revisions or other copies, with the revision that they are at. */
+  readonly #revised: [SourceRow, number][] = [];
   /** The last batch's originals, on their way to the disk. */
   #flushing: Promise<void> = Promise.resolve();
 
@@ -72,7 +84,9 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const reader = new SourceReader(this.#storage.library, row, origin);
     try {
       reader.takeOver();
-      const copy = this.#tryToCopy(row, origin, reader);
+      const skipped: string[] = [];
+      const copy = this.#tryToCopy(row, origin, reader, (message) => skipped.push(message));
+      this.#noteRevision(row, reader);
       const work = await this.#indexWork(row, origin, reader);
       const problem = (copy === AWAY ? undefined : copy) ?? work.problem;
       // New bytes wait for their source to come back. Anything else is left to the next whole refresh.
@@ -80,28 +94,59 @@ class KeepingRunner implements StageRunner<SourceRow> {
       // Flushing goes a step further at each turn of the event loop.
       await nextTurn();
       if (this.#clock.isDue(this.#work.words)) await this.#commit();
-      return problem;
+      return (
+        problem ??
+        (skipped[0]
+          ? { where: placeOf(origin), message: `A side file was not copied: ${skipped[0]}` }
+          : undefined)
+      );
     } finally {
       reader.close();
     }
   }
 
-  #tryToCopy(row: SourceRow, origin: Origin, reader: SourceReader): Problem | typeof AWAY | undefined {
+  #noteRevision(row: SourceRow, reader: SourceReader): void {
+    const revision =
+      this.#kept.findLast(({ name }) => name === row.name)?.revision ??
+      reader.originals.latest?.revision ??
+      1;
+    const hasCopies = () => this.#storage.index.sources.copies(row.agent, row.sessionId ?? '').length > 1;
+    if (revision !== row.revision || hasCopies()) this.#revised.push([row, revision]);
+  }
+
+  #tryToCopy(
+    row: SourceRow,
+    origin: Origin,
+    reader: SourceReader,
+    onSkip: (message: string) => void,
+  ): Problem | typeof AWAY | undefined {
     try {
-      return this.#copy(row, origin, reader);
+      return this.#copy(row, origin, reader, onSkip);
     } catch (error) {
       if (this.#storage.isOwnDamage(error)) throw error;
       return isMissing(error) ? AWAY : { where: placeOf(origin), message: `Not copied: ${messageOf(error)}` };
     }
   }
 
-  #copy(row: SourceRow, origin: Origin, reader: SourceReader): typeof AWAY | undefined {
+  #copy(
+    row: SourceRow,
+    origin: Origin,
+    reader: SourceReader,
+    onSkip: (message: string) => void,
+  ): typeof AWAY | undefined {
     const { store, source } = origin;
     const { library, index } = this.#storage;
     const record = library.kept(row.name);
     if (row.gone && !record) {
       const { latest, end } = reader.originals;
-      if (latest) this.#kept.push({ ...row, stamp: latest.source.stamp, sideStamp: '', size: end });
+      if (latest)
+        this.#kept.push({
+          ...row,
+          revision: latest.revision,
+          stamp: latest.source.stamp,
+          sideStamp: '',
+          size: end,
+        });
     }
     const isOutOfReach = record?.stamp === source.stamp && reader.scan.measure(source.paths).modifiedAt === 0;
     if (isOutOfReach || !isToBeKept(this.#storage, row)) return undefined;
@@ -114,16 +159,23 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const pause = lackOfRoom(library.folder, row.pending);
     if (pause) throw new Error(pause);
     const files = sideFilesOf(this.#storage, row, sideFiles());
-    const sideStamp = reader.scan.measure(files).stamp;
-    const size = keepSource(reader.originals, record?.size ?? 0, {
+    let sideStamp = reader.scan.measure(files).stamp;
+    const { size, revision } = keepSource(reader.originals, record?.size ?? 0, {
       store,
       source,
       facts,
       logs,
-      sideFiles: openSideFiles(reader, files),
+      sideFiles: openSideFiles(reader, files, (message) => {
+        // A stamp that matches nothing has the next whole refresh try again.
+        sideStamp = 'incomplete';
+        onSkip(message);
+      }),
+      outputFiles: index.sources.summary(row.id)?.outputFiles,
+      comparesWhole: !origin.isUnverified,
     });
+    if (revision > (reader.originals.latest?.revision ?? 1)) index.chunks.forgetSpilledWork(row.id);
     // With the index's stamp, a source that goes before it is read again would not be read from this copy.
-    this.#kept.push({ ...row, stamp: isAsIndexed ? source.stamp : '', sideStamp, size });
+    this.#kept.push({ ...row, stamp: isAsIndexed ? source.stamp : '', sideStamp, size, revision });
     return undefined;
   }
 
@@ -160,7 +212,14 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const { index, library } = this.#storage;
     const [kept, done, writeWork] = [this.#kept.splice(0), this.#done.splice(0), this.#work.finish()];
     await this.#flushing;
-    index.db.write(() => writeWork(index));
+    const revised = this.#revised.splice(0);
+    index.db.write(() => {
+      writeWork(index);
+      for (const [row, revision] of revised) {
+        index.sources.setRevision(row.id, revision);
+        index.sources.markRevised(row);
+      }
+    });
     this.#flushing = library.recordKept(kept).then(() => {
       if (done.length > 0) index.db.write(() => done.forEach((row) => index.sources.clearPending(row)));
     });

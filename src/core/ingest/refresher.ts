@@ -13,6 +13,7 @@ import { conversationStage, type ReadJob } from './conversation.ts';
 import { readParentsFirst } from './exclusion.ts';
 import { keepingStage } from './keeping.ts';
 import { retitle } from './retitle.ts';
+import { revisionStage } from './revisions.ts';
 import { lackOfRoom } from './room.ts';
 import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
@@ -166,7 +167,7 @@ export class Refresher {
       await nextTurn();
     }
     const problems = scans.flatMap((scan) => scan.problems);
-    let jobs = scans.flatMap((scan) => changedSources(storage, scan));
+    let jobs = scans.flatMap((scan) => changedSources(storage, scan, isThorough));
     if (isThorough || index.note(STATE_NOTE) !== 'read')
       jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
 
@@ -225,6 +226,8 @@ export class Refresher {
       sources.pendingBytes(),
       options,
     );
+    const revised = sources.revised();
+    problems.push(...(await runStage(revisionStage, this.#storage, revised, 0, options)));
     segments.compact(isQuick || options.alwaysInThreads ? QUICK_MERGE_WORDS : FULL_SEGMENT);
     backUpIfDue(this.#storage.library.db, isQuick ? QUICK_BACKUP_MS : 0);
     return problems;

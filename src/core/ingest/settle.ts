@@ -114,7 +114,12 @@ export function sourcesOfRef(storage: Storage, ref: string): SourceRow[] {
 
 function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
   const refs = new Map([...groupCopies(storage, rows)].map(([ref, [best]]) => [best?.row.id, ref]));
-  for (const row of rows) storage.index.sources.show(row.id, refs.get(row.id) ?? null);
+  const { sources } = storage.index;
+  for (const row of rows) {
+    const ref = refs.get(row.id) ?? null;
+    sources.show(row.id, ref);
+    if (ref !== row.ref && rows.length > 1) sources.markRevised(row);
+  }
 }
 
 function findInherited({ index }: Storage, row: SourceRow): void {

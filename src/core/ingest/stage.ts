@@ -11,7 +11,7 @@ export interface StageRunner<Job> {
 }
 
 export interface Stage<Job> {
-  readonly name: 'conversation' | 'keeping';
+  readonly name: 'conversation' | 'keeping' | 'revisions';
   start(storage: Storage, onBytes: (bytes: number) => void): StageRunner<Job>;
 }
 

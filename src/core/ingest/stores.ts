@@ -69,13 +69,15 @@ export interface ScannedStore {
   /** By which a later scan can tell that nothing has changed: the stamp of the format's watched files, or a trace. */
   readonly sign?: string;
   readonly problems: readonly Problem[];
+  /** Whether a source that was not found may still be there, behind one of the problems. */
+  readonly mayHide: (source: Source) => boolean;
 }
 
 /** Until it says `read`, a refresh also looks for originals that the index lacks. */
 export const STATE_NOTE = 'conversation';
 
 /** A trace is long, so none is saved of a store that an agent is at work in. */
-const AT_REST_MS = 60_000;
+export const AT_REST_MS = 60_000;
 
 export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
@@ -119,10 +121,10 @@ export function scanStore(storage: Storage, store: Store, isThorough: boolean): 
       storage.index.sources.stamps(store).length > 0 &&
       unpluggedProblem(store, storage.config.places.home);
     return unplugged
-      ? { store, problems: [unplugged] }
-      : { store, ...found, problems: report(scan.problems) };
+      ? { store, problems: [unplugged], mayHide: () => true }
+      : { store, ...found, problems: report(scan.problems), mayHide: ({ paths }) => scan.mayHide(paths) };
   } catch (error) {
     if (storage.isOwnDamage(error)) throw error;
-    return { store, problems: report([messageOf(error)]) };
+    return { store, problems: report([messageOf(error)]), mayHide: () => true };
   }
 }

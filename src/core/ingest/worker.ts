@@ -6,6 +6,7 @@ import { Storage } from '../history/storage.ts';
 import { conversationStage } from './conversation.ts';
 import { takeJobs } from './job-queue.ts';
 import { keepingStage } from './keeping.ts';
+import { revisionStage } from './revisions.ts';
 import type { Stage } from './stage.ts';
 import type { Problem } from './stores.ts';
 import { drainJobs, type WorkerTask } from './threads.ts';
@@ -14,8 +15,10 @@ keepHeapSmall();
 // By default V8 spends a sixth of a refresh on compiling.
 v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 
+const STAGES = { conversation: conversationStage, keeping: keepingStage, revisions: revisionStage };
+
 async function perform({ stage: name, config, queue, kilobytesDone }: WorkerTask): Promise<Problem[]> {
-  const stage: Stage<unknown> = name === 'conversation' ? conversationStage : keepingStage;
+  const stage: Stage<unknown> = STAGES[name];
   const storage = new Storage(config);
   return drainJobs(stage, storage, takeJobs(queue), kilobytesDone).finally(() => storage.close());
 }

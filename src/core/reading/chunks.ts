@@ -10,6 +10,7 @@ import {
   sumKinds,
 } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
+import { foldOutline } from '../session/outline.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { cluesIn } from '../session/title/clues.ts';
 import { cutLog, visitRecords } from './records.ts';
@@ -139,4 +140,14 @@ export function outlineChunk(
     damaged,
     unknownKinds,
   };
+}
+
+/** Whether the agent writes a log anew as a message grows, rather than appending to it. */
+export const isRewritten = ({ shape }: LogInfo): boolean => shape === 'rows' || shape === 'document';
+
+/** Whether the logs hold anything besides context and notices. */
+export function hasMessage(reader: Reader, source: Source, logs: readonly OpenLog[]): boolean {
+  for (const { entries } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline'))
+    if (foldOutline([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
+  return false;
 }

@@ -1,6 +1,6 @@
 // How every app words the facts of a session.
 import { flatText, isObject, object, string } from '../base/json.ts';
-import type { ContinuationLink, Session, ToolPart } from './model.ts';
+import type { ContinuationLink, OtherBranch, Session, ToolPart } from './model.ts';
 
 const UNITS = [
   ['y', 365 * 86_400],
@@ -55,9 +55,18 @@ export function displayTitle({ title, firstOwnPrompt }: Session, room = 40): str
 export const linkLabel = ({ direction }: ContinuationLink): string =>
   direction === 'continues' ? 'Continues' : 'Continued in';
 
+export const BRANCH_LABELS: Readonly<Record<OtherBranch, string>> = {
+  abandoned: 'abandoned branch',
+  subagent: 'subagent',
+  earlier: 'earlier revision',
+};
+
 /** Where a hit matched, if not in the conversation as the agent would resume it. */
 export const matchPlace = (hit: { matchedIn: string; matchedBranch: string | null }): string =>
-  [hit.matchedBranch, ['tool', 'reasoning'].includes(hit.matchedIn) && hit.matchedIn]
+  [
+    hit.matchedBranch === 'earlier' ? BRANCH_LABELS.earlier : hit.matchedBranch,
+    ['tool', 'reasoning'].includes(hit.matchedIn) && hit.matchedIn,
+  ]
     .filter(Boolean)
     .join(' ');
 

@@ -55,8 +55,11 @@ export type Part =
   | { readonly type: 'context'; readonly label: string; readonly text: string }
   | { readonly type: 'notice'; readonly kind: NoticeKind; readonly text: string };
 
-/** `abandoned`: left behind by a rewind or a second writer. `subagent`: recorded inside its parent's log. */
-export type OtherBranch = 'abandoned' | 'subagent';
+/**
+ * `abandoned`: left behind by a rewind or a second writer. `subagent`: recorded inside its parent's log.
+ * `earlier`: only an earlier revision has it, because the agent's file was rewritten or cut short.
+ */
+export type OtherBranch = 'abandoned' | 'subagent' | 'earlier';
 
 export interface Message {
   readonly id: string;

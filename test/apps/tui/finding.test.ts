@@ -140,3 +140,13 @@ test('off a terminal it prints the list', () => {
   expect(stdout).toMatch(/Tidy the tests\n.*Draft a post\n.*Mend the cart\n$/);
   expect(stdout).not.toContain('\x1b');
 });
+
+test('a hit in an earlier revision is labelled, and its preview shows that text', async () => {
+  const { opened, stores, home } = pickerHome(three);
+  cliIn(home).json('refresh');
+  writeFiles(home, { [stores[0].file]: stores[0].rows.slice(0, 1) });
+  cliIn(home).json('refresh');
+  const picker = await opened();
+  picker.type('walrus');
+  await picker.waitFor(/earlier revision:[^]*\[earlier revision\][^]*The walrus total was wrong\./);
+});

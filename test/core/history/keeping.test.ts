@@ -119,7 +119,7 @@ test('an append adds only itself, and a rewrite keeps the earlier revision and s
   await history.refresher.refresh();
   expect(saidIn(history, store.ref)).toHaveLength(30);
   expect(saidIn(history, store.ref, { revision: 1 })).toHaveLength(40);
-  expect(history.search('"turn35x"').sessions).toEqual([]);
+  expect(history.search('"turn35x"').sessions).toMatchObject([{ matchedBranch: 'earlier' }]);
   expect(keptSize(history, store.ref)).toBeLessThan(size * 1.1);
   expect(await history.refresher.refresh()).toEqual({ changed: 0, problems: [] });
 });

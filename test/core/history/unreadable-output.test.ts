@@ -48,3 +48,22 @@ test.each([true, false])(
     expect(history.refresher.isComplete).toBe(true);
   },
 );
+
+test('an unreadable side file is named, the rest is kept, and it is copied once it can be read', async () => {
+  const store = claudeStore(1, ['Feed the marmot', 'Fed it.']);
+  const tasks = { [`.claude/tasks/${store.id}/1.json`]: '1', [`.claude/tasks/${store.id}/2.json`]: '2' };
+  const history = openHistory(scratchHome({ ...store.files, ...tasks }));
+  const keptCount = () => {
+    const originals = history.storage.library.openOriginals(history.locate(store.ref).source);
+    originals.close();
+    return originals.latest.files.size;
+  };
+  const allow = forbid('1.json');
+  expect((await history.refresher.refresh()).problems).toMatchObject([
+    { message: expect.stringContaining('1.json') },
+  ]);
+  expect(keptCount()).toBe(2);
+  allow();
+  expect((await history.refresher.refresh()).problems).toEqual([]);
+  expect(keptCount()).toBe(3);
+});

@@ -7,7 +7,10 @@ import { carryOn, type CarryOnOptions } from '../carry-on.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 
 interface Options
-  extends ReadingOptions, CarryOnOptions, Pick<Intent, 'to' | 'at' | 'budget' | 'cwd' | 'putBack' | 'fresh'> {
+  extends
+    ReadingOptions,
+    CarryOnOptions,
+    Pick<Intent, 'to' | 'at' | 'budget' | 'revision' | 'cwd' | 'putBack' | 'fresh'> {
   readonly last?: boolean;
   readonly attach?: string;
   /** False with `--no-launch`. */
@@ -25,7 +28,7 @@ export async function continueSession(
   operands: readonly string[],
   options: Options,
 ): Promise<void> {
-  const { to, at, budget, cwd, putBack, fresh, last, launch = action !== 'put-back' } = options;
+  const { to, at, budget, revision, cwd, putBack, fresh, last, launch = action !== 'put-back' } = options;
   const args = action === 'put-back' ? undefined : passedOn(process.argv);
   const [ref, stray] = operands.slice(0, operands.length - (args?.length ?? 0));
   if ((ref === undefined) !== (last === true))
@@ -41,6 +44,7 @@ export async function continueSession(
       to,
       at,
       budget,
+      revision,
       attach: options.attach === undefined ? undefined : parseSelection(options.attach),
       cwd,
       putBack,

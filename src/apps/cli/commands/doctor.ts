@@ -45,7 +45,7 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
         : (await withProgress((onProgress) => refresher.catchUp({ onProgress }))).problems;
     const service = serviceState(history.env);
     const verified = options.verify ? await verifyOriginals(history) : undefined;
-    if (verified?.damaged.some(({ outcome }) => outcome === 'lost')) process.exitCode = 1;
+    if (verified?.damaged.some(({ outcome }) => outcome !== 'copied again')) process.exitCode = 1;
     const report = {
       ...diagnose(history),
       cache: places.cache,

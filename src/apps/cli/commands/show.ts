@@ -36,7 +36,7 @@ function heading(
   options: ShowOptions,
 ): string {
   const tokens = allTokens(session);
-  const hidden = transcript.outline.messages.length - transcript.length;
+  const hidden = transcript.items.some(({ branch }) => branch) ? 0 : transcript.otherBranchCount;
   const notes = [
     [
       session.ref,
@@ -50,7 +50,8 @@ function heading(
       .join('  ·  '),
     session.parent && links[0]?.ref !== session.parent && `A ${session.relation} of ${session.parent}.`,
     ...links.map((link) => `${linkLabel(link)} ${link.ref}: ${link.title}`),
-    hidden > 0 && `--branches adds ${counted(hidden, 'message')} from other branches.`,
+    hidden > 0 &&
+      `--branches adds ${counted(hidden, 'message')} from other branches${revisions.length > 1 ? ' and earlier revisions' : ''}.`,
     options.revision !== undefined && `Revision ${options.revision} of ${revisions.length}.`,
     options.revision === undefined &&
       revisions.length > 1 &&

@@ -34,8 +34,7 @@ export function addContinuityCommands(program: Command): void {
     )
     .addOption(new Option('--no-launch', 'make the session and print its ref').conflicts('dryRun'));
 
-  planningCommand(program, 'put-back', "restore a deleted session to its agent's store").argument(
-    '<ref>',
-    REF_HELP,
-  );
+  planningCommand(program, 'put-back', "restore a deleted session to its agent's store")
+    .argument('<ref>', REF_HELP)
+    .option('--revision <number>', 'this state exactly; "show" says which there are', wholeNumber);
 }

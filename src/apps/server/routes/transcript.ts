@@ -39,7 +39,7 @@ export const transcriptRoutes = {
           stamp,
           length: transcript.length,
           index: input.at === undefined ? -1 : transcript.indexOf(input.at),
-          hasOtherBranches: transcript.outline.messages.some(({ branch }) => branch),
+          hasOtherBranches: transcript.otherBranchCount > 0,
         };
       };
       return follow([watcher.changes], read, signal);

@@ -1,5 +1,6 @@
-import './message.css';
 import { memo } from 'react';
+import './message.css';
+import { BRANCH_LABELS } from '../../../core/session/labels.ts';
 import { type Message, textOf } from '../../../core/session/model.ts';
 import { UNRECORDED } from '../../../live/chat/boundaries.ts';
 import { Boundary } from '../components/boundary.tsx';
@@ -54,7 +55,7 @@ export const MessageView = memo(
           <div className="message-heading row">
             <strong>{speaker}</strong>
             {time && <time dateTime={time}>{TIME.format(new Date(time))}</time>}
-            {branch && <Badge tone="warning">{branch === 'abandoned' ? 'abandoned branch' : branch}</Badge>}
+            {branch && <Badge tone="warning">{BRANCH_LABELS[branch]}</Badge>}
           </div>
         )}
         {message.localOnly && !previous?.localOnly && text !== '' && <p className="aside">{UNRECORDED}</p>}

@@ -22,6 +22,8 @@ const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 export class StoreScan {
   readonly root: string;
   readonly problems: string[] = [];
+  /** For each problem that concerns only one folder or link, its path. */
+  readonly #blocked: string[] = [];
 
   constructor(root: string) {
     this.root = root;
@@ -43,6 +45,7 @@ export class StoreScan {
     try {
       return fs.readdirSync(this.#pathOf(folder), WITH_TYPES);
     } catch (error) {
+      if (folder && !isMissing(error)) this.#blocked.push(folder);
       return this.#note(error) ?? [];
     }
   }
@@ -59,10 +62,18 @@ export class StoreScan {
   }
 
   #follow(link: string): fs.Stats | undefined {
+    const known = this.problems.length;
     const stats = this.stat(link);
-    if (!stats && !path.extname(link))
+    if (!stats && !path.extname(link) && this.problems.length === known)
       this.problems.push(`${this.resolve(link)} links to a folder that is not there`);
+    if (this.problems.length > known) this.#blocked.push(link);
     return stats;
+  }
+
+  /** Whether a problem may have kept this scan from seeing these files. */
+  mayHide(files: readonly string[]): boolean {
+    if (this.problems.length > this.#blocked.length) return true;
+    return this.#blocked.some((blocked) => files.some((file) => `${file}/`.startsWith(`${blocked}/`)));
   }
 
   /** The paths of all files under a folder. */

@@ -5,7 +5,7 @@ import { filterText } from '../../search/query/parse.ts';
 import { Searchable, type Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
 import type { Veil } from '../../search/rank/veil.ts';
-import { counted } from '../../session/labels.ts';
+import { BRANCH_LABELS, counted } from '../../session/labels.ts';
 import type { Message } from '../../session/model.ts';
 import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
 import { messageText, safeTitle, sessionLine } from '../quoting.ts';
@@ -74,7 +74,7 @@ function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const message = transcript.messageAt(at);
   const snippet = message && bestSnippet(messageText(withoutEchoes(message), true).normalize(), terms);
   if (!snippet) return byTitle;
-  const place = message.branch ? `${message.branch} branch` : `message ${at + 1} of ${transcript.length}`;
+  const place = message.branch ? BRANCH_LABELS[message.branch] : `message ${at + 1} of ${transcript.length}`;
   return [`${head}\n${place}, ${message.role}, id ${message.id}: ${snippet}`];
 }
 

@@ -1,6 +1,6 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { Transcript } from '../../history/transcript.ts';
-import { counted } from '../../session/labels.ts';
+import { BRANCH_LABELS, counted } from '../../session/labels.ts';
 import { estimateTokens } from '../../session/tokens.ts';
 import { messageText, safeTitle, sessionLine, takeTokens } from '../quoting.ts';
 import { escapeQuote, quoted, type Scope, sessionIn } from './scope.ts';
@@ -73,7 +73,7 @@ function blockAt(transcript: Transcript, at: number, isWhole = false, offset = 0
   const message = transcript.messageAt(at);
   if (!message)
     throw new RethreadError('not-found', 'The session has changed since that cursor. Read it anew.');
-  const notes = [message.role, message.branch && `${message.branch} branch`, offset > 0 && 'continued'];
+  const notes = [message.role, message.branch && BRANCH_LABELS[message.branch], offset > 0 && 'continued'];
   const head = `\n[${at + 1}] ${notes.filter(Boolean).join(', ')}\n`;
   return { head, body: escapeQuote(messageText(message, isWhole)).slice(offset) };
 }

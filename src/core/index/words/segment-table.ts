@@ -113,13 +113,24 @@ export class SegmentTable {
 
   #load({ id, kind, documents }: StoredSegment): Segment<Owner> {
     const sql = 'SELECT * FROM blocks WHERE id BETWEEN ?1 << 32 AND (?1 << 32) | ?2';
+    const blocks = this.#db.all<Block & { checksum: number }>(sql, id, LAST_KEY);
+    // The new segment gets new checksums, which would hide the damage for good.
+    this.#db.decode(() => {
+      const stored = this.#db.value<number>('SELECT checksum FROM segments WHERE id = ?', id);
+      const isSound =
+        checksumOf(new Uint8Array(documents.buffer)) === stored &&
+        blocks.every(
+          ({ words, postings, positions, checksum }) => checksumOf(words, postings, positions) === checksum,
+        );
+      if (!isSound) throw new Error(`${this.#db.file}: a segment does not match its checksum`);
+    });
     return {
       kind,
       documents: Array.from({ length: documents.length / DOCUMENT_SIZE }, (_, at) => {
         const [chunk = 0, source = 0, field = 0, length = 0] = documents.subarray(at * DOCUMENT_SIZE);
         return { label: { chunk, source }, field: FIELDS[field] ?? 'tool', length };
       }),
-      blocks: this.#db.all<Block>(sql, id, LAST_KEY),
+      blocks,
     };
   }
 

@@ -1,12 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LogInfo, Source } from '../../agents/agent.ts';
+import type { Reader, Source } from '../../agents/agent.ts';
+import { findFormat } from '../../agents/agents.ts';
 import type { Store } from '../../agents/stores.ts';
 import { rowKeys } from '../../agents/toolkit/rows.ts';
-import { type Bytes, checksum, compress, countUnchanged, NEWLINE, pack, SCRATCH } from '../../base/bytes.ts';
+import {
+  type Bytes,
+  checksum,
+  compress,
+  countUnchanged,
+  isBlank,
+  NEWLINE,
+  pack,
+  SCRATCH,
+} from '../../base/bytes.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
-import type { OpenLog } from '../../reading/chunks.ts';
+import { firstCheckpoint, isRewritten, type OpenLog, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
+import { KnownTexts } from '../../session/earlier.ts';
 import type { Facts } from '../../session/entries.ts';
 import { encodeFrame, type FrameKind } from './frames.ts';
 import {
@@ -31,6 +42,10 @@ export interface Keepable {
   readonly sideFiles: Iterable<OpenLog>;
   /** For a state that was first kept elsewhere. */
   readonly keptAt?: number;
+  /** The side files that hold tool output, and so are part of what was said. */
+  readonly outputFiles?: readonly string[];
+  /** Compares every byte with the kept copy, even of a large file that seems only to have grown. */
+  readonly comparesWhole?: boolean;
 }
 
 /** Opens the file only when there is something to add. */
@@ -94,11 +109,14 @@ class Copier {
   }
 
   /** Writes the blocks that are new. Undefined if the kept file is the same. */
-  copy({ info, bytes }: OpenLog): { change: FileChange; sharedSize: number } | undefined {
+  copy(
+    { info, bytes }: OpenLog,
+    comparesWhole = false,
+  ): { change: FileChange; sharedSize: number } | undefined {
     const name = logName(info);
     const before = this.#kept.latest?.files.get(name);
     const extents = this.#shareable(before);
-    const keep = countUnchanged(bytes, before?.version, extents);
+    const keep = countUnchanged(bytes, extents, comparesWhole ? undefined : before?.version);
     const add: FileChange['add'][number][] = [];
     let start = extents[keep - 1]?.end ?? 0;
     if (before?.path === info.path && keep === before.extents.length && start === bytes.size)
@@ -132,19 +150,36 @@ class Copier {
     return { change: { name, path: info.path, version: bytes.version, keep, add }, sharedSize };
   }
 
-  /** Whether the log no longer has something that the kept copy has. Rows change in place all the time, so there only a loss counts. */
-  lostSomething(info: LogInfo, bytes: Bytes, sharedSize: number): boolean {
+  /** The kept copy of a file, unless the file still starts with all of it. */
+  overwritten({ info, bytes }: OpenLog, sharedSize: number): Bytes | undefined {
     const before = this.#kept.latest?.files.get(logName(info));
-    const old = before && this.#kept.bytes(before);
-    if (!old || sharedSize >= old.size) return false;
-    const rest = before.extents.filter(({ end }) => end > sharedSize);
-    if (bytes.size < old.size) return true;
-    if (countUnchanged(bytes, undefined, rest) === rest.length) return false;
-    if (info.shape !== 'rows') return true;
-    const [was, is] = [old.read(sharedSize, old.size), bytes.read(sharedSize, bytes.size)];
-    const present = new Set(rowKeys(is));
-    return rowKeys(was).some((key) => !present.has(key));
+    const rest = before?.extents.filter(({ end }) => end > sharedSize) ?? [];
+    return before && countUnchanged(bytes, rest) < rest.length ? this.#kept.salvage(before) : undefined;
   }
+}
+
+const isCutShort = (old: Bytes, now: Bytes) =>
+  now.size < old.size && old.read(0, BLOCK_SIZE).indexOf(now.read(0, BLOCK_SIZE)) === 0;
+
+/** For a log that was changed at `from`. Rows and documents change all the time, so there only a lost row or text counts. */
+function losesSomething(
+  reader: Reader | undefined,
+  source: Source,
+  old: Bytes,
+  { info, bytes }: OpenLog,
+  from: number,
+): boolean {
+  if (!reader || !isRewritten(info) || bytes.size < old.size) return true;
+  const start = info.shape === 'rows' ? from : 0;
+  const present = new Set(rowKeys(bytes.read(start, bytes.size)));
+  if (rowKeys(old.read(start, old.size)).some((key) => !present.has(key))) return true;
+  const entriesOf = (log: Bytes) =>
+    [...readChunks(reader, [{ info, bytes: log }], { ...firstCheckpoint(reader, source), start })].flatMap(
+      ({ entries }) => entries,
+    );
+  const known = new KnownTexts();
+  known.add(entriesOf(bytes), true);
+  return entriesOf(old).some((entry) => known.lacks(entry));
 }
 
 /** Opening a file reads its latest chain of commits, so now and then a commit lists everything and starts a new one. */
@@ -176,14 +211,14 @@ function emptiedJournals({ latest }: Originals, present: ReadonlySet<string>): F
 }
 
 /**
- * Brings a source's originals up to date, adding only what is new. Returns the file's size. `kept` stays as it was opened.
+ * Brings a source's originals up to date, adding only what is new. Returns the file's size and latest revision. `kept` stays as it was opened.
  * The caller flushes the file before the library refers to that size.
  */
 export function keepSource(
   kept: Originals,
   flushedSize: number,
-  { store, source, facts, logs, sideFiles, keptAt = Date.now() }: Keepable,
-): number {
+  { store, source, facts, logs, sideFiles, keptAt, outputFiles, comparesWhole }: Keepable,
+): { size: number; revision: number } {
   const out = new Appender(kept.path, kept.end);
   try {
     const header: OriginalsHeader = { version: ORIGINALS_VERSION, codec: 'brotli', store, key: source.key };
@@ -194,17 +229,29 @@ export function keepSource(
     let isRevision =
       latest?.logs.some((old) => !logs.some(({ info }) => logName(info) === logName(old))) ?? true;
     for (const log of logs) {
-      const copied = copier.copy(log);
+      const copied = copier.copy(log, comparesWhole);
       if (!copied) continue;
       changes.push(copied.change);
-      isRevision ||= copier.lostSomething(log.info, log.bytes, copied.sharedSize);
+      const old = copier.overwritten(log, copied.sharedSize);
+      isRevision ||=
+        old !== undefined && losesSomething(findFormat(store)?.reader, source, old, log, copied.sharedSize);
     }
     const present = new Set<string>();
     for (const side of sideFiles) {
       present.add(logName(side.info));
       try {
+        const { path: file } = side.info;
+        const isJournal = JOURNAL.test(file);
+        // One that was emptied stays as it was kept, like one that vanished.
+        if (!isJournal && latest?.files.has(file) && isBlank(side.bytes)) continue;
         const copied = copier.copy(side);
-        if (copied) changes.push(copied.change);
+        if (!copied) continue;
+        changes.push(copied.change);
+        // Lists of tasks and the like are rewritten all the time, and lose nothing by it.
+        const old = isJournal ? undefined : copier.overwritten(side, copied.sharedSize);
+        isRevision ||=
+          old !== undefined &&
+          (keptAt !== undefined || outputFiles?.includes(file) || isCutShort(old, side.bytes));
       } finally {
         side.bytes.close();
       }
@@ -215,9 +262,15 @@ export function keepSource(
       changes.length === 0 &&
       JSON.stringify(state) === JSON.stringify({ facts: latest?.facts, logs: latest?.logs });
     const revision = (latest?.revision ?? 0) + (isRevision ? 1 : 0);
-    const commit: Commit = { revision, keptAt, source, ...state, ...linkTo(kept, changes) };
+    const commit: Commit = {
+      revision,
+      keptAt: keptAt ?? Date.now(),
+      source,
+      ...state,
+      ...linkTo(kept, changes),
+    };
     if (!isSame) out.append('C', pack(commit));
-    return out.size;
+    return { size: out.size, revision };
   } finally {
     out.close();
   }

@@ -101,6 +101,7 @@ export class Originals {
   readonly end: number;
   readonly file: Bytes;
   readonly #commits: readonly number[];
+  #revisions?: readonly Snapshot[];
   #block?: { at: number; data: Buffer };
 
   /** A missing file reads as one that holds nothing. An `earlier` opening of it, even a closed one, may spare a scan. */
@@ -110,6 +111,7 @@ export class Originals {
     if (earlier && isSameVersion(earlier.file.version, this.file.version)) {
       ({ header: this.header, latest: this.latest, chain: this.chain, end: this.end } = earlier);
       this.#commits = earlier.#commits;
+      this.#revisions = earlier.#revisions;
       return;
     }
     const { frames, end } = scanFrames(this.file);
@@ -148,7 +150,11 @@ export class Originals {
   }
 
   /** The last state of each revision, oldest first. Only while this is open. */
-  get revisions(): Snapshot[] {
+  get revisions(): readonly Snapshot[] {
+    return (this.#revisions ??= this.#findRevisions());
+  }
+
+  #findRevisions(): Snapshot[] {
     if (!this.latest || this.latest.revision === 1) return this.latest ? [this.latest] : [];
     const found = new Map<number, Snapshot>();
     for (const at of this.#commits.toReversed()) {
@@ -162,6 +168,10 @@ export class Originals {
   extentData({ at, start, end }: Extent): Buffer {
     if (this.#block?.at !== at) this.#block = { at, data: decompress(readPayload(this.file, at)) };
     return this.#block.data.subarray(0, end - start);
+  }
+
+  isIntact({ extents }: KeptFile): boolean {
+    return extents.every(({ at }) => intactPayload(this.file, at));
   }
 
   /** Valid until this is closed. */

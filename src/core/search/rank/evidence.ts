@@ -1,5 +1,6 @@
 import type { StoredSummary } from '../../index/source-table.ts';
 import type { Field } from '../../index/text/passages.ts';
+import { FIRST_EARLIER_POSITION } from '../../session/earlier.ts';
 // The second half of ranking: reads the text of a promising session, to confirm the match and find its best place.
 import type { OtherBranch } from '../../session/model.ts';
 import type { Term } from '../query/term.ts';
@@ -130,7 +131,10 @@ export class Inspector {
     if (at === undefined) return undefined;
     const whole = terms.length > 1 && share > 0.999 ? this.#find(phrase, passage) : undefined;
     const { position } = passage;
-    const branch = summary.otherBranches.find(([first, last]) => first <= position && position <= last)?.[2];
+    const branch =
+      position >= FIRST_EARLIER_POSITION
+        ? 'earlier'
+        : summary.otherBranches.find(([first, last]) => first <= position && position <= last)?.[2];
     return {
       passage,
       at: whole?.[0] ?? at,
@@ -152,7 +156,9 @@ export class Inspector {
     const worth = ({ share, branch, isInherited }: Evidence) =>
       share < rarest
         ? share
-        : share + (branch === 'abandoned' ? 0 : CURRENT_WORTH) + (isInherited ? 0 : UNINHERITED_WORTH);
+        : share +
+          (branch && branch !== 'subagent' ? 0 : CURRENT_WORTH) +
+          (isInherited ? 0 : UNINHERITED_WORTH);
     const better = (best?: Evidence, other?: Evidence) =>
       other && (!best || worth(other) > worth(best)) ? other : best;
     const unbeatable = OWN_WORTH + (terms.length > 1 ? PHRASE_SHARE : 1) - 0.001;

@@ -168,7 +168,7 @@ export function rank(demand: Demand, context: RankingContext): RankedRow[] {
     }
     if ((evidence?.isInherited && isEcho(row) && !hasOwnTitle()) || budget.refusals > refusals) continue;
 
-    const isAbandoned = evidence?.branch === 'abandoned' && !inTitle;
+    const isAbandoned = (evidence?.branch === 'abandoned' || evidence?.branch === 'earlier') && !inTitle;
     const score = candidate.score + (terms.length > 1 ? SAME_MESSAGE_BONUS * (evidence?.share ?? 0) : 0);
     const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every((weighed) => isInTitle(weighed, row));
     ranked.push({

@@ -63,7 +63,7 @@ export class Staging {
     for (const state of states) {
       const kept = new Originals(this.#stagedOriginals(store.agent, name));
       try {
-        size = keepSource(kept, size, { ...state, store });
+        size = keepSource(kept, size, { ...state, store }).size;
       } finally {
         kept.close();
       }
