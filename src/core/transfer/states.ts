@@ -59,6 +59,6 @@ export function restores(state: State, { files }: Snapshot): boolean {
   const given = new Map([...state.sideFiles, ...state.logs].map(({ info, bytes }) => [logName(info), bytes]));
   return [...files].every(([name, { extents }]) => {
     const bytes = given.get(name);
-    return bytes && countUnchanged(bytes, undefined, extents) === extents.length;
+    return bytes && countUnchanged(bytes, extents) === extents.length;
   });
 }

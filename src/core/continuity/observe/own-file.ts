@@ -52,7 +52,7 @@ export function wasRewritten(history: History, located: Located): boolean {
   const isChanged = inStore(history, located, source, (reader) =>
     reader.live().logs.some(({ bytes }, segment) => {
       const own = chunks.filter((chunk) => chunk.segment === segment);
-      return countUnchanged(bytes, logs[segment]?.version, own) < own.length;
+      return countUnchanged(bytes, own, logs[segment]?.version) < own.length;
     }),
   );
   return isChanged === true;
