@@ -13,7 +13,7 @@ const resultTexts = ({ output, diff, images = [] }: ToolResult) => [
   ...images.map(({ data }) => data),
 ];
 
-export function textsOfPart(part: Part): string[] {
+function textsOfPart(part: Part): string[] {
   const texts =
     part.type === 'tool'
       ? [flatText(part.input), ...resultTexts(part)]
@@ -21,7 +21,7 @@ export function textsOfPart(part: Part): string[] {
   return texts.filter((text): text is string => Boolean(text));
 }
 
-export function textsOfEntry(entry: Entry): string[] {
+function textsOfEntry(entry: Entry): string[] {
   if (entry.kind === 'message') return entry.parts.flatMap(textsOfPart);
   return entry.kind === 'result' ? textsOfPart({ ...entry, type: 'tool', name: '' }) : [];
 }
