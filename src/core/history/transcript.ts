@@ -23,7 +23,7 @@ import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
 
 export interface TranscriptOptions {
-  /** Also the messages of earlier revisions, and then those of abandoned branches and inline subagents in recorded order. All are labelled. */
+  /** Also the messages of abandoned branches, inline subagents and earlier revisions, labelled, in recorded order. */
   readonly allBranches?: boolean;
   /** An earlier state of a session that the agent rewrote. */
   readonly revision?: number;
@@ -102,6 +102,22 @@ function earlierMessages(chunks: readonly EarlierChunk[]): OutlineMessage[] {
   });
 }
 
+/** Puts each earlier message before the first of the others that is not older. */
+function interleaved(
+  earlier: readonly OutlineMessage[],
+  others: readonly OutlineMessage[],
+): OutlineMessage[] {
+  const waiting = earlier.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
+  const all: OutlineMessage[] = [];
+  let next = 0;
+  for (const message of others) {
+    while (next < waiting.length && (waiting[next]!.time ?? 0) <= (message.time ?? 0))
+      all.push(waiting[next++]!);
+    all.push(message);
+  }
+  return all.concat(waiting.slice(next));
+}
+
 /** A session's messages, as of when it was opened. Only what is asked for is decoded, and no file stays open. */
 export class Transcript {
   /** Of every branch. */
@@ -147,7 +163,7 @@ export class Transcript {
     );
     this.items = items;
     if (!kept) this.#supplement(items, library, `${row.agent}:${row.sessionId}`);
-    if (allBranches && earlier.length > 0) this.items = earlier.concat(items);
+    if (allBranches && earlier.length > 0) this.items = interleaved(earlier, items);
   }
 
   #supplement(items: OutlineMessage[], library: Library, ref: string): void {

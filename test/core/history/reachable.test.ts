@@ -6,6 +6,8 @@ import { Database, damagedFile } from '../../../src/core/base/sqlite.ts';
 import { findThread } from '../../../src/core/context/threads/find.ts';
 import { readThread } from '../../../src/core/context/threads/read.ts';
 import { verifyOriginals } from '../../../src/core/history/verify.ts';
+import { exportToFile } from '../../../src/core/transfer/export/export.ts';
+import { importFile } from '../../../src/core/transfer/import/import.ts';
 import { cliIn } from '../../support/cli.ts';
 import { historyOf, saidIn } from '../../support/history.ts';
 import { jsonLines, scratchFolder, writeFiles } from '../../support/scratch.ts';
@@ -118,6 +120,13 @@ test(
       await history.refresher.refresh({ rebuild: true });
       for (const text of seen) expect(JSON.stringify(opened(history, text)) ?? '', text).toContain(text);
       expect((await verifyOriginals(history)).damaged).toEqual([]);
+      const backup = path.join(home, 'backup.json');
+      await exportToFile(history, { format: 'json', full: true }, backup);
+      const { history: restored } = await historyOf([]);
+      await importFile(restored, backup);
+      await restored.refresher.refresh();
+      for (const text of seen)
+        expect(JSON.stringify(opened(restored, text)) ?? '', `${text} in the backup`).toContain(text);
     });
     await fc.assert(property, {
       seed: 3,
