@@ -1,12 +1,15 @@
 import type { History, Hit } from '../../core/history/history.ts';
-import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../core/session/labels.ts';
+import { rowsOf } from '../../core/history/listing.ts';
+import { ageOf, displayTitle, matchPlace, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
+import { placeWithin } from '../terminal/place.ts';
 import { highlighted } from '../terminal/style.ts';
 import { clip, fit, plainLine, widthOf } from '../terminal/text.ts';
 import { style } from './output.ts';
 
 const SHORTEST_ID = 8;
-const FOLDER_WIDTH = 20;
+/** The project and branch take at most this share of a line. */
+const PLACE_SHARE = 0.25;
 
 /** The shortest start of each ref that still names only it. */
 function shortRef(history: History, ref: string): string {
@@ -27,24 +30,24 @@ function snippetLine(hit: Hit, width: number): string {
 export function sessionTable(history: History, sessions: readonly (Session | Hit)[]): string {
   const width = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
   const shortens = process.stdout.isTTY && sessions.length < 200;
-  const rows = sessions.map((session) => ({
+  const rows = rowsOf(history, sessions).map((session) => ({
     session,
     ref: plainLine(shortens ? shortRef(history, session.ref) : session.ref),
-    folder: clip(plainLine(folderName(session.cwd)), FOLDER_WIDTH),
+    place: placeWithin(session, Math.floor(width * PLACE_SHARE)),
   }));
-  const widest = (column: 'ref' | 'folder') =>
+  const widest = (column: 'ref' | 'place') =>
     rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0);
-  const [refWidth, folderWidth] = [widest('ref'), widest('folder')];
-  const lines = rows.flatMap(({ session, ref, folder }) => {
+  const [refWidth, placeWidth] = [widest('ref'), widest('place')];
+  const lines = rows.flatMap(({ session, ref, place }) => {
     const tags = tagsOf(session)
       .map((tag) => ` [${tag}]`)
       .join('');
-    const room = Math.max(12, width - refWidth - folderWidth - tags.length - 10);
+    const room = Math.max(12, width - refWidth - placeWidth - tags.length - 10);
     const title = plainLine(`${session.favorite ? '★ ' : ''}${displayTitle(session, Math.floor(room / 2))}`);
     const columns = [
       style.agent(session.agent)(fit(ref, refWidth)),
       style.dim(ageOf(session.updatedAt).padStart(4)),
-      style.dim(fit(folder, folderWidth)),
+      style.dim(fit(place, placeWidth)),
       clip(title, room) + style.dim(tags),
     ];
     return 'snippet' in session ? [columns.join('  '), snippetLine(session, width)] : [columns.join('  ')];

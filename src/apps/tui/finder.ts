@@ -1,6 +1,6 @@
 import { BUDGET_MS, type History } from '../../core/history/history.ts';
+import { listingOf } from '../../core/history/listing.ts';
 import { textIn } from './input/field.ts';
-import { findResults } from './results.ts';
 import { selectedRow, type State, withResults } from './state.ts';
 
 /** How often the limit is tripled to find a selected row that new ones have pushed down. */
@@ -61,7 +61,7 @@ export class Finder {
   }
 
   #find(state: State, budgetMs: number, keep?: string): State {
-    const request = { ...this.scopeOf(state), limit: this.#limit, budgetMs };
-    return withResults(state, findResults(this.#history, request, state.results), keep);
+    const request = { ...this.scopeOf(state), shelf: 'together', limit: this.#limit, budgetMs } as const;
+    return withResults(state, listingOf(this.#history, request, state.results), keep);
   }
 }

@@ -1,12 +1,12 @@
 import { agentLabel } from '../../core/agents/agents.ts';
 import { messageOf } from '../../core/base/errors.ts';
 import type { History } from '../../core/history/history.ts';
+import type { Row } from '../../core/history/listing.ts';
 import type { Transcript } from '../../core/history/transcript.ts';
 import { searchable, type Term } from '../../core/search/query/term.ts';
 import type { ContinuationLink } from '../../core/session/model.ts';
 import { type Line, messageLines } from '../terminal/message-lines.ts';
 import { plainLine, wrap } from '../terminal/text.ts';
-import type { Row } from './results.ts';
 
 /** A longer line is wrapped a piece at a time, so that the cost follows what is looked at. */
 const PIECE = /.{1,2000}(?: |$)|.{1,2000}/gsu;

@@ -1,8 +1,8 @@
 // What the picker shows, and how each key changes it. Nothing here reads, writes or draws.
+import { EMPTY_LISTING, type Listing, type Row } from '../../core/history/listing.ts';
 import { type Command, commandFor } from './bindings.ts';
 import { edit, type Field, fieldWith, textIn } from './input/field.ts';
 import type { Key } from './input/keys.ts';
-import { NO_RESULTS, type Results, type Row } from './results.ts';
 
 export interface State {
   readonly query: Field;
@@ -10,7 +10,7 @@ export interface State {
   readonly isHereOnly: boolean;
   /** The preview has the list's room too. */
   readonly isZoomed: boolean;
-  readonly results: Results;
+  readonly results: Listing;
   /** May lie past the rows that are loaded, until more are. */
   readonly selected: number;
   /** The user chose this row, so it stays selected whatever arrives. */
@@ -40,7 +40,7 @@ export const initialState = (query: string, focus: State['focus']): State => ({
   focus,
   isHereOnly: false,
   isZoomed: false,
-  results: NO_RESULTS,
+  results: EMPTY_LISTING,
   selected: 0,
   hasMoved: false,
 });
@@ -48,7 +48,7 @@ export const initialState = (query: string, focus: State['focus']): State => ({
 export const selectedRow = ({ results, selected }: State): Row | undefined => results.rows[selected];
 
 /** `keep` names the session to stay on. If that is gone, the selection keeps its place. */
-export function withResults(state: State, results: Results, keep?: string): State {
+export function withResults(state: State, results: Listing, keep?: string): State {
   const found = results.rows.findIndex(({ ref }) => ref === keep);
   const selected = found >= 0 ? found : Math.max(0, Math.min(state.selected, results.rows.length - 1));
   return { ...state, results, selected };

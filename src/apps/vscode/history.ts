@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { RethreadError } from '../../core/base/errors.ts';
 import { filterText } from '../../core/search/query/parse.ts';
-import { ageOf, folderName, tagsOf } from '../../core/session/labels.ts';
+import { ageOf, placeOf, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
-import type { ListingRow } from '../../live/watch/listing.ts';
+import type { HighlightedRow } from '../../live/watch/listing.ts';
 import type { Client } from '../client/client.ts';
 import type { Editor } from './editor.ts';
 import { openFolder, rethreadProgram } from './server.ts';
@@ -13,11 +13,11 @@ const ROWS = 50;
 /** A quick pick draws `$(name)` as an icon. */
 const literal = (text: string) => text.replace(/\$\([\w~-]+\)/g, '\\$&');
 
-const itemOf = ({ session, title }: ListingRow) => ({
+const itemOf = ({ session, title }: HighlightedRow) => ({
   session,
-  label: literal(title),
+  label: literal(session.favorite ? `★ ${title}` : title),
   description: literal(
-    [session.agent, folderName(session.cwd), ageOf(session.updatedAt), ...tagsOf(session)]
+    [session.agent, placeOf(session), ageOf(session.updatedAt), ...tagsOf(session)]
       .filter(Boolean)
       .join(' · '),
   ),
@@ -44,7 +44,7 @@ function pickSession(client: Client, title: string, filter: string): Promise<Ses
       pick.busy = true;
       end = client.subscribe(
         'history.watch',
-        { query: filter + pick.value, shelf: 'recent', limit: ROWS },
+        { query: filter + pick.value, shelf: 'together', limit: ROWS },
         ({ rows, note, isCutShort = false }) => {
           const active = pick.busy ? undefined : pick.activeItems[0]?.session.ref;
           pick.items = rows.map(itemOf);

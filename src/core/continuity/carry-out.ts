@@ -2,7 +2,7 @@ import type { Written } from '../agents/continuation.ts';
 import { RethreadError } from '../base/errors.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import type { History, Located } from '../history/history.ts';
-import { retitleLinked } from '../ingest/retitle.ts';
+import { settleLinked } from '../ingest/settle.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
@@ -136,7 +136,7 @@ export function linkToParent(history: History, ref: string, { from, relation }: 
   const { marks } = history.storage.library;
   if (!relation) return;
   marks.set(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
-  retitleLinked(history.storage, ref);
+  settleLinked(history.storage, ref);
 }
 
 /**
@@ -150,6 +150,7 @@ export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
   let outcome: Outcome = { ref, profile, command, cwd, program, env, unset };
   for (const step of plan.steps) outcome = { ...outcome, ...(await work.take(step)) };
   if (outcome.ref === null) return outcome;
+  if (plan.relation) history.storage.library.marks.set(outcome.ref, { forkedAt: Date.now() });
   linkToParent(history, outcome.ref, plan);
   work.rememberArguments(outcome.ref);
   return outcome;

@@ -1,6 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import type { ListedSource } from '../index/listing-table.ts';
 import type { Marks } from '../library/marks.ts';
+import { projectNamer } from '../project/names.ts';
 import type { SessionRow } from '../search/query/filters.ts';
 import { type Roster, rosterOf, stateOf } from '../search/query/roster.ts';
 import type { ContinuationLink, Session } from '../session/model.ts';
@@ -77,6 +78,7 @@ export class Catalog {
   readonly #excludedRefs?: ReadonlySet<string>;
   #loaded?: Shelves;
   #roster?: Roster;
+  #projectNamer?: (folder: string | null) => string;
 
   /** If a `previous` one was loaded, this one is too, from the sources that have changed since. */
   constructor(storage: Storage, previous?: Catalog) {
@@ -189,6 +191,13 @@ export class Catalog {
       placeOf: (ref) => roster.sources.indexOf(this.find(ref)?.source ?? 0),
     };
     return roster;
+  }
+
+  get projectNamer(): (folder: string | null) => string {
+    return (this.#projectNamer ??= projectNamer([
+      ...this.#storage.index.listings.folders(),
+      ...[...this.#marks.values()].flatMap(({ cwd }) => cwd ?? []),
+    ]));
   }
 
   find(ref: string): SessionRow | undefined {

@@ -192,6 +192,11 @@ export class History {
     });
   }
 
+  /** Says what lists call a session's folder. */
+  projectNamer(): (folder: string | null) => string {
+    return this.#read(({ catalog }) => catalog.projectNamer);
+  }
+
   /** How many sessions `list` would give without a limit. */
   count(options: ListOptions = {}): number {
     return this.#read(({ catalog }) => listedPlaces(select(catalog, options), options).length);

@@ -44,6 +44,13 @@ export class ListingTable {
     return this.#db.json(sql, start);
   }
 
+  folders(): string[] {
+    return this.#db.json(
+      `SELECT json_group_array(cwd) FROM (SELECT DISTINCT ${LISTED.cwd} AS cwd FROM sources INDEXED BY sources_by_folder
+       WHERE ref IS NOT NULL AND ${LISTED.cwd} IS NOT NULL)`,
+    );
+  }
+
   /** Latest first. */
   columns(): [ids: number[], updatedAt: number[], states: number[]] {
     return this.#db.json(

@@ -22,8 +22,9 @@ export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
 export const HAS_OTHER_FOLDERS = `instr(summary, '"otherFolders":["') > 0`;
 
-/** Of a listing. A query that spells them just so is answered from `sources_latest` alone. */
+/** Of a listing. A query that spells them just so is answered from an index alone. */
 export const LISTED = {
+  cwd: 'listing ->> 1',
   updatedAt: 'listing ->> 4',
   state: "(listing ->> 6 IS 'subagent') + 2 * (listing ->> 8)",
   titleJson: 'listing -> 0',
@@ -57,6 +58,7 @@ export const SCHEMA = `
   CREATE INDEX sources_by_session ON sources (session_id);
   CREATE INDEX sources_by_ref ON sources (ref) WHERE ref IS NOT NULL;
   CREATE INDEX sources_latest ON sources (${LISTED.updatedAt} DESC, ref, ${LISTED.state}, ${LISTED.titleJson}) WHERE ref IS NOT NULL;
+  CREATE INDEX sources_by_folder ON sources (${LISTED.cwd}) WHERE ref IS NOT NULL;
   CREATE INDEX sources_by_parent ON sources (fork_of) WHERE fork_of IS NOT NULL;
   CREATE INDEX sources_handing_over ON sources (hands_over) WHERE hands_over IS NOT NULL;
   CREATE INDEX sources_taking_over ON sources (takes_over) WHERE takes_over IS NOT NULL;

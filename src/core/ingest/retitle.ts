@@ -45,12 +45,3 @@ export function retitle({ index, library }: Storage): void {
   for (let at = 0; at < ids.length; at += BATCH)
     db.write(() => ids.slice(at, at + BATCH).forEach((id) => titles.settle(id, adjustedTitle(id))));
 }
-
-/** For a session that was given a parent after it had been read. */
-export function retitleLinked(storage: Storage, ref: string): void {
-  const { db, sources } = storage.index;
-  const shown = sources.shown(ref);
-  if (!shown) return;
-  db.write(() => sources.titles.markChanged(shown.id));
-  retitle(storage);
-}

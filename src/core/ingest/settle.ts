@@ -4,6 +4,7 @@ import type { Storage } from '../history/storage.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import type { Passage } from '../index/text/passages.ts';
 import { type Summary, summarise } from '../session/summary.ts';
+import { retitle } from './retitle.ts';
 
 interface Copy {
   readonly row: SourceRow;
@@ -23,8 +24,10 @@ const plainRef = (row: SourceRow) => `${row.agent}:${row.sessionId}`;
 export function settleAlone({ index, library }: Storage, id: number, { facts, messageCount }: Summary): void {
   const row = index.sources.get(id);
   if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
-  if (messageCount > 0) index.sources.show(id, library.ownRef(row.name) ?? plainRef(row));
-  if (!facts.parent || (facts.relation ?? 'fork') !== 'fork') index.sources.markSettled(id);
+  const ref = library.ownRef(row.name) ?? plainRef(row);
+  if (messageCount > 0) index.sources.show(id, ref);
+  const isFork = facts.parent && (facts.relation ?? 'fork') === 'fork';
+  if (!isFork && !library.marks.get(ref).parent) index.sources.markSettled(id);
 }
 
 /** Of a format, lower being better: the agent's own in their order, then imported messages, then mere prompts. */
@@ -122,16 +125,41 @@ function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
   }
 }
 
-function findInherited({ index }: Storage, row: SourceRow): void {
-  const origin = index.sources.origin(row.id);
-  const { parent, relation = 'fork' } = index.sources.summary(row.id)?.facts ?? {};
-  const parentRow = parent && relation === 'fork' ? index.sources.shown(`${row.agent}:${parent}`) : undefined;
-  if (!origin || !parentRow) return;
-  index.sources.summarise(
-    row.id,
-    origin,
-    summarise(index.chunks.outlines(row.id), origin.facts, index.sources.prompts(parentRow.id)),
+/** Works out what a fork copied from its parent. The copies keep their times, so it is dated by when it was made. */
+function settleFork({ index, library }: Storage, row: SourceRow): void {
+  const { sources, chunks } = index;
+  const origin = sources.origin(row.id);
+  const { parent, relation, forkedAt } = library.marks.get(sources.get(row.id)?.ref ?? '');
+  const parentRef = sources.forkedFrom(row.id) ?? (relation === 'fork' ? parent : undefined);
+  const parentRow = parentRef === undefined ? undefined : sources.shown(parentRef);
+  if (!origin || (!parentRow && forkedAt === undefined)) return;
+  const summary = summarise(
+    chunks.outlines(row.id),
+    origin.facts,
+    parentRow && sources.prompts(parentRow.id),
   );
+  const isUndated = summary.ownActivity.length === 0 && summary.facts.createdAt === undefined;
+  const madeAt = forkedAt ?? (isUndated ? Math.round(origin.source.modifiedAt) : undefined);
+  const times =
+    madeAt === undefined
+      ? {}
+      : {
+          createdAt: madeAt,
+          updatedAt: Math.max(madeAt, summary.updatedAt ?? Math.round(origin.source.modifiedAt)),
+        };
+  sources.summarise(row.id, origin, { ...summary, ...times });
+}
+
+/** For a session that was given a parent after it had been read. */
+export function settleLinked(storage: Storage, ref: string): void {
+  const { db, sources } = storage.index;
+  db.write(() => {
+    const row = sources.shown(ref);
+    if (!row) return;
+    settleFork(storage, row);
+    sources.titles.markChanged(row.id);
+  });
+  retitle(storage);
 }
 
 const BATCH = 50;
@@ -148,7 +176,7 @@ export function settleSources(storage: Storage): void {
       mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
   });
   inBatches((row) => {
-    findInherited(storage, row);
+    settleFork(storage, row);
     sources.markSettled(row.id);
   });
 }

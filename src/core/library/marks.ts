@@ -19,6 +19,8 @@ export interface Marks {
   /** A ref, for a fork or handoff that Rethread made. */
   readonly parent?: string;
   readonly relation?: Relation;
+  /** When Rethread wrote it as a fork or handoff. Its messages may have the times of those that it copied. */
+  readonly forkedAt?: number;
   readonly chat?: ChatMarks;
 }
 

@@ -28,6 +28,10 @@ export function agoOf(time: string, now = Date.now()): string {
 
 export const folderName = (cwd: string | null): string => cwd?.split(/[\\/]/).findLast(Boolean) ?? cwd ?? '';
 
+/** `shop · fix/rounding`. Agents record a detached head as the branch `HEAD`. */
+export const placeOf = ({ project, branch }: { project: string; branch: string | null }): string =>
+  [project, branch !== 'HEAD' && branch].filter(Boolean).join(' · ');
+
 /** With `~` for the home folder. */
 export function withTilde(file: string, home: string): string {
   const base = home.replace(/[\\/]+$/, '');

@@ -9,6 +9,7 @@ import type { AgentNote } from './agent-notes.ts';
 
 export interface AgentRow extends ListedSession {
   readonly title: string;
+  readonly project: string;
   /** Absent if Rethread has no transcript of it. */
   readonly session?: Session | Hit;
   /** Why it cannot be opened. */
@@ -61,10 +62,12 @@ export function agentList(
   const found =
     words.length > 0 ? history.search(query, { limit, where: ({ ref }) => refs.has(ref) }).sessions : [];
   const hits = new Map(found.map((hit) => [hit.ref, hit]));
+  const nameOf = history.projectNamer();
   const rows = inFolder
     .filter(({ ref, title }) => hits.has(ref) || words.every((word) => title.toLowerCase().includes(word)))
     .slice(0, limit)
-    .map((row): AgentRow => {
+    .map((listedRow): AgentRow => {
+      const row = { ...listedRow, project: nameOf(listedRow.cwd ?? null) };
       const known = local.get(row.ref);
       if (known) return { ...row, session: hits.get(row.ref) ?? catalog.session(known) };
       return note.canRestore

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { BUDGET_MS } from '../../../core/history/history.ts';
+import { listingOf, SHELVES, varietyOf } from '../../../core/history/listing.ts';
 import { recentRefs } from '../../../core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
 import { Changes, follow } from '../../../live/changes.ts';
-import { listingOf, SHELVES, varietyOf } from '../../../live/watch/listing.ts';
+import { highlighted } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
@@ -30,7 +31,7 @@ export const historyRoutes = {
         const listing = listingOf(history, { ...input, cwd: caller.cwd, budgetMs });
         budgetMs = listing.isCutShort ? BUDGET_MS.slice : BUDGET_MS.change;
         if (listing.isCutShort) setImmediate(() => unfinished.notify());
-        return listing;
+        return highlighted(listing);
       };
       return follow([watcher.changes, unfinished], read, signal);
     },

@@ -7,8 +7,8 @@ import type { Intent, Plan } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
 import { textTurns } from '../../../core/continuity/turns.ts';
+import type { Row } from '../../../core/history/listing.ts';
 import { obstacleMessage, planLines } from '../../terminal/plan-lines.ts';
-import type { Row } from '../results.ts';
 import { chooseAttachment } from './attach.ts';
 import { choose, confirm, type Context, enterPath, type Handler } from './context.ts';
 

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { withHome } from '../../../core/base/places.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import type { History } from '../../../core/history/history.ts';
+import type { Row } from '../../../core/history/listing.ts';
 import { pathLine } from '../../terminal/text.ts';
 import type { Answer, Dialog, Option } from '../dialog.ts';
 import { fieldWith } from '../input/field.ts';
-import type { Row } from '../results.ts';
 
 /** What a command may use of the picker. */
 export interface Context {

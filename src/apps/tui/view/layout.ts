@@ -8,7 +8,7 @@ export interface Layout {
 }
 
 const SIDE_BY_SIDE_FROM = 130;
-const WIDEST_LIST = 100;
+const WIDEST_LIST = 116;
 const PREVIEW_FROM_ROWS = 14;
 /** The search line, the rule under it and the key hints. */
 const FIXED_ROWS = 3;
@@ -21,7 +21,7 @@ export function layOut({ columns, rows }: Size, isZoomed: boolean): Layout {
     rows: Math.max(0, height - PREVIEW_HEADING_ROWS),
   });
   if (columns >= SIDE_BY_SIDE_FROM && !isZoomed) {
-    const left = Math.min(WIDEST_LIST, Math.round(columns * 0.52));
+    const left = Math.min(WIDEST_LIST, Math.round(columns * 0.58));
     return {
       isSideBySide: true,
       list: { columns: left, rows: body },

@@ -1,19 +1,20 @@
-import { ageOf, displayTitle, folderName, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import type { Listing, Row } from '../../../core/history/listing.ts';
+import { ageOf, displayTitle, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import { placeWithin } from '../../terminal/place.ts';
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
-import type { Results, Row } from '../results.ts';
 import type { Size } from '../screen.ts';
 import type { State } from '../state.ts';
 import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from './spans.ts';
 
 const BADGE_WIDTH = 9;
-const FOLDER_WIDTH = 14;
-const FOLDER_FROM_COLUMNS = 56;
+/** The project and branch get what a title of 45 characters leaves, within these bounds. */
+const PLACE = { narrowest: 14, widest: 44, afterColumns: 60, fromColumns: 56 };
 
-const headingAt = ({ favorites }: Results, index: number) =>
+const headingAt = ({ favorites }: Listing, index: number) =>
   favorites === 0 ? undefined : index === 0 ? 'Favorites' : index === favorites ? 'Recent' : undefined;
 
-const hasSnippets = ({ terms }: Results) => terms.length > 0;
+const hasSnippets = ({ terms }: Listing) => terms.length > 0;
 
 /** The first row to show: as before, unless the selection would be out of sight or room left empty. */
 export function scrolledTop({ results, selected }: State, top: number, height: number): number {
@@ -28,8 +29,9 @@ export function scrolledTop({ results, selected }: State, top: number, height: n
 }
 
 function titleLine(row: Row, state: State, width: number, style: Style, isSelected: boolean): Span[] {
-  const folder = width < FOLDER_FROM_COLUMNS ? '' : `  ${fit(plainLine(folderName(row.cwd)), FOLDER_WIDTH)}`;
-  const facts = `${folder} ${ageOf(row.updatedAt).padStart(4)} `;
+  const placeWidth = Math.min(PLACE.widest, Math.max(PLACE.narrowest, width - PLACE.afterColumns));
+  const place = width < PLACE.fromColumns ? '' : `  ${fit(placeWithin(row, placeWidth), placeWidth)}`;
+  const facts = `${place} ${ageOf(row.updatedAt).padStart(4)} `;
   const tags = tagsOf(row).map((tag): Span => [` [${tag}]`, style.dim]);
   const star: Span = [row.favorite ? '★ ' : '', style.warning];
   const room = width - BADGE_WIDTH - widthOf(facts) - spansWidth([star, ...tags]);
@@ -48,7 +50,7 @@ function titleLine(row: Row, state: State, width: number, style: Style, isSelect
   return spread(left, [[facts, isSelected ? undefined : style.dim]], width);
 }
 
-function snippetLine(row: Row, { terms }: Results, width: number, style: Style): Span[] {
+function snippetLine(row: Row, { terms }: Listing, width: number, style: Style): Span[] {
   if (!('snippet' in row)) return fitSpans([], width);
   const place = matchPlace(row);
   const spans: Span[] = [

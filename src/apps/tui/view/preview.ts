@@ -1,10 +1,10 @@
+import type { Row } from '../../../core/history/listing.ts';
 import type { Term } from '../../../core/search/query/term.ts';
 import { counted, displayTitle, linkLabel } from '../../../core/session/labels.ts';
 import type { ContinuationLink } from '../../../core/session/model.ts';
 import { type Line, paintsFor } from '../../terminal/message-lines.ts';
 import type { Style } from '../../terminal/style.ts';
 import { pathLine, plainLine } from '../../terminal/text.ts';
-import type { Row } from '../results.ts';
 import { fitSpans, painted, type Span, withMatches } from './spans.ts';
 
 export interface PreviewView {

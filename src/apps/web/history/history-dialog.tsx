@@ -2,7 +2,7 @@ import './history.css';
 import { Search } from 'lucide-react';
 import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
-import type { Shelf } from '../../../live/watch/listing.ts';
+import type { Shelf } from '../../../core/history/listing.ts';
 import { ask } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Segments } from '../components/segments.tsx';

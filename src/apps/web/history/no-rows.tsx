@@ -1,5 +1,5 @@
 import { Archive, Clock, SearchX, Star } from 'lucide-react';
-import type { Shelf } from '../../../live/watch/listing.ts';
+import type { Shelf } from '../../../core/history/listing.ts';
 import { Button } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
 import { chooseView, type FoundRows } from './use-rows.ts';

@@ -3,7 +3,7 @@ import { Fragment, memo, useEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Hit } from '../../../core/history/history.ts';
 import type { Range } from '../../../core/search/query/term.ts';
-import { ageOf, folderName, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import { ageOf, matchPlace, placeOf, tagsOf } from '../../../core/session/labels.ts';
 import type { Session } from '../../../core/session/model.ts';
 import type { SessionState } from '../../../live/workspace/views.ts';
 import { ContextMenu } from '../components/menu.tsx';
@@ -21,6 +21,7 @@ export interface Row {
   readonly title: string;
   readonly titleHighlights?: readonly Range[];
   readonly cwd?: string | null;
+  readonly project: string;
   readonly updatedAt?: string;
   /** Absent if only the agent knows it. */
   readonly session?: Session | Hit;
@@ -57,7 +58,7 @@ const RowContent = memo(function RowContent({
   readonly showsAgent: boolean;
 }) {
   const workbench = useWorkbench();
-  const { title, titleHighlights, cwd, updatedAt, session, unavailable } = row;
+  const { title, titleHighlights, cwd, project, updatedAt, session, unavailable } = row;
   const hit = hitOf(row);
   const tags = session ? tagsOf(session) : [unavailable ? 'cannot be restored' : 'title only'];
   return (
@@ -75,7 +76,9 @@ const RowContent = memo(function RowContent({
       </div>
       <div className="row session-meta">
         {showsAgent && session && <span className="agent-badge">{agentLabel(workbench, session.agent)}</span>}
-        <span className="grow truncate">{folderName(cwd ?? null)}</span>
+        <span className="grow truncate" title={cwd ?? undefined}>
+          {placeOf({ project, branch: session?.branch ?? null })}
+        </span>
         {tags.map((tag) => (
           <Badge key={tag}>{tag}</Badge>
         ))}

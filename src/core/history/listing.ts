@@ -1,0 +1,96 @@
+// The list of sessions, as the picker, the workbench and the editor all show it.
+import type { SessionRow } from '../search/query/filters.ts';
+import type { Term } from '../search/query/term.ts';
+import type { Session } from '../session/model.ts';
+import type { History, Hit } from './history.ts';
+import { searchPage } from './search-page.ts';
+
+/** `together`, for an app with a single list, is the favorites and then the rest of `recent`. */
+export const SHELVES = ['together', 'recent', 'favorites', 'archived'] as const;
+
+export type Shelf = (typeof SHELVES)[number];
+
+export interface ListingRequest {
+  readonly query: string;
+  readonly shelf: Shelf;
+  readonly limit: number;
+  /** What relative paths in the query start from. */
+  readonly cwd: string;
+  readonly within?: string;
+  readonly budgetMs?: number;
+}
+
+export type Row = (Session | Hit) & { readonly project: string };
+
+export interface Listing {
+  readonly rows: readonly Row[];
+  readonly hasMore: boolean;
+  /** What to highlight. Rows have snippets only if there are any. */
+  readonly terms: readonly Term[];
+  /** How many rows come first as favorites. None in a search, which ranks them with the rest. */
+  readonly favorites: number;
+  /** Unknown for a search, which stops at its limit. */
+  readonly total?: number;
+  /** That the matches are approximate, or what is wrong with the query. */
+  readonly note?: string;
+  /** Time ran out. Asking again gets further. */
+  readonly isCutShort?: boolean;
+}
+
+export const EMPTY_LISTING: Listing = { rows: [], hasMore: false, terms: [], favorites: 0 };
+
+const isArchived = (row: SessionRow) => row.archived;
+
+/** A favorite stays among the favorites when it is archived or a subagent. */
+const FAVORITES = { all: true, favorite: true };
+const SECTIONS = {
+  together: [FAVORITES, { favorite: false }],
+  recent: [{}],
+  favorites: [FAVORITES],
+  archived: [{ all: true, where: isArchived }],
+};
+const SEARCHED: Partial<Record<Shelf, (row: SessionRow) => boolean>> = {
+  favorites: (row) => row.favorite,
+  archived: isArchived,
+};
+
+export function rowsOf(history: History, sessions: readonly (Session | Hit)[]): Row[] {
+  const nameOf = history.projectNamer();
+  return sessions.map((session) => Object.assign(session, { project: nameOf(session.cwd) }));
+}
+
+function listed(history: History, { shelf, limit, within }: ListingRequest): Listing {
+  const sessions: Session[] = [];
+  const counts = SECTIONS[shelf].map((section) => {
+    for (const session of history.list({ ...section, within, limit: limit - sessions.length }))
+      sessions.push(session);
+    return history.count({ ...section, within });
+  });
+  const total = counts.reduce((sum, count) => sum + count);
+  const favorites = shelf === 'together' ? counts[0]! : 0;
+  return { rows: rowsOf(history, sessions), hasMore: total > limit, terms: [], favorites, total };
+}
+
+/** A query that is not valid yet keeps the `previous` rows, and gets a note. */
+export function listingOf(history: History, request: ListingRequest, previous = EMPTY_LISTING): Listing {
+  const { query, shelf, ...options } = request;
+  if (!query.trim()) return listed(history, request);
+  const page = searchPage(history, query, { ...options, where: SEARCHED[shelf] });
+  if ('invalid' in page) {
+    const rows = previous.rows.filter(({ ref }) => history.catalog.find(ref));
+    return { ...previous, rows, hasMore: false, isCutShort: false, note: page.invalid };
+  }
+  const { hits, ...rest } = page;
+  return { ...rest, rows: rowsOf(history, hits), favorites: 0 };
+}
+
+/** What decides whether agent badges and the folder filter are worth showing. */
+export function varietyOf({ catalog: { rows } }: History) {
+  const [first] = rows;
+  const folder = rows.find(({ cwd }) => cwd !== null)?.cwd;
+  return {
+    isEmpty: first === undefined,
+    hasSeveralAgents: rows.some(({ agent }) => agent !== first?.agent),
+    hasSeveralFolders: rows.some(({ cwd }) => cwd !== null && cwd !== folder),
+  };
+}
