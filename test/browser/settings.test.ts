@@ -97,6 +97,21 @@ test('Esc saves nothing, a limit that evicts asks first, and a rule that protect
   await expect.poll(() => titles.count()).toBe(1);
 });
 
+test('the library folder refuses a file, and says that a folder gets everything', async () => {
+  const { page, home } = await openWorkbench();
+  writeFiles(home, { 'notes.txt': '' });
+  await showSettings(page);
+  await page.getByLabel('Library folder').fill('~/notes.txt');
+  await page.keyboard.press('Enter');
+  await page.getByText('is a file, not a folder').waitFor();
+  await page.getByLabel('Library folder').fill('~/vault');
+  await page.keyboard.press('Enter');
+  await page.getByText('Everything that is kept moves').waitFor();
+  await checkScreen(page, 'settings-move-library');
+  await page.getByRole('button', { name: 'Move it' }).click();
+  await expect.poll(saved(home)).toEqual({ session: { storePath: '~/vault' } });
+});
+
 test('an agent is added, and a settings file that is edited by hand is followed', async () => {
   const { page, home } = await openWorkbench();
   await showSettings(page, 'Agents');

@@ -131,22 +131,43 @@ const asOrdinaryUser = (home, ...args) =>
     encoding: 'utf8',
   });
 
-test.each(['mount', 'permissions'])(
-  'a library that is read-only by its %s is named, and stays as it was',
-  async (way) => {
+test.each([
+  ['mount', true],
+  ['mount', false],
+  ['permissions', true],
+  ['permissions', false],
+])(
+  'a library that is read-only by its %s is read, and stays as it was (with its index: %s)',
+  async (way, hasIndex) => {
     const { home, disk, only } = homeWithLibraryDisk();
+    const library = libraryIn(home);
     const allow = (mayWrite) =>
       way === 'mount'
         ? disk.change(mayWrite ? 'rw' : 'ro')
-        : execFileSync('chmod', ['-R', mayWrite ? 'u+w' : 'u-w', libraryIn(home)]);
+        : execFileSync('chmod', ['-R', mayWrite ? 'u+w' : 'u-w', library]);
+    for (const name of fs.readdirSync(library))
+      if (!hasIndex && name.startsWith('index-')) fs.rmSync(path.join(library, name));
     allow(false);
-    for (const args of [['list'], ['refresh'], ['rename', only.ref, 'Other'], ['ui', '--no-open']]) {
+    for (const args of [['list'], ['search', 'Only'], ['show', only.ref], ['export', '--all', '--full']])
+      expect(asOrdinaryUser(home, ...args)).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining('Only here'),
+        stderr: expect.stringContaining('read-only'),
+      });
+    for (const args of [['stats'], ['doctor'], ['memory', 'list']])
+      expect(asOrdinaryUser(home, ...args).status).toBe(0);
+    for (const args of [
+      ['refresh'],
+      ['rename', only.ref, 'Other'],
+      ['delete', only.ref, '-y'],
+      ['ui', '--no-open'],
+    ]) {
       const { status, stderr } = asOrdinaryUser(home, ...args);
       expect({ status, stderr }).toEqual({
         status: 1,
-        stderr: expect.stringMatching(/^rethread: .*(?:read-only|permission denied).*\n$/),
+        stderr: expect.stringMatching(/rethread: .*(?:read-only|permission denied).*\n$/),
       });
-      expect(stderr).toContain(libraryIn(home));
+      expect(stderr).toContain(library);
     }
     allow(true);
     expect((await settledState(home)).sessions[only.ref].title).toBe('Only here');

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../../core/base/build.ts';
 import { codeOf, messageOf, RethreadError } from '../../core/base/errors.ts';
+import { mayHaveStopped } from '../../core/service/status.ts';
 import { printJson, tell } from './output.ts';
 
 const FAILURE = 1;
@@ -26,6 +27,12 @@ function fail(error: unknown): number {
   return code === 'usage' ? WRONG_USAGE : FAILURE;
 }
 
+async function warnOfStoppedService(): Promise<void> {
+  if (process.argv[2] === '__complete' || !mayHaveStopped(process.env)) return;
+  const problem = (await import('../../core/service/service.ts')).serviceProblem(process.env);
+  if (problem) tell(`rethread: ${problem}`);
+}
+
 /** Does the work of this process, and reports its failure. */
 export async function run(work: () => Promise<unknown>): Promise<void> {
   // `rethread list | head` is no failure.
@@ -34,6 +41,7 @@ export async function run(work: () => Promise<unknown>): Promise<void> {
   });
   try {
     await work();
+    await warnOfStoppedService();
     if (FIRST_COMMANDS.has(process.argv[2]) && process.stderr.isTTY)
       (await import('./service-offer.ts')).offerServiceOnce();
   } catch (error) {

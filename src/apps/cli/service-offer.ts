@@ -18,6 +18,11 @@ export function serviceOffer(): string {
 export function offerServiceOnce(): void {
   const marker = path.join(findPlaces(process.env).config, 'service-offered');
   if (fs.existsSync(marker) || serviceState(process.env) !== 'absent') return;
-  createPrivateFile(marker);
+  try {
+    createPrivateFile(marker);
+  } catch {
+    // In a read-only home the offer could not be made only once, nor taken up.
+    return;
+  }
   tell(`\n${serviceOffer()}`);
 }

@@ -29,6 +29,13 @@ export const isStillDamaged = (error: unknown): boolean =>
 
 const FULL_BELOW_BYTES = 1024 * 1024;
 
+export const readOnlyError = (folder: string, cause?: Error): RethreadError =>
+  new RethreadError(
+    'unavailable',
+    `The library in ${folder} is read-only, so it can be read but not changed.`,
+    { cause },
+  );
+
 /** SQLite names neither the file nor, mostly, the cause. */
 function unwritable(file: string, cause: Error): RethreadError {
   const folder = path.dirname(file);
@@ -49,21 +56,36 @@ function unwritable(file: string, cause: Error): RethreadError {
 export class Database {
   readonly file: string;
   readonly #options: { readOnly: boolean; timeout: number };
+  readonly #isImmutable: boolean;
+  /** The folder to name when a write is refused. */
+  #frozenAs?: string;
   #connection: DatabaseSyncInstance;
   #inode?: number;
   #connections = 0;
   readonly #statements = new Map<string, StatementSyncInstance>();
 
-  constructor(file: string, { readOnly = false, timeout = BUSY_TIMEOUT_MS } = {}) {
+  /** `immutable` reads the file alone, without locks or its WAL, which is the only way where nothing can be written. */
+  constructor(file: string, { readOnly = false, immutable = false, timeout = BUSY_TIMEOUT_MS } = {}) {
     this.file = file;
-    this.#options = { readOnly, timeout };
+    this.#options = { readOnly: readOnly || immutable, timeout };
+    this.#isImmutable = immutable;
+    if (immutable) this.#frozenAs = path.dirname(file);
     this.#connection = this.#connect();
   }
 
   #connect(): DatabaseSyncInstance {
     this.#connections++;
-    if (!this.#options.readOnly) this.#inode = inodeOf(this.file);
-    return this.#guarded(() => new DatabaseSync(this.file, this.#options));
+    if (!this.#options.readOnly || this.#isImmutable) this.#inode = inodeOf(this.file);
+    const location = this.#isImmutable
+      ? new URL('?immutable=1', process.getBuiltinModule('node:url').pathToFileURL(this.file))
+      : this.file;
+    return this.#guarded(() => new DatabaseSync(location, this.#options));
+  }
+
+  /** Refuses writes from now on, as a read-only library in this folder would. Without a folder, allows them again. */
+  freezeAs(folder: string | undefined): void {
+    this.#frozenAs = folder;
+    this.exec(`PRAGMA query_only = ${folder !== undefined}`);
   }
 
   /** Whether another file now has this one's name. Never within a transaction, which must end where it began. */
@@ -98,6 +120,7 @@ export class Database {
       return work();
     } catch (error) {
       if (says(error, DAMAGED)) throw this.#asDamage(error);
+      if (this.#frozenAs && says(error, /readonly database/)) throw readOnlyError(this.#frozenAs, error);
       throw says(error, UNWRITABLE) && !this.#options.readOnly ? unwritable(this.file, error) : error;
     }
   }

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { findProfile, programOf } from '../agents/profiles.ts';
 import { expectedStores, storeKey } from '../agents/stores.ts';
 import { isWithin } from '../base/paths.ts';
-import { settingsFile } from '../base/settings.ts';
+import { loadSettings, settingsFile } from '../base/settings.ts';
 import { damagedFolder } from '../library/backups.ts';
-import { librariesLeftBehind } from '../library/location.ts';
+import { librariesLeftBehind, storePathProblem } from '../library/location.ts';
 import type { History } from './history.ts';
 import { doubtfulRules } from './organise/exclude-rules.ts';
 
@@ -30,6 +30,8 @@ export interface ProfileReport {
 export interface Diagnosis {
   readonly settingsFile: string;
   readonly library: string;
+  /** Why `session.storePath` is not in use, if it cannot be. */
+  readonly storePathProblem?: string;
   /** Libraries that a change of `session.storePath` did not move. */
   readonly leftBehind: readonly string[];
   /** Library databases that were damaged. A repair in the background has nobody to tell. */
@@ -104,6 +106,7 @@ export function diagnose(history: History): Diagnosis {
   return {
     settingsFile: settingsFile(history.places),
     library: history.storage.library.folder,
+    storePathProblem: storePathProblem(history.places, loadSettings(history.places).session.storePath),
     leftBehind: librariesLeftBehind(history.places),
     setAside: fs.existsSync(aside) ? fs.readdirSync(aside).map((name) => path.join(aside, name)) : [],
     profiles: describeStores(history),

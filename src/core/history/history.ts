@@ -5,7 +5,7 @@ import { loadSettings, type Settings } from '../base/settings.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
 import type { Origin, SourceRow, StoredSummary } from '../index/source-table.ts';
 import { Refresher } from '../ingest/refresher.ts';
-import { followStorePath } from '../library/location.ts';
+import { followStorePath, isReadOnlyLibrary } from '../library/location.ts';
 import { liesIn } from '../project/project.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { Found } from '../search/attempts.ts';
@@ -19,6 +19,7 @@ import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { Session } from '../session/model.ts';
 import { Catalog } from './catalog.ts';
+import { readOnlyAccess } from './read-only.ts';
 import { SourceReader } from './source-reader.ts';
 import { Storage } from './storage.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
@@ -109,7 +110,8 @@ export class History {
     this.profiles = listProfiles(loaded, this.places);
     const { folder, notice } = followStorePath(this.places, loaded.session.storePath);
     this.settings = withLibraryIn(folder, loaded);
-    this.storage = new Storage({ places: this.places, settings: this.settings });
+    const readOnly = isReadOnlyLibrary(folder) ? readOnlyAccess(folder) : undefined;
+    this.storage = new Storage({ places: this.places, settings: this.settings, readOnly });
     this.libraryNotice = [notice, this.storage.library.notice].filter(Boolean).join(' ') || undefined;
     this.refresher = new Refresher(this.storage, this.profiles, env);
   }
@@ -124,7 +126,7 @@ export class History {
     const loaded = loadSettings(this.places);
     this.profiles = listProfiles(loaded, this.places);
     this.settings = withLibraryIn(this.storage.library.folder, loaded);
-    this.storage.config = { places: this.places, settings: this.settings };
+    this.storage.config = { ...this.storage.config, settings: this.settings };
     this.refresher = new Refresher(this.storage, this.profiles, this.env);
     this.#view = undefined;
   }

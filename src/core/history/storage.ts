@@ -1,15 +1,17 @@
 import path from 'node:path';
 import type { Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
-import { damagedFile } from '../base/sqlite.ts';
+import { damagedFile, readOnlyError } from '../base/sqlite.ts';
 import { SearchIndex } from '../index/search-index.ts';
 import { Library } from '../library/library.ts';
 import { ExcludedFolders } from '../project/excluded-folders.ts';
+import type { ReadOnlyAccess } from './read-only.ts';
 
 /** Plain data, from which another thread can open the same storage. */
 export interface StorageConfig {
   readonly places: Places;
   readonly settings: Settings;
+  readonly readOnly?: ReadOnlyAccess;
 }
 
 type Stage = 'conversation' | 'keeping';
@@ -27,13 +29,18 @@ export class Storage {
   constructor(config: StorageConfig) {
     const { storePath } = config.settings.session;
     this.config = config;
-    this.library = new Library(storePath);
+    const { readOnly } = config;
+    this.library = new Library(storePath, readOnly);
     // Beside the library, so that an index never describes another library's originals.
-    this.index = new SearchIndex(storePath);
+    this.index = new SearchIndex(readOnly?.scratch ?? storePath, {
+      immutable: readOnly && !readOnly.scratch,
+    });
   }
 
   /** `conversation` guards the first stage of a refresh and `keeping` the second. Take them in that order. */
   lockFile(stage: Stage): string {
+    // Whoever takes a lock means to write.
+    if (this.library.isReadOnly) throw readOnlyError(this.library.folder);
     return lockFileIn(this.library.folder, stage);
   }
 

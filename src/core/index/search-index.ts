@@ -25,10 +25,10 @@ export class SearchIndex {
   readonly chunks: ChunkTable;
   readonly segments: SegmentTable;
 
-  constructor(folder: string) {
+  constructor(folder: string, { immutable = false } = {}) {
     this.file = path.join(folder, `index-${INDEX_VERSION}.db`);
     this.#ensureFile();
-    this.db = new Database(this.file);
+    this.db = new Database(this.file, { immutable });
     this.db.setUp(() => this.#setUp());
     this.sources = new SourceTable(this.db);
     this.listings = new ListingTable(this.db);

@@ -136,6 +136,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
   ): typeof AWAY | undefined {
     const { store, source } = origin;
     const { library, index } = this.#storage;
+    if (library.isReadOnly) return undefined;
     const record = library.kept(row.name);
     if (row.gone && !record) {
       const { latest, end } = reader.originals;

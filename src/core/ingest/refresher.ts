@@ -97,6 +97,7 @@ export class Refresher {
   /** Indexes new conversation, and leaves any more than a little copying to a process that ends by itself. */
   async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
     const storage = this.#storage;
+    if (storage.library.isReadOnly) return this.#catchUpReadOnly(options);
     const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
       this.#readConversation(options, false),
     );
@@ -116,8 +117,23 @@ export class Refresher {
     return { changed, problems: pause ? [...problems, { where: folder, message: pause }] : problems };
   }
 
+  /** Only temporary copies of the databases can be brought up to date, and no other process has those. */
+  async #catchUpReadOnly(options: StageOptions): Promise<RefreshResult> {
+    const { library, config } = this.#storage;
+    const warning = { where: library.folder, message: 'The library is read-only, so nothing new is kept.' };
+    if (!config.readOnly?.scratch) return { changed: 0, problems: [warning] };
+    library.db.freezeAs(undefined);
+    try {
+      const { changed, problems } = await this.#readConversation(options, true);
+      return { changed, problems: [warning, ...problems, ...(await this.#keep(options, true))] };
+    } finally {
+      library.db.freezeAs(library.folder);
+    }
+  }
+
   /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */
   async refreshInBackground(onExit?: () => void): Promise<void> {
+    if (this.#storage.library.isReadOnly) return void (await this.#catchUpReadOnly({}).finally(onExit));
     const { spawn } = await import('node:child_process');
     const [program, script] = SELF_COMMAND;
     const options = {

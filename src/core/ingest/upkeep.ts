@@ -8,6 +8,7 @@ const RETENTION_NOTE = 'retention';
 
 /** A command that only reads waits for no copying, and leaves the work to a later refresh. */
 async function whileNotKeeping(storage: Storage, mayWait: boolean, work: () => Promise<void>): Promise<void> {
+  if (storage.library.isReadOnly) return;
   if (mayWait) return withLock(storage.lockFile('keeping'), work);
   const release = tryLock(storage.lockFile('keeping'));
   if (release) await work().finally(release);

@@ -66,13 +66,16 @@ export class Library {
   readonly excluded: ExcludedSessions;
   /** For the user, if opening it had to fall back on a backup. */
   readonly notice?: string;
+  readonly isReadOnly: boolean;
 
-  constructor(folder: string) {
-    const file = path.join(folder, 'library.db');
+  /** With `readOnly`, nothing in the folder is written, and its `scratch` folder may have a copy of the database. */
+  constructor(folder: string, readOnly?: { readonly scratch?: string }) {
+    const file = path.join(readOnly?.scratch ?? folder, 'library.db');
+    this.isReadOnly = readOnly !== undefined;
     const takenAt = ensureDatabase(file);
     if (takenAt) this.notice = `The library database was missing or empty. ${restoredAsOf(takenAt)}.`;
     this.folder = folder;
-    this.db = new Database(file);
+    this.db = new Database(file, { immutable: readOnly && !readOnly.scratch });
     this.#setUp();
     this.marks = new MarkBook(this.db);
     this.removals = new RemovalBook(this.db);
@@ -85,6 +88,7 @@ export class Library {
       // Without fullfsync, macOS leaves a commit in the drive's cache.
       this.db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
       migrate(this.db);
+      if (this.isReadOnly) this.db.freezeAs(this.folder);
     });
   }
 

@@ -11,7 +11,7 @@ export const claimSession = (library: Library, ref: string): (() => void) | unde
   tryLock(claimFile(library, ref));
 
 export function isClaimed(library: Library, ref: string): boolean {
-  if (!fs.existsSync(claimFile(library, ref))) return false;
+  if (library.isReadOnly || !fs.existsSync(claimFile(library, ref))) return false;
   const release = claimSession(library, ref);
   release?.();
   return !release;

@@ -1,6 +1,6 @@
 // What each service manager needs in order to run a command every hour. These functions only describe.
-import path from 'node:path';
-import { type Env, homeOf } from '../base/places.ts';
+import type { Env } from '../base/places.ts';
+import { LAUNCHD_LABEL as LABEL, launchdFile, SYSTEMD_UNIT as UNIT, systemdFile } from './status.ts';
 
 export interface Job {
   readonly command: readonly string[];
@@ -20,16 +20,12 @@ export interface Manager {
   programsIn(text: string): string[];
 }
 
-const UNIT = 'rethread-refresh';
-const LABEL = 'rethread.refresh';
-
 /** A JSON string is a quoted word of a unit, once specifiers are escaped. */
 const unitWord = (text: string) => JSON.stringify(text).replaceAll('%', '%%');
 
 const systemd: Manager = {
   program: 'systemctl',
   files({ command: [program = '', ...args], env: variables }, env) {
-    const folder = path.join(env.XDG_CONFIG_HOME || path.join(homeOf(env), '.config'), 'systemd', 'user');
     const words = [program, ...args.map((arg) => arg.replaceAll('$', () => '$$'))];
     const service = `[Unit]
 Description=Rethread keeps the coding agents' sessions
@@ -49,14 +45,13 @@ Description=Rethread keeps the coding agents' sessions every hour
 [Timer]
 OnCalendar=hourly
 Persistent=true
-RandomizedDelaySec=5min
 
 [Install]
 WantedBy=timers.target
 `;
     return [
-      [path.join(folder, `${UNIT}.service`), service],
-      [path.join(folder, `${UNIT}.timer`), timer],
+      [systemdFile(env, 'service'), service],
+      [systemdFile(env, 'timer'), timer],
     ];
   },
   start: () => [
@@ -80,6 +75,7 @@ const launchd: Manager = {
     const entries = Object.entries(variables).map(
       ([name, value]) => `<key>${name}</key><string>${xmlText(value)}</string>`,
     );
+    // Unlike `StartInterval`, a calendar interval that passed during sleep runs on waking.
     const plist = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">
@@ -90,12 +86,12 @@ const launchd: Manager = {
   <key>EnvironmentVariables</key>
   <dict>${entries.join('')}</dict>
   <key>RunAtLoad</key><true/>
-  <key>StartInterval</key><integer>3600</integer>
+  <key>StartCalendarInterval</key><dict><key>Minute</key><integer>0</integer></dict>
   <key>ProcessType</key><string>Background</string>
 </dict>
 </plist>
 `;
-    return [[path.join(homeOf(env), 'Library', 'LaunchAgents', `${LABEL}.plist`), plist]];
+    return [[launchdFile(env), plist]];
   },
   start: (file) => [['bootstrap', domain(), file]],
   stop: (file) => [['bootout', domain(), file]],

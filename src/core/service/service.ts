@@ -1,24 +1,34 @@
 // Has the system refresh every hour, so that originals are kept in a month when Rethread is never opened.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { LAUNCHER_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
-import { type Env, placeVariables } from '../base/places.ts';
+import { type Env, findPlaces, placeVariables } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import { MANAGERS } from './managers.ts';
+import { serviceScript } from './script.ts';
+import { lastRunProblem, statusFile } from './status.ts';
 
 const MANAGER_TIMEOUT_MS = 30_000;
 
-/** `stale`: it names a Node or a copy of Rethread that is no longer there. */
+/** `stale`: it is installed, but has stopped running. */
 export type ServiceState = 'installed' | 'stale' | 'absent' | 'unsupported';
 
 function findService(env: Env) {
   const manager = MANAGERS.find(({ program }) => findProgram(program, env));
   if (!manager) return undefined;
+  const script = path.join(findPlaces(env).data, 'service.sh');
+  const [node, launcher] = LAUNCHER_COMMAND;
+  const folders = [...new Set(env.PATH?.split(path.delimiter))].filter((folder) => path.isAbsolute(folder));
   // No other variable is written down: an environment has keys in it, and the library remembers the stores.
-  const job = { command: [...LAUNCHER_COMMAND, 'refresh'], env: placeVariables(env) };
+  const job = { command: ['/bin/sh', script], env: placeVariables(env) };
   const files = manager.files(job, env);
+  files.push(
+    [script, serviceScript({ node, launcher, folders, statusFile: statusFile(env) })],
+    [statusFile(env), ''],
+  );
   /** Stops at the first that fails, and says why. */
   function run(commands: readonly string[][]): string | undefined {
     const name = manager?.program ?? '';
@@ -32,12 +42,21 @@ function findService(env: Env) {
   return { manager, files, main: files[0]?.[0] ?? '', run };
 }
 
+/** For the user, if the service is installed but has stopped running. */
+export function serviceProblem(env: Env): string | undefined {
+  const service = findService(env);
+  if (!service || !fs.existsSync(service.main)) return undefined;
+  const programs = service.manager.programsIn(fs.readFileSync(service.main, 'utf8'));
+  const missing = programs.find((file) => !fs.existsSync(file));
+  const problem = missing ? `has stopped, because ${missing} is gone` : lastRunProblem(env);
+  return problem && `The hourly service ${problem}. Run "rethread service install" again.`;
+}
+
 export function serviceState(env: Env): ServiceState {
   const service = findService(env);
   if (!service) return 'unsupported';
   if (!fs.existsSync(service.main)) return 'absent';
-  const programs = service.manager.programsIn(fs.readFileSync(service.main, 'utf8'));
-  return programs.every((file) => fs.existsSync(file)) ? 'installed' : 'stale';
+  return serviceProblem(env) ? 'stale' : 'installed';
 }
 
 /** Returns the files that it removed. */

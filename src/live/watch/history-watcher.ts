@@ -8,6 +8,7 @@ import { mending } from '../../core/history/mending.ts';
 import { INDEX_REPAIRED, repairDamage } from '../../core/history/repair.ts';
 import type { Problem } from '../../core/ingest/stores.ts';
 import type { Progress } from '../../core/ingest/threads.ts';
+import { storePathProblem } from '../../core/library/location.ts';
 import { Changes } from '../changes.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 import { storeFolders } from './store-folders.ts';
@@ -68,7 +69,7 @@ export class HistoryWatcher {
     };
   }
 
-  /** Why the settings file is not in use. The last good settings stay. */
+  /** Why the settings file, or its `storePath`, is not in use. The last good settings stay. */
   get settingsProblem(): string | undefined {
     return this.#settingsProblem;
   }
@@ -77,8 +78,9 @@ export class HistoryWatcher {
     try {
       this.#history.reloadSettings();
       const { places, storage } = this.#history;
-      this.isLibraryMoved = loadSettings(places).session.storePath !== storage.library.folder;
-      this.#settingsProblem = undefined;
+      const { storePath } = loadSettings(places).session;
+      this.#settingsProblem = storePathProblem(places, storePath);
+      this.isLibraryMoved = storePath !== storage.library.folder && !this.#settingsProblem;
     } catch (error) {
       this.#settingsProblem = messageOf(error);
     }

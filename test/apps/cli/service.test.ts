@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { serviceScript } from '../../../src/core/service/script.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { fakeAgent } from '../../support/fake-agent.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
@@ -38,17 +39,59 @@ test('the systemd unit keeps a session that the agent then deletes, and uninstal
   writeFiles(home, store);
   const [program, ...args] = /^ExecStart=(.*)/m
     .exec(unit)[1]
-    .match(/"[^"]*"/g)
-    .map((word) => JSON.parse(word));
+    .match(/"(?:[^"\\]|\\.)*"/g)
+    .map((word) => JSON.parse(word).replaceAll('%%', '%'));
   execFileSync(program, args, { env: { HOME: home, RETHREAD_HOME: own }, stdio: 'pipe' });
   fs.rmSync(path.join(home, file));
   expect(cli.json('show', ref).messages).toHaveLength(2);
 
-  fs.writeFileSync(files[0], unit.replace(process.execPath, '/an/older/node'));
+  fs.writeFileSync(files[0], unit.replace('/bin/sh', '/an/older/node'));
+  fs.rmSync(files.at(-1));
+  expect(cli.run('list').stderr).toContain('has stopped, because /an/older/node is gone');
   expect(cli.json('doctor').service).toBe('stale');
   expect(cli.run('service', 'uninstall').status).toBe(0);
   expect(calls().slice(2)).toEqual(['--user disable --now rethread-refresh.timer', '--user daemon-reload']);
   expect(fs.readdirSync(path.dirname(files[0]))).toEqual([]);
+});
+
+test('any command says that it has stopped running, until it runs again', () => {
+  const { home, own, cli } = homeWith('systemctl');
+  const [, , script, status] = JSON.parse(cli.run('service', 'install', '--json').stdout).files;
+  const runService = () => spawnSync('/bin/sh', [script], { env: { HOME: home, RETHREAD_HOME: own } }).status;
+  expect(cli.run('list').stderr).not.toContain('service');
+  fs.utimesSync(status, new Date('2026-03-02'), new Date('2026-03-02'));
+  for (const args of [['list'], ['search', 'a'], ['stats']])
+    expect(cli.run(...args)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('service has not run since'),
+    });
+  writeFiles(own, { 'config.json': '{' });
+  expect(runService()).toBe(1);
+  fs.rmSync(path.join(own, 'config.json'));
+  expect(cli.run('list').stderr).toMatch(/service failed when it last ran .*not valid JSON/);
+  expect([runService(), cli.json('doctor').service]).toEqual([0, 'installed']);
+});
+
+test.each([
+  ['nvm', '.nvm/versions/node/v20.19.0', '.nvm/versions/node/v22.1.0'],
+  ['Homebrew', 'my brew/Cellar/node/22.1.0_1', 'my brew/Cellar/node/23.0.0'],
+  ['PATH', 'old', 'linked'],
+])('it finds Node and Rethread again after an upgrade: %s', (_, before, after) => {
+  const home = scratchHome({
+    [`${after}/bin/rethread`]: 'require("fs").writeFileSync("ran", process.argv[2])',
+  });
+  fs.symlinkSync(process.execPath, path.join(home, after, 'bin/node'));
+  const script = serviceScript({
+    node: path.join(home, before, 'bin/node'),
+    launcher: path.join(home, before, 'bin/rethread'),
+    folders: [path.join(home, 'linked/bin')],
+    statusFile: path.join(home, 'status'),
+  });
+  const read = (name) => fs.readFileSync(path.join(home, name), 'utf8');
+  const run = () => spawnSync('/bin/sh', ['-c', script], { cwd: home, env: {} }).status;
+  expect([run(), read('ran'), read('status')]).toEqual([0, 'refresh', '']);
+  fs.rmSync(path.join(home, after), { recursive: true });
+  expect([run(), read('status')]).toEqual([1, expect.stringContaining('no longer installed')]);
 });
 
 test('the launchd agent is loaded, and replaced by a second install', () => {

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serverFiles } from '../../../src/apps/client/address.ts';
+import { findPlaces } from '../../../src/core/base/places.ts';
+import { changeSetting } from '../../../src/core/history/change-setting.ts';
 import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { cliIn } from '../../support/cli.ts';
 import { openHistory, SETTINGS } from '../../support/history.ts';
@@ -119,11 +121,26 @@ test('a library that is already there is not overwritten, and the old one is rep
   expect(titles()).toEqual(['Mine']);
 });
 
-test('a place that cannot be used loses nothing', () => {
-  const { home, cli, pointAt, titles } = homeWithLibrary();
-  writeFiles(home, { file: '' });
-  pointAt('~/file/vault');
-  expect(cli.run('list')).toMatchObject({ status: 1, stderr: expect.stringContaining('session.storePath') });
-  pointAt();
-  expect(titles()).toEqual(['Mine']);
+test.each([
+  ['~/file', 'is a file, not a folder'],
+  ['~/file/vault', 'is a file, not a folder'],
+  ['~/link', 'is a link that leads nowhere'],
+  ['~/busy', 'has "incoming" in it'],
+  [`~/${USUAL}/originals/inner`, 'is part of the library itself'],
+])('%s is refused as a setting, and named if it is set by hand', (storePath, cause) => {
+  const { home, cli, pointAt } = homeWithLibrary();
+  writeFiles(home, { file: '', 'busy/incoming/mail': 'mine' });
+  fs.symlinkSync('nowhere', path.join(home, 'link'));
+  expect(() => changeSetting(findPlaces({ HOME: home }), ['session', 'storePath'], storePath)).toThrow(cause);
+  expect(fs.existsSync(path.join(home, SETTINGS))).toBe(false);
+  pointAt(storePath);
+  expect(cli.run('list')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('Mine'),
+    stderr: expect.stringContaining(cause),
+  });
+  expect(cli.json('doctor')).toMatchObject({
+    library: path.join(home, USUAL),
+    storePathProblem: expect.stringContaining(cause),
+  });
 });

@@ -9,7 +9,7 @@ import { serviceOffer } from '../service-offer.ts';
 
 const SERVICE_STATES = {
   installed: 'keeps originals every hour',
-  stale: 'names a program that has moved; run "rethread service install" again',
+  stale: 'has stopped running; run "rethread service install" again',
   absent: 'not installed',
   unsupported: 'needs systemd or launchd; have a scheduler run "rethread refresh" instead',
 };
@@ -65,6 +65,10 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
       ...(service === 'absent' ? ['', serviceOffer()] : []),
       '',
       ...report.profiles.flatMap((profile) => profileLines(profile, places.home)),
+      ...section(
+        'The library is not where the settings say',
+        report.storePathProblem ? [report.storePathProblem] : [],
+      ),
       ...section(
         'Could not be read',
         problems.map(({ where, message }) => `${where}: ${message}`),

@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
+import { expandHome } from '../../../core/base/places.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
 import { doubtfulRules } from '../../../core/history/organise/exclude-rules.ts';
 import { evictableAt } from '../../../core/history/organise/retention.ts';
+import { planLibraryMove } from '../../../core/library/location.ts';
 import { follow } from '../../../live/changes.ts';
 import { call, watch } from '../route.ts';
 
@@ -58,6 +60,13 @@ export const settingsRoutes = {
     await watcher.catchUp();
     return doubtfulRules(history);
   }),
+
+  /** Without a folder, for the default one. Refuses a folder that cannot be used. */
+  'settings.planLibraryMove': call(
+    z.object({ folder: z.string().optional() }),
+    ({ folder }, { history: { places } }) =>
+      planLibraryMove(places, folder ? expandHome(folder, places.home) : places.data),
+  ),
 
   /** Without a value, the setting goes back to its default. */
   'settings.change': call(

@@ -12,15 +12,33 @@ import { changeSetting, Section, Setting, TextSetting } from './fields.tsx';
 import { Hotkeys } from './hotkeys.tsx';
 import { ExcludeSetting, setAutoSave, setMaxSessions } from './keeping.tsx';
 
-async function moveLibrary(folder: string): Promise<void> {
+async function moveLibrary(text: string): Promise<void> {
+  const folder = text.trim() || undefined;
+  const { from, to, hasOwnLibrary } = await api.call('settings.planLibraryMove', { folder });
   const body = (
-    <p>
-      Nothing is moved: what is kept stays in the present folder. The server stops once nothing runs in it,
-      and <code>rethread ui</code> then opens the other library.
-    </p>
+    <>
+      {hasOwnLibrary ? (
+        <p>
+          <code>{to}</code> has a library of its own, which will be used. The present one stays whole in{' '}
+          <code>{from}</code>, and sessions that only it has will not be listed.
+        </p>
+      ) : (
+        <p>
+          Everything that is kept moves from <code>{from}</code> to <code>{to}</code>: sessions, marks, notes
+          and tabs.
+        </p>
+      )}
+      <p>
+        The server stops once nothing runs in it. The next command, such as <code>rethread ui</code>, then{' '}
+        {hasOwnLibrary ? 'opens the other library' : 'makes the move'}.
+      </p>
+    </>
   );
-  if (await confirm({ title: 'Use another library?', body, action: 'Use it' }))
-    await changeSetting(['session', 'storePath'], folder.trim() || undefined);
+  const wording = hasOwnLibrary
+    ? { title: 'Use another library?', action: 'Use it' }
+    : { title: 'Move the library?', action: 'Move it' };
+  if (from === to || (await confirm({ ...wording, body })))
+    await changeSetting(['session', 'storePath'], folder);
 }
 
 function General() {
@@ -87,7 +105,7 @@ function General() {
         <ExcludeSetting />
         <TextSetting
           label="Library folder"
-          help="Where originals, marks and tabs are kept."
+          help="Where originals, marks and tabs are kept. Changing it moves them."
           value={shortPath(workbench, storePath)}
           onSave={moveLibrary}
         />
