@@ -133,7 +133,10 @@ export class Refresher {
 
   /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */
   async refreshInBackground(onExit?: () => void): Promise<void> {
-    if (this.#storage.library.isReadOnly) return void (await this.#catchUpReadOnly({}).finally(onExit));
+    if (this.#storage.library.isReadOnly) {
+      await this.#catchUpReadOnly({}).finally(onExit);
+      return;
+    }
     const { spawn } = await import('node:child_process');
     const [program, script] = SELF_COMMAND;
     const options = {
