@@ -163,8 +163,9 @@ async function continueSession(act: Actions, ref: string, worktree: string, at: 
   await act.call('chat.page', { id, start: Math.max(0, end - PAGE), end });
   await act.first('chat.find', { id, text: 'cache' });
   await act.call('chat.attachable', { id });
-  await act.call('chat.memory', { id, memory: 'last-10' });
-  await act.call('chat.extras', { id, memory: 'last-10' });
+  await act.call('chat.previewEarlier', { id, selection: 'last-10' });
+  await act.call('chat.selectEarlier', { id, selection: 'last-10' });
+  await act.call('chat.extras', { id });
   await act.call('memory.savable', { id });
   await act.call('chat.placeOf', { id, index: 0 });
   await say(act, id, 'Go on', 'the hand-off');

@@ -40,3 +40,12 @@ export async function* follow<T>(
     for (const end of endings) end();
   }
 }
+
+const POLL_MS = 2000;
+
+/** For what no event reports: calls `check` every few seconds, until the signal is aborted. */
+export function poll(check: () => void, signal: AbortSignal): void {
+  if (signal.aborted) return;
+  const timer = setInterval(() => void Promise.resolve().then(check).catch(console.error), POLL_MS);
+  signal.addEventListener('abort', () => clearInterval(timer), { once: true });
+}

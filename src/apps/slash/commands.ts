@@ -1,4 +1,4 @@
-// The slash commands of the terminal chat and the web composer. None of them reaches the agent or makes a session.
+// The slash commands of the terminal chat and the web composer. None of them is sent to the agent.
 import { RethreadError } from '../../core/base/errors.ts';
 import { mapSummary } from '../../core/project/repository/wording.ts';
 import { ageOf, displayTitle } from '../../core/session/labels.ts';
@@ -21,6 +21,24 @@ async function resume(host: Host, typed: string): Promise<void> {
     })),
   );
   if (ref) await host.open({ ref });
+}
+
+function fork(host: Host, to: string): Promise<unknown> {
+  const { ref } = host.view;
+  if (!ref) throw new RethreadError('refused', 'There is no session to fork until a message has been sent.');
+  return host.fork({ action: 'fork', ref, to: to || undefined });
+}
+
+async function promote(host: Host): Promise<void> {
+  const { client, id, view } = host;
+  if (view.kind === 'agent') return host.tell('This is an Agent session already.');
+  const offers = [
+    { label: 'Keep it a Chat', value: false },
+    { label: 'Promote', detail: `${view.agentLabel} can then edit files and run commands`, value: true },
+  ];
+  if (!view.isNew && !(await host.choose('Promote to an Agent session? It cannot be undone', offers))) return;
+  await client.call('chat.chooseKind', { id, kind: 'agent' });
+  host.tell(`${view.agentLabel} can now edit files and run commands.`);
 }
 
 async function index(host: Host): Promise<void> {
@@ -81,4 +99,21 @@ export const SHARED_COMMANDS: readonly Command[] = [
   { name: 'context', description: 'Show what the next message carries', run: (host) => host.showContext() },
   switchTo('on'),
   switchTo('off'),
+  {
+    name: 'fork',
+    hint: '[AGENT]',
+    description: 'Fork this session, or hand it off to that agent',
+    run: fork,
+  },
+  {
+    name: 'read-only',
+    description: 'Make the session that you are about to start a read-only Chat',
+    run: ({ client, id }) => client.call('chat.chooseKind', { id, kind: 'chat' }),
+  },
+  { name: 'promote', description: 'Let the agent of a Chat edit files and run commands', run: promote },
+  {
+    name: 'retry',
+    description: 'Send the message that failed again',
+    run: (host) => host.meanwhile(() => host.retry()),
+  },
 ];

@@ -1,3 +1,4 @@
+import type { Intent } from '../../core/continuity/plan.ts';
 import type { ChatView, SlashCommand } from '../../live/chat/model.ts';
 import type { TabFields } from '../../live/workspace/model.ts';
 import type { Client } from '../client/client.ts';
@@ -26,6 +27,10 @@ export interface Host {
   /** Lets the user go on while slow work is done, and tells of its failure. */
   meanwhile(work: () => Promise<void>): void;
   showContext(): unknown;
+  /** Shows the plan of a fork or handoff, and opens its tab if the user agrees. */
+  fork(intent: Intent): Promise<unknown>;
+  /** Sends the message that failed once more. */
+  retry(): Promise<void>;
   /** The pack on screen is out of date, so no message is to be sent with it. */
   reloadPack(): void;
 }

@@ -37,7 +37,9 @@ export type ChatRecord =
       readonly kind: 'text' | 'reasoning';
       readonly text: string;
     }
-  | { readonly type: 'end'; readonly outcome: Outcome };
+  | { readonly type: 'end'; readonly outcome: Outcome }
+  /** The agent goes on by itself after the turn's end. */
+  | { readonly type: 'reopen' };
 
 export interface LoggedTurn {
   readonly prompt: Message;
@@ -149,6 +151,7 @@ export class ChatLog {
       else if (record.type === 'chunk')
         turn?.replies.set(record.id, withChunk(turn.replies.get(record.id), record));
       else if (record.type === 'end' && turn) turn.outcome = record.outcome;
+      else if (record.type === 'reopen' && turn) turn.outcome = undefined;
     }
     return turns;
   }

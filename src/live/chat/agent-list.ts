@@ -5,7 +5,7 @@ import { type ListedSession, readAgentList } from '../../core/library/agent-list
 import { liesIn } from '../../core/project/project.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Session } from '../../core/session/model.ts';
-import type { AgentNote } from './agent-notes.ts';
+import type { AgentInfo } from './agent-cache.ts';
 
 export interface AgentRow extends ListedSession {
   readonly title: string;
@@ -38,7 +38,7 @@ export interface AgentListFilter {
 export function agentList(
   history: History,
   profile: Profile,
-  note: AgentNote,
+  info: AgentInfo,
   filter: AgentListFilter,
 ): AgentList {
   const { query = '', within, limit } = filter;
@@ -70,11 +70,11 @@ export function agentList(
       const row = { ...listedRow, project: nameOf(listedRow.cwd ?? null) };
       const known = local.get(row.ref);
       if (known) return { ...row, session: hits.get(row.ref) ?? catalog.session(known) };
-      return note.canRestore
+      return info.canRestore
         ? row
         : { ...row, unavailable: `${label} cannot restore it, and Rethread has no transcript.` };
     });
-  const canList = note.canList ?? (profile.acp || !profile.agent?.acp.hasNoList);
+  const canList = info.canList ?? (profile.acp || !profile.agent?.acp.hasNoList);
   return {
     profile: profile.name,
     label,

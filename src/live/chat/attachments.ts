@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 // A file is kept as it was sent because its content is part of the logged prompt.
+import { isUtf8 } from 'node:buffer';
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,10 +7,10 @@ import { contextPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import { isWithin } from '../../core/base/paths.ts';
 import { writePrivateFile } from '../../core/base/replace-file.ts';
-import type { LoggedTurn, SentFile } from '../../core/library/chat-log.ts';
+import type { SentFile } from '../../core/library/chat-log.ts';
 import type { Part } from '../../core/session/model.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
-import { type Attachment, attachmentLabel, type ChangedFile } from './model.ts';
+import { type Attachment, attachmentLabel } from './model.ts';
 
 const MEGABYTE = 1024 * 1024;
 const LIMITS = { image: 10 * MEGABYTE, text: MEGABYTE };
@@ -21,6 +21,9 @@ const IMAGE_TYPES: Readonly<Record<string, string>> = {
   '.gif': 'image/gif',
   '.webp': 'image/webp',
 };
+
+/** No larger file can be attached. */
+export const LARGEST_FILE = LIMITS.image;
 
 const imageTypeOf = (name: string) => IMAGE_TYPES[path.extname(name).toLowerCase()];
 
@@ -92,7 +95,7 @@ export class Outbox {
     return { parts, files };
   }
 
-  /** Gives a way to bring back the uploads among these once they are removed. */
+  /** Returns the function that writes these uploads again after they have been removed. */
   backUp(attachments: readonly Attachment[]): () => void {
     const uploads = attachments
       .filter((one) => !one.path)
@@ -103,19 +106,4 @@ export class Outbox {
   remove(attachments: readonly Attachment[]): void {
     for (const attachment of attachments) fs.rmSync(this.#held(attachment), { force: true });
   }
-
-  clear(): void {
-    fs.rmSync(this.#folder, { recursive: true, force: true });
-  }
-}
-
-/** The attached files that are no longer as they were when last sent. */
-export function changedFiles(turns: readonly LoggedTurn[]): ChangedFile[] {
-  const sent = new Map(turns.flatMap(({ files }) => files.map((file) => [file.path, file.digest] as const)));
-  return [...sent].flatMap(([file, digest]): ChangedFile[] => {
-    const stats = fs.statSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return [{ path: file, change: 'deleted' }];
-    const isSame = stats.size <= LIMITS.image && hash('sha256', fs.readFileSync(file)) === digest;
-    return isSame ? [] : [{ path: file, change: 'changed' }];
-  });
 }

@@ -22,12 +22,12 @@ export function boundaryAt(view: ChatView, index: number): { reason?: string; en
 }
 
 /** What the agent will remember at the next message, where that is not simply the transcript. */
-export function memoryAhead(view: ChatView): string | undefined {
-  const { isGone, isNew, isFork, localCount, showsMemoryPicker, agentLabel } = view;
+export function continuityAhead(view: ChatView): string | undefined {
+  const { isGone, isNew, isFork, localCount, showsMessagePicker, agentLabel } = view;
   if (isGone) return `${agentLabel} no longer has this session. When you send, you choose how to go on.`;
   if (!isNew) return undefined;
   if (isFork) return `Your message starts a new session, and ${agentLabel} is given the conversation above.`;
-  const knowledge = showsMemoryPicker ? 'know only what you attach' : 'not know the messages above';
+  const knowledge = showsMessagePicker ? 'know only what you attach' : 'not know the messages above';
   return localCount > 0 ? `Your message starts a new session. ${agentLabel} will ${knowledge}.` : undefined;
 }
 

@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
+import type { AttachSelection } from '../../core/continuity/attach.ts';
 import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
@@ -8,13 +10,34 @@ import { agentOfRef } from '../../core/session/refs.ts';
 import type { Clearable, TabChanges } from '../workspace/model.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
 import { Outbox } from './attachments.ts';
-import { type Attachment, draftWithUnsent, type Stretch, type TabState } from './model.ts';
+import { type Attachment, draftWithUnsent, type Prefix, type TabState } from './model.ts';
 import type { ChatServices } from './services.ts';
 import { type Setup, setupOf } from './setup.ts';
+
+/** Clears all that describes the session which the next message starts. */
+const NO_PENDING_SESSION = {
+  fork: null,
+  forkProfile: null,
+  startsOver: null,
+  kind: null,
+  wasChat: null,
+  workingTitle: null,
+};
 
 export function markChat({ storage: { library } }: History, ref: string, changes: Partial<ChatMarks>): void {
   const { chat } = library.marks.get(ref);
   if (chat) library.marks.set(ref, { chat: { ...chat, ...changes } });
+}
+
+const uploadsFolder = ({ storage }: History) => path.join(storage.library.folder, 'drafts');
+
+/** Removes the uploads that no tab waits to send. A closed tab keeps its own for as long as it can be reopened. */
+export function removeOrphanedUploads({ history, workspaces }: ChatServices): void {
+  const folder = uploadsFolder(history);
+  const tabs = [...workspaces.tabs().map(({ tab }) => tab), ...workspaces.closedTabs()];
+  const owners = new Set(tabs.filter(({ state }) => state?.attachments).map(({ id }) => id));
+  for (const id of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    if (!owners.has(id)) fs.rmSync(path.join(folder, id), { recursive: true, force: true });
 }
 
 /** What a chat has on disk: its tab, the marks of its session, and the files that wait to be sent. */
@@ -26,7 +49,7 @@ export class ChatTab {
   constructor(services: ChatServices, id: string) {
     this.id = id;
     this.#services = services;
-    this.outbox = new Outbox(path.join(services.history.storage.library.folder, 'drafts', id));
+    this.outbox = new Outbox(path.join(uploadsFolder(services.history), id));
   }
 
   get placed(): PlacedTab {
@@ -45,13 +68,26 @@ export class ChatTab {
     return this.state.attachments ?? [];
   }
 
+  /** It counts only where the message picker is offered: after a reset, or as the settings say. */
+  get selection(): AttachSelection {
+    const visibility = this.#services.history.settings.contextAttachVisibility;
+    const { selection = 'none' } = this.state;
+    if (selection === 'none' || visibility === 'always') return selection;
+    return visibility === 'never' || this.setup.ref || (this.setup.fork && !this.state.local?.length)
+      ? 'none'
+      : selection;
+  }
+
   update(state: Clearable<TabState>, fields: TabChanges = {}): void {
     this.#services.workspaces.update(this.id, { ...fields, state });
   }
 
-  attach(attachment: Attachment): void {
-    const others = this.attachments.filter((one) => !one.path || one.path !== attachment.path);
-    this.update({ attachments: [...others, attachment] });
+  /** A file of the folder replaces an earlier attachment of the same path. */
+  attach(...added: readonly Attachment[]): void {
+    const others = this.attachments.filter(
+      (one) => !one.path || !added.some(({ path }) => path === one.path),
+    );
+    this.update({ attachments: [...others, ...added] });
   }
 
   detach(ids: readonly string[]): void {
@@ -59,19 +95,33 @@ export class ChatTab {
     this.update({ attachments: this.attachments.filter(({ id }) => !ids.includes(id)) });
   }
 
-  /** Gives a way to put a message and its files back in the composer after they have been sent. */
-  backUp(text: string, attachments: readonly Attachment[]): () => void {
+  /** Puts a message back in the draft, before whatever has been typed since. */
+  returnToDraft(text: string): void {
+    this.update({ sending: null }, { draft: draftWithUnsent(text, this.placed.tab.draft ?? '') });
+  }
+
+  /** Takes what a prompt carries out of the composer. Returns the function that puts it back. */
+  takeCarried(attachments: readonly Attachment[], selection: AttachSelection): () => void {
     const restoreUploads = this.outbox.backUp(attachments);
+    this.detach(attachments.map(({ id }) => id));
+    this.update({ sending: null, selection: null });
     return () => {
-      const draft = draftWithUnsent(text, this.placed.tab.draft ?? '');
       restoreUploads();
-      for (const attachment of attachments) this.attach(attachment);
-      this.update({}, { draft });
+      this.attach(...attachments);
+      this.update({ selection });
     };
   }
 
+  /** Call it before `adopt`. Returns the function that takes the tab back to the fork or reset that it had pending. */
+  checkpoint(): () => void {
+    const { ref = null, title = null } = this.placed.tab;
+    const { local = null, fork, forkProfile, startsOver, kind, wasChat, workingTitle } = this.state;
+    const pending = { local, fork, forkProfile, startsOver, kind, wasChat, workingTitle };
+    return () => this.update(pending, { ref, title });
+  }
+
   /** Makes the agent's session the tab's, and gives its log. `inherited` is what a fork starts with. */
-  adopt(id: string, local: readonly Stretch[], inherited: readonly Message[]): { ref: string; log: ChatLog } {
+  adopt(id: string, local: readonly Prefix[], inherited: readonly Message[]): { ref: string; log: ChatLog } {
     const { history } = this.#services;
     const { library } = history.storage;
     const { setup, state } = this;
@@ -95,10 +145,7 @@ export class ChatTab {
       title: isNamed ? asTitle(title) : setup.fork && library.marks.get(setup.fork.ref).title,
       ...(setup.fork && { parent, relation }),
     });
-    this.update(
-      { local, cwd, fork: null, startsOver: null, kind: null, workingTitle: null },
-      { ref, profile, title: null },
-    );
+    this.update({ ...NO_PENDING_SESSION, local, cwd }, { ref, profile, title: null });
     return { ref, log };
   }
 }

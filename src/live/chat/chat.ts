@@ -1,34 +1,57 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { profileNamed } from '../../core/agents/profiles.ts';
-import { contextPart, textPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Caller } from '../../core/base/places.ts';
-import { selectAttachment } from '../../core/continuity/attach.ts';
-import type { Plan } from '../../core/continuity/plan.ts';
 import type { TextTurn } from '../../core/continuity/turns.ts';
-import type { History } from '../../core/history/history.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
-import { claimSession } from '../../core/library/open-sessions.ts';
-import { beforeContext } from '../../core/session/attached-context.ts';
 import type { MessageList } from '../../core/session/message-list.ts';
-import { asTitle, type Message, type Part } from '../../core/session/model.ts';
+import { textOf } from '../../core/session/model.ts';
 import { Changes } from '../changes.ts';
-import { tabVariables } from '../workspace/tab-variables.ts';
 import type { AgentSession } from './acp/session.ts';
-import { changedFiles } from './attachments.ts';
-import { ConsentNeeded, planToResume } from './carry-on.ts';
+import { AgentLink, type LoggedSession } from './agent-link.ts';
+import { ConsentNeeded } from './carry-on.ts';
 import { ChatTab, markChat } from './chat-tab.ts';
-import { openSession, startAgent } from './connect.ts';
+import { continuityNotice } from './continuity-notice.ts';
 import { Conversation, type Earlier } from './conversation.ts';
-import { memoryNotice } from './memory-notice.ts';
-import { type ChangedFile, commandIn, isBusy, type Outgoing, type Problem, type RunState } from './model.ts';
+import {
+  type ChangedFile,
+  type ChatView,
+  isAgentCommand,
+  isBusy,
+  type Outgoing,
+  type Problem,
+  type RunState,
+  slashWordOf,
+} from './model.ts';
+import type { Opening } from './open-session.ts';
 import { problemOf } from './problem.ts';
+import { commandPrompt, messagePrompt, type Prompt } from './prompt.ts';
 import { Requests } from './requests.ts';
-import { checkImages, runTurn } from './run.ts';
+import { checkImages, runTurn, runUnprompted } from './run.ts';
+import { SentFiles } from './sent-files.ts';
 import type { ChatServices } from './services.ts';
+import { Turn } from './turn.ts';
 
 /** How long an agent has to stop by itself. */
 const CANCEL_MS = 4000;
+
+type Phase = Exclude<RunState, 'waiting'>;
+
+/** A prompt, and the open session that it goes to. */
+interface Prepared {
+  readonly session: AgentSession;
+  readonly prompt: Prompt;
+  /** Set if the agent was started for it. */
+  readonly opening?: Opening;
+}
+
+/** A prompt that is in the log, and has left the composer. */
+interface Committed extends Prepared, LoggedSession {
+  readonly turn: Turn;
+  readonly restoreCarried: () => void;
+  /** Set if the prompt started the session. It takes the tab back to how it was before. */
+  readonly restoreTab?: () => void;
+}
 
 /** The live side of one tab: its agent, which starts with the first message, and the run under way. */
 export class Chat {
@@ -36,23 +59,38 @@ export class Chat {
   readonly tab: ChatTab;
   readonly conversation: Conversation;
   readonly requests = new Requests(() => this.#changed());
-  session?: AgentSession;
   problem?: Problem;
   consent?: ConsentNeeded;
   notice?: string;
+  returned: ChatView['returned'];
+  failedText?: string;
   changedFiles: readonly ChangedFile[] = [];
   readonly #services: ChatServices;
-  #phase: Exclude<RunState, 'waiting'> = 'idle';
-  #held?: { ref: string; log: ChatLog; unclaim?: () => void };
+  readonly #link: AgentLink;
+  readonly #sentFiles: SentFiles;
+  #phase: Phase = 'idle';
   #run?: { stop: AbortController; ended: Promise<void> };
+  #latest?: Pick<Committed, 'session' | 'turn' | 'ref'>;
 
   constructor(services: ChatServices, id: string) {
     this.#services = services;
     this.tab = new ChatTab(services, id);
     this.conversation = new Conversation(services.transcripts);
+    this.#sentFiles = new SentFiles(services);
+    this.#link = new AgentLink(services, this.tab, {
+      changed: () => this.changes.notify(),
+      ask: (ask, signal) => this.requests.ask(ask, signal),
+      unprompted: (ended) => this.#followUnprompted(ended),
+    });
+    const { library } = services.history.storage;
     const { ref } = this.tab.placed.tab;
-    if (ref && services.history.storage.library.marks.get(ref).chat?.hasFailed) this.#enter('failed');
-    this.checkFiles();
+    if (!ref || !library.marks.get(ref).chat?.hasFailed) return;
+    this.failedText = textOf(new ChatLog(library, ref).turns().at(-1)?.prompt.parts ?? []) || undefined;
+    this.#enter('failed');
+  }
+
+  get session(): AgentSession | undefined {
+    return this.#link.session;
   }
 
   get state(): RunState {
@@ -76,12 +114,13 @@ export class Chat {
     return this.conversation.turns(this.earlier);
   }
 
+  /** Looks again at the files that were attached earlier. It is cheap enough to poll. */
   checkFiles(): void {
     const { ref } = this.tab.placed.tab;
-    this.changedFiles = ref
-      ? changedFiles(new ChatLog(this.#services.history.storage.library, ref).turns())
-      : [];
-    this.changes.notify();
+    this.#sentFiles.load(ref ? { ref, count: Infinity } : this.tab.state.fork);
+    const before = JSON.stringify(this.changedFiles);
+    this.changedFiles = this.#sentFiles.changed();
+    if (JSON.stringify(this.changedFiles) !== before) this.changes.notify();
   }
 
   #changed(): void {
@@ -93,9 +132,13 @@ export class Chat {
     this.changes.notify();
   }
 
-  #enter(phase: Exclude<RunState, 'waiting'>): void {
+  #enter(phase: Phase): void {
     this.#phase = phase;
     this.#changed();
+  }
+
+  #clearOutcome(): void {
+    this.problem = this.consent = this.notice = this.failedText = undefined;
   }
 
   expectIdle(): void {
@@ -103,51 +146,40 @@ export class Chat {
       throw new RethreadError('refused', 'The agent has not finished. Wait, or stop it first.');
   }
 
+  /** Whether the text is a command of the agent's. Throws for one that cannot be sent now. */
+  #checkCommand(text: string): boolean {
+    const { profile, kind, fork } = this.tab.setup;
+    if (!isAgentCommand(text, this.#services.agentCache.get(profile).commands)) return false;
+    // Some commands change the agent's permissions, or write files.
+    if (kind === 'chat')
+      throw new RethreadError('refused', "A Chat does not run the agent's commands. Promote it first.");
+    if (fork)
+      throw new RethreadError('refused', 'Send a message first: a command cannot carry the conversation.');
+    return true;
+  }
+
   /**
    * Resolves as soon as the prompt is logged, and the reply goes on without the caller.
-   * False means that nothing was sent: the text is still the tab's draft, and `problem` or `consent` says why.
+   * False means that nothing was sent: the text is back in the tab's draft, and `problem` or `consent` says why.
    */
   send(outgoing: Outgoing, caller: Caller): Promise<boolean> {
+    const { text } = outgoing;
     this.expectIdle();
-    if (!outgoing.text.trim()) throw new RethreadError('usage', 'The message is empty.');
-    // Some commands change the agent's permissions, or write files.
-    if (this.tab.setup.kind === 'chat' && commandIn(outgoing.text))
-      throw new RethreadError('refused', "A Chat does not run the agent's commands. Promote it first.");
-    if (this.tab.setup.fork && commandIn(outgoing.text))
-      throw new RethreadError('refused', 'Send a message first: a command cannot carry the conversation.');
-    this.tab.update({}, { draft: outgoing.text });
-    this.problem = this.consent = this.notice = undefined;
+    if (!text.trim()) throw new RethreadError('usage', 'The message is empty.');
+    this.#checkCommand(text);
+    this.tab.update({ sending: text }, this.tab.placed.tab.draft === text ? { draft: null } : {});
+    this.#clearOutcome();
     this.#enter('preparing');
+    return new Promise((resolve) =>
+      this.#startRun((signal) =>
+        this.#converse(outgoing, caller, signal, () => resolve(true)).finally(() => resolve(false)),
+      ),
+    );
+  }
+
+  #startRun(run: (signal: AbortSignal) => Promise<void>): void {
     const stop = new AbortController();
-    return new Promise((resolve) => {
-      const ended = this.#carry(outgoing, caller, stop.signal, () => resolve(true)).finally(() =>
-        resolve(false),
-      );
-      this.#run = { stop, ended };
-    });
-  }
-
-  async #carry(outgoing: Outgoing, caller: Caller, signal: AbortSignal, onSent: () => void): Promise<void> {
-    let hasFailed = false;
-    try {
-      hasFailed = await this.#converse(outgoing, caller, signal, onSent);
-    } catch (error) {
-      if (error instanceof ConsentNeeded) this.consent = error;
-      else if (!signal.aborted) this.problem = problemOf(error);
-      await this.disconnect();
-    }
-    // An agent reads its sign-in when it starts.
-    if (this.problem?.kind === 'sign-in') await this.disconnect();
-    this.requests.declineAll();
-    this.#enter(hasFailed ? 'failed' : 'idle');
-  }
-
-  /** A command takes all that follows it for its arguments, so nothing goes with one. */
-  #partsOf({ text, memory = 'none', pack = [] }: Outgoing): Part[] {
-    if (commandIn(text)) return [textPart(text.trim())];
-    const chosen = memory === 'none' ? [] : [selectAttachment(this.turns(), memory)];
-    const context = [...chosen, ...pack].filter((item) => item.text);
-    return [textPart(text), ...context.map((item) => contextPart(item.label, item.text))];
+    this.#run = { stop, ended: run(stop.signal) };
   }
 
   async #converse(
@@ -155,104 +187,140 @@ export class Chat {
     caller: Caller,
     signal: AbortSignal,
     onSent: () => void,
-  ): Promise<boolean> {
-    const { notes, catchUp } = this.#services;
-    const history = this.#services.history.seenBy(caller);
-    const { setup } = this.tab;
-    const attachments = commandIn(outgoing.text) ? [] : this.tab.attachments;
-    const attached = this.tab.outbox.read(attachments);
-    const giveBack = this.tab.backUp(outgoing.text, attachments);
-    const parts = [...this.#partsOf(outgoing), ...attached.parts];
-    const isConnected = this.session?.connection.isOpen;
-    if (!isConnected) await this.disconnect();
-    const plan = isConnected || !setup.ref ? undefined : await planToResume(history, setup.ref);
-    signal.throwIfAborted();
-    const session = (this.session ??= this.#start(history, plan));
-    const opened = isConnected ? undefined : await openSession(history, notes, session, setup, outgoing.text);
-    checkImages(session, parts);
-    signal.throwIfAborted();
+  ): Promise<void> {
+    let problem: Problem | undefined;
+    try {
+      const committed = this.#commit(await this.#prepare(outgoing, caller, signal));
+      onSent();
+      problem = await runTurn(committed.session, committed.turn, committed.prompt, signal);
+      await (problem ? this.#recover(committed, problem) : this.#finish(committed));
+    } catch (error) {
+      if (error instanceof ConsentNeeded) this.consent = error;
+      else if (!signal.aborted) this.problem = problemOf(error);
+      if (!signal.aborted) this.failedText = outgoing.text;
+      await this.disconnect();
+      if (this.tab.state.sending !== undefined) this.#returnToDraft(outgoing.text);
+    } finally {
+      this.requests.declineAll();
+      this.#enter(problem ? 'failed' : 'idle');
+    }
+  }
 
-    const { earlier } = this;
-    const [last] = isConnected
-      ? []
-      : this.conversation.read(earlier.remembered, (earlier.remembered[0]?.count ?? 0) - 1);
-    if (this.conversation.live.length === 0)
-      this.notice = memoryNotice(session.connection.launch.label, {
-        isReset: !setup.ref && !setup.fork && earlier.local.length > 0,
-        hasAttached: (outgoing.memory ?? 'none') !== 'none' && !commandIn(outgoing.text),
-        plan: plan ?? opened?.plan,
-      });
-    this.conversation.freeze(earlier, setup, opened?.dropped);
-    const { ref, log } = (this.#held ??= this.#hold(
-      session,
-      setup.fork ? this.conversation.read(earlier.remembered) : [],
-    ));
-    if (opened?.dropped.length) markChat(history, ref, { dropped: opened.dropped });
-    const show = (message: Message) => {
-      this.conversation.show(message);
-      this.changes.notify();
-    };
-    const reply = runTurn(
-      session,
-      log,
-      { parts: [...parts, ...(opened?.carried ?? [])], files: attached.files, after: last?.id },
-      show,
+  /** All that can fail or be stopped before anything is logged. */
+  async #prepare(outgoing: Outgoing, caller: Caller, signal: AbortSignal): Promise<Prepared> {
+    const { text } = outgoing;
+    const { session, opening } = await this.#link.connect(
+      this.#services.history.seenBy(caller),
+      text,
       signal,
     );
-    markChat(history, ref, { hasFailed: undefined });
-    this.tab.detach(attachments.map(({ id }) => id));
-    if (this.tab.placed.tab.draft === outgoing.text) this.tab.update({}, { draft: null });
-    this.changedFiles = this.changedFiles.filter(
-      ({ path }) => !attached.files.some((file) => file.path === path),
-    );
-    this.#enter('running');
-    onSent();
-    // A list that cannot be had leaves the last one, with its time.
-    const sync = () =>
-      notes.sync(profileNamed(history, setup.profile), session.connection).catch(() => undefined);
-    if (!isConnected) void sync();
-    void catchUp();
+    // A folder can have commands of its own, which the list from the last connection lacks.
+    if (opening && slashWordOf(text) && !this.#checkCommand(text)) await session.waitForCommands();
+    const own = this.#checkCommand(text)
+      ? commandPrompt(text)
+      : messagePrompt(outgoing, this.tab, () => this.turns());
+    checkImages(session, own.parts);
+    signal.throwIfAborted();
+    this.checkFiles();
+    const inheritedFiles = this.tab.setup.fork ? this.#sentFiles.all : [];
+    const parts = [...own.parts, ...(opening?.carried ?? [])];
+    return { session, opening, prompt: { ...own, parts, files: [...inheritedFiles, ...own.files] } };
+  }
 
-    const problem = await reply;
-    if (problem) markChat(history, ref, { hasFailed: true });
-    // The transcript shows any other failure.
-    if (problem?.kind === 'sign-in') {
-      this.problem = { ...problem, unsent: outgoing.text };
-      giveBack();
-    }
-    // Only now does the agent list a new session.
-    if (!setup.ref) void sync();
-    void catchUp().then(() => {
-      if (!problem || session.connection.isOpen) return;
-      this.conversation.markUnrecorded(ref);
+  /** Makes the session the tab's, logs the prompt, and takes it out of the composer. */
+  #commit(prepared: Prepared): Committed {
+    const { session, prompt, opening } = prepared;
+    const { conversation, tab, earlier } = this;
+    const { setup } = tab;
+    const { history, catchUp } = this.#services;
+    if (conversation.live.length === 0)
+      this.notice = continuityNotice(session.connection.launch.label, {
+        isReset: !setup.ref && !setup.fork && earlier.local.length > 0,
+        hasAttached: prompt.selection !== 'none',
+        plan: opening?.plan,
+      });
+    const after = opening && conversation.lastOf(earlier.remembered)?.id;
+    const restoreTab = setup.ref ? undefined : tab.checkpoint();
+    conversation.freeze(earlier, setup, opening?.dropped);
+    const inherited = setup.fork ? conversation.read(earlier.remembered) : [];
+    const { ref, log } = this.#link.adopt(session, earlier.local, inherited);
+    markChat(history, ref, {
+      hasFailed: undefined,
+      ...(opening?.dropped?.length && { dropped: opening.dropped }),
+    });
+
+    const turn = new Turn(log, session.choiceOf('model')?.value, (message) => {
+      conversation.show(message);
       this.changes.notify();
     });
-    return problem !== undefined;
+    turn.logPrompt(prompt, after);
+    const restoreCarried = tab.takeCarried(prompt.attachments, prompt.selection);
+    this.#sentFiles.add(prompt.files);
+    this.checkFiles();
+    this.#latest = { session, turn, ref };
+    this.#enter('running');
+    if (opening) this.#link.refreshList();
+    void catchUp();
+    return { ...prepared, ref, log, turn, restoreCarried, restoreTab };
   }
 
-  #start(history: History, plan?: Plan): AgentSession {
-    const { notes } = this.#services;
-    const { setup } = this.tab;
-    const inTab = { ...history.env, ...tabVariables(history.storage.library.folder, this.tab.id) };
-    const session: AgentSession = startAgent(history, setup, plan, inTab, {
-      changed: () => {
-        const { commands } = session;
-        if (commands.length > 0 && commands !== notes.get(setup.profile).commands)
-          notes.add(setup.profile, { commands });
-        this.changes.notify();
-      },
-      titled: (suggested) => {
-        const title = asTitle(beforeContext(suggested));
-        if (title) this.#held?.log.append({ type: 'title', title });
-      },
-      ask: (ask, signal) => this.requests.ask(ask, signal),
+  #finish({ ref, restoreTab }: Committed): void {
+    // An agent lists a new session only once it has answered.
+    if (restoreTab) this.#link.refreshList();
+    this.#compareWithRecord(ref);
+  }
+
+  /** After a failed run. A message that the agent may never have had goes back to the composer, with all that it carried. */
+  async #recover(committed: Committed, problem: Problem): Promise<void> {
+    const { prompt, turn, ref, log, restoreCarried, restoreTab } = committed;
+    this.failedText = prompt.text;
+    // An agent reads its sign-in when it starts.
+    const needsSignIn = problem.kind === 'sign-in';
+    // The agent may have kept neither the new session nor the conversation that went with its first prompt.
+    const isAbandoned = restoreTab !== undefined && !turn.hasReply;
+    if (needsSignIn || isAbandoned) {
+      this.problem = problem;
+      await this.disconnect();
+    }
+    if (isAbandoned) {
+      log.remove();
+      restoreTab();
+      this.conversation.thaw();
+      this.notice = undefined;
+      void this.#services.catchUp();
+    } else {
+      markChat(this.#services.history, ref, { hasFailed: true });
+      this.#finish(committed);
+    }
+    if (turn.hasReply && !needsSignIn) return;
+    restoreCarried();
+    this.#returnToDraft(prompt.text);
+  }
+
+  #returnToDraft(text: string): void {
+    this.tab.returnToDraft(text);
+    this.returned = { id: randomUUID(), text };
+  }
+
+  /** Once the history has the agent's own record of the run, marks what the agent will not remember. */
+  #compareWithRecord(ref: string): void {
+    const hasEnded = !this.session?.connection.isOpen;
+    void this.#services.catchUp().then(() => {
+      if (hasEnded) this.conversation.markUnrecorded(ref);
+      if (!isBusy(this.state)) this.conversation.markCompaction(ref);
+      this.changes.notify();
     });
-    return session;
   }
 
-  #hold(session: AgentSession, inherited: readonly Message[]) {
-    const held = this.tab.adopt(session.id, this.earlier.local, inherited);
-    return { ...held, unclaim: claimSession(this.#services.history.storage.library, held.ref) };
+  #followUnprompted(ended: Promise<void>): void {
+    if (!this.#latest || isBusy(this.#phase)) return;
+    const { session, turn, ref } = this.#latest;
+    const phase = this.#phase;
+    this.#enter('running');
+    this.#startRun(async (signal) => {
+      await runUnprompted(session, turn, ended, signal).finally(() => this.#enter(phase));
+      this.#compareWithRecord(ref);
+    });
   }
 
   /** Resolves when the run has ended. An agent that does not stop when asked is ended. */
@@ -269,15 +337,13 @@ export class Chat {
   }
 
   /** Ends the agent. The next message starts it again. */
-  async disconnect(): Promise<void> {
-    const [session, held] = [this.session, this.#held];
-    this.session = this.#held = undefined;
-    await session?.connection.close();
-    held?.unclaim?.();
+  disconnect(): Promise<void> {
+    this.#latest = undefined;
+    return this.#link.disconnect();
   }
 
-  /** Ends the agent, and shows what was said as the history has it. For when the next message goes elsewhere. */
-  async letGo(): Promise<void> {
+  /** For when the next message goes to another session. It ends the agent, and shows what was said as the history has it. */
+  async leaveSession(): Promise<void> {
     this.expectIdle();
     if (this.session || this.conversation.live.length > 0) {
       this.#enter('preparing');
@@ -285,7 +351,7 @@ export class Chat {
       await this.#services.catchUp();
     }
     this.conversation.thaw();
-    this.problem = this.consent = this.notice = undefined;
+    this.#clearOutcome();
     this.#enter('idle');
   }
 }

@@ -2,12 +2,12 @@ import { profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
 import { ChatLog } from '../../core/library/chat-log.ts';
-import { Changes } from '../changes.ts';
+import { Changes, poll } from '../changes.ts';
 import type { Tab } from '../workspace/model.ts';
 import { Connection } from './acp/connection.ts';
 import { describeAgent, planLaunch } from './acp/launch.ts';
-import { AgentNotes } from './agent-notes.ts';
-import { ChatTab, markChat } from './chat-tab.ts';
+import { AgentCache } from './agent-cache.ts';
+import { ChatTab, markChat, removeOrphanedUploads } from './chat-tab.ts';
 import { Chat } from './chat.ts';
 import type { ChatAgent, ChatUpdate, TabState } from './model.ts';
 import { placeOf } from './place.ts';
@@ -15,29 +15,36 @@ import type { ChatServices } from './services.ts';
 import { recoverTurn } from './turn.ts';
 import { watchChat } from './view.ts';
 
-const SYNC_TIMEOUT_MS = 60_000;
+const LIST_TIMEOUT_MS = 60_000;
 
 /** The chats of every tab. A chat lives as long as its tab, whether or not anyone is looking. */
 export class Chats {
-  readonly notes: AgentNotes;
+  readonly agentCache: AgentCache;
   readonly #services: ChatServices;
   readonly #historyChanges: Changes;
   readonly #changes = new Changes();
   readonly #chats = new Map<string, Chat>();
   readonly #listing = new Set<Connection>();
 
-  constructor(services: Omit<ChatServices, 'notes'>, historyChanges: Changes) {
+  constructor(services: Omit<ChatServices, 'agentCache'>, historyChanges: Changes) {
     const { history, workspaces } = services;
-    const { library } = history.storage;
-    this.notes = new AgentNotes(history);
-    this.#services = { ...services, notes: this.notes };
+    this.agentCache = new AgentCache(history);
+    this.#services = { ...services, agentCache: this.agentCache };
     this.#historyChanges = historyChanges;
     workspaces.onRelease((tab) => this.#release(tab));
-    for (const { tab } of workspaces.tabs()) {
-      if (tab.kind !== 'chat' || !tab.ref) continue;
-      if (recoverTurn(new ChatLog(library, tab.ref))) markChat(history, tab.ref, { hasFailed: true });
-      if (library.marks.get(tab.ref).chat?.hasFailed) workspaces.setActivity(tab.id, 'failed');
-    }
+    workspaces.changes.listen(() => removeOrphanedUploads(this.#services));
+    for (const { tab } of workspaces.tabs()) if (tab.kind === 'chat') this.#recover(tab);
+  }
+
+  /** Tidies up after a server that ended while this tab was sending or running. */
+  #recover({ id, ref }: Tab): void {
+    const { history, workspaces } = this.#services;
+    const { library } = history.storage;
+    const tab = new ChatTab(this.#services, id);
+    if (tab.state.sending !== undefined) tab.returnToDraft(tab.state.sending);
+    if (!ref) return;
+    if (recoverTurn(new ChatLog(library, ref))) markChat(history, ref, { hasFailed: true });
+    if (library.marks.get(ref).chat?.hasFailed) workspaces.setActivity(id, 'failed');
   }
 
   agents(env: Env): ChatAgent[] {
@@ -78,7 +85,8 @@ export class Chats {
   watch(id: string, env: Env, signal: AbortSignal): AsyncIterable<ChatUpdate> {
     const { workspaces } = this.#services;
     this.get(id, env).checkFiles();
-    const sources = [this.#changes, workspaces.changes, this.#historyChanges, this.notes.changes];
+    poll(() => this.#chats.get(id)?.checkFiles(), signal);
+    const sources = [this.#changes, workspaces.changes, this.#historyChanges, this.agentCache.changes];
     return watchChat(this.#services, () => workspaces.find(id) && this.get(id, env), sources, signal);
   }
 
@@ -87,15 +95,15 @@ export class Chats {
   }
 
   /** Starts the agent only to ask for its list. No session is opened. */
-  async sync(name: string, env: Env): Promise<void> {
+  async refreshList(name: string, env: Env): Promise<void> {
     const { history } = this.#services;
     const profile = profileNamed(history, name);
     const connection = new Connection(planLaunch(profile, env, history.places.home));
-    const timer = setTimeout(() => void connection.close(), SYNC_TIMEOUT_MS);
+    const timer = setTimeout(() => void connection.close(), LIST_TIMEOUT_MS);
     this.#listing.add(connection);
     try {
       await connection.initialize();
-      await this.notes.sync(profile, connection);
+      await this.agentCache.refreshList(profile, connection);
     } finally {
       clearTimeout(timer);
       await connection.close();
@@ -114,7 +122,6 @@ export class Chats {
     const { library } = history.storage;
     await this.#end(this.#chats.get(tab.id));
     this.#chats.delete(tab.id);
-    new ChatTab(this.#services, tab.id).outbox.clear();
     const { local = [] }: TabState = tab.state ?? {};
     const refs = [tab.ref, ...local.map(({ ref }) => ref).filter((ref) => !workspaces.showing(ref))];
     for (const ref of refs.filter((one) => one !== undefined)) {

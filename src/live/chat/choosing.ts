@@ -13,13 +13,20 @@ export async function chooseAgent(history: History, chat: Chat, name: string): P
   const profile = profileNamed(history, name);
   const { setup } = chat.tab;
   if (setup.profile === name) return;
-  await chat.letGo();
-  const kind = readOnlySetupOf(profile) ? setup.kind : 'agent';
-  if (kind !== setup.kind)
-    chat.notice = `${profileLabel(profile)} offers no Chat: it can edit files and run commands.`;
-  // A pending fork was planned for the other agent, so its messages are there to be attached instead.
-  const local = [...setup.local, ...(setup.fork ? [setup.fork] : [])];
-  chat.tab.update({ chosen: null, fork: null, local, kind }, { profile: name });
+  await chat.leaveSession();
+  const { fork, forkProfile = setup.profile, wasChat } = chat.tab.state;
+  const wantsChat = wasChat === true || setup.kind === 'chat';
+  const lacksChat = wantsChat && !readOnlySetupOf(profile);
+  if (lacksChat) chat.notice = `${profileLabel(profile)} offers no Chat: it can edit files and run commands.`;
+  chat.tab.update(
+    {
+      chosen: null,
+      kind: wantsChat && !lacksChat ? 'chat' : 'agent',
+      wasChat: lacksChat || null,
+      forkProfile: fork ? forkProfile : null,
+    },
+    { profile: name },
+  );
 }
 
 /** A Chat can be promoted at any time. An Agent session that has begun stays one. */
@@ -40,7 +47,7 @@ export async function chooseKind(history: History, chat: Chat, kind: SessionKind
 
 /** The next message starts a new session in this tab, under what was said so far. */
 export async function startOver(chat: Chat, startsOver: boolean): Promise<void> {
-  await chat.letGo();
+  await chat.leaveSession();
   chat.tab.update({ startsOver: startsOver || null, ...(!startsOver && { chosen: null }) });
 }
 
@@ -67,10 +74,10 @@ export async function choose(history: History, chat: Chat, id: string, value: st
 export async function takeOffer(history: History, chat: Chat, index: number): Promise<boolean> {
   const intent = chat.consent?.choices[index]?.intent;
   if (!intent) throw new RethreadError('not-found', 'That is no longer on offer.');
-  await chat.letGo();
+  await chat.leaveSession();
   try {
     const { state = {}, ref = null, ...fields } = await tabFor(history, intent);
-    chat.tab.update(state, { ...fields, ref });
+    chat.tab.update({ forkProfile: null, ...state }, { ...fields, ref });
     return true;
   } catch (error) {
     if (!(error instanceof ConsentNeeded)) throw error;

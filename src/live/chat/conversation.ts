@@ -1,20 +1,28 @@
+import { noticePart } from '../../core/agents/toolkit/parts.ts';
 import { LastResult } from '../../core/base/last-result.ts';
 import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
 import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import type { MessageList } from '../../core/session/message-list.ts';
-import type { Message, MessageRange } from '../../core/session/model.ts';
+import { asTitle, type Message, type MessageRange, textOf } from '../../core/session/model.ts';
 import { handoffGaps, recordGaps } from './gaps.ts';
-import type { Gap, Stretch } from './model.ts';
+import type { Gap, Prefix } from './model.ts';
 import type { Setup } from './setup.ts';
+import { newMessage } from './turn.ts';
+
+/** A longer record is too slow to open after every turn. Its compactions are marked when it is next restored. */
+const COMPARED_LENGTH = 5000;
+
+const isCompaction = ({ parts }: Message) =>
+  parts.some((part) => part.type === 'notice' && part.kind === 'compaction');
 
 export interface Earlier {
   /** What the agent cannot see. */
-  readonly local: readonly Stretch[];
-  readonly remembered: readonly Stretch[];
+  readonly local: readonly Prefix[];
+  readonly remembered: readonly Prefix[];
 }
 
-export const countOf = (stretches: readonly Stretch[]): number =>
-  stretches.reduce((sum, { count }) => sum + count, 0);
+export const countOf = (prefixes: readonly Prefix[]): number =>
+  prefixes.reduce((sum, { count }) => sum + count, 0);
 
 /**
  * The messages of a tab: the earlier ones, which are read from the history a page at a time, and then the live ones.
@@ -42,10 +50,10 @@ export class Conversation {
     return this.#lengths.get(ref)?.length ?? 0;
   }
 
-  #present(stretches: readonly (Stretch | undefined)[]): Stretch[] {
-    return stretches.flatMap((stretch) => {
-      const count = stretch && Math.min(stretch.count, this.#lengthOf(stretch.ref));
-      return count ? [{ ref: stretch.ref, count }] : [];
+  #present(prefixes: readonly (Prefix | undefined)[]): Prefix[] {
+    return prefixes.flatMap((prefix) => {
+      const count = prefix && Math.min(prefix.count, this.#lengthOf(prefix.ref));
+      return count ? [{ ref: prefix.ref, count }] : [];
     });
   }
 
@@ -59,8 +67,11 @@ export class Conversation {
     );
   }
 
-  /** Within the remembered messages. Those of a fork are known once it has been made. */
+  /** Indexes start at the first remembered message. A fork has none until it has been made. */
   gaps({ ref, dropped }: Setup): readonly Gap[] {
+    const compactedAt = this.live.findLastIndex(isCompaction);
+    if (this.#frozen && compactedAt >= 0)
+      return [{ cause: 'compacted', start: 0, end: countOf(this.#frozen.remembered) + compactedAt }];
     if (this.#frozen) return this.#gaps?.gaps ?? [];
     const stamp = ref && this.#transcripts.stampOf(ref);
     if (!ref || !stamp) return [];
@@ -73,15 +84,15 @@ export class Conversation {
   /** `dropped` is for a conversation that the agent was given as text, rather than as its own record. */
   freeze(earlier: Earlier, setup: Setup, dropped?: readonly MessageRange[]): void {
     if (this.#frozen) return;
-    const [stretch] = earlier.remembered;
-    const transcript = stretch && this.#transcripts.get({ ref: stretch.ref }).transcript;
+    const [prefix] = earlier.remembered;
+    const transcript = prefix && this.#transcripts.get({ ref: prefix.ref }).transcript;
     const gaps =
       transcript && (dropped ? handoffGaps(transcript, dropped) : recordGaps(transcript, setup.dropped));
     this.#gaps = { key: '', gaps: gaps ?? [] };
     this.#frozen = earlier;
   }
 
-  /** For when the history has caught up with the live messages. */
+  /** Drops the live messages, and reads the earlier ones from the history again. */
   thaw(): void {
     this.#frozen = undefined;
     this.live = [];
@@ -100,22 +111,41 @@ export class Conversation {
     this.live = this.live.map((one) => (lacking.has(one.id) ? { ...one, localOnly: true } : one));
   }
 
+  /** Adds a notice if the agent's record has a compaction that the agent did not report over ACP. */
+  markCompaction(ref: string): void {
+    const before = countOf(this.#frozen?.remembered.filter((prefix) => prefix.ref === ref) ?? []);
+    if (!this.#frozen || before + this.live.length > COMPARED_LENGTH || !this.#transcripts.stampOf(ref))
+      return;
+    const recorded = this.#transcripts.get({ ref }).transcript.items.slice(before);
+    // An agent may record one compaction as several messages, and a fork's record starts with those of its parent.
+    const first = recorded.findIndex(({ prompt }) => prompt === asTitle(textOf(this.live[0]?.parts ?? [])));
+    const starts = recorded.filter(
+      (item, at) => at > first && item.isCompaction && !recorded[at - 1]?.isCompaction,
+    );
+    if (first >= 0 && starts.length > this.live.filter(isCompaction).length)
+      this.show(newMessage('system', [noticePart('compaction', '')]));
+  }
+
+  lastOf(prefixes: readonly Prefix[]): Message | undefined {
+    return this.read(prefixes, countOf(prefixes) - 1)[0];
+  }
+
   /** The earlier messages and then the live ones, as they are now. */
   messages({ local, remembered }: Earlier, live: readonly Message[] = [...this.live]): MessageList {
-    const stretches = [...local, ...remembered];
-    const count = countOf(stretches);
+    const prefixes = [...local, ...remembered];
+    const count = countOf(prefixes);
     // Each is looked up once, since a list is read in many pieces.
     const opened = new Map<string, MessageList>();
     return {
       length: count + live.length,
       slice: (start, end) => [
-        ...this.read(stretches, start, end, opened),
+        ...this.read(prefixes, start, end, opened),
         ...live.slice(Math.max(0, start - count), Math.max(0, end - count)),
       ],
     };
   }
 
-  /** What the memory picker chooses from. It asks again at every tick of a box. */
+  /** What the message picker chooses from. It is cached, since the picker asks again whenever a box is ticked. */
   turns(earlier: Earlier): readonly TextTurn[] {
     const stamps = [...earlier.local, ...earlier.remembered].map(
       ({ ref, count }) => `${ref} ${count} ${this.#transcripts.stampOf(ref)}`,
@@ -128,15 +158,15 @@ export class Conversation {
     return this.#turns.of([stamps.join(), ...this.live], () => textTurns(this.messages(present())));
   }
 
-  /** As `Array.slice`, over these stretches one after the other. */
+  /** As `Array.slice`, over these prefixes one after the other. */
   read(
-    stretches: readonly Stretch[],
+    prefixes: readonly Prefix[],
     start = 0,
     end = Infinity,
     opened = new Map<string, MessageList>(),
   ): Message[] {
     let offset = 0;
-    return stretches.flatMap(({ ref, count }) => {
+    return prefixes.flatMap(({ ref, count }) => {
       const [from, to] = [Math.max(0, start - offset), Math.min(count, end - offset)];
       offset += count;
       if (from >= to) return [];

@@ -1,6 +1,6 @@
 import { RethreadError } from '../../core/base/errors.ts';
 import type { PackItem } from '../../core/context/pack.ts';
-import { type AttachSelection, selectAttachment } from '../../core/continuity/attach.ts';
+import { selectAttachment } from '../../core/continuity/attach.ts';
 import { wrapContext } from '../../core/session/attached-context.ts';
 import { estimateTokens } from '../../core/session/tokens.ts';
 import type { Chat } from './chat.ts';
@@ -21,9 +21,10 @@ function fileItem({ tab }: Chat, attachment: Attachment): PackItem {
 }
 
 /** What only the next message carries, beside the project's pack: earlier messages, and files. */
-export function extrasOf(chat: Chat, memory: AttachSelection): PackItem[] {
+export function extrasOf(chat: Chat): PackItem[] {
+  const { selection } = chat.tab;
   const files = chat.tab.attachments.map((attachment) => fileItem(chat, attachment));
-  if (memory === 'none') return files;
-  const { label, text, tokens } = selectAttachment(chat.turns(), memory);
+  if (selection === 'none') return files;
+  const { label, text, tokens } = selectAttachment(chat.turns(), selection);
   return [{ id: 'earlier', kind: 'message', label, text, tokens, isOn: true }, ...files];
 }

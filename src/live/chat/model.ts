@@ -67,8 +67,6 @@ export interface Problem {
   readonly message: string;
   /** For the user to run in a terminal. */
   readonly command?: string;
-  /** The message that it turned back, if that had already left the composer. */
-  readonly unsent?: string;
 }
 
 /** A file that waits to be sent. */
@@ -91,7 +89,7 @@ export interface ChangedFile {
 }
 
 /** The first `count` messages of a session. */
-export interface Stretch {
+export interface Prefix {
   readonly ref: string;
   readonly count: number;
 }
@@ -111,14 +109,22 @@ export interface TabState {
   readonly kind?: SessionKind;
   readonly chosen?: Readonly<Record<string, string>>;
   /** The next message starts a fork of this, or a handoff if the tab has another agent. */
-  readonly fork?: Stretch;
+  readonly fork?: Prefix;
+  /** The profile that `fork` was planned for, once the tab has another. Until it is back, those messages are local history. */
+  readonly forkProfile?: string;
+  /** It was a Chat until an agent that offers none was chosen. */
+  readonly wasChat?: boolean;
   /** Earlier sessions of this tab. The agent knows of them only what was attached. */
-  readonly local?: readonly Stretch[];
+  readonly local?: readonly Prefix[];
   /** The next message starts a new session in place of the tab's. */
   readonly startsOver?: boolean;
   /** The title that Rethread gave the tab. Any other is the user's. */
   readonly workingTitle?: string;
   readonly attachments?: readonly Attachment[];
+  /** Which earlier messages go with the next one. */
+  readonly selection?: AttachSelection;
+  /** A message that has left the composer and is not logged yet. After a crash it is the draft again. */
+  readonly sending?: string;
 }
 
 /** The agent could not continue the session. Nothing is sent until the user has chosen how to go on. */
@@ -144,7 +150,15 @@ export interface ChatView {
   readonly consent?: Consent;
   /** Shown once, with the first reply after a reset. */
   readonly notice?: string;
-  readonly showsMemoryPicker: boolean;
+  readonly showsMessagePicker: boolean;
+  /** Which earlier messages go with the next one. */
+  readonly selection: AttachSelection;
+  /** The message that waits for the agent to start. */
+  readonly sending?: string;
+  /** The latest message that was put back in the tab's draft. Each time has an id of its own. */
+  readonly returned?: { readonly id: string; readonly text: string };
+  /** The message whose sending or run failed, which Retry sends again. */
+  readonly failedText?: string;
   readonly changedFiles: readonly ChangedFile[];
   /** How many messages come before the live ones, and how many of those the agent cannot see. */
   readonly earlierCount: number;
@@ -172,11 +186,9 @@ export interface ChatUpdate {
   readonly messages: readonly Message[];
 }
 
-/** What the user sends. The tab's attached files go with it. */
+/** What the user sends. The tab's attached files and chosen earlier messages go with it. */
 export interface Outgoing {
   readonly text: string;
-  /** Which earlier messages to attach. */
-  readonly memory?: AttachSelection;
   /** The items of the context pack, as they were shown. */
   readonly pack?: readonly { readonly label: string; readonly text: string }[];
 }
@@ -189,13 +201,20 @@ export interface ChatAgent {
   readonly problem?: Problem;
 }
 
-/** The name of the slash command that a message starts with. A path is not one. */
-export const commandIn = (text: string): string | undefined => /^\s*\/([\w:$.-]+)(?:\s|$)/.exec(text)?.[1];
+/** The word after a leading slash, which an agent may take for a command. A path with more slashes has none. */
+export const slashWordOf = (text: string): string | undefined => /^\s*\/([\w:$.-]+)(?:\s|$)/.exec(text)?.[1];
 
-/** The agent took this message and then asked for a sign-in, so the message belongs in the composer again. */
-export const isTurnedBack = ({ state, problem }: ChatView, text: string): boolean =>
-  state === 'failed' && problem?.unsent === text;
+/** A slash word is a command if it stands alone or the agent lists it. "/tmp is full" is a message. */
+export function isAgentCommand(text: string, commands: readonly SlashCommand[] = []): boolean {
+  const word = slashWordOf(text);
+  if (word === undefined) return false;
+  return text.trim() === `/${word}` || commands.some(({ name }) => name.split(' ')[0] === word);
+}
+
+/** What was typed after this message, if the draft starts with it. */
+export const draftAfter = (text: string, draft: string): string | undefined =>
+  `${draft}\n`.startsWith(`${text}\n`) ? draft.slice(text.length + 1) : undefined;
 
 /** Puts a message back, once, before whatever has been typed since. */
 export const draftWithUnsent = (text: string, draft: string): string =>
-  `${draft}\n`.startsWith(`${text}\n`) ? draft : [text, draft].filter(Boolean).join('\n');
+  draftAfter(text, draft) === undefined ? [text, draft].filter(Boolean).join('\n') : draft;

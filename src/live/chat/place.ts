@@ -29,7 +29,7 @@ export async function placeOf(
   const live = chat.conversation.live.slice(0, rest + 1);
   const prompt = promptOf(live.findLast(({ role }) => role === 'user'));
   const repeats = live.filter((message) => promptOf(message) === prompt).length;
-  const from = countOf(remembered.filter((stretch) => stretch.ref === ref));
+  const from = countOf(remembered.filter((prefix) => prefix.ref === ref));
   const start = items.flatMap((item, at) => (at >= from && item.prompt === prompt ? at : []))[repeats - 1];
   if (start === undefined) throw new RethreadError('not-found', 'The agent has not recorded this turn.');
   const next = items.findIndex((item, at) => at > start && item.isPrompt);

@@ -4,7 +4,7 @@ import type { History } from '../../core/history/history.ts';
 import type { MessageRange } from '../../core/session/model.ts';
 import { agentOfRef } from '../../core/session/refs.ts';
 import type { PlacedTab } from '../workspace/workspaces.ts';
-import type { SessionKind, Stretch, TabState } from './model.ts';
+import type { SessionKind, Prefix, TabState } from './model.ts';
 
 export interface Setup extends Pick<TabState, 'fork'> {
   readonly cwd: string;
@@ -15,7 +15,7 @@ export interface Setup extends Pick<TabState, 'fork'> {
   readonly ref?: string;
   /** The tab's session, if that is to be left for a new one. */
   readonly leaves?: string;
-  readonly local: readonly Stretch[];
+  readonly local: readonly Prefix[];
   /** What the session's handoff left out. */
   readonly dropped: readonly MessageRange[];
 }
@@ -37,6 +37,7 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
   const marks = origin ? history.storage.library.marks.get(origin).chat : undefined;
   const isContinued = isOwn && !state.startsOver;
   const cwd = (origin && history.catalog.find(origin)?.cwd) ?? state.cwd ?? worktree;
+  const isForked = (state.forkProfile ?? profile) === profile;
   return {
     // A new session need not be in a folder that is gone.
     cwd: (tab.ref && isContinued) || fs.existsSync(cwd) ? cwd : worktree,
@@ -45,8 +46,8 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
     chosen: state.chosen ?? (isOwn ? marks?.chosen : undefined) ?? {},
     ref: isContinued ? tab.ref : undefined,
     leaves: isContinued ? undefined : tab.ref,
-    fork: state.fork,
-    local: state.local ?? [],
+    fork: isForked ? state.fork : undefined,
+    local: [...(state.local ?? []), ...(state.fork && !isForked ? [state.fork] : [])],
     dropped: marks?.dropped ?? [],
   };
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { imagesIn, noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
-import type { JsonObject } from '../../core/base/json.ts';
+import { type JsonObject, list } from '../../core/base/json.ts';
 import { type ChatLog, type Outcome, withChunk } from '../../core/library/chat-log.ts';
 import type { Message, Part } from '../../core/session/model.ts';
 import { isFinished, textIn, toolOf, withUpdate } from './acp/content.ts';
 import type { ReplyListener } from './acp/session.ts';
+import type { Prompt } from './prompt.ts';
 
 export const newMessage = (role: Message['role'], parts: readonly Part[]): Message => ({
   id: randomUUID(),
@@ -25,7 +26,7 @@ export function recoverTurn(log: ChatLog): boolean {
   return true;
 }
 
-/** Makes messages of one reply as it streams. Each piece is in the log before anyone is shown it. */
+/** Makes messages of a prompt and its reply as that streams. Each piece is in the log before anyone is shown it. */
 export class Turn implements ReplyListener {
   readonly #log: ChatLog;
   readonly #model?: string;
@@ -33,6 +34,11 @@ export class Turn implements ReplyListener {
   readonly #calls = new Map<unknown, { call: JsonObject; message: Message }>();
   #streaming?: { kind: string; agentId: unknown; message: Message };
   #plan?: Message;
+  #outcome: Outcome = 'done';
+  /** Whether the agent has said or done anything. Until then it may not have the prompt. */
+  hasReply = false;
+  /** The summary so far of each compaction, by its id, and its message once it is complete. */
+  readonly #compactions = new Map<unknown, { summary: string; message?: Message }>();
 
   constructor(log: ChatLog, model: string | undefined, show: (message: Message) => void) {
     this.#log = log;
@@ -40,7 +46,15 @@ export class Turn implements ReplyListener {
     this.#show = show;
   }
 
+  /** `after` is the id of the last message that the agent's own record has. */
+  logPrompt({ parts, files }: Prompt, after?: string): void {
+    const message = newMessage('user', parts);
+    this.#log.append({ type: 'prompt', message, after, files });
+    this.#show(message);
+  }
+
   #start(): Message {
+    this.hasReply = true;
     this.#endStream();
     return { ...newMessage('assistant', []), model: this.#model };
   }
@@ -83,12 +97,29 @@ export class Turn implements ReplyListener {
     return call;
   }
 
+  #compaction({ compactionId, status, summary, content }: JsonObject): void {
+    const compaction = this.#compactions.get(compactionId) ?? { summary: '' };
+    this.#compactions.set(compactionId, compaction);
+    compaction.summary = summary ? list(summary).map(textIn).join('') : compaction.summary + textIn(content);
+    if (status !== 'completed') return;
+    const message = compaction.message ?? { ...this.#start(), role: 'system', model: undefined };
+    compaction.message = this.#put(message, noticePart('compaction', compaction.summary));
+  }
+
   update(update: JsonObject): void {
     const kind = update.sessionUpdate;
     if (kind === 'agent_message_chunk') this.#chunk('text', update);
     else if (kind === 'agent_thought_chunk') this.#chunk('reasoning', update);
     else if (kind === 'tool_call' || kind === 'tool_call_update') this.call(update);
+    else if (kind === 'compaction_update' || kind === 'compaction_summary_chunk') this.#compaction(update);
     else if (kind === 'plan') this.#plan = this.#put(this.#plan ?? this.#start(), planPart(update.entries));
+  }
+
+  /** For an agent that goes on after the turn has ended. `end` must follow again. */
+  reopen(notice: Part): void {
+    this.#log.append({ type: 'reopen' });
+    this.#plan = undefined;
+    this.#put(newMessage('system', []), notice);
   }
 
   end(outcome: Outcome, notice?: Part): void {
@@ -97,6 +128,8 @@ export class Turn implements ReplyListener {
     for (const [toolCallId, { call }] of outcome === 'cancelled' ? this.#calls : [])
       if (!isFinished(call)) this.call({ toolCallId, status: 'failed', rawOutput: 'Cancelled.' });
     if (notice) this.#put(newMessage('system', []), notice);
-    this.#log.append({ type: 'end', outcome });
+    // The agent's record may lack part of a turn that once ended badly, however it goes on.
+    if (outcome !== 'done') this.#outcome = outcome;
+    this.#log.append({ type: 'end', outcome: this.#outcome });
   }
 }

@@ -12,7 +12,7 @@ import type { ChatServices } from './services.ts';
 /** A reply comes in many more pieces than a screen has frames. */
 const FRAME_MS = 30;
 
-function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): ChatView {
+function viewOf({ history, agentCache, transcripts }: ChatServices, chat: Chat): ChatView {
   const { setup, attachments } = chat.tab;
   const { cwd, profile, kind, ref, chosen } = setup;
   const { local, remembered } = chat.conversation.earlier(setup);
@@ -20,11 +20,13 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
   const [localCount, earlierCount] = [countOf(local), countOf([...local, ...remembered])];
   const known = findProfile(history, profile);
   const session = chat.session?.id ? chat.session : undefined;
-  const note = notes.get(profile);
+  const info = agentCache.get(profile);
   const choices =
-    session?.choices ?? note.choices?.map((one) => ({ ...one, value: chosen[one.id] ?? one.value })) ?? [];
+    session?.choices ?? info.choices?.map((one) => ({ ...one, value: chosen[one.id] ?? one.value })) ?? [];
   const visibility = history.settings.contextAttachVisibility;
   const wasReset = !ref && localCount > 0;
+  const showsMessagePicker =
+    visibility === 'always' ? earlierCount + live.length > 0 : visibility !== 'never' && wasReset;
   const isGone = ref !== undefined && live.length === 0 && history.catalog.find(ref)?.gone === true;
   const gaps = isGone ? [] : chat.conversation.gaps(setup);
   return {
@@ -38,20 +40,23 @@ function viewOf({ history, notes, transcripts }: ChatServices, chat: Chat): Chat
     isNew: !ref,
     isGone,
     offersChat: known !== undefined && readOnlySetupOf(known) !== undefined,
-    speakers: [...local, ...remembered].map((stretch, at, all) => ({
+    speakers: [...local, ...remembered].map((prefix, at, all) => ({
       end: countOf(all.slice(0, at + 1)),
-      label: agentLabel(agentOfRef(stretch.ref)),
+      label: agentLabel(agentOfRef(prefix.ref)),
     })),
     isFork: setup.fork !== undefined,
     canGoBack: chat.tab.state.startsOver === true && setup.leaves !== undefined,
     choices: choices.filter(({ category }) => kind === 'agent' || category !== 'mode'),
-    commands: kind === 'chat' ? [] : (note.commands ?? []),
+    commands: kind === 'chat' ? [] : (info.commands ?? []),
     requests: chat.requests.all,
     problem: chat.problem,
     consent: chat.consent?.consent,
     notice: chat.notice,
-    showsMemoryPicker:
-      visibility === 'always' ? earlierCount + live.length > 0 : visibility !== 'never' && wasReset,
+    showsMessagePicker,
+    selection: chat.tab.selection,
+    sending: chat.tab.state.sending,
+    returned: chat.returned,
+    failedText: chat.failedText,
     changedFiles: chat.changedFiles.filter(({ path }) => !attachments.some((file) => file.path === path)),
     earlierCount,
     localCount,

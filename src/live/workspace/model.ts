@@ -125,12 +125,10 @@ function closed(workspace: Workspace, tab: Tab, at: number): Workspace {
   const rest = unsplit(workspace, tab.id);
   const tabs = workspace.tabs.toSpliced(at, 1);
   const neighbour = (tabs[at] ?? tabs.at(-1))?.id ?? null;
-  // The rest of its state refers to files that go with it.
+  // The rest of a terminal's state describes a program that has ended. A chat keeps all of its own.
   const { cwd, project, provisional, awaitsFormer, intent } = tab.state ?? {};
   const terminal = { cwd, project, provisional, awaitsFormer, intent };
-  const { kind, chosen, fork, local, startsOver, workingTitle } = tab.state ?? {};
-  const chat = { kind, chosen, fork, local, startsOver, workingTitle };
-  const kept = { ...tab, state: withoutNulls({ ...terminal, ...chat }) };
+  const kept = tab.kind === 'chat' ? tab : { ...tab, state: withoutNulls(terminal) };
   return {
     ...rest,
     tabs,

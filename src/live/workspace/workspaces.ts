@@ -58,6 +58,11 @@ export class Workspaces {
     );
   }
 
+  /** Those that can be reopened, of every worktree. */
+  closedTabs(): Tab[] {
+    return [...this.#workspaces.values()].flatMap(({ closed = [] }) => closed.map(({ tab }) => tab));
+  }
+
   find(id: string): PlacedTab | undefined {
     return this.tabs().find(({ tab }) => tab.id === id);
   }

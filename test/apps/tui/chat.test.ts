@@ -252,3 +252,35 @@ test('a message that meets a sign-in at the prompt is the draft again', SLOW, as
   fs.writeFileSync(path.join(cwd, 'key'), '');
   await chat.say('', 'You said “apples”');
 });
+
+test(
+  'a read-only Chat is started, promoted and forked, and none of that goes to the agent',
+  SLOW,
+  async () => {
+    const { open, cli } = chatsIn();
+    const chat = await open('--agent', 'scripted', '--read-only');
+    await chat.say('write', 'no tool that writes');
+    chat.enter('/promote');
+    await chat.waitFor('It cannot be undone');
+    chat.type('2');
+    await chat.waitFor('can now edit files');
+    chat.enter('/fork');
+    await chat.waitFor('Fork?');
+    await chat.say('', 'is given the conversation above');
+    await chat.say('recall', 'I remember “write”.');
+    expect(cli.json('list').sessions.map(({ relation }) => relation)).toEqual(['fork', null]);
+  },
+);
+
+test('@ completes and sends files of the folder, and /retry follows a crash', SLOW, async () => {
+  const files = { 'project/src/cart total.ts': 'total', 'outside.txt': 'private' };
+  const chat = await chatsIn({}, files).open('--agent', 'scripted');
+  chat.type('see @car');
+  await chat.waitFor('▌ @"src/cart total.ts"');
+  chat.press('tab');
+  await chat.say('@readme.md, @../outside.txt @nobody', /and sent\s+src\/cart\s+total.ts,\s+readme.md\./);
+  chat.enter('crash');
+  await chat.waitFor('/retry sends it again');
+  chat.enter('/retry');
+  await chat.waitFor(/exit code 3[^]*crash[^]*exit code 3/);
+});

@@ -129,7 +129,8 @@ test('a command after a reset is not said to have carried the chosen messages', 
   await chat.say('one');
   await chat.call('chooseAgent', { profile: 'other' });
   await chat.until({ localCount: 2 });
-  await chat.say('/recall', { memory: 'all' });
+  await chat.call('selectEarlier', { selection: 'all' });
+  await chat.say('/recall');
   expect(chat.view.notice).toContain('cannot see the earlier messages');
 });
 

@@ -44,9 +44,10 @@ test('a message that meets a sign-in at the prompt is given back with its files,
   });
   await chat.call('attach', { path: 'readme.md' });
   await chat.call('upload', { name: 'pasted.txt', data: base64('pasted words') });
-  await chat.say('look');
+  await chat.call('send', { text: 'look' });
   await chat.until({
     state: 'failed',
+    isNew: true,
     problem: { kind: 'sign-in' },
     attachments: [{ name: 'readme.md' }, { name: 'pasted.txt' }],
   });
@@ -55,9 +56,6 @@ test('a message that meets a sign-in at the prompt is given back with its files,
   await expect.poll(() => JSON.stringify(shown), { timeout: 30_000 }).toContain('"draft":"look"');
 
   fs.writeFileSync(path.join(cwd, 'key'), '');
-  // The agent kept no session for a prompt that it refused, so the user chooses how to go on.
-  expect(await chat.call('send', { text: 'look' })).toBe(false);
-  await chat.call('startOver');
   expect(await chat.call('send', { text: 'look' })).toBe(true);
   await chat.hears('You said');
   await chat.until({ state: 'idle', attachments: [] });

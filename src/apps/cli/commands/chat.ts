@@ -15,7 +15,10 @@ function sayHowToGoOn({ ref, state }: ChatView): void {
   tell(`${isBusy(state) ? 'The run goes on. ' : ''}Carry on with "${command}", or in "rethread ui".`);
 }
 
-export async function chat(typed: string | undefined, { agent }: { agent?: string }): Promise<void> {
+export async function chat(
+  typed: string | undefined,
+  { agent, readOnly }: { agent?: string; readOnly?: boolean },
+): Promise<void> {
   const { stdin, stdout, env } = process;
   if (!stdin.isTTY || !stdout.isTTY || env.TERM === 'dumb')
     throw new RethreadError('usage', 'The chat needs a terminal. "rethread ui" opens it in the browser.');
@@ -28,6 +31,13 @@ export async function chat(typed: string | undefined, { agent }: { agent?: strin
     try {
       const placed = await client.call('tab.open', { worktree, kind: 'chat', ref, state: { cwd } });
       if (profile) await client.call('chat.chooseAgent', { id: placed.tab.id, profile });
+      if (readOnly)
+        await client
+          .call('chat.chooseKind', { id: placed.tab.id, kind: 'chat' })
+          .catch(async (error: unknown) => {
+            if (!ref) await client.call('tab.close', { id: placed.tab.id });
+            throw error;
+          });
       const app = await TerminalChat.open({ client, history, cwd, worktree }, placed);
       await app.run();
       sayHowToGoOn(app.chat.view);

@@ -14,6 +14,7 @@ export function addServerCommands(program: Command): void {
     .description('chat with an agent in this terminal; the browser can pick it up')
     .argument('[ref]', REF_HELP)
     .option('--agent <agent>', 'this agent or profile')
+    .option('--read-only', 'a Chat: the agent can read, but cannot edit or run anything')
     .action(async (ref, options) => (await import('../commands/chat.ts')).chat(ref, options));
 
   dataCommand(program, 'status', 'say whether the background server runs, and what runs in it').action(

@@ -17,12 +17,12 @@ export const agentListRoutes = {
     }),
     (input, { history, watcher, chats, caller, signal }) => {
       const name = input.profile ?? chats.defaultProfile(caller.env);
-      const read = () => agentList(history, profileNamed(history, name), chats.notes.get(name), input);
-      return follow([watcher.changes, chats.notes.changes], read, signal);
+      const read = () => agentList(history, profileNamed(history, name), chats.agentCache.get(name), input);
+      return follow([watcher.changes, chats.agentCache.changes], read, signal);
     },
   ),
 
   'agentList.sync': call(z.object({ profile: text }), (input, { chats, caller }) =>
-    chats.sync(input.profile, caller.env),
+    chats.refreshList(input.profile, caller.env),
   ),
 };

@@ -4,18 +4,21 @@ import { switchItem } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
 import { findMessages } from '../../../core/session/find.ts';
+import { follow } from '../../../live/changes.ts';
+import { describeAgent } from '../../../live/chat/acp/launch.ts';
 import type { Chat } from '../../../live/chat/chat.ts';
 import { choose, chooseAgent, chooseKind, startOver, takeOffer } from '../../../live/chat/choosing.ts';
 import { extrasOf } from '../../../live/chat/extras.ts';
 import { leaveChat } from '../../../live/chat/leaving.ts';
 import { followPack } from '../../../live/chat/pack.ts';
+import { watchInstalled } from '../../../live/installed-programs.ts';
 import { call, type Context, stream, watch } from '../route.ts';
 
 const text = z.string();
 const index = z.int().min(0);
 /** Every chat is named by its tab. */
 const Tab = z.object({ id: text });
-const Memory = z.union([
+const Selection = z.union([
   z.enum(['none', 'last-2', 'last-10', 'all']),
   z.object({ picked: z.array(text).readonly() }),
 ]);
@@ -30,6 +33,13 @@ const chatOf = ({ id }: { id: string }, { chats, caller }: Context): Chat => cha
 
 export const chatRoutes = {
   'chat.agents': call(z.void(), (_, { chats, caller }) => chats.agents(caller.env)),
+
+  'chat.watchAgents': watch(z.void(), (_, { history, watcher, caller, signal }) => {
+    const agents = watchInstalled(history, caller.env, signal, (profile) =>
+      describeAgent(profile, caller.env),
+    );
+    return follow([watcher.changes, agents.changes], agents.read, signal);
+  }),
 
   'chat.watch': watch(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),
 
@@ -52,9 +62,8 @@ export const chatRoutes = {
   }),
 
   /** False if nothing was sent. The chat then shows why. */
-  'chat.send': call(
-    Tab.extend({ text, memory: Memory.optional(), pack: Pack.optional() }),
-    (input, context) => chatOf(input, context).send(input, context.caller),
+  'chat.send': call(Tab.extend({ text, pack: Pack.optional() }), (input, context) =>
+    chatOf(input, context).send(input, context.caller),
   ),
 
   'chat.stop': call(Tab, (input, context) => chatOf(input, context).stop()),
@@ -90,8 +99,12 @@ export const chatRoutes = {
 
   'chat.attachable': call(Tab, (input, context) => listAttachable(chatOf(input, context).turns())),
 
-  'chat.memory': call(Tab.extend({ memory: Memory }), (input, context) =>
-    selectAttachment(chatOf(input, context).turns(), input.memory),
+  'chat.previewEarlier': call(Tab.extend({ selection: Selection }), (input, context) =>
+    selectAttachment(chatOf(input, context).turns(), input.selection),
+  ),
+
+  'chat.selectEarlier': call(Tab.extend({ selection: Selection }), (input, context) =>
+    chatOf(input, context).tab.update({ selection: input.selection }),
   ),
 
   'chat.pack': watch(Tab, (input, context) => {
@@ -99,9 +112,7 @@ export const chatRoutes = {
     return followPack(context.history, context.watcher.changes, { cwd, ref }, context.signal);
   }),
 
-  'chat.extras': call(Tab.extend({ memory: Memory }), (input, context) =>
-    extrasOf(chatOf(input, context), input.memory),
-  ),
+  'chat.extras': call(Tab, (input, context) => extrasOf(chatOf(input, context))),
 
   'chat.switchPackItem': call(Tab.extend({ item: text, isOn: z.boolean() }), (input, context) => {
     switchItem(context.history, chatOf(input, context).tab.setup.cwd, input.item, input.isOn);

@@ -7,32 +7,24 @@ import { doubtfulRules } from '../../../core/history/organise/exclude-rules.ts';
 import { evictableAt } from '../../../core/history/organise/retention.ts';
 import { planLibraryMove } from '../../../core/library/location.ts';
 import { follow } from '../../../live/changes.ts';
+import { watchInstalled } from '../../../live/installed-programs.ts';
 import { call, watch } from '../route.ts';
 
 export const settingsRoutes = {
   'settings.watch': watch(z.void(), (_, { history, watcher, caller, signal }) => {
-    let agents:
-      | { of: unknown; list: { name: string; label: string; isInstalled: boolean; hasTerminal: boolean }[] }
-      | undefined;
-    const read = () => {
-      // Looking through PATH is too slow to do for every message that an agent writes.
-      if (agents?.of !== history.profiles) {
-        const list = history.profiles.map((profile) => ({
-          name: profile.name,
-          label: profileLabel(profile),
-          isInstalled: programOf(profile, caller.env).file !== undefined,
-          hasTerminal: profile.agent !== undefined,
-        }));
-        agents = { of: history.profiles, list };
-      }
-      return {
-        settings: history.settings,
-        agents: agents.list,
-        file: settingsFile(history.places),
-        problem: watcher.settingsProblem,
-      };
-    };
-    return follow([watcher.changes], read, signal);
+    const agents = watchInstalled(history, caller.env, signal, (profile) => ({
+      name: profile.name,
+      label: profileLabel(profile),
+      isInstalled: programOf(profile, caller.env).file !== undefined,
+      hasTerminal: profile.agent !== undefined,
+    }));
+    const read = () => ({
+      settings: history.settings,
+      agents: agents.read(),
+      file: settingsFile(history.places),
+      problem: watcher.settingsProblem,
+    });
+    return follow([watcher.changes, agents.changes], read, signal);
   }),
 
   'preferences.watch': watch(z.void(), (_, { preferences, signal }) =>

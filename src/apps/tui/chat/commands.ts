@@ -29,6 +29,7 @@ async function chooseOption(host: Host): Promise<void> {
 
 const KEYS = [
   ['Enter', 'Send. Alt+Enter starts a new line'],
+  ['@', 'Mention a file of the folder, which is sent with the message'],
   ['Esc', 'Stop the run, or put this away'],
   ['Ctrl+O', 'Show tool output and reasoning in full, or folded'],
   ['Ctrl+P, Ctrl+N', 'Bring back what you entered before'],

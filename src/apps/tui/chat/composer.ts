@@ -4,11 +4,20 @@ import { type Field, textIn } from '../input/field.ts';
 import type { Key } from '../input/keys.ts';
 import { TERMINAL_COMMANDS } from './commands.ts';
 import { draftWith, editDraft } from './draft.ts';
+import { mentionAtEnd, mentionsFor } from './mentions.ts';
+
+export interface Completion {
+  /** What replaces the word that is being typed: a `/command` or an `@file`. */
+  readonly word: string;
+  readonly detail: string;
+}
 
 /** The draft, its completions, and what was entered before. */
 export class Composer {
   draft: Field = draftWith('');
   selected = 0;
+  /** What `@` completes: the files of the chat's folder. */
+  files: readonly string[] = [];
   #isMenuClosed = false;
   readonly #entered: string[] = [];
   #recalled = 0;
@@ -25,28 +34,41 @@ export class Composer {
     [this.draft, this.selected, this.#isMenuClosed] = [draft, 0, false];
   }
 
-  completions(ofAgent: readonly SlashCommand[]): SlashCommand[] {
-    return this.#isMenuClosed ? [] : completionsOf(this.text, TERMINAL_COMMANDS, ofAgent);
+  /** The `@file` that is being typed at the cursor. */
+  get mention(): string | undefined {
+    return mentionAtEnd(this.draft.before);
   }
 
-  /** Empties the draft. Ctrl+P brings it back. */
-  take(): string {
-    const { text } = this;
-    this.#recalled = this.#entered.push(text);
-    this.text = '';
-    return text;
+  completions(ofAgent: readonly SlashCommand[]): Completion[] {
+    if (this.#isMenuClosed) return [];
+    if (this.mention) return mentionsFor(this.mention, this.files).map((word) => ({ word, detail: '' }));
+    return completionsOf(this.text, TERMINAL_COMMANDS, ofAgent).map(({ name, hint, description }) => ({
+      word: `/${name}`,
+      detail: [hint, description].filter(Boolean).join(' · '),
+    }));
+  }
+
+  /** Keeps the draft for Ctrl+P. */
+  addToHistory(): void {
+    this.#recalled = this.#entered.push(this.text);
+  }
+
+  #complete(word: string): void {
+    const { mention, draft } = this;
+    if (mention) this.#change({ ...draft, before: `${draft.before.slice(0, -mention.length)}${word} ` });
+    else this.text = `${word} `;
   }
 
   /** False for a key that is not its own. */
   press(key: Key, ofAgent: readonly SlashCommand[]): boolean {
     const { name } = key;
     const menu = this.completions(ofAgent);
-    const command = menu[this.selected] && `/${menu[this.selected]?.name}`;
-    if (command && (name === 'up' || name === 'down'))
+    const word = menu[this.selected]?.word;
+    if (word && (name === 'up' || name === 'down'))
       this.selected = (this.selected + (name === 'up' ? -1 : 1) + menu.length) % menu.length;
-    else if (command && name === 'escape') this.#isMenuClosed = true;
-    else if (command && (name === 'tab' || (name === 'enter' && this.text !== command)))
-      this.text = `${command} `;
+    else if (word && name === 'escape') this.#isMenuClosed = true;
+    else if (word && (name === 'tab' || (name === 'enter' && (this.mention ?? this.text) !== word)))
+      this.#complete(word);
     else if (name === 'ctrl+p' || name === 'ctrl+n') this.#recall(name === 'ctrl+p' ? -1 : 1);
     else {
       const edited = editDraft(this.draft, key);

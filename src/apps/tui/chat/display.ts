@@ -4,7 +4,7 @@ import type { Key } from '../input/keys.ts';
 import { type Frame, Screen } from '../screen.ts';
 import { dialogBox } from '../view/dialog.ts';
 import { type Dock, dockFrame } from './dock.ts';
-import type { FollowedChat } from './followed-chat.ts';
+import type { PagedChat } from './paged-chat.ts';
 import { type Output, transcriptOf } from './transcript.ts';
 import { Viewport } from './viewport.ts';
 
@@ -28,18 +28,18 @@ export class Display {
   }
 
   /** Shows it from its start, under the messages. Without one, goes to their end. */
-  show(chat: FollowedChat, output?: Output): void {
+  show(chat: PagedChat, output?: Output): void {
     this.#output = output;
     this.#viewport.jumpTo(output && chat.length);
   }
 
-  #blocks(chat: FollowedChat) {
+  #blocks(chat: PagedChat) {
     const look = { width: this.screen.size.columns, style: this.#style, isFull: this.#isFull };
     return transcriptOf(chat, this.#output, look);
   }
 
   /** Handles the keys that only change what is seen. False for any other. */
-  press(chat: FollowedChat, { name }: Key): boolean {
+  press(chat: PagedChat, { name }: Key): boolean {
     const page = Math.max(1, this.#rows - 1);
     const lines = { pageup: -page, pagedown: page, 'shift+up': -1, 'shift+down': 1 }[name];
     if (lines) this.#viewport.scroll(this.#blocks(chat), this.#rows, lines);

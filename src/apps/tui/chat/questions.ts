@@ -1,14 +1,17 @@
+// What the chat asks in dialogs: for the agent, and about what the next message carries.
+import { RethreadError } from '../../../core/base/errors.ts';
 import { spelledOut } from '../../../core/base/plain-text.ts';
 import { renderPack } from '../../../core/context/pack.ts';
-// What the chat asks in dialogs: for the agent, and about what the next message carries.
 import { tokensOf } from '../../../core/context/tokens.ts';
+import type { Intent } from '../../../core/continuity/plan.ts';
 import { aboutTokens } from '../../../core/session/labels.ts';
 import { faultIn } from '../../../live/chat/answers.ts';
 import type { Answer, Consent, Field, Request } from '../../../live/chat/model.ts';
+import type { FollowedChat } from '../../chat/followed-chat.ts';
+import type { Client } from '../../client/client.ts';
 import { switchContextItem } from '../../slash/context.ts';
 import { chooseAttachment } from '../commands/attach.ts';
-import { type Asker, choose, chooseMany, enter, tick } from '../commands/context.ts';
-import type { FollowedChat } from './followed-chat.ts';
+import { type Asker, choose, chooseMany, confirm, enter, tick } from '../commands/context.ts';
 import type { Output } from './transcript.ts';
 
 const NO_OR_YES = [
@@ -65,41 +68,48 @@ export async function askRequest(asker: Asker, agentLabel: string, request: Requ
   return Object.fromEntries(values);
 }
 
-/** Whether the message that waited can be sent now. */
-export async function askConsent(
-  asker: Asker,
-  { client, id }: FollowedChat,
-  consent: Consent,
-): Promise<boolean> {
-  const options = [...consent.offers, 'Start over without it'].map((label, index) => ({ label, index }));
-  const chosen = await choose(asker, 'Your message was not sent', options, [consent.reason]);
-  if (!chosen) return false;
-  if (chosen.index < consent.offers.length) return client.call('chat.takeOffer', { id, index: chosen.index });
-  await client.call('chat.startOver', { id });
-  return false;
+/** Resolves with the index of an offer, `'start-over'`, or undefined if the user gives up. */
+export async function askConsent(asker: Asker, { offers, reason }: Consent) {
+  const options = [
+    ...offers.map((label, index) => ({ label, value: index })),
+    { label: 'Start over without it', value: 'start-over' as const },
+  ];
+  return (await choose(asker, 'Your message was not sent', options, [reason]))?.value;
 }
 
-export async function pickMemory(asker: Asker, chat: FollowedChat): Promise<void> {
-  const { client, id } = chat;
+/** Shows the plan of a fork or handoff. Resolves with the intent that the user agrees to, if any. */
+export async function askToFork(asker: Asker, client: Client, asked: Intent): Promise<Intent | undefined> {
+  const intent = { ...asked, open: 'chat' } as const;
+  const { continuity, reason, warnings, obstacle } = await client.call('continuity.plan', intent);
+  if (!obstacle) {
+    const lines = [`${continuity}: ${reason}`, ...warnings.map(({ text }) => `! ${text}`)];
+    return (await confirm(asker, intent.to ? 'Hand off?' : 'Fork?', lines)) ? intent : undefined;
+  }
+  const choices = obstacle.choices.filter(({ asksFolder }) => !asksFolder);
+  if (choices.length === 0) throw new RethreadError('refused', obstacle.message);
+  const choice = await choose(asker, 'Before it starts', choices, [obstacle.message]);
+  return choice && askToFork(asker, client, choice.intent);
+}
+
+export async function pickEarlier(asker: Asker, { client, id }: FollowedChat): Promise<void> {
   const chosen = await chooseAttachment(
     asker,
     {
-      select: (memory) => client.call('chat.memory', { id, memory }),
+      select: (selection) => client.call('chat.previewEarlier', { id, selection }),
       list: () => client.call('chat.attachable', { id }),
     },
     ['/context shows their text.'],
   );
-  if (chosen) chat.remember(chosen.selection, chosen.detail);
+  if (chosen) await client.call('chat.selectEarlier', { id, selection: chosen.selection });
 }
 
 /** Switches items until it is closed. Gives their text, if that was asked for. */
 export async function switchContext(asker: Asker, chat: FollowedChat): Promise<Output | undefined> {
-  const { client, id } = chat;
+  const { client, id, pack } = chat;
   for (let selected = 0; ;) {
-    chat.reloadPack({ evenIfBusy: true });
-    await chat.packLoaded;
-    const extras = await client.call('chat.extras', { id, memory: chat.memory.selection });
-    const items = [...(chat.pack?.items ?? []), ...extras];
+    pack.reload();
+    const [current, extras] = await Promise.all([pack.current(), client.call('chat.extras', { id })]);
+    const items = [...(current?.items ?? []), ...extras];
     const title = `The next message carries ${aboutTokens(tokensOf(items))}`;
     const options = [
       ...items.map(({ isOn, label, problem, tokens }) => ({
@@ -119,6 +129,6 @@ export async function switchContext(asker: Asker, chat: FollowedChat): Promise<O
     if (typeof answer !== 'number') return undefined;
     const item = items[(selected = answer)];
     if (!item) return { title, text: renderPack({ items }) };
-    await switchContextItem({ client, id, forgetEarlier: () => chat.remember('none') }, item, !item.isOn);
+    await switchContextItem(chat, item, !item.isOn);
   }
 }

@@ -1,16 +1,8 @@
 import { messageOf, RethreadError } from '../../../core/base/errors.ts';
-import {
-  ANSWER_DELAY_MS,
-  type Consent,
-  draftWithUnsent,
-  isBusy,
-  isTurnedBack,
-  type Request,
-} from '../../../live/chat/model.ts';
+import { ANSWER_DELAY_MS, type Consent, isBusy, type Request } from '../../../live/chat/model.ts';
 import type { TabFields } from '../../../live/workspace/model.ts';
 import type { PlacedTab } from '../../../live/workspace/workspaces.ts';
-import { carriedOf } from '../../slash/context.ts';
-import { commandFor, textForAgent } from '../../slash/typing.ts';
+import { Sender } from '../../chat/sender.ts';
 import { choose } from '../commands/context.ts';
 import { type Answer, type Dialog, pressInDialog } from '../dialog.ts';
 import type { Key } from '../input/keys.ts';
@@ -18,8 +10,9 @@ import { TERMINAL_COMMANDS, type TerminalHost } from './commands.ts';
 import { Composer } from './composer.ts';
 import { Display } from './display.ts';
 import type { Notice } from './dock.ts';
-import { FollowedChat } from './followed-chat.ts';
-import { askConsent, askRequest, pickMemory, switchContext } from './questions.ts';
+import { mentionedFiles } from './mentions.ts';
+import { PagedChat } from './paged-chat.ts';
+import { askConsent, askRequest, askToFork, pickEarlier, switchContext } from './questions.ts';
 import { pickSession } from './sessions.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -27,30 +20,40 @@ const IDLE_MS = 60_000;
 
 /** Joins the keys, the screen and one tab of the server at a time. */
 export class TerminalChat {
-  chat: FollowedChat;
+  chat: PagedChat;
   readonly #surroundings: Surroundings;
   readonly #display = new Display();
   readonly #composer = new Composer();
+  #sender: Sender<TerminalHost>;
   #dialog?: Dialog;
   #notice?: Notice;
   #isLeaving = false;
   #answeredAt = -Infinity;
-  /** The message that is on its way, or that waits for the user's consent. */
-  #sending?: { readonly text: string; isHeldUp?: boolean };
-  /** The last message that was taken. The agent may still turn it back. */
-  #sent?: { readonly chat: FollowedChat; readonly text: string };
+  /** The returned message and the obstacle that the user was last asked about. */
+  #askedAbout?: string;
 
   static async open(surroundings: Surroundings, { tab }: PlacedTab): Promise<TerminalChat> {
-    let wake: (() => void) | undefined = undefined;
-    const chat = await FollowedChat.open(surroundings.client, tab, () => wake?.());
-    const app = new TerminalChat(surroundings, chat);
-    wake = () => app.#wake();
+    const app = new TerminalChat(surroundings, await PagedChat.open(surroundings.client, tab));
     app.#composer.text = tab.draft ?? '';
     return app;
   }
 
-  private constructor(surroundings: Surroundings, chat: FollowedChat) {
+  private constructor(surroundings: Surroundings, chat: PagedChat) {
     [this.#surroundings, this.chat] = [surroundings, chat];
+    this.#sender = this.#follow(chat);
+  }
+
+  #follow({ followed }: PagedChat): Sender<TerminalHost> {
+    const { client, id } = followed;
+    const set = (text: string) => {
+      if (this.chat.followed === followed) this.#composer.text = text;
+      // Or the tab would open with a message that was returned once, and has been sent since.
+      this.#meanwhile(() => client.call('tab.update', { id, draft: text || null }));
+    };
+    const sender = new Sender(followed, { get: () => this.#composer.text, set }, TERMINAL_COMMANDS);
+    sender.followReturns();
+    followed.changes.listen(() => this.#wake());
+    return sender;
   }
 
   /** Takes over the terminal until the user leaves. */
@@ -68,22 +71,19 @@ export class TerminalChat {
   }
 
   async #step(): Promise<void> {
-    const { view, hasEnded } = this.chat;
+    const { view, ending } = this.chat.followed;
     if (view.requests.length > 0) await this.#dropRepeatedAnswers();
     const key = this.#display.screen.keys.shift();
     if (key) return this.#press(key);
-    if (hasEnded) {
+    if (ending) {
       await this.#open({ profile: view.profile });
       return this.#tell({ text: 'That chat was closed in another window.' });
     }
-    if (
-      this.#sent?.chat === this.chat &&
-      isTurnedBack(view, textForAgent(this.#sent.text, TERMINAL_COMMANDS))
-    ) {
-      this.#composer.text = draftWithUnsent(this.#sent.text, this.#composer.text);
-      this.#sent = undefined;
+    const question = `${view.returned?.id} ${view.consent?.reason}`;
+    if (view.consent && !isBusy(view.state) && question !== this.#askedAbout) {
+      this.#askedAbout = question;
+      return this.#askConsent(view.consent);
     }
-    if (view.consent && this.#sending?.isHeldUp) return this.#askConsent(view.consent, this.#sending.text);
     if (view.requests[0] && !this.#composer.text) return this.#answer(view.requests[0]);
     return this.#rest();
   }
@@ -113,65 +113,55 @@ export class TerminalChat {
     this.#tell({ text: messageOf(error), isError: true });
   }
 
+  /** Lets the keys work while slow work is done, and tells of its failure. */
+  #meanwhile(work: () => Promise<unknown>): void {
+    work().catch((error: unknown) => this.#fail(error));
+  }
+
   async #press(key: Key): Promise<void> {
     const [{ chat }, composer, { name }] = [this, this.#composer, key];
-    const { client, id, view } = chat;
+    const { client, id, view } = chat.followed;
     if (this.#display.press(chat, key)) return;
     this.#notice = undefined;
     if (name === 'ctrl+d' && !composer.text) this.#isLeaving = true;
-    else if (composer.press(key, view.commands)) return;
-    else if (name === 'enter' && composer.text.trim()) await this.#submit();
+    else if (composer.press(key, view.commands)) {
+      if (composer.mention === '@') await this.#listFiles();
+    } else if (name === 'enter' && composer.text.trim()) await this.#submit();
     else if ((name === 'escape' || name === 'ctrl+c') && isBusy(view.state))
-      client.call('chat.stop', { id }).catch((error: unknown) => this.#fail(error));
+      this.#meanwhile(() => client.call('chat.stop', { id }));
     else if (name === 'escape') this.#display.show(chat);
-    else if (name === 'ctrl+c') this.#isLeaving = composer.take() === '';
-    else if (name === 'tab' && view.requests[0]) await this.#answer(view.requests[0]);
-    else if (name === 'ctrl+r' && view.showsMemoryPicker) await pickMemory(this, chat);
+    else if (name === 'ctrl+c') {
+      this.#isLeaving = composer.text === '';
+      composer.addToHistory();
+      composer.text = '';
+    } else if (name === 'tab' && view.requests[0]) await this.#answer(view.requests[0]);
+    else if (name === 'ctrl+r' && view.showsMessagePicker) await pickEarlier(this, chat.followed);
     // A mouse wheel sends these too.
     else if (name === 'up' || name === 'down') this.#display.press(chat, { name: `shift+${name}` });
   }
 
+  /** In a folder whose files cannot be listed, a mention can still be typed out. */
+  async #listFiles(): Promise<void> {
+    const { client, id } = this.chat.followed;
+    this.#composer.files = await client.call('chat.files', { id }).catch(() => []);
+  }
+
   async #submit(): Promise<void> {
-    const command = commandFor(this.#composer.text, TERMINAL_COMMANDS);
-    if (!command && (isBusy(this.chat.view.state) || (this.#sending && !this.#sending.isHeldUp)))
-      throw new RethreadError('refused', 'The agent has not finished. Wait, or stop it with Esc.');
-    const text = this.#composer.take();
+    const { client, id, view } = this.chat.followed;
+    this.#composer.addToHistory();
     this.#display.show(this.chat);
-    if (!command) return void this.#send(text);
-    await command(this.#host).catch((error: unknown) => {
-      this.#composer.text = text;
-      throw error;
-    });
+    if (this.#sender.hasCommand) return this.#sender.submit(this.#host);
+    for (const path of isBusy(view.state) ? [] : mentionedFiles(this.#composer.text, view.cwd))
+      await client.call('chat.attach', { id, path });
+    // An agent can be slow to start, and Esc must work meanwhile.
+    this.#meanwhile(() => this.#sender.submit(this.#host));
   }
 
-  /** Not waited for: an agent can be slow to start, and Esc must work meanwhile. */
-  async #send(text: string): Promise<void> {
-    const { chat } = this;
-    this.#sending = { text };
-    this.#sent = undefined;
-    try {
-      await chat.packLoaded;
-      const isSent = await chat.client.call('chat.send', {
-        id: chat.id,
-        text: textForAgent(text, TERMINAL_COMMANDS),
-        memory: chat.memory.selection,
-        pack: carriedOf(chat.pack),
-      });
-      this.#sending = isSent ? undefined : { text, isHeldUp: true };
-      if (isSent) this.#sent = { chat, text };
-      if (isSent) return chat.remember('none');
-    } catch (error) {
-      this.#sending = undefined;
-      this.#fail(error);
-    }
-    this.#composer.text = draftWithUnsent(text, this.#composer.text);
-    this.#wake();
-  }
-
-  async #askConsent(consent: Consent, text: string): Promise<void> {
-    this.#sending = undefined;
-    if (!(await askConsent(this, this.chat, consent))) return;
-    if (this.#composer.text === text) void this.#send(this.#composer.take());
+  async #askConsent(consent: Consent): Promise<void> {
+    const { client, id } = this.chat.followed;
+    const chosen = await askConsent(this, consent);
+    if (chosen === 'start-over') await client.call('chat.startOver', { id });
+    else if (chosen !== undefined) this.#meanwhile(() => this.#sender.takeOffer(chosen));
   }
 
   /** Drops the keys that would answer a request, for as long as they closely follow the last answer. */
@@ -189,8 +179,8 @@ export class TerminalChat {
   /** Typing puts the request aside, so that no key that was meant for the draft allows anything. */
   async #answer(request: Request): Promise<void> {
     const { chat } = this;
-    const { client, id } = chat;
-    const isOpen = () => !chat.hasEnded && chat.view.requests.some((one) => one.id === request.id);
+    const { client, id } = chat.followed;
+    const isOpen = () => !chat.followed.ending && chat.view.requests.some((one) => one.id === request.id);
     let isAside = false;
     const ask = (dialog: Dialog) =>
       this.ask(dialog, (key) => {
@@ -231,10 +221,10 @@ export class TerminalChat {
 
   async #goTo({ tab }: PlacedTab): Promise<void> {
     const left = this.chat;
-    if (tab.id === left.id) return;
-    this.chat = await FollowedChat.open(left.client, tab, () => this.#wake());
+    if (tab.id === left.followed.id) return;
+    this.chat = await PagedChat.open(left.followed.client, tab);
+    this.#sender = this.#follow(this.chat);
     left.close();
-    this.#sending = undefined;
     this.#composer.text ||= tab.draft ?? '';
     this.#display.show(this.chat);
     if (isBusy(left.view.state)) this.#tell({ text: 'The other run goes on. /resume goes back to it.' });
@@ -242,9 +232,10 @@ export class TerminalChat {
 
   get #host(): TerminalHost {
     const [{ chat }, display] = [this, this.#display];
+    const { followed } = chat;
     return {
       ...this.#surroundings,
-      id: chat.id,
+      id: followed.id,
       view: chat.view,
       open: (fields) => this.#open(fields),
       browse: async (query) => {
@@ -253,13 +244,23 @@ export class TerminalChat {
       },
       choose: async (title, offers) => (await choose(this, title, offers))?.value,
       tell: (text) => this.#tell({ text }),
-      meanwhile: (work) => void work().catch((error: unknown) => this.#fail(error)),
+      meanwhile: (work) => this.#meanwhile(work),
       show: (title, text) => {
         display.show(this.chat, { title, text });
         this.#tell(undefined);
       },
-      showContext: async () => display.show(chat, await switchContext(this, chat)),
-      reloadPack: () => this.chat.reloadPack(),
+      showContext: async () => {
+        followed.wantPack('showing');
+        display.show(chat, await switchContext(this, followed).finally(() => followed.wantPack('sending')));
+      },
+      reloadPack: () => this.chat.followed.pack.reload(),
+      fork: async (asked) => {
+        const { client, worktree } = this.#surroundings;
+        const intent = await askToFork(this, client, asked);
+        const placed = intent && (await client.call('continuity.carryOut', { ...intent, worktree }));
+        if (placed) await this.#goTo(placed);
+      },
+      retry: () => this.#sender.retry(),
       leave: () => void (this.#isLeaving = true),
     };
   }

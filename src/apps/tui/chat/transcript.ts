@@ -4,8 +4,8 @@ import { boundaryAt, speakerAt, UNRECORDED } from '../../../live/chat/boundaries
 import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
 import { wrap } from '../../terminal/text.ts';
-import type { FollowedChat } from './followed-chat.ts';
 import { markdownLines } from './markdown.ts';
+import type { PagedChat } from './paged-chat.ts';
 import type { Blocks } from './viewport.ts';
 
 export interface Look {
@@ -47,7 +47,7 @@ function draw(message: Message, previous: Message | undefined, agentLabel: strin
 /** A message that has not changed is the same object, so only the one that streams is drawn again. */
 const drawn = new WeakMap<Message, { key: string; lines: string[] }>();
 
-function messageBlock(chat: FollowedChat, index: number, look: Look): string[] {
+function messageBlock(chat: PagedChat, index: number, look: Look): string[] {
   const [message, previous] = [chat.at(index), chat.at(index - 1)];
   if (!message) return [look.style.dim('…')];
   const label = speakerAt(chat.view, index);
@@ -57,7 +57,7 @@ function messageBlock(chat: FollowedChat, index: number, look: Look): string[] {
   return known.lines;
 }
 
-function lastBlock({ view, length }: FollowedChat, output: Output | undefined, look: Look): string[] {
+function lastBlock({ view, length }: PagedChat, output: Output | undefined, look: Look): string[] {
   const { width, style } = look;
   const [request] = view.requests;
   // Here rather than in its dialog, so that all of it can be scrolled through.
@@ -82,7 +82,7 @@ function lastBlock({ view, length }: FollowedChat, output: Output | undefined, l
 }
 
 /** A block for each message, and one for what comes after them. */
-export function transcriptOf(chat: FollowedChat, output: Output | undefined, look: Look): Blocks {
+export function transcriptOf(chat: PagedChat, output: Output | undefined, look: Look): Blocks {
   let last: string[] | undefined;
   return {
     count: chat.length + 1,

@@ -16,6 +16,9 @@ const SELECTIONS = [
   ['All', 'all'],
 ] as const;
 
+export const selectionDetail = ({ ids, tokens }: Pick<Attachment, 'ids' | 'tokens'>): string | undefined =>
+  ids.length > 0 ? `${counted(ids.length, 'message')}, ${aboutTokens(tokens)}` : undefined;
+
 /** Undefined if the user gives up. */
 export async function chooseAttachment(
   asker: Asker,
@@ -23,9 +26,7 @@ export async function chooseAttachment(
   lines: readonly string[] = [],
 ): Promise<{ selection: AttachSelection; detail?: string } | undefined> {
   async function described(label: string, selection: AttachSelection) {
-    const { ids, tokens } = await messages.select(selection);
-    const detail = ids.length > 0 ? `${counted(ids.length, 'message')}, ${aboutTokens(tokens)}` : undefined;
-    return { label, selection, detail };
+    return { label, selection, detail: selectionDetail(await messages.select(selection)) };
   }
   const fixed = await Promise.all(SELECTIONS.map(([label, selection]) => described(label, selection)));
   const chosen = await choose(asker, TITLE, [...fixed, { label: 'Pick…' }], lines);

@@ -28,7 +28,7 @@ export type Outcome = Intent | string | undefined;
 
 export type Handler = (row: Row, context: Context) => Outcome | Promise<Outcome>;
 
-export const confirm = async (context: Context, title: string, lines: readonly string[]): Promise<boolean> =>
+export const confirm = async (context: Asker, title: string, lines: readonly string[]): Promise<boolean> =>
   (await context.ask({ kind: 'confirm', title, lines })) === true;
 
 export async function choose<T extends Option>(

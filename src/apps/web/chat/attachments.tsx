@@ -1,5 +1,6 @@
 import { FileText, FolderSearch, Paperclip, Upload, X } from 'lucide-react';
 import { useRef } from 'react';
+import { messageOf } from '../../../core/base/errors.ts';
 import { folderName } from '../../../core/session/labels.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
 import { askText } from '../components/ask.tsx';
@@ -18,9 +19,14 @@ const base64Of = (file: File) =>
     reader.readAsDataURL(file);
   });
 
+/** A file that is refused does not hold up the others. The error names each. */
 export async function upload(id: string, files: FileList): Promise<void> {
+  const refusals: string[] = [];
   for (const file of Array.from(files))
-    await api.call('chat.upload', { id, name: file.name, data: await base64Of(file) });
+    await base64Of(file)
+      .then((data) => api.call('chat.upload', { id, name: file.name, data }))
+      .catch((error: unknown) => refusals.push(messageOf(error)));
+  if (refusals.length > 0) throw new Error(refusals.join('\n'));
 }
 
 /** A folder whose files cannot be listed still has files to name. */

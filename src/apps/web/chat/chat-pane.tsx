@@ -48,7 +48,7 @@ function Start({ view: { agentLabel, kind, cwd, ref, state } }: { readonly view:
   );
 }
 
-/** Says where the agent's memory starts. */
+/** Says which messages the agent can see. */
 function Boundaries({ view, index }: { readonly view: ChatView; readonly index: number }) {
   const { agentLabel, notice, earlierCount, isGone } = view;
   const { reason, ending } = boundaryAt(view, index);
@@ -73,7 +73,7 @@ function Boundaries({ view, index }: { readonly view: ChatView; readonly index: 
 
 export function ChatPane({ tab, isActive }: PaneProps) {
   const { id } = tab;
-  const { view, live, error } = useChat(id);
+  const { chat, error } = useChat(id);
   const [sent, setSent] = useState(0);
   const actionsOf = useCallback(
     (_message: Message, index: number) => {
@@ -87,7 +87,8 @@ export function ChatPane({ tab, isActive }: PaneProps) {
   );
   const agent = agentOfRef(tab.ref ?? '');
   const onOpenSubagent = useCallback((subagent: string) => viewSession(`${agent}:${subagent}`), [agent]);
-  if (!view) return error ? <Banner tone="danger">{error}</Banner> : null;
+  if (!chat) return error ? <Banner tone="danger">{error}</Banner> : null;
+  const { view, live } = chat;
 
   const source: MessageSource = {
     length: view.earlierCount,
@@ -116,7 +117,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
           <Progress state={view.state} />
         </Transcript>
       )}
-      <Dock tab={tab} view={view} isActive={isActive} onSend={() => setSent(sent + 1)} />
+      <Dock tab={tab} chat={chat} isActive={isActive} onSend={() => setSent(sent + 1)} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import './composer.css';
 import { ArrowUp, Square } from 'lucide-react';
 import {
+  type ClipboardEvent,
   type KeyboardEvent,
   type ReactNode,
   useEffect,
@@ -29,6 +30,28 @@ interface ComposerProps extends ChatProps {
   readonly children: ReactNode;
 }
 
+/** Runs on Esc wherever the focus is, unless the key closes something or belongs to another field or a terminal. */
+function useEscape(isEnabled: boolean, run: () => void): void {
+  useEffect(() => {
+    if (!isEnabled) return undefined;
+    let isOurs = false;
+    // What the key closes may be gone by the time that it has bubbled up.
+    const onCapture = ({ target }: globalThis.KeyboardEvent) => {
+      const isInField =
+        target instanceof Element &&
+        target.closest('input[type=text], input[type=search], input:not([type]), .xterm');
+      isOurs = !isInField && !document.querySelector('.dialog, [role=menu]');
+    };
+    const onBubble = ({ key, isComposing, defaultPrevented }: globalThis.KeyboardEvent) => {
+      if (key === 'Escape' && isOurs && !isComposing && !defaultPrevented) run();
+    };
+    const listening = new AbortController();
+    addEventListener('keydown', onCapture, { capture: true, signal: listening.signal });
+    addEventListener('keydown', onBubble, { signal: listening.signal });
+    return () => listening.abort();
+  }, [isEnabled]);
+}
+
 export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, children }: ComposerProps) {
   const listId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
@@ -38,6 +61,8 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
   const isRunning = isBusy(view.state);
   const canSend = isRunning ? commandFor(draft, SHARED_COMMANDS) !== undefined : draft.trim() !== '';
   const stop = () => attempt(() => api.call('chat.stop', { id }));
+
+  useEscape(isActive && isRunning, stop);
 
   const isFree = isActive && view.requests.length === 0;
   // The focus stays in the tab strip for someone who is moving through it, or renaming.
@@ -61,8 +86,10 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
     if (event.nativeEvent.isComposing) return;
     const moved = selected && movedSelection(event, menu.index, commands.length);
     if (moved !== undefined) return setMenu({ ...menu, index: moved });
-    if (event.key === 'Escape')
-      return selected ? setMenu({ ...menu, isClosed: true }) : isRunning ? stop() : undefined;
+    if (event.key === 'Escape' && selected) {
+      event.preventDefault();
+      return setMenu({ ...menu, isClosed: true });
+    }
     if (event.shiftKey || (event.key !== 'Enter' && !(event.key === 'Tab' && selected))) return;
     event.preventDefault();
     if (selected && (event.key === 'Tab' || draft !== `/${selected.name}`)) type(`/${selected.name} `);
@@ -73,6 +100,20 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
     if (files.length === 0) return;
     event.preventDefault();
     attempt(() => upload(id, files));
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const { files } = event.clipboardData;
+    const lines = event.clipboardData
+      .getData('text/plain')
+      .split(/[\r\n]+/)
+      .filter(Boolean);
+    // A file manager gives the names of the copied files as text. Any other text is pasted as usual.
+    const isNames = lines.every((line) =>
+      Array.from(files).some(({ name }) => line.split(/[/\\]/).at(-1) === name),
+    );
+    if (isNames) take(event, files);
+    else attempt(() => upload(id, files));
   }
 
   return (
@@ -116,11 +157,10 @@ export function Composer({ id, view, isActive, draft, onDraft, onSend, extra, ch
         aria-controls={listId}
         aria-activedescendant={selected && `${listId}-${menu.index}`}
         placeholder={`Message ${view.agentLabel}, or type / for commands`}
-        readOnly={view.state === 'preparing'}
         value={draft}
         onChange={(event) => type(event.target.value)}
         onKeyDown={onKeyDown}
-        onPaste={(event) => take(event, event.clipboardData.files)}
+        onPaste={onPaste}
       />
       <div className="composer-bar">
         <div className="composer-choices">

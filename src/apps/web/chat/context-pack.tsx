@@ -1,64 +1,42 @@
-import { Layers } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
-import type { ContextPack, PackItem } from '../../../core/context/pack.ts';
 // What goes with the next message. What is shown here is what is sent.
+import { Layers } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { PackItem } from '../../../core/context/pack.ts';
 import { tokensOf } from '../../../core/context/tokens.ts';
-import type { AttachSelection } from '../../../core/continuity/attach.ts';
 import { aboutTokens } from '../../../core/session/labels.ts';
+import type { FollowedChat } from '../../chat/followed-chat.ts';
 import { switchContextItem } from '../../slash/context.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { attempt } from '../components/toast.tsx';
-import { api } from '../server/connection.ts';
-import { useCall, useStream } from '../server/hooks.ts';
+import { useCall } from '../server/hooks.ts';
 import { SentText } from './sent-text.tsx';
-import type { ChatProps } from './use-chat.ts';
 
-interface FollowedPack {
-  readonly pack?: ContextPack;
-  /** Until then, a message waits. */
-  readonly isLoaded: boolean;
-  readonly reload: () => void;
-}
-
-/** It is followed only while a message could be sent. A pack that cannot be made holds up none. */
-export function usePack(id: string, isFollowed: boolean): FollowedPack {
-  const [round, setRound] = useState(0);
-  const asked = { id, round };
-  const { value, isCurrent } = useStream('chat.pack', isFollowed ? asked : null);
-  const last = useRef(value);
-  last.current = value ?? last.current;
-  const isLoaded = isFollowed ? isCurrent : last.current !== undefined;
-  return { pack: last.current, isLoaded, reload: () => setRound((before) => before + 1) };
-}
-
-interface PackProps extends ChatProps {
-  readonly followed: FollowedPack;
-  /** The earlier messages that are attached. */
-  readonly memory: AttachSelection;
-  readonly forgetEarlier: () => void;
+interface PackProps {
+  readonly chat: FollowedChat;
   readonly isOpen: boolean;
   readonly setIsOpen: (isOpen: boolean) => void;
 }
 
-export function PackButton({ id, view, followed, memory, forgetEarlier, isOpen, setIsOpen }: PackProps) {
-  const { pack, isLoaded, reload } = followed;
-  // Files are read again for each look.
-  const asked = { id, memory, files: view.attachments, isOpen };
-  const hasExtras = memory !== 'none' || view.attachments.length > 0;
+export function PackButton({ chat, isOpen, setIsOpen }: PackProps) {
+  const { id, pack } = chat;
+  const { selection, attachments } = chat.view;
+  // The server needs only the id. The rest makes the call again, so that files are read afresh for each look.
+  const asked = { id, selection, attachments, isOpen };
+  const hasExtras = selection !== 'none' || attachments.length > 0;
   const { value: extras = [] } = useCall('chat.extras', hasExtras ? asked : null);
-  const items = [...(pack?.items ?? []), ...extras];
+  const items = [...(pack.value?.items ?? []), ...extras];
   const tokens = tokensOf(items);
 
   // A switch shows at once, and gives way to the pack that follows it.
   const [switched, setSwitched] = useState<Readonly<Record<string, boolean>>>({});
   useEffect(() => {
-    if (isLoaded) setSwitched({});
-  }, [isLoaded]);
+    if (!pack.isLoading) setSwitched({});
+  }, [pack.isLoading]);
   function switchItem(item: PackItem, isOn: boolean): void {
-    attempt(() => switchContextItem({ client: api, id, forgetEarlier }, item, isOn));
+    attempt(() => switchContextItem(chat, item, isOn));
     setSwitched({ ...switched, [item.id]: isOn });
-    reload();
+    pack.reload();
   }
 
   return (

@@ -1,99 +1,80 @@
 // Everything under the transcript: what needs the user's attention, and the composer.
-import { useEffect, useState } from 'react';
-import type { AttachSelection } from '../../../core/continuity/attach.ts';
-import { type ChatView, commandIn, draftWithUnsent, isBusy, isTurnedBack } from '../../../live/chat/model.ts';
+import { useEffect, useMemo, useRef, useState } from 'react';
+import { isAgentCommand, isBusy } from '../../../live/chat/model.ts';
+import type { FollowedChat } from '../../chat/followed-chat.ts';
+import { Sender } from '../../chat/sender.ts';
 import { SHARED_COMMANDS } from '../../slash/commands.ts';
-import { carriedOf } from '../../slash/context.ts';
-import { commandFor, textForAgent } from '../../slash/typing.ts';
+import { textForAgent } from '../../slash/typing.ts';
 import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
-import { api } from '../server/connection.ts';
-import { useCall } from '../server/hooks.ts';
+import { useStream } from '../server/hooks.ts';
 import { useDraft } from '../shell/use-draft.ts';
 import type { PaneProps } from '../shell/workbench.ts';
 import { ChangedFiles } from './attachments.tsx';
+import { ConsentBanner, ContinuityBanner, FailureBanner, SendingBanner } from './banners.tsx';
 import { Composer } from './composer.tsx';
-import { PackButton, usePack } from './context-pack.tsx';
+import { PackButton } from './context-pack.tsx';
 import { Controls } from './controls.tsx';
-import { MemoryPicker } from './memory-picker.tsx';
-import { ConsentNote, MemoryNote, ProblemNote } from './notes.tsx';
+import { MessagePicker } from './message-picker.tsx';
 import { RequestCard } from './request-card.tsx';
 import { slashHost } from './slash-host.tsx';
 
 interface DockProps extends Omit<PaneProps, 'isShown'> {
-  readonly view: ChatView;
+  readonly chat: FollowedChat;
   readonly onSend: () => void;
 }
 
-export function Dock({ tab, view, isActive, onSend }: DockProps) {
-  const { id } = tab;
+function useSender(chat: FollowedChat, draft: string, setDraft: (text: string) => void) {
+  // The sender reads the draft between renders too.
+  const latest = useRef(draft);
+  latest.current = draft;
+  const sender = useMemo(() => {
+    const set = (text: string) => setDraft((latest.current = text));
+    return new Sender(chat, { get: () => latest.current, set }, SHARED_COMMANDS);
+  }, [chat]);
+  useEffect(() => sender.followReturns(), [sender]);
+  return sender;
+}
+
+export function Dock({ tab, chat, isActive, onSend }: DockProps) {
+  const { id, view, pack } = chat;
   const [draft, setDraft] = useDraft(tab);
-  const [memory, setMemory] = useState<AttachSelection>('none');
-  const [sent, setSent] = useState<string>();
-  const [isWanted, setIsWanted] = useState(false);
-  const { value: agents = [] } = useCall(
-    'chat.agents',
-    isActive && view.state !== 'preparing' ? undefined : null,
-  );
+  const sender = useSender(chat, draft, setDraft);
+  const { value: agents = [] } = useStream('chat.watchAgents', isActive ? undefined : null);
   const [showsPack, setShowsPack] = useState(false);
-  const followed = usePack(id, isActive && (showsPack || !isBusy(view.state)));
-  const { pack, isLoaded, reload: reloadPack } = followed;
-  const text = textForAgent(draft, SHARED_COMMANDS);
-  const isCommand = commandIn(text) !== undefined;
-  const attached = view.showsMemoryPicker ? memory : 'none';
+  const packUse = !isActive ? 'none' : showsPack ? 'showing' : 'sending';
+  useEffect(() => chat.wantPack(packUse), [chat, packUse]);
+  const isCommand = sender.hasCommand || isAgentCommand(textForAgent(draft, SHARED_COMMANDS), view.commands);
 
-  async function submit(): Promise<void> {
-    const command = commandFor(draft, SHARED_COMMANDS);
-    if (!command) return setIsWanted(true);
-    setDraft('');
-    await command(slashHost({ id, view, reloadPack, showContext: () => setShowsPack(true) })).catch(
-      (error: unknown) => {
-        setDraft(draft);
-        throw error;
-      },
-    );
-  }
-
-  async function send(): Promise<void> {
+  function retry(): Promise<void> {
     onSend();
-    setSent(undefined);
-    const outgoing = { id, text, memory: attached, pack: carriedOf(pack) };
-    if (!(await api.call('chat.send', outgoing))) return;
-    setDraft('');
-    setMemory('none');
-    setSent(draft);
+    return sender.retry();
   }
 
-  // The server gives the draft back too, but this window's clearing of it may reach the server later.
-  const unsent = sent && isTurnedBack(view, textForAgent(sent, SHARED_COMMANDS)) ? sent : undefined;
-  useEffect(() => {
-    if (unsent === undefined) return;
-    setDraft(draftWithUnsent(unsent, draft));
-    setSent(undefined);
-  }, [unsent]);
-
-  // A message waits for the pack, so that one sent quickly carries it too.
-  useEffect(() => {
-    if (!isWanted || !isLoaded) return;
-    setIsWanted(false);
-    attempt(send);
-  }, [isWanted, isLoaded]);
+  function submit(): Promise<void> {
+    if (!sender.hasCommand) onSend();
+    const showContext = () => setShowsPack(true);
+    return sender.submit(slashHost({ id, view, retry, showContext, reloadPack: () => pack.reload() }));
+  }
 
   const [request] = view.requests;
-  const problem = view.problem ?? agents.find(({ name }) => name === view.profile)?.problem;
+  const missing = agents.find(({ name }) => name === view.profile)?.problem;
+  // The advice to install an agent holds only until it is installed.
+  const problem = view.problem?.kind === 'install' ? missing : (view.problem ?? missing);
   return (
     <div className="chat-dock">
       <div className="chat-notes">
         {request && <RequestCard key={request.id} id={id} request={request} agentLabel={view.agentLabel} />}
-        {problem && <ProblemNote problem={problem} />}
+        <SendingBanner view={view} />
+        <FailureBanner view={view} problem={problem} onRetry={() => attempt(retry)} />
         {view.consent && (
-          <ConsentNote id={id} consent={view.consent} onReady={() => setIsWanted(draft.trim() !== '')} />
+          <ConsentBanner id={id} consent={view.consent} onTake={(index) => sender.takeOffer(index)} />
         )}
         {view.isNew && view.notice && <Banner tone="warning">{view.notice}</Banner>}
-        <MemoryNote id={id} view={view} />
+        <ContinuityBanner id={id} view={view} />
         <ChangedFiles id={id} view={view} />
-        {view.showsMemoryPicker && !isBusy(view.state) && !isCommand && (
-          <MemoryPicker id={id} selection={memory} onChange={setMemory} />
+        {view.showsMessagePicker && !isBusy(view.state) && !isCommand && (
+          <MessagePicker id={id} view={view} />
         )}
       </div>
       <Composer
@@ -104,18 +85,8 @@ export function Dock({ tab, view, isActive, onSend }: DockProps) {
         onDraft={setDraft}
         onSend={() => attempt(submit)}
         extra={
-          (pack || showsPack) &&
-          !isCommand && (
-            <PackButton
-              id={id}
-              view={view}
-              followed={followed}
-              memory={attached}
-              forgetEarlier={() => setMemory('none')}
-              isOpen={showsPack}
-              setIsOpen={setShowsPack}
-            />
-          )
+          (pack.value || showsPack) &&
+          !isCommand && <PackButton chat={chat} isOpen={showsPack} setIsOpen={setShowsPack} />
         }
       >
         <Controls tab={tab} view={view} agents={agents} />

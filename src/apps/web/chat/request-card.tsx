@@ -107,7 +107,7 @@ export function RequestCard({ id, request, agentLabel }: CardProps) {
         <span className="muted">
           {agentLabel} {request.type === 'permission' ? 'asks permission' : 'asks'}:{' '}
         </span>
-        <strong>{spelledOut(request.title)}</strong>
+        <strong className="chat-lines">{spelledOut(request.title)}</strong>
       </p>
       <div className="request-body stack" tabIndex={request.type === 'permission' ? 0 : undefined}>
         {request.type === 'question' &&

@@ -1,6 +1,7 @@
-import { useEffect, useState } from 'react';
-import type { Message } from '../../../core/session/model.ts';
+import { useEffect, useReducer, useState } from 'react';
+import { messageOf } from '../../../core/base/errors.ts';
 import type { ChatView } from '../../../live/chat/model.ts';
+import { FollowedChat } from '../../chat/followed-chat.ts';
 import { api } from '../server/connection.ts';
 
 export interface ChatProps {
@@ -9,25 +10,22 @@ export interface ChatProps {
   readonly view: ChatView;
 }
 
-interface Followed {
-  readonly view?: ChatView;
-  readonly live: readonly Message[];
-  readonly error?: string;
-}
-
-/** Messages that have not changed stay the same objects, so only the one that streams is drawn again. */
-export function useChat(id: string): Followed {
-  const [chat, setChat] = useState<Followed>({ live: [] });
-  useEffect(
-    () =>
-      api.subscribe(
-        'chat.watch',
-        { id },
-        ({ view, from, messages }) =>
-          setChat(({ live }) => ({ view, live: [...live.slice(0, from), ...messages] })),
-        (error) => error && !api.isClosed && setChat((last) => ({ ...last, error: error.message })),
-      ),
-    [id],
-  );
-  return chat;
+/** Follows a tab's chat, and renders again whenever that changes. */
+export function useChat(id: string): { chat?: FollowedChat; error?: string } {
+  const [opened, setOpened] = useState<{ chat?: FollowedChat; error?: unknown }>({});
+  const [, render] = useReducer((count: number) => count + 1, 0);
+  useEffect(() => {
+    const opening = FollowedChat.open(api, id).then(
+      (chat) => {
+        chat.changes.listen(render);
+        setOpened({ chat });
+        return chat;
+      },
+      (error: unknown) => setOpened({ error }),
+    );
+    return () => void opening.then((chat) => chat?.close());
+  }, [id]);
+  const { chat, error = chat?.ending?.error } = opened;
+  // When the server goes, the window says so once and keeps what it showed.
+  return { chat, error: error && !api.isClosed ? messageOf(error) : undefined };
 }

@@ -55,7 +55,8 @@ function emptyTabFolders({ library }: Storage, removals: readonly Removal[]): vo
   const refs = new Set<unknown>(removals.map(({ ref }) => ref));
   const tabs = library.db
     .all<{ workspace: string }>('SELECT workspace FROM workspaces')
-    .flatMap(({ workspace }) => objects(object(parseJson(workspace)).tabs))
+    .map(({ workspace }) => object(parseJson(workspace)))
+    .flatMap(({ tabs, closed }) => [...objects(tabs), ...objects(closed).map(({ tab }) => object(tab))])
     .filter(({ ref, state }) => refs.has(ref ?? object(state).provisional));
   const ids = new Set(tabs.map(({ id }) => id));
   for (const folder of ['drafts', 'terminals'].flatMap((name) => filesIn(path.join(library.folder, name))))

@@ -52,7 +52,7 @@ export class Connection {
     this.#hello = await this.request('initialize', {
       protocolVersion: sdk().PROTOCOL_VERSION,
       clientInfo: { name: 'rethread', version: VERSION },
-      clientCapabilities: { elicitation: { form: {} } },
+      clientCapabilities: { elicitation: { form: {} }, session: { compaction: {} } },
     });
     const { protocolVersion = sdk().PROTOCOL_VERSION } = this.#hello;
     if (Number(protocolVersion) === sdk().PROTOCOL_VERSION) return;
@@ -61,6 +61,10 @@ export class Connection {
       'unavailable',
       `${this.launch.label} speaks version ${flatText(protocolVersion)} of ACP, and Rethread version ${sdk().PROTOCOL_VERSION}. Upgrade the older of the two.`,
     );
+  }
+
+  get closed(): Promise<void> {
+    return this.#link.closed;
   }
 
   get isOpen(): boolean {

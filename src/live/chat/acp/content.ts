@@ -95,10 +95,13 @@ export function permissionOf({ options }: RequestPermissionRequest, call: JsonOb
   const tool = callPart(call);
   const title = string(call.title) ?? tool.name;
   const detail = callSummary(tool) || blockText(objects(call.content).map((item) => item.content));
+  const extra = detail === title || (tool.diff && detail === tool.files?.[0]?.path) ? '' : detail;
+  // A title of several lines is a script, which is shown as code so that each line can be read.
+  const isScript = title.trim().includes('\n');
   return {
     type: 'permission',
-    title,
-    detail: detail === title || (tool.diff && detail === tool.files?.[0]?.path) ? undefined : string(detail),
+    title: isScript ? (string(call.name) ?? 'Run these commands') : title,
+    detail: string(isScript ? [title, extra].filter(Boolean).join('\n\n') : extra),
     diff: tool.diff,
     options: options.map(({ optionId, name, kind }) => ({
       value: optionId,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type JsonObject, object, string } from '../../../core/base/json.ts';
 import type { Answer, Ask, SlashCommand } from '../model.ts';
@@ -5,12 +6,18 @@ import { type AgentChoice, paramsToSet, readChoices, readCommands } from './choi
 import { type AgentListener, Connection } from './connection.ts';
 import { permissionOf, questionOf } from './content.ts';
 import type { AcpLaunch } from './launch.ts';
+import { isOutput, isTurnEnd, UnpromptedWork } from './unprompted.ts';
+
+/** How long an agent that has opened a session is given to list its commands. */
+const COMMANDS_MS = 3000;
 
 export interface SessionListener {
-  /** Its choices or commands are others now. */
+  /** Its choices or commands have changed. */
   changed(): void;
   titled(title: string): void;
   ask(ask: Ask, signal: AbortSignal): Promise<Answer>;
+  /** It has begun to work without a prompt. Its output goes to the last prompt's listener. */
+  unprompted(ended: Promise<void>): void;
 }
 
 /** What a run is told while the agent answers. */
@@ -29,8 +36,13 @@ export class AgentSession {
   commands: readonly SlashCommand[] = [];
   readonly #listener: SessionListener;
   readonly #mcpServers: readonly object[];
-  /** Set only during a prompt: what comes at other times is a replay or a greeting. */
+  /** Of the latest prompt. What comes before the first one is a replay or a greeting, and is dropped. */
   #reply?: ReplyListener;
+  #isPrompting = false;
+  #unprompted?: UnpromptedWork;
+  #reportsTurnEnd = false;
+  #onCommands = () => {};
+  readonly #commandsListed = new Promise<void>((resolve) => (this.#onCommands = resolve));
   #greeting?: string;
   /** From a cancel to the end of its prompt. What the agent asks meanwhile was already on its way. */
   #isCancelled = false;
@@ -45,6 +57,7 @@ export class AgentSession {
       permission: (request, signal) => this.#permit(request, signal),
       question: (request, signal) => this.#question(request, signal),
     });
+    void this.connection.closed.then(() => this.#unprompted?.end());
   }
 
   readonly #question: AgentListener['question'] = async (request, signal) => {
@@ -70,28 +83,45 @@ export class AgentSession {
     switch (update.sessionUpdate) {
       case 'available_commands_update':
         this.commands = readCommands(update.availableCommands);
+        this.#onCommands();
         return this.#listener.changed();
       case 'config_option_update':
         return this.#takeChoices(update);
       case 'current_mode_update':
-        return this.#note(this.choiceOf('mode'), string(update.currentModeId) ?? '');
+        return this.#setValue(this.choiceOf('mode'), string(update.currentModeId) ?? '');
       case 'session_info_update':
         return typeof update.title === 'string' ? this.#listener.titled(update.title) : undefined;
       default:
-        if (!this.#greeting || object(update.content).text !== this.#greeting) this.#reply?.update(update);
+        if (!this.#greeting || object(update.content).text !== this.#greeting) this.#pass(update);
     }
+  }
+
+  #pass(update: JsonObject): void {
+    if (!this.#reply) return;
+    if (!this.#isPrompting && isOutput(update) && (this.#unprompted?.isOver ?? true)) {
+      this.#unprompted = new UnpromptedWork(this.#reportsTurnEnd);
+      this.#listener.unprompted(this.#unprompted.ended);
+    }
+    this.#reportsTurnEnd ||= isTurnEnd(update);
+    this.#reply.update(update);
+    this.#unprompted?.observe(update);
+  }
+
+  /** Agents list their commands a moment after the session opens, and some never do. */
+  waitForCommands(): Promise<void> {
+    return Promise.race([this.#commandsListed, sleep(COMMANDS_MS, undefined, { ref: false })]);
   }
 
   choiceOf(category: 'model' | 'mode'): AgentChoice | undefined {
     return this.choices.find((choice) => choice.category === category);
   }
 
-  #note(choice: AgentChoice | undefined, value: string): void {
+  #setValue(choice: AgentChoice | undefined, value: string): void {
     this.choices = this.choices.map((one) => (one.id === choice?.id ? { ...one, value } : one));
     this.#listener.changed();
   }
 
-  /** Options come whole, but without what the agent offers in the older ways. */
+  /** A list of config options replaces the last one. Modes and models that came by ACP's older fields stay. */
   #takeChoices(answer: JsonObject): void {
     const given = readChoices(answer);
     if (given.length === 0 && answer.sessionUpdate === undefined) return;
@@ -118,7 +148,7 @@ export class AgentSession {
       sessionId: this.id,
       ...paramsToSet(choice, value),
     });
-    this.#note(choice, value);
+    this.#setValue(choice, value);
     this.#takeChoices(answer);
   }
 
@@ -143,7 +173,9 @@ export class AgentSession {
 
   /** Resolves with the agent's reason for stopping. */
   async prompt(blocks: readonly object[], reply: ReplyListener): Promise<string> {
+    this.#unprompted?.end();
     this.#reply = reply;
+    this.#isPrompting = true;
     try {
       const { stopReason } = await this.connection.request('session/prompt', {
         sessionId: this.id,
@@ -151,13 +183,14 @@ export class AgentSession {
       });
       return string(stopReason) ?? 'end_turn';
     } finally {
-      this.#reply = undefined;
+      this.#isPrompting = false;
       this.#isCancelled = false;
     }
   }
 
   cancel(): void {
-    this.#isCancelled = this.#reply !== undefined;
+    this.#isCancelled = this.#isPrompting;
+    this.#unprompted?.end();
     this.connection.notify('session/cancel', { sessionId: this.id });
   }
 }

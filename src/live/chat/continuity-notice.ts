@@ -10,7 +10,7 @@ interface Start {
 }
 
 /** For the first reply, where the agent knows less than the tab shows. */
-export function memoryNotice(label: string, { isReset, hasAttached, plan }: Start): string | undefined {
+export function continuityNotice(label: string, { isReset, hasAttached, plan }: Start): string | undefined {
   if (isReset)
     return hasAttached
       ? `This is a new session: ${label} sees only the earlier messages that you attached.`

@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import { memoryAhead } from '../../../live/chat/boundaries.ts';
-import type { Consent, Problem } from '../../../live/chat/model.ts';
+import { continuityAhead } from '../../../live/chat/boundaries.ts';
+import { type Consent, isBusy, type Problem } from '../../../live/chat/model.ts';
 import { Button } from '../components/button.tsx';
 import { CopyButton } from '../components/copy-button.tsx';
 import { Banner } from '../components/notices.tsx';
@@ -8,15 +8,35 @@ import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import type { ChatProps } from './use-chat.ts';
 
+const SHOWN_LENGTH = 300;
 const ADVICE = {
   install: 'Install it with this command, and then send your message:',
   'sign-in': 'Run this in a terminal, and then send your message again:',
   error: '',
 };
 
-export function ProblemNote({ problem: { kind, message, command } }: { readonly problem: Problem }) {
+/** The message that has left the composer, while the agent starts. */
+export function SendingBanner({ view: { sending } }: Pick<ChatProps, 'view'>) {
+  return sending === undefined ? null : (
+    <p className="chat-sending muted truncate">Sending: {sending.slice(0, SHOWN_LENGTH)}</p>
+  );
+}
+
+interface FailureProps extends Pick<ChatProps, 'view'> {
+  /** Absent where the transcript gives the cause. */
+  readonly problem?: Problem;
+  readonly onRetry: () => void;
+}
+
+export function FailureBanner({ view: { failedText, state, consent }, problem, onRetry }: FailureProps) {
+  const canRetry = failedText !== undefined && !isBusy(state) && !consent;
+  if (!problem && !canRetry) return null;
+  const { kind, message, command } = problem ?? { kind: 'error', message: 'The last message failed.' };
   return (
-    <Banner tone={kind === 'error' ? 'danger' : 'warning'}>
+    <Banner
+      tone={kind === 'error' ? 'danger' : 'warning'}
+      actions={canRetry && <Button onClick={onRetry}>Retry</Button>}
+    >
       <p className="chat-lines">
         {message} {command && ADVICE[kind]}
       </p>
@@ -32,15 +52,14 @@ export function ProblemNote({ problem: { kind, message, command } }: { readonly 
 
 interface ConsentProps extends Pick<ChatProps, 'id'> {
   readonly consent: Consent;
-  /** The message that waited can be sent now. */
-  readonly onReady: () => void;
+  readonly onTake: (index: number) => Promise<void>;
 }
 
-export function ConsentNote({ id, consent: { reason, offers }, onReady }: ConsentProps) {
+export function ConsentBanner({ id, consent: { reason, offers }, onTake }: ConsentProps) {
   const [isWorking, setIsWorking] = useState(false);
   async function take(index: number): Promise<void> {
     setIsWorking(true);
-    if (await api.call('chat.takeOffer', { id, index }).finally(() => setIsWorking(false))) onReady();
+    await onTake(index).finally(() => setIsWorking(false));
   }
   return (
     <Banner tone="warning">
@@ -71,8 +90,8 @@ export function ConsentNote({ id, consent: { reason, offers }, onReady }: Consen
   );
 }
 
-export function MemoryNote({ id, view }: ChatProps) {
-  const ahead = memoryAhead(view);
+export function ContinuityBanner({ id, view }: ChatProps) {
+  const ahead = continuityAhead(view);
   if (!ahead || view.state === 'preparing' || view.consent) return null;
   const goBack = () => attempt(() => api.call('chat.startOver', { id, startsOver: false }));
   return <Banner actions={view.canGoBack && <Button onClick={goBack}>Go back</Button>}>{ahead}</Banner>;

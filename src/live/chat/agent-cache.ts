@@ -11,7 +11,7 @@ import { Changes } from '../changes.ts';
 import type { Connection } from './acp/connection.ts';
 import type { Choice, SlashCommand } from './model.ts';
 
-export interface AgentNote {
+export interface AgentInfo {
   /** As a new session has them. */
   readonly choices?: readonly Choice[];
   readonly commands?: readonly SlashCommand[];
@@ -19,7 +19,7 @@ export interface AgentNote {
   readonly canRestore?: boolean;
 }
 
-/** Every page. A cursor that comes twice ends it. */
+/** Reads every page. It stops if a cursor repeats, so that a faulty agent cannot keep it going. */
 async function listSessions(connection: Connection, agent: string): Promise<ListedSession[]> {
   const sessions = new Map<string, ListedSession>();
   const cursors = new Set<string | undefined>();
@@ -40,10 +40,10 @@ async function listSessions(connection: Connection, agent: string): Promise<List
   return [...sessions.values()];
 }
 
-export class AgentNotes {
+export class AgentCache {
   readonly changes = new Changes();
   readonly #folder: string;
-  readonly #notes = new Map<string, AgentNote>();
+  readonly #known = new Map<string, AgentInfo>();
   readonly #library: Library;
 
   constructor({ places, storage }: History) {
@@ -55,23 +55,23 @@ export class AgentNotes {
     return path.join(this.#folder, `${profile}.json`);
   }
 
-  get(profile: string): AgentNote {
+  get(profile: string): AgentInfo {
     const file = this.#file(profile);
-    const note =
-      this.#notes.get(profile) ?? object(fs.existsSync(file) && parseJson(fs.readFileSync(file, 'utf8')));
-    this.#notes.set(profile, note);
-    return note;
+    const info =
+      this.#known.get(profile) ?? object(fs.existsSync(file) && parseJson(fs.readFileSync(file, 'utf8')));
+    this.#known.set(profile, info);
+    return info;
   }
 
-  add(profile: string, news: AgentNote): void {
-    const note = { ...this.get(profile), ...news };
-    this.#notes.set(profile, note);
-    writePrivateFile(this.#file(profile), JSON.stringify(note));
+  add(profile: string, changes: AgentInfo): void {
+    const info = { ...this.get(profile), ...changes };
+    this.#known.set(profile, info);
+    writePrivateFile(this.#file(profile), JSON.stringify(info));
     this.changes.notify();
   }
 
-  /** The list from before stays if this one cannot be had whole. */
-  async sync(profile: Profile, connection: Connection): Promise<void> {
+  /** Asks the agent for its sessions. The earlier list stays unless every page arrives. */
+  async refreshList(profile: Profile, connection: Connection): Promise<void> {
     const canList = connection.can('list');
     try {
       if (!canList) return;

@@ -7,8 +7,11 @@ import { ask } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
 import { Segments } from '../components/segments.tsx';
+import { attempt } from '../components/toast.tsx';
+import { api } from '../server/connection.ts';
 import { useCall } from '../server/hooks.ts';
 import { showText } from './sent-text.tsx';
+import type { ChatProps } from './use-chat.ts';
 
 const SELECTIONS = [
   { value: 'none', label: 'None' },
@@ -27,10 +30,10 @@ interface PickProps {
 function PickDialog({ id, initial, answer }: PickProps) {
   const { value: messages = [] } = useCall('chat.attachable', { id });
   const [picked, setPicked] = useState(initial);
-  const tokens = useCall('chat.memory', { id, memory: { picked } }).value?.tokens ?? 0;
+  const tokens = useCall('chat.previewEarlier', { id, selection: { picked } }).value?.tokens ?? 0;
   return (
     <Dialog title="Attach earlier messages" onClose={() => answer()}>
-      <div className="dialog-body memory-list">
+      <div className="dialog-body message-list">
         {messages.map((message) => (
           <label key={message.id} className="row">
             <input
@@ -57,17 +60,13 @@ function PickDialog({ id, initial, answer }: PickProps) {
   );
 }
 
-interface PickerProps {
-  readonly id: string;
-  readonly selection: AttachSelection;
-  readonly onChange: (selection: AttachSelection) => void;
-}
-
-export function MemoryPicker({ id, selection, onChange }: PickerProps) {
+export function MessagePicker({ id, view: { selection } }: ChatProps) {
   const { value: chosen, error } = useCall(
-    'chat.memory',
-    selection === 'none' ? null : { id, memory: selection },
+    'chat.previewEarlier',
+    selection === 'none' ? null : { id, selection },
   );
+  const onChange = (next: AttachSelection) =>
+    attempt(() => api.call('chat.selectEarlier', { id, selection: next }));
   async function pick(): Promise<void> {
     const picked = await ask<readonly string[]>((answer) => (
       <PickDialog id={id} initial={chosen?.ids ?? []} answer={answer} />
@@ -75,7 +74,7 @@ export function MemoryPicker({ id, selection, onChange }: PickerProps) {
     if (picked) onChange(picked.length > 0 ? { picked } : 'none');
   }
   return (
-    <section className="memory-picker" aria-label="Memory">
+    <section className="message-picker" aria-label="Memory">
       <span className="row muted">
         <Brain aria-hidden /> Attach earlier messages
       </span>
