@@ -19,7 +19,13 @@ import { settleSources } from './settle.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { markUnkept } from './unkept.ts';
-import { applyRetention, finishInterrupted, isScrubDue, scrubIfDue } from './upkeep.ts';
+import {
+  applyRetention,
+  finishInterrupted,
+  isScrubDue,
+  liftOutdatedDeletions,
+  scrubIfDue,
+} from './upkeep.ts';
 
 export interface RefreshResult {
   /** How many sources were new or changed. */
@@ -189,6 +195,7 @@ export class Refresher {
     let jobs = scans.flatMap((scan) => changedSources(storage, scan, isThorough));
     if (isThorough || index.note(STATE_NOTE) !== 'read')
       jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
+    await liftOutdatedDeletions(storage, jobs);
 
     const seenAt = Date.now();
     const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);

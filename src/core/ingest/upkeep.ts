@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { tryLock, withLock } from '../base/lock.ts';
 import type { Storage } from '../history/storage.ts';
+import type { ReadJob } from './conversation.ts';
 
 /** The limit that was applied to the sessions as they are now, and the day on which it was. */
 const RETENTION_NOTE = 'retention';
@@ -22,6 +23,12 @@ export async function finishInterrupted(storage: Storage, mayWait: boolean): Pro
     (await import('../history/organise/purge.ts')).removeContent(storage);
     await (await import('../transfer/import/commit.ts')).settleImport(storage);
   });
+}
+
+/** Before reading these sources, under the conversation lock. */
+export async function liftOutdatedDeletions(storage: Storage, jobs: readonly ReadJob[]): Promise<void> {
+  const deletions = jobs.length > 0 ? storage.library.marks.importedDeletions() : undefined;
+  if (deletions?.size) (await import('./newer-work.ts')).readmitNewerWork(storage, jobs, deletions);
 }
 
 /** After reading, under the conversation lock. True if evicted sessions are now waiting to be read again. */

@@ -51,6 +51,13 @@ export class MarkBook {
     );
   }
 
+  /** The last activity that each deletion covers, by ref, for deletions that came from a backup and removed nothing here. */
+  importedDeletions(): Map<string, number> {
+    const sql = `SELECT json_group_array(json_array(ref, marks ->> 'lastActiveAt')) FROM marks
+      WHERE marks ->> 'lastActiveAt' IS NOT NULL AND ref NOT IN (SELECT ref FROM removals)`;
+    return new Map(this.#db.json<[string, number][]>(sql));
+  }
+
   get(ref: string): Marks {
     return this.#db.json<Marks | null>('SELECT marks FROM marks WHERE ref = ?', ref) ?? {};
   }

@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { type Bytes, countUnchanged } from '../base/bytes.ts';
 import { codeOf } from '../base/errors.ts';
-import { intactPayload } from '../library/originals/frames.ts';
 import { BLOCK_SIZE, type Keepable } from '../library/originals/keep.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
 import type { OpenLog } from '../reading/chunks.ts';
@@ -23,7 +22,7 @@ export function keptState(originals: Originals, snapshot: Snapshot): State {
 
 export const isIntact = (originals: Originals, { files, logs }: Snapshot): boolean =>
   logs.every((log) => files.has(logName(log))) &&
-  [...files.values()].every(({ extents }) => extents.every(({ at }) => intactPayload(originals.file, at)));
+  [...files.values()].every((file) => originals.isIntact(file));
 
 function startsWith(whole: Bytes | undefined, start: Bytes): boolean {
   if (!whole || whole.size < start.size) return false;

@@ -10,7 +10,7 @@ import { ChatLog } from '../../../src/core/library/chat-log.ts';
 import { Memory } from '../../../src/core/project/memory.ts';
 import { exportToFile } from '../../../src/core/transfer/export/export.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
-import { foundIds, historyOf, saidIn } from '../../support/history.ts';
+import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchFolder, scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeSpending, claudeStore } from '../../support/stores/claude.ts';
 import { exported, importInto, keptFiles } from '../../support/transfer.ts';
@@ -68,7 +68,7 @@ test.each([true, false])(
 test('whatever two machines ever kept of a session is there after an import, and after a backup of that', async () => {
   const version = fc
     .array(fc.constantFrom('a', 'b'), { maxLength: 3 })
-    .map((steps) => ['start', ...steps.map((_, at) => steps.slice(0, at + 1).join(''))]);
+    .map((steps) => ['start', ...steps.map((_, at) => `w${steps.slice(0, at + 1).join('')}q`)]);
   const versions = fc.array(version, { minLength: 1, maxLength: 3 });
   await fc.assert(
     fc.asyncProperty(versions, versions, fc.boolean(), async (there, here, isGone) => {
@@ -77,8 +77,11 @@ test('whatever two machines ever kept of a session is there after an import, and
       await importInto(to.history, backupOf(from.history));
       expect(outcomes(await importInto(to.history, backupOf(from.history)))).toEqual(['present']);
       await importInto(third, backupOf(to.history));
-      for (const history of [to.history, third])
-        expect(new Set(everythingSaid(history))).toEqual(new Set([...there, ...here].flat()));
+      for (const history of [to.history, third]) {
+        const texts = new Set([...there, ...here].flat());
+        expect(new Set(everythingSaid(history))).toEqual(texts);
+        for (const text of texts) expect(foundIds(history, `"${text}"`), text).toContain(session.id);
+      }
     }),
     { seed: 1, numRuns: 12 },
   );
@@ -137,6 +140,39 @@ test('a deletion spares work that the deleted copy never had, even from before t
   const to = await fresh(claudeStore(1, [...TEXTS, 'more']), other);
   expect((await importInto(to, backupOf(from))).deleted).toEqual([other.ref]);
   expect(saidIn(to, session.ref)).toEqual([...TEXTS, 'more']);
+});
+
+test('a deletion also spares newer work that arrives after the import', async () => {
+  const from = await fresh(session, other);
+  await deleteSessions(from, planDeletion(from, [session.ref, other.ref]));
+  const { home, history } = await historyOf([]);
+  await importInto(history, backupOf(from));
+  writeFiles(home, { ...claudeStore(1, [...TEXTS, 'more']).files, ...other.files });
+  await history.refresher.catchUp();
+  expect(history.list().map(({ ref }) => ref)).toEqual([session.ref]);
+});
+
+test('a backup has the evicted sessions that can still be brought back', async () => {
+  const { home, history } = await historyOf([session, other]);
+  writeFiles(home, { [SETTINGS]: { session: { maxSessions: 1 } } });
+  history.reloadSettings();
+  await history.refresher.refresh();
+  const to = await fresh();
+  await importInto(to, backupOf(history));
+  expect([history.list().length, to.list().length]).toEqual([1, 2]);
+});
+
+test('a session whose last revision has no conversation is imported as the one before', async () => {
+  const file = JSON.parse(backupOf(await fresh(session)));
+  const { revisions } = file.sessions[0].originals;
+  revisions.push({
+    ...revisions[0],
+    files: [{ ...revisions[0].files[0], pieces: [{ block: 0, length: 9 }] }],
+  });
+  const to = await fresh();
+  await importInto(to, file);
+  expect(outcomes(await importInto(to, file))).toEqual(['present']);
+  expect(saidIn(to, session.ref)).toEqual(TEXTS);
 });
 
 test('imported messages keep their tokens on their own days', async () => {

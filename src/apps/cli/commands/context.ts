@@ -34,9 +34,10 @@ export function context(options: ContextOptions): Promise<void> {
   const attachments = [...file.map((path) => ({ path })), ...message.map(placeOf)];
   const folder = process.cwd();
   return withHistory(options, async (history) => {
-    history.storage.library.db.write(() => {
-      for (const id of [...on, ...off]) switchItem(history, folder, id, !off.includes(id));
-    });
+    if (on.length + off.length > 0)
+      history.storage.library.db.write(() => {
+        for (const id of [...on, ...off]) switchItem(history, folder, id, !off.includes(id));
+      });
     const pack = await withIndexProgress((onProgress) =>
       contextPack(history, folder, { attachments, draft: options.about, onlyOn: options.print, onProgress }),
     );

@@ -53,8 +53,10 @@ export function exportSessions(
   if (format === 'json') {
     const { catalog } = history;
     const families = new Families(catalog);
-    const shown = new Set(catalog.rows);
-    const chosen = ref === undefined ? catalog.rows : [catalog.resolve(ref)];
+    // An evicted session can still be brought back, and its agent may have deleted it since.
+    const all = full && ref === undefined ? [...catalog.rows, ...catalog.evicted] : catalog.rows;
+    const shown = new Set(all);
+    const chosen = ref === undefined ? all : [catalog.resolve(ref)];
     const rows = [...new Set(chosen.flatMap((row) => families.of(row)))].filter((row) => shown.has(row));
     const isAll = ref === undefined;
     return gathered(

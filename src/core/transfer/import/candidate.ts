@@ -32,7 +32,7 @@ export interface Candidate extends Reading {
   readonly key: string;
   /** Oldest first. */
   readonly states: readonly State[];
-  /** The last of them. */
+  /** The last of them that has a conversation, which is the one shown. */
   readonly latest: State;
   /** Files that came with it, but that its agent does not keep with a session. */
   readonly leftOut: readonly string[];
@@ -198,9 +198,10 @@ export function fromOriginals(
     paths.forEach((file) => allowed.add(file));
     return state;
   });
-  const latest = states.at(-1);
-  if (!latest) throw new Fault(where, 'has no revision');
-  const reading = read(history, entry, format, latest);
+  let [at, reading]: [number, Reading?] = [states.length];
+  while (at > 0 && !reading?.summary.messageCount) reading = read(history, entry, format, states[--at]!);
+  const latest = states[at];
+  if (!latest || !reading) throw new Fault(where, 'has no revision');
   reading.summary.outputFiles.forEach((file) => allowed.add(file));
   const isAllowed = ({ info }: OpenLog) => allowed.has(info.path);
   const own = states.map((state) => ({ ...state, sideFiles: state.sideFiles.filter(isAllowed) }));
@@ -208,7 +209,7 @@ export function fromOriginals(
     store,
     key: originals.key,
     states: own,
-    latest: own.at(-1) ?? latest,
+    latest: own[at] ?? latest,
     leftOut: latest.sideFiles.filter((file) => !isAllowed(file)).map(({ info }) => info.path),
     ...reading,
   };

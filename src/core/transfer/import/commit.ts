@@ -76,7 +76,10 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
   await inBatches(records, (batch) => library.recordKept(batch));
   index.db.write(() => {
     const replaced = records.flatMap(({ name }) => index.sources.named(name) ?? []);
-    for (const { id } of replaced) index.sources.invalidate(id);
+    for (const row of replaced) {
+      index.sources.invalidate(row.id);
+      index.sources.markRevised(row);
+    }
     if (replaced.length > 0) rescanStores(storage);
     index.setNote(STATE_NOTE, 'reading');
   });

@@ -144,12 +144,12 @@ export class LocalCopy {
   }
 
   /** Its revisions with the file's, whose last becomes current. */
-  continuedBy({ store, states, latest }: Candidate): State[] {
+  continuedBy({ store, states }: Candidate): State[] {
     // Exported messages are written anew each time, so the shorter list is no start of the longer.
     const own = store.format === importedMessages.name ? [] : this.states;
     const staying = own.filter((one) => !states.some((state) => holds(state, one)));
     const earlier = states.slice(0, -1).filter((state) => !staying.some((one) => holds(one, state)));
-    return [...[...staying, ...earlier].sort(byTime), latest];
+    return [...[...staying, ...earlier].sort(byTime), ...states.slice(-1)];
   }
 
   close(): void {

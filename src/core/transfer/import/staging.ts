@@ -89,11 +89,10 @@ export class Staging {
     const isMergeable =
       copy.canMerge(candidate) && !fs.existsSync(this.#stagedOriginals(store.agent, row.name));
     // Originals follow the agent's file for as long as it has one, so they cannot run ahead of it.
-    if (isBehind) {
-      if (!isMergeable) return this.#keepAsNew(candidate);
-      const states = copy.continuedBy(candidate);
-      return row.gone ? this.#keep(store, row.name, states) : this.#keepAsNew({ ...candidate, states });
-    }
+    if (isBehind)
+      return isMergeable && row.gone
+        ? this.#keep(store, row.name, copy.continuedBy(candidate))
+        : this.#keepAsNew(candidate);
     if (candidate.store.format === importedMessages.name) return undefined;
     const missing = candidate.states.filter((state) => !copies.some((one) => one.holds(candidate, state)));
     if (missing.length === 0) return undefined;

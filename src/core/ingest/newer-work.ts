@@ -1,0 +1,39 @@
+// A backup can have a session as deleted before any copy of it is here. That deletion must not bar newer work.
+import { readmit } from '../history/organise/purge.ts';
+import { SourceReader } from '../history/source-reader.ts';
+import type { Storage } from '../history/storage.ts';
+import { firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
+import type { ChunkOutline } from '../session/entries.ts';
+import { summarise } from '../session/summary.ts';
+import type { ReadJob } from './conversation.ts';
+
+/** Undefined if it cannot be read, which leaves the deletion standing. */
+function lastActivity({ library }: Storage, job: ReadJob): number | undefined {
+  const reader = new SourceReader(library, { agent: job.store.agent, name: job.name }, job);
+  try {
+    const { logs, facts } = reader.live();
+    const { reader: fold } = reader.format;
+    const outlines: ChunkOutline[] = [];
+    for (const chunk of readChunks(fold, logs, firstCheckpoint(fold, job.source), 'outline'))
+      outlines.push(outlineChunk(chunk, outlines));
+    return summarise(outlines, facts).updatedAt;
+  } catch {
+    return undefined;
+  } finally {
+    reader.close();
+  }
+}
+
+/** Lifts a backup's deletion from each source that has gone on since. `deletedUpTo` has their times, by ref. */
+export function readmitNewerWork(
+  storage: Storage,
+  jobs: readonly ReadJob[],
+  deletedUpTo: ReadonlyMap<string, number>,
+): void {
+  const refs = jobs.flatMap((job) => {
+    const ref = `${job.store.agent}:${job.source.id}`;
+    const time = deletedUpTo.get(ref);
+    return time !== undefined && job.from === 'store' && (lastActivity(storage, job) ?? 0) > time ? ref : [];
+  });
+  readmit(storage, refs);
+}
