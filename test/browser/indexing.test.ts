@@ -58,7 +58,7 @@ test('Clear Recent asks a second time for what exists nowhere else', async () =>
   await page.getByRole('menuitem', { name: 'Clear Recent…' }).click();
   await page.getByText('Exists nowhere else: the session.').waitFor();
   await checkScreen(page, 'delete-many');
-  await page.getByRole('button', { name: 'Delete', exact: true }).dblclick();
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await checkScreen(page, 'delete-last-copies');
   await page.getByRole('button', { name: 'Delete only the others' }).click();
   await expectTexts(titles, ['Last copy']);
