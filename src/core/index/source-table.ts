@@ -18,6 +18,8 @@ export interface SourceRow {
   readonly stamp: string;
   readonly gone: number;
   readonly pending: number;
+  /** 1 while its revisions are waiting to be compared. */
+  readonly revised: number;
   readonly revision: number;
   readonly firstSeen: number;
   readonly sessionId: string | null;
@@ -59,7 +61,7 @@ export type Listing = readonly [
 export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
-  'SELECT id, name, agent, stamp, gone, pending, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+  'SELECT id, name, agent, stamp, gone, pending, revised, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
 
 function listingOf({ facts, ...times }: Summary, source: Source, title: string): Listing {
   const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);

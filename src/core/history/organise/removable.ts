@@ -13,10 +13,18 @@ export function isOnlyHere({ index, library }: Storage, row: SessionRow): boolea
   return !origin.source.paths.some((file) => fs.existsSync(path.join(origin.store.root, file)));
 }
 
-/** How many earlier revisions of a session are kept. Its agent has only the latest. */
-export function earlierRevisions({ index, library }: Storage, row: SessionRow): number {
+/** Whether a refresh has yet to copy a session, or to compare its revisions. */
+export function isUnsettled({ index }: Storage, row: SessionRow): boolean {
   const source = index.sources.get(row.source);
-  if (!source) return 0;
+  return source !== undefined && (source.pending > 0 || source.revised === 1);
+}
+
+/** How many earlier revisions have text that the agent's file does not. Until they are compared, all of them count. */
+export function earlierRevisions(storage: Storage, row: SessionRow): number {
+  const { index, library } = storage;
+  const source = index.sources.get(row.source);
+  if (!source || !isUnsettled(storage, row))
+    return [...index.chunks.compared(row.source).values()].filter(Boolean).length;
   const originals = library.openOriginals(source);
   originals.close();
   return (originals.latest?.revision ?? 1) - 1;

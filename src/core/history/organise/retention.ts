@@ -7,7 +7,7 @@ import { Catalog } from '../catalog.ts';
 import type { Storage } from '../storage.ts';
 import { Families } from './family.ts';
 import { markRemoved, readmit, removeContent } from './purge.ts';
-import { hasLastCopy, isOnlyHere, removalsOf } from './removable.ts';
+import { hasLastCopy, isOnlyHere, isUnsettled, removalsOf } from './removable.ts';
 
 const GRACE_MS = 30 * 86_400_000;
 
@@ -87,7 +87,8 @@ function reviewEvictions(storage: Storage, catalog: Catalog, limit: number, now:
       if (eviction.maxSessions !== limit) evictions.put({ ...eviction, maxSessions: limit });
       const family = families.of(row);
       const refs = family.map(({ ref }) => ref);
-      if (now - eviction.evictedAt > GRACE_MS && !family.some((member) => hasLastCopy(storage, member)))
+      const isNeeded = (member: SessionRow) => isUnsettled(storage, member) || hasLastCopy(storage, member);
+      if (now - eviction.evictedAt > GRACE_MS && !family.some(isNeeded))
         markRemoved(storage, removalsOf(storage, refs), 'evicted');
     }
   }
