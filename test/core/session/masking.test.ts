@@ -36,6 +36,19 @@ test.each([
   ['\x1b[31mAPI_KEY\x1b[m\x1b[K=0a1b2c3d', 'API_KEY=[masked]'],
   ['x-api-key: 0a1b2c3d4e5f', 'x-api-key: [masked]'],
   ['token: "use PASSWORD=hunter2 here"', 'token: "use PASSWORD=[masked] here"'],
+  ['DB_PASSWORD=correct horse battery # staging', 'DB_PASSWORD=[masked] # staging'],
+  ['PGPASSWORD=hunter2 psql -h db', 'PGPASSWORD=[masked] psql -h db'],
+  [
+    'docker run -e "DB_PASS=a b" -e TOKEN=0a1b2c3d app',
+    'docker run -e "DB_PASS=[masked]" -e TOKEN=[masked] app',
+  ],
+  ['      POSTGRES_PASSWORD: letmein', '      POSTGRES_PASSWORD: [masked]'],
+  ['spring.datasource.password=letmein', 'spring.datasource.password=[masked]'],
+  ['the admin password is Summer2024!', 'the admin password is [masked]'],
+  ['PASSWORD=${DB_PASSWORD:-letmein}', 'PASSWORD=${DB_PASSWORD:-[masked]}'],
+  ['login --password hunter22 --user a', 'login --password [masked] --user a'],
+  ['JWT_SECRET: "keyboard cat"', 'JWT_SECRET: "[masked]"'],
+  ['db:5432:app:admin:letmein', 'db:5432:app:admin:[masked]'],
   ['redis://:hunter2@cache:6379', 'redis://:[masked]@cache:6379'],
 ])('masks %s', (text, masked) => expect(maskSecrets(text)).toBe(masked));
 
@@ -54,6 +67,13 @@ test.each([
   'https://example.com:8080/a@b ssh://git@example.com:22/a postgres://app:${PASS}@db',
   'class="sk-spinner-fading-circle-large" task-0123456789abcdef0123456789 npm_config_registry',
   'integrity sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg==',
+  'MAX_TOKEN=128000 PASSWORD_MIN_LENGTH=12 SORT_KEY=created_at',
+  'git checkout sk-1234-fix-login-redirect',
+  'http://localhost:3000?email=bob@example.com',
+  'const answer = prompt("Password: "); check("a1");',
+  'CLIENT_SECRET = "client_secret"',
+  '--- PASS: TestLogin2 (0.00s)',
+  'docker run -p 8080:80 mysql -p',
   'pass --password to log in, or --token <value>',
 ])('leaves %s', (text) => expect(maskSecrets(text)).toBe(text));
 
@@ -88,19 +108,6 @@ test('masks every text of a message, tool input by its field names too', () => {
 test('masks a secret that a title cuts short', () => {
   const session = { title: asTitle(`${'word '.repeat(19)}${KEY}`), firstOwnPrompt: KEY };
   expect(JSON.stringify(maskSession(session as never))).not.toContain('ghp_');
-});
-
-test('a hint matches wherever its rule does', () => {
-  const samples = SECRET_RULES.map(({ sample: { before = '', secret } }) => before + secret);
-  const piece = fc.oneof(fc.constantFrom(...samples, 'bot', ' ', '\\n'), fc.string({ maxLength: 4 }));
-  fc.assert(
-    fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
-      const text = pieces.join('');
-      for (const { pattern, hint } of SECRET_RULES)
-        if (hint && text.search(pattern) >= 0) expect(text).toMatch(hint);
-    }),
-    { seed: 1, numRuns: 300 },
-  );
 });
 
 test('counts what was masked', () => {

@@ -1,56 +1,58 @@
 // `NAME=value` and its relatives, where only the name says that the value is a secret.
+import { assignsSecret } from './assigned-values.ts';
+import { classOfName, SECRET_WORD } from './names.ts';
+import { readValue, type Sign, type Span } from './values.ts';
 
-const NAME = String.raw`pass(?:word|wd|phrase)|[_-](?:pass|pwd)|secret|token|credentials?|(?:api|access|account|app|auth|encryption|license|master|private|secret|session|signing)[_-]?key(?:[_-]base)?`;
-const SIGN = String.raw`(?:\\?["'])?\]?(?:: ?(?:str|string|String))?[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}`;
-const VALUE = String.raw`(?<=["'\x60])(?:(?<=")[^"\\\n]{1,4000}|(?<=')[^'\n]{1,4000}|(?<=\x60)[^\x60\n]{1,4000})|[^\s"'\x60\\,;&=>][^\s"'\x60\\,;&]{0,4000}`;
+/** Of `X-Api-Key` or `db.password` all parts, but of `process.env.DB_PASSWORD` the last. */
+const NAME_AROUND =
+  /(?:(?<=(?<!\\)((?:(?:[A-Za-z]{1,20}[.-]){1,3}(?![A-Z]{2}))?(?:[A-Za-z]\w{0,60})?))|)\w{1,60}(?:-[A-Za-z]{1,20}){0,3}/y;
 
-export const ASSIGNMENT = new RegExp(
-  String.raw`(?<lead>(?<name>${NAME})(?<sign>${SIGN})(?<quote>\\?["'\x60])?)(?:${VALUE})`,
-  'gi',
-);
+const QUOTE = String.raw`(?:\\{0,3}["'\x60])?`;
+const GAP = String.raw`[ \t]{0,40}`;
+/** A line's end, and whatever a tool put before the next line's text: a number, a file's name, a diff's mark. */
+const NEXT_LINE = String.raw`[ \t]*(?:\r?\n|\\n)(?:\S{0,200}[:-]\d+[:-]|\S{1,200}:(?= {2})|[\s\d→│|:+>-]){0,80}?`;
 
-export const SECRET_OPTION = new RegExp(
-  String.raw`(?<lead>--[a-z-]{0,30}?(?<name>${NAME})(?<sign> )(?<quote>["'])?)(?!-)(?:${VALUE})`,
-  'gi',
-);
+/** What can stand between a name and its value. The first that matches is taken. */
+const SIGNS = Object.entries({
+  pair: String.raw`${QUOTE},?(?:${GAP}|${NEXT_LINE})${QUOTE}(?:[vV]alue|default)${QUOTE}${GAP}[:=]${GAP}`,
+  block: String.raw`: [|>][+-]?${NEXT_LINE}(?=[^\s→│])(?<=\s\s)`,
+  element: String.raw`(?:["']?>|</key>\s{0,40}<string>)(?=(?:[^<\n]|<(?![a-z]+[ >])){1,400}?</|<!\[CDATA\[)(?:<!\[CDATA\[)?`,
+  fallback: String.raw`${QUOTE}[\])]?${GAP}(?:\|\||\?\?|or)${GAP}(?=["'])|:-(?=[^\s}]+\})`,
+  argument: String.raw`(?<=\(\s?["'][\w.-]+)["'],${GAP}(?=["'])`,
+  equals: String.raw`=(?![ \t]|[=>]{1,2}(?:\s|["'][\w.-]*["'](?![\w])|[a-z_.]{3,40}\d?(?:[\s)(;,]|$)))`,
+  assign: String.raw`${QUOTE}\]?(?:\*\*)?(?:: ?&?(?:str|string|String)| string)?${GAP}(?::=|\?=|=>|=(?!=)|:(?![:=])|：)(?:\*\*(?= ))?${GAP}`,
+  words: String.raw`(?:\*\*|\x60)? (?:(?:is|was|to|[|│]):? )?${GAP}`,
+} satisfies Record<Sign, string>).map(([sign, source]) => ({
+  sign: sign as Sign,
+  pattern: new RegExp(source, 'y'),
+}));
 
-/** A variable, a template, a path, or a blank to fill in. */
-export const isStandIn = (value: string): boolean =>
-  /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_][A-Za-z_]*$|\$\d$|[{<[(]|%[\w(]+[%)]|%s$|#\{|\.{0,2}\/[a-z]+\/|~\/|\.\/|[*.…xX]+$|your[ _-])/.test(
-    value,
-  ) || /^(?:true|false|null|none|nil|undefined|password|secret|token|string|required)$/i.test(value);
-
-const isExpression = (value: string) =>
-  /^[!*]?[A-Za-z_$][\w$]{0,60}(?:\(|\[|<|::|->|\??\.[A-Za-z_]{2,30}(?![\w-]))/.test(value);
-
-const mixesLettersAndDigits = (value: string) => /\d/.test(value) && /[a-z]/i.test(value);
-
-/** Names in camel case change case at each word; random text does so all the time. */
-export const looksRandom = (value: string): boolean =>
-  !/\s/.test(value) &&
-  ((value.length >= 8 && mixesLettersAndDigits(value)) ||
-    (value.length >= 16 && (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 5));
-
-interface Assignment {
-  readonly name?: string;
-  readonly sign?: string;
-  readonly quote?: string;
+/** The name around a secret's word, without a line's number, a file's name or the `\n` of escaped text before it. */
+function nameAround(text: string, at: number): Span {
+  NAME_AROUND.lastIndex = at;
+  const { 0: rest, 1: before = '' } = NAME_AROUND.exec(text)!;
+  return { start: at - before.length, end: at + rest.length };
 }
 
-/** The same names are everywhere in code, where their values are types, variables and calls. */
-export function assignsSecret(value: string, { name = '', sign, quote }: Assignment): boolean {
-  if (isStandIn(value) || (!quote && isExpression(value))) return false;
-  const isPassword = /pass(?:word|wd|phrase)|pwd/i.test(name);
-  const inEnvironment = name === name.toUpperCase() && sign === '=';
-  if (inEnvironment) return isPassword || value.length >= 6;
-  if (!quote) {
-    const isVariable = /^(?:[A-Za-z_]+\d{1,3}(?:[A-Z_][A-Za-z_]+)|[a-z]+(?:[A-Z][a-z]+)+\d?)[)}\]]*$/.test(
-      value,
-    );
-    if (isVariable || /^(?:Uint|Int|password|token|secret)\d+(?:Array)?[)}\]]*$/.test(value)) return false;
-    return looksRandom(value) || (isPassword && value.length >= 6 && mixesLettersAndDigits(value));
+function secretAfter(text: string, { start, end }: Span): Span | undefined {
+  const name = text.slice(start, end);
+  const secretClass = classOfName(name);
+  if (!secretClass) return undefined;
+  for (const { sign, pattern } of SIGNS) {
+    pattern.lastIndex = end;
+    if (!pattern.test(text)) continue;
+    const value = readValue(text, { nameStart: start, start: pattern.lastIndex, sign });
+    return assignsSecret({ name, secretClass, sign, value }) ? value.span() : undefined;
   }
-  if (!isPassword) return looksRandom(value);
-  // A label or a message, such as "Enter a password", is not one.
-  return !/\s/.test(value) || !/password|passphrase|^\W/i.test(value);
+  return undefined;
+}
+
+export function* findAssignments(text: string): Iterable<Span> {
+  const words = new RegExp(SECRET_WORD);
+  for (let word = words.exec(text); word; word = words.exec(text)) {
+    const name = nameAround(text, word.index);
+    const secret = secretAfter(text, name);
+    if (secret) yield secret;
+    words.lastIndex = (secret ?? name).end;
+  }
 }

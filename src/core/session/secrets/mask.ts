@@ -2,38 +2,46 @@ import { isObject } from '../../base/json.ts';
 import { plain } from '../../base/plain-text.ts';
 import type { Entry } from '../entries.ts';
 import type { Message, Part, Session } from '../model.ts';
-import { SECRET_RULES, type SecretRule } from './rules.ts';
+import { SECRET_RULES } from './rules.ts';
 import { MASK } from './tally.ts';
+import type { Span } from './values.ts';
 
 /** Deeper than any tool's input. What lies below is masked whole. */
 const MAX_DEPTH = 64;
+/** Enough of a field's value to judge it by. */
+const FIELD_REACH = 200;
 
-function applyRule(text: string, { pattern, confirm }: SecretRule): string {
-  let masked = '';
-  let done = 0;
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const groups = match.groups ?? {};
-    const start = match.index + (groups.lead?.length ?? 0);
-    if (confirm && !confirm(text.slice(start, pattern.lastIndex), groups)) {
-      // What was taken for a value may hold an assignment of its own.
-      if (groups.lead) pattern.lastIndex = start;
-      continue;
-    }
-    masked += text.slice(done, start) + MASK;
-    done = pattern.lastIndex;
+interface Secret extends Span {
+  readonly kind: string;
+}
+
+/** In order, and apart. Where rules overlap, the secret is all that any of them found, and the first names its kind. */
+function findSecrets(text: string): Secret[] {
+  const found: Secret[] = [];
+  let lastHint: RegExp | undefined;
+  let mayMatch = true;
+  for (const { kind, hint, find } of SECRET_RULES) {
+    if (hint !== lastHint) mayMatch = hint?.test(text) ?? true;
+    lastHint = hint;
+    if (mayMatch) for (const span of find(text)) found.push({ ...span, kind });
   }
-  return masked + text.slice(done);
+  const secrets: Secret[] = [];
+  for (const secret of found.sort((a, b) => a.start - b.start)) {
+    const last = secrets.at(-1);
+    if (!last || secret.start > last.end) secrets.push(secret);
+    else secrets[secrets.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
+  }
+  return secrets;
 }
 
 function applyRules(text: string): string {
-  let lastHint: RegExp | undefined;
-  let mayMatch = true;
-  return SECRET_RULES.reduce((masked, rule) => {
-    if (rule.hint !== lastHint) mayMatch = rule.hint?.test(masked) ?? true;
-    lastHint = rule.hint;
-    return mayMatch ? applyRule(masked, rule) : masked;
-  }, text);
+  let masked = '';
+  let done = 0;
+  for (const { start, end } of findSecrets(text)) {
+    masked += text.slice(done, start) + MASK;
+    done = end;
+  }
+  return masked + text.slice(done);
 }
 
 /** Replaces each secret of a kind listed in docs/secrets.md with `[masked]`. Mask before shortening a text. */
@@ -48,10 +56,10 @@ export function maskSecrets(text: string): string {
 /** The name of a field can be all that shows its value to be a secret. */
 function maskField(name: string, value: string): string {
   const lead = `${name}: "`;
-  const inPlace = maskSecrets(`${lead}${value}"`);
-  return inPlace.startsWith(lead) && inPlace.endsWith('"')
-    ? inPlace.slice(lead.length, -1)
-    : maskSecrets(value);
+  const isSecret = findSecrets(lead + JSON.stringify(value.slice(0, FIELD_REACH)).slice(1)).some(
+    ({ start, kind }) => start === lead.length && kind === 'Assignments',
+  );
+  return isSecret ? MASK : maskSecrets(value);
 }
 
 function maskValue(value: unknown, depth = 0): unknown {
@@ -59,10 +67,14 @@ function maskValue(value: unknown, depth = 0): unknown {
   if (depth > MAX_DEPTH) return MASK;
   if (Array.isArray(value)) return value.map((item) => maskValue(item, depth + 1));
   if (!isObject(value)) return value;
+  // As in `{ "name": "DB_PASSWORD", "value": "…" }`.
+  const label = [value.name, value.key].find((field) => typeof field === 'string');
   return Object.fromEntries(
     Object.entries(value).map(([name, item]) => [
       maskSecrets(name),
-      typeof item === 'string' ? maskField(name, item) : maskValue(item, depth + 1),
+      typeof item === 'string'
+        ? maskField(name === 'value' ? (label ?? name) : name, item)
+        : maskValue(item, depth + 1),
     ]),
   );
 }

@@ -1,136 +1,181 @@
-import { ASSIGNMENT, assignsSecret, isStandIn, looksRandom, SECRET_OPTION } from './assignments.ts';
+import { findAssignments } from './assignments.ts';
+import { findPrivateKeys } from './private-keys.ts';
+import { isMadeOfWords, isPlaceholder, looksGenerated } from './shapes.ts';
+import { filler, INFIXED_TOKENS, INFIXES, PREFIXED_TOKENS, type Token } from './tokens.ts';
+import type { Span } from './values.ts';
 
 /** Every pattern is bounded or can start only once in a run of characters, so masking takes linear time. */
 export interface SecretRule {
   readonly kind: string;
-  /** Matches the secret, after a group named `lead` that stays if there is one. */
-  readonly pattern: RegExp;
-  /** Matches wherever the pattern could. Rules that share one are passed over with a single search. */
+  readonly find: (text: string) => Iterable<Span>;
+  /** Matches wherever the rule could. Neighbouring rules that share one are passed over with a single search. */
   readonly hint?: RegExp;
-  readonly confirm?: (secret: string, groups: Readonly<Record<string, string | undefined>>) => boolean;
   /** Made up, and put together from pieces so that scanners leave this file alone. */
   readonly sample: { readonly before?: string; readonly secret: string; readonly after?: string };
 }
 
+/** The pattern matches the secret, after a group named `lead` if there is one. */
+const matches = (pattern: RegExp, confirm: (secret: string, lead: string) => boolean = () => true) =>
+  function* (text: string): Iterable<Span> {
+    for (const { 0: match, index, groups } of text.matchAll(pattern)) {
+      const lead = groups?.lead ?? '';
+      if (confirm(match.slice(lead.length), lead))
+        yield { start: index + lead.length, end: index + match.length };
+    }
+  };
+
 /** Not inside a word, though perhaps after an escape such as `\n`, `%3D` or a colour. */
 const START = String.raw`(?<![A-Za-z0-9](?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{0,12}m))`;
+/** A command's arguments, over continued lines too. */
+const ARGUMENTS = String.raw`(?:[^\n]|(?<=\\\r?)\n){0,600}?`;
+const SHELL_WORD = String.raw`(?:(?<=')[^'\n]{1,400}|(?<=")(?:[^"\\\n]|\\.){1,400}|[^\s"']\S{0,400})`;
 
-const filler = (length: number, alphabet = 'aB3dE6gH9') => alphabet.repeat(length).slice(0, length);
-const hex = (length: number) => filler(length, '0a1b2c');
+const ANY_PREFIXED_TOKEN = new RegExp(PREFIXED_TOKENS.map(([, shape]) => shape.source).join('|'));
 
-const token = (kind: string, shape: RegExp, ...pieces: string[]): SecretRule => ({
-  kind,
-  hint: shape,
-  pattern: new RegExp(`${START}(?:${shape.source})`, 'g'),
-  // Words such as `sk-spinner-fading-circle` and `npm_config_registry` begin like keys.
-  confirm: (secret) => /[A-Z\d]/.test(secret.slice(3)),
-  sample: { secret: pieces.join('') },
-});
+/** Names such as `sk-1234-fix-login-redirect` and `npm_config_registry` begin like keys. */
+const isToken = (secret: string) =>
+  /[A-Za-z\d]{16}/.test(secret) ? /[A-Z\d]/.test(secret.slice(3)) : looksGenerated(secret);
 
-function sharingOneHint(...rules: SecretRule[]): SecretRule[] {
-  const hint = new RegExp(rules.map((rule) => (rule.hint ?? rule.pattern).source).join('|'));
-  return rules.map((rule) => ({ ...rule, hint }));
+const tokenRule =
+  (hint: RegExp) =>
+  ([kind, shape, ...pieces]: Token): SecretRule => ({
+    kind,
+    hint,
+    find: matches(new RegExp(`${START}(?:${shape.source})`, 'g'), isToken),
+    sample: { secret: pieces.join('') },
+  });
+
+const isValue = (secret: string) => !isPlaceholder(secret);
+const fromBase64 = (text: string) => atob(text.slice(0, Math.min(400, text.length - (text.length % 4))));
+
+/** In `http://localhost:3000?to=a@example.com`, what follows the colon is a port. */
+function isPasswordInUrl(secret: string, lead: string): boolean {
+  const afterPort = /^(?:\d{2,5}|\$?\{\w+\}|\$[A-Z_]+)[/?#"'`,)](.*)/.exec(secret)?.[1];
+  return (
+    isValue(secret) &&
+    (afterPort === undefined ||
+      (!isMadeOfWords(afterPort) && afterPort.length > 6 && !/[.\]]|localhost/.test(lead)))
+  );
 }
 
 export const SECRET_RULES: readonly SecretRule[] = [
   {
     kind: 'Private key blocks',
-    // Takes the lines of a block that was cut short too, and lines that are escaped or numbered.
-    pattern:
-      /(?<lead>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)(?:(?:(?!-----)[^]){40,20000}(?=-----END )|(?:(?:[\s\d→|+-]|\\[nr]){1,20}[A-Za-z0-9+/=]{16,4000}){1,400})/g,
-    confirm: (secret) => /[A-Za-z0-9+/]{32}|[A-Za-z0-9+/]{16}$/.test(secret),
+    find: findPrivateKeys,
     sample: {
       before: ['-----BEGIN RSA', 'PRIVATE KEY-----'].join(' '),
       secret: `\n${filler(64)}\n${filler(20)}==\n`,
       after: ['-----END RSA', 'PRIVATE KEY-----'].join(' '),
     },
   },
-  ...sharingOneHint(
-    token('Anthropic, OpenAI, OpenRouter and DeepSeek', /sk-[\w-]{20,400}/, 'sk-', 'ant-api03-', filler(95)),
-    token('xAI, Groq and Perplexity', /(?:xai-|gsk_|pplx-)[A-Za-z0-9]{40,200}/, 'xai-', filler(80)),
-    token('Hugging Face and Replicate', /(?:hf|r8)_[A-Za-z0-9]{30,100}/, 'hf_', filler(34)),
-    token('GitHub', /gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255}/, 'ghp_', filler(36)),
-    token('GitLab', /gl(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{20,300}(?:\.\w{2}\.\w{9})?/, 'glpat-', filler(20)),
-    token('npm and PyPI', /npm_[A-Za-z0-9]{36,100}|pypi-AgE[\w-]{50,1000}/, 'npm_', filler(36)),
-    token('Slack', /(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,300}/, 'xoxb-', '1234567890-', filler(24)),
-    token('Stripe', /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,250}/, 'sk_', 'live_', filler(24)),
-    token('SendGrid', /SG\.[\w-]{16,32}\.[\w-]{16,64}/, 'SG.', filler(22), '.', filler(43)),
-    token('Shopify', /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}/, 'shpat_', hex(32)),
-    token('DigitalOcean', /do[opr]_v1_[a-f0-9]{64}/, 'dop_', 'v1_', hex(64)),
-    token('Docker Hub', /dckr_[po]at_[\w-]{20,100}/, 'dckr_', 'pat_', filler(27)),
-    token('Linear and Notion', /(?:lin_api|ntn)_[A-Za-z0-9]{40,100}/, 'lin_', 'api_', filler(40)),
-    token('Supabase', /sbp_[a-f0-9]{40}|sb_secret_[\w-]{20,100}/, 'sbp_', hex(40)),
-    token('HashiCorp Vault', /hv[sbr]\.[\w-]{24,400}/, 'hvs.', filler(90)),
-    {
-      ...token('Telegram bots', /(?:bot)?\d{8,10}:AA[\w-]{33}/, '123456789', ':AA', filler(33)),
-      hint: /:AA[\w-]{33}/,
-    },
-    token('age', /AGE-SECRET-KEY-1[A-Z0-9]{58}/, 'AGE-SECRET-', 'KEY-1', filler(58, 'Q7Z')),
-    token(
-      'AWS access key ids',
-      /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])/,
-      'AKIA',
-      filler(16, 'Q7Z'),
+  {
+    kind: 'Private keys in base64',
+    find: matches(/LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,}=*/g, (secret) =>
+      fromBase64(secret).includes('PRIVATE KEY'),
     ),
-    token(
-      'Google',
-      /AIza[\w-]{35}|ya29\.[\w.-]{20,2000}|GOCSPX-[\w-]{28}|1\/\/0[\w-]{40,200}/,
-      'AIza',
-      filler(35),
-    ),
-  ),
+    sample: { secret: btoa(['-----BEGIN EC', `PRIVATE KEY-----\n${filler(64)}`].join(' ')) },
+  },
+  ...PREFIXED_TOKENS.map(tokenRule(ANY_PREFIXED_TOKEN)),
+  ...INFIXED_TOKENS.map(tokenRule(INFIXES)),
   {
     kind: 'JSON Web Tokens',
-    pattern: new RegExp(String.raw`${START}(?<![_-])eyJ[\w-]{8}[\w-]*\.[\w-]{3}[\w-]*(?:\.[\w-]+){1,3}`, 'g'),
+    find: matches(
+      new RegExp(String.raw`${START}(?<![_-])eyJ[\w-]{8}[\w-]*\.[\w-]{3}[\w-]*(?:\.[\w-]+){1,3}`, 'g'),
+    ),
     sample: { secret: ['eyJ' + filler(17), 'eyJ' + filler(30), filler(43)].join('.') },
   },
   {
     kind: 'AWS secret keys',
-    pattern:
+    find: matches(
       /(?<lead>(?:aws.{0,12}secret|secret.?access.?key)[\w ]{0,12}?[\s"':=]{1,10})[A-Za-z0-9/+]{40}(?![\w/+])/gi,
+    ),
     sample: { before: 'aws configure set aws_secret_access_key ', secret: `${filler(19)}/${filler(20)}` },
   },
   {
-    kind: 'Slack and Discord webhooks',
-    pattern:
-      /(?<lead>hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,200}/g,
+    kind: 'Slack, Discord and Teams webhooks',
+    find: matches(
+      /(?<lead>hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|\.webhook\.office\.com\/webhookb2\/)[\w/@-]{20,300}/g,
+    ),
     sample: { before: 'https://hooks.slack.com/services/', secret: `T0000/B0000/${filler(24)}` },
   },
   {
     kind: 'Authorization headers',
-    pattern:
-      /(?<lead>authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,2}(?:bearer|basic|token) )[\w.~+/=-]{8,8000}/gi,
-    confirm: (secret) => !/^(?:[A-Z_]+|[a-z_-]+)$/.test(secret) || secret.length >= 24,
+    find: matches(
+      /(?<lead>authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,2}(?:bearer|basic|token|bot|apikey) )[\w.~+/=|:%-]{8,8000}/gi,
+      (secret) => !/^(?:[A-Z_]+|[a-z_-]+)$/.test(secret) || secret.length >= 24,
+    ),
     sample: { before: 'curl -H "Authorization: Basic ', secret: `${filler(22)}==`, after: '"' },
   },
   {
     kind: 'Bearer tokens',
-    pattern: /(?<lead>\bbearer )[\w.~+/=-]{16,8000}/gi,
-    confirm: looksRandom,
+    find: matches(/(?<lead>\bbearer )[\w.~+/=|%-]{16,8000}/gi, (secret) => looksGenerated(secret)),
     sample: { before: 'send Bearer ', secret: filler(32) },
   },
   {
+    kind: 'Cookies',
+    find: matches(
+      /(?<lead>(?:cookie[\\"']{0,2}: ?[\\"']{0,2}|--cookie ["']))[\w.-]{1,100}=[^\r\n"'\\]{16,8000}/gi,
+      (secret) => secret.split(/[=;\s]/).some((piece) => looksGenerated(piece, 16)),
+    ),
+    sample: { before: 'curl -H "Cookie: ', secret: `theme=dark; sid=${filler(32)}`, after: '"' },
+  },
+  {
     kind: 'Passwords in URLs',
-    pattern: /(?<lead>:\/\/[^\s:/"'<>]{0,200}:)[^\s/"'<>]{1,400}(?=@[\w[])/g,
-    confirm: (secret) => !isStandIn(secret),
-    sample: { before: 'postgres://app:', secret: `p@${filler(9)}`, after: '@db.example.com/app' },
+    find: matches(
+      /(?<lead>:\/\/[^\s:/"'<>]{0,200}:)(?:(?!:\/\/[a-z]{3}|","\w+":)\S){1,400}(?=@[\w[$])/g,
+      isPasswordInUrl,
+    ),
+    sample: { before: 'postgres://app:', secret: `p@/${filler(9)}`, after: '@db.example.com/app' },
+  },
+  {
+    kind: 'Tokens in URLs',
+    find: matches(/(?<lead>:\/\/)[\w-]{20,400}(?=@\w)/g, (secret) => looksGenerated(secret)),
+    sample: { before: 'https://', secret: filler(32), after: '@git.example.com/app' },
+  },
+  {
+    kind: 'Connection lines of MySQL and PostgreSQL',
+    hint: /@tcp\(|:[56]432:/,
+    find: matches(
+      /(?<lead>\b\w{1,40}:(?=\S{1,200}@tcp\()|:(?:5432|6432):[\w*-]{1,63}:[\w.*-]{1,63}:)(?:\S{1,200}(?=@tcp\()|\S{1,200})/g,
+      isValue,
+    ),
+    sample: { before: 'app:', secret: filler(12), after: '@tcp(db:3306)/app' },
   },
   {
     kind: 'Passwords given to curl',
-    pattern: /(?<lead>curl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:"']{1,100}:)[^\s"']{1,400}/g,
-    confirm: (secret) => !isStandIn(secret),
+    find: matches(
+      new RegExp(
+        String.raw`(?<lead>curl ${ARGUMENTS}\s?(?:-u|--user)[ =]?(?<quote>["']?)[^\s:"']{0,100}:)(?:(?<=["'][^\s:"']*:)(?:(?!\k<quote>(?:\s|$))[^\n]){1,400}|\S{1,400})`,
+        'g',
+      ),
+      isValue,
+    ),
     sample: { before: 'curl -u admin:', secret: filler(12), after: ' https://example.com' },
   },
   {
-    kind: 'Assignments',
-    pattern: ASSIGNMENT,
-    confirm: assignsSecret,
-    sample: { before: 'DB_PASSWORD=', secret: filler(10) },
+    kind: 'Passwords given to other commands',
+    hint: /[ \t]-[paP]|IDENTIFIED|identified/,
+    find: matches(
+      new RegExp(
+        String.raw`(?<lead>(?:(?:mysql|mariadb)[a-z-]{0,10} ${ARGUMENTS}(?<=\s)-p|sshpass -p ?|(?:(?:docker|podman|az|oc) login|mongo[a-z]{0,7}) ${ARGUMENTS}(?<=\s)-p |redis-cli ${ARGUMENTS}(?<=\s)-a |sqlcmd ${ARGUMENTS}(?<=\s)-P |(?:IDENTIFIED (?:\w+ \w+ )?BY|user \S{1,100} identified by) (?=["']))["']?)${SHELL_WORD}`,
+        'g',
+      ),
+      (secret) => isValue(secret) && !/^\d+:\d+$/.test(secret),
+    ),
+    sample: { before: 'mysql -u root -p', secret: filler(12), after: ' app' },
   },
   {
-    kind: 'Command options',
-    pattern: SECRET_OPTION,
-    confirm: assignsSecret,
-    sample: { before: 'login --password ', secret: filler(10) },
+    kind: 'Kubernetes secrets',
+    hint: /kind"?: "?Secret\b/,
+    find: matches(
+      /(?<lead>[\w"]: "?)(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?(?="?,?(?:\s|$)|\\n)/g,
+      (secret) => secret.length >= 8 && /^[ -~\r\n\t]+$/.test(fromBase64(secret)),
+    ),
+    sample: { before: 'kind: Secret\ndata:\n  url: ', secret: btoa(filler(20)), after: '\n' },
+  },
+  {
+    kind: 'Assignments',
+    find: findAssignments,
+    sample: { before: 'DB_PASSWORD=', secret: filler(10) },
   },
 ];
