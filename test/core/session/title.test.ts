@@ -51,6 +51,9 @@ test.each([
 test.each([
   'hi',
   '181',
+  'fortsätt',
+  'テストを直して',
+  '/review',
   'fix tests',
   'carry on',
   'continúa por favor',

@@ -35,6 +35,11 @@ function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boole
   return gistOf(firstPrompt).weight < 2;
 }
 
+/** A word or two, in any language. Bytes are counted, because a character outside the Latin alphabet says more. */
+const isTiny = (text: string) => new TextEncoder().encode(text).length < 12;
+
+const isEmpty = (text: string) => isTiny(text) || isFiller(text);
+
 /** The title that a clue gives, if it has enough telling words. */
 function titleIn(
   { clues, branch }: TitleSources,
@@ -45,7 +50,8 @@ function titleIn(
   if (kind === 'commit' || kind === 'pull-request')
     return weightOf(text) >= 2 && !text.startsWith('Merge ') ? asTitle(text) : undefined;
   const { text: title, weight, skipped } = gistOf(text, openings);
-  const isRequest = promptsOf(clues.slice(0, at)).every((prompt) => isFiller(gistOf(prompt, openings).text));
+  if (kind === 'prompt' && isTiny(title)) return undefined;
+  const isRequest = promptsOf(clues.slice(0, at)).every((prompt) => isEmpty(gistOf(prompt, openings).text));
   if (kind === 'plan' || isRequest) return weight >= (isAboutRoutine(title) ? 2 : 1) ? title : undefined;
   // A later prompt is often about a detail, and a branch's name would then say more.
   return skipped <= 1 && weight >= 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 4 : 0) ? title : undefined;

@@ -33,7 +33,7 @@ function bothEnds(text: string): string {
 }
 
 /** The first line of a quoted argument, or of a here-document. */
-const ARGUMENT = String.raw`(?:(?:"\$\(cat )?<<-? ?\S+\s+(.+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+))`;
+const ARGUMENT = String.raw`(?:(?:"\$\(cat )?<<-? ?\S+\s+(.+)|"((?:[^"\\\n]|\\.){1,500})|'([^'\n]+))`;
 const COMMANDS = [
   ['pull-request', String.raw`\b(?:gh pr|glab mr) create\b[^]{0,300}?\s(?:--title|-t)[ =]`],
   ['commit', String.raw`\bgit (?:-[Cc] \S+ )*commit\b.{0,100}?\s(?:-[a-z]*m ?|--message[ =]|-F ?- ?)`],

@@ -24,9 +24,9 @@ const FENCED = /```[^]*?(?:```|$)/g;
 const TAGGED = /^\s*<([a-z][\w-]*)(?: [^>\n]*)?>[^]*?<\/\1>/gim;
 const TAG = /^\s*<\/?[a-z][\w-]*(?: [^>\n]*)?>|<\/[a-z][\w-]*>/gi;
 const PASTED_LINE = [
-  /^\s*(?:[$%⎿⏺│┃|✓✔✗✘⨯×{}]|[-=+]{3} |@@ |at \S+(?: \(|:\d)|File "|Traceback \(|npm (?:ERR|WARN|error)|goroutine \d)/,
+  /^\s*(?:[$%➜⎿⏺│┃|✓✔✗✘⨯×{}]|[-=+]{3} |@@ |at \S+(?: \(|:\d)|File "|Traceback \(|npm (?:ERR|WARN|error)|goroutine \d)/,
   /^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|PASS)\b)/,
-  /^\s*(?:\S+[:(]\d+[:,]\d+\)?:|[\w.]*(?:Error|Exception)(?:\[\w+\])?: |error(?:\[\w+\])?: )|^(?: {4}|\t)\s*[^\s*\d-]|[;{}]\s*$/,
+  /^\s*(?:\S+[:(]\d+[:,]\d+\)?:|[\w.]*(?:Error|Exception)(?:\[\w+\])?: |(?:error(?:\[\w+\])?|warning|fatal|hint|remote): )|^(?: {4}|\t)\s*[^\s*\d-]|[(=].*;\s*$|[{}]\s*$/,
 ];
 const BULLET = /^(?:[\s>❯•*-]|\d{1,2}[.)] )+/;
 const HEADING = /^#+ +(?:(?:implementation )?plan\s*[:–—-]\s*)?/i;
@@ -101,7 +101,12 @@ function titleFrom(sentences: readonly Sentence[], at: number): string {
 function gistOfLines(lines: readonly string[], openings: readonly string[]): Gist {
   const sentences: Sentence[] = [];
   for (const sentence of sentencesOf(lines, openings)) if (sentences.push(sentence) >= SENTENCE_LIMIT) break;
-  const weights = sentences.map(({ text, isHeading }) => weightOf(withoutLeadIn(text)) * (isHeading ? 3 : 1));
+  // Any heading but one such as "Context" was written to be a title.
+  const weights = sentences.map(({ text, isHeading }) =>
+    isHeading && (weightOf(text) > 0 || text.trim().split(' ').length > 3)
+      ? Infinity
+      : weightOf(withoutLeadIn(text)),
+  );
   const isStart = (weight: number, at: number) => weight >= (sentences[at]!.text.length < SHORT ? 1 : 2);
   const at =
     [

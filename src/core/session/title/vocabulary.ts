@@ -34,14 +34,15 @@ const ACTIONS = words(`
 const ROUTINE = words(`
   want need think know see seeing look take give get got getting make made use using try tried help tell show
   understand wonder notice say said ask find found figure start begin finish complete work run running ran happen seem
-  check double read respond reply implementation access rest
+  check double read respond reply implementation access
   open apply sort handle discuss brainstorm analyze analyse follow following plan task context summary overview
   goal description instruction request question problem issue bug error failure fail broken wrong warning feedback comment
-  reason effort approach case place part point time date mean keep put throw confirm validate verify propose suggest talk
+  reason effort approach case place part point time mean keep put throw confirm validate verify propose suggest talk
   research remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
   code codebase repo repository project file branch parent main master origin commit push pull conflict diff pr
-  mr git github linear jira ticket ci build lint linter test unit session conversation chat untitled init initial wip user
-  image pasted text line masked redacted`);
+  mr git github linear jira ticket ci build lint linter test unit conversation untitled init initial wip
+  quick bunch batch remember wait come outstanding remaining pick previous earlier claude codex gemini masked redacted
+  arregla corrige revisa errores pruebas cambios corrija testes erros erreurs behebe fehler исправь почини проверь тесты ошибки`);
 
 /** What routine jobs are done to. "Fix the lint in api" has a telling word, and still is like a hundred others. */
 export const isAboutRoutine = (text: string): boolean =>
@@ -67,18 +68,20 @@ const isCommon = (word: string) =>
 const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+/g;
 const UNSPACED_FILLER =
   /你好|您好|[继繼][续續]|好的|[谢謝]{2}|可以|[请請吧]|こんにちは|続けて|続きを?|進めて|お願い(?:します)?|ください|はい|ありがとう/g;
+const UNSPACED_ROUTINE =
+  /修[复復正]|[测測][试試]|[错錯][误誤]|提交|一下|看看|テスト|エラー|コミット|レビュー|確認|直?して|[をはがの]/g;
 const WORD = /[\p{L}\p{M}][\p{L}\p{M}\d_]+/gu;
-/** `ABC-123` names a ticket without saying what it is about. */
-const TICKET = /\b[a-z]+-\d+\b/g;
+/** `ABC-123` names a ticket, and `/review` a command, without saying what the work is about. */
+const NAME_ONLY = /\b[a-z]+-\d+\b|^\s*\/[\w:-]+(?!\S)/g;
 
 /** How many different words of a text could tell its session from others. */
 export function weightOf(text: string): number {
   let letters = 0;
   const spaced = text.toLowerCase().replace(UNSPACED, (run) => {
-    letters += run.replace(UNSPACED_FILLER, '').length;
+    letters += run.replace(UNSPACED_FILLER, '').replace(UNSPACED_ROUTINE, '').length;
     return ' ';
   });
-  const telling = (spaced.replace(TICKET, '').match(WORD) ?? []).filter((word) => !isCommon(word));
+  const telling = (spaced.replace(NAME_ONLY, '').match(WORD) ?? []).filter((word) => !isCommon(word));
   return new Set(telling).size + Math.floor(letters / 2);
 }
 
@@ -97,7 +100,7 @@ export const isPlaceholder = (title: string): boolean =>
 const LEAD_INS = [
   /(?:hi|hello|hey)(?: there| claude| codex| gemini)?|ok(?:ay)?|alright|so|(?:right )?now|also|especially|and|but|then|well|h+m+|oh|ah|yes|yeah|yep|sorry|thanks|q|question|please|pls/,
   /(?:can|could|would|will) (?:you|we|u)(?: maybe| just| quickly)?|let['’]?s|let us|go ahead and|help me(?: to)?|try to/,
-  /(?:i|we)(?: do| would|['’]d)? (?:want|need|like|have)(?: you| us)? to|we should|you should|your (?:task|job) is to/,
+  /(?:i|we)(?: do| would|['’]d)? (?:want|need|like|have)(?: you| us)? to|(?:we|you) should(?! not| never)|your (?:task|job) is to/,
   /i (?:think|wonder|feel|believe)(?: that)?|i(?:['’]ve| have| just)? noticed(?: that)?|it (?:seems|looks)(?: like| that)|i (?:guess|reckon)/,
   /(?:take|have) a look at|looking at|(?:tell|show) me(?: again)?|can it be that/,
   /hola|por favor|puedes|podrías|quiero que|necesito que|olá|você pode|preciso que|bonjour|salut|(?:peux|pourrais)-tu|est-ce que tu peux|ciao|puoi/,
@@ -112,6 +115,6 @@ export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '')
 
 /** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
 export const isFollowUp = (prompt: string): boolean =>
-  /^\W*(?:(?:yes|yeah|yep|no|but|and|also|ah|hmm)\b|(?:for )?\w[.):,] |.{0,30}\b(?:it|that|this|these|those|them|they|also|too)\b)/i.test(
+  /^\W*(?:(?:yes|yeah|yep|no|but|and|also|ah|hmm|so|regarding)\b|.*\(Recommended\)|(?:for )?\w[.):,] |.{0,30}\b(?:it|that|this|these|those|them|they|also|too)\b)/i.test(
     prompt,
   );
