@@ -12,7 +12,7 @@ import {
 import type { FileUse } from '../session/model.ts';
 import { foldOutline } from '../session/outline.ts';
 import { encodeStubs } from '../session/stubs.ts';
-import { cluesIn } from '../session/title/clues.ts';
+import { cluesIn, type TopicBranch } from '../session/title/clues.ts';
 import { cutLog, visitRecords } from './records.ts';
 import { type Depth, skimLine } from './skim.ts';
 
@@ -35,7 +35,7 @@ export interface Chunk extends Checkpoint, CheckedRange {}
 export interface Decoded {
   readonly entries: readonly Entry[];
   readonly facts: Facts;
-  readonly topicBranch?: string;
+  readonly topicBranch?: TopicBranch;
   readonly damaged: number;
   readonly unknownKinds?: readonly KindCount[];
 }
@@ -133,8 +133,7 @@ export function outlineChunk(
   return {
     stubs: encodeStubs(entries),
     facts: { ...facts, model },
-    clues: cluesIn(entries, earlier),
-    topicBranch,
+    clues: cluesIn(entries, earlier, topicBranch),
     files: [...files.values()],
     outputFiles,
     damaged,

@@ -100,7 +100,8 @@ export type Entry = MessageEntry | LinkEntry | ResultEntry | ControlEntry;
 
 /** A text that the session's title may be made from. */
 export interface Clue {
-  readonly kind: 'prompt' | 'plan' | 'pull-request' | 'commit';
+  readonly kind: 'prompt' | 'interjection' | 'plan' | 'pull-request' | 'commit' | 'branch';
+  /** Empty for a branch. */
   readonly messageId: string;
   /** Masked, because a title may leave out the words by which a secret is recognised. */
   readonly text: string;
@@ -112,7 +113,6 @@ export interface ChunkOutline {
   readonly stubs: Uint8Array;
   readonly facts: Facts;
   readonly clues: readonly Clue[];
-  readonly topicBranch?: string;
   readonly files: readonly FileUse[];
   readonly outputFiles: readonly string[];
   readonly damaged: number;

@@ -32,7 +32,10 @@ function titleLine(row: Row, state: State, width: number, style: Style, isSelect
   const placeWidth = Math.min(PLACE.widest, Math.max(PLACE.narrowest, width - PLACE.afterColumns));
   const place = width < PLACE.fromColumns ? '' : `  ${fit(placeWithin(row, placeWidth), placeWidth)}`;
   const facts = `${place} ${ageOf(row.updatedAt).padStart(4)} `;
-  const tags = tagsOf(row).map((tag): Span => [` [${tag}]`, style.dim]);
+  // Continuations are common, and their titles need the room. The preview shows the link.
+  const tags = tagsOf(row)
+    .filter((tag) => tag !== 'continuation')
+    .map((tag): Span => [` [${tag}]`, style.dim]);
   const star: Span = [row.favorite ? '★ ' : '', style.warning];
   const room = width - BADGE_WIDTH - widthOf(facts) - spansWidth([star, ...tags]);
   const title = withMatches(

@@ -10,7 +10,7 @@ import {
   type UsageEntry,
 } from '../../session/entries.ts';
 import type { Part, Tokens } from '../../session/model.ts';
-import { isTopicBranch } from '../../session/title/clues.ts';
+import { isTopicBranch, type TopicBranch } from '../../session/title/clues.ts';
 import { splitInjected } from './injected.ts';
 
 export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: string };
@@ -41,8 +41,8 @@ export class EntryWriter {
   readonly entries: Entry[] = [];
   readonly unknownKinds: string[] = [];
   facts: Facts = {};
-  /** The first branch noted that is named for the work. `facts` has only the last. */
-  topicBranch?: string;
+  /** `facts` has only the last branch. */
+  topicBranch?: TopicBranch;
   #segment = 0;
   #record = 0;
   #unnamed = 0;
@@ -120,6 +120,7 @@ export class EntryWriter {
   /** Undefined values change nothing. */
   note(facts: Facts): void {
     this.facts = mergeFacts(this.facts, facts);
-    if (facts.branch && isTopicBranch(facts.branch)) this.topicBranch ??= facts.branch;
+    if (facts.branch && isTopicBranch(facts.branch))
+      this.topicBranch ??= { name: facts.branch, at: this.entries.length };
   }
 }

@@ -1,4 +1,4 @@
-// Which of a session's texts is its title. docs/organise.md gives the rules in words.
+// Which of a session's texts is its title. docs/titles.md gives the rules in words.
 import { beforeContext } from '../attached-context.ts';
 import type { Clue } from '../entries.ts';
 import { asTitle } from '../model.ts';
@@ -40,33 +40,34 @@ const isTiny = (text: string) => new TextEncoder().encode(text).length < 12;
 
 const isEmpty = (text: string) => isTiny(text) || isFiller(text);
 
-/** The title that a clue gives, if it has enough telling words. */
-function titleIn(
-  { clues, branch }: TitleSources,
-  at: number,
-  openings?: readonly string[],
-): string | undefined {
+/** The title that a clue gives, if it has enough telling words. What came later has no say in that. */
+function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[]): string | undefined {
   const { kind, text } = clues[at]!;
+  if (kind === 'branch') return undefined;
   if (kind === 'commit' || kind === 'pull-request')
-    return weightOf(text) >= 2 && !text.startsWith('Merge ') ? asTitle(text) : undefined;
+    return weightOf(text) >= 2 && !/^(?:Merge|Initial) /.test(text) ? asTitle(text) : undefined;
   const { text: title, weight, skipped } = gistOf(text, openings);
-  if (kind === 'prompt' && isTiny(title)) return undefined;
-  const isRequest = promptsOf(clues.slice(0, at)).every((prompt) => isEmpty(gistOf(prompt, openings).text));
-  if (kind === 'plan' || isRequest) return weight >= (isAboutRoutine(title) ? 2 : 1) ? title : undefined;
+  if (kind === 'plan') return weight > 0 ? title : undefined;
+  if (isTiny(title)) return undefined;
+  const before = clues.slice(0, at);
+  const isFirstRequest = promptsOf(before).every((prompt) => isEmpty(gistOf(prompt, openings).text));
+  if (isFirstRequest && kind === 'prompt')
+    return weight >= (isAboutRoutine(title) ? 2 : 1) ? title : undefined;
   // A later prompt is often about a detail, and a branch's name would then say more.
-  return skipped <= 1 && weight >= 2 + (branch ? 1 : 0) + (isFollowUp(text) ? 4 : 0) ? title : undefined;
+  const isAside = kind === 'interjection' || skipped > 1 || isFollowUp(text);
+  const needed = before.some((clue) => clue.kind === 'branch') ? (isAside ? Infinity : 3) : isAside ? 4 : 2;
+  return weight >= needed ? title : undefined;
 }
 
 /** Clues count in the order in which they came, so nothing that is added to a session can displace its title. */
-function firstTelling(sources: TitleSources, openings?: readonly string[]): string | undefined {
-  const { clues } = sources;
+function firstTelling(clues: readonly Clue[], openings?: readonly string[]): string | undefined {
   for (const [at, { kind }] of clues.entries()) {
-    const title = titleIn(sources, at, openings);
+    const title = titleIn(clues, at, openings);
     if (!title) continue;
     // A pull request that is opened in the same turn sums up the commits before it.
-    const next = clues.findIndex((clue, place) => place > at && clue.kind !== 'commit');
+    const next = clues.findIndex((clue, place) => place > at && !['commit', 'branch'].includes(clue.kind));
     const isSummedUp = kind === 'commit' && clues[next]?.kind === 'pull-request';
-    return (isSummedUp && titleIn(sources, next)) || title;
+    return (isSummedUp && titleIn(clues, next)) || title;
   }
   return undefined;
 }
@@ -77,12 +78,14 @@ function standIn(
   branch: string | undefined,
   openings?: readonly string[],
 ): string {
-  const asked = (others?: readonly string[]) =>
-    prompts.map((prompt) => gistOf(prompt, others).text || errorIn(prompt)).find((text) => !isFiller(text));
-  const job = asked(openings) ?? asked();
+  const gists = (others?: readonly string[]) =>
+    prompts.flatMap((prompt) => gistOf(prompt, others).text || errorIn(prompt) || []);
+  const own = gists(openings);
+  const said = own.length > 0 ? own : gists();
+  const job = said.find((text) => !isFiller(text));
   const topic = branch?.replace(/^.*\/(?:\d{6,}-)?|^\d{6,}-/, '');
   if (job) return topic ? asTitle(`${topic}: ${job}`) : job;
-  return branch ?? (asTitle(prompts[0] ?? '') || 'Untitled');
+  return branch ?? (asTitle(said[0] ?? prompts[0] ?? '') || 'Untitled');
 }
 
 export function chooseTitle(sources: TitleSources, { openings, parent }: Surroundings = {}): string {
@@ -93,7 +96,7 @@ export function chooseTitle(sources: TitleSources, { openings, parent }: Surroun
   if (parent && carriesOn(prompts[0], parent.sources)) return parent.title;
   if (isGoodSuggestion(suggested, prompts[0])) return suggested;
   return (
-    firstTelling(sources, openings) ??
+    firstTelling(clues, openings) ??
     ((prompts.length === 0 && suggested) || standIn(prompts, branch, openings))
   );
 }

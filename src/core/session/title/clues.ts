@@ -19,6 +19,7 @@ export interface TitleSources {
 /** Only a session's first clues are collected, so a long session costs no more than a short one. */
 const CLUE_LIMIT = 24;
 
+const PLAN_LINES = 6;
 const KEPT = { start: 4000, end: 2000 };
 
 /** A request comes before or after a long template or log, and seldom in the middle. */
@@ -47,31 +48,44 @@ function inCall({ name, input }: ToolPart): Found[] {
   if (/create_?(?:pull|merge)_?request/i.test(name)) return [['pull-request', string(fields.title)]];
   const given = fields.command ?? fields.cmd;
   const command = string(given) ?? list(given).join(' ');
-  return command
+  // A command that makes a repository is setting up a trial.
+  return command && !command.includes('git init')
     ? TITLED.map(([kind, pattern]) => [kind, pattern.exec(command)?.slice(1).find(Boolean)])
     : [];
 }
 
-function inReply(part: Part): Found[] {
-  if (part.type === 'plan') return [['plan', /^#+ .+/m.exec(part.text)?.[0]]];
-  return part.type === 'tool' ? inCall(part) : [];
+function inPart(part: Part): Found[] {
+  if (part.type === 'tool') return inCall(part);
+  if (part.type !== 'plan' || part.steps.length > 0) return [];
+  return [['plan', /^# .+/m.exec(part.text)?.[0] ?? part.text.split('\n', PLAN_LINES).join('\n')]];
 }
 
-export function cluesIn(entries: readonly Entry[], earlier: readonly ChunkOutline[]): Clue[] {
+/** The first branch that is named for the work, and how many entries came before it was recorded. */
+export interface TopicBranch {
+  readonly name: string;
+  readonly at: number;
+}
+
+export function cluesIn(
+  entries: readonly Entry[],
+  earlier: readonly ChunkOutline[],
+  branch?: TopicBranch,
+): Clue[] {
   let limit = CLUE_LIMIT;
   for (const { clues } of earlier) if ((limit -= clues.length) <= 0) return [];
+  const isNew = branch && !earlier.some(({ clues }) => clues.some(({ kind }) => kind === 'branch'));
   const clues: Clue[] = [];
-  for (const entry of entries) {
-    if (clues.length >= limit) break;
-    if (entry.kind !== 'message') continue;
-    const { id, role, parts } = entry;
-    const found: Found[] = parts.flatMap(inReply);
-    if (role === 'user') found.push(['prompt', textOf(parts)]);
+  for (let at = 0; at <= entries.length && clues.length < limit; at++) {
+    if (isNew && branch.at === at) clues.push({ kind: 'branch', messageId: '', text: branch.name });
+    const entry = entries[at];
+    if (entry?.kind !== 'message') continue;
+    const { id, role, parts, isInterjection } = entry;
+    const found = parts.flatMap(inPart);
+    if (role === 'user') found.push([isInterjection ? 'interjection' : 'prompt', textOf(parts)]);
     for (const [kind, text] of found)
-      if (text && clues.length < limit)
-        clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });
+      if (text) clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });
   }
-  return clues;
+  return clues.slice(0, limit);
 }
 
 /** Clues of other branches count only if the current one has none. A message that was rewritten gives its last. */
@@ -80,14 +94,12 @@ export function titleSourcesOf(chunks: readonly ChunkOutline[], tree: Tree, fact
     clues.map((clue) => [clue.kind + clue.messageId, clue] as const),
   );
   const all = [...new Map(keyed).values()];
-  const current = all.filter(({ messageId }) => tree.isCurrent(messageId));
-  const branches = [...chunks.map(({ topicBranch }) => topicBranch), facts.branch];
-  return {
-    name: facts.name,
-    suggestedTitle: facts.suggestedTitle,
-    clues: current.length > 0 ? current : all,
-    branch: branches.find((branch) => branch && isTopicBranch(branch)),
-  };
+  const current = all.filter(({ kind, messageId }) => kind === 'branch' || tree.isCurrent(messageId));
+  const clues = current.some(({ kind }) => kind !== 'branch') ? current : all;
+  // Some agents record the branch outside their logs.
+  const branch = all.find(({ kind }) => kind === 'branch')?.text ?? facts.branch;
+  const { name, suggestedTitle } = facts;
+  return { name, suggestedTitle, clues, branch: branch && isTopicBranch(branch) ? branch : undefined };
 }
 
 export const isTopicBranch = (branch: string): boolean =>

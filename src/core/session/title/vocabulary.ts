@@ -115,6 +115,6 @@ export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '')
 
 /** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
 export const isFollowUp = (prompt: string): boolean =>
-  /^\W*(?:(?:yes|yeah|yep|no|but|and|also|ah|hmm|so|regarding)\b|.*\(Recommended\)|(?:for )?\w[.):,] |.{0,30}\b(?:it|that|this|these|those|them|they|also|too)\b)/i.test(
+  /^\W*(?:(?:yes|yeah|yep|no|but|and|also|ah|hmm|so|regarding)\b|(?:for )?\w[.):,] |.{0,30}\b(?:it|that|this|these|those|them|they|also|too)\b)/i.test(
     prompt,
   );
