@@ -3,7 +3,7 @@ import { beforeContext } from '../attached-context.ts';
 import type { Clue } from '../entries.ts';
 import { asTitle } from '../model.ts';
 import type { TitleSources } from './clues.ts';
-import { errorIn, gistOf } from './gist.ts';
+import { errorIn, gistOf, IN_SIGHT, weightInSight } from './gist.ts';
 import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, weightOf } from './vocabulary.ts';
 
 /** What the rest of the history adds. */
@@ -40,23 +40,30 @@ const isTiny = (text: string) => new TextEncoder().encode(text).length < 12;
 
 const isEmpty = (text: string) => isTiny(text) || isFiller(text);
 
+/** The branch comes first, without its owner or date, because it is what tells the session apart. */
+const onBranch = (job: string, branch: string | undefined) =>
+  branch ? asTitle(`${branch.replace(/^(?:.*\/)?(?:\d{6,}-)?/, '')}: ${job}`) : job;
+
 /** The title that a clue gives, if it has enough telling words. What came later has no say in that. */
 function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[]): string | undefined {
   const { kind, text } = clues[at]!;
   if (kind === 'branch') return undefined;
   if (kind === 'commit' || kind === 'pull-request')
-    return weightOf(text) >= 2 && !/^(?:Merge|Initial) /.test(text) ? asTitle(text) : undefined;
+    return weightOf(text) >= 2 && !/^(?:Merge |Initial |style\b)/.test(text) ? asTitle(text) : undefined;
   const { text: title, weight, skipped } = gistOf(text, openings);
   if (kind === 'plan') return weight > 0 ? title : undefined;
   if (isTiny(title)) return undefined;
   const before = clues.slice(0, at);
-  const isFirstRequest = promptsOf(before).every((prompt) => isEmpty(gistOf(prompt, openings).text));
-  if (isFirstRequest && kind === 'prompt')
-    return weight >= (isAboutRoutine(title) ? 2 : 1) ? title : undefined;
+  const requests = promptsOf(before).filter((prompt) => !isEmpty(gistOf(prompt, openings).text)).length;
+  const branch = before.find((clue) => clue.kind === 'branch')?.text;
+  if (requests === 0 && kind === 'prompt') {
+    if (weight < (isAboutRoutine(title) ? 2 : 1)) return undefined;
+    return title.length > IN_SIGHT && weightInSight(title) < 2 ? onBranch(title, branch) : title;
+  }
   // A later prompt is often about a detail, and a branch's name would then say more.
   const isAside = kind === 'interjection' || skipped > 1 || isFollowUp(text);
-  const needed = before.some((clue) => clue.kind === 'branch') ? (isAside ? Infinity : 3) : isAside ? 4 : 2;
-  return weight >= needed ? title : undefined;
+  if (branch) return !isAside && requests <= 1 && weightInSight(title) >= 3 ? title : undefined;
+  return weight >= (isAside ? 4 : 2) ? title : undefined;
 }
 
 /** Clues count in the order in which they came, so nothing that is added to a session can displace its title. */
@@ -83,8 +90,7 @@ function standIn(
   const own = gists(openings);
   const said = own.length > 0 ? own : gists();
   const job = said.find((text) => !isFiller(text));
-  const topic = branch?.replace(/^.*\/(?:\d{6,}-)?|^\d{6,}-/, '');
-  if (job) return topic ? asTitle(`${topic}: ${job}`) : job;
+  if (job) return onBranch(job, branch);
   return branch ?? (asTitle(said[0] ?? prompts[0] ?? '') || 'Untitled');
 }
 

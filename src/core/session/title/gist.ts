@@ -1,7 +1,7 @@
 // Makes a title of a prompt: from where it starts to say something, without what was pasted into it.
 import { asTitle } from '../model.ts';
 import { unshared } from './shared.ts';
-import { isAction, isFiller, isGrammar, weightOf, withoutLeadIn } from './vocabulary.ts';
+import { isAction, isFiller, isGrammar, weightOf, withoutLeadIn, withoutPadding } from './vocabulary.ts';
 
 export interface Gist {
   readonly text: string;
@@ -12,11 +12,12 @@ export interface Gist {
 }
 
 /** About as much of a title as a list shows. */
-const IN_SIGHT = 45;
+export const IN_SIGHT = 45;
 /** So many characters of common words may stand before the telling ones. */
 const RUN_UP = 20;
 /** A sentence of fewer characters leaves room in sight for the next. */
 const SHORT = 30;
+const LONG = 70;
 /** How far into a prompt the search for telling words goes. */
 const [SENTENCE_LIMIT, LINE_LIMIT] = [8, 2000];
 
@@ -49,7 +50,7 @@ const tidied = (sentence: string) =>
   sentence
     .replace(/\[([^[\]]*)\]\([^()\s]*\)/g, '$1')
     .replace(WEB_ADDRESS, nameOfAddress)
-    .replace(/\bPR\W*(?:\d+ )?(?=PR \d)|\[(?:Image|Pasted text) #\d[^\]]*\]|\*\*|`/g, '')
+    .replace(/\bPR\W*(?:\d+ )?(?=PR \d)|\[(?:Image|Pasted text) #\d[^\]]*\]|\*\*/g, '')
     .replace(LONG_PATH, (folders, name: string) => (folders.length > 20 || /\.\w/.test(name) ? '' : folders));
 
 interface Sentence {
@@ -85,6 +86,14 @@ function fromThePoint(sentence: string): string {
     : text;
 }
 
+/** How many telling words a list has room to show. */
+export const weightInSight = (title: string): number =>
+  weightOf(title.length > IN_SIGHT ? title.slice(0, IN_SIGHT + 1).replace(/ [!-~]{0,4}$/, '') : title);
+
+/** A long sentence that is slow to get going is worded as a headline. */
+const condensed = (sentence: string) =>
+  sentence.length > LONG && weightInSight(sentence) < 4 ? withoutPadding(sentence) : sentence;
+
 /** From one sentence on. A heading stands alone. */
 function titleFrom(sentences: readonly Sentence[], at: number): string {
   const { text = '', isHeading } = sentences[at] ?? {};
@@ -92,9 +101,9 @@ function titleFrom(sentences: readonly Sentence[], at: number): string {
   const end = sentences.findIndex((other, place) => place > at && other.isHeading);
   const rest = sentences.slice(at + 1, end < 0 ? undefined : end).map((other) => other.text);
   const label = withoutLeadIn(sentences[at - 1]?.text ?? '');
-  const start = (LABEL.test(label) && !isFiller(label) ? label : '') + fromThePoint(text);
+  const start = (LABEL.test(label) && !isFiller(label) ? label : '') + condensed(fromThePoint(text));
   const title = asTitle(start + rest.join('')).replace(/[\s:,-]+$/, '');
-  const isCut = !sentences[0]?.text.startsWith(start.slice(0, 10));
+  const isCut = !sentences[0]?.text.startsWith(start.slice(0, start.indexOf(' ') + 1));
   return isCut ? title.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()) : title;
 }
 

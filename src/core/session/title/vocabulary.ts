@@ -41,6 +41,7 @@ const ROUTINE = words(`
   research remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
   code codebase repo repository project file branch parent main master origin commit push pull conflict diff pr
   mr git github linear jira ticket ci build lint linter test unit conversation untitled init initial wip
+  achieve consider concerned regard additional bring
   quick bunch batch remember wait come outstanding remaining pick previous earlier claude codex gemini masked redacted
   arregla corrige revisa errores pruebas cambios corrija testes erros erreurs behebe fehler исправь почини проверь тесты ошибки`);
 
@@ -112,6 +113,13 @@ const LEAD_IN = new RegExp(
 );
 
 export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '');
+
+/** Words that a headline does without. Quotations are matched so that they can be kept whole. */
+const PADDING =
+  /"[^"]*"|`|(?<= )(?:an?|the|some|any|just|also|really|maybe|actually|currently|basically|please|little|can you|could we|can we|let's|I'd like to|I want to|I think|I noticed|we have|there is) /g;
+
+export const withoutPadding = (text: string): string =>
+  text.replace(PADDING, (found) => (found.startsWith('"') ? found : ''));
 
 /** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
 export const isFollowUp = (prompt: string): boolean =>
