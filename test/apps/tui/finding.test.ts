@@ -16,7 +16,7 @@ const numbered = (count, name) => Array.from({ length: count }, (_, at) => `${na
 test('a word and Enter resume the session in its folder, with the terminal handed over', async () => {
   const { opened, stores } = pickerHome(three);
   const picker = await opened();
-  expect(picker.screen()).toMatch(/claude +Draft a post +blog +\d+(?:mo|y|d)/);
+  expect(picker.screen()).toMatch(/claude +Draft a post +blog · main +\d+(?:mo|y|d)/);
   // In one write, so that Enter comes before any result.
   picker.type(`heron${KEYS.enter}`);
   await picker.waitFor(`agent claude in blog with --resume ${stores[1].id}`);

@@ -97,11 +97,11 @@ const condensed = (sentence: string) =>
 /** From one sentence on. A heading stands alone. */
 function titleFrom(sentences: readonly Sentence[], at: number): string {
   const { text = '', isHeading } = sentences[at] ?? {};
-  if (isHeading) return asTitle(text);
+  if (isHeading) return asTitle(text.replaceAll('`', ''));
   const end = sentences.findIndex((other, place) => place > at && other.isHeading);
   const rest = sentences.slice(at + 1, end < 0 ? undefined : end).map((other) => other.text);
   const label = withoutLeadIn(sentences[at - 1]?.text ?? '');
-  const start = (LABEL.test(label) && !isFiller(label) ? label : '') + condensed(fromThePoint(text));
+  const start = (LABEL.test(label) ? label : '') + condensed(fromThePoint(text));
   const title = asTitle(start + rest.join('')).replace(/[\s:,-]+$/, '');
   const isCut = !sentences[0]?.text.startsWith(start.slice(0, start.indexOf(' ') + 1));
   return isCut ? title.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()) : title;

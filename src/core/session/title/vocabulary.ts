@@ -116,10 +116,10 @@ export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '')
 
 /** Words that a headline does without. Quotations are matched so that they can be kept whole. */
 const PADDING =
-  /"[^"]*"|`|(?<= )(?:an?|the|some|any|just|also|really|maybe|actually|currently|basically|please|little|can you|could we|can we|let's|I'd like to|I want to|I think|I noticed|we have|there is) /g;
+  /"[^"]*"|`[^`]*`|(?<= )(?:an?|the|some|any|just|also|really|maybe|actually|currently|basically|please|little|can you|could we|can we|let's|I'd like to|I want to|I think|I noticed|we have|there is) /g;
 
 export const withoutPadding = (text: string): string =>
-  text.replace(PADDING, (found) => (found.startsWith('"') ? found : ''));
+  text.replace(PADDING, (found) => (found.endsWith(' ') ? '' : found.replaceAll('`', '')));
 
 /** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
 export const isFollowUp = (prompt: string): boolean =>
