@@ -35,6 +35,7 @@ test.each([
     ],
   ],
   ['a very long preamble', (task) => [`${RULES.join('\n')}\n\n${task}`]],
+  ['a long preamble on one line', (task) => [`${RULES.slice(0, 50).join(' ')} ${task}`]],
   ['a frame', (task) => [`Harbour job 7\n${task}\nNotify the harbour master afterwards.`]],
   ['the start of a sentence', (task) => [`Bearbeite als erfahrener Entwickler das Ticket ${task}`]],
   [

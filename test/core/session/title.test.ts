@@ -42,6 +42,11 @@ test.each([
   ['2026-03-02 10:00:01 worker stalled\n[WARN] queue full\nDrain the queue faster', 'Drain the queue faster'],
   [TRACE, 'TypeError: total is undefined'],
   ['<house_rules>\nNever touch billing tables.\n</house_rules>\nRound vouchers', 'Round vouchers'],
+  ['<div> in the cart is not centred', '<div> in the cart is not centred'],
+  [
+    'what was the name of the column that we keep the rounded voucher totals in again, do you know',
+    'what was name of column that we keep rounded voucher totals in again, do you know',
+  ],
   ['<task>Round vouchers</task>', 'Round vouchers'],
   ['/fix-issue voucher rounding', '/fix-issue voucher rounding'],
   ['/flows:plan round vouchers to cents before tax is added', 'round vouchers to cents before tax is added'],

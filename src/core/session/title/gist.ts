@@ -18,12 +18,14 @@ const RUN_UP = 20;
 /** A sentence of fewer characters leaves room in sight for the next. */
 const SHORT = 30;
 const LONG = 70;
-/** How far into a prompt the search for telling words goes. */
-const [SENTENCE_LIMIT, LINE_LIMIT] = [8, 2000];
+/** How many sentences are searched for telling words, and how many characters of each. */
+const [SENTENCE_LIMIT, LENGTH_LIMIT] = [8, 600];
 
 const FENCED = /```[^]*?(?:```|$)/g;
-const TAGGED = /^\s*<([a-z][\w-]*)(?: [^>\n]*)?>[^]*?<\/\1>/gim;
-const TAG = /^\s*<\/?[a-z][\w-]*(?: [^>\n]*)?>|<\/[a-z][\w-]*>/gi;
+/** Not one of HTML's, which a person may be asking about. */
+const TAG_NAME = String.raw`(?!(?:[abip]|h\d|div|span|img|svg|script|style|iframe|button|input|form|table)[ >])[a-z][\w-]*`;
+const TAGGED = new RegExp(String.raw`^[ \t]*<(${TAG_NAME})(?: [^>\n]*)?>[^]*?</\1>`, 'gim');
+const TAG = new RegExp(String.raw`^\s*<${TAG_NAME}(?: [^>\n]*)?>|</${TAG_NAME}>`, 'gi');
 const PASTED_LINE = [
   /^\s*(?:[$%➜⎿⏺│┃|✓✔✗✘⨯×{}]|[-=+]{3} |@@ |at \S+(?: \(|:\d)|File "|Traceback \(|npm (?:ERR|WARN|error)|goroutine \d)/,
   /^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|PASS)\b)/,
@@ -60,10 +62,12 @@ interface Sentence {
 
 function* sentencesOf(lines: readonly string[], openings: readonly string[]): Iterable<Sentence> {
   for (const line of lines) {
-    const bare = line.slice(0, LINE_LIMIT).replace(TAG, '').replace(BULLET, '').trimEnd() + ' ';
+    const bare = line.replace(TAG, '').replace(BULLET, '').trimEnd() + ' ';
     const isHeading = HEADING.test(bare);
     for (const sentence of isHeading ? [bare.replace(HEADING, '')] : bare.split(SENTENCE_END)) {
-      const text = ROLE_PLAY.test(sentence) ? '' : tidied(unshared(sentence, openings));
+      const text = ROLE_PLAY.test(sentence)
+        ? ''
+        : tidied(unshared(sentence.slice(0, LENGTH_LIMIT), openings));
       if (/[\p{L}\d]/u.test(text)) yield { text, isHeading };
     }
   }
@@ -78,12 +82,8 @@ function fromThePoint(sentence: string): string {
   while (first > 0 && !isGrammar(words[first - 1]!)) first--;
   const verb = words.findLastIndex((word, at) => at < first && at >= first - 4 && isAction(word));
   const rest = words.slice(verb < 0 ? Math.max(0, first) : verb).join('');
-  return text.length - rest.length > RUN_UP &&
-    rest.length >= SHORT &&
-    weightOf(rest) > 1 &&
-    rest.trim().includes(' ')
-    ? rest
-    : text;
+  const standsAlone = rest.length >= SHORT && weightOf(rest) > 1 && rest.trim().includes(' ');
+  return text.length - rest.length > RUN_UP && standsAlone ? rest : text;
 }
 
 /** How many telling words a list has room to show. */
@@ -148,5 +148,5 @@ export function errorIn(prompt: string): string {
   const line = prompt
     .split('\n')
     .find((one) => /error|exception|fail|fatal|panic/i.test(one) && weightOf(one) > 1);
-  return asTitle(tidied(line?.slice(0, LINE_LIMIT) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
+  return asTitle(tidied(line?.slice(0, LENGTH_LIMIT) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
 }
