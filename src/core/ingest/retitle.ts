@@ -25,11 +25,16 @@ export function retitle({ index, library }: Storage): void {
   }
 
   function parentOf(id: number, descendants: readonly number[]): Surroundings['parent'] {
-    const ref = marks.get(sources.get(id)?.ref ?? '')?.parent ?? sources.forkedFrom(id);
+    const link = marks.get(sources.get(id)?.ref ?? '');
+    const ref = link?.parent ?? sources.forkedFrom(id);
     const parent = ref === undefined ? undefined : sources.shown(ref)?.id;
     const own = parent === undefined || descendants.includes(parent) ? undefined : titles.sources(parent);
     if (!own || parent === undefined) return undefined;
-    return { sources: own, title: adjustedTitle(parent, descendants) ?? chooseTitle(own) };
+    return {
+      sources: own,
+      title: adjustedTitle(parent, descendants) ?? chooseTitle(own),
+      isHandoff: link?.relation === 'handoff',
+    };
   }
 
   function adjustedTitle(id: number, descendants: readonly number[] = []): string | null {

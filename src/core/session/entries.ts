@@ -103,7 +103,6 @@ export interface Clue {
   readonly kind: 'prompt' | 'interjection' | 'plan' | 'pull-request' | 'commit' | 'branch';
   /** Empty for a branch. */
   readonly messageId: string;
-  /** Masked, because a title may leave out the words by which a secret is recognised. */
   readonly text: string;
 }
 

@@ -2,6 +2,7 @@
 import { beforeContext } from '../attached-context.ts';
 import type { Clue } from '../entries.ts';
 import { asTitle } from '../model.ts';
+import { maskSecrets } from '../secrets/mask.ts';
 import type { TitleSources } from './clues.ts';
 import { errorIn, gistOf, IN_SIGHT, weightInSight } from './gist.ts';
 import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, weightOf } from './vocabulary.ts';
@@ -11,7 +12,7 @@ export interface Surroundings {
   /** Of the sessions that begin most like this one. */
   readonly openings?: readonly string[];
   /** The session that this one was forked or handed off from. */
-  readonly parent?: { readonly title: string; readonly sources: TitleSources };
+  readonly parent?: { readonly title: string; readonly sources: TitleSources; readonly isHandoff: boolean };
 }
 
 const promptsOf = (clues: readonly Clue[]) =>
@@ -31,8 +32,9 @@ const isGoodSuggestion = (title: string, firstPrompt = '') =>
 
 /** Whether it starts with the parent's own first prompt, or with one such as "carry on". */
 function carriesOn(firstPrompt: string | undefined, parent: TitleSources): boolean {
-  if (firstPrompt === undefined || firstPrompt.trim() === promptsOf(parent.clues)[0]?.trim()) return true;
-  return gistOf(firstPrompt).weight < 2;
+  if (firstPrompt === undefined) return true;
+  const { text, weight } = gistOf(firstPrompt);
+  return weight < 2 || text === gistOf(promptsOf(parent.clues)[0] ?? '').text;
 }
 
 /** A word or two, in any language. Bytes are counted, because a character outside the Latin alphabet says more. */
@@ -49,7 +51,9 @@ function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[
   const { kind, text } = clues[at]!;
   if (kind === 'branch') return undefined;
   if (kind === 'commit' || kind === 'pull-request')
-    return weightOf(text) >= 2 && !/^(?:Merge |Initial |style\b)/.test(text) ? asTitle(text) : undefined;
+    return weightOf(text) >= 2 && !/^(?:Merge |Initial |style\b)/.test(text)
+      ? asTitle(maskSecrets(text))
+      : undefined;
   const { text: title, weight, skipped } = gistOf(text, openings);
   if (kind === 'plan') return weight > 0 ? title : undefined;
   if (isTiny(title)) return undefined;
@@ -99,9 +103,12 @@ export function chooseTitle(sources: TitleSources, { openings, parent }: Surroun
   const [name, suggested] = [plainTitle(sources.name), plainTitle(sources.suggestedTitle)];
   const prompts = promptsOf(clues);
   if (name && !isEcho(name, prompts[0])) return name;
-  if (parent && carriesOn(prompts[0], parent.sources)) return parent.title;
+  const inherited = parent && carriesOn(prompts[0], parent.sources) ? parent.title : undefined;
+  // What another agent makes of "carry on" is no better than the title that the work already has.
+  if (inherited && parent?.isHandoff) return inherited;
   if (isGoodSuggestion(suggested, prompts[0])) return suggested;
   return (
+    inherited ??
     firstTelling(clues, openings) ??
     ((prompts.length === 0 && suggested) || standIn(prompts, branch, openings))
   );

@@ -2,7 +2,6 @@
 import { list, object, string } from '../../base/json.ts';
 import type { ChunkOutline, Clue, Entry, Facts } from '../entries.ts';
 import { type Part, textOf, type ToolPart } from '../model.ts';
-import { maskSecrets } from '../secrets/mask.ts';
 import type { Tree } from '../tree.ts';
 
 /** All that one session offers for its title. */
@@ -82,8 +81,7 @@ export function cluesIn(
     const { id, role, parts, isInterjection } = entry;
     const found = parts.flatMap(inPart);
     if (role === 'user') found.push([isInterjection ? 'interjection' : 'prompt', textOf(parts)]);
-    for (const [kind, text] of found)
-      if (text) clues.push({ kind, messageId: id, text: maskSecrets(bothEnds(text)) });
+    for (const [kind, text] of found) if (text) clues.push({ kind, messageId: id, text: bothEnds(text) });
   }
   return clues.slice(0, limit);
 }

@@ -1,5 +1,6 @@
 // Makes a title of a prompt: from where it starts to say something, without what was pasted into it.
 import { asTitle } from '../model.ts';
+import { maskSecrets } from '../secrets/mask.ts';
 import { unshared } from './shared.ts';
 import { isAction, isFiller, isGrammar, weightOf, withoutLeadIn, withoutPadding } from './vocabulary.ts';
 
@@ -136,7 +137,8 @@ const typedLines = (text: string) =>
 
 /** `openings` are those of the sessions that begin most like this one. */
 export function gistOf(prompt: string, openings: readonly string[] = []): Gist {
-  const prose = withoutCommand(prompt).replace(FENCED, '\n').trim();
+  // Masked first, because a title may leave out the words by which a secret is recognised.
+  const prose = withoutCommand(maskSecrets(prompt)).replace(FENCED, '\n').trim();
   // A tagged block is an application's instructions if anything stands beside it, and else holds the request.
   const untagged = prose.replace(TAGGED, '');
   const gist = gistOfLines(typedLines(untagged), openings);
@@ -145,7 +147,7 @@ export function gistOf(prompt: string, openings: readonly string[] = []): Gist {
 
 /** The line of a pasted log that says what went wrong. */
 export function errorIn(prompt: string): string {
-  const line = prompt
+  const line = maskSecrets(prompt)
     .split('\n')
     .find((one) => /error|exception|fail|fatal|panic/i.test(one) && weightOf(one) > 1);
   return asTitle(tidied(line?.slice(0, LENGTH_LIMIT) ?? '').replace(/^(?:[^\p{L}]|(?<=\d)[TZ])+/u, ''));
