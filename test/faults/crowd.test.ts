@@ -93,10 +93,7 @@ test('eight processes read and write while agents append: none is locked out, no
         for (const piece of [text.slice(0, 100), text.slice(100)])
           await fs.promises.appendFile(path.join(home, store.file), piece);
         title = await round(store, wordAt(n, at), `Title ${n} of round ${at}`);
-        if (title)
-          expect(await inHistory(home, ({ storage }) => storage.library.marks.get(store.ref).title)).toBe(
-            title,
-          );
+        if (title) expect(await inHistory(home, ({ marks }) => marks.get(store.ref).title)).toBe(title);
       }
       return title ?? wordAt(n, 0);
     }),

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { INDEX_VERSION } from '../../src/core/index/schema.ts';
 import { cliIn } from '../support/cli.ts';
+import { libraryDatabase } from '../support/history.ts';
 import { makeRepository, WITH_GIT } from '../support/repository.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.ts';
 import { eventsOf, serverIn } from '../support/server.ts';
@@ -82,7 +83,7 @@ describe.each(Object.keys(FILES))('a damaged %s', (name) => {
       [OTHER.ref]: { title: 'Renamed' },
     });
     expect(cli.json('doctor').setAside).toHaveLength(name === 'library' ? 1 : 0);
-    expect(await inHistory(home, ({ storage }) => storage.library.db.value('PRAGMA journal_mode'))).toBe(
+    expect(await inHistory(home, (history) => libraryDatabase(history).value('PRAGMA journal_mode'))).toBe(
       'wal',
     );
   });

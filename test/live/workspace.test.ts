@@ -6,8 +6,6 @@ import { Workspaces } from '../../src/live/workspace/workspaces.ts';
 import { openHistory } from '../support/history.ts';
 import { scratchHome } from '../support/scratch.ts';
 
-const openLibrary = () => openHistory(scratchHome()).storage.library;
-
 test('whatever two windows do, no other tab is lost and the active tab is one of them', () => {
   const ids = ['a', 'b', 'c', 'd'];
   const id = fc.constantFrom(...ids, 'unknown');
@@ -29,18 +27,18 @@ test('whatever two windows do, no other tab is lost and the active tab is one of
 });
 
 test('changes to different fields of a tab add up, and are there after a restart', () => {
-  const { db } = openLibrary();
-  const workspaces = new Workspaces(db);
+  const history = openHistory(scratchHome());
+  const workspaces = new Workspaces(history);
   const { id } = workspaces.open('/shop', { kind: 'chat', title: 'Cart', state: { a: 1, b: 2 } }).tab;
   workspaces.update(id, { draft: 'hello', state: { b: null } });
   workspaces.update(id, { title: null, draft: undefined, state: { c: 3 } });
-  expect(new Workspaces(db).get('/shop').tabs).toEqual([
+  expect(new Workspaces(history).get('/shop').tabs).toEqual([
     { id, kind: 'chat', draft: 'hello', state: { a: 1, c: 3 } },
   ]);
 });
 
 test('a session is open in one tab only, of whichever worktree', () => {
-  const workspaces = new Workspaces(openLibrary().db);
+  const workspaces = new Workspaces(openHistory(scratchHome()));
   const first = workspaces.open('/shop', { kind: 'chat', ref: 'claude:1' });
   workspaces.open('/shop', { kind: 'chat' });
   expect(workspaces.open('/blog', { kind: 'chat', ref: 'claude:1' })).toEqual(first);
@@ -48,7 +46,7 @@ test('a session is open in one tab only, of whichever worktree', () => {
 });
 
 test('a running tab closes only with consent, and what runs in it is ended first', async () => {
-  const workspaces = new Workspaces(openLibrary().db);
+  const workspaces = new Workspaces(openHistory(scratchHome()));
   const { id } = workspaces.open('/shop', { kind: 'chat' }).tab;
   const released: string[] = [];
   workspaces.onRelease((tab) => void released.push(tab.id));
@@ -85,8 +83,9 @@ test('however tabs are split, closed and reopened, the panes fill the screen wit
 });
 
 test('retention spares the session that a tab fell back from, until the last tab that names it closes', async () => {
-  const { db, marks } = openLibrary();
-  const workspaces = new Workspaces(db);
+  const history = openHistory(scratchHome());
+  const { marks } = history;
+  const workspaces = new Workspaces(history);
   const tabs = [
     workspaces.open('/shop', { kind: 'terminal', formerRef: 'claude:1' }),
     workspaces.open('/blog', { kind: 'chat', ref: 'claude:1' }),

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Database } from '../../src/core/base/sqlite.ts';
 import { History } from '../../src/core/history/history.ts';
 import { textOf } from '../../src/core/session/model.ts';
 import { cleanEnv } from './cli.ts';
@@ -27,3 +29,10 @@ export const foundIds = (history, query, options?) =>
 /** What was typed and answered, in order. */
 export const saidIn = (history, ref, options?) =>
   [...history.transcript(ref, options)].map((message) => textOf(message.parts)).filter(Boolean);
+
+/** A connection of the test's own to a history's library. */
+export function libraryDatabase(history) {
+  const db = new Database(path.join(history.folder, 'library.db'));
+  onTestFinished(() => db.close());
+  return db;
+}

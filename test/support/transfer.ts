@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { storageOf } from '../../src/core/history/history.ts';
 import { exportSessions } from '../../src/core/transfer/export/export.ts';
 import { importFile } from '../../src/core/transfer/import/import.ts';
 import { scratchHome } from './scratch.ts';
@@ -12,7 +13,7 @@ export const importInto = (history, content) =>
 
 /** Every kept revision of a session, as the content of each path. */
 export function keptFiles(history, ref) {
-  const originals = history.storage.library.openOriginals(history.locate(ref).source);
+  const originals = storageOf(history).library.openOriginals(history.locate(ref).source);
   const revisions = originals.revisions.map(({ files }) =>
     Object.fromEntries(
       [...files.values()].map((file) => [

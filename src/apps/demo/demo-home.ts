@@ -71,7 +71,7 @@ async function furnish(home: string, env: Env): Promise<void> {
     for (const file of expiring) fs.rmSync(file);
     await history.refresher.refresh();
     for (const { name, agent } of SCRIPTS.filter((script) => script.isFavorite))
-      history.storage.library.marks.set(`${agent}:${idOf(name)}`, { favorite: true });
+      history.marks.set(`${agent}:${idOf(name)}`, { favorite: true });
   } finally {
     history.close();
   }

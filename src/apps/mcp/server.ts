@@ -45,9 +45,10 @@ const READ_INPUT = z.object({
 /** A failure is a result, not a protocol error, so that the model can read it and try again. */
 async function answer(scope: Scope, work: () => string): Promise<CallToolResult> {
   try {
-    const { refresher, storage } = scope.history;
+    const { history } = scope;
+    const { refresher } = history;
     const said = await mending(() => refresher.catchUp().then(() => refresher.despiteRebuild(work)), {
-      storage,
+      history,
       onRepair: console.error,
     });
     return { content: [{ type: 'text', text: said }] };

@@ -25,7 +25,7 @@ async function serve(): Promise<void> {
   const history = await mending(() => new History(process.env, homeOf(process.env)), {
     onRepair: console.error,
   });
-  const files = serverFiles(history.storage.library.folder);
+  const files = serverFiles(history.folder);
   const unlock = tryLock(files.lock);
   if (!unlock) return history.close();
 
@@ -47,7 +47,7 @@ async function serve(): Promise<void> {
   }
   const shutDown = () => void setImmediate(() => void stop());
   const services = await mending(() => startServices({ history, access, shutDown }), {
-    storage: history.storage,
+    history,
     onRepair: console.error,
   });
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, services.shutDown);

@@ -27,14 +27,14 @@ export interface Services {
 export function startServices(given: Pick<Services, 'history' | 'access' | 'shutDown'>): Services {
   const { history } = given;
   // First, since it may find the library damaged, and nothing must be left running then.
-  const workspaces = new Workspaces(history.storage.library.db);
+  const workspaces = new Workspaces(history);
   const watcher = new HistoryWatcher(history);
   watcher.changes.listen(() => {
     void emptyDeleted(history, workspaces);
     // No command would find this server again.
     if (watcher.isLibraryMoved && !workspaces.isBusy) given.shutDown();
   });
-  const preferences = new Preferences(history.storage.library.db);
+  const preferences = new Preferences(history);
   const transcripts = new OpenTranscripts(history);
   const catchUp = () => watcher.catchUp(true);
   const chats = new Chats({ history, workspaces, transcripts, catchUp }, watcher.changes);

@@ -44,7 +44,6 @@ function serveRequests(socket: WebSocket, services: Services, caller: Caller): v
       }
       await send({ id });
     };
-    services.history.storage.followRepair();
     await run().catch(async (error: unknown) => {
       if (!(await services.watcher.mend(error))) throw error;
       // Anything else may have done half its work, such as sending a prompt or the start of an export.

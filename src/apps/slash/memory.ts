@@ -1,5 +1,5 @@
 import { RethreadError } from '../../core/base/errors.ts';
-import { type Note, originOf } from '../../core/project/memory.ts';
+import { type Note, originOf } from '../../core/project/note.ts';
 import type { Command, Host } from './host.ts';
 
 const noteLines = (note: Note) =>

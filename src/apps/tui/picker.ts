@@ -231,7 +231,7 @@ class Picker {
         };
     } catch (error) {
       // The caller repairs it, and opens the picker again.
-      if (this.#history.storage.isOwnDamage(error)) throw error;
+      if (this.#history.isDamage(error)) throw error;
       await this.#ask({ kind: 'info', title: 'That did not work', lines: [messageOf(error)] });
     }
     return undefined;

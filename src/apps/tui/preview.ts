@@ -88,7 +88,7 @@ export class Preview {
     try {
       read();
     } catch (error) {
-      if (this.#history.storage.isOwnDamage(error)) throw error;
+      if (this.#history.isDamage(error)) throw error;
       this.#top = this.#lines.length;
       for (const text of wrap(plainLine(messageOf(error)), this.width))
         this.#lines.push({ text, tone: 'quiet' });

@@ -1,3 +1,4 @@
+import { RethreadError } from '../base/errors.ts';
 import type { Agent, StoreFormat } from './agent.ts';
 import { chatLogFormat } from './chat-log.ts';
 import { claude } from './claude/claude.ts';
@@ -38,3 +39,13 @@ export const findFormat = (store: { agent: string; format: string }): StoreForma
   [...(findAgent(store.agent)?.formats ?? []), importedMessages, chatLogFormat].find(
     (format) => format.name === store.format,
   );
+
+export function formatOf(store: { agent: string; format: string }): StoreFormat {
+  const format = findFormat(store);
+  if (!format)
+    throw new RethreadError(
+      'unavailable',
+      `This Rethread cannot read the "${store.format}" format of ${store.agent}.`,
+    );
+  return format;
+}

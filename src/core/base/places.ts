@@ -14,6 +14,8 @@ export interface Places {
   readonly config: string;
   readonly data: string;
   readonly cache: string;
+  /** For what belongs to this machine, and is not to be copied with the settings or the library. */
+  readonly state: string;
 }
 
 export const homeOf = (env: Env): string => env.HOME || env.USERPROFILE || os.homedir();
@@ -31,8 +33,8 @@ export const withHome = (text: string, home: string): string =>
 /** Rethread's own folder variables, as they must be for a process that starts in another folder. */
 export const placeVariables = (env: Env): Record<string, string> =>
   Object.fromEntries(
-    ['HOME', 'RETHREAD_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'].flatMap((name) =>
-      env[name] ? [[name, path.resolve(env[name])]] : [],
+    ['HOME', 'RETHREAD_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME', 'XDG_STATE_HOME'].flatMap(
+      (name) => (env[name] ? [[name, path.resolve(env[name])]] : []),
     ),
   );
 
@@ -45,6 +47,7 @@ export function findPlaces(env: Env): Places {
     config: place('XDG_CONFIG_HOME', '.config'),
     data: place('XDG_DATA_HOME', '.local/share'),
     cache: place('XDG_CACHE_HOME', '.cache'),
+    state: place('XDG_STATE_HOME', '.local/state'),
   };
 }
 

@@ -88,6 +88,10 @@ export class Database {
     this.exec(`PRAGMA query_only = ${folder !== undefined}`);
   }
 
+  get isFrozen(): boolean {
+    return this.#frozenAs !== undefined;
+  }
+
   /** Whether another file now has this one's name. Never within a transaction, which must end where it began. */
   get isReplaced(): boolean {
     if (!this.#connection.isOpen) return true;
@@ -236,6 +240,12 @@ export class Database {
     return `${this.#connections}.${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;
   }
 
+  /** Rewrites it without its free pages, and empties its WAL. False if a reader held on to the WAL. */
+  compact(): boolean {
+    this.exec('VACUUM');
+    return this.value<number>('PRAGMA wal_checkpoint(TRUNCATE)') === 0;
+  }
+
   close(): void {
     if (this.#connection.isOpen) this.#connection.close();
   }
@@ -246,4 +256,16 @@ export const isBusy = (error: unknown): boolean => says(error, BUSY);
 /** The main file goes last, so that no new one meets the old log. */
 export function removeDatabase(file: string): void {
   for (const suffix of ['-wal', '-shm', '']) fs.rmSync(file + suffix, { force: true });
+}
+
+/** Whether a database passes a test, and has no changes in its WAL, which an immutable connection would not see. */
+export function isReadyAsImmutable(file: string, test: (db: Database) => boolean): boolean {
+  const sizeOf = (name: string) => fs.statSync(name, { throwIfNoEntry: false })?.size ?? 0;
+  if (sizeOf(file) === 0 || sizeOf(`${file}-wal`) > 0) return false;
+  const db = new Database(file, { immutable: true });
+  try {
+    return test(db);
+  } finally {
+    db.close();
+  }
 }

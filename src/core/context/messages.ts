@@ -1,6 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
-import type { Memory, Note } from '../project/memory.ts';
+import type { ProjectNotes } from '../library/notes.ts';
+import type { Note } from '../project/note.ts';
 import { type Message, type Session, textOf } from '../session/model.ts';
 import { messageText } from './quoting.ts';
 
@@ -26,7 +27,7 @@ export function findMessage(
 }
 
 /** Saves a message as a note that links back to it. `text` takes the place of the message's own words. */
-export function saveAsNote(history: History, memory: Memory, place: MessagePlace, text?: string): Note {
+export function saveAsNote(history: History, memory: ProjectNotes, place: MessagePlace, text?: string): Note {
   const { session, message } = findMessage(history, place);
   const words = text ?? (textOf(message.parts).trim() || messageText(message, false));
   return memory.add(words, { ref: session.ref, messageId: message.id });

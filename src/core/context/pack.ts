@@ -1,13 +1,13 @@
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
-import { Memory, type Note, originOf } from '../project/memory.ts';
+import { type Note, originOf } from '../project/note.ts';
 import { type Project, projectOf } from '../project/project.ts';
 import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
 import { estimateTokens } from '../session/tokens.ts';
 import { type PackAttachment, readAttachment } from './attachments.ts';
-import { choicesOf, SESSION_ITEM } from './choices.ts';
+import { SESSION_ITEM } from './choices.ts';
 import { safeTitle } from './quoting.ts';
 import { gistOf, suggestSessions } from './related.ts';
 import { repositoryMap } from './repository-map.ts';
@@ -98,7 +98,7 @@ export async function contextPack(
   options: PackOptions = {},
 ): Promise<ContextPack> {
   const project = projectOf(folder);
-  const choices = choicesOf(history, project);
+  const choices = history.local.contextChoices(project.root);
   const hasMap = choices.get('map') ?? false;
   const candidates: Candidate[] = [
     {
@@ -107,7 +107,7 @@ export async function contextPack(
       label: 'Project memory',
       isOn: choices.get('memory') ?? true,
       ifEmpty: 'No notes yet.',
-      read: () => new Memory(history.storage.library, project).list().map(noteLine).join('\n'),
+      read: () => history.notes(project).list().map(noteLine).join('\n'),
     },
     {
       id: 'map',

@@ -1,6 +1,6 @@
 import type { History } from '../history/history.ts';
+import type { SessionRow } from '../index/roster.ts';
 import { belongsTo, type Project } from '../project/project.ts';
-import type { SessionRow } from '../search/query/filters.ts';
 import { type Session, textOf } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
 import { clipTokens, QUOTED_NOTE, sessionLine } from './quoting.ts';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { isWithin } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
+import type { SessionRow } from '../index/roster.ts';
 import { belongsTo, type Project, projectOf, worktreesOf } from '../project/project.ts';
 import { drawMap, type RepositoryMap } from '../project/repository/map.ts';
 import { indexedFiles } from '../project/repository/repository-index.ts';
 import { worktreeOf } from '../project/worktree.ts';
-import type { SessionRow } from '../search/query/filters.ts';
 
 const MAP_TOKENS = 2000;
 
@@ -27,7 +27,7 @@ function recentlyTouched(history: History, project: Project): Map<string, number
   for (const [age, { source, cwd }] of sessionsOf(history, project).slice(0, RECENT_SESSIONS).entries()) {
     const folder = cwd ?? project.root;
     const roots = [worktreeOf(folder), ...worktrees].sort((a, b) => b.length - a.length);
-    for (const use of history.storage.index.sources.files(source)) {
+    for (const use of history.usedFiles(source)) {
       const file = path.resolve(folder, use.path);
       const root = roots.find((candidate) => isWithin(file, candidate));
       if (!root) continue;

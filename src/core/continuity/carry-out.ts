@@ -2,7 +2,6 @@ import type { Written } from '../agents/continuation.ts';
 import { RethreadError } from '../base/errors.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import type { History, Located } from '../history/history.ts';
-import { settleLinked } from '../ingest/settle.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
@@ -41,18 +40,14 @@ class Work {
 
   /** Deleting the session purges this, should a crash leave something there. */
   get #scratch(): string {
-    return this.#history.storage.library.sessionFolder(this.#plan.from);
+    return this.#history.local.sessionFolder(this.#plan.from);
   }
 
   /** Fails rather than let an agent open an empty session under the id. */
   async #expectInStore(agent: string, id: string): Promise<void> {
-    const { refresher, storage } = this.#history;
-    await refresher.catchUp();
-    if (
-      storage.isExcluded(this.#plan.cwd) ||
-      storage.index.sources.copies(agent, id).some(({ gone }) => !gone)
-    )
-      return;
+    const history = this.#history;
+    await history.refresher.catchUp();
+    if (history.isExcluded(this.#plan.cwd) || history.copies(agent, id).some(({ isGone }) => !isGone)) return;
     throw new RethreadError(
       'unavailable',
       `${this.#runner.target.label} does not have the session after it was written.`,
@@ -95,8 +90,7 @@ class Work {
   rememberArguments(ref: string): void {
     const { args } = this.#plan.intent;
     const resumeArgs = args && lastingArguments(args, this.#runner.agent?.continuation?.options);
-    if (resumeArgs?.length || args?.length === 0)
-      this.#history.storage.library.marks.set(ref, { resumeArgs });
+    if (resumeArgs?.length || args?.length === 0) this.#history.marks.set(ref, { resumeArgs });
   }
 
   async take(step: Step): Promise<Partial<Outcome>> {
@@ -105,7 +99,7 @@ class Work {
     const { session } = this.#located;
     switch (step.kind) {
       case 'remember-folder':
-        this.#history.storage.library.marks.set(from, { cwd });
+        this.#history.marks.set(from, { cwd });
         return {};
       case 'put-back':
         await this.#putBack();
@@ -133,10 +127,9 @@ class Work {
 
 /** Links the session that a plan made to the one that it came from, and passes on a title that the user gave. */
 export function linkToParent(history: History, ref: string, { from, relation }: Plan): void {
-  const { marks } = history.storage.library;
+  const { marks } = history;
   if (!relation) return;
-  marks.set(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
-  settleLinked(history.storage, ref);
+  history.link(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
 }
 
 /**
@@ -150,7 +143,7 @@ export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
   let outcome: Outcome = { ref, profile, command, cwd, program, env, unset };
   for (const step of plan.steps) outcome = { ...outcome, ...(await work.take(step)) };
   if (outcome.ref === null) return outcome;
-  if (plan.relation) history.storage.library.marks.set(outcome.ref, { forkedAt: Date.now() });
+  if (plan.relation) history.marks.set(outcome.ref, { forkedAt: Date.now() });
   linkToParent(history, outcome.ref, plan);
   work.rememberArguments(outcome.ref);
   return outcome;

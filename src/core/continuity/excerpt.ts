@@ -5,9 +5,9 @@ import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { LastResult } from '../base/last-result.ts';
+import { asShown } from '../history/agent-files.ts';
 import type { History, Located } from '../history/history.ts';
 import { contentStamp } from '../history/open-transcripts.ts';
-import { SourceReader } from '../history/source-reader.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { cutLog, visitRecords } from '../reading/records.ts';
 import { type MessageList, stretchOf } from '../session/message-list.ts';
@@ -15,7 +15,6 @@ import { asTitle, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
 import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
 import { type Digest, digestOf } from './digest.ts';
-import { wasRewritten } from './observe/own-file.ts';
 import { ownProfile } from './observe/target.ts';
 import type { Recap } from './plan.ts';
 import type { Forgotten } from './situation.ts';
@@ -134,7 +133,7 @@ export class Excerpt {
   digest(budget?: number): Digest {
     const label = profileLabel(ownProfile(this.#history, this.#located));
     const { ref } = this.#located.session;
-    const key = [this.#history.storage.library.folder, ref, this.#stamp, this.#items.length, label, budget];
+    const key = [this.#history.folder, ref, this.#stamp, this.#items.length, label, budget];
     return lastDigest.of(key, () => this.#digest(label, budget));
   }
 
@@ -157,16 +156,12 @@ export class Excerpt {
 
   /** Each log's records, up to the one that starts a later message of any branch. */
   records(): OwnRecords {
-    const { source, origin, session } = this.#located;
+    const { origin } = this.#located;
     const { messages } = this.#transcript.outline;
     const last = this.#items.at(-1);
     const end = messages[messages.findIndex((message) => message === last) + 1]?.position ?? Infinity;
-    const opened = new SourceReader(this.#history.storage.library, source, origin);
-    try {
-      const { reader } = opened.format;
+    return asShown(this.#history, this.#located, (opened, reader) => {
       const state = reader.start(origin.source);
-      const kept =
-        session.sourceGone || wasRewritten(this.#history, this.#located) ? opened.lastReadable() : undefined;
       const logs: JsonObject[][] = [];
       let position = 0;
       const take = (record: JsonObject) => {
@@ -178,15 +173,13 @@ export class Excerpt {
         }
         if ((position += out.entries.length) <= end) logs.at(-1)?.push(record);
       };
-      for (const { bytes } of (kept ? opened.kept(kept) : opened.live()).logs) {
+      for (const { bytes } of opened) {
         if (position > end) break;
         logs.push([]);
         for (const { data } of cutLog(bytes, 'lines', 0))
           if (data && position <= end) visitRecords(data, 'lines', { record: take, damage() {} });
       }
       return { ...logPlace(this.#located), logs, isCut: end !== Infinity };
-    } finally {
-      opened.close();
-    }
+    });
   }
 }

@@ -5,7 +5,6 @@ import { invocationOf } from '../base/invocation.ts';
 import { isSamePath } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
 import type { History } from '../history/history.ts';
-import { claimSession } from '../library/open-sessions.ts';
 import { linkToParent } from './carry-out.ts';
 import { launchEnv } from './observe/target.ts';
 import type { Launch, Plan } from './plan.ts';
@@ -53,7 +52,7 @@ export async function launchOnTerminal(history: History, plan: Plan, launch: Lau
   const before = new Set(
     launch.ref === null && plan.relation ? history.catalog.rows.map(({ ref }) => ref) : [],
   );
-  const release = launch.ref === null ? () => {} : claimSession(history.storage.library, launch.ref);
+  const release = launch.ref === null ? () => {} : history.local.claim(launch.ref);
   if (!release) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
   const code = await handOver(launch, history.env).finally(release);
   await history.refresher.catchUp();

@@ -33,7 +33,7 @@ export function openingArgs(
 
 /** In a folder of its own, which the agent may be given access to. */
 export const attachmentFile = (history: History, from: Session, id: string): string =>
-  path.join(history.storage.library.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
+  path.join(history.local.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
 
 /** The first prompt of an agent that gets the conversation as a file. Transcripts fold it. */
 export const attachmentPrompt = (mention: string): string =>

@@ -4,8 +4,8 @@ import type { Restoration } from '../agents/continuation.ts';
 import { importedMessages } from '../agents/imported.ts';
 import { storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
+import { type Restorable, restorable } from '../history/agent-files.ts';
 import type { History, Located } from '../history/history.ts';
-import { type Restorable, restorable } from '../history/restorable.ts';
 import { logName } from '../reading/open-logs.ts';
 import type { Runner } from './observe/target.ts';
 import type { Intent } from './plan.ts';
@@ -70,7 +70,7 @@ export function restorationsOf(
   const store = new StoreScan(origin.store.root);
   const withSubagents = session.sourceGone || action === 'put-back';
   if (!withSubagents && !origin.logs.some(({ isBase }) => isBase) && !session.parent) return undefined;
-  const isShortened = () => restorable(history.storage, located.source)?.isRejoined;
+  const isShortened = () => restorable(history, located.source)?.isRejoined;
   if (action === 'put-back' && !session.sourceGone && (revision !== undefined || isShortened())) {
     const file = store.resolve(origin.source.paths[0] ?? '');
     const place = origin.logs.some(({ shape }) => shape === 'rows')
@@ -82,7 +82,7 @@ export function restorationsOf(
   }
   const movedTo = summary.facts.cwd === destination.cwd || !session.sourceGone ? undefined : destination.cwd;
   const restore = (one: Located, folder?: string): Restoration | Refusal => {
-    const files = restorable(history.storage, one.source, one === located ? revision : undefined);
+    const files = restorable(history, one.source, one === located ? revision : undefined);
     const lost = `${target.label} no longer has this session`;
     if (!files) return { refused: `${lost}, and its originals were not kept.` };
     const { logs, sideFiles } = files;

@@ -1,12 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { findProfile, programOf } from '../agents/profiles.ts';
 import { expectedStores, storeKey } from '../agents/stores.ts';
 import { isWithin } from '../base/paths.ts';
 import { loadSettings, settingsFile } from '../base/settings.ts';
-import { damagedFolder } from '../library/backups.ts';
 import { librariesLeftBehind, storePathProblem } from '../library/location.ts';
-import type { History } from './history.ts';
+import { type History, storageOf } from './history.ts';
 import { doubtfulRules } from './organise/exclude-rules.ts';
 
 export interface StoreReport {
@@ -58,7 +56,7 @@ export interface Diagnosis {
 
 /** Where each agent's sessions are looked for, and what was found there. */
 export function describeStores(history: History): ProfileReport[] {
-  const { sources } = history.storage.index;
+  const { sources } = storageOf(history).index;
   const listed = new Set(history.catalog.rows.map((row) => row.source));
   const absent = expectedStores(history.profiles, history.env).filter(({ root }) => !fs.existsSync(root));
   const stores = [
@@ -89,26 +87,23 @@ export function describeStores(history: History): ProfileReport[] {
       install: profile?.agent?.install ?? null,
       deletesAfterDays: profile?.agent?.deletesAfterDays ?? null,
       // The library's own chat logs are worth a line only where a session has nothing else.
-      stores: reports.filter(
-        ({ root, sessions }) => sessions > 0 || !isWithin(root, history.storage.library.folder),
-      ),
+      stores: reports.filter(({ root, sessions }) => sessions > 0 || !isWithin(root, history.folder)),
     };
   });
 }
 
 export function diagnose(history: History): Diagnosis {
-  const { sources } = history.storage.index;
+  const { sources } = storageOf(history).index;
   const damaged = sources.damaged().flatMap(({ id, ref, records }) => {
     const origin = sources.origin(id);
     return origin ? [{ ref, file: `${origin.store.root}/${origin.logs.at(-1)?.path}`, records }] : [];
   });
-  const aside = damagedFolder(history.storage.library.folder);
   return {
     settingsFile: settingsFile(history.places),
-    library: history.storage.library.folder,
+    library: history.folder,
     storePathProblem: storePathProblem(history.places, loadSettings(history.places).session.storePath),
     leftBehind: librariesLeftBehind(history.places),
-    setAside: fs.existsSync(aside) ? fs.readdirSync(aside).map((name) => path.join(aside, name)) : [],
+    setAside: storageOf(history).library.setAside(),
     profiles: describeStores(history),
     damaged,
     unknownKinds: sources.unknownKinds(),

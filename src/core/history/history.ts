@@ -2,26 +2,32 @@ import { agentNameOf, listProfiles, type Profile } from '../agents/profiles.ts';
 import { RethreadError } from '../base/errors.ts';
 import { type Caller, type Env, findPlaces, type Places } from '../base/places.ts';
 import { loadSettings, type Settings } from '../base/settings.ts';
+import { Catalog } from '../index/catalog.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
+import { type Roster, rosterOf, STATE, type SessionRow } from '../index/roster.ts';
 import type { Origin, SourceRow, StoredSummary } from '../index/source-table.ts';
+import { excludedFolderOf } from '../ingest/exclusion.ts';
+import { readOnlyAccess } from '../ingest/read-only.ts';
 import { Refresher } from '../ingest/refresher.ts';
+import { settleLinked } from '../ingest/settle.ts';
+import { SourceReader } from '../ingest/source-reader.ts';
+import { Storage } from '../ingest/storage.ts';
+import type { ChatLog } from '../library/chat-log.ts';
+import type { LocalState } from '../library/local-state.ts';
 import { followStorePath, isReadOnlyLibrary } from '../library/location.ts';
-import { liesIn } from '../project/project.ts';
+import type { MarkBook, Marks } from '../library/marks.ts';
+import type { ProjectNotes } from '../library/notes.ts';
+import { liesIn, type Project } from '../project/project.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { Found } from '../search/attempts.ts';
 import { searchTypedOrPasted } from '../search/pasted.ts';
-import { filterOf, type SessionRow } from '../search/query/filters.ts';
+import { filterOf } from '../search/query/filters.ts';
 import { parseExactQuery, type Query } from '../search/query/parse.ts';
-import { type Roster, rosterOf, STATE } from '../search/query/roster.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Veil } from '../search/rank/veil.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
-import type { Session } from '../session/model.ts';
-import { Catalog } from './catalog.ts';
-import { readOnlyAccess } from './read-only.ts';
-import { SourceReader } from './source-reader.ts';
-import { Storage } from './storage.ts';
+import type { FileUse, Session } from '../session/model.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
 export interface Selection {
@@ -78,18 +84,31 @@ const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
   session: { ...settings.session, storePath },
 });
 
+/**
+ * For the modules that make up the facade, in `history/` and `transfer/`. The linter refuses it anywhere else. Unless
+ * told otherwise, it first goes over to databases that another process has repaired.
+ */
+export let storageOf: (history: History, followsRepair?: boolean) => Storage;
+
 /** Every agent's sessions, as one history. Reading never refreshes by itself: see `refresher`. */
 export class History {
+  static {
+    storageOf = (history, followsRepair = true) => {
+      if (followsRepair) history.#storage.followRepair();
+      return history.#storage;
+    };
+  }
+
   readonly env: Env;
   /** The folder that the user is in, where that is not this process's own. */
   readonly cwd?: string;
   readonly places: Places;
   settings: Settings;
   profiles: readonly Profile[];
-  readonly storage: Storage;
   /** What a change of `session.storePath` or a lost database has led to, for the user. */
   readonly libraryNotice?: string;
   refresher: Refresher;
+  readonly #storage: Storage;
   #rehearsed = 0;
   #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
@@ -100,9 +119,9 @@ export class History {
       this.places = shared.places;
       this.profiles = shared.profiles;
       this.settings = shared.settings;
-      this.storage = shared.storage;
+      this.#storage = shared.#storage;
       this.#view = shared.#view;
-      this.refresher = new Refresher(this.storage, this.profiles, env);
+      this.refresher = new Refresher(this.#storage, this.profiles, env);
       return;
     }
     this.places = findPlaces(env);
@@ -111,9 +130,14 @@ export class History {
     const { folder, notice } = followStorePath(this.places, loaded.session.storePath);
     this.settings = withLibraryIn(folder, loaded);
     const readOnly = isReadOnlyLibrary(folder) ? readOnlyAccess(folder) : undefined;
-    this.storage = new Storage({ places: this.places, settings: this.settings, readOnly });
-    this.libraryNotice = [notice, this.storage.library.notice].filter(Boolean).join(' ') || undefined;
-    this.refresher = new Refresher(this.storage, this.profiles, env);
+    this.#storage = new Storage({ places: this.places, settings: this.settings, readOnly });
+    this.libraryNotice = [notice, this.#storage.library.notice].filter(Boolean).join(' ') || undefined;
+    this.refresher = new Refresher(this.#storage, this.profiles, env);
+  }
+
+  /** Where the library is. The server and the tabs go by it. */
+  get folder(): string {
+    return this.settings.session.storePath;
   }
 
   /** This history for one request of a command in another folder and environment. It is not to be closed. */
@@ -125,30 +149,25 @@ export class History {
   reloadSettings(): void {
     const loaded = loadSettings(this.places);
     this.profiles = listProfiles(loaded, this.places);
-    this.settings = withLibraryIn(this.storage.library.folder, loaded);
-    this.storage.config = { ...this.storage.config, settings: this.settings };
-    this.refresher = new Refresher(this.storage, this.profiles, this.env);
+    this.settings = withLibraryIn(this.#storage.library.folder, loaded);
+    this.#storage.config = { ...this.#storage.config, settings: this.settings };
+    this.refresher = new Refresher(this.#storage, this.profiles, this.env);
     this.#view = undefined;
   }
 
   /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */
   get version(): string {
-    this.storage.followRepair();
-    return this.#version;
-  }
-
-  get #version(): string {
-    return `${this.storage.index.db.version} ${this.storage.library.db.version}`;
+    const { index, library } = storageOf(this);
+    return `${index.db.version} ${library.version}`;
   }
 
   /** Runs on one snapshot of the index, whatever a refresh is doing. */
   #read<T>(work: (view: { catalog: Catalog; searcher: Searcher }) => T): T {
-    const { index } = this.storage;
-    this.storage.followRepair();
+    const { index } = storageOf(this);
     return index.db.read(() => {
-      const version = this.#version;
+      const version = this.version;
       if (this.#view?.version !== version) {
-        const catalog = new Catalog(this.storage, this.#view?.catalog);
+        const catalog = new Catalog(this.#storage, this.#view?.catalog);
         // A searcher remembers tool output, which a new revision may have changed in a side file.
         const revisionCount = index.chunks.revisionCount();
         const previous = this.#view?.revisionCount === revisionCount ? this.#view.searcher : undefined;
@@ -173,7 +192,7 @@ export class History {
   }
 
   #loadEntries(chunk: IndexedChunk): readonly Entry[] | undefined {
-    const { index, library } = this.storage;
+    const { index, library } = this.#storage;
     const earlier = index.chunks.earlierEntries(chunk);
     if (earlier) return earlier;
     const [row, origin] = [index.sources.get(chunk.source), index.sources.origin(chunk.source)];
@@ -219,7 +238,7 @@ export class History {
     return this.#read(({ catalog, searcher }) => {
       const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
-      const context = { sources: this.storage.index.sources, agents, home: this.places.home, cwd };
+      const context = { sources: this.#storage.index.sources, agents, home: this.places.home, cwd };
       const run = (query: Query) => {
         const within = query.here ? worktreeOf(cwd) : undefined;
         const roster = select(catalog, selection, { within, where: filterOf(query, context) });
@@ -267,7 +286,7 @@ export class History {
   locate(ref: string): Located {
     return this.#read(({ catalog }) => {
       const row = catalog.resolve(ref);
-      const { sources } = this.storage.index;
+      const { sources } = this.#storage.index;
       const [source, origin, summary] = [
         sources.get(row.source),
         sources.origin(row.source),
@@ -285,12 +304,63 @@ export class History {
   transcript(ref: string, options: TranscriptOptions = {}): Transcript {
     return this.#read(() => {
       const { source, origin } = this.locate(ref);
-      return new Transcript(this.storage, source, origin, options);
+      return new Transcript(this.#storage, source, origin, options);
     });
   }
 
+  get marks(): MarkBook {
+    return storageOf(this).library.marks;
+  }
+
+  /** Tabs, the workbench's choices and the like. */
+  get local(): LocalState {
+    return storageOf(this).library.local;
+  }
+
+  notes(project: Project): ProjectNotes {
+    return storageOf(this).library.notes.of(project);
+  }
+
+  chatLog(ref: string): ChatLog {
+    return this.#storage.library.chatLog(ref);
+  }
+
+  /** Makes a session the fork or handoff of another, which also decides its title and what it inherited. */
+  link(ref: string, marks: Pick<Marks, 'parent' | 'relation' | 'title'>): void {
+    this.marks.set(ref, marks);
+    settleLinked(this.#storage, ref);
+  }
+
+  /** Whether `exclude` covers a folder, or else a session for any folder that it worked in. */
+  isExcluded(folder: string | null | undefined, ref?: string): boolean {
+    const storage = storageOf(this);
+    return storage.isExcluded(folder) || (ref !== undefined && excludedFolderOf(storage, ref) !== undefined);
+  }
+
+  /** Every place that has or had a session with this id. */
+  copies(agent: string, id: string): { readonly key?: string; readonly isGone: boolean }[] {
+    const { sources } = storageOf(this).index;
+    return sources
+      .copies(agent, id)
+      .map((row) => ({ key: sources.origin(row.id)?.source.key, isGone: row.gone === 1 }));
+  }
+
+  /** The files that the session of a row read or edited. */
+  usedFiles(source: number): FileUse[] {
+    return storageOf(this).index.sources.files(source);
+  }
+
+  refsStartingWith(start: string): string[] {
+    return storageOf(this).index.listings.refsFrom(start);
+  }
+
+  /** Whether an error is damage in the index or the library, which `mend` can repair. */
+  isDamage(error: unknown): boolean {
+    return this.#storage.isOwnDamage(error);
+  }
+
   close(): void {
-    this.storage.close();
+    this.#storage.close();
   }
 }
 

@@ -1,5 +1,5 @@
 // The list of sessions, as the picker, the workbench and the editor all show it.
-import type { SessionRow } from '../search/query/filters.ts';
+import type { SessionRow } from '../index/roster.ts';
 import type { Term } from '../search/query/term.ts';
 import type { Session } from '../session/model.ts';
 import type { History, Hit } from './history.ts';

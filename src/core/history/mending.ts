@@ -1,6 +1,8 @@
-// Runs work again after a repair. The code that repairs is loaded only when there is damage.
-import { damagedFile } from '../base/sqlite.ts';
-import type { Storage } from './storage.ts';
+import { findPlaces } from '../base/places.ts';
+import { INDEX_REPAIRED, repairDamage } from '../ingest/repair.ts';
+import { type History, storageOf } from './history.ts';
+
+export { INDEX_REPAIRED };
 
 /** The index and the library may both be damaged. */
 const REPAIRS = 2;
@@ -9,22 +11,30 @@ interface Mending {
   /** Is told what was done, in a sentence for the user. */
   readonly onRepair: (notice: string) => void;
   /** What this process has open, unless the work opens and closes its own. */
-  readonly storage?: Storage;
+  readonly history?: History;
 }
 
-/** The work must be safe to do again. After a repair the index is empty until the next refresh. */
+/** If the error is damage in the index or the library, repairs that. The index is then empty until the next refresh. */
+export async function mend(error: unknown, { onRepair, history }: Mending): Promise<boolean> {
+  const notice = await repairDamage(
+    error,
+    history?.places ?? findPlaces(process.env),
+    history && storageOf(history, false),
+  );
+  if (notice) onRepair(notice);
+  return notice !== undefined;
+}
+
+/** Runs the work again after a repair, so it must be safe to do again. */
 export async function mending<T>(
   work: (isRepaired: boolean) => T | Promise<T>,
-  { onRepair, storage }: Mending,
+  options: Mending,
 ): Promise<T> {
   for (let repairs = 0; ; repairs++) {
     try {
       return await work(repairs > 0);
     } catch (error) {
-      if (repairs === REPAIRS || !damagedFile(error)) throw error;
-      const notice = await (await import('./repair.ts')).repairDamage(error, storage);
-      if (!notice) throw error;
-      onRepair(notice);
+      if (repairs === REPAIRS || !(await mend(error, options))) throw error;
     }
   }
 }

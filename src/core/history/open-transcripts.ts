@@ -1,5 +1,4 @@
-import { ChatLog } from '../library/chat-log.ts';
-import type { History } from './history.ts';
+import { type History, storageOf } from './history.ts';
 import type { Transcript } from './transcript.ts';
 
 const KEPT = 3;
@@ -15,7 +14,7 @@ interface Opened {
 export function contentStamp(history: History, ref: string): string {
   if (!history.catalog.find(ref)) return '';
   const { id, stamp, gone, pending } = history.locate(ref).source;
-  return `${id} ${stamp} ${gone} ${pending > 0} ${history.storage.index.chunks.earlier(id).length} ${new ChatLog(history.storage.library, ref).size}`;
+  return `${id} ${stamp} ${gone} ${pending > 0} ${storageOf(history).index.chunks.earlier(id).length} ${history.chatLog(ref).size}`;
 }
 
 /** The transcripts being read, so that each page does not fold the outline again. */

@@ -4,9 +4,10 @@ import { keepHeapSmall } from '../base/heap.ts';
 import { countLeading } from '../base/sorted.ts';
 import type { EarlierChunk } from '../index/chunk-table.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
-import { ChatLog } from '../library/chat-log.ts';
+import { numberedRevisions, revisionNumbered, withRevisions } from '../ingest/kept-revisions.ts';
+import { SourceReader } from '../ingest/source-reader.ts';
+import type { Storage } from '../ingest/storage.ts';
 import type { Library } from '../library/library.ts';
-import { isClaimed } from '../library/open-sessions.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } from '../reading/chunks.ts';
 import { assembleMessage } from '../session/assemble.ts';
@@ -18,9 +19,6 @@ import { foldOutline, type Outline, type OutlineMessage } from '../session/outli
 import { keyOf } from '../session/stub-fields.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { outlineOf, supplementsOf } from './chat-supplement.ts';
-import { numberedRevisions, revisionNumbered, withRevisions } from './revisions.ts';
-import { SourceReader } from './source-reader.ts';
-import type { Storage } from './storage.ts';
 
 export interface TranscriptOptions {
   /** Also the messages of abandoned branches, inline subagents and earlier revisions, labelled, in recorded order. */
@@ -167,11 +165,11 @@ export class Transcript {
   }
 
   #supplement(items: OutlineMessage[], library: Library, ref: string): void {
-    const turns = new ChatLog(library, ref).turns();
+    const turns = library.chatLog(ref).turns();
     const supplements = supplementsOf(turns, items, (start, end) => this.slice(start, end));
     for (const { before, messages, turn } of supplements.toReversed()) {
       // The agent records a reply when it has finished it, and sees it meanwhile.
-      const isRunning = turn === turns.at(-1) && !turn.outcome && isClaimed(library, ref);
+      const isRunning = turn === turns.at(-1) && !turn.outcome && library.local.isClaimed(ref);
       const added = messages.map((message) => {
         const item = outlineOf(message);
         this.#supplied.set(item, isRunning ? message : { ...message, localOnly: true });

@@ -1,16 +1,15 @@
 import fs from 'node:fs';
-import { withLock } from '../base/lock.ts';
 import { verifyChecksums } from '../index/checksums.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
+import { continues, withRevisions } from '../ingest/kept-revisions.ts';
+import { SourceReader } from '../ingest/source-reader.ts';
+import type { Storage } from '../ingest/storage.ts';
 import type { SourceName } from '../library/library.ts';
 import { intactPayload, scanFrames } from '../library/originals/frames.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { isRewritten } from '../reading/chunks.ts';
 import { KnownTexts } from '../session/earlier.ts';
-import type { History } from './history.ts';
-import { continues, withRevisions } from './revisions.ts';
-import { SourceReader } from './source-reader.ts';
-import type { Storage } from './storage.ts';
+import { type History, storageOf } from './history.ts';
 
 export interface DamagedOriginal {
   readonly file: string;
@@ -20,7 +19,8 @@ export interface DamagedOriginal {
 }
 
 /** The offset of the first damage that the latest state depends on. */
-function firstDamage({ storage }: History, source: SourceName): number | undefined {
+function firstDamage(history: History, source: SourceName): number | undefined {
+  const storage = storageOf(history);
   const originals = storage.library.openOriginals(source);
   try {
     const { header, latest, chain, file } = originals;
@@ -35,7 +35,8 @@ function firstDamage({ storage }: History, source: SourceName): number | undefin
 }
 
 /** Whether an earlier revision has lost a commit, or a block that the latest one does not have again. */
-function lacksEarlierRevision({ storage }: History, source: SourceName): boolean {
+function lacksEarlierRevision(history: History, source: SourceName): boolean {
+  const storage = storageOf(history);
   const originals = storage.library.openOriginals(source);
   try {
     const { revisions, latest, file } = originals;
@@ -103,16 +104,17 @@ function isReachable(storage: Storage, source: SourceName): boolean {
 export async function verifyOriginals(
   history: History,
 ): Promise<{ checked: number; damaged: DamagedOriginal[] }> {
-  const { storage } = history;
+  const storage = storageOf(history);
   const { library, index } = storage;
-  for (const db of [library.db, index.db]) db.verify();
+  library.verify();
+  index.db.verify();
   verifyChecksums(index.db);
   const keptSources = () => [
     ...new Map(
       [...library.allKept().values(), ...library.listOriginals()].map((one) => [one.name, one]),
     ).values(),
   ];
-  const damaged = await withLock(storage.lockFile('keeping'), () =>
+  const damaged = await storage.locks.keeping(() =>
     keptSources().filter((source) => {
       const at = firstDamage(history, source);
       // The next copy shares only what lies before the size on record.
@@ -131,7 +133,7 @@ export async function verifyOriginals(
   });
   const sources = keptSources();
   const isDamaged = new Set(damaged.map(({ name }) => name));
-  const others = await withLock(storage.lockFile('conversation'), () =>
+  const others = await storage.locks.conversation(() =>
     sources.flatMap((source): DamagedOriginal[] => {
       if (isDamaged.has(source.name) || !fs.existsSync(library.originalsFile(source))) return [];
       if (lacksEarlierRevision(history, source)) return [{ ...report(source), outcome: 'lost' }];

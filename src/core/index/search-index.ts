@@ -9,11 +9,14 @@ import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
 import { SourceTable } from './source-table.ts';
 import { SegmentTable } from './words/segment-table.ts';
 
-function removeOlderIndexes(folder: string): void {
-  for (const name of fs.readdirSync(folder)) {
-    if (Number(/^index-(\d+)\.db/.exec(name)?.[1]) < INDEX_VERSION)
+/** NaN for a file that is no part of an index. */
+export const indexVersionOf = (file: string): number =>
+  Number(/^index-(\d+)\.db/.exec(path.basename(file))?.[1]);
+
+export function removeIndexes(folder: string, isUnwanted: (version: number) => boolean): void {
+  for (const name of fs.readdirSync(folder).sort())
+    if (indexVersionOf(name) >= 0 && isUnwanted(indexVersionOf(name)))
       fs.rmSync(path.join(folder, name), { force: true });
-  }
 }
 
 /** What can be rebuilt from the agents' stores and the library: session rows, conversation text and full-text search. */
@@ -49,11 +52,13 @@ export class SearchIndex {
       this.db.exec('PRAGMA page_size = 4096');
       this.db.useWal();
       this.db.write(() => isEmpty() && this.#create());
-      removeOlderIndexes(path.dirname(this.file));
+      removeIndexes(path.dirname(this.file), (version) => version < INDEX_VERSION);
     }
   }
 
-  reopen(): void {
+  /** Goes over to the file that a repair has put in the place of this one, if it has. */
+  followRepair(): void {
+    if (!this.db.isReplaced) return;
     this.#ensureFile();
     this.db.reconnect();
     this.db.setUp(() => this.#setUp());
@@ -76,6 +81,13 @@ export class SearchIndex {
       this.chunks.removeAll(id);
       this.sources.remove(id);
     });
+  }
+
+  /** Leaves no word of the sources that were removed, here or in another version's index. False if a reader held it. */
+  scrub(): boolean {
+    removeIndexes(path.dirname(this.file), (version) => version !== INDEX_VERSION);
+    this.segments.scrub();
+    return this.db.compact();
   }
 
   /** A small value that a refresh leaves for the next. */

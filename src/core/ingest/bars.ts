@@ -1,7 +1,7 @@
-import type { Storage } from '../history/storage.ts';
 import type { Marks } from '../library/marks.ts';
 import type { Facts } from '../session/entries.ts';
 import type { ReadJob } from './conversation.ts';
+import type { Storage } from './storage.ts';
 
 /** Tells which sources stay unread: those of deleted sessions, and of evicted ones whose copies were dropped. */
 export class Bars {

@@ -5,10 +5,10 @@ import { type Store, storeKey } from '../agents/stores.ts';
 import { LARGE_FILE } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import { number, time } from '../base/json.ts';
-import type { Storage } from '../history/storage.ts';
 import { stampLine } from '../index/source-table.ts';
 import { sourceName } from '../library/library.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
+import type { Storage } from './storage.ts';
 import { AT_REST_MS, type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */

@@ -3,8 +3,6 @@ import type { Source } from '../agents/agent.ts';
 import type { Store } from '../agents/stores.ts';
 import { countUnchanged, LARGE_FILE } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
-import { type OpenSource, SourceReader } from '../history/source-reader.ts';
-import type { Storage } from '../history/storage.ts';
 import { chunkRows, type IndexedChunk } from '../index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import { addPassages, conversationPassages } from '../index/text/passages.ts';
@@ -19,7 +17,9 @@ import { type Summary, summarise } from '../session/summary.ts';
 import { Bars } from './bars.ts';
 import { excludedFolderOf, waitMarker } from './exclusion.ts';
 import { settleAlone } from './settle.ts';
+import { type OpenSource, SourceReader } from './source-reader.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import type { Storage } from './storage.ts';
 import { placeOf, type Problem } from './stores.ts';
 import { WorkBatch } from './work-batch.ts';
 

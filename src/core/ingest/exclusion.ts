@@ -1,7 +1,7 @@
-// Which sessions `exclude` covers: those that worked in an excluded folder at any time, and their subagents.
-import type { Storage } from '../history/storage.ts';
 import type { Facts } from '../session/entries.ts';
 import type { ReadJob } from './conversation.ts';
+// Which sessions `exclude` covers: those that worked in an excluded folder at any time, and their subagents.
+import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 
 /** The folder for which a session is excluded, if it is. Without `facts`, it goes by what the index has. */

@@ -2,15 +2,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Bytes, fileBytes } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
-import { SourceReader } from '../history/source-reader.ts';
-import type { Storage } from '../history/storage.ts';
 import { hasNewBytes, type Origin, type SourceRow } from '../index/source-table.ts';
 import type { KeptRecord } from '../library/library.ts';
 import { keepSource } from '../library/originals/keep.ts';
 import type { OpenLog } from '../reading/chunks.ts';
 import { excludedFolderOf } from './exclusion.ts';
 import { lackOfRoom } from './room.ts';
+import { SourceReader } from './source-reader.ts';
 import { BatchClock, type Stage, type StageRunner } from './stage.ts';
+import type { Storage } from './storage.ts';
 import { placeOf, type Problem } from './stores.ts';
 import { WorkBatch } from './work-batch.ts';
 

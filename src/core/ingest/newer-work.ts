@@ -1,11 +1,11 @@
-// A backup can have a session as deleted before any copy of it is here. That deletion must not bar newer work.
-import { readmit } from '../history/organise/purge.ts';
-import { SourceReader } from '../history/source-reader.ts';
-import type { Storage } from '../history/storage.ts';
 import { firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
 import type { ChunkOutline } from '../session/entries.ts';
 import { summarise } from '../session/summary.ts';
 import type { ReadJob } from './conversation.ts';
+// A backup can have a session as deleted before any copy of it is here. That deletion must not bar newer work.
+import { readmit } from './removal/purge.ts';
+import { SourceReader } from './source-reader.ts';
+import type { Storage } from './storage.ts';
 
 /** Undefined if it cannot be read, which leaves the deletion standing. */
 function lastActivity({ library }: Storage, job: ReadJob): number | undefined {

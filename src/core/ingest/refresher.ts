@@ -3,11 +3,8 @@ import type { Profile } from '../agents/profiles.ts';
 import type { Store } from '../agents/stores.ts';
 import { SELF_COMMAND } from '../base/build.ts';
 import { codeOf } from '../base/errors.ts';
-import { tryLock, withLock } from '../base/lock.ts';
 import { type Env, placeVariables } from '../base/places.ts';
-import type { Storage } from '../history/storage.ts';
 import { FULL_SEGMENT } from '../index/words/segment-table.ts';
-import { backUpIfDue } from '../library/backups.ts';
 import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { readParentsFirst } from './exclusion.ts';
@@ -16,6 +13,7 @@ import { retitle } from './retitle.ts';
 import { revisionStage } from './revisions.ts';
 import { lackOfRoom } from './room.ts';
 import { settleSources } from './settle.ts';
+import type { Storage } from './storage.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { markUnkept } from './unkept.ts';
@@ -71,8 +69,9 @@ export class Refresher {
     }
   }
 
-  stores(): Store[] {
-    return knownStores(this.#storage, this.#profiles, this.#env);
+  /** Every store that is there now or ever was. One that only `env` leads to is remembered from now on. */
+  stores(env = this.#env): Store[] {
+    return knownStores(this.#storage, this.#profiles, env);
   }
 
   /** Returns when originals and index are complete. */
@@ -86,13 +85,13 @@ export class Refresher {
 
   async #refreshWhole(rebuild: boolean, options: StageOptions): Promise<RefreshResult> {
     const storage = this.#storage;
-    const keeping = <T>(work: () => Promise<T>) => withLock(storage.lockFile('keeping'), work);
-    const read = await withLock(storage.lockFile('conversation'), async () => {
+    const { locks } = storage;
+    const read = await storage.locks.conversation(async () => {
       // What only the index knows of would be lost with it.
-      if (rebuild) await keeping(() => this.#keep(options).then(() => storage.index.clear()));
+      if (rebuild) await locks.keeping(() => this.#keep(options).then(() => storage.index.clear()));
       return this.#readConversation(options, true);
     });
-    const problems = await keeping(async () => {
+    const problems = await locks.keeping(async () => {
       await scrubIfDue(storage);
       markUnkept(storage, read.scans);
       return this.#keep(options);
@@ -104,18 +103,16 @@ export class Refresher {
   async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
     const storage = this.#storage;
     if (storage.library.isReadOnly) return this.#catchUpReadOnly(options);
-    const { changed, problems } = await withLock(storage.lockFile('conversation'), () =>
+    const { changed, problems } = await storage.locks.conversation(() =>
       this.#readConversation(options, false),
     );
     if (isScrubDue(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
     const pending = storage.index.sources.pendingBytes();
     if (pending === 0) return { changed, problems };
-    const release = pending <= KEEP_AT_ONCE_BYTES ? tryLock(storage.lockFile('keeping')) : undefined;
-    if (release)
-      return {
-        changed,
-        problems: [...problems, ...(await this.#keep(options, true).finally(release))],
-      };
+    const unkept =
+      pending <= KEEP_AT_ONCE_BYTES &&
+      (await storage.locks.keepingIf(false, () => this.#keep(options, true)));
+    if (unkept) return { changed, problems: [...problems, ...unkept] };
     await this.refreshInBackground();
     // That process has nobody to tell.
     const { folder } = storage.library;
@@ -128,13 +125,10 @@ export class Refresher {
     const { library, config } = this.#storage;
     const warning = { where: library.folder, message: 'The library is read-only, so nothing new is kept.' };
     if (!config.readOnly?.scratch) return { changed: 0, problems: [warning] };
-    library.db.freezeAs(undefined);
-    try {
+    return library.whileThawed(async () => {
       const { changed, problems } = await this.#readConversation(options, true);
       return { changed, problems: [warning, ...problems, ...(await this.#keep(options, true))] };
-    } finally {
-      library.db.freezeAs(library.folder);
-    }
+    });
   }
 
   /** Starts a whole refresh in a process that outlives this one. Resolves when that has been started. */
@@ -162,14 +156,11 @@ export class Refresher {
   /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
   async refreshUnlessQueued(): Promise<void> {
     const storage = this.#storage;
-    await withLock(storage.lockFile('conversation'), async () => {
+    await storage.locks.conversation(async () => {
       await finishInterrupted(storage, storage.library.removals.has('state', 'marked'));
       await this.#readConversation({}, false);
     });
-    const leaveQueue = tryLock(`${storage.lockFile('keeping')}-queue`);
-    if (!leaveQueue) return;
-    await withLock(storage.lockFile('keeping'), async () => {
-      leaveQueue();
+    await storage.locks.keepingUnlessQueued(async () => {
       await scrubIfDue(storage);
       return this.#keep({});
     });
@@ -181,7 +172,6 @@ export class Refresher {
   ): Promise<RefreshResult & { scans: ScannedStore[] }> {
     const storage = this.#storage;
     const { index } = storage;
-    storage.followRepair();
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     readmitExcluded(storage, stores);
@@ -243,7 +233,6 @@ export class Refresher {
 
   /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */
   async #keep(options: StageOptions, isQuick = false): Promise<Problem[]> {
-    this.#storage.followRepair();
     const { sources, segments } = this.#storage.index;
     const problems = await runStage(
       keepingStage,
@@ -255,7 +244,7 @@ export class Refresher {
     const revised = sources.revised();
     problems.push(...(await runStage(revisionStage, this.#storage, revised, 0, options)));
     segments.compact(isQuick || options.alwaysInThreads ? QUICK_MERGE_WORDS : FULL_SEGMENT);
-    backUpIfDue(this.#storage.library.db, isQuick ? QUICK_BACKUP_MS : 0);
+    this.#storage.library.backUpIfDue(isQuick ? QUICK_BACKUP_MS : 0);
     return problems;
   }
 }

@@ -1,8 +1,8 @@
 // Adjusts the titles that depend on other sessions: those that open with a template, and those of forks and handoffs.
 import { Recent } from '../base/recent.ts';
-import type { Storage } from '../history/storage.ts';
 import { chooseTitle, type Surroundings } from '../session/title/choose.ts';
 import { MANY_OTHERS, openingOf } from '../session/title/shared.ts';
+import type { Storage } from './storage.ts';
 
 const BATCH = 200;
 const REMEMBERED_OPENINGS = 64;

@@ -1,14 +1,14 @@
 // The last stage of a refresh: makes searchable what only earlier revisions of a session say.
 import { messageOf } from '../base/errors.ts';
-import { continues, type KeptRevision, withRevisions } from '../history/revisions.ts';
-import type { Storage } from '../history/storage.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import { addPassages, conversationPassages } from '../index/text/passages.ts';
 import { SegmentBuilder } from '../index/words/segment-builder.ts';
 import type { Owner } from '../index/words/segment-table.ts';
 import { FIRST_EARLIER_POSITION, KnownTexts, unknownEntries } from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
+import { continues, type KeptRevision, withRevisions } from './kept-revisions.ts';
 import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 import { WorkBatch } from './work-batch.ts';
 

@@ -1,10 +1,10 @@
 // Decides what depends on more than one source: which copy of a session is shown, and what a fork inherited.
 import { findAgent } from '../agents/agents.ts';
-import type { Storage } from '../history/storage.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import type { Passage } from '../index/text/passages.ts';
 import { type Summary, summarise } from '../session/summary.ts';
 import { retitle } from './retitle.ts';
+import type { Storage } from './storage.ts';
 
 interface Copy {
   readonly row: SourceRow;

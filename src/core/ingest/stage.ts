@@ -1,6 +1,6 @@
-import type { Storage } from '../history/storage.ts';
 import type { SegmentBuilder } from '../index/words/segment-builder.ts';
 import { FULL_SEGMENT, FULL_SEGMENT_DOCUMENTS } from '../index/words/segment-table.ts';
+import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 
 /** One thread's share of a stage. It gathers writes and commits them in batches. */

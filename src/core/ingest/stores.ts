@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Source } from '../agents/agent.ts';
-import { findFormat } from '../agents/agents.ts';
+import { findFormat, formatOf } from '../agents/agents.ts';
 import { chatLogFormat } from '../agents/chat-log.ts';
 import type { Profile } from '../agents/profiles.ts';
 import { expectedStores, type Store, storeKey } from '../agents/stores.ts';
@@ -9,9 +9,7 @@ import { stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-s
 import { messageOf } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
-import { formatOf } from '../history/source-reader.ts';
-import type { Storage } from '../history/storage.ts';
-import { chatStores } from '../library/chat-log.ts';
+import type { Storage } from './storage.ts';
 
 export interface Problem {
   /** A store's folder, or a source within it. */
@@ -45,7 +43,7 @@ export function knownStores({ library }: Storage, profiles: readonly Profile[], 
     library.rememberStore(store);
     known.set(key, store);
   }
-  return [...known.values(), ...chatStores(library)].filter((store) => findFormat(store));
+  return [...known.values(), ...library.chatStores()].filter((store) => findFormat(store));
 }
 
 /** An agent's usual folder that is missing was deleted. Any other may be on a disk that is not plugged in. */
@@ -83,7 +81,7 @@ export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
 /** Has the next refresh look through every store, changed or not. */
 export function rescanStores({ index, library }: Storage): void {
-  for (const store of [...library.stores(), ...chatStores(library)]) index.setNote(signNote(store), '');
+  for (const store of [...library.stores(), ...library.chatStores()]) index.setNote(signNote(store), '');
 }
 
 /** Undefined if the store is as it was when its sign was noted. A thorough scan trusts no trace. */

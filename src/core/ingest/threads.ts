@@ -3,9 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { BUNDLE_FOLDER } from '../base/build.ts';
-import type { Storage, StorageConfig } from '../history/storage.ts';
 import { type JobQueue, queueOf } from './job-queue.ts';
 import type { Stage } from './stage.ts';
+import type { Storage, StorageConfig } from './storage.ts';
 import type { Problem } from './stores.ts';
 
 export interface Progress {

@@ -1,9 +1,9 @@
 // Finds what must be copied although its log is unchanged: a side file, a lost copy, a new favorite, `autoSave`.
+import { formatOf } from '../agents/agents.ts';
 import { storeKey } from '../agents/stores.ts';
 import { RememberingScan } from '../agents/toolkit/remembering-scan.ts';
-import { formatOf } from '../history/source-reader.ts';
-import type { Storage } from '../history/storage.ts';
 import { isToBeKept, withOutputFiles } from './keeping.ts';
+import type { Storage } from './storage.ts';
 import type { ScannedStore } from './stores.ts';
 
 /** Gives the stamp that a source's side files have now, or nothing if the scan did not find the source. */

@@ -1,27 +1,18 @@
 // What a refresh does besides reading. Finding that nothing is due costs a few lookups, and loads no code.
 import fs from 'node:fs';
-import { tryLock, withLock } from '../base/lock.ts';
-import type { Storage } from '../history/storage.ts';
 import type { ReadJob } from './conversation.ts';
+import type { Storage } from './storage.ts';
 
 /** The limit that was applied to the sessions as they are now, and the day on which it was. */
 const RETENTION_NOTE = 'retention';
-
-/** A command that only reads waits for no copying, and leaves the work to a later refresh. */
-async function whileNotKeeping(storage: Storage, mayWait: boolean, work: () => Promise<void>): Promise<void> {
-  if (storage.library.isReadOnly) return;
-  if (mayWait) return withLock(storage.lockFile('keeping'), work);
-  const release = tryLock(storage.lockFile('keeping'));
-  if (release) await work().finally(release);
-}
 
 /** Before reading, under the conversation lock: goes on with an import or a deletion that was interrupted. */
 export async function finishInterrupted(storage: Storage, mayWait: boolean): Promise<void> {
   const { library } = storage;
   if (!library.removals.has('state', 'marked') && !fs.existsSync(library.incomingFolder)) return;
-  await whileNotKeeping(storage, mayWait, async () => {
-    (await import('../history/organise/purge.ts')).removeContent(storage);
-    await (await import('../transfer/import/commit.ts')).settleImport(storage);
+  await storage.locks.keepingIf(mayWait, async () => {
+    (await import('./removal/purge.ts')).removeContent(storage);
+    await (await import('./incoming.ts')).settleImport(storage);
   });
 }
 
@@ -45,8 +36,8 @@ export async function applyRetention(
   if (hasChanged || limit === 0) index.setNote(RETENTION_NOTE, '');
   if (index.note(RETENTION_NOTE) === state) return false;
   let hasReadmitted = false;
-  await whileNotKeeping(storage, mayWait, async () => {
-    hasReadmitted = (await import('../history/organise/retention.ts')).applyLimit(storage);
+  await storage.locks.keepingIf(mayWait, async () => {
+    hasReadmitted = (await import('./removal/retention.ts')).applyLimit(storage);
     index.setNote(RETENTION_NOTE, hasReadmitted ? '' : state);
   });
   return hasReadmitted;
@@ -56,5 +47,5 @@ export const isScrubDue = ({ library }: Storage): boolean => library.removals.ha
 
 /** Under the keeping lock. */
 export async function scrubIfDue(storage: Storage): Promise<void> {
-  if (isScrubDue(storage)) (await import('../history/organise/purge.ts')).scrubTraces(storage);
+  if (isScrubDue(storage)) (await import('./removal/purge.ts')).scrubTraces(storage);
 }

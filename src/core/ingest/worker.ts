@@ -2,12 +2,12 @@
 import v8 from 'node:v8';
 import { parentPort } from 'node:worker_threads';
 import { keepHeapSmall } from '../base/heap.ts';
-import { Storage } from '../history/storage.ts';
 import { conversationStage } from './conversation.ts';
 import { takeJobs } from './job-queue.ts';
 import { keepingStage } from './keeping.ts';
 import { revisionStage } from './revisions.ts';
 import type { Stage } from './stage.ts';
+import { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 import { drainJobs, type WorkerTask } from './threads.ts';
 

@@ -1,21 +1,19 @@
 // Copies of the library database, in `backups/` beside it. The originals are too large for that, and describe themselves.
 import fs from 'node:fs';
 import path from 'node:path';
-import { createPrivateFile } from '../base/private-files.ts';
-import { Database } from '../base/sqlite.ts';
+import { createPrivateFile, createPrivateFolder } from '../base/private-files.ts';
+import { damagedFile, Database, isBusy, removeDatabase } from '../base/sqlite.ts';
+import { entriesOf, layoutOf } from './layout.ts';
 
-const backupFolder = (database: string) => path.join(path.dirname(database), 'backups');
-
-/** Holds a folder for each library database that was found damaged, named for the time. */
-export const damagedFolder = (library: string): string => path.join(library, 'damaged');
+const backupFolder = (database: string) => layoutOf(path.dirname(database)).backups;
 
 const modifiedAt = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** Newest first. */
 function listBackups(database: string): string[] {
-  const folder = backupFolder(database);
-  const names = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.db')) : [];
-  return names.map((name) => path.join(folder, name)).sort((a, b) => modifiedAt(b) - modifiedAt(a));
+  return entriesOf(backupFolder(database))
+    .filter((file) => file.endsWith('.db'))
+    .sort((a, b) => modifiedAt(b) - modifiedAt(a));
 }
 
 /** A damaged database fails here and replaces no backup. VACUUM alone would copy a damaged index as it is. */
@@ -73,3 +71,41 @@ export function restoreBackup(database: string): Date | undefined {
 
 export const restoredAsOf = (takenAt: Date): string =>
   `Titles, favorites, notes and tabs are back as of ${takenAt.toLocaleString()}`;
+
+/** Edits every backup, and removes those that cannot be edited or were left half made. False if one was in use. */
+export function editBackups(database: string, edit: (db: Database) => void): boolean {
+  for (const file of entriesOf(backupFolder(database)))
+    if (/^draft(?:-journal)?$/.test(path.basename(file))) fs.rmSync(file);
+  const outcomes = listBackups(database).map((file) => {
+    const { atime, mtime } = fs.statSync(file);
+    let db: Database | undefined;
+    try {
+      edit((db = new Database(file)));
+      return db.compact();
+    } catch (error) {
+      if (isBusy(error)) return false;
+      if (!damagedFile(error)) throw error;
+      removeDatabase(file);
+      return true;
+    } finally {
+      db?.close();
+      // Its time says when it was taken, and so which backup is the newest.
+      if (fs.existsSync(file)) fs.utimesSync(file, atime, mtime);
+    }
+  });
+  return outcomes.every(Boolean);
+}
+
+/** Moves a damaged database to a folder of its own, and puts a backup in its place. Says so, for the user. */
+export function setAside(database: string): string {
+  const aside = path.join(
+    layoutOf(path.dirname(database)).damaged,
+    new Date().toISOString().replaceAll(':', '-'),
+  );
+  createPrivateFolder(aside);
+  for (const file of ['', '-wal', '-shm'].map((suffix) => database + suffix))
+    if (fs.existsSync(file)) fs.renameSync(file, path.join(aside, path.basename(file)));
+  const takenAt = restoreBackup(database);
+  const marks = takenAt ? restoredAsOf(takenAt) : 'There was no backup of titles, favorites, notes and tabs';
+  return `The library database was damaged, and is set aside in ${aside}. ${marks}; every kept session is still there.`;
+}

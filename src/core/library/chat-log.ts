@@ -6,9 +6,8 @@ import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { NEWLINE } from '../base/bytes.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { createPrivateFile } from '../base/private-files.ts';
-import type { Message } from '../session/model.ts';
+import { type Message, withChunk } from '../session/model.ts';
 import { agentOfRef, idOfRef } from '../session/refs.ts';
-import type { Library } from './library.ts';
 
 /** A file as it was when it was attached. Its content is in the prompt. */
 export interface SentFile {
@@ -50,13 +49,6 @@ export interface LoggedTurn {
   outcome?: Outcome;
 }
 
-/** Adds streamed text to a message of one part. */
-export function withChunk(message: Message | undefined, chunk: ChatRecord & { type: 'chunk' }): Message {
-  const [part] = message?.parts ?? [];
-  const text = (part && 'text' in part ? part.text : '') + chunk.text;
-  return { id: chunk.id, role: 'assistant', ...message, parts: [{ type: chunk.kind, text }] };
-}
-
 const recordsIn = (bytes: Buffer) =>
   bytes.toString().split('\n').map(parseJson).filter(isObject) as ChatRecord[];
 
@@ -71,11 +63,8 @@ function recordsByTurn(records: readonly ChatRecord[]): Map<string, ChatRecord[]
   return turns;
 }
 
-const chatsFolder = (library: Library) => path.join(library.folder, 'chats');
-
 /** Each agent's folder of logs is a store, so that a session which no agent records is in the history all the same. */
-export function chatStores(library: Library): Store[] {
-  const folder = chatsFolder(library);
+export function chatStores(folder: string): Store[] {
   return new StoreScan(folder).list('').folders.map((agent) => ({
     agent,
     format: chatLogFormat.name,
@@ -90,9 +79,9 @@ export class ChatLog {
   readonly file: string;
   #isOpened = false;
 
-  constructor(library: Library, ref: string) {
+  constructor(folder: string, ref: string) {
     this.file = path.join(
-      chatsFolder(library),
+      folder,
       encodeURIComponent(agentOfRef(ref)),
       encodeURIComponent(idOfRef(ref)) + CHAT_LOG_EXTENSION,
     );

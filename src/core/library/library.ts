@@ -2,16 +2,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Store, storeKey } from '../agents/stores.ts';
 import { whileReplacing } from '../base/lock.ts';
+import type { Places } from '../base/places.ts';
 import { createPrivateFile } from '../base/private-files.ts';
-import { sha256 } from '../base/sha256.ts';
 import { Database } from '../base/sqlite.ts';
-import { restoreBackup, restoredAsOf } from './backups.ts';
+import { backUpIfDue, editBackups, restoreBackup, restoredAsOf } from './backups.ts';
+import { ChatLog, chatStores } from './chat-log.ts';
+import { type Device, thisDevice } from './device.ts';
 import { EvictionBook } from './evictions.ts';
 import { ExcludedSessions } from './excluded-sessions.ts';
+import { Journal } from './journal.ts';
+import { entriesOf, hashedName, type Layout, layoutOf } from './layout.ts';
+import { LocalState } from './local-state.ts';
 import { MarkBook } from './marks.ts';
-import { migrate } from './migrations.ts';
+import { migrate, upgrade } from './migrations.ts';
+import { NoteBook } from './notes.ts';
 import { Originals } from './originals/originals.ts';
-import { RemovalBook } from './removals.ts';
+import { PURGERS, remove } from './purgers.ts';
+import { type Removal, RemovalBook } from './removals.ts';
 
 /** Names one source for good, in the library and the index. */
 export interface SourceName {
@@ -29,9 +36,7 @@ export interface KeptRecord extends SourceName {
 const EXTENSION = '.rto';
 const KEPT_COLUMNS = 'name, agent, stamp, side_stamp AS sideStamp, size';
 
-const fileNameFor = (text: string) => sha256(text).slice(0, 24);
-
-export const sourceName = (store: Store, key: string): string => fileNameFor(`${storeKey(store)}\n${key}`);
+export const sourceName = (store: Store, key: string): string => hashedName(`${storeKey(store)}\n${key}`);
 
 export async function flush(file: string): Promise<void> {
   const handle = await fs.promises.open(file, 'r+');
@@ -56,78 +61,169 @@ function ensureDatabase(file: string): Date | undefined {
   });
 }
 
-/** What cannot be rebuilt: the originals, and what the user has said about sessions. */
+/** The only owner of what cannot be rebuilt. No other module runs SQL on it or names its folders. */
 export class Library {
   readonly folder: string;
-  readonly db: Database;
+  readonly journal: Journal;
   readonly marks: MarkBook;
+  readonly notes: NoteBook;
+  readonly local: LocalState;
   readonly removals: RemovalBook;
   readonly evictions: EvictionBook;
   readonly excluded: ExcludedSessions;
   /** For the user, if opening it had to fall back on a backup. */
   readonly notice?: string;
   readonly isReadOnly: boolean;
+  readonly #db: Database;
+  readonly #layout: Layout;
+  readonly #places: Places;
+  #device?: Device;
 
   /** With `readOnly`, nothing in the folder is written, and its `scratch` folder may have a copy of the database. */
-  constructor(folder: string, readOnly?: { readonly scratch?: string }) {
-    const file = path.join(readOnly?.scratch ?? folder, 'library.db');
-    this.isReadOnly = readOnly !== undefined;
+  constructor(folder: string, places: Places, readOnly?: { readonly scratch?: string }) {
+    const file = layoutOf(readOnly?.scratch ?? folder).database;
     const takenAt = ensureDatabase(file);
     if (takenAt) this.notice = `The library database was missing or empty. ${restoredAsOf(takenAt)}.`;
     this.folder = folder;
-    this.db = new Database(file, { immutable: readOnly && !readOnly.scratch });
+    this.isReadOnly = readOnly !== undefined;
+    this.#layout = layoutOf(folder);
+    this.#places = places;
+    this.#db = new Database(file, { immutable: readOnly && !readOnly.scratch });
     this.#setUp();
-    this.marks = new MarkBook(this.db);
-    this.removals = new RemovalBook(this.db);
-    this.evictions = new EvictionBook(this.db);
-    this.excluded = new ExcludedSessions(this.db);
+    this.journal = new Journal(this.#db, this.#deviceId);
+    this.marks = new MarkBook(this.#db, this.journal);
+    this.notes = new NoteBook(this.#db, this.journal);
+    this.local = new LocalState(this.#db, this.#layout, this.marks);
+    this.removals = new RemovalBook(this.#db);
+    this.evictions = new EvictionBook(this.#db);
+    this.excluded = new ExcludedSessions(this.#db);
   }
 
+  get device(): Device {
+    return (this.#device ??= thisDevice(this.#places));
+  }
+
+  readonly #deviceId = () => (this.isReadOnly ? '' : this.device.id);
+
   #setUp(): void {
-    this.db.setUp(() => {
+    this.#db.setUp(() => {
       // Without fullfsync, macOS leaves a commit in the drive's cache.
-      this.db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
-      migrate(this.db);
-      if (this.isReadOnly) this.db.freezeAs(this.folder);
+      this.#db.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+      migrate(this.#db, this.#deviceId);
+      if (this.isReadOnly) this.#db.freezeAs(this.folder);
     });
   }
 
-  reopen(): void {
-    ensureDatabase(this.db.file);
-    this.db.reconnect();
+  /** Goes over to the database that a repair has put in the place of this one, if it has. */
+  followRepair(): void {
+    if (!this.#db.isReplaced) return;
+    ensureDatabase(this.#db.file);
+    this.#db.reconnect();
     this.#setUp();
+  }
+
+  get file(): string {
+    return this.#db.file;
+  }
+
+  /** Changes when any process has written. */
+  get version(): string {
+    return this.#db.version;
+  }
+
+  /** Makes several changes, all or none. */
+  write<T>(work: () => T): T {
+    return this.#db.write(work);
+  }
+
+  /** For a read-only library's temporary copy of the database, which a refresh may write to. */
+  async whileThawed<T>(work: () => Promise<T>): Promise<T> {
+    this.#db.freezeAs(undefined);
+    return work().finally(() => this.#db.freezeAs(this.folder));
+  }
+
+  /** Throws if the database is damaged. */
+  verify(): void {
+    this.#db.verify();
+  }
+
+  backUpIfDue(minimumAgeMs: number): void {
+    if (!this.isReadOnly) backUpIfDue(this.#db, minimumAgeMs);
+  }
+
+  /** A folder for each database that was found damaged. */
+  setAside(): string[] {
+    return entriesOf(this.#layout.damaged);
+  }
+
+  chatLog(ref: string): ChatLog {
+    return new ChatLog(this.#layout.chats, ref);
+  }
+
+  chatStores(): Store[] {
+    return chatStores(this.#layout.chats);
+  }
+
+  /** Removes sessions' files. */
+  purgeFiles(removals: readonly Removal[]): void {
+    this.write(() => removals.flatMap(({ sources }) => sources).forEach(({ name }) => this.forgetKept(name)));
+    for (const { files } of Object.values(PURGERS))
+      for (const removal of removals) files?.(this, removal, this.#db);
+    this.local.dropDeletedFromAgentLists();
+  }
+
+  /**
+   * Leaves no word of deleted sessions in the database or its backups. False if a reader held one of them. A database
+   * that was set aside stays, since it may hold the only copy of a note.
+   */
+  purgeRows(refs: readonly string[]): boolean {
+    const purge = (db: Database) => {
+      upgrade(db, this.#deviceId);
+      const marks = new MarkBook(db, new Journal(db, this.#deviceId));
+      db.write(() =>
+        Object.values(PURGERS).forEach(({ rows }) => refs.forEach((ref) => rows?.(db, ref, marks))),
+      );
+    };
+    // A crash while restoring a backup leaves a numbered copy.
+    for (const file of entriesOf(this.folder)) if (/^\.\d+$/.test(file.replace(this.file, ''))) remove(file);
+    purge(this.#db);
+    return [this.#db.compact(), editBackups(this.file, purge)].every(Boolean);
   }
 
   /** A store once seen is remembered, whatever a later caller's environment. */
   stores(): Store[] {
-    return this.db.json<Store[]>('SELECT json_group_array(json(store)) FROM stores');
+    return this.#db.json<Store[]>('SELECT json_group_array(json(store)) FROM stores');
   }
 
   rememberStore(store: Store): void {
-    this.db.run('INSERT OR REPLACE INTO stores VALUES (?, ?)', storeKey(store), JSON.stringify(store));
+    this.#db.run('INSERT OR REPLACE INTO stores VALUES (?, ?)', storeKey(store), JSON.stringify(store));
   }
 
   /** The ref of a source whose history parted from another's under the same id. */
   ownRef(name: string): string | undefined {
-    return this.db.value<string>('SELECT ref FROM refs WHERE name = ?', name);
+    return this.#db.value<string>('SELECT ref FROM refs WHERE name = ?', name);
   }
 
   giveRef(name: string, ref: string): void {
-    this.db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
+    this.#db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
   }
 
   /** Exists only while an import is under way, or after one was interrupted. */
   get incomingFolder(): string {
-    return path.join(this.folder, 'incoming');
+    return this.#layout.incoming;
   }
 
-  /** For a session's chat log, attachments and saved screens, which go when it is deleted. Not created here. */
-  sessionFolder(ref: string): string {
-    return path.join(this.folder, 'sessions', fileNameFor(ref));
+  /** Where a file of the library waits while it is imported. */
+  stagedPath(file: string): string {
+    return path.join(this.incomingFolder, path.relative(this.folder, file));
+  }
+
+  get originalsFolder(): string {
+    return this.#layout.originals;
   }
 
   originalsFile({ agent, name }: SourceName): string {
-    return path.join(this.folder, 'originals', agent, name + EXTENSION);
+    return path.join(this.#layout.originals, agent, name + EXTENSION);
   }
 
   openOriginals(source: SourceName, earlier?: Originals): Originals {
@@ -136,41 +232,38 @@ export class Library {
 
   /** From the files themselves, which are the truth even where this database lost track. */
   listOriginals(): SourceName[] {
-    const root = path.join(this.folder, 'originals');
-    // With a separator at its end, a path exists only if it is a folder.
-    const namesIn = (folder: string) => (fs.existsSync(folder + path.sep) ? fs.readdirSync(folder) : []);
-    return namesIn(root).flatMap((agent) =>
-      namesIn(path.join(root, agent))
+    return entriesOf(this.#layout.originals).flatMap((folder) =>
+      entriesOf(folder)
         .filter((file) => file.endsWith(EXTENSION))
-        .map((file) => ({ agent, name: file.slice(0, -EXTENSION.length) })),
+        .map((file) => ({ agent: path.basename(folder), name: path.basename(file, EXTENSION) })),
     );
   }
 
   kept(name: string): KeptRecord | undefined {
-    return this.db.get<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals WHERE name = ?`, name);
+    return this.#db.get<KeptRecord>(`SELECT ${KEPT_COLUMNS} FROM originals WHERE name = ?`, name);
   }
 
   allKept(): Map<string, KeptRecord> {
     const row =
       "json_object('name', name, 'agent', agent, 'stamp', stamp, 'sideStamp', side_stamp, 'size', size)";
     const records = new Map<string, KeptRecord>();
-    for (const record of this.db.json<KeptRecord[]>(`SELECT json_group_array(${row}) FROM originals`))
+    for (const record of this.#db.json<KeptRecord[]>(`SELECT json_group_array(${row}) FROM originals`))
       records.set(record.name, record);
     return records;
   }
 
   /** The bytes of each source's originals, by its name. */
   keptSizes(): Record<string, number> {
-    return this.db.json('SELECT json_group_object(name, size) FROM originals');
+    return this.#db.json('SELECT json_group_object(name, size) FROM originals');
   }
 
   /** Has a source copied again, from the first block at or after this offset of its originals. */
   distrustFrom(name: string, offset: number): void {
-    this.db.run("UPDATE originals SET size = ?, stamp = '' WHERE name = ?", offset, name);
+    this.#db.run("UPDATE originals SET size = ?, stamp = '' WHERE name = ?", offset, name);
   }
 
   forgetKept(name: string): void {
-    this.db.run('DELETE FROM originals WHERE name = ?', name);
+    this.#db.run('DELETE FROM originals WHERE name = ?', name);
   }
 
   /** Flushes the files, and only then refers to them. */
@@ -181,9 +274,9 @@ export class Library {
       .filter(({ name }) => !this.kept(name))
       .map((record) => path.dirname(this.originalsFile(record)));
     await Promise.all([...files.map(flush), ...Array.from(new Set(added), flushFolder)]);
-    this.db.write(() => {
+    this.#db.write(() => {
       for (const { name, agent, stamp, sideStamp, size } of records) {
-        this.db.run(
+        this.#db.run(
           'INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)',
           name,
           agent,
@@ -196,6 +289,6 @@ export class Library {
   }
 
   close(): void {
-    this.db.close();
+    this.#db.close();
   }
 }

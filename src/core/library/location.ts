@@ -1,4 +1,3 @@
-// Remembers where the library is, so that a change of `session.storePath` does not strand it.
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, isMissing, messageOf, RethreadError } from '../base/errors.ts';
@@ -9,6 +8,8 @@ import type { Places } from '../base/places.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { Database, isBusy } from '../base/sqlite.ts';
+// Remembers where the library is, so that a change of `session.storePath` does not strand it.
+import { ENTRIES, layoutOf } from './layout.ts';
 
 interface Location {
   readonly folder: string;
@@ -25,11 +26,12 @@ export interface Followed {
 }
 
 /** Only these move, since the folder may hold the settings or the user's own files too. */
-const LIBRARY_ENTRY =
-  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|originals|sessions|chats|agent-lists|drafts|terminals|backups|damaged|incoming|server\.(?:json|log)|open\.html)$/;
+const isLibraryEntry = (name: string) =>
+  Object.values<string>(ENTRIES).includes(name) ||
+  /^(?:(?:library|index-\d+)\.db(?:-wal|-shm)?|server\.(?:json|log)|open\.html)$/.test(name);
 
 const recordFile = (places: Places) => path.join(places.data, 'location.json');
-const hasLibrary = (folder: string) => fs.existsSync(path.join(folder, 'library.db'));
+const hasLibrary = (folder: string) => fs.existsSync(layoutOf(folder).database);
 
 function readLocation(places: Places): Location {
   const file = recordFile(places);
@@ -49,7 +51,7 @@ function writeLocation(places: Places, { folder, ...rest }: Location): void {
 /** A library is read-only if its folder or its database is. */
 export function isReadOnlyLibrary(folder: string): boolean {
   try {
-    for (const place of [folder, path.join(folder, 'library.db')]) fs.accessSync(place, fs.constants.W_OK);
+    for (const place of [folder, layoutOf(folder).database]) fs.accessSync(place, fs.constants.W_OK);
     return false;
   } catch (error) {
     return !isMissing(error) && hasLibrary(folder);
@@ -80,12 +82,12 @@ function unusableReason(places: Places, storePath: string): string | undefined {
   if (isReadOnlyLibrary(folder)) return `the library in ${folder} is read-only, so it cannot be moved`;
   const [here, there] = [realPath(folder), realPath(storePath)];
   const [inner = ''] = path.relative(here, there).split(path.sep);
-  if (isWithin(there, here) && LIBRARY_ENTRY.test(inner)) return `${storePath} is part of the library itself`;
+  if (isWithin(there, here) && isLibraryEntry(inner)) return `${storePath} is part of the library itself`;
   const names = fs.existsSync(storePath) && storePath !== places.data ? fs.readdirSync(storePath) : [];
   // The library would take such a folder for its own, and move or empty it. With originals, it is a library's.
   const taken = names.includes('originals')
     ? undefined
-    : names.find((name) => LIBRARY_ENTRY.test(name) && !name.includes('.'));
+    : names.find((name) => isLibraryEntry(name) && !name.includes('.'));
   return taken && `${storePath} has "${taken}" in it, a name that the library needs`;
 }
 
@@ -106,7 +108,7 @@ export function planLibraryMove(
 }
 
 function isInUse(folder: string): boolean {
-  const db = new Database(path.join(folder, 'library.db'), { timeout: 0 });
+  const db = new Database(layoutOf(folder).database, { timeout: 0 });
   try {
     db.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
     return false;
@@ -138,9 +140,9 @@ function moveEntry(source: string, target: string): void {
 /** Chat logs are read as stores, which are known by their folders. A prepared statement would keep the library in use. */
 function rememberChatStores(from: string, to: string): void {
   const [old, moved] = [from, to].map(
-    (folder) => `'${path.join(folder, 'chats', path.sep).replaceAll("'", "''")}'`,
+    (folder) => `'${(layoutOf(folder).chats + path.sep).replaceAll("'", "''")}'`,
   );
-  const db = new Database(path.join(to, 'library.db'));
+  const db = new Database(layoutOf(to).database);
   try {
     db.exec(`INSERT OR REPLACE INTO stores
       SELECT replace(key, ${old}, ${moved}), json_set(store, '$.root', replace(store ->> 'root', ${old}, ${moved}))
@@ -152,7 +154,7 @@ function rememberChatStores(from: string, to: string): void {
 
 function finishMove(places: Places, { from, ...location }: Location): void {
   if (!from) return;
-  for (const name of fs.readdirSync(from).filter((entry) => LIBRARY_ENTRY.test(entry)))
+  for (const name of fs.readdirSync(from).filter((entry) => isLibraryEntry(entry)))
     moveEntry(path.join(from, name), path.join(location.folder, name));
   rememberChatStores(from, location.folder);
   writeLocation(places, location);

@@ -1,5 +1,6 @@
 import type { Database } from '../base/sqlite.ts';
 import type { MessageRange, Relation } from '../session/model.ts';
+import type { Journal } from './journal.ts';
 
 /** What the user has said about a session. It applies over the index at query time. */
 export interface Marks {
@@ -38,11 +39,31 @@ export interface ChatMarks {
   readonly dropped?: readonly MessageRange[];
 }
 
+/** These go through the journal, and so hold on every device. The others are about this machine. */
+const SHARED = [
+  'title',
+  'favorite',
+  'archived',
+  'deleted',
+  'lastActiveAt',
+  'parent',
+  'relation',
+  'forkedAt',
+] as const;
+
 export class MarkBook {
   readonly #db: Database;
+  readonly #journal: Journal;
 
-  constructor(db: Database) {
+  constructor(db: Database, journal: Journal) {
     this.#db = db;
+    this.#journal = journal;
+    journal.follow('session', (ref, fields) =>
+      this.#store(ref, {
+        ...this.get(ref),
+        ...Object.fromEntries(SHARED.map((name) => [name, fields[name]])),
+      }),
+    );
   }
 
   all(): Map<string, Marks> {
@@ -68,6 +89,15 @@ export class MarkBook {
   }
 
   replace(ref: string, marks: Marks): void {
+    this.#db.write(() => {
+      const before = this.get(ref);
+      const changed = SHARED.filter((name) => marks[name] !== before[name]);
+      this.#store(ref, marks);
+      this.#journal.record('session', ref, Object.fromEntries(changed.map((name) => [name, marks[name]])));
+    });
+  }
+
+  #store(ref: string, marks: Marks): void {
     this.#db.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', ref, JSON.stringify(marks));
   }
 }

@@ -1,10 +1,10 @@
 import { Recent } from '../base/recent.ts';
+import type { Roster } from '../index/roster.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import type { Span } from '../index/words/documents.ts';
 import { WordIndex } from '../index/words/word-index.ts';
 import { type AttemptContext, Attempts, type Found } from './attempts.ts';
 import type { Query } from './query/parse.ts';
-import type { Roster } from './query/roster.ts';
 import type { Term } from './query/term.ts';
 import { Budget, Job } from './rank/budget.ts';
 import { weighTerms } from './rank/candidates.ts';

@@ -123,6 +123,16 @@ export interface Session {
 export const textOf = (parts: readonly Part[]): string =>
   parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
 
+/** Adds streamed text to a message of one part. */
+export function withChunk(
+  message: Message | undefined,
+  chunk: { id: string; kind: 'text' | 'reasoning'; text: string },
+): Message {
+  const [part] = message?.parts ?? [];
+  const text = (part && 'text' in part ? part.text : '') + chunk.text;
+  return { id: chunk.id, role: 'assistant', ...message, parts: [{ type: chunk.kind, text }] };
+}
+
 export const allTokens = ({ tokens }: { readonly tokens: Tokens }): number =>
   tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite;
 

@@ -5,8 +5,7 @@ import { agentNameOf, type Profile } from '../../core/agents/profiles.ts';
 import { object, objects, parseJson, string, time } from '../../core/base/json.ts';
 import { writePrivateFile } from '../../core/base/replace-file.ts';
 import type { History } from '../../core/history/history.ts';
-import { type ListedSession, writeAgentList } from '../../core/library/agent-lists.ts';
-import type { Library } from '../../core/library/library.ts';
+import type { ListedSession } from '../../core/library/local-state.ts';
 import { Changes } from '../changes.ts';
 import type { Connection } from './acp/connection.ts';
 import type { Choice, SlashCommand } from './model.ts';
@@ -44,11 +43,11 @@ export class AgentCache {
   readonly changes = new Changes();
   readonly #folder: string;
   readonly #known = new Map<string, AgentInfo>();
-  readonly #library: Library;
+  readonly #history: History;
 
-  constructor({ places, storage }: History) {
-    this.#folder = path.join(places.cache, 'agents');
-    this.#library = storage.library;
+  constructor(history: History) {
+    this.#folder = path.join(history.places.cache, 'agents');
+    this.#history = history;
   }
 
   #file(profile: string): string {
@@ -76,7 +75,7 @@ export class AgentCache {
     try {
       if (!canList) return;
       const sessions = await listSessions(connection, agentNameOf(profile));
-      writeAgentList(this.#library, profile.name, { sessions, syncedAt: new Date().toISOString() });
+      this.#history.local.saveAgentList(profile.name, { sessions, syncedAt: new Date().toISOString() });
     } finally {
       this.add(profile.name, { canList, canRestore: connection.can('resume') || connection.can('load') });
     }

@@ -4,9 +4,7 @@ import { threadServerForAcp } from '../../core/context/thread-server.ts';
 import { launchEnv } from '../../core/continuity/observe/target.ts';
 import type { Plan } from '../../core/continuity/plan.ts';
 import type { History } from '../../core/history/history.ts';
-import { knownStores } from '../../core/ingest/stores.ts';
 import type { ChatLog } from '../../core/library/chat-log.ts';
-import { claimSession } from '../../core/library/open-sessions.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Message } from '../../core/session/model.ts';
 import { tabVariables } from '../workspace/tab-variables.ts';
@@ -60,7 +58,7 @@ export class AgentLink {
 
   #start(history: History, setup: Setup, plan?: Plan): AgentSession {
     const { agentCache } = this.#services;
-    const env = { ...history.env, ...tabVariables(history.storage.library.folder, this.#tab.id) };
+    const env = { ...history.env, ...tabVariables(history.folder, this.#tab.id) };
     const profile = profileNamed(history, setup.profile);
     const plain = planLaunch(profile, plan ? launchEnv(env, plan) : env, setup.cwd);
     const launch =
@@ -79,7 +77,7 @@ export class AgentLink {
       },
     });
     // This environment may lead to a store that the server's own does not, and the session will be written there.
-    knownStores(history.storage, history.profiles, env);
+    history.refresher.stores(env);
     return session;
   }
 
@@ -100,7 +98,7 @@ export class AgentLink {
   adopt(session: AgentSession, local: readonly Prefix[], inherited: readonly Message[]): LoggedSession {
     if (this.#logged) return this.#logged;
     const logged = this.#tab.adopt(session.id, local, inherited);
-    const unclaim = claimSession(this.#services.history.storage.library, logged.ref);
+    const unclaim = this.#services.history.local.claim(logged.ref);
     this.#logged = { ...logged, unclaim };
     return logged;
   }

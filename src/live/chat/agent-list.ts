@@ -1,7 +1,7 @@
 // The Agent view of the history: the sessions that an agent itself lists.
 import { type Profile, profileLabel } from '../../core/agents/profiles.ts';
 import type { History, Hit } from '../../core/history/history.ts';
-import { type ListedSession, readAgentList } from '../../core/library/agent-lists.ts';
+import type { ListedSession } from '../../core/library/local-state.ts';
 import { liesIn } from '../../core/project/project.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Session } from '../../core/session/model.ts';
@@ -42,13 +42,13 @@ export function agentList(
   filter: AgentListFilter,
 ): AgentList {
   const { query = '', within, limit } = filter;
-  const { catalog, storage } = history;
+  const { catalog } = history;
   const label = profileLabel(profile);
-  const marks = storage.library.marks.all();
+  const marks = history.marks.all();
   const local = new Map(catalog.rows.map((row) => [row.ref, row]));
-  const { sessions = [], syncedAt } = readAgentList(storage.library, profile.name) ?? {};
+  const { sessions = [], syncedAt } = history.local.agentList(profile.name) ?? {};
   const listed = sessions
-    .filter(({ ref, cwd }) => !marks.get(ref)?.deleted && !storage.isExcluded(cwd))
+    .filter(({ ref, cwd }) => !marks.get(ref)?.deleted && !history.isExcluded(cwd))
     .map((row) => ({
       ...row,
       title: local.get(row.ref)?.title ?? (asTitle(beforeContext(row.title ?? '')) || 'Untitled'),

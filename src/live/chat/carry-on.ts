@@ -49,7 +49,7 @@ export function fallbackFor(history: History, ref: string, reason: string): Cons
 /** Carries out an intent as far as that needs no chat, and gives the tab that goes on from there. */
 export async function tabFor(history: History, intent: Intent): Promise<TabFields> {
   const plan = unobstructed(await planPatiently(history, { ...intent, open: 'chat' }));
-  const { marks } = history.storage.library;
+  const { marks } = history;
   const { profile } = plan;
   if (plan.continuity !== 'attached') {
     const ref = (await carryOut(history, plan)).ref ?? plan.from;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
 import type { AttachSelection } from '../../core/continuity/attach.ts';
 import type { History } from '../../core/history/history.ts';
-import { ChatLog } from '../../core/library/chat-log.ts';
+import type { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
 import { asTitle, type Message } from '../../core/session/model.ts';
 import { agentOfRef } from '../../core/session/refs.ts';
@@ -24,16 +24,14 @@ const NO_PENDING_SESSION = {
   workingTitle: null,
 };
 
-export function markChat({ storage: { library } }: History, ref: string, changes: Partial<ChatMarks>): void {
-  const { chat } = library.marks.get(ref);
-  if (chat) library.marks.set(ref, { chat: { ...chat, ...changes } });
+export function markChat(history: History, ref: string, changes: Partial<ChatMarks>): void {
+  const { chat } = history.marks.get(ref);
+  if (chat) history.marks.set(ref, { chat: { ...chat, ...changes } });
 }
-
-const uploadsFolder = ({ storage }: History) => path.join(storage.library.folder, 'drafts');
 
 /** Removes the uploads that no tab waits to send. A closed tab keeps its own for as long as it can be reopened. */
 export function removeOrphanedUploads({ history, workspaces }: ChatServices): void {
-  const folder = uploadsFolder(history);
+  const folder = history.local.tabFolder('drafts', '');
   const tabs = [...workspaces.tabs().map(({ tab }) => tab), ...workspaces.closedTabs()];
   const owners = new Set(tabs.filter(({ state }) => state?.attachments).map(({ id }) => id));
   for (const id of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
@@ -49,7 +47,7 @@ export class ChatTab {
   constructor(services: ChatServices, id: string) {
     this.id = id;
     this.#services = services;
-    this.outbox = new Outbox(path.join(uploadsFolder(services.history), id));
+    this.outbox = new Outbox(services.history.local.tabFolder('drafts', id));
   }
 
   get placed(): PlacedTab {
@@ -123,16 +121,15 @@ export class ChatTab {
   /** Makes the agent's session the tab's, and gives its log. `inherited` is what a fork starts with. */
   adopt(id: string, local: readonly Prefix[], inherited: readonly Message[]): { ref: string; log: ChatLog } {
     const { history } = this.#services;
-    const { library } = history.storage;
     const { setup, state } = this;
     const { profile, kind, chosen, cwd } = setup;
     const ref = setup.ref ?? `${agentNameOf(profileNamed(history, profile))}:${id}`;
-    const log = new ChatLog(library, `${agentOfRef(ref)}:${id}`);
+    const log = history.chatLog(`${agentOfRef(ref)}:${id}`);
     const isTemporary = log.exists
-      ? library.marks.get(ref).chat?.isTemporary
+      ? history.marks.get(ref).chat?.isTemporary
       : !history.settings.session.autoSave;
-    const dropped = library.marks.get(ref).chat?.dropped;
-    library.marks.set(ref, { chat: { profile, kind, chosen, isTemporary, dropped } });
+    const dropped = history.marks.get(ref).chat?.dropped;
+    history.marks.set(ref, { chat: { profile, kind, chosen, isTemporary, dropped } });
     if (!log.exists) log.append({ type: 'session', version: 1, cwd, time: new Date().toISOString() });
     if (setup.ref) return { ref, log };
 
@@ -141,8 +138,8 @@ export class ChatTab {
     const { title } = this.placed.tab;
     const isNamed = title !== undefined && title !== state.workingTitle && !setup.leaves;
     const relation = agentOfRef(parent ?? '') === agentOfRef(ref) ? 'fork' : 'handoff';
-    library.marks.set(ref, {
-      title: isNamed ? asTitle(title) : setup.fork && library.marks.get(setup.fork.ref).title,
+    history.marks.set(ref, {
+      title: isNamed ? asTitle(title) : setup.fork && history.marks.get(setup.fork.ref).title,
       ...(setup.fork && { parent, relation }),
     });
     this.update({ ...NO_PENDING_SESSION, local, cwd }, { ref, profile, title: null });

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Caller } from '../../core/base/places.ts';
 import type { TextTurn } from '../../core/continuity/turns.ts';
-import { ChatLog } from '../../core/library/chat-log.ts';
 import type { MessageList } from '../../core/session/message-list.ts';
 import { textOf } from '../../core/session/model.ts';
 import { Changes } from '../changes.ts';
@@ -82,10 +81,9 @@ export class Chat {
       ask: (ask, signal) => this.requests.ask(ask, signal),
       unprompted: (ended) => this.#followUnprompted(ended),
     });
-    const { library } = services.history.storage;
     const { ref } = this.tab.placed.tab;
-    if (!ref || !library.marks.get(ref).chat?.hasFailed) return;
-    this.failedText = textOf(new ChatLog(library, ref).turns().at(-1)?.prompt.parts ?? []) || undefined;
+    if (!ref || !services.history.marks.get(ref).chat?.hasFailed) return;
+    this.failedText = textOf(services.history.chatLog(ref).turns().at(-1)?.prompt.parts ?? []) || undefined;
     this.#enter('failed');
   }
 

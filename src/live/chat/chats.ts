@@ -1,7 +1,6 @@
 import { profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
-import { ChatLog } from '../../core/library/chat-log.ts';
 import { Changes, poll } from '../changes.ts';
 import type { Tab } from '../workspace/model.ts';
 import { Connection } from './acp/connection.ts';
@@ -39,12 +38,11 @@ export class Chats {
   /** Tidies up after a server that ended while this tab was sending or running. */
   #recover({ id, ref }: Tab): void {
     const { history, workspaces } = this.#services;
-    const { library } = history.storage;
     const tab = new ChatTab(this.#services, id);
     if (tab.state.sending !== undefined) tab.returnToDraft(tab.state.sending);
     if (!ref) return;
-    if (recoverTurn(new ChatLog(library, ref))) markChat(history, ref, { hasFailed: true });
-    if (library.marks.get(ref).chat?.hasFailed) workspaces.setActivity(id, 'failed');
+    if (recoverTurn(history.chatLog(ref))) markChat(history, ref, { hasFailed: true });
+    if (history.marks.get(ref).chat?.hasFailed) workspaces.setActivity(id, 'failed');
   }
 
   agents(env: Env): ChatAgent[] {
@@ -56,7 +54,7 @@ export class Chats {
     const { history, workspaces } = this.#services;
     const agents = this.agents(env);
     const ready = agents.filter(({ problem }) => !problem).map(({ name }) => name);
-    const marks = history.storage.library.marks.all();
+    const marks = history.marks.all();
     const used = [
       ...workspaces
         .tabs()
@@ -119,16 +117,15 @@ export class Chats {
   async #release(tab: Tab): Promise<void> {
     if (tab.kind !== 'chat') return;
     const { history, workspaces, catchUp } = this.#services;
-    const { library } = history.storage;
     await this.#end(this.#chats.get(tab.id));
     this.#chats.delete(tab.id);
     const { local = [] }: TabState = tab.state ?? {};
     const refs = [tab.ref, ...local.map(({ ref }) => ref).filter((ref) => !workspaces.showing(ref))];
     for (const ref of refs.filter((one) => one !== undefined)) {
-      const { chat, favorite, deleted } = library.marks.get(ref);
+      const { chat, favorite, deleted } = history.marks.get(ref);
       // The end of a run may have been logged after its session was purged.
       if (deleted || (chat?.isTemporary && !favorite && !history.settings.session.autoSave))
-        new ChatLog(library, ref).remove();
+        history.chatLog(ref).remove();
     }
     void catchUp();
   }

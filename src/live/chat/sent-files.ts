@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
-import { ChatLog, type LoggedTurn, type SentFile } from '../../core/library/chat-log.ts';
+import { type LoggedTurn, type SentFile } from '../../core/library/chat-log.ts';
 import { asTitle, textOf } from '../../core/session/model.ts';
 import { LARGEST_FILE } from './attachments.ts';
 import type { ChangedFile, Prefix } from './model.ts';
@@ -8,11 +8,13 @@ import type { ChatServices } from './services.ts';
 
 /** The logged turns behind these messages, oldest first. A fork's earlier turns are in the logs of its ancestors. */
 function turnsBehind({ history, transcripts }: ChatServices, { ref, count }: Prefix): LoggedTurn[] {
-  const { library } = history.storage;
   const lineage = new Set([ref]);
   for (const one of lineage) lineage.add(history.catalog.find(one)?.parent ?? one);
   const [own = [], ...ofAncestors] = Array.from(lineage, (one) =>
-    new ChatLog(library, one).turns().filter(({ files }) => files.length > 0),
+    history
+      .chatLog(one)
+      .turns()
+      .filter(({ files }) => files.length > 0),
   );
   const isWhole = count === Infinity;
   const uncertain = [...ofAncestors.reverse().flat(), ...(isWhole ? [] : own)];

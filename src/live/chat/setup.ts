@@ -23,9 +23,7 @@ export interface Setup extends Pick<TabState, 'fork'> {
 /** The profile that has a session, if the history or a chat knows. */
 function ownerOf(history: History, ref: string): string | undefined {
   const row = history.catalog.find(ref);
-  return (
-    history.storage.library.marks.get(ref).chat?.profile ?? (row && history.catalog.session(row).profile)
-  );
+  return history.marks.get(ref).chat?.profile ?? (row && history.catalog.session(row).profile);
 }
 
 export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
@@ -34,7 +32,7 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
   const owner = origin && ownerOf(history, origin);
   const profile = tab.profile ?? owner ?? agentOfRef(origin ?? '');
   const isOwn = profile === (owner ?? profile);
-  const marks = origin ? history.storage.library.marks.get(origin).chat : undefined;
+  const marks = origin ? history.marks.get(origin).chat : undefined;
   const isContinued = isOwn && !state.startsOver;
   const cwd = (origin && history.catalog.find(origin)?.cwd) ?? state.cwd ?? worktree;
   const isForked = (state.forkProfile ?? profile) === profile;

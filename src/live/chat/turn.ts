@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { imagesIn, noticePart, planPart } from '../../core/agents/toolkit/parts.ts';
 import { type JsonObject, list } from '../../core/base/json.ts';
-import { type ChatLog, type Outcome, withChunk } from '../../core/library/chat-log.ts';
-import type { Message, Part } from '../../core/session/model.ts';
+import type { ChatLog, Outcome } from '../../core/library/chat-log.ts';
+import { type Message, type Part, withChunk } from '../../core/session/model.ts';
 import { isFinished, textIn, toolOf, withUpdate } from './acp/content.ts';
 import type { ReplyListener } from './acp/session.ts';
 import type { Prompt } from './prompt.ts';

@@ -37,10 +37,10 @@ export interface TabLaunch {
   readonly bare?: TabLaunch;
 }
 
-function terminalEnv({ env, storage }: History, tab: TerminalTab): Env {
+function terminalEnv({ env, folder }: History, tab: TerminalTab): Env {
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => isInherited(name))),
-    ...tabVariables(storage.library.folder, tab.id),
+    ...tabVariables(folder, tab.id),
     // `npm start` puts Rethread's own dependencies first.
     [nameIn(env, 'PATH')]: variableIn(env, 'PATH')
       ?.split(path.delimiter)

@@ -5,7 +5,6 @@ import { StoreScan } from '../../core/agents/toolkit/store-scan.ts';
 import { homeOf } from '../../core/base/places.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { linkToParent } from '../../core/continuity/carry-out.ts';
-import { knownStores } from '../../core/ingest/stores.ts';
 import type { Activity } from '../workspace/model.ts';
 import type { TabLaunch } from './launch.ts';
 import { Program } from './program.ts';
@@ -99,7 +98,7 @@ export class Run {
     const { history, catchUp } = this.#services;
     // The first prompt may have made a store that only this launch's environment leads to.
     if (this.#isWorking && this.launch.agent && !this.#tab.fields.ref) {
-      knownStores(history.storage, history.profiles, this.launch.command.env);
+      history.refresher.stores(this.launch.command.env);
       void catchUp();
     }
     this.#isWorking = false;

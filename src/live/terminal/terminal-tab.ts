@@ -2,8 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import type { History } from '../../core/history/history.ts';
-import { excludedFolderOf } from '../../core/ingest/exclusion.ts';
-import { claimSession } from '../../core/library/open-sessions.ts';
 import type { Clearable, Tab, TabChanges } from '../workspace/model.ts';
 import type { PlacedTab, Workspaces } from '../workspace/workspaces.ts';
 import type { Notice, TerminalState } from './model.ts';
@@ -26,7 +24,7 @@ export class TerminalTab {
   constructor(services: TerminalServices, id: string) {
     this.id = id;
     this.#services = services;
-    this.folder = path.join(services.history.storage.library.folder, 'terminals', id);
+    this.folder = services.history.local.tabFolder('terminals', id);
   }
 
   get #placed(): PlacedTab {
@@ -55,17 +53,16 @@ export class TerminalTab {
 
   get screenFile(): string {
     const { ref } = this.fields;
-    const { library } = this.#services.history.storage;
-    return path.join(ref ? library.sessionFolder(ref) : this.folder, 'screen.json');
+    const { local } = this.#services.history;
+    return path.join(ref ? local.sessionFolder(ref) : this.folder, 'screen.json');
   }
 
   /** A screen is a copy of part of a session, so it is kept only where the session would be. */
   get mayBeKept(): boolean {
-    const { settings, storage } = this.#services.history;
+    const { history } = this.#services;
     const { ref = this.state.provisional } = this.fields;
-    const isDeleted = ref !== undefined && storage.library.marks.get(ref).deleted;
-    const isExcluded = storage.isExcluded(this.cwd) || (ref !== undefined && excludedFolderOf(storage, ref));
-    return settings.session.autoSave && !isExcluded && !isDeleted;
+    const isDeleted = ref !== undefined && history.marks.get(ref).deleted;
+    return history.settings.session.autoSave && !history.isExcluded(this.cwd, ref) && !isDeleted;
   }
 
   update(state: Clearable<TerminalState>, fields: TabChanges = {}): void {
@@ -78,7 +75,7 @@ export class TerminalTab {
     if (ref === this.#claim?.ref) return true;
     this.unclaim();
     if (ref === undefined) return true;
-    const release = claimSession(this.#services.history.storage.library, ref);
+    const release = this.#services.history.local.claim(ref);
     this.#claim = release && { ref, release };
     return release !== undefined;
   }
@@ -116,7 +113,7 @@ export class TerminalTab {
     const { provisional: ref } = this.state;
     if (!ref || !history.catalog.find(ref) || history.session(ref).messageCount === 0) return;
     const { title, formerRef } = this.fields;
-    const { marks } = history.storage.library;
+    const { marks } = history;
     if (title && !marks.get(ref).title) marks.set(ref, { title });
     const unbound = this.screenFile;
     this.update(

@@ -4,8 +4,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { loadSettings, settingsFile } from '../../core/base/settings.ts';
 import type { History } from '../../core/history/history.ts';
-import { mending } from '../../core/history/mending.ts';
-import { INDEX_REPAIRED, repairDamage } from '../../core/history/repair.ts';
+import { INDEX_REPAIRED, mend, mending } from '../../core/history/mending.ts';
 import type { Problem } from '../../core/ingest/stores.ts';
 import type { Progress } from '../../core/ingest/threads.ts';
 import { storePathProblem } from '../../core/library/location.ts';
@@ -54,10 +53,10 @@ export class HistoryWatcher {
 
   constructor(history: History) {
     this.#history = history;
-    const { places, storage } = history;
+    const { places, folder } = history;
     createPrivateFolder(places.config);
     this.#settings.watch(new Map([[places.config, new Set([path.basename(settingsFile(places))])]]));
-    this.#library.watch(new Map([[storage.library.folder, null]]));
+    this.#library.watch(new Map([[folder, null]]));
     void this.catchUp(true);
   }
 
@@ -77,10 +76,10 @@ export class HistoryWatcher {
   reloadSettings(): void {
     try {
       this.#history.reloadSettings();
-      const { places, storage } = this.#history;
+      const { places, folder } = this.#history;
       const { storePath } = loadSettings(places).session;
       this.#settingsProblem = storePathProblem(places, storePath);
-      this.isLibraryMoved = storePath !== storage.library.folder && !this.#settingsProblem;
+      this.isLibraryMoved = storePath !== folder && !this.#settingsProblem;
     } catch (error) {
       this.#settingsProblem = messageOf(error);
     }
@@ -103,23 +102,20 @@ export class HistoryWatcher {
 
   /** If the error is damage in the index or the library, repairs that and resolves once the history is whole again. */
   async mend(error: unknown): Promise<boolean> {
-    const notice = await repairDamage(error, this.#history.storage);
-    if (!notice) return false;
-    this.#noteRepair(notice);
+    if (!(await mend(error, { history: this.#history, onRepair: (notice) => this.#noteRepair(notice) })))
+      return false;
     await this.catchUp(true);
     return true;
   }
 
   #noteRepair(message: string): void {
     console.error(message);
-    if (message !== INDEX_REPAIRED)
-      this.#repairs.push({ where: this.#history.storage.library.folder, message });
+    if (message !== INDEX_REPAIRED) this.#repairs.push({ where: this.#history.folder, message });
   }
 
   /** Listeners read the history, and what they find there must not end the server with all that runs in it. */
   #notify(): void {
     try {
-      this.#history.storage.followRepair();
       this.changes.notify();
     } catch (error) {
       void this.mend(error).then((isMended) => isMended || console.error(error));
@@ -143,11 +139,11 @@ export class HistoryWatcher {
     };
     try {
       await mending(refresh, {
-        storage: this.#history.storage,
+        history: this.#history,
         onRepair: (notice) => this.#noteRepair(notice),
       });
     } catch (error) {
-      this.#problems = [{ where: this.#history.storage.library.folder, message: messageOf(error) }];
+      this.#problems = [{ where: this.#history.folder, message: messageOf(error) }];
     }
     this.#progress = undefined;
     if (!this.#isClosed) this.#notify();

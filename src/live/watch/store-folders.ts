@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { formatOf } from '../../core/agents/agents.ts';
 import { expectedStores } from '../../core/agents/stores.ts';
 import { TracingScan } from '../../core/agents/toolkit/tracing-scan.ts';
 import type { History } from '../../core/history/history.ts';
-import { formatOf } from '../../core/history/source-reader.ts';
 
 /** Some agents have a folder per session, and a user's watches are limited. The stalest folders go without. */
 const MAX_FOLDERS = 4000;

@@ -1,4 +1,4 @@
-import type { Database } from '../../core/base/sqlite.ts';
+import type { History } from '../../core/history/history.ts';
 import { Changes } from '../changes.ts';
 
 export interface PreferenceValues {
@@ -28,22 +28,18 @@ const DEFAULTS: PreferenceValues = {
 /** What the workbench remembers of the user's choices. A browser would forget them with each new port. */
 export class Preferences {
   readonly changes = new Changes();
-  readonly #db: Database;
+  readonly #history: History;
 
-  constructor(db: Database) {
-    this.#db = db;
+  constructor(history: History) {
+    this.#history = history;
   }
 
   get values(): PreferenceValues {
-    const stored = this.#db.json<Partial<PreferenceValues>>(
-      'SELECT json_group_object(name, json(value)) FROM preferences',
-    );
-    return { ...DEFAULTS, ...stored };
+    return { ...DEFAULTS, ...this.#history.local.preferences() };
   }
 
   set(values: Partial<PreferenceValues>): void {
-    for (const [name, value] of Object.entries(values))
-      this.#db.run('INSERT OR REPLACE INTO preferences VALUES (?, ?)', name, JSON.stringify(value));
+    this.#history.local.setPreferences(values);
     this.changes.notify();
   }
 }

@@ -10,7 +10,7 @@ import type { PlacedTab, StopConsent, Workspaces } from './workspaces.ts';
 export function renameTab(history: History, workspaces: Workspaces, id: string, text: string): void {
   const title = asTitle(text) || undefined;
   const { ref } = workspaces.placed(id).tab;
-  if (ref) history.storage.library.marks.set(ref, { title });
+  if (ref) history.marks.set(ref, { title });
   workspaces.update(id, { title: title ?? null });
 }
 
@@ -32,8 +32,8 @@ export async function deleteAndEmpty(
 }
 
 /** For sessions that another command deleted. */
-export async function emptyDeleted({ storage }: History, workspaces: Workspaces): Promise<void> {
-  const isDeleted = ({ ref }: Tab) => ref !== undefined && storage.library.marks.get(ref).deleted === true;
+export async function emptyDeleted({ marks }: History, workspaces: Workspaces): Promise<void> {
+  const isDeleted = ({ ref }: Tab) => ref !== undefined && marks.get(ref).deleted === true;
   workspaces.forgetClosed(isDeleted);
   for (const { tab } of workspaces.tabs()) if (isDeleted(tab)) await workspaces.empty(tab.id, { stop: true });
 }

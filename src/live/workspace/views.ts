@@ -56,8 +56,8 @@ export const sessionStates = (workspaces: Workspaces): Map<string, SessionState>
   );
 
 /** Also for the sessions that were closed after a failed run. */
-export function rowStates({ storage }: History, workspaces: Workspaces): Record<string, SessionState> {
-  const failed = [...storage.library.marks.all()].flatMap(([ref, { chat }]) =>
+export function rowStates({ marks }: History, workspaces: Workspaces): Record<string, SessionState> {
+  const failed = [...marks.all()].flatMap(([ref, { chat }]) =>
     chat?.hasFailed ? [[ref, 'failed'] as const] : [],
   );
   return Object.fromEntries<SessionState>([...failed, ...sessionStates(workspaces)]);

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { RethreadError } from '../../core/base/errors.ts';
-import type { Database } from '../../core/base/sqlite.ts';
-import { MarkBook } from '../../core/library/marks.ts';
+import { string } from '../../core/base/json.ts';
+import type { History } from '../../core/history/history.ts';
+import type { TabContent } from '../../core/library/local-state.ts';
 import { Changes } from '../changes.ts';
 import type { Side } from './layout.ts';
 import {
@@ -33,18 +34,27 @@ const refsIn = (workspaces: Iterable<Workspace>) =>
       .filter((ref) => ref !== undefined),
   );
 
+const withTabs = (workspace: Workspace, change: (tab: Tab) => Tab): Workspace => ({
+  ...workspace,
+  tabs: workspace.tabs.map(change),
+  closed: workspace.closed?.map((closed) => ({ ...closed, tab: change(closed.tab) })),
+});
+
 /** Every worktree's tabs. Only the server writes them, so they are read from the library once. */
 export class Workspaces {
   readonly changes = new Changes();
-  readonly #db: Database;
+  readonly #history: History;
   readonly #workspaces: Map<string, Workspace>;
   readonly #activities = new Map<string, Activity>();
   readonly #releasers: ((tab: Tab) => void | Promise<void>)[] = [];
 
-  constructor(db: Database) {
-    this.#db = db;
-    const stored = db.json<Workspace[]>('SELECT json_group_array(json(workspace)) FROM workspaces');
-    this.#workspaces = new Map(stored.map((workspace) => [workspace.worktree, workspace]));
+  constructor(history: History) {
+    this.#history = history;
+    const { workspaces, contents } = history.local.workspaces<Workspace>();
+    const filled = workspaces.map((workspace) =>
+      withTabs(workspace, (tab) => ({ ...contents[tab.id], ...tab })),
+    );
+    this.#workspaces = new Map(filled.map((workspace) => [workspace.worktree, workspace]));
   }
 
   get(worktree: string): Workspace {
@@ -85,13 +95,20 @@ export class Workspaces {
       refsIn(this.#workspaces.values()),
       refsIn(new Map(this.#workspaces).set(worktree, workspace).values()),
     ];
-    this.#db.write(() => {
-      this.#db.run('INSERT OR REPLACE INTO workspaces VALUES (?, ?)', worktree, JSON.stringify(workspace));
-      // Retention spares what is open.
-      const marks = new MarkBook(this.#db);
-      for (const ref of before) if (!after.has(ref)) marks.set(ref, { open: undefined });
-      for (const ref of after) if (!before.has(ref)) marks.set(ref, { open: true });
+    // Retention spares what is open.
+    const changed = [...before, ...after].filter((ref) => before.has(ref) !== after.has(ref));
+    const contents: TabContent[] = [];
+    // Any other field may hold a session's words, and so is stored where deleting that session reaches it.
+    const bare = withTabs(workspace, ({ id, kind, ref, formerRef, profile, ...content }) => {
+      contents.push({ id, ref: ref ?? string(content.state?.provisional), content });
+      return { id, kind, ref, formerRef, profile };
     });
+    this.#history.local.saveWorkspace(
+      worktree,
+      bare,
+      contents,
+      new Map(changed.map((ref) => [ref, after.has(ref)])),
+    );
     this.#workspaces.set(worktree, workspace);
     this.changes.notify();
   }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { foundIds, openHistory, SETTINGS } from '../../support/history.ts';
 import { scratchFolder, scratchHome } from '../../support/scratch.ts';
@@ -28,7 +29,7 @@ test.each(['real', 'link'])('an excluded folder is not read under any of its nam
   const { history, ids } = linkedHome((folder) => ({ exclude: [path.join(folder, name, 'acme')] }));
   await history.refresher.refresh();
   expect(foundIds(history, 'marmot')).toEqual([ids[2]]);
-  expect(history.storage.library.listOriginals()).toHaveLength(1);
+  expect(storageOf(history).library.listOriginals()).toHaveLength(1);
 });
 
 test('dir: follows links', async () => {

@@ -197,7 +197,7 @@ test('without originals there is nothing to put back', async () => {
   const store = claudeStore(1, TALK);
   const made = await historyOf([store]);
   await lose(made, store.file);
-  fs.rmSync(path.join(made.history.storage.library.folder, 'originals'), { recursive: true });
+  fs.rmSync(path.join(made.history.folder, 'originals'), { recursive: true });
   await expect(act(made.history, { action: 'put-back', ref: store.ref })).rejects.toThrow(
     'originals were not kept',
   );
@@ -347,7 +347,7 @@ test('for a removed worktree, its repository is offered first', async () => {
 test.each(['claude', 'codex', 'pi'])('a session made for %s has the title that the user gave', async (to) => {
   const store = claudeStore(1, TALK);
   const { history } = await historyOf([store]);
-  history.storage.library.marks.set(store.ref, { title: 'Tide tables' });
+  history.marks.set(store.ref, { title: 'Tide tables' });
   const { ref } = await act(history, { action: 'fork', ref: store.ref, to });
   expect(history.session(ref).title).toBe('Tide tables');
 });

@@ -128,7 +128,7 @@ test.each([
 test('a prompt neither replaces remembered arguments nor survives from an earlier release', async () => {
   const { ref, ...store } = claudeStore(1, TALK);
   const { history } = await historyOf([store]);
-  history.storage.library.marks.set(ref, { resumeArgs: ['--model', 'opus', '-p', 'Deploy'] });
+  history.marks.set(ref, { resumeArgs: ['--model', 'opus', '-p', 'Deploy'] });
   await act(history, { action: 'resume', ref, args: ['-p', 'Sum up'] });
   expect(plan(history, { action: 'resume', ref }).rememberedArgs).toEqual(['--model', 'opus']);
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { transcripts } from '../../../src/core/agents/claude/transcripts.ts';
-import { withLock } from '../../../src/core/base/lock.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { foundIds, openHistory, saidIn } from '../../support/history.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
@@ -14,9 +14,10 @@ const LONG_AGO = new Date('2026-03-02T10:00:00Z');
 async function indexedOnly(files, env = (_home) => ({})) {
   const home = scratchHome(files);
   const history = openHistory(home, env(home));
-  const { storage, refresher } = history;
+  const { refresher } = history;
+  const storage = storageOf(history);
   vi.spyOn(refresher, 'refreshInBackground').mockResolvedValue();
-  await withLock(storage.lockFile('keeping'), () => refresher.catchUp());
+  await storage.locks.keeping(() => refresher.catchUp());
   return { home, history };
 }
 

@@ -40,7 +40,7 @@ test('a history that stays open lists and finds what a new one does, whatever ch
     if (ref && action === 'favorite') await setFavorite(writer, ref, step % 3 > 0);
     if (ref && action === 'archive') setArchived(writer, ref, step % 3 > 0);
     // As between the two steps of deleting.
-    if (ref && action === 'hide') writer.storage.library.marks.set(ref, { deleted: true });
+    if (ref && action === 'hide') writer.marks.set(ref, { deleted: true });
     if (ref && action === 'delete') await deleteSessions(writer, planDeletion(writer, [ref]));
     if (action !== 'hide') await writer.refresher.refresh({ rebuild: action === 'rebuild' });
 

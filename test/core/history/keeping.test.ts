@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { jsonLines, scratchHome, uuid, writeFiles } from '../../support/scratch.ts';
@@ -15,7 +16,7 @@ const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.'];
 
 /** The kept files of a session, by their path in the store. */
 function keptFiles(history, ref) {
-  const originals = history.storage.library.openOriginals(history.locate(ref).source);
+  const originals = storageOf(history).library.openOriginals(history.locate(ref).source);
   const read = (file) => originals.bytes(file).read(0, Infinity).toString('latin1');
   const files = Object.fromEntries(
     [...originals.latest.files.values()].map((file) => [file.path, read(file)]),
@@ -25,7 +26,7 @@ function keptFiles(history, ref) {
 }
 
 const keptSize = (history, ref) =>
-  fs.statSync(history.storage.library.originalsFile(history.locate(ref).source)).size;
+  fs.statSync(storageOf(history).library.originalsFile(history.locate(ref).source)).size;
 const noise = (seed, words) => fc.sample(fc.nat(), { seed, numRuns: words }).join(' ');
 
 test('a session whose source is gone stays listed, readable and searchable, also after a rebuild', async () => {
@@ -62,11 +63,9 @@ test('the originals alone bring everything back', async () => {
     '.codex/session_index.jsonl': [{ id: store.id, thread_name: 'Zoo' }],
   });
   const other = scratchHome();
-  fs.cpSync(
-    path.join(history.storage.library.folder, 'originals'),
-    path.join(other, '.local/share/rethread/originals'),
-    { recursive: true },
-  );
+  fs.cpSync(path.join(history.folder, 'originals'), path.join(other, '.local/share/rethread/originals'), {
+    recursive: true,
+  });
   fs.rmSync(path.join(home, '.codex'), { recursive: true });
   expect(cliIn(other).json('show', store.ref)).toMatchObject({
     session: { title: 'Zoo', sourceGone: true },
@@ -215,7 +214,7 @@ test(
 test('a kept file that a crash cut short is mended by the next copy', async () => {
   const store = claudeStore(1, TALK);
   const { history, home } = await historyOf([], { [store.file]: store.rows.slice(0, 2) });
-  const file = history.storage.library.originalsFile(history.locate(store.ref).source);
+  const file = storageOf(history).library.originalsFile(history.locate(store.ref).source);
   fs.appendFileSync(file, fs.readFileSync(file).subarray(0, 40));
   writeFiles(home, store.files);
   await history.refresher.refresh();
@@ -240,8 +239,8 @@ test('with autoSave off, only a favorite outlasts its source', async () => {
     [SETTINGS]: { session: { autoSave: false } },
   });
   expect(saidIn(history, plain.ref)).toEqual(TALK);
-  expect(history.storage.library.listOriginals()).toEqual([]);
-  history.storage.library.marks.set(favorite.ref, { favorite: true });
+  expect(storageOf(history).library.listOriginals()).toEqual([]);
+  history.marks.set(favorite.ref, { favorite: true });
   await history.refresher.refresh();
   fs.rmSync(path.join(home, '.claude/projects'), { recursive: true });
   await history.refresher.refresh();
@@ -250,7 +249,7 @@ test('with autoSave off, only a favorite outlasts its source', async () => {
 
 test('everything that Rethread writes is private to the user', async () => {
   const { history } = await historyOf([claudeStore(1, TALK)]);
-  const { folder } = history.storage.library;
+  const { folder } = storageOf(history).library;
   const names = ['', ...fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })];
   expect(names.length).toBeGreaterThan(5);
   expect(names.filter((name) => fs.statSync(path.join(folder, name)).mode & 0o077)).toEqual([]);
@@ -273,6 +272,6 @@ test('spilled output that changes by itself is copied again, and so is a copy th
   expect(await keptOutput()).toBe('first');
   writeFiles(home, { [spilled]: 'second' });
   expect(await keptOutput()).toBe('second');
-  fs.rmSync(history.storage.library.originalsFile(history.locate(store.ref).source));
+  fs.rmSync(storageOf(history).library.originalsFile(history.locate(store.ref).source));
   expect(await keptOutput()).toBe('second');
 });

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Database, damagedFile } from '../../../src/core/base/sqlite.ts';
 import { findThread } from '../../../src/core/context/threads/find.ts';
 import { readThread } from '../../../src/core/context/threads/read.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { verifyOriginals } from '../../../src/core/history/verify.ts';
 import { exportToFile } from '../../../src/core/transfer/export/export.ts';
 import { importFile } from '../../../src/core/transfer/import/import.ts';
@@ -271,7 +272,7 @@ test('doctor --verify fails if kept text cannot be reached', async () => {
   writeFiles(home, { [store.file]: store.rows.slice(0, 2) });
   const { run } = cliIn(home);
   expect(run('doctor', '--verify').status).toBe(0);
-  history.storage.index.db.exec('DELETE FROM earlier');
+  storageOf(history).index.db.exec('DELETE FROM earlier');
   expect(run('doctor', '--verify')).toMatchObject({
     status: 1,
     stdout: expect.stringContaining(`${store.ref}: unreachable`),
@@ -280,7 +281,7 @@ test('doctor --verify fails if kept text cannot be reached', async () => {
 
 test('a damaged segment is not merged', async () => {
   const { history } = await historyOf([claudeStore(1, TALK)]);
-  const { index } = history.storage;
+  const { index } = storageOf(history);
   index.db.exec(
     "UPDATE blocks SET words = CAST(replace(words, 'marmot', 'marmit') AS BLOB); DELETE FROM sources",
   );

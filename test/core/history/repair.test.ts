@@ -3,11 +3,12 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { bufferBytes } from '../../../src/core/base/bytes.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
-import { markRemoved, removeContent, scrubTraces } from '../../../src/core/history/organise/purge.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
+import { markRemoved, removeContent, scrubTraces } from '../../../src/core/ingest/removal/purge.ts';
 import { backUp, restoreBackup } from '../../../src/core/library/backups.ts';
 import { scanFrames } from '../../../src/core/library/originals/frames.ts';
 import { cliIn } from '../../support/cli.ts';
-import { historyOf, saidIn } from '../../support/history.ts';
+import { historyOf, saidIn, libraryDatabase } from '../../support/history.ts';
 import { jsonLines, scratchHome } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
@@ -132,16 +133,17 @@ test('a library with such an index replaces no backup', () => {
 
 test('deleting a session leaves the newest backup the newest', async () => {
   const { history } = await historyOf([gone, present]);
-  const { db, folder } = history.storage.library;
+  const [db, { folder }] = [libraryDatabase(history), history];
   const takenAt = { 'recent-a': new Date('2026-03-02'), 'recent-b': new Date('2026-03-01') };
   for (const [name, time] of Object.entries(takenAt)) {
     backUp(db, name);
     fs.utimesSync(path.join(folder, `backups/${name}.db`), time, time);
   }
-  markRemoved(history.storage, [{ ref: gone.ref, root: gone.ref, sources: [] }], 'deleted');
-  removeContent(history.storage);
-  scrubTraces(history.storage);
+  markRemoved(storageOf(history), [{ ref: gone.ref, root: gone.ref, sources: [] }], 'deleted');
+  removeContent(storageOf(history));
+  scrubTraces(storageOf(history));
   history.close();
+  db.close();
   expect(restoreBackup(db.file)).toEqual(takenAt['recent-a']);
 });
 
@@ -231,5 +233,5 @@ test('hundreds of appends leave one whole revision, and few segments', async () 
   expect(saidIn(history, store.ref)).toHaveLength(120);
   expect(history.transcript(store.ref).revisions()).toHaveLength(1);
   expect(history.search('"turn7x of many"').sessions).toHaveLength(1);
-  expect(history.storage.index.segments.all().length).toBeLessThan(12);
+  expect(storageOf(history).index.segments.all().length).toBeLessThan(12);
 });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { transcripts } from '../../../src/core/agents/claude/transcripts.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { foundIds, historyOf, openHistory, saidIn } from '../../support/history.ts';
 import { jsonLines, scratchHome } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -82,7 +83,7 @@ test('tool text is found alike, whichever stage indexed it', async () => {
 test('appends read little again, and leave few chunks', async () => {
   const store = claudeStore(1, turns(40, 10_000));
   const { history, home } = await historyOf([], { [store.file]: '' });
-  const { chunks, sources } = history.storage.index;
+  const { chunks, sources } = storageOf(history).index;
   let [lastId, readBytes] = [0, 0];
   for (const row of store.rows) {
     fs.appendFileSync(path.join(home, store.file), jsonLines([row]));

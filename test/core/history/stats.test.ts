@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { statsOf } from '../../../src/core/history/stats/stats.ts';
 import { shortBytes, shortCount } from '../../../src/core/session/labels.ts';
 import { allTokens } from '../../../src/core/session/model.ts';
@@ -34,7 +35,7 @@ test('sessions, tokens and disk add up alike by agent, project and day', async (
   helper.files[helper.file][1].message.usage = { output_tokens: 1, cache_read_input_tokens: 40 };
   const { history } = await historyOf([shop, blog, helper]);
   const stats = statsOf(history);
-  const { library } = history.storage;
+  const { library } = storageOf(history);
   const bytes = library
     .listOriginals()
     .reduce((sum, one) => sum + fs.statSync(library.originalsFile(one)).size, 0);

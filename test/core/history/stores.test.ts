@@ -5,6 +5,7 @@ import { AGENTS } from '../../../src/core/agents/agents.ts';
 import { loadSettings } from '../../../src/core/base/settings.ts';
 import { changeSetting } from '../../../src/core/history/change-setting.ts';
 import { diagnose } from '../../../src/core/history/diagnosis.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome, uuid, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
@@ -136,7 +137,7 @@ test('an excluded folder is never copied or indexed, and what was kept before is
   await history.refresher.refresh();
   expect(foundIds(history, 'secret')).toEqual([uuid(2)]);
   expect(diagnose(history).hidden).toEqual([`claude:${uuid(1)}`]);
-  expect(history.storage.library.listOriginals()).toHaveLength(2);
+  expect(storageOf(history).library.listOriginals()).toHaveLength(2);
   expect(tracesOf('secret3x', home)).toEqual([]);
 
   writeFiles(home, { [SETTINGS]: {} });

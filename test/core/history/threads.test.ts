@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { foundIds, historyOf, openHistory, saidIn } from '../../support/history.ts';
 import { scratchHome } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -20,7 +21,7 @@ test('threads that share hundreds of sources index and keep each once, as the ca
 
   expect(stages).toContain('conversation');
   expect(threaded.refresher.isComplete).toBe(true);
-  expect(threaded.storage.library.listOriginals()).toHaveLength(200);
+  expect(storageOf(threaded).library.listOriginals()).toHaveLength(200);
   for (const [n, { id }] of stores.entries()) expect(foundIds(threaded, `output${n}x`)).toEqual([id]);
   for (const { ref } of stores.slice(0, 20)) {
     expect(threaded.session(ref)).toEqual(alone.session(ref));

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { foundIds, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -54,7 +55,7 @@ test('an unreadable side file is named, the rest is kept, and it is copied once 
   const tasks = { [`.claude/tasks/${store.id}/1.json`]: '1', [`.claude/tasks/${store.id}/2.json`]: '2' };
   const history = openHistory(scratchHome({ ...store.files, ...tasks }));
   const keptCount = () => {
-    const originals = history.storage.library.openOriginals(history.locate(store.ref).source);
+    const originals = storageOf(history).library.openOriginals(history.locate(store.ref).source);
     originals.close();
     return originals.latest.files.size;
   };

@@ -1,7 +1,8 @@
-// Each folder in test/fixtures is a library as a release wrote it. Add one for each new format, and never change one.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+// Each folder in test/fixtures is a library as a release wrote it. Add one for each new format, and never change one.
+import { storageOf } from '../../../src/core/history/history.ts';
 import { verifyOriginals } from '../../../src/core/history/verify.ts';
 import { foundIds, openHistory, saidIn } from '../../support/history.ts';
 import { scratchHome, uuid } from '../../support/scratch.ts';
@@ -29,9 +30,7 @@ test('a library of format 1 opens whole', async () => {
   ]);
   expect(saidIn(history, uuid(1), { revision: 1 })).toEqual(TALK);
   expect(foundIds(history, 'weasel')).toEqual([uuid(1)]);
-  expect(history.storage.library.marks.get(`claude:${uuid(4)}`)).toEqual({ deleted: true });
-  expect(history.storage.library.db.all('SELECT text FROM notes')).toMatchObject([
-    { text: 'Marmots eat at noon' },
-  ]);
+  expect(history.marks.get(`claude:${uuid(4)}`)).toEqual({ deleted: true });
+  expect(storageOf(history).library.notes.all()).toMatchObject([{ text: 'Marmots eat at noon' }]);
   expect(await verifyOriginals(history)).toEqual({ checked: 3, damaged: [] });
 });

@@ -2,15 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Database } from '../../../src/core/base/sqlite.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { deleteSessions, matchingRefs, recentRefs } from '../../../src/core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
-import { markRemoved, removeContent } from '../../../src/core/history/organise/purge.ts';
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
-import { removalsOf } from '../../../src/core/history/organise/removable.ts';
-import { ChatLog } from '../../../src/core/library/chat-log.ts';
-import { claimSession } from '../../../src/core/library/open-sessions.ts';
-import { foundIds, historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
+import { markRemoved, removeContent } from '../../../src/core/ingest/removal/purge.ts';
+import { removalsOf } from '../../../src/core/ingest/removal/removable.ts';
+import {
+  foundIds,
+  historyOf,
+  openHistory,
+  saidIn,
+  SETTINGS,
+  libraryDatabase,
+} from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
@@ -37,12 +43,12 @@ test('a marker word is in every kind of file before deletion, and in none after'
   const { home, history } = await historyOf([session, claudeSubagent(session, 2, [WORD, 'ok']), bystander], {
     [`.claude/file-history/${session.id}/a@v1`]: WORD,
   });
-  const { library } = history.storage;
+  const { library } = storageOf(history);
   writeFiles(home, claudeStore(1, [`a rewrite with ${WORD}`, 'ok']).files);
   await history.refresher.refresh();
   expect(history.transcript(session.ref).revisions()).toHaveLength(2);
   renameSession(history, session.ref, `my ${WORD}`);
-  writeFiles(library.sessionFolder(session.ref), { screen: WORD, 'attachments/a.txt': WORD });
+  writeFiles(library.local.sessionFolder(session.ref), { screen: WORD, 'attachments/a.txt': WORD });
   writeFiles(library.folder, {
     'index-0.db-wal': WORD,
     'library.db.4242': WORD,
@@ -51,7 +57,7 @@ test('a marker word is in every kind of file before deletion, and in none after'
     'terminals/early/screen.json': WORD,
     'terminals/other/screen.json': 'walruses',
   });
-  const log = new ChatLog(library, session.ref);
+  const log = library.chatLog(session.ref);
   log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
   log.append({
     type: 'prompt',
@@ -63,8 +69,18 @@ test('a marker word is in every kind of file before deletion, and in none after'
     { id: 'early', kind: 'agent', state: { provisional: session.ref } },
     { id: 'other', kind: 'shell' },
   ];
-  library.db.run('INSERT INTO workspaces VALUES (?, ?)', '/', JSON.stringify({ worktree: '/', tabs }));
-  library.db.run('VACUUM INTO ?', path.join(library.folder, 'backups/earlier.db'));
+  const contents = tabs.map(({ id, ref = session.ref, ...content }) => ({
+    id,
+    ref: id === 'other' ? undefined : ref,
+    content,
+  }));
+  history.local.saveWorkspace(
+    '/',
+    { worktree: '/', tabs: tabs.map(({ id, kind }) => ({ id, kind })) },
+    contents,
+    new Map(),
+  );
+  libraryDatabase(history).run('VACUUM INTO ?', path.join(library.folder, 'backups/earlier.db'));
   writeFiles(home, session.files);
   await history.refresher.refresh();
 
@@ -131,7 +147,7 @@ test('every copy goes, and neither the list of prompts nor a new subagent brings
   });
   fs.rmSync(path.join(home, session.file));
   await history.refresher.refresh({ rebuild: true });
-  expect(history.storage.index.sources.copies('claude', session.id)).toHaveLength(3);
+  expect(storageOf(history).index.sources.copies('claude', session.id)).toHaveLength(3);
   await remove(history, session.ref);
   writeFiles(home, claudeSubagent(session, 2, [WORD, 'ok']).files);
   await history.refresher.refresh();
@@ -161,8 +177,8 @@ test.each([0, 1])('of two histories under one id, deleting number %i leaves the 
 test.each([1, 2])('a purge that stopped after step %i goes on at the next refresh', async (steps) => {
   const session = claudeStore(1, [WORD, 'ok']);
   const { home, history } = await historyOf([session, bystander]);
-  markRemoved(history.storage, removalsOf(history.storage, [session.ref]), 'deleted');
-  if (steps > 1) removeContent(history.storage);
+  markRemoved(storageOf(history), removalsOf(storageOf(history), [session.ref]), 'deleted');
+  if (steps > 1) removeContent(storageOf(history));
   expect(refsOf(history)).toEqual([bystander.ref]);
   expect(tracesOf(WORD, home)).not.toEqual([]);
   await openHistory(home).refresher.refresh();
@@ -257,7 +273,7 @@ test('a query waits until tool text is indexed', async () => {
     claudeStore(n, ['hello', claudeCall('t', 'Bash', {}), claudeResult('t', output)]);
   const [spared, meant] = [withOutput(1, 'an invoice'), withOutput(2, 'a receipt')];
   const { home, history } = await historyOf([spared, meant]);
-  history.storage.index.clear();
+  storageOf(history).index.clear();
   expect(await matchingRefs(history, 'hello -invoice', home)).toEqual([meant.ref]);
 });
 
@@ -268,7 +284,7 @@ test('the plan names subagents and revisions that exist nowhere else, running se
   fs.rmSync(path.join(home, subagent.file));
   writeFiles(home, claudeStore(2, ['another task', 'ok']).files);
   await history.refresher.refresh();
-  const release = claimSession(history.storage.library, running.ref);
+  const release = history.local.claim(running.ref);
   const plan = planDeletion(history, [bystander.ref, parent.ref, rewritten.ref, running.ref]);
   release();
   expect(plan.items).toMatchObject([
@@ -287,8 +303,8 @@ test('the plan names subagents and revisions that exist nowhere else, running se
 test('a library that was set aside stays, and the plan says so', async () => {
   const { history } = await historyOf([bystander]);
   const file = 'damaged/2026-03-01T10-00-00.000Z/library.db';
-  writeFiles(history.storage.library.folder, { [file]: 'my notes' });
+  writeFiles(history.folder, { [file]: 'my notes' });
   expect(planDeletion(history, [bystander.ref]).notes).toContainEqual(expect.stringContaining('set aside'));
   await remove(history, bystander.ref);
-  expect(fs.readFileSync(path.join(history.storage.library.folder, file), 'utf8')).toBe('my notes');
+  expect(fs.readFileSync(path.join(history.folder, file), 'utf8')).toBe('my notes');
 });

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { deleteSessions } from '../../../src/core/history/organise/delete.ts';
 import { planDeletion } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { planPruning } from '../../../src/core/history/organise/prune.ts';
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
-import { claimSession } from '../../../src/core/library/open-sessions.ts';
 import { historyOf, openHistory, saidIn, SETTINGS } from '../../support/history.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
@@ -45,16 +45,16 @@ test('the limit counts top-level sessions per worktree, and applies as soon as i
   expect(listed(limited)).toEqual(refs(inside[2], inside[1], three, two));
   passDays(29);
   await limited.refresher.catchUp();
-  expect(limited.storage.library.listOriginals()).toHaveLength(8);
+  expect(storageOf(limited).library.listOriginals()).toHaveLength(8);
   passDays(2);
   await limited.refresher.catchUp();
-  expect(limited.storage.library.listOriginals()).toHaveLength(5);
+  expect(storageOf(limited).library.listOriginals()).toHaveLength(5);
 });
 
 test('favorites and open sessions stay', async () => {
   const { home, history } = await historyOf([one, two, three, four]);
   await setFavorite(history, one.ref, true);
-  history.storage.library.marks.set(two.ref, { open: true });
+  history.marks.set(two.ref, { open: true });
   const limited = withSettings(home, { session: { maxSessions: 1 } });
   await limited.refresher.refresh();
   expect(listed(limited)).toEqual(refs(four, two, one));
@@ -63,7 +63,7 @@ test('favorites and open sessions stay', async () => {
 
 test('a session stays while an agent runs on it, and goes once that has ended', async () => {
   const { home, history } = await historyOf([one, two, three]);
-  const release = claimSession(history.storage.library, one.ref);
+  const release = history.local.claim(one.ref);
   const limited = withSettings(home, { session: { maxSessions: 1 } });
   await limited.refresher.refresh();
   expect([listed(limited), planPruning(limited).sessions]).toEqual([refs(three, one), []]);
@@ -165,7 +165,7 @@ test('with autoSave off, making a favorite keeps it and its subagents', async ()
   const { home, history } = await historyOf([one, subagent, two], {
     [SETTINGS]: { session: { autoSave: false } },
   });
-  expect(history.storage.library.listOriginals()).toEqual([]);
+  expect(storageOf(history).library.listOriginals()).toEqual([]);
   await setFavorite(history, one.ref, true);
   fs.rmSync(path.join(home, '.claude/projects'), { recursive: true });
   await history.refresher.refresh();

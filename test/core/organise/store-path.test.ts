@@ -63,7 +63,7 @@ test('everything that the library holds moves with it', () => {
 test('a chat that no agent records goes on after a move', () => {
   const { home, cli, pointAt } = homeWithLibrary();
   const say = (folder, text) => {
-    const log = new ChatLog({ folder: path.join(home, folder) } as never, 'mine:1');
+    const log = new ChatLog(path.join(home, folder, 'chats'), 'mine:1');
     if (!log.exists) log.append({ type: 'session', version: 1, cwd: home, time: '2026-03-02T10:00:00.000Z' });
     log.append({
       type: 'prompt',

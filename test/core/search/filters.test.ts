@@ -21,7 +21,7 @@ test('each filter narrows, and can be negated', async () => {
     }),
     codexStore(3, ['Hello', 'A heron, and cart.ts'], { cwd: '/srv/a.b' }),
   ]);
-  history.storage.library.marks.set(`codex:${uuid(3)}`, { favorite: true });
+  history.marks.set(`codex:${uuid(3)}`, { favorite: true });
   const filters = {
     'agent:codex': [3],
     'dir:a_b': [2],

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { deleteSessions } from '../../../src/core/history/organise/delete.ts';
 import { planDeletion } from '../../../src/core/history/organise/deletion-plan.ts';
 import { statsOf } from '../../../src/core/history/stats/stats.ts';
-import { ChatLog } from '../../../src/core/library/chat-log.ts';
-import { Memory } from '../../../src/core/project/memory.ts';
 import { exportToFile } from '../../../src/core/transfer/export/export.ts';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
 import { foundIds, historyOf, saidIn, SETTINGS } from '../../support/history.ts';
@@ -21,7 +20,7 @@ const other = claudeStore(2, ['about walruses', 'they swim']);
 const fresh = async (...stores) => (await historyOf(stores)).history;
 const backupOf = (history) => exported(history, { full: true });
 const outcomes = ({ sessions }) => sessions.map(({ outcome }) => outcome);
-const originalsOf = (history, ref) => history.storage.library.originalsFile(history.locate(ref).source);
+const originalsOf = (history, ref) => storageOf(history).library.originalsFile(history.locate(ref).source);
 
 /** A history whose agent's file held each of these conversations in turn. */
 async function historyThrough(versions) {
@@ -101,7 +100,7 @@ test.each([true, false])('a grown export stores only its growth (full: %s)', asy
     await importInto(to, exported(await fresh(claudeStore(1, texts.slice(0, length))), { full }));
   expect(saidIn(to, session.ref)).toEqual(texts);
   expect(foundIds(to, '"text 11"')).toEqual([session.id]);
-  expect([to.storage.library.listOriginals().length, keptFiles(to, session.ref).length]).toEqual([1, 1]);
+  expect([storageOf(to).library.listOriginals().length, keptFiles(to, session.ref).length]).toEqual([1, 1]);
 });
 
 test('a chat log here gets the turns that it lacks', async () => {
@@ -110,7 +109,7 @@ test('a chat log here gets the turns that it lacks', async () => {
     [from, 'there'],
     [to, 'here'],
   ] as const) {
-    const log = new ChatLog(history.storage.library, session.ref);
+    const log = history.chatLog(session.ref);
     log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
     log.append({
       type: 'prompt',
@@ -119,15 +118,13 @@ test('a chat log here gets the turns that it lacks', async () => {
     });
   }
   for (const _ of [1, 2]) await importInto(to, backupOf(from));
-  const turns = new ChatLog(to.storage.library, session.ref).turns();
+  const turns = to.chatLog(session.ref).turns();
   expect(turns.map(({ prompt }) => prompt.id)).toEqual(['here', 'there']);
 });
 
 test('notes come over, once', async () => {
   const [from, to] = [await fresh(), await fresh()];
-  const [theirs, ours] = [from, to].map(
-    ({ storage }) => new Memory(storage.library, { root: '/shop', name: 'shop' }),
-  );
+  const [theirs, ours] = [from, to].map((history) => history.notes({ root: '/shop', name: 'shop' }));
   const note = theirs!.add('Never deploy on Friday', { ref: session.ref, messageId: 'm' });
   expect((await importInto(to, backupOf(from))).notes).toBe(1);
   expect((await importInto(to, backupOf(from))).notes).toBe(0);

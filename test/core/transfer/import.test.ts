@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checksum, compress } from '../../../src/core/base/bytes.ts';
 import { RethreadError } from '../../../src/core/base/errors.ts';
+import { storageOf } from '../../../src/core/history/history.ts';
 import { deleteSessions } from '../../../src/core/history/organise/delete.ts';
 import { planDeletion } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../src/core/history/organise/marks.ts';
-import { ChatLog } from '../../../src/core/library/chat-log.ts';
-import { commitImport } from '../../../src/core/transfer/import/commit.ts';
+import { commitImport } from '../../../src/core/ingest/incoming.ts';
 import { importUpload } from '../../../src/core/transfer/import/import.ts';
 import { parseExport } from '../../../src/core/transfer/import/parse.ts';
 import { Staging } from '../../../src/core/transfer/import/staging.ts';
@@ -50,7 +50,7 @@ describe.each(Object.entries(STORE_BUILDERS))('%s', (agent, build) => {
     if (full) expect(keptFiles(to.history, ref)).toEqual(keptFiles(from, ref));
     for (const history of [from, to.history]) {
       expect(outcomes(await importInto(history, file))).toEqual(['present']);
-      expect(history.storage.library.listOriginals()).toHaveLength(1);
+      expect(storageOf(history).library.listOriginals()).toHaveLength(1);
     }
   });
 });
@@ -70,7 +70,7 @@ test('imported messages keep their tool calls searchable, and can be exported ag
 
 test('a full export carries what only the chat log has', async () => {
   const [from, to] = [await fresh(session), await fresh()];
-  const log = new ChatLog(from.storage.library, session.ref);
+  const log = from.chatLog(session.ref);
   log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
   log.append({
     type: 'prompt',
@@ -113,7 +113,7 @@ test.each([false, true])(
     await setFavorite(history, session.ref, true);
     setArchived(history, other.ref, true);
     await deleteSessions(history, planDeletion(history, [deleted.ref]));
-    writeFiles(history.storage.library.sessionFolder(session.ref), { 'attachments/a.txt': 'mine' });
+    writeFiles(history.local.sessionFolder(session.ref), { 'attachments/a.txt': 'mine' });
 
     const to = await historyOf(hasStores ? [session, subagent, other, deleted] : []);
     const backup = exported(history, { full: true });
@@ -127,10 +127,7 @@ test.each([false, true])(
     expect(keptFiles(to.history, session.ref)).toEqual(keptFiles(history, session.ref));
     expect(keptFiles(to.history, session.ref)).toHaveLength(2);
     expect(
-      fs.readFileSync(
-        path.join(to.history.storage.library.sessionFolder(session.ref), 'attachments/a.txt'),
-        'utf8',
-      ),
+      fs.readFileSync(path.join(to.history.local.sessionFolder(session.ref), 'attachments/a.txt'), 'utf8'),
     ).toBe('mine');
     expect(tracesOf('zyxgone', to.home)).toEqual([]);
   },
@@ -285,7 +282,7 @@ test.each([false, true])(
   'the next refresh settles an interrupted import (committed: %s)',
   async (isCommitted) => {
     const { home, history } = await historyOf([], { 'export.json': await exportOf([session, other]) });
-    const folder = history.storage.library.incomingFolder;
+    const folder = storageOf(history).library.incomingFolder;
     const staging = new Staging(history);
     fs.mkdirSync(folder);
     await parseExport(
@@ -293,7 +290,7 @@ test.each([false, true])(
       path.join(folder, 'spool'),
       (entry, spool, where) => staging.add({ entry, spool, where }, path.join(folder, 'layout')),
     );
-    if (isCommitted) await commitImport(history.storage, staging.additions);
+    if (isCommitted) await commitImport(storageOf(history), staging.additions);
     await history.refresher.catchUp();
     expect([refsOf(history), fs.existsSync(folder)]).toEqual([
       isCommitted ? [session.ref, other.ref] : [],
@@ -328,7 +325,7 @@ test('an upload is named in its faults, and leaves no copy of itself', async () 
   );
   expect(tracesOf('pelicans', home)).toEqual([]);
   expect(outcomes(await importUpload(history, { name: 'mine.json', content }))).toEqual(['added']);
-  expect(fs.existsSync(history.storage.library.incomingFolder)).toBe(false);
+  expect(fs.existsSync(storageOf(history).library.incomingFolder)).toBe(false);
 });
 
 test('a message on a line of its own is read as it is in any other layout', async () => {

@@ -9,5 +9,5 @@ const STEP = `CREATE TABLE later_marks (ref TEXT PRIMARY KEY, marks TEXT NOT NUL
 
 const db = new Database(process.argv[2]);
 db.exec('PRAGMA synchronous = FULL');
-migrate(db, [...MIGRATIONS, STEP]);
+migrate(db, () => 'device', [...MIGRATIONS, STEP]);
 db.close();

@@ -1,6 +1,6 @@
 import { RethreadError } from '../../../core/base/errors.ts';
 import { plain } from '../../../core/base/plain-text.ts';
-import { switchItem } from '../../../core/context/choices.ts';
+import { switchItems } from '../../../core/context/choices.ts';
 import type { MessagePlace } from '../../../core/context/messages.ts';
 import { contextPack, type PackItem, renderPack } from '../../../core/context/pack.ts';
 import { aboutTokens, withCommas } from '../../../core/session/labels.ts';
@@ -34,10 +34,11 @@ export function context(options: ContextOptions): Promise<void> {
   const attachments = [...file.map((path) => ({ path })), ...message.map(placeOf)];
   const folder = process.cwd();
   return withHistory(options, async (history) => {
-    if (on.length + off.length > 0)
-      history.storage.library.db.write(() => {
-        for (const id of [...on, ...off]) switchItem(history, folder, id, !off.includes(id));
-      });
+    switchItems(
+      history,
+      folder,
+      [...on, ...off].map((id) => [id, !off.includes(id)]),
+    );
     const pack = await withIndexProgress((onProgress) =>
       contextPack(history, folder, { attachments, draft: options.about, onlyOn: options.print, onProgress }),
     );

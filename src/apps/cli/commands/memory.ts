@@ -3,12 +3,13 @@ import { plain } from '../../../core/base/plain-text.ts';
 import { shellQuote } from '../../../core/base/programs.ts';
 import { type MessagePlace, saveAsNote } from '../../../core/context/messages.ts';
 import type { History } from '../../../core/history/history.ts';
-import { Memory, type Note } from '../../../core/project/memory.ts';
+import type { ProjectNotes } from '../../../core/library/notes.ts';
+import type { Note } from '../../../core/project/note.ts';
 import { projectOf } from '../../../core/project/project.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, tell } from '../output.ts';
 
-const memoryIn = (history: History) => new Memory(history.storage.library, projectOf(process.cwd()));
+const memoryIn = (history: History) => history.notes(projectOf(process.cwd()));
 
 const textFrom = async (words: readonly string[]) =>
   words.join(' ') === '-' ? readAll(process.stdin) : words.join(' ');
@@ -22,7 +23,7 @@ function noteLines({ id, text, ref, messageId }: Note): string {
 function change(
   verb: string,
   options: ReadingOptions,
-  work: (memory: Memory, history: History) => Note,
+  work: (memory: ProjectNotes, history: History) => Note,
 ): Promise<void> {
   return withHistory({ refresh: false, ...options }, (history) => {
     const note = work(memoryIn(history), history);

@@ -1,8 +1,8 @@
-// The candidates that come from the history and the settings.
 import { agentNameOf } from '../../../core/agents/profiles.ts';
 import type { History } from '../../../core/history/history.ts';
 import { removedRefs } from '../../../core/history/organise/readd.ts';
-import type { SessionRow } from '../../../core/search/query/filters.ts';
+// The candidates that come from the history and the settings.
+import type { SessionRow } from '../../../core/index/roster.ts';
 import { idOfRef } from '../../../core/session/refs.ts';
 import { withHistory } from '../open-history.ts';
 import type { Candidate, Slot } from './candidates.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod';
-import { switchItem } from '../../../core/context/choices.ts';
+import { switchItems } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
 import { findMessages } from '../../../core/session/find.ts';
@@ -115,7 +115,7 @@ export const chatRoutes = {
   'chat.extras': call(Tab, (input, context) => extrasOf(chatOf(input, context))),
 
   'chat.switchPackItem': call(Tab.extend({ item: text, isOn: z.boolean() }), (input, context) => {
-    switchItem(context.history, chatOf(input, context).tab.setup.cwd, input.item, input.isOn);
+    switchItems(context.history, chatOf(input, context).tab.setup.cwd, [[input.item, input.isOn]]);
     context.watcher.changes.notify();
   }),
 

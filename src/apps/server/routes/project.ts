@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { saveAsNote } from '../../../core/context/messages.ts';
 import { repositoryMap } from '../../../core/context/repository-map.ts';
-import { Memory, type Note } from '../../../core/project/memory.ts';
+import type { ProjectNotes } from '../../../core/library/notes.ts';
+import type { Note } from '../../../core/project/note.ts';
 import { projectOf } from '../../../core/project/project.ts';
 import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
 import { indexSummary } from '../../../core/project/repository/wording.ts';
@@ -14,10 +15,10 @@ const Folder = z.object({ cwd: text.min(1) });
 const Numbered = Folder.extend({ note: z.int() });
 const Tab = z.object({ id: text });
 
-const memoryIn = (cwd: string, { history }: Context) => new Memory(history.storage.library, projectOf(cwd));
+const memoryIn = (cwd: string, { history }: Context) => history.notes(projectOf(cwd));
 
 /** Context packs follow the notes. */
-function change(cwd: string, context: Context, work: (memory: Memory) => Note): Note {
+function change(cwd: string, context: Context, work: (memory: ProjectNotes) => Note): Note {
   const note = work(memoryIn(cwd, context));
   context.watcher.changes.notify();
   return note;

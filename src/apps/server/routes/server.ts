@@ -17,7 +17,7 @@ export const serverRoutes = {
       version: VERSION,
       pid: process.pid,
       origin: access.origin,
-      library: history.storage.library.folder,
+      library: history.folder,
       isBusy: workspaces.isBusy,
       tabs,
     };

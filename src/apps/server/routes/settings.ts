@@ -4,7 +4,7 @@ import { expandHome } from '../../../core/base/places.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
 import { doubtfulRules } from '../../../core/history/organise/exclude-rules.ts';
-import { evictableAt } from '../../../core/history/organise/retention.ts';
+import { countEvictable } from '../../../core/history/organise/prune.ts';
 import { planLibraryMove } from '../../../core/library/location.ts';
 import { follow } from '../../../live/changes.ts';
 import { watchInstalled } from '../../../live/installed-programs.ts';
@@ -43,9 +43,8 @@ export const settingsRoutes = {
   ),
 
   /** How many listed sessions a value of `session.maxSessions` would evict. */
-  'settings.countEvictable': call(
-    z.object({ maxSessions: z.int().min(0) }),
-    ({ maxSessions }, { history }) => evictableAt(history.storage, history.catalog, maxSessions).length,
+  'settings.countEvictable': call(z.object({ maxSessions: z.int().min(0) }), ({ maxSessions }, { history }) =>
+    countEvictable(history, maxSessions),
   ),
 
   'settings.doubtfulRules': call(z.void(), async (_, { history, watcher }) => {

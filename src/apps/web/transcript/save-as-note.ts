@@ -1,5 +1,5 @@
 import { NotebookPen } from 'lucide-react';
-import type { Note } from '../../../core/project/memory.ts';
+import type { Note } from '../../../core/project/note.ts';
 import { toast } from '../components/toast.tsx';
 
 /** The button beside a message. */

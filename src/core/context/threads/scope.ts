@@ -1,8 +1,8 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { History } from '../../history/history.ts';
 import type { Transcript } from '../../history/transcript.ts';
+import type { SessionRow } from '../../index/roster.ts';
 import { belongsTo, projectOf } from '../../project/project.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
 import type { Session } from '../../session/model.ts';
 import { QUOTED_NOTE } from '../quoting.ts';
 

@@ -93,7 +93,7 @@ export function changedFiles(
   if (!folder.exists) return [];
   const recorded = located.summary.facts.cwd ?? folder.path;
   const worktree = worktreeOf(folder.path);
-  const uses = history.storage.index.sources.files(located.source.id);
+  const uses = history.usedFiles(located.source.id);
   const files = uses
     .toSorted((a, b) => Number(a.action === 'read') - Number(b.action === 'read'))
     .map((use) => path.resolve(folder.path, path.relative(recorded, path.resolve(recorded, use.path))));

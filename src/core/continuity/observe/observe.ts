@@ -5,7 +5,6 @@ import type { Written } from '../../agents/continuation.ts';
 import { findProfile, profileLabel, programOf, readOnlySetupOf } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import type { History, Located } from '../../history/history.ts';
-import { isClaimed } from '../../library/open-sessions.ts';
 import { countMasks } from '../../session/secrets/tally.ts';
 import { lastingArguments } from '../arguments.ts';
 import { asDocument } from '../digest.ts';
@@ -46,7 +45,7 @@ function resumeTarget({ located, runner }: Subject, restoredFile?: string): Resu
 /** What has the session open, if anything does. */
 function openIn({ history, located, runner }: Subject): string | undefined {
   const { session, origin } = located;
-  if (isClaimed(history.storage.library, session.ref)) return 'another Rethread terminal or chat';
+  if (history.local.isClaimed(session.ref)) return 'another Rethread terminal or chat';
   return runner.agent?.continuation?.openIn?.(new StoreScan(origin.store.root), session.id);
 }
 
@@ -116,7 +115,7 @@ function observeOffers(
 }
 
 function losesReadOnly({ history, located, runner }: Subject, intent: Intent): Situation['losesReadOnly'] {
-  const { chat } = history.storage.library.marks.get(located.session.ref);
+  const { chat } = history.marks.get(located.session.ref);
   if (chat?.kind !== 'chat' || intent.action === 'put-back') return undefined;
   if (intent.open !== 'chat') return 'outside-chat';
   const profile = findProfile(history, runner.target.profile);
@@ -153,7 +152,7 @@ export function observe(history: History, intent: Intent): Situation {
     losesReadOnly: losesReadOnly(subject, intent),
     // Earlier releases remembered prompts too.
     rememberedArgs: lastingArguments(
-      history.storage.library.marks.get(session.ref).resumeArgs ?? [],
+      history.marks.get(session.ref).resumeArgs ?? [],
       runner.agent?.continuation?.options,
     ),
   };

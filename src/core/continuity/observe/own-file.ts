@@ -1,10 +1,9 @@
-// Compares a session as it is shown with the file that its agent would really open under its id.
 import type { Source } from '../../agents/agent.ts';
+import { formatOf } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
-import { countUnchanged } from '../../base/bytes.ts';
-import { isMissing } from '../../base/errors.ts';
+// Compares a session as it is shown with the file that its agent would really open under its id.
+import { inStore, wasRewritten } from '../../history/agent-files.ts';
 import type { History, Located } from '../../history/history.ts';
-import { formatOf, SourceReader } from '../../history/source-reader.ts';
 import { firstCheckpoint, readChunks } from '../../reading/chunks.ts';
 import { foldOutline, type Outline, type OutlineMessage } from '../../session/outline.ts';
 import { encodeStubs } from '../../session/stubs.ts';
@@ -31,33 +30,6 @@ function countLacking(shown: Outline, held: Outline): number {
   }).length;
 }
 
-/** Undefined if the source's files are not there. */
-function inStore<T>(history: History, located: Located, source: Source, read: (reader: SourceReader) => T) {
-  const reader = new SourceReader(history.storage.library, located.source, { ...located.origin, source });
-  try {
-    return read(reader);
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  } finally {
-    reader.close();
-  }
-}
-
-/** Whether a log that is only ever appended to no longer starts with what was indexed. */
-export function wasRewritten(history: History, located: Located): boolean {
-  const { logs, source } = located.origin;
-  if (logs.some(({ isGenerated, shape = 'lines' }) => isGenerated || shape !== 'lines')) return false;
-  const chunks = history.storage.index.chunks.of(located.source.id);
-  const isChanged = inStore(history, located, source, (reader) =>
-    reader.live().logs.some(({ bytes }, segment) => {
-      const own = chunks.filter((chunk) => chunk.segment === segment);
-      return countUnchanged(bytes, own, logs[segment]?.version) < own.length;
-    }),
-  );
-  return isChanged === true;
-}
-
 /** What the agent would open, unless that is known to be just what is shown. */
 function sourceInDoubt(
   history: History,
@@ -65,9 +37,8 @@ function sourceInDoubt(
   { agent, destination }: Runner,
 ): Source | undefined {
   const { session, origin } = located;
-  const { sources } = history.storage.index;
   if (!session.sourceGone && wasRewritten(history, located)) return origin.source;
-  const keys = sources.copies(session.agent, session.id).map(({ id }) => sources.origin(id)?.source.key);
+  const keys = history.copies(session.agent, session.id).map(({ key }) => key);
   if (!session.sourceGone && keys.length < 2) return undefined;
 
   const store = new StoreScan(origin.store.root);
@@ -85,9 +56,8 @@ export function countBehind(history: History, located: Located, runner: Runner):
   const source = runner.target.isOwn ? sourceInDoubt(history, located, runner) : undefined;
   const held =
     source &&
-    inStore(history, located, source, (opened) => {
-      const { reader } = opened.format;
-      const chunks = readChunks(reader, opened.live().logs, firstCheckpoint(reader, source), 'outline');
+    inStore(history, located, source, (logs, reader) => {
+      const chunks = readChunks(reader, logs, firstCheckpoint(reader, source), 'outline');
       return foldOutline(Array.from(chunks, ({ entries }) => encodeStubs(entries)));
     });
   return held ? countLacking(history.transcript(located.session.ref).outline, held) : 0;

@@ -1,14 +1,13 @@
-// Chooses sessions to delete in bulk, and deletes.
 import { RethreadError } from '../../base/errors.ts';
-import { withLock } from '../../base/lock.ts';
+import { Families } from '../../index/family.ts';
+// Chooses sessions to delete in bulk, and deletes.
+import type { SessionRow } from '../../index/roster.ts';
+import { markRemoved, scrubTraces } from '../../ingest/removal/purge.ts';
+import { removalsOf } from '../../ingest/removal/removable.ts';
 import { finishInterrupted } from '../../ingest/upkeep.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
 import { parseExactQuery, type Query } from '../../search/query/parse.ts';
-import type { History } from '../history.ts';
+import { type History, storageOf } from '../history.ts';
 import type { DeletionPlan } from './deletion-plan.ts';
-import { Families } from './family.ts';
-import { markRemoved, scrubTraces } from './purge.ts';
-import { removalsOf } from './removable.ts';
 
 /** A favorite is kept whole: neither its subagents go, nor a session that would take it along. */
 function sparingFavorites({ catalog }: History, refs: readonly string[]): string[] {
@@ -49,7 +48,8 @@ export async function matchingRefs(
 ): Promise<string[]> {
   const { after, before, excluded, filters } = parseSelection(text);
   await history.refresher.refresh();
-  const { catalog, storage } = history;
+  const { catalog } = history;
+  const storage = storageOf(history);
   const kin = new Families(catalog);
   const where = (row: SessionRow) => {
     const lastActivity = kin.of(row).reduce((latest, { updatedAt }) => Math.max(latest, updatedAt), 0);
@@ -74,9 +74,9 @@ export async function deleteSessions(
   { families }: Pick<DeletionPlan, 'families'>,
   { inBackground = false } = {},
 ): Promise<void> {
-  const { storage } = history;
+  const storage = storageOf(history);
   if (families.length === 0) return;
-  storage.library.db.write(() =>
+  storage.library.write(() =>
     markRemoved(
       storage,
       families.flatMap((refs) => removalsOf(storage, refs)),
@@ -84,8 +84,8 @@ export async function deleteSessions(
     ),
   );
   if (inBackground) return history.refresher.refreshInBackground();
-  await withLock(storage.lockFile('conversation'), () => finishInterrupted(storage, true));
-  await withLock(storage.lockFile('keeping'), () => scrubTraces(storage));
+  await storage.locks.conversation(() => finishInterrupted(storage, true));
+  await storage.locks.keeping(() => scrubTraces(storage));
   if (storage.library.removals.has('state', 'removed'))
     throw new RethreadError(
       'unavailable',

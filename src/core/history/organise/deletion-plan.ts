@@ -1,18 +1,15 @@
-// What a deletion would do, as plain data for every app to show before it asks.
-import fs from 'node:fs';
 import path from 'node:path';
 import { agentLabel, findAgent } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { Families } from '../../index/family.ts';
+// What a deletion would do, as plain data for every app to show before it asks.
+import type { SessionRow } from '../../index/roster.ts';
+import { earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
+import type { Storage } from '../../ingest/storage.ts';
 import { placeOf } from '../../ingest/stores.ts';
-import { damagedFolder } from '../../library/backups.ts';
-import { isClaimed } from '../../library/open-sessions.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
 import { counted, displayTitle, joinedWithAnd, withTilde } from '../../session/labels.ts';
 import type { Session } from '../../session/model.ts';
-import type { History } from '../history.ts';
-import type { Storage } from '../storage.ts';
-import { Families } from './family.ts';
-import { earlierRevisions, isOnlyHere } from './removable.ts';
+import { type History, storageOf } from '../history.ts';
 
 /** One session of a confirmation. */
 export interface DeletionItem {
@@ -56,14 +53,16 @@ function localDay(time: number): string {
 }
 
 function runningIn({ index, library }: Storage, row: SessionRow): string | undefined {
-  if (isClaimed(library, row.ref)) return 'a Rethread terminal or chat';
+  if (library.local.isClaimed(row.ref)) return 'a Rethread terminal or chat';
   const origin = index.sources.origin(row.source);
   const id = index.sources.get(row.source)?.sessionId;
   if (!origin || !id || row.gone) return undefined;
   return findAgent(row.agent)?.continuation?.openIn?.(new StoreScan(origin.store.root), id);
 }
 
-function itemOf({ storage, places }: History, session: Session, family: readonly SessionRow[]): DeletionItem {
+function itemOf(history: History, session: Session, family: readonly SessionRow[]): DeletionItem {
+  const { places } = history;
+  const storage = storageOf(history);
   const [row, ...subagents] = family as [SessionRow, ...SessionRow[]];
   const origin = isOnlyHere(storage, row) ? undefined : storage.index.sources.origin(row.source);
   const lostSubagents = subagents.filter((one) => isOnlyHere(storage, one)).map(({ title }) => `"${title}"`);
@@ -89,9 +88,11 @@ function itemOf({ storage, places }: History, session: Session, family: readonly
 }
 
 function notesOn(
-  { storage, places }: History,
+  history: History,
   { sessions, items, families, onlyHere, forks }: Omit<DeletionPlan, 'notes'>,
 ): string[] {
+  const { places } = history;
+  const storage = storageOf(history);
   if (sessions.length === 0) return [];
   const held = new Set(items.flatMap(({ ref, file }) => (file ? ref : [])));
   const holders = [...new Set(sessions.flatMap(({ ref, agent }) => (held.has(ref) ? agent : [])))];
@@ -99,7 +100,7 @@ function notesOn(
   const favorites = sessions.filter(({ favorite }) => favorite).length;
   const running = items.filter(({ isRunning }) => isRunning).length;
   const isOne = sessions.length === 1;
-  const setAside = damagedFolder(storage.library.folder);
+  const [setAside] = storage.library.setAside();
   return [
     subagents > 0 && `With ${counted(subagents, 'subagent')}.`,
     favorites > 0 && (isOne ? 'It is a favorite.' : `With ${counted(favorites, 'favorite')}.`),
@@ -108,9 +109,8 @@ function notesOn(
       `What exists nowhere else${isOne ? '' : `, in ${onlyHere.length} of them,`} cannot be brought back.`,
     holders.length > 0 && `The agent's own copy stays, in ${joinedWithAnd(holders.map(agentLabel))}.`,
     forks.length > 0 && `Forks stay, and keep what they inherited: ${someOf(forks.map(({ ref }) => ref))}.`,
-    fs.existsSync(setAside) &&
-      fs.readdirSync(setAside).length > 0 &&
-      `A damaged library database is set aside in ${withTilde(setAside, places.home)}${path.sep}. It stays, and may hold titles and drafts.`,
+    setAside &&
+      `A damaged library database is set aside in ${withTilde(path.dirname(setAside), places.home)}${path.sep}. It stays, and may hold titles and drafts.`,
   ].filter((note) => typeof note === 'string');
 }
 

@@ -1,9 +1,11 @@
 import { ExcludedFolders, foldersNamedBy } from '../../project/excluded-folders.ts';
 import { withTilde } from '../../session/labels.ts';
-import type { History } from '../history.ts';
+import { type History, storageOf } from '../history.ts';
 
 /** A sentence for each rule of `exclude` that may be mistyped, since it then protects nothing. */
-export function doubtfulRules({ settings, storage, catalog, places }: History): string[] {
+export function doubtfulRules(history: History): string[] {
+  const { settings, catalog, places } = history;
+  const storage = storageOf(history);
   if (settings.exclude.length === 0) return [];
   const { index, library } = storage;
   const folders = [
@@ -29,7 +31,7 @@ const CHECKED_NOTE = 'checked exclude rules';
 /** As `doubtfulRules`, but only the first time after the rules have changed. */
 export function newDoubtfulRules(history: History): string[] {
   const rules = JSON.stringify(history.settings.exclude);
-  if (history.storage.index.note(CHECKED_NOTE) === rules) return [];
-  history.storage.index.setNote(CHECKED_NOTE, rules);
+  if (storageOf(history).index.note(CHECKED_NOTE) === rules) return [];
+  storageOf(history).index.setNote(CHECKED_NOTE, rules);
   return doubtfulRules(history);
 }

@@ -1,15 +1,14 @@
+import { Families } from '../../index/family.ts';
 import type { Marks } from '../../library/marks.ts';
 // Each takes a ref, an id or a unique start of either, and returns the session as it then is.
 import { asTitle, type Session } from '../../session/model.ts';
-import type { History } from '../history.ts';
-import { Families } from './family.ts';
+import { type History, storageOf } from '../history.ts';
 
 function mark(history: History, text: string, changes: Marks): Session {
-  history.storage.followRepair();
   // On one snapshot, or a rebuild in between would report a mark that was set as failed.
-  return history.storage.index.db.read(() => {
+  return storageOf(history).index.db.read(() => {
     const { ref } = history.session(text);
-    history.storage.library.marks.set(ref, changes);
+    history.marks.set(ref, changes);
     return history.session(ref);
   });
 }
@@ -27,7 +26,7 @@ export async function setFavorite(history: History, ref: string, favorite: boole
   if (favorite && !history.settings.session.autoSave) {
     const { catalog } = history;
     for (const { source } of new Families(catalog).of(catalog.resolve(session.ref)))
-      history.storage.index.sources.markPending(source);
+      storageOf(history).index.sources.markPending(source);
     await history.refresher.catchUp();
   }
   return session;

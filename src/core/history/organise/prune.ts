@@ -1,11 +1,12 @@
-import type { History } from '../history.ts';
+import { hasLastCopy } from '../../ingest/removal/removable.ts';
+import { evictableAt, findSurplus } from '../../ingest/removal/retention.ts';
+import { type History, storageOf } from '../history.ts';
 import { type DeletionPlan, planDeletion } from './deletion-plan.ts';
-import { hasLastCopy } from './removable.ts';
-import { findSurplus } from './retention.ts';
 
 /** What the settings rule out, but only a person may remove: the last copies of surplus sessions, and excluded ones. */
 export function planPruning(history: History): DeletionPlan {
-  const { catalog, storage } = history;
+  const { catalog } = history;
+  const storage = storageOf(history);
   const hidden = new Set(catalog.hidden.map(({ ref }) => ref));
   const excluded = catalog.hidden.filter(
     ({ relation, parent }) => relation !== 'subagent' || !hidden.has(parent ?? ''),
@@ -18,3 +19,7 @@ export function planPruning(history: History): DeletionPlan {
     [...surplus, ...excluded].map(({ ref }) => ref),
   );
 }
+
+/** How many listed sessions a limit would evict. */
+export const countEvictable = (history: History, maxSessions: number): number =>
+  evictableAt(storageOf(history), history.catalog, maxSessions).length;

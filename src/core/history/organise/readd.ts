@@ -1,17 +1,13 @@
 // Takes a deletion or an eviction back, from the agent's own copy or, after a recent eviction, from Rethread's.
 import { RethreadError } from '../../base/errors.ts';
-import { withLock } from '../../base/lock.ts';
+import { matchRefs } from '../../index/catalog.ts';
+import { readmit, removeContent, scrubTraces } from '../../ingest/removal/purge.ts';
 import type { Session } from '../../session/model.ts';
-import { matchRefs } from '../catalog.ts';
-import type { History } from '../history.ts';
-import type { Storage } from '../storage.ts';
-import { readmit, removeContent, scrubTraces } from './purge.ts';
-
-const withRefreshLocks = (storage: Storage, work: () => void) =>
-  withLock(storage.lockFile('conversation'), () => withLock(storage.lockFile('keeping'), work));
+import { type History, storageOf } from '../history.ts';
 
 /** Deleted and evicted sessions, without the subagents that went with them. Only their refs are known. */
-export function removedRefs({ storage: { library }, catalog }: History): string[] {
+export function removedRefs(history: History): string[] {
+  const [{ library }, { catalog }] = [storageOf(history), history];
   const deleted = library.removals.withCause('deleted');
   const withParent = new Set(deleted.filter(({ ref, root }) => ref !== root).map(({ ref }) => ref));
   const marked = [...library.marks.all()].filter(([ref, marks]) => marks.deleted && !withParent.has(ref));
@@ -22,7 +18,7 @@ export function removedRefs({ storage: { library }, catalog }: History): string[
 
 /** Brings back a deleted or evicted session, with its subagents. `session.maxSessions` then leaves it alone. */
 export async function readdSession(history: History, text: string): Promise<Session> {
-  const { storage } = history;
+  const storage = storageOf(history);
   const { removals, evictions, marks } = storage.library;
   const [ref, other] = matchRefs(removedRefs(history), text, (one) => one);
   // Raising the limit may have brought it back already.
@@ -34,7 +30,7 @@ export async function readdSession(history: History, text: string): Promise<Sess
   const family = [...removals.withCause('deleted'), ...removals.withCause('evicted')]
     .filter(({ root }) => root === ref)
     .map((removal) => removal.ref);
-  await withRefreshLocks(storage, () => {
+  await storage.locks.both(() => {
     removeContent(storage);
     scrubTraces(storage);
     readmit(storage, [ref, ...family]);

@@ -1,9 +1,9 @@
+import type { SessionRow } from '../../index/roster.ts';
 import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
 import { allTokens } from '../../session/model.ts';
 import { addSpend, type Spend } from '../../session/spending.ts';
-import type { History } from '../history.ts';
+import { type History, storageOf } from '../history.ts';
 import type { Figures, Stats } from './figures.ts';
 
 export interface StatsScope {
@@ -93,7 +93,7 @@ interface Usage {
 
 /** Of every listed session, oldest first. */
 function readUsage(history: History): Usage[] {
-  const { index, library } = history.storage;
+  const { index, library } = storageOf(history);
   return index.db.read(() => {
     const sizes = library.keptSizes();
     const bytes = new Map<number | null, number>();
@@ -163,6 +163,6 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
       ...totalOf([...tallies.values()]),
       agents: listAgents(tallies),
     })).sort((a, b) => (a.day < b.day ? -1 : 1)),
-    indexBytes: history.storage.index.db.value<number>(SIZE) ?? 0,
+    indexBytes: storageOf(history).index.db.value<number>(SIZE) ?? 0,
   };
 }

@@ -2,27 +2,9 @@ import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
+import type { SessionRow } from '../../index/roster.ts';
 import type { SourceTable } from '../../index/source-table.ts';
-import type { Relation } from '../../session/model.ts';
 import type { Filter, Query } from './parse.ts';
-
-/** A session as lists and searches see it, with the user's marks applied. */
-export interface SessionRow {
-  readonly source: number;
-  readonly ref: string;
-  readonly agent: string;
-  readonly title: string;
-  readonly cwd: string | null;
-  readonly branch: string | null;
-  readonly createdAt: number;
-  readonly updatedAt: number;
-  readonly parent: string | null;
-  readonly relation: Relation | null;
-  readonly scripted: boolean;
-  readonly archived: boolean;
-  readonly favorite: boolean;
-  readonly gone: boolean;
-}
 
 export interface FilterContext {
   readonly sources: SourceTable;

@@ -1,7 +1,6 @@
-import { DOCUMENT_SIZE } from '../../index/words/segment-table.ts';
 // The first half of ranking: scores from the index alone, for every session that may match.
-import type { SessionRow } from '../query/filters.ts';
-import { type Roster, STATE } from '../query/roster.ts';
+import { type Roster, STATE, type SessionRow } from '../../index/roster.ts';
+import { DOCUMENT_SIZE } from '../../index/words/segment-table.ts';
 import { Term } from '../query/term.ts';
 import { type Closeness, closeness, PHRASE_BONUS, type Wording } from './closeness.ts';
 import type { Lookup } from './lookup.ts';

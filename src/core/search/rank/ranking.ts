@@ -1,8 +1,7 @@
+import type { Roster, SessionRow } from '../../index/roster.ts';
 import type { SearchIndex } from '../../index/search-index.ts';
 import type { Field } from '../../index/text/passages.ts';
 import type { OtherBranch } from '../../session/model.ts';
-import type { SessionRow } from '../query/filters.ts';
-import type { Roster } from '../query/roster.ts';
 import type { Term } from '../query/term.ts';
 import type { Budget } from './budget.ts';
 import { Candidates, type WeighedTerm } from './candidates.ts';

@@ -1,5 +1,5 @@
 import { Recent } from '../../base/recent.ts';
-import type { TitleColumns } from '../query/roster.ts';
+import type { TitleColumns } from '../../index/roster.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
 const REMEMBERED_TERMS = 32;

@@ -1,9 +1,8 @@
+import type { Roster, SessionRow } from '../../index/roster.ts';
 import { workPassages } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
 // A search for someone who may not see secrets. The index has them, and a hit or its rank would confirm a guess.
 import type { Entry } from '../../session/entries.ts';
-import type { SessionRow } from '../query/filters.ts';
-import type { Roster } from '../query/roster.ts';
 import { type Searchable, searchable, type Term } from '../query/term.ts';
 import type { PassageText, Texts } from './texts.ts';
 import type { TitleMatches } from './titles.ts';

@@ -5,7 +5,7 @@ import { RethreadError } from '../../base/errors.ts';
 import { PRIVATE_FILE } from '../../base/private-files.ts';
 import { replaceFile } from '../../base/replace-file.ts';
 import type { History } from '../../history/history.ts';
-import { Families } from '../../history/organise/family.ts';
+import { Families } from '../../index/family.ts';
 import { flush } from '../../library/library.ts';
 import type { Message, Session } from '../../session/model.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';

@@ -1,13 +1,11 @@
-// Written piece by piece, with a line for each message and block, so that its size does not matter.
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import { toJson } from '../../base/plain-text.ts';
-import type { Catalog } from '../../history/catalog.ts';
-import type { History } from '../../history/history.ts';
-import type { Storage } from '../../history/storage.ts';
+import { type History, storageOf } from '../../history/history.ts';
 import { Transcript } from '../../history/transcript.ts';
-import { ChatLog } from '../../library/chat-log.ts';
-import { allNotes } from '../../project/memory.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
+import type { Catalog } from '../../index/catalog.ts';
+// Written piece by piece, with a line for each message and block, so that its size does not matter.
+import type { SessionRow } from '../../index/roster.ts';
+import type { Storage } from '../../ingest/storage.ts';
 import { counted } from '../../session/labels.ts';
 import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
 import type { Spend } from '../../session/spending.ts';
@@ -97,7 +95,7 @@ function* entry(
       yield* packer.packOwnFiles(listed.ref);
     };
     yield field('marks', { title, favorite, archived, parent, relation });
-    if (hasOriginals) yield* listField('chatLog', new ChatLog(library, listed.ref).records());
+    if (hasOriginals) yield* listField('chatLog', library.chatLog(listed.ref).records());
     yield* listField('blocks', blocks());
     for (const { files } of packer.copies.flatMap(({ revisions }) => revisions))
       for (const { path } of files) requirePortable(path, PORTABLE_PATH);
@@ -124,7 +122,7 @@ function* guardedEntry(
   const { ref } = row;
   let held: string | undefined = '';
   try {
-    for (const piece of entry(history.storage, catalog, row, options)) {
+    for (const piece of entry(storageOf(history), catalog, row, options)) {
       if (held === undefined) yield piece;
       else if ((held += piece).length > HELD_CHARACTERS) {
         yield held;
@@ -134,7 +132,7 @@ function* guardedEntry(
     if (held) yield held;
     if (report.failures.at(-1)?.ref !== ref) report.refs.add(ref);
   } catch (cause) {
-    if (history.storage.isOwnDamage(cause)) throw cause;
+    if (storageOf(history).isOwnDamage(cause)) throw cause;
     const message = messageOf(cause);
     if (!skipsFailures) throw new RethreadError('unavailable', `Cannot export ${ref}: ${message}`, { cause });
     report.failures.push({ ref, message });
@@ -150,7 +148,7 @@ function backupFields({ library }: Storage) {
   return {
     deleted: deleted.map(([ref]) => ref),
     deletedUpTo: Object.fromEntries(times),
-    notes: allNotes(library),
+    notes: library.notes.all(),
   };
 }
 
@@ -159,7 +157,8 @@ export function* jsonExport(
   rows: readonly SessionRow[],
   options: JsonOptions,
 ): Iterable<string> {
-  const { storage, catalog } = history;
+  const { catalog } = history;
+  const storage = storageOf(history);
   const header = {
     format: EXPORT_FORMAT,
     version: EXPORT_VERSION,

@@ -4,11 +4,11 @@ import { findAgent } from '../../agents/agents.ts';
 import type { Store } from '../../agents/stores.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { type Bytes, checksum, compress, fileBytes } from '../../base/bytes.ts';
-import { SourceReader } from '../../history/source-reader.ts';
-import type { Storage } from '../../history/storage.ts';
 import type { Origin, SourceRow } from '../../index/source-table.ts';
 import { openSideFiles, sideFilesOf } from '../../ingest/keeping.ts';
 import { sourcesOfRef } from '../../ingest/settle.ts';
+import { SourceReader } from '../../ingest/source-reader.ts';
+import type { Storage } from '../../ingest/storage.ts';
 import { readPayload } from '../../library/originals/frames.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
 import type { Originals, Snapshot } from '../../library/originals/originals.ts';
@@ -160,7 +160,7 @@ export class SessionPacker {
   }
 
   *packOwnFiles(ref: string): Blocks {
-    const scan = new StoreScan(this.#storage.library.sessionFolder(ref));
+    const scan = new StoreScan(this.#storage.library.local.sessionFolder(ref));
     // Closing a lock's file would release it.
     for (const path of scan.walk('').filter((file) => !file.endsWith('.lock')))
       this.ownFiles.push(yield* this.#cutAndClose({ path }, fileBytes(scan.resolve(path))));

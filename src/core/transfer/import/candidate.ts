@@ -1,13 +1,12 @@
 // Turns a session of the file into a source of this machine, and reads it as a refresh would.
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Source, StoreFormat } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/agents.ts';
 import { importedMessages } from '../../agents/imported.ts';
 import { expectedStores, type Store } from '../../agents/stores.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { time } from '../../base/json.ts';
-import type { History } from '../../history/history.ts';
+import { type History, storageOf } from '../../history/history.ts';
 import { conversationPassages, type Passage } from '../../index/text/passages.ts';
 import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
@@ -47,11 +46,12 @@ export interface Arrival {
 const STAMP = 'imported';
 
 function read(
-  { storage }: History,
+  history: History,
   { session }: ExportEntry,
   { reader }: StoreFormat,
   { source, logs, facts }: State,
 ): Reading {
+  const storage = storageOf(history);
   const isCompared = storage.index.sources.copies(session.agent, session.id).length > 0;
   const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
   let lastMessage: MessageEntry | undefined;
@@ -96,7 +96,7 @@ export function fromMessages(history: History, { entry, spool }: Arrival): Candi
       promptsOnly: session.promptsOnly,
     },
   };
-  const root = path.join(history.storage.library.folder, 'originals');
+  const root = storageOf(history).library.originalsFolder;
   // A fork of it goes where this machine's agent looks.
   const env = storeHere(history, agent, findAgent(agent)?.formats[0]?.name)?.env ?? {};
   const store = { agent, format: importedMessages.name, root, profile: agent, env };

@@ -2,16 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { RethreadError } from '../../base/errors.ts';
-import { withLock } from '../../base/lock.ts';
 import { createPrivateFolder } from '../../base/private-files.ts';
-import type { History } from '../../history/history.ts';
+import { type History, storageOf } from '../../history/history.ts';
 import { deleteSessions } from '../../history/organise/delete.ts';
-import { Families } from '../../history/organise/family.ts';
-import { isOnlyHere } from '../../history/organise/removable.ts';
+import { Families } from '../../index/family.ts';
+import { commitImport, settleImport } from '../../ingest/incoming.ts';
+import { isOnlyHere } from '../../ingest/removal/removable.ts';
 import type { StageOptions } from '../../ingest/threads.ts';
-import { addMissingNotes } from '../../project/memory.ts';
 import type { ExportHeader } from '../export/schema.ts';
-import { commitImport, settleImport } from './commit.ts';
 import { Fault } from './fault.ts';
 import { parseExport } from './parse.ts';
 import { type ImportedSession, Staging } from './staging.ts';
@@ -34,10 +32,11 @@ async function restoreDeletions(history: History, header: ExportHeader): Promise
   const { deleted: refs = [], deletedUpTo = {}, exportedAt } = header;
   const deletedTimes = new Map(Object.entries(deletedUpTo));
   const lastActiveAt = (ref: string) => Date.parse(deletedTimes.get(ref) ?? exportedAt);
-  const { storage, catalog } = history;
+  const { catalog } = history;
+  const storage = storageOf(history);
   const { index, library } = storage;
   const [wanted, marks, kin] = [new Set(refs), library.marks.all(), new Families(catalog)];
-  library.db.write(() => {
+  library.write(() => {
     for (const ref of wanted)
       if (!marks.has(ref) && !index.sources.shown(ref))
         library.marks.set(ref, { deleted: true, lastActiveAt: lastActiveAt(ref) });
@@ -52,7 +51,7 @@ async function restoreDeletions(history: History, header: ExportHeader): Promise
           row.updatedAt <= lastActiveAt(wanted.has(row.ref) ? row.ref : (family[0]?.ref ?? '')) &&
           !marks.has(row.ref) &&
           !isOnlyHere(storage, row) &&
-          !fs.existsSync(library.sessionFolder(row.ref)) &&
+          !fs.existsSync(library.local.sessionFolder(row.ref)) &&
           history.transcript(row.ref).revisions().length < 2,
       ),
     )
@@ -70,11 +69,12 @@ async function importFrom(
   open: () => AsyncIterable<Buffer>,
   options: StageOptions,
 ): Promise<ImportResult> {
-  const { storage, refresher } = history;
+  const { refresher } = history;
+  const storage = storageOf(history);
   // Telling what is new takes knowing what is here.
   await refresher.refresh(options);
   const staging = new Staging(history);
-  const header = await withLock(storage.lockFile('keeping'), async () => {
+  const header = await storage.locks.keeping(async () => {
     const folder = storage.library.incomingFolder;
     await settleImport(storage);
     createPrivateFolder(folder);
@@ -92,7 +92,7 @@ async function importFrom(
       await settleImport(storage);
     }
   });
-  const notes = addMissingNotes(storage.library, header.notes ?? []);
+  const notes = storage.library.notes.addMissing(header.notes ?? []);
   await refresher.refresh(options);
   return { sessions: staging.sessions, deleted: await restoreDeletions(history, header), notes };
 }

@@ -1,13 +1,14 @@
+import { formatOf } from '../../agents/agents.ts';
 import { importedMessages } from '../../agents/imported.ts';
 // How a session of the file compares with a copy of it that is here already.
 import type { Store } from '../../agents/stores.ts';
 import { isMissing } from '../../base/errors.ts';
 import { sha256 } from '../../base/sha256.ts';
-import type { History } from '../../history/history.ts';
-import { formatOf, SourceReader } from '../../history/source-reader.ts';
+import { type History, storageOf } from '../../history/history.ts';
 import type { Origin, SourceRow } from '../../index/source-table.ts';
 import { conversationPassages, workPassages } from '../../index/text/passages.ts';
 import { isOneHistory, rankOf } from '../../ingest/settle.ts';
+import { SourceReader } from '../../ingest/source-reader.ts';
 import type { Snapshot } from '../../library/originals/originals.ts';
 import { firstCheckpoint, readChunks } from '../../reading/chunks.ts';
 import type { Entry } from '../../session/entries.ts';
@@ -59,7 +60,7 @@ export class LocalCopy {
     this.#origin = origin;
     this.row = row;
     this.store = origin.store;
-    this.#reader = new SourceReader(history.storage.library, row, origin);
+    this.#reader = new SourceReader(storageOf(history).library, row, origin);
     const { originals } = this.#reader;
     for (const snapshot of originals.revisions) {
       this.#latest = isIntact(originals, snapshot) ? keptState(originals, snapshot) : undefined;
@@ -96,7 +97,7 @@ export class LocalCopy {
   }
 
   #standingAcrossFormats({ store, summary, lastMessage }: Candidate): Standing {
-    const own = this.#history.storage.index.sources.summary(this.row.id);
+    const own = storageOf(this.#history).index.sources.summary(this.row.id);
     const ownRank = rankOf(store.agent, this.store.format, own?.facts.promptsOnly);
     const rank = rankOf(store.agent, store.format, summary.facts.promptsOnly);
     const messagesRank = rankOf(store.agent, importedMessages.name);
@@ -108,7 +109,7 @@ export class LocalCopy {
 
   standing(candidate: Candidate): Standing {
     if (candidate.store.format !== this.store.format) return this.#standingAcrossFormats(candidate);
-    const { chunks } = this.#history.storage.index;
+    const { chunks } = storageOf(this.#history).index;
     const { said, states, latest, entryCount } = candidate;
     const ownLatest = this.#latest;
     // The file's session went on from this very state, even if its agent rewrote it afterwards.

@@ -3,17 +3,16 @@ import fs from 'node:fs';
 import { importedMessages } from '../../agents/imported.ts';
 import type { Store } from '../../agents/stores.ts';
 import { createPrivateFile } from '../../base/private-files.ts';
-import type { History } from '../../history/history.ts';
+import { type History, storageOf } from '../../history/history.ts';
 import { excludedFolderOf } from '../../ingest/exclusion.ts';
+import type { Addition } from '../../ingest/incoming.ts';
 import { sourcesOfRef } from '../../ingest/settle.ts';
-import { ChatLog } from '../../library/chat-log.ts';
 import { type KeptRecord, sourceName } from '../../library/library.ts';
 import { keepSource } from '../../library/originals/keep.ts';
 import { Originals } from '../../library/originals/originals.ts';
 import { asTitle } from '../../session/model.ts';
 import { holdsLogs, type State } from '../states.ts';
 import { type Arrival, type Candidate, fromMessages, fromOriginals } from './candidate.ts';
-import { type Addition, stagedPath } from './commit.ts';
 import { Fault } from './fault.ts';
 import { LocalCopy } from './local-copy.ts';
 
@@ -50,11 +49,11 @@ export class Staging {
   }
 
   #staged(file: string): string {
-    return stagedPath(this.#history.storage.library, file);
+    return storageOf(this.#history).library.stagedPath(file);
   }
 
   #stagedOriginals(agent: string, name: string): string {
-    return this.#staged(this.#history.storage.library.originalsFile({ agent, name }));
+    return this.#staged(storageOf(this.#history).library.originalsFile({ agent, name }));
   }
 
   /** Returns the source as the library will record it. */
@@ -73,7 +72,7 @@ export class Staging {
 
   /** Never under a name that is in use: which copy is shown is for the refresh to decide. */
   #keepAsNew({ store, key, states }: Candidate): KeptRecord {
-    const { index, library } = this.#history.storage;
+    const { index, library } = storageOf(this.#history);
     for (let copy = 0; ; copy++) {
       const own = copy > 0 ? { ...store, copy } : store;
       const name = sourceName(own, key);
@@ -101,7 +100,7 @@ export class Staging {
 
   /** The caller closes their copies. */
   #namesakes({ agent, id, ref: wanted }: Arrival['entry']['session']): Namesake[] {
-    const { storage } = this.#history;
+    const storage = storageOf(this.#history);
     const { sources } = storage.index;
     const refs = sources.copies(agent, id).flatMap(({ ref }) => ref ?? []);
     return refs
@@ -163,7 +162,7 @@ export class Staging {
       for (const { summary, latest } of [candidate, ...others])
         if ((summary.facts.id ?? latest.source.id) !== session.id)
           throw new Fault(where, `has the originals of another session than ${session.ref}`);
-      if (excludedFolderOf(this.#history.storage, session.ref, candidate.summary.facts))
+      if (excludedFolderOf(storageOf(this.#history), session.ref, candidate.summary.facts))
         return void this.sessions.push({ ref: session.ref, outcome: 'excluded' });
       namesakes = this.#namesakes(session);
       this.sessions.push(this.#stage(arrival, candidate, others, namesakes));
@@ -179,7 +178,7 @@ export class Staging {
     others: readonly Candidate[],
     namesakes: readonly Namesake[],
   ): ImportedSession {
-    const { library } = this.#history.storage;
+    const { library } = storageOf(this.#history);
     const match = this.#match(candidate, namesakes);
     const own = match ? this.#merge(candidate, match) : this.#keepAsNew(candidate);
     const kept = [own, ...others.map((other) => this.#keepOtherCopy(other, match?.copies ?? []))].filter(
@@ -190,9 +189,9 @@ export class Staging {
       match?.ref ?? (isTaken ? `${session.agent}:${session.id}~${own?.name.slice(0, 6)}` : session.ref);
     if (!match || match.isBehind) this.#claimed.add(ref);
 
-    for (const file of ownFiles) spool.extract(file, this.#staged(library.sessionFolder(ref)), where);
+    for (const file of ownFiles) spool.extract(file, this.#staged(library.local.sessionFolder(ref)), where);
     if (chatLog.length > 0) {
-      const file = this.#staged(new ChatLog(library, ref).file);
+      const file = this.#staged(library.chatLog(ref).file);
       createPrivateFile(file);
       fs.writeFileSync(file, chatLog.map((record) => `${JSON.stringify(record)}\n`).join(''));
     }

@@ -1,10 +1,10 @@
-import path from 'node:path';
 import type { Places } from '../base/places.ts';
 import type { Settings } from '../base/settings.ts';
 import { damagedFile, readOnlyError } from '../base/sqlite.ts';
 import { SearchIndex } from '../index/search-index.ts';
 import { Library } from '../library/library.ts';
 import { ExcludedFolders } from '../project/excluded-folders.ts';
+import { Locks } from './locks.ts';
 import type { ReadOnlyAccess } from './read-only.ts';
 
 /** Plain data, from which another thread can open the same storage. */
@@ -13,10 +13,6 @@ export interface StorageConfig {
   readonly settings: Settings;
   readonly readOnly?: ReadOnlyAccess;
 }
-
-type Stage = 'conversation' | 'keeping';
-
-export const lockFileIn = (folder: string, stage: Stage): string => path.join(folder, `${stage}.lock`);
 
 /** The library and its index, with the settings that govern them. */
 export class Storage {
@@ -30,28 +26,32 @@ export class Storage {
     const { storePath } = config.settings.session;
     this.config = config;
     const { readOnly } = config;
-    this.library = new Library(storePath, readOnly);
+    this.library = new Library(storePath, config.places, readOnly);
     // Beside the library, so that an index never describes another library's originals.
     this.index = new SearchIndex(readOnly?.scratch ?? storePath, {
       immutable: readOnly && !readOnly.scratch,
     });
   }
 
-  /** `conversation` guards the first stage of a refresh and `keeping` the second. Take them in that order. */
-  lockFile(stage: Stage): string {
-    // Whoever takes a lock means to write.
-    if (this.library.isReadOnly) throw readOnlyError(this.library.folder);
-    return lockFileIn(this.library.folder, stage);
-  }
+  readonly locks = new Locks(
+    () => {
+      // Whoever takes a lock means to write.
+      if (this.library.isReadOnly) throw readOnlyError(this.library.folder);
+      return this.library.folder;
+    },
+    () => this.followRepair(),
+  );
 
   /** After a repair, here or in another process, goes over to the files that took the damaged ones' place. */
   followRepair(): void {
-    for (const part of [this.library, this.index]) if (!this.#isClosed && part.db.isReplaced) part.reopen();
+    if (this.#isClosed) return;
+    this.library.followRepair();
+    this.index.followRepair();
   }
 
   /** Whether an error is damage in the index or the library, rather than in an agent's database. */
   isOwnDamage(error: unknown): boolean {
-    return [this.index.file, this.library.db.file].includes(damagedFile(error) ?? '');
+    return [this.index.file, this.library.file].includes(damagedFile(error) ?? '');
   }
 
   get excludedFolders(): ExcludedFolders {

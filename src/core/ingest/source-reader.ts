@@ -1,6 +1,5 @@
 import type { LogInfo, StoreFormat } from '../agents/agent.ts';
-import { findFormat } from '../agents/agents.ts';
-import type { Store } from '../agents/stores.ts';
+import { formatOf } from '../agents/agents.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import {
   bufferBytes,
@@ -12,7 +11,7 @@ import {
   isSameVersion,
   SCRATCH,
 } from '../base/bytes.ts';
-import { messageOf, RethreadError } from '../base/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -34,16 +33,6 @@ export interface OpenSource {
   readonly logs: readonly (OpenLog & { readonly isGenerated: boolean })[];
   readonly facts: Facts;
   readonly sideFiles: () => readonly string[];
-}
-
-export function formatOf(store: Store): StoreFormat {
-  const format = findFormat(store);
-  if (!format)
-    throw new RethreadError(
-      'unavailable',
-      `This Rethread cannot read the "${store.format}" format of ${store.agent}.`,
-    );
-  return format;
 }
 
 /** Gets at one source's bytes, in the agent's store or in the originals. Close it when done. */

@@ -1,12 +1,20 @@
 import { RethreadError } from '../base/errors.ts';
-import type { ListedSource } from '../index/listing-table.ts';
+import type { Library } from '../library/library.ts';
 import type { Marks } from '../library/marks.ts';
 import { projectNamer } from '../project/names.ts';
-import type { SessionRow } from '../search/query/filters.ts';
-import { type Roster, rosterOf, stateOf } from '../search/query/roster.ts';
 import type { ContinuationLink, Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
-import type { Storage } from './storage.ts';
+import type { ListedSource } from './listing-table.ts';
+import { type Roster, rosterOf, stateOf, type SessionRow } from './roster.ts';
+import type { SearchIndex } from './search-index.ts';
+
+/** What a catalog is read from. */
+interface Storage {
+  readonly index: SearchIndex;
+  readonly library: Library;
+  readonly config: { readonly settings: { readonly exclude: readonly string[] } };
+  isExcluded(folder: string | null | undefined): boolean;
+}
 
 const NO_MARKS: Marks = {};
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../../base/paths.ts';
-import { sourcesOfRef } from '../../ingest/settle.ts';
+import type { SessionRow } from '../../index/roster.ts';
 import type { Removal } from '../../library/removals.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
+import { sourcesOfRef } from '../settle.ts';
 import type { Storage } from '../storage.ts';
 
 /** Whether Rethread's is the only copy. Looks at the disk, since a store that is not plugged in is not marked gone. */

@@ -1,5 +1,5 @@
-import type { SessionRow } from '../../search/query/filters.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog } from './catalog.ts';
+import type { SessionRow } from './roster.ts';
 
 /** Finds the sessions that came from a session, hidden and evicted ones too. */
 export class Families {

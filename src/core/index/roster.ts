@@ -1,4 +1,22 @@
-import type { SessionRow } from './filters.ts';
+import type { Relation } from '../session/model.ts';
+
+/** A session as lists and searches see it, with the user's marks applied. */
+export interface SessionRow {
+  readonly source: number;
+  readonly ref: string;
+  readonly agent: string;
+  readonly title: string;
+  readonly cwd: string | null;
+  readonly branch: string | null;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly parent: string | null;
+  readonly relation: Relation | null;
+  readonly scripted: boolean;
+  readonly archived: boolean;
+  readonly favorite: boolean;
+  readonly gone: boolean;
+}
 
 /** The bits of `Roster.states`. The index gives the first two in the same way. */
 export const STATE = { subagent: 1, archived: 2, favorite: 4 } as const;

@@ -1,11 +1,10 @@
+import { Catalog } from '../../index/catalog.ts';
+import { Families } from '../../index/family.ts';
 // `session.maxSessions`. An evicted session is hidden at once, and Rethread's copy of it is dropped 30 days later.
+import type { SessionRow } from '../../index/roster.ts';
 import type { Eviction } from '../../library/evictions.ts';
-import { isClaimed } from '../../library/open-sessions.ts';
 import { worktreeOf } from '../../project/worktree.ts';
-import type { SessionRow } from '../../search/query/filters.ts';
-import { Catalog } from '../catalog.ts';
 import type { Storage } from '../storage.ts';
-import { Families } from './family.ts';
 import { markRemoved, readmit, removeContent } from './purge.ts';
 import { hasLastCopy, isOnlyHere, isUnsettled, removalsOf } from './removable.ts';
 
@@ -29,7 +28,7 @@ export function findSurplus(
   const worktrees = new Map<string, string>();
   const counts = new Map<string, number>();
   const stays = ({ ref, favorite }: SessionRow) =>
-    favorite || marks.get(ref)?.open || isClaimed(storage.library, ref);
+    favorite || marks.get(ref)?.open || storage.library.local.isClaimed(ref);
   const latestFirst = [...catalog.rows, ...catalog.evicted].sort((a, b) => b.updatedAt - a.updatedAt);
   return latestFirst.flatMap((row): Family[] => {
     if (row.relation === 'subagent' || row.favorite || marks.get(row.ref)?.readded || row.cwd === null)
@@ -101,7 +100,7 @@ export function applyLimit(storage: Storage): boolean {
   const now = Date.now();
   removeContent(storage);
   const catalog = new Catalog(storage);
-  const hasReadmitted = library.db.write(() => {
+  const hasReadmitted = library.write(() => {
     const readmitted = readmitDropped(storage, catalog, maxSessions);
     reviewEvictions(storage, catalog, maxSessions, now);
     for (const family of evictableAt(storage, catalog, maxSessions))

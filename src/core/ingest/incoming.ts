@@ -1,14 +1,13 @@
 // An import is prepared in a folder of its own. Once its list of additions is there, it counts as made.
 import fs from 'node:fs';
 import path from 'node:path';
-import { StoreScan } from '../../agents/toolkit/store-scan.ts';
-import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
-import { readmit } from '../../history/organise/purge.ts';
-import type { Storage } from '../../history/storage.ts';
-import { rescanStores, STATE_NOTE } from '../../ingest/stores.ts';
-import { ChatLog } from '../../library/chat-log.ts';
-import { flush, type KeptRecord, type Library } from '../../library/library.ts';
-import type { Marks } from '../../library/marks.ts';
+import { StoreScan } from '../agents/toolkit/store-scan.ts';
+import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
+import { flush, type KeptRecord, type Library } from '../library/library.ts';
+import type { Marks } from '../library/marks.ts';
+import { readmit } from './removal/purge.ts';
+import type { Storage } from './storage.ts';
+import { rescanStores, STATE_NOTE } from './stores.ts';
 
 export interface Addition {
   readonly ref: string;
@@ -22,10 +21,6 @@ const FLUSHED_AT_ONCE = 100;
 
 const listFile = (library: Library) => path.join(library.incomingFolder, 'additions.json');
 
-/** Where a file of the library waits. */
-export const stagedPath = (library: Library, file: string): string =>
-  path.join(library.incomingFolder, path.relative(library.folder, file));
-
 async function inBatches<T>(items: readonly T[], work: (batch: T[]) => Promise<unknown>): Promise<void> {
   for (let at = 0; at < items.length; at += FLUSHED_AT_ONCE)
     await work(items.slice(at, at + FLUSHED_AT_ONCE));
@@ -33,7 +28,7 @@ async function inBatches<T>(items: readonly T[], work: (batch: T[]) => Promise<u
 
 export async function commitImport({ library }: Storage, additions: readonly Addition[]): Promise<void> {
   const files = additions.flatMap(({ kept }) =>
-    kept.map((record) => stagedPath(library, library.originalsFile(record))),
+    kept.map((record) => library.stagedPath(library.originalsFile(record))),
   );
   const partial = `${listFile(library)}.part`;
   fs.writeFileSync(partial, JSON.stringify(additions), { mode: PRIVATE_FILE });
@@ -50,7 +45,7 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
     storage,
     additions.map(({ ref }) => ref).filter((ref) => known.get(ref)?.deleted || evicted.has(ref)),
   );
-  library.db.write(() => {
+  library.write(() => {
     for (const { ref, kept, marks } of additions) {
       library.evictions.forget(ref);
       if (/~[\da-f]{6}$/.test(ref)) for (const { name } of kept) library.giveRef(name, ref);
@@ -59,17 +54,17 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
     }
   });
   for (const { ref, kept } of additions) {
-    const folder = library.sessionFolder(ref);
-    const ownFiles = new StoreScan(stagedPath(library, folder))
+    const folder = library.local.sessionFolder(ref);
+    const ownFiles = new StoreScan(library.stagedPath(folder))
       .walk('')
       .map((file) => path.join(folder, file));
-    const log = new ChatLog(library, ref);
-    if (log.exists) log.mergeFrom(stagedPath(library, log.file));
+    const log = library.chatLog(ref);
+    if (log.exists) log.mergeFrom(library.stagedPath(log.file));
     const absent = [log.file, ...ownFiles].filter((file) => !fs.existsSync(file));
     for (const target of [...kept.map((record) => library.originalsFile(record)), ...absent]) {
-      if (!fs.existsSync(stagedPath(library, target))) continue;
+      if (!fs.existsSync(library.stagedPath(target))) continue;
       createPrivateFolder(path.dirname(target));
-      fs.renameSync(stagedPath(library, target), target);
+      fs.renameSync(library.stagedPath(target), target);
     }
   }
   const records = additions.flatMap(({ kept }) => kept);

@@ -2,9 +2,9 @@ import { countUnchanged } from '../base/bytes.ts';
 // A session's revisions, from the originals of every copy: a session that the agent moved has them in two.
 import { RethreadError } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
-import { sourcesOfRef } from '../ingest/settle.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { logName } from '../reading/open-logs.ts';
+import { sourcesOfRef } from './settle.ts';
 import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
 

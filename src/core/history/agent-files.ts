@@ -1,13 +1,23 @@
-// What a session's files are to hold when it is put back.
 import path from 'node:path';
+// A session in its agent's own records: as the store has them, and as they are to be put back.
+import type { Reader, Source } from '../agents/agent.ts';
 import type { KeptSession } from '../agents/continuation.ts';
+import { countUnchanged } from '../base/bytes.ts';
+import { isMissing } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
+import {
+  type KeptRevision,
+  numberedRevisions,
+  revisionNumbered,
+  withRevisions,
+} from '../ingest/kept-revisions.ts';
+import { SourceReader } from '../ingest/source-reader.ts';
+import type { Storage } from '../ingest/storage.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
-import { hasMessage } from '../reading/chunks.ts';
+import { hasMessage, type OpenLog } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 import { rejoined } from '../reading/rejoin.ts';
-import { type KeptRevision, numberedRevisions, revisionNumbered, withRevisions } from './revisions.ts';
-import type { Storage } from './storage.ts';
+import { type History, type Located, storageOf } from './history.ts';
 
 export interface Restorable extends Pick<KeptSession, 'logs' | 'sideFiles'> {
   /** Whether a log has messages again that it lost by being cut short. */
@@ -56,7 +66,8 @@ function readableRevisions(storage: Storage, row: SourceRow): KeptRevision[] {
 }
 
 /** One revision exactly, or else the latest with whatever its logs lost by being cut short. Undefined if nothing is kept. */
-export function restorable(storage: Storage, row: SourceRow, revision?: number): Restorable | undefined {
+export function restorable(history: History, row: SourceRow, revision?: number): Restorable | undefined {
+  const storage = storageOf(history);
   const earlier =
     revision === undefined ? readableRevisions(storage, row) : [revisionNumbered(storage, row, revision)];
   const latest = earlier.pop();
@@ -88,4 +99,54 @@ export function restorable(storage: Storage, row: SourceRow, revision?: number):
     return [{ ...log, content: () => whole }];
   });
   return { logs, isRejoined, ...sideFilesOf(latest) };
+}
+
+type ReadLogs<T> = (logs: readonly OpenLog[], reader: Reader) => T;
+
+function withSource<T>(history: History, { source, origin }: Located, work: (opened: SourceReader) => T): T {
+  const opened = new SourceReader(storageOf(history).library, source, origin);
+  try {
+    return work(opened);
+  } finally {
+    opened.close();
+  }
+}
+
+/** Reads a source of the session's store as the agent has it now. Undefined if its files are not there. */
+export function inStore<T>(
+  history: History,
+  located: Located,
+  source: Source,
+  read: ReadLogs<T>,
+): T | undefined {
+  try {
+    const origin = { ...located.origin, source };
+    return withSource(history, { ...located, origin }, (opened) =>
+      read(opened.live().logs, opened.format.reader),
+    );
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a log that is only ever appended to no longer starts with what was indexed. */
+export function wasRewritten(history: History, located: Located): boolean {
+  const { logs, source } = located.origin;
+  if (logs.some(({ isGenerated, shape = 'lines' }) => isGenerated || shape !== 'lines')) return false;
+  const chunks = storageOf(history).index.chunks.of(located.source.id);
+  const isChanged = ({ bytes }: OpenLog, segment: number) => {
+    const own = chunks.filter((chunk) => chunk.segment === segment);
+    return countUnchanged(bytes, own, logs[segment]?.version) < own.length;
+  };
+  return inStore(history, located, source, (live) => live.some(isChanged)) === true;
+}
+
+/** Reads the logs of a session as it is shown: from the store, or from the originals where the store has lost that. */
+export function asShown<T>(history: History, located: Located, read: ReadLogs<T>): T {
+  const isLost = located.session.sourceGone || wasRewritten(history, located);
+  return withSource(history, located, (opened) => {
+    const kept = isLost && opened.lastReadable();
+    return read((kept ? opened.kept(kept) : opened.live()).logs, opened.format.reader);
+  });
 }

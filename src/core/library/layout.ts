@@ -1,0 +1,29 @@
+// The names in a library's folder. docs/storage.md says what each holds.
+import fs from 'node:fs';
+import path from 'node:path';
+import { sha256 } from '../base/sha256.ts';
+
+export const ENTRIES = {
+  database: 'library.db',
+  originals: 'originals',
+  sessions: 'sessions',
+  chats: 'chats',
+  agentLists: 'agent-lists',
+  drafts: 'drafts',
+  terminals: 'terminals',
+  backups: 'backups',
+  damaged: 'damaged',
+  incoming: 'incoming',
+} as const;
+
+export type Layout = Readonly<Record<keyof typeof ENTRIES, string>>;
+
+export const layoutOf = (folder: string): Layout =>
+  Object.fromEntries(Object.entries(ENTRIES).map(([use, name]) => [use, path.join(folder, name)])) as Layout;
+
+/** A file name for any text. */
+export const hashedName = (text: string): string => sha256(text).slice(0, 24);
+
+/** The paths in a folder, if it is one. With a separator at its end, a path exists only if it is a folder. */
+export const entriesOf = (folder: string): string[] =>
+  fs.existsSync(folder + path.sep) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
