@@ -180,8 +180,8 @@ async function moveSession(act: Actions, ref: string): Promise<void> {
         act.client.subscribe(
           'session.export',
           { ref, format, full },
-          (piece) => void pieces.push(piece),
-          (error) => (error ? reject(error) : resolve(pieces.slice(1).join(''))),
+          (piece) => typeof piece === 'string' && pieces.push(piece),
+          (error) => (error ? reject(error) : resolve(pieces.join(''))),
         ),
       );
     });

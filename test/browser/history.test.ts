@@ -138,6 +138,7 @@ test('a session is exported with its secrets masked, and imported elsewhere', as
   const buffer = fs.readFileSync(await download.path());
   expect(download.suggestedFilename()).toMatch(/^claude-rotate-the-token.*\.json$/);
   expect(buffer.toString()).not.toContain(secret);
+  await page.getByText('1 value was masked. Masking goes by shape').first().waitFor();
 
   const other = (await openStores(() => [])).page;
   const { titles, button } = await showHistory(other);

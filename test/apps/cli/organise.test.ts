@@ -131,7 +131,9 @@ test("a full export is put back into this machine's store, and one without origi
   const from = setUp();
   const [full, masked] = ['full.json', 'masked.json'].map((name) => path.join(from.home, name));
   from.json('export', birds.ref, '--full', '--output', full);
-  from.json('export', seals.ref, '--output', masked);
+  expect(from.run('export', seals.ref, '--output', masked).stderr).toContain(
+    'No value was masked. Masking goes by shape',
+  );
   const home = scratchHome();
   const to = cliIn(home, { CLAUDE_CONFIG_DIR: path.join(home, 'elsewhere') });
   expect(to.run('import', full)).toMatchObject({ stdout: `${birds.ref}\n`, stderr: '1 session added.\n' });

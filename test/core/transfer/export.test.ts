@@ -51,6 +51,7 @@ test.each(['json', 'md', 'html'] as const)(
     for (const piece of ['use [masked]', 'login [masked]', 'welcome [masked]', 'works'])
       expect(text).toContain(piece);
     expect(text).not.toMatch(/ghp_|\x1b/);
+    if (format !== 'json') expect(text).toContain('3 values were masked. Masking goes by shape');
     expect(exportFileName(history.session(session.ref), format)).toBe(`claude-use-masked-00000001.${format}`);
   },
 );
@@ -100,6 +101,7 @@ function pageOf(render, text, other) {
     ...render(
       facts,
       ['user', 'assistant'].map((role) => ({ id: role, role, parts })),
+      () => 'footnote',
     ),
   ].join('');
 }

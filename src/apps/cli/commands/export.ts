@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { RethreadError } from '../../../core/base/errors.ts';
+import { maskingReport } from '../../../core/session/secrets/tally.ts';
 import { type ExportFormat, exportSessions, exportToFile } from '../../../core/transfer/export/export.ts';
-import { ExportReport } from '../../../core/transfer/export/json.ts';
+import { ExportReport } from '../../../core/transfer/export/report.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
@@ -42,8 +43,14 @@ export function exportCommand(ref: string | undefined, options: ExportOptions): 
       for (const failure of failures) tell(`rethread: Cannot export ${failure.ref}: ${failure.message}`);
     }
     if (failures.length > 0) process.exitCode = 1;
-    if (!isStreamed && json) printJson({ file: path.resolve(output), format, masked: !full, failures });
+    const { maskedValues } = report;
+    if (!isStreamed && json)
+      printJson({ file: path.resolve(output), format, masked: !full, maskedValues, failures });
     else if (!isStreamed) tell(`Exported ${failures.length > 0 ? 'the rest ' : ''}to ${output}.`);
-    if (full) tell('A full export is not masked: it holds any secret that the sessions do.');
+    tell(
+      full
+        ? 'A full export is not masked: it holds any secret that the sessions do.'
+        : maskingReport(maskedValues),
+    );
   });
 }

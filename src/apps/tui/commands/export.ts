@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import { maskingReport } from '../../../core/session/secrets/tally.ts';
 import { exportFileName, exportToFile } from '../../../core/transfer/export/export.ts';
+import { ExportReport } from '../../../core/transfer/export/report.ts';
 import { pathLine } from '../../terminal/text.ts';
 import { choose, confirm, enterPath, type Handler } from './context.ts';
 
@@ -23,8 +25,10 @@ export const exportSession: Handler = async (row, context) => {
   const isTaken = fs.statSync(file, { throwIfNoEntry: false })?.isFile();
   if (isTaken && !(await confirm(context, 'Replace this file?', [shown]))) return undefined;
   const mayReplace = (loss: string) => confirm(context, 'Replace it all the same?', [`${loss}.`]);
+  const report = new ExportReport();
   await exportToFile(context.history, { ref: row.ref, format: kind.format, full: kind.full }, file, {
+    report,
     mayReplace,
   });
-  return `Exported to ${shown}`;
+  return kind.full ? `Exported to ${shown}` : `Exported to ${shown}. ${maskingReport(report.maskedValues)}`;
 };

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { maskingReport } from '../../../core/session/secrets/tally.ts';
 import { importSummary } from '../../../core/transfer/import/summary.ts';
 import type { Input } from '../../client/client.ts';
 import { ask } from '../components/ask.tsx';
@@ -11,9 +12,24 @@ import { api } from '../server/connection.ts';
 const MAX_IMPORT_BYTES = 100e6;
 
 const KINDS = [
-  { format: 'md', full: false, label: 'Markdown', help: 'To read, or paste elsewhere. Secrets are masked.' },
-  { format: 'html', full: false, label: 'Web page', help: 'One file to share. Secrets are masked.' },
-  { format: 'json', full: false, label: 'JSON', help: 'Rethread can import it. Secrets are masked.' },
+  {
+    format: 'md',
+    full: false,
+    label: 'Markdown',
+    help: 'To read, or paste elsewhere. What looks like a secret is masked.',
+  },
+  {
+    format: 'html',
+    full: false,
+    label: 'Web page',
+    help: 'One file to share. What looks like a secret is masked.',
+  },
+  {
+    format: 'json',
+    full: false,
+    label: 'JSON',
+    help: 'Rethread can import it. What looks like a secret is masked.',
+  },
   {
     format: 'json',
     full: true,
@@ -48,23 +64,27 @@ function ExportDialog({ answer }: { readonly answer: (kind?: Kind) => void }) {
 }
 
 const exported = (request: Input<'session.export'>) =>
-  new Promise<string[]>((resolve, reject) => {
+  new Promise<{ file: Blob; name: string; maskedValues: number }>((resolve, reject) => {
     const pieces: string[] = [];
     api.subscribe(
       'session.export',
       request,
-      (piece) => pieces.push(piece),
-      (error) => (error ? reject(error) : resolve(pieces)),
+      (piece) => {
+        if (typeof piece === 'string') pieces.push(piece);
+        else resolve({ ...piece, file: new Blob(pieces, { type: 'application/octet-stream' }) });
+      },
+      (error) => error && reject(error),
     );
   });
 
 export async function exportSession(ref: string): Promise<void> {
   const kind = await ask<Kind>((answer) => <ExportDialog answer={answer} />);
   if (!kind) return;
-  const [download, ...pieces] = await exported({ ref, format: kind.format, full: kind.full });
-  const href = URL.createObjectURL(new Blob(pieces, { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download }).click();
+  const { file, name, maskedValues } = await exported({ ref, format: kind.format, full: kind.full });
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
   URL.revokeObjectURL(href);
+  if (!kind.full) toast(maskingReport(maskedValues));
 }
 
 export async function importSession(): Promise<void> {

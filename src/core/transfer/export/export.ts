@@ -7,12 +7,14 @@ import { replaceFile } from '../../base/replace-file.ts';
 import type { History } from '../../history/history.ts';
 import { Families } from '../../index/family.ts';
 import { flush } from '../../library/library.ts';
-import type { Message, Session } from '../../session/model.ts';
-import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
+import type { Session } from '../../session/model.ts';
+import { maskSession } from '../../session/secrets/mask.ts';
+import { maskingReport } from '../../session/secrets/tally.ts';
 import { htmlExport } from './html.ts';
-import { ExportReport, jsonExport } from './json.ts';
+import { jsonExport } from './json.ts';
 import { markdownExport } from './markdown.ts';
 import { lossByReplacing } from './replacing.ts';
+import { ExportReport } from './report.ts';
 
 export type ExportFormat = 'json' | 'md' | 'html';
 
@@ -25,10 +27,6 @@ export interface ExportRequest {
 }
 
 const PIECE_LENGTH = 100_000;
-
-function* masked(messages: Iterable<Message>): Iterable<Message> {
-  for (const message of messages) yield maskMessage(message);
-}
 
 /** A write or a message for each small piece costs more than making it. */
 function* gathered(pieces: Iterable<string>): Iterable<string> {
@@ -66,7 +64,8 @@ export function exportSessions(
   if (full || ref === undefined)
     throw new RethreadError('usage', `Only JSON can hold ${full ? 'the originals' : 'every session'}.`);
   const render = format === 'md' ? markdownExport : htmlExport;
-  return gathered(render(maskSession(history.session(ref)), masked(history.transcript(ref))));
+  const footnote = () => `Exported with Rethread. ${maskingReport(report.maskedValues)}`;
+  return gathered(render(maskSession(history.session(ref)), report.mask(history.transcript(ref)), footnote));
 }
 
 /** Safe on every system. */

@@ -10,15 +10,7 @@ import {
   type ToolPart,
 } from '../../session/model.ts';
 import { PAGE_STYLE } from './page-style.ts';
-import {
-  callLabel,
-  callSections,
-  FOOTNOTE,
-  imageLabel,
-  sessionFacts,
-  timeLabel,
-  withSpeakers,
-} from './wording.ts';
+import { callLabel, callSections, imageLabel, sessionFacts, timeLabel, withSpeakers } from './wording.ts';
 
 // Without these two, HTML in a reply is text and an image is a link.
 const markdown = new MarkdownIt({ html: false }).disable('image');
@@ -81,7 +73,11 @@ function renderPart(part: Part, role: Role): string {
 }
 
 /** One page that loads nothing and runs nothing. */
-export function* htmlExport(session: Session, messages: Iterable<Message>): Iterable<string> {
+export function* htmlExport(
+  session: Session,
+  messages: Iterable<Message>,
+  footnote: () => string,
+): Iterable<string> {
   const facts = sessionFacts(session).map(([label, value]) => `<dt>${label}</dt><dd>${escaped(value)}</dd>`);
   yield `<!doctype html>
 <html lang="en">
@@ -102,5 +98,5 @@ export function* htmlExport(session: Session, messages: Iterable<Message>): Iter
       yield `<h2 class="speaker ${role}">${escaped(speaker)} ${time ? `<time datetime="${time}">${timeLabel(time)}</time>` : ''}</h2>\n`;
     for (const part of parts) yield `${renderPart(part, role)}\n`;
   }
-  yield `</main>\n<footer>${FOOTNOTE}</footer>\n</body>\n</html>\n`;
+  yield `</main>\n<footer>${footnote()}</footer>\n</body>\n</html>\n`;
 }

@@ -7,23 +7,11 @@ import type { Catalog } from '../../index/catalog.ts';
 import type { SessionRow } from '../../index/roster.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { counted } from '../../session/labels.ts';
-import { maskMessage, maskSession } from '../../session/secrets/mask.ts';
+import { maskSession } from '../../session/secrets/mask.ts';
 import type { Spend } from '../../session/spending.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
 import { isAgentFormat, SessionPacker } from './originals.ts';
-
-/** A session that an export lacks, in whole or in part. */
-export interface ExportFailure {
-  readonly ref: string;
-  readonly message: string;
-}
-
-/** What has been written so far. */
-export class ExportReport {
-  /** The refs of the sessions that are there whole. */
-  readonly refs = new Set<string>();
-  readonly failures: ExportFailure[] = [];
-}
+import type { ExportReport } from './report.ts';
 
 /** A session is held back up to this length, so that one which cannot be read leaves nothing in the file. */
 const HELD_CHARACTERS = 4 * 1024 * 1024;
@@ -36,16 +24,12 @@ interface JsonOptions {
   readonly isBackup: boolean;
 }
 
-function* listField<T>(
-  name: string,
-  items: Iterable<T>,
-  convert = (item: T): unknown => item,
-): Iterable<string> {
+function* listField(name: string, items: Iterable<unknown>): Iterable<string> {
   let separator = '';
   yield `,\n"${name}":[`;
   try {
     for (const item of items) {
-      yield `${separator}\n${toJson(convert(item))}`;
+      yield `${separator}\n${toJson(item)}`;
       separator = ',';
     }
   } catch (error) {
@@ -84,8 +68,10 @@ function* entry(
   const hasOriginals = full && isAgentFormat(origin.store);
 
   yield `\n{"session":${toJson(full ? session : maskSession(session))}`;
-  if (!(isBackup && hasOriginals))
-    yield* listField('messages', new Transcript(storage, row, origin, {}), full ? undefined : maskMessage);
+  if (!(isBackup && hasOriginals)) {
+    const messages = new Transcript(storage, row, origin, {});
+    yield* listField('messages', full ? messages : options.report.mask(messages));
+  }
   if (!hasOriginals) yield field('usage', index.sources.spending(row.id).map(usageOf));
   if (full) {
     const { title, favorite, archived, parent, relation } = library.marks.get(listed.ref);

@@ -1,15 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import { plain } from '../../base/plain-text.ts';
 import { asTitle, type Message, type Part, type Session } from '../../session/model.ts';
-import {
-  callLabel,
-  callSections,
-  FOOTNOTE,
-  imageLabel,
-  sessionFacts,
-  timeLabel,
-  withSpeakers,
-} from './wording.ts';
+import { callLabel, callSections, imageLabel, sessionFacts, timeLabel, withSpeakers } from './wording.ts';
 
 const parser = new MarkdownIt({ html: true });
 
@@ -83,12 +75,16 @@ function renderPart(part: Part): string {
   }
 }
 
-export function* markdownExport(session: Session, messages: Iterable<Message>): Iterable<string> {
+export function* markdownExport(
+  session: Session,
+  messages: Iterable<Message>,
+  footnote: () => string,
+): Iterable<string> {
   const facts = sessionFacts(session).map(([label, value]) => `- **${label}:** ${inline(value)}\n`);
   yield `# ${inline(session.title)}\n\n${facts.join('')}`;
   for (const [message, speaker] of withSpeakers(session, messages)) {
     if (speaker) yield `\n## ${inline(speaker)}${message.time ? ` · ${timeLabel(message.time)}` : ''}\n`;
     for (const part of message.parts) yield `\n${renderPart(part)}\n`;
   }
-  yield `\n---\n\n${FOOTNOTE}\n`;
+  yield `\n---\n\n${footnote()}\n`;
 }

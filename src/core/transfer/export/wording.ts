@@ -56,5 +56,3 @@ export function callSections({
   ] as const;
   return sections.flatMap(([kind, text]) => (text?.trim() ? [[kind, text]] : []));
 }
-
-export const FOOTNOTE = 'Exported with Rethread. Recognised secrets are masked.';
