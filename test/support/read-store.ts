@@ -69,6 +69,7 @@ function readSource(format, scan, source, read) {
     id: summary.facts.id ?? source.id,
     format: format.name,
     messages,
+    usage: entries.filter(({ kind }) => kind === 'usage'),
     otherMessages: all.filter((message) => message.branch),
     parts: messages.flatMap((message) => message.parts),
     prompts: said('user'),

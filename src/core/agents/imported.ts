@@ -16,7 +16,7 @@ const reader: Reader<null> = {
   start: () => null,
   read(line, _state, out) {
     const record = line as ImportedRecord;
-    if ('tokens' in record) out.usage(record.tokens);
+    if ('tokens' in record) out.usage({ ...record.tokens, isTotal: true });
     else out.message(record);
   },
 };

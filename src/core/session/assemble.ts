@@ -1,5 +1,5 @@
 import type { Entry } from './entries.ts';
-import type { Message, Part, ToolResult } from './model.ts';
+import type { ImagePart, Message, Part, ToolResult } from './model.ts';
 import type { OutlineMessage } from './outline.ts';
 
 function withResult(part: Part, results: readonly (Entry | undefined)[]): Part {
@@ -23,10 +23,18 @@ export function assembleMessage(
   const entry = entryAt(rewrites.at(-1) ?? position);
   const { parts = [], model } = entry?.kind === 'message' ? entry : {};
   const results = message.results.map(entryAt);
+  const withData = ({ link, ...image }: ImagePart): ImagePart => {
+    const holder = link ? entryAt(message.linkAt?.(link) ?? -1) : undefined;
+    return holder?.kind === 'link' ? { ...image, ...holder.image } : image;
+  };
+  const withImages = (part: Part): Part => {
+    if (part.type === 'image') return withData(part);
+    return part.type === 'tool' && part.images ? { ...part, images: part.images.map(withData) } : part;
+  };
   return {
     id,
     role,
-    parts: parts.map((part) => withResult(part, results)),
+    parts: parts.map((part) => withImages(withResult(part, results))),
     time: time === undefined ? undefined : new Date(time).toISOString(),
     model,
     branch,

@@ -1,5 +1,5 @@
 // What a reader makes of an agent's records. Entries are only ever added; `foldOutline` gives them meaning.
-import type { FileUse, Part, Relation, Role, Tokens, ToolResult } from './model.ts';
+import type { FileUse, ImagePart, Part, Relation, Role, Tokens, ToolResult } from './model.ts';
 
 /** What is known about a session as a whole. The last value of each wins, but the first `cwd` and `createdAt`. */
 export interface Facts {
@@ -62,6 +62,8 @@ export interface MessageEntry extends Placement {
 export interface LinkEntry extends Placement {
   readonly kind: 'link';
   readonly id: string;
+  /** Recorded apart from the messages that show it, which name this node in `ImagePart.link`. */
+  readonly image?: ImagePart;
 }
 
 export interface ResultEntry extends ToolResult {

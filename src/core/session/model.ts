@@ -30,6 +30,8 @@ export interface ImagePart {
   /** Base64. Absent when the agent recorded only a path. */
   readonly data?: string;
   readonly path?: string;
+  /** Only in entries: the id of the link that holds the data. */
+  readonly link?: string;
 }
 
 export interface PlanStep {

@@ -22,6 +22,8 @@ export interface OutlineMessage {
   readonly rewrites: readonly number[];
   readonly results: readonly number[];
   readonly branch?: OtherBranch;
+  /** The position of a link of the same session, or -1. */
+  linkAt?(id: string): number;
 }
 
 export interface Outline {
@@ -91,6 +93,10 @@ class Message implements OutlineMessage {
 
   get results(): number[] {
     return this.#later(Stub.RESULT);
+  }
+
+  linkAt(id: string): number {
+    return this.#tree.nodeOf(id);
   }
 
   #later(kind: number): number[] {

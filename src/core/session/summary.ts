@@ -104,7 +104,7 @@ function survey(tree: Tree, from: number) {
 
 function recordedFacts(chunks: readonly ChunkOutline[], tree: Tree): Facts {
   const { summaries = {}, ...facts } = chunks.reduce<Facts>((all, chunk) => mergeFacts(all, chunk.facts), {});
-  const [, own] = Object.entries(summaries).findLast(([id]) => tree.has(id)) ?? [];
+  const [, own] = Object.entries(summaries).findLast(([id]) => tree.nodeOf(id) !== NONE) ?? [];
   return own ? { suggestedTitle: own, ...facts } : facts;
 }
 

@@ -218,8 +218,9 @@ export class Tree {
     }
   }
 
-  has(id: string): boolean {
-    return this.#nodes.get(keyOf(id)) !== NONE;
+  /** NONE if no node has the id. */
+  nodeOf(id: string): number {
+    return this.#nodes.get(keyOf(id));
   }
 
   idOf(message: number): string {

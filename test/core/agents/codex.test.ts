@@ -226,3 +226,32 @@ test.each([
   const [{ parts }] = readStore(codex, scratchHome({ [store.file]: rows }));
   expect(parts.find(({ type }) => type === 'tool').output).toBe(shown);
 });
+
+test('a session is in the folder of its latest turn, unless that turn was inherited', () => {
+  const { file, rows } = codexStore(1, ['One', 'Done.']);
+  const cwdAfter = (time) =>
+    readStore(codex, scratchHome({ [file]: [...rows, codexRow('turn_context', { cwd: '/new' }, time)] }))[0]
+      .facts.cwd;
+  expect([cwdAfter('2026-03-03T10:00:00Z'), cwdAfter('2026-03-01T10:00:00Z')]).toEqual([
+    '/new',
+    '/home/dev/shop',
+  ]);
+});
+
+test('a session that starts from a plan takes over from the one that proposed it', () => {
+  const planning = codexStore(1, ['Plan it']);
+  const proposal = codexRow('event_msg', {
+    type: 'item_completed',
+    item: { type: 'Plan', text: '# Split it\n' },
+  });
+  const fresh = codexStore(2, [
+    'A previous agent produced the plan below. Implement it.\n\n# Split it',
+    'Done.',
+  ]);
+  const [first, second] = readStore(
+    codex,
+    scratchHome({ [planning.file]: [...planning.rows, proposal], ...fresh.files }),
+  );
+  expect(second.facts.takesOver).toEqual(expect.any(String));
+  expect(first.facts.handsOver).toBe(second.facts.takesOver);
+});

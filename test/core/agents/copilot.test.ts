@@ -120,3 +120,17 @@ it('takes a headless run for scripted, until a person takes part', () => {
   expect(readWith(system(headless), system(attended), system(headless)).facts.scripted).toBe(false);
   expect(readWith(system(headless, { agentId: 'helper' })).facts.scripted).toBeUndefined();
 });
+
+it('gives an image that is recorded once its data wherever it is shown', () => {
+  const { file, rows } = copilotStore(1, []);
+  const image = { type: 'image', assetId: 'sha256:1', mimeType: 'image/png' };
+  const events = [
+    event('session.binary_asset', { ...image, data: 'AAAA' }),
+    event('user.message', { content: 'See', attachments: [{ ...image, type: 'blob' }] }),
+    event('tool.execution_start', { toolCallId: 'c', toolName: 'view' }),
+    event('tool.execution_complete', { toolCallId: 'c', result: { binaryResultsForLlm: [image] } }),
+  ];
+  const shown = { type: 'image', mediaType: 'image/png', data: 'AAAA' };
+  const [{ parts }] = readStore(copilot, scratchHome({ [file]: [...rows, ...events] }));
+  expect([parts[1], parts[2].images]).toEqual([shown, [shown]]);
+});

@@ -195,3 +195,25 @@ test('a text transcript reads the same whether or not the next line is in sight'
     { seed: 1, numRuns: 200 },
   );
 });
+
+test('a transcript from outside any workspace is found, and its to-do list is whole after a merge', () => {
+  const write = (input) => ({
+    role: 'assistant',
+    message: { content: [{ type: 'tool_use', name: 'TodoWrite', input }] },
+  });
+  const rows = [
+    write({
+      todos: [
+        { id: '1', content: 'Count' },
+        { id: '2', content: 'Sort' },
+      ],
+    }),
+    write({ merge: true, todos: [{ id: '1', status: 'completed' }] }),
+  ];
+  const [session] = readStore(cursor, scratchHome({ '.cursor/projects/agent-transcripts/a/a.jsonl': rows }));
+  expect([session.id, session.facts.cwd, session.parts.at(-1).text]).toEqual([
+    'a',
+    undefined,
+    '- [x] Count\n- [ ] Sort',
+  ]);
+});

@@ -45,7 +45,7 @@ test('reads a session with its tools, images and totals', () => {
   );
   expect(session).toMatchObject({
     title: 'Looking',
-    prompts: ['Look', 'Merge them'],
+    prompts: ['Look', '/pdf Merge them'],
     facts: { cwd: '/srv', branch: 'main', model: 'demo' },
     tokens: { input: 9, output: 4 },
   });
@@ -164,7 +164,7 @@ test('tells branches and continuations from subagents', () => {
     child('marked', 'full', { _delegate_from: 'full' }),
   );
   const relations = Object.fromEntries(readStore(hermes, home).map(({ id, facts }) => [id, facts.relation]));
-  expect(relations).toEqual({ branch: 'fork', next: 'fork', helper: 'subagent', marked: 'subagent' });
+  expect(relations).toEqual({ branch: 'fork', next: 'continuation', helper: 'subagent', marked: 'subagent' });
 });
 
 test('notices a new message, an undo and a rename, each in one session', () => {

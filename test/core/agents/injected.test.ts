@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AGENTS } from '../../../src/core/agents/agents.ts';
 import { splitInjected } from '../../../src/core/agents/toolkit/injected.ts';
+import { wrapContext } from '../../../src/core/session/attached-context.ts';
 import { textOf } from '../../../src/core/session/model.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome } from '../../support/scratch.ts';
@@ -61,4 +62,15 @@ test.each(AGENTS)("a host application's text is no prompt in $name", (agent) => 
   const [session] = readStore(agent, scratchHome(store.files));
   expect(session.prompts).toEqual(['Fix the tax']);
   expect(session.messages.filter(({ role }) => role === 'user')).toHaveLength(1);
+});
+
+test.each(AGENTS)('$name knows every kind of record in a plain session', (agent) => {
+  const [session] = readStore(agent, scratchHome(STORE_BUILDERS[agent.name](1, ['Hi', 'Hello.']).files));
+  expect(session.unknownKinds).toBeUndefined();
+});
+
+test.each(AGENTS)("Rethread's own context keeps its label and loses its tags in $name", (agent) => {
+  const store = STORE_BUILDERS[agent.name](1, [`Go on\n\n${wrapContext('Notes', 'Be brief.')}`, 'Yes.']);
+  const [{ parts }] = readStore(agent, scratchHome(store.files));
+  expect(parts).toContainEqual({ type: 'context', label: 'Notes', text: 'Be brief.' });
 });

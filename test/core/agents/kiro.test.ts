@@ -182,3 +182,16 @@ describe('the database', () => {
     expect(kiro.resume({ ...session, file: path.join(home, FILE) })).toEqual(['chat', '--resume']);
   });
 });
+
+test('a task list is shown again when tasks are ticked off', () => {
+  const rows = [{ tasks: ['Count', 'Sort'] }, { completed_task_ids: ['2'] }, { completed_indices: [0] }].map(
+    (args) => ({
+      payload: { type: 'tool_call', toolName: 'todo_list', args },
+    }),
+  );
+  const [{ parts }] = readStore(kiro, scratchHome({ '.kiro/sessions/shop/a/messages.jsonl': rows }));
+  expect(parts.flatMap((part) => (part.type === 'plan' ? part.text : [])).slice(1)).toEqual([
+    '- [ ] Count\n- [x] Sort',
+    '- [x] Count\n- [x] Sort',
+  ]);
+});

@@ -42,7 +42,7 @@ it('keeps what nobody typed out of the prompts', () => {
     entry('d', 'c', 'custom', { customType: 'lint', data: {} }),
     message('e', 'd', 'user', '<skill name="review" location="/s">\nSteps\n</skill>\n\nThe cart'),
   );
-  expect(session.prompts).toEqual([TURNS[0], TURNS[2], 'The cart']);
+  expect(session.prompts).toEqual([TURNS[0], TURNS[2], '/skill:review The cart']);
   expect(session.parts.slice(4).map(({ type }) => type)).toEqual(['tool', 'context', 'context', 'text']);
 });
 

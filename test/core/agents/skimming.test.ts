@@ -20,6 +20,8 @@ const TRAPS = [
   ',"stdout":"',
   '{"output":',
   SPILLED,
+  "The user doesn't want to proceed, the user said:\n",
+  'User has answered your questions: "Which?"="This". You can now',
 ];
 const text = fc
   .tuple(
@@ -41,6 +43,8 @@ const details = fc.record(
     content: text,
     file: fc.record({ filePath: text, content: text }),
     agentId: text,
+    questions: fc.constant([]),
+    answers: fc.record({ content: text }),
     persistedOutputPath: text,
   },
   { requiredKeys: [] },
@@ -70,7 +74,12 @@ const codexLine = fc
       role: fc.constant('assistant'),
       call_id: text,
       content: blocks,
-      output: fc.oneof(text, blocks, fc.record({ content: text })),
+      output: fc.oneof(
+        text,
+        blocks,
+        fc.record({ content: text }),
+        text.map((answer) => JSON.stringify({ answers: { q: { answers: [answer] } } })),
+      ),
     }),
   )
   .map(([type, payload]) => codexRow(type, payload));
@@ -104,7 +113,7 @@ test.each([
     expectSameWhenSkimmed(reader, firstCheckpoint(reader, { id: 's', key: 's' }), 'lines', log);
     if (skimLine(log, 0, log.indexOf('\n'), reader.skim, 'outline')) skimmed++;
   });
-  fc.assert(property, { seed: 8, numRuns: 1000 });
+  fc.assert(property, { seed: 8, numRuns: 1500 });
   expect(skimmed).toBeGreaterThan(100);
 });
 

@@ -2,7 +2,7 @@
 import { type JsonObject, object, string } from '../../base/json.ts';
 import type { Part } from '../../session/model.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { planKey } from '../toolkit/parts.ts';
+import { nameSet, planKey } from '../toolkit/parts.ts';
 import { PLAN_SOURCE_LABEL } from './prompts.ts';
 
 export interface FactsState {
@@ -19,13 +19,12 @@ export interface FactsState {
 }
 
 /** Bookkeeping, and copies of what other rows hold. */
-const IGNORED = new Set<unknown>(
-  `agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch
+const IGNORED =
+  nameSet(`agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch
   attribution-snapshot bridge-session call-started content-replacement cost-state data-flow-incomplete
   data-flow-records derived-from file-history-delta file-history-snapshot fork-context-ref frame-link
   history-suppression isolation-latch marble-origami-commit marble-origami-snapshot mode permission-mode pr-link progress
-  result session-owner speculation-accept started tag task-summary tools-used`.split(/\s+/),
-);
+  result session-owner speculation-accept started tag task-summary tools-used`);
 
 const TRANSCRIPT_PATH = /[\\/]([\da-f-]{36})\.jsonl/;
 

@@ -1,7 +1,7 @@
 // What a person types while Claude Code works has no row of its own. It is in a tool's result, or only in the queue's log.
 import { type JsonObject, object, objects, string, time } from '../../base/json.ts';
 import { textOf } from '../../session/model.ts';
-import { blockText } from '../toolkit/parts.ts';
+import { blockText, quotedAnswers } from '../toolkit/parts.ts';
 import { userTextParts } from './prompts.ts';
 
 /** A pattern for the start of every result that may hold typed words. */
@@ -10,8 +10,6 @@ const REFUSAL = /^(?:The user doesn't want to proceed|Permission for this tool u
 /** Claude Code words some refusals itself, and may add a note to the model after the person's words. */
 const REFUSAL_FILLER =
   /^The user wants to clarify these questions|^\(See attached image\)$|\n\nNote: The user's next message/;
-const ANSWERED = /^(?:User has answered your questions|Your questions have been answered): /;
-const QUOTED_ANSWER = /"="([^]*?)"(?=, "|\. You can now| user notes:| selected preview:)/g;
 
 function answersIn({ answers, annotations, response, afkTimeoutMs }: JsonObject): unknown[] {
   // After that time, the dialog answered itself.
@@ -27,9 +25,8 @@ function typedIn(block: JsonObject, details: JsonObject): unknown[] {
   if (block.type !== 'tool_result') return [];
   if (details.questions && details.answers) return answersIn(details);
   const output = blockText(block.content);
-  if (ANSWERED.test(output)) return Array.from(output.matchAll(QUOTED_ANSWER), ([, answer]) => answer);
   const preamble = REFUSAL.exec(output)?.[0];
-  return preamble ? output.slice(preamble.length).split(REFUSAL_FILLER, 1) : [];
+  return preamble ? output.slice(preamble.length).split(REFUSAL_FILLER, 1) : quotedAnswers(output);
 }
 
 /** The words of a refusal, or the answers to the agent's questions. */
@@ -70,7 +67,8 @@ export function afterOperation(queue: readonly QueuedPrompt[], row: JsonObject):
   const at = time(row.timestamp);
   switch (row.operation) {
     case 'enqueue':
-      return text.trim() ? [...queue, { text, time: at }].slice(-QUEUE_LIMIT) : queue;
+      // A bare command, such as `/model`, is run and not sent.
+      return /^\s*(?:\/[\w-]+\s*)?$/.test(text) ? queue : [...queue, { text, time: at }].slice(-QUEUE_LIMIT);
     case 'remove':
       // Older versions do not say which. A turn takes all that wait.
       return queue.map((prompt) =>

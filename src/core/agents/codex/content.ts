@@ -13,6 +13,7 @@ import {
 import type { ResultEntry } from '../../session/entries.ts';
 import type { ImagePart, Part } from '../../session/model.ts';
 import type { Skim } from '../agent.ts';
+import { splitInjected } from '../toolkit/injected.ts';
 import {
   blockText,
   contextPart,
@@ -21,10 +22,11 @@ import {
   tagText,
   textPart,
   toolPart,
+  userOrSystem,
 } from '../toolkit/parts.ts';
 
 const INJECTED =
-  /^\s*(?:# (AGENTS\.md) instructions|<(environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|skill|user_action|permissions instructions)>)/;
+  /^\s*(?:# (AGENTS\.md) instructions|<(environment_context|user_instructions|skill|permissions instructions)>|(Warning): (?:apply_patch was requested|The maximum number of unified exec|Your account was flagged))/;
 const IMAGE_FRAME = /^<\/?image(?: name=.*)?>$/;
 
 const imagesOf = (content: unknown): ImagePart[] =>
@@ -40,10 +42,13 @@ export function messageParts(content: unknown): { typed: Part[]; injected: Part[
   for (const block of typeof content === 'string' ? [content] : list(content)) {
     const text = blockText(block);
     const found = INJECTED.exec(text);
-    const label = found?.[1] ?? found?.[2];
+    const label = found?.[1] ?? found?.[2] ?? found?.[3];
     if (label === 'environment_context') cwd = tagText(text, 'cwd');
     if (label) injected.push(contextPart(label, text));
-    else if (text && !IMAGE_FRAME.test(text)) typed.push(textPart(text));
+    if (label || !text || IMAGE_FRAME.test(text)) continue;
+    const pieces = splitInjected(textPart(text));
+    if (userOrSystem(pieces) === 'user') typed.push(textPart(text));
+    else for (const piece of pieces) injected.push(piece);
   }
   return { typed: typed.concat(imagesOf(content)), injected, cwd };
 }
@@ -84,7 +89,8 @@ export function toolResult(item: JsonObject): Omit<ResultEntry, 'kind'> {
 
 export const resultSkim: Skim = {
   opening: /_output",/,
-  output: /[{,]"(?:output|content|text|image_url)":"/g,
+  // Answers to the agent's questions are read in an outline too.
+  output: /[{,]"(?:output|content|text|image_url)":"(?!\{\\"answers)/g,
   holdsOnlyResults: ({ type, payload }) =>
     type === 'response_item' && string(object(payload).type)?.endsWith('_output') === true,
 };

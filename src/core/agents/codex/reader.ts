@@ -11,11 +11,15 @@ import {
   contextPart,
   interruptPart,
   noticePart,
+  planKey,
   reasoningPart,
   textPart,
   writtenPlanPart,
 } from '../toolkit/parts.ts';
 import { callPart, completedToolPart, messageParts, resultSkim, toolResult } from './content.ts';
+import { IGNORED_ITEMS, IGNORED_ROWS, isIgnoredEvent } from './kinds.ts';
+import { answersIn, promptParts } from './prompts.ts';
+import { isReplayed, type Replay, timeOfId } from './replay.ts';
 
 type Speaker = 'user' | 'assistant' | 'reasoning';
 
@@ -24,7 +28,10 @@ interface State {
   hasHeader?: boolean;
   /** A subagent's file starts with a copy of its parent's history. */
   firstOwnOrdinal?: number;
+  replay?: Replay;
   awaitsTask?: boolean;
+  createdAt?: number;
+  hasReply?: boolean;
   model?: string;
   hasEvents: Partial<Record<Speaker, boolean>>;
   /** A message that was read from its item, and whose event may yet come. */
@@ -47,7 +54,12 @@ class RowReader {
     this.#out = out;
   }
 
-  #say(role: Role, parts: Part[], id?: string): string {
+  #say(role: Role, given: Part[], id?: string): string {
+    const parts = role === 'user' ? given.flatMap(promptParts) : given;
+    const plan = planKey(parts);
+    if (plan && role === 'assistant') this.#out.note({ handsOver: plan });
+    else if (plan && !this.#state.hasReply) this.#out.note({ takesOver: plan });
+    this.#state.hasReply ||= role === 'assistant';
     const model = role === 'assistant' ? this.#state.model : undefined;
     return this.#out.message({
       id,
@@ -66,13 +78,20 @@ class RowReader {
     if (meta.history_mode === 'paginated') state.hasEvents = { user: true, assistant: true, reasoning: true };
     // Ancestors' headers come before a fork's own and have ordinals; a copy of the parent's comes after.
     const isOwn = meta.id === state.id || (this.#row.ordinal === undefined && !state.hasHeader);
+    if (!isOwn && state.awaitsTask) this.#startReplay();
     if (!isOwn || (state.hasHeader && meta.id !== state.id)) return;
 
     const spawnedBy = string(
       meta.parent_thread_id ?? object(object(object(meta.source).subagent).thread_spawn).parent_thread_id,
     );
     const parent = spawnedBy ?? string(meta.forked_from_id);
+    // Codex's own helpers, such as the reviewer of approvals, may name no parent.
+    const { subagent, internal } = object(meta.source);
+    const isSubagent = Boolean(spawnedBy ?? subagent ?? internal) || meta.thread_source === 'subagent';
+    // The turns of a fork's ancestors, which come first, may have named another folder.
+    if (!state.hasHeader) this.#out.note({ movedTo: string(meta.cwd) });
     state.hasHeader = true;
+    state.createdAt ??= time(meta.timestamp);
     state.firstOwnOrdinal = number(meta.subagent_history_start_ordinal);
     state.awaitsTask = spawnedBy !== undefined;
     this.#out.note({
@@ -82,8 +101,28 @@ class RowReader {
       createdAt: time(meta.timestamp),
       scripted: meta.source === 'exec' || meta.originator === 'codex_exec',
       parent,
-      relation: spawnedBy ? 'subagent' : parent ? 'fork' : undefined,
+      relation: isSubagent ? 'subagent' : parent ? 'fork' : undefined,
     });
+  }
+
+  #startReplay(): void {
+    const { id, createdAt, firstOwnOrdinal } = this.#state;
+    const spawnedAt = timeOfId(id) ?? createdAt;
+    if (firstOwnOrdinal === undefined && spawnedAt)
+      this.#state.replay = { spawnedAt, lastAt: Math.max(spawnedAt, time(this.#row.timestamp) ?? 0) };
+  }
+
+  /** Each turn names its folder, which changes when the session is resumed elsewhere. Inherited turns do not count. */
+  turnContext({ model, cwd }: JsonObject): void {
+    const state = this.#state;
+    state.model = string(model) ?? state.model;
+    this.#out.note({ cwd: string(cwd) });
+    if (state.hasHeader && (time(this.#row.timestamp) ?? 0) >= (state.createdAt ?? 0))
+      this.#out.note({ movedTo: string(cwd) });
+  }
+
+  usage(usage: unknown, key?: string, model = this.#state.model): void {
+    this.#out.usage({ ...tokensOf(object(usage)), key, model, time: time(this.#row.timestamp) });
   }
 
   #fromEvent(speaker: Speaker, text: string, id?: string): void {
@@ -121,11 +160,18 @@ class RowReader {
     } else if (type === 'agent_message') {
       this.#betweenAgents(item);
     } else if (type.endsWith('_output')) {
-      this.#out.result(toolResult(item));
+      const result = toolResult(item);
+      this.#out.result(result);
+      this.#out.interject(answersIn(result.output), {
+        time: time(this.#row.timestamp),
+        order: number(this.#row.ordinal),
+      });
     } else if (type.endsWith('_call')) {
       const { recentCalls } = this.#state;
       if (recentCalls.push(string(item.call_id) ?? '') > RECENT_CALLS) recentCalls.shift();
       this.#say('assistant', [callPart(item)]);
+    } else if (!IGNORED_ITEMS.has(type) && item.record_type !== 'state') {
+      this.#out.unknown('item', item.type);
     }
   }
 
@@ -156,6 +202,7 @@ class RowReader {
         // Calls made from inside a script, and the user's own `!` commands, have no item.
         const part = id && this.#state.recentCalls.includes(id) ? undefined : completedToolPart(item);
         if (part) this.#say(item.source === 'user_shell' ? 'system' : 'assistant', [part], id);
+        else if (!IGNORED_ITEMS.has(item.type)) this.#out.unknown('item', item.type);
       }
     }
   }
@@ -187,6 +234,7 @@ class RowReader {
       case 'error':
         return this.notice(noticePart('error', blockText(event.message)));
       default:
+        if (!isIgnoredEvent(event.type)) this.#out.unknown('event', event.type);
     }
   }
 
@@ -199,7 +247,7 @@ class RowReader {
     const total = number(object(info.total_token_usage).total_tokens);
     if (this.#state.hasUsageRecords || total === undefined || total === this.#state.countedTokens) return;
     this.#state.countedTokens = total;
-    this.#out.usage(tokensOf(object(info.last_token_usage)));
+    this.usage(info.last_token_usage);
   }
 }
 
@@ -217,6 +265,13 @@ export const rolloutReader: Reader<State> = {
     if ((number(row.ordinal) ?? Infinity) < (state.firstOwnOrdinal ?? 0)) return;
     const reader = new RowReader(row, state, out);
     const payload = object(row.payload);
+    if (state.replay && isReplayed(row, state.replay)) {
+      // The subagent's first count may only repeat its parent's last.
+      state.countedTokens =
+        number(object(object(payload.info).total_token_usage).total_tokens) ?? state.countedTokens;
+      return;
+    }
+    state.replay = undefined;
     switch (row.type) {
       case 'session_meta':
         return reader.header(payload);
@@ -225,17 +280,17 @@ export const rolloutReader: Reader<State> = {
       case 'event_msg':
         return reader.event(payload);
       case 'turn_context':
-        state.model = string(payload.model) ?? state.model;
-        return out.note({ cwd: string(payload.cwd) });
+        return reader.turnContext(payload);
       case 'token_usage_record':
         state.hasUsageRecords = true;
-        return out.usage({ ...tokensOf(object(payload.usage)), key: string(payload.response_id) });
+        return reader.usage(payload.usage, string(payload.response_id), string(payload.model));
       case 'compacted':
         return reader.notice(compactionPart(payload.message));
       default:
         // The oldest rollouts have a bare header and bare items.
         if (row.payload === undefined)
           return row.type === undefined && row.id ? reader.header(row) : reader.item(row);
+        if (!IGNORED_ROWS.has(row.type)) out.unknown(row.type);
     }
   },
 };

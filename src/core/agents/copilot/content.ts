@@ -10,9 +10,26 @@ const CHECKBOX = /^[ \t]*[-*] \[(.)\] (.+)$/gm;
 function imagesOf(items: unknown): ImagePart[] {
   return objects(items).flatMap((item): ImagePart[] => {
     const [mediaType, path] = [string(item.mimeType), string(item.path)];
-    const isImage = mediaType?.startsWith('image/') ?? IMAGE_FILE.test(path ?? '');
-    return isImage ? [{ type: 'image', mediaType, data: string(item.data), path }] : [];
+    const isImage = mediaType?.startsWith('image/') ?? (item.type === 'image' || IMAGE_FILE.test(path ?? ''));
+    return isImage
+      ? [{ type: 'image', mediaType, data: string(item.data), path, link: string(item.assetId) }]
+      : [];
   });
+}
+
+/** Newer versions record an image once, as an asset that messages and results refer to. */
+export const assetImage = ({ mimeType, data }: JsonObject): ImagePart => ({
+  type: 'image',
+  mediaType: string(mimeType),
+  data: string(data),
+});
+
+const TYPED_RESULT = /^(?:User (?:responded|selected): |The user rejected this tool call\. User feedback: )/;
+
+/** An answer to `ask_user`, or the words of a refusal. */
+export function typedInResult(output = ''): string[] {
+  const preamble = TYPED_RESULT.exec(output)?.[0];
+  return preamble ? [output.slice(preamble.length)] : [];
 }
 
 export function promptParts(data: JsonObject, inSubagent: boolean): Part[] {

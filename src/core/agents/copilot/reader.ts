@@ -9,17 +9,17 @@ import {
   compactionPart,
   contextPart,
   interruptPart,
+  nameSet,
   noticePart,
   reasoningPart,
   textPart,
   userOrSystem,
 } from '../toolkit/parts.ts';
-import { callPart, promptParts, toolResult } from './content.ts';
+import { assetImage, callPart, promptParts, toolResult, typedInResult } from './content.ts';
 import { readUsage, type UsageState } from './usage.ts';
 
 interface State extends UsageState {
   readonly id: string;
-  model?: string;
   isScripted?: boolean;
   /** Calls that a reply asked for, and that have not started yet. */
   requested: string[];
@@ -32,6 +32,19 @@ const REQUESTED_CALLS = 64;
 const OPENING = /^You are /;
 const HEADLESS = 'non-interactive mode';
 const NAMED_SESSION = /\(([\da-f-]{36})\)/g;
+
+/** Those that are read, and those that are known to hold no conversation. */
+const KNOWN_EVENTS = nameSet(
+  `abort assistant.intent assistant.message assistant.reasoning assistant.turn_end assistant.turn_start assistant.usage
+  session.auto_mode_resolved session.binary_asset session.compaction_complete session.compaction_start
+  session.context_changed session.error session.handoff session.idle session.info session.mode_changed
+  session.model_change session.permissions_changed session.plan_changed session.remote_steerable_changed session.resume
+  session.schedule_cancelled session.schedule_created session.shutdown session.start session.task_complete
+  session.title_changed session.truncation session.usage_checkpoint session.usage_info session.usage_record
+  session.warning session.workspace_file_changed system.message system.notification tool.execution_complete
+  tool.execution_start tool.user_requested user.message`,
+);
+const KNOWN_FAMILY = /^(?:external_tool|hook|model|permission|skill|subagent)\./;
 
 function newReasoning(text: unknown, state: State): Part[] {
   const reasoning = string(text);
@@ -77,6 +90,7 @@ function noteSession(type: unknown, data: JsonObject, state: State, out: EntryWr
   if (type === 'session.start' || type === 'session.resume' || type === 'session.context_changed') {
     const { cwd, branch } = object(data.context ?? data);
     out.note({ cwd: string(cwd), branch: string(branch), createdAt: time(data.startTime) });
+    if (type !== 'session.start') out.note({ movedTo: string(cwd) });
     state.model = string(data.selectedModel) ?? state.model;
   } else if (type === 'session.model_change') {
     state.model = string(data.newModel) ?? state.model;
@@ -96,6 +110,17 @@ function noteSession(type: unknown, data: JsonObject, state: State, out: EntryWr
   }
 }
 
+function readToolEvent(event: JsonObject, thread: string | undefined, out: EntryWriter): void {
+  const data = object(event.data);
+  const callId = string(data.toolCallId);
+  // A refusal's words may be in both events.
+  const place = { id: callId && `${callId}-typed`, thread, time: time(event.timestamp) };
+  if (event.type === 'permission.completed') return out.interject([object(data.result).feedback], place);
+  const result = toolResult(data);
+  out.result(result);
+  out.interject(typedInResult(result.output), place);
+}
+
 export const eventReader: Reader<State> = {
   start: ({ id }) => ({ id, requested: [] }),
   read(event, state, out) {
@@ -104,8 +129,12 @@ export const eventReader: Reader<State> = {
     const thread = string(event.agentId ?? data.parentToolCallId);
     if (!thread) noteSession(type, data, state, out);
     if (type === 'user.message') state.lastReasoning = undefined;
-    if (type === 'tool.execution_complete') out.result(toolResult(data));
-    readUsage(type, data, state, out);
+    if (type === 'tool.execution_complete' || type === 'permission.completed')
+      readToolEvent(event, thread, out);
+    if (type === 'session.binary_asset')
+      out.link({ id: string(data.assetId) ?? '', thread, image: assetImage(data) });
+    if (!KNOWN_EVENTS.has(type) && !KNOWN_FAMILY.test(string(type) ?? '')) out.unknown(type);
+    readUsage(event, state, out);
 
     const reply = replyParts(type, data, state);
     const isReply = reply.length > 0;

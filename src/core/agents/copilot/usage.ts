@@ -1,18 +1,23 @@
-import { type JsonObject, number, object, objects, string } from '../../base/json.ts';
+import { type JsonObject, number, object, string, time } from '../../base/json.ts';
 import type { Tokens } from '../../session/model.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 
 export interface UsageState {
+  model?: string;
   hasUsageRecords?: boolean;
-  /** The totals of the last shutdown. */
-  counted?: Tokens;
+  /** The totals of the last shutdown, by model. */
+  counted?: [model: string, tokens: Tokens][];
+  /** The output that this run's replies have counted, which its totals hold too. */
+  replyOutput?: number;
+  /** The key under which the reply of the current request was counted. */
+  replyKey?: string;
 }
 
-function sum(usages: readonly JsonObject[]): Tokens {
-  const total = (key: string) => usages.reduce((count, usage) => count + (number(usage[key]) ?? 0), 0);
-  const [cacheRead, cacheWrite] = [total('cacheReadTokens'), total('cacheWriteTokens')];
-  const input = Math.max(0, total('inputTokens') - cacheRead - cacheWrite);
-  return { input, output: total('outputTokens'), cacheRead, cacheWrite };
+function tokensOf(usage: JsonObject): Tokens {
+  const count = (key: string) => number(usage[key]) ?? 0;
+  const [cacheRead, cacheWrite] = [count('cacheReadTokens'), count('cacheWriteTokens')];
+  const input = Math.max(0, count('inputTokens') - cacheRead - cacheWrite);
+  return { input, output: count('outputTokens'), cacheRead, cacheWrite };
 }
 
 /** Totals run on over resumes and forks. Where one has fallen, that run counted from zero. */
@@ -26,19 +31,50 @@ function growth(now: Tokens, before: Tokens): Tokens {
   return Object.values(added).some((count) => count < 0) ? now : added;
 }
 
-/** Newer versions record each request but a compaction's; older ones only totals, at shutdown. */
-export function readUsage(type: unknown, data: JsonObject, state: UsageState, out: EntryWriter): void {
+function readTotals(metrics: JsonObject, at: number | undefined, state: UsageState, out: EntryWriter): void {
+  const counted = new Map(state.counted);
+  let unmatched = state.replyOutput ?? 0;
+  for (const [model, metric] of Object.entries(metrics)) {
+    const [totals, before] = [tokensOf(object(object(metric).usage)), counted.get(model)];
+    const added = before ? growth(totals, before) : totals;
+    const known = Math.min(unmatched, added.output);
+    unmatched -= known;
+    out.usage({ ...added, output: added.output - known, model, time: at, isTotal: true });
+    counted.set(model, totals);
+  }
+  state.counted = [...counted];
+  state.replyOutput = unmatched;
+}
+
+/**
+ * Newer versions record each request but a compaction's. Older ones record a reply's output, and the rest only as
+ * totals at shutdown, which a session that is killed or still open lacks.
+ */
+export function readUsage(event: JsonObject, state: UsageState, out: EntryWriter): void {
+  const { type } = event;
+  const data = object(event.data);
+  const request = (usage: JsonObject) => ({
+    model: string(usage.model) ?? state.model,
+    time: time(event.timestamp),
+  });
   if (type === 'session.usage_record') {
     const usage = object(data.usage);
+    const key = state.replyKey ?? string(object(usage.accounting).usageId);
     state.hasUsageRecords = true;
-    out.usage({ ...sum([usage]), key: string(object(usage.accounting).usageId) });
-  } else if (type === 'session.compaction_complete' && state.hasUsageRecords) {
-    out.usage(sum([object(data.compactionTokensUsed)]));
-  } else if (type === 'session.shutdown' && !state.hasUsageRecords) {
-    const models = objects(Object.values(object(data.modelMetrics)));
-    if (models.length === 0) return;
-    const totals = sum(models.map((model) => object(model.usage)));
-    out.usage(state.counted ? growth(totals, state.counted) : totals);
-    state.counted = totals;
+    state.replyKey = undefined;
+    out.usage({ ...tokensOf(usage), ...request(usage), key });
+  } else if (state.hasUsageRecords) {
+    const usage = object(data.compactionTokensUsed);
+    if (type === 'session.compaction_complete') out.usage({ ...tokensOf(usage), ...request(usage) });
+  } else if (type === 'assistant.message' && number(data.outputTokens)) {
+    state.replyKey = string(event.id);
+    state.replyOutput = (state.replyOutput ?? 0) + (number(data.outputTokens) ?? 0);
+    out.usage({ output: number(data.outputTokens), ...request(data), key: state.replyKey });
+  } else if (type === 'session.shutdown') {
+    readTotals(object(data.modelMetrics), time(event.timestamp), state, out);
+  } else if (type === 'session.resume') {
+    state.replyOutput = 0;
+  } else if (type === 'user.message' || type === 'assistant.turn_start') {
+    state.replyKey = undefined;
   }
 }

@@ -1,9 +1,10 @@
-// Each chat is a database of blobs named by their hashes. The root blob, in protobuf, lists the messages.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type JsonObject, object, parseJson, string, time } from '../../base/json.ts';
 import type { Database } from '../../base/sqlite.ts';
 import type { Reader, Source, StoreFormat } from '../agent.ts';
+// Each chat is a database of blobs named by their hashes. The root blob, in protobuf, lists the messages.
+import type { TodoState } from '../toolkit/chat.ts';
 import { blob, databaseLog, type Row } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
 import { readMessage } from './message.ts';
@@ -63,15 +64,16 @@ function chatRows(db: Database): Row[] {
   ];
 }
 
-const reader: Reader<null> = {
-  start: () => null,
-  read(record, _state, out) {
+const reader: Reader<TodoState> = {
+  start: () => ({}),
+  read(record, state, out) {
     const [row, { isCurrent, isSummary, workspace }] = [object(record.row), object(record.derived)];
     if (record.table === 'blobs') {
       const text = string(row.data) ?? blob(row.data)?.toString();
       // Messages that no list names were left behind by a rewind.
       const order = isCurrent ? CURRENT : ABANDONED;
-      if (text?.startsWith('{')) readMessage({ ...object(parseJson(text)), isSummary }, { order }, out);
+      if (text?.startsWith('{'))
+        readMessage({ ...object(parseJson(text)), isSummary }, { order }, state, out);
       return;
     }
     if (record.id !== '0') return;

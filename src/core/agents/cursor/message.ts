@@ -1,5 +1,5 @@
 import { flatText, type JsonObject, object, objects, string } from '../../base/json.ts';
-import { chatParts, splitUserQuery } from '../toolkit/chat.ts';
+import { chatParts, splitUserQuery, type TodoState } from '../toolkit/chat.ts';
 import type { EntryWriter, NewMessage } from '../toolkit/entry-writer.ts';
 import { blockText, noticePart } from '../toolkit/parts.ts';
 
@@ -9,6 +9,7 @@ const WORKSPACE = /^<user_info>[\s\S]*?^Workspace Path: (.+)$/m;
 export function readMessage(
   message: JsonObject,
   place: Pick<NewMessage, 'order' | 'time'>,
+  state: TodoState,
   out: EntryWriter,
 ): void {
   const { role, content } = message;
@@ -20,8 +21,9 @@ export function readMessage(
       isError: (block.isError ?? block.is_error) === true || undefined,
     });
   }
-  if (role === 'assistant') out.message({ ...place, role, parts: chatParts(content) });
-  if (role !== 'user') return;
+  if (role === 'assistant') out.message({ ...place, role, parts: chatParts(content, state) });
+  if (role === 'assistant' || role === 'tool' || role === 'system' || role === undefined) return;
+  if (role !== 'user') return out.unknown(role);
   const text = blockText(content);
   if (message.isSummary === true || object(object(message.providerOptions).cursor).isSummary === true)
     return void out.message({ ...place, role: 'system', parts: [noticePart('compaction', text)] });

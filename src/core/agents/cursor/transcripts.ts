@@ -2,9 +2,13 @@
 import path from 'node:path';
 import { object, string, time } from '../../base/json.ts';
 import type { LogInfo, Reader, Source, StoreFormat } from '../agent.ts';
+import type { TodoState } from '../toolkit/chat.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
 import { readMessage } from './message.ts';
 import { textReader } from './text-reader.ts';
+
+/** Each project has one. That of runs outside any workspace stands among the projects. */
+const FOLDER = 'agent-transcripts';
 
 const slug = (name: string) => name.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '');
 
@@ -21,6 +25,7 @@ function findFolder(disk: StoreScan, parent: string, rest: string): string | und
 }
 
 function workspaceOf(scan: StoreScan, project: string): string | undefined {
+  if (project === FOLDER) return undefined;
   const recorded = string(scan.json(`projects/${project}/.workspace-trusted`).workspacePath);
   if (recorded) return recorded;
   const name = slug(project);
@@ -36,7 +41,9 @@ const formatOf = (name: string, extension: string, shape: LogInfo['shape'], read
   discover: (scan): Source[] =>
     scan
       .list('projects')
-      .folders.flatMap((project) => scan.walk(`projects/${project}/agent-transcripts`, 2))
+      .folders.flatMap((project) =>
+        scan.walk(project === FOLDER ? `projects/${FOLDER}` : `projects/${project}/${FOLDER}`, 2),
+      )
       .filter((file) => file.endsWith(extension))
       .map((key) => ({ key, id: path.posix.basename(key, extension), ...scan.measure([key]) })),
   open(scan, { key, modifiedAt }) {
@@ -58,9 +65,12 @@ const formatOf = (name: string, extension: string, shape: LogInfo['shape'], read
 });
 
 export const transcripts = formatOf('transcripts', '.jsonl', 'lines', {
-  start: () => null,
-  read: ({ role, message, timestamp }, _state, out) =>
-    readMessage({ role, ...object(message) }, { time: time(timestamp) }, out),
+  start: () => ({}),
+  read({ type, role, message, timestamp }, state: TodoState, out) {
+    if (role === undefined && type !== 'turn_ended' && object(message).role === undefined)
+      return out.unknown(type);
+    readMessage({ role, ...object(message) }, { time: time(timestamp) }, state, out);
+  },
 });
 
 export const textTranscripts = formatOf('text-transcripts', '.txt', 'text', textReader);

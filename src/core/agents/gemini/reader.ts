@@ -5,7 +5,14 @@ import { type JsonObject, list, number, object, objects, string, time } from '..
 import { type Part, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { callPart, callResult, genaiParts, promptParts, replyParts } from '../toolkit/genai.ts';
+import {
+  callPart,
+  callResult,
+  genaiParts,
+  promptParts,
+  replyParts,
+  typedInResult,
+} from '../toolkit/genai.ts';
 import { blockText, contextPart, noticePart, reasoningPart, userOrSystem } from '../toolkit/parts.ts';
 
 interface State {
@@ -16,11 +23,15 @@ interface State {
   opening?: { id: string; checksum: number };
   /** When it replaces the context, the CLI records the turns that it kept again, under new ids, all at once. */
   copyingUntil?: number;
+  repliedAt?: number;
 }
 
 const SUMMARY_ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const PROMPT_LIMIT = 16_000;
 const COPYING_MS = 5000;
+/** The CLI sends this when it thinks that the model has more to say. A person could too, but not so soon. */
+const NUDGE = { text: 'Please continue.', withinMs: 5000 };
+const NOTICE_TYPES = new Set<unknown>(['info', 'warning', 'error']);
 const REPLY_TYPES = new Set<unknown>(['gemini', 'model', 'qwen']);
 const OUTPUT_FILE = /[\\/](tmp[\\/][\w-]+[\\/]tool-outputs(?:[\\/][\w-]+){1,2}\.txt)/;
 
@@ -69,13 +80,18 @@ function readReply(message: JsonObject, out: EntryWriter): void {
       subagent: string(call.agentId),
       outputFile: OUTPUT_FILE.exec(result.output ?? '')?.[1]?.replaceAll('\\', '/'),
     });
+    const place = { id: `${string(call.id) ?? id}-typed`, time: time(call.timestamp ?? message.timestamp) };
+    out.interject(typedInResult(call.name, result.output), place);
   }
 }
 
 function readPrompt(message: JsonObject, state: State, out: EntryWriter): void {
   const sent = promptParts(message.content ?? message.parts, blockText(message.displayContent));
   const text = textOf(sent);
-  const parts = text.startsWith('<state_snapshot>') ? [noticePart('compaction', text)] : sent;
+  const isNudge =
+    text === NUDGE.text && (time(message.timestamp) ?? Infinity) < (state.repliedAt ?? 0) + NUDGE.withinMs;
+  let parts = isNudge ? [contextPart('nudge', text)] : sent;
+  if (text.startsWith('<state_snapshot>')) parts = [noticePart('compaction', text)];
   const role = userOrSystem(parts);
   const id = out.message({ id: string(message.id), role, parts, time: time(message.timestamp) });
   // Tool results repeat what the calls hold, but a rewind may name them.
@@ -111,8 +127,10 @@ function readMessage(message: JsonObject, state: State, out: EntryWriter): void 
 
   const id = string(message.id);
   if (state.copyingUntil !== undefined) return id ? out.link({ id }) : undefined;
+  if (isReply) state.repliedAt = at;
   if (isReply) return readReply(message, out);
   if (message.type === 'user') return readPrompt(message, state, out);
+  if (!NOTICE_TYPES.has(message.type)) out.unknown(message.type);
   const text = blockText(message.content);
   const kind = message.type === 'error' ? 'error' : text === 'Request cancelled.' ? 'interrupt' : 'info';
   if (text) out.message({ id, role: 'system', parts: [noticePart(kind, text)], time: at });
@@ -140,6 +158,8 @@ export const chatReader: Reader<State> = {
     if (rewindTo) out.rewind({ id: rewindTo });
     else if (record.$patch !== undefined) state.copyingUntil = undefined;
     else if (record.type !== undefined) readMessage(record, state, out);
+    else if (record.$set === undefined && Object.keys(record)[0]?.startsWith('$'))
+      out.unknown(Object.keys(record)[0]);
     else readFields(object(record.$set ?? record), state, out);
   },
 };

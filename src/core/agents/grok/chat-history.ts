@@ -1,7 +1,7 @@
 import { type JsonObject, object, string } from '../../base/json.ts';
 import { chatCall, chatCalls, chatParts, splitUserQuery } from '../toolkit/chat.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { blockText, contextPart, noticePart, reasoningPart } from '../toolkit/parts.ts';
+import { blockText, contextPart, noticePart, quotedAnswers, reasoningPart } from '../toolkit/parts.ts';
 
 function readPrompt({ content, synthetic_reason }: JsonObject, out: EntryWriter): void {
   const reason = string(synthetic_reason);
@@ -44,7 +44,11 @@ export function readChatItem(item: JsonObject, out: EntryWriter): void {
     }
     case 'tool':
     case 'tool_result':
-      return out.result({ callId: string(item.tool_call_id) ?? '', output: blockText(item.content) });
+      out.result({ callId: string(item.tool_call_id) ?? '', output: blockText(item.content) });
+      return out.interject(quotedAnswers(blockText(item.content)), {});
+    case 'system':
+      return;
     default:
+      out.unknown(item.type ?? item.role);
   }
 }

@@ -2,7 +2,7 @@
 import { flatText, type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
 import type { ImagePart, Part, Role } from '../../session/model.ts';
 import { chatCall, chatParts } from '../toolkit/chat.ts';
-import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import type { EntryWriter, NewMessage, NewUsage } from '../toolkit/entry-writer.ts';
 import {
   blockText,
   compactionPart,
@@ -10,6 +10,7 @@ import {
   interruptPart,
   noticePart,
   planPart,
+  quotedAnswers,
   reasoningPart,
   textPart,
 } from '../toolkit/parts.ts';
@@ -28,6 +29,11 @@ type Say = (role: Role, parts: Part[], id?: string) => string;
 
 /** A message is given again with each chunk, so one that has grown this long is not continued. */
 const LONGEST_JOINED = 4000;
+
+const TICKS_PER_DOLLAR = 1e10;
+/** Notifications about settings and progress, which hold no conversation. */
+const IGNORED =
+  /^(?:available_commands|config_option|current_mode|session|usage|auto|hooks?|memory|model|plugins?|retry|subagent|task|scheduled_task|goal|workflow|monitor|relay_sync|background|image|feedback|diff_review|turn|response|tool_call_delta)_/;
 
 function countTurn(update: JsonObject, state: State): void {
   const meta = object(update._meta);
@@ -94,14 +100,15 @@ function asDiff({ path, oldText, newText, _meta }: JsonObject): string {
   ].join('\n');
 }
 
-function readResult(update: JsonObject, out: EntryWriter): void {
+function readResult(update: JsonObject, place: Pick<NewMessage, 'order' | 'time'>, out: EntryWriter): void {
   if (update.status !== 'completed' && update.status !== 'failed') return;
   const items = objects(update.content);
   const blocks = items.map((item) => item.content);
   const images = chatParts(blocks).filter((part): part is ImagePart => part.type === 'image');
+  const output = items.length > 0 ? blockText(blocks) : flatText(update.rawOutput);
   out.result({
     callId: string(update.toolCallId) ?? '',
-    output: items.length > 0 ? blockText(blocks) : flatText(update.rawOutput),
+    output,
     // A command that fails is still `completed`.
     isError: update.status === 'failed' || Boolean(object(update.rawOutput).exit_code) || undefined,
     diff: string(
@@ -113,9 +120,10 @@ function readResult(update: JsonObject, out: EntryWriter): void {
     images: images.length > 0 ? images : undefined,
     subagent: string(object(update.rawOutput).subagent_id),
   });
+  out.interject(quotedAnswers(output), place);
 }
 
-function readUsage(update: JsonObject, out: EntryWriter): void {
+function readUsage(update: JsonObject, request: Pick<NewUsage, 'model' | 'time'>, out: EntryWriter): void {
   const usage = object(update.usage);
   const [cacheRead = 0, cacheWrite = 0] = [number(usage.cachedReadTokens), number(usage.cacheCreationTokens)];
   const input = Math.max(0, (number(usage.inputTokens) ?? 0) - cacheRead - cacheWrite);
@@ -124,6 +132,9 @@ function readUsage(update: JsonObject, out: EntryWriter): void {
     output: number(usage.outputTokens),
     cacheRead,
     cacheWrite,
+    ...request,
+    cost: (number(usage.costUsdTicks) ?? 0) / TICKS_PER_DOLLAR || undefined,
+    isTotal: true,
     key: string(update.prompt_id),
   });
 }
@@ -135,13 +146,14 @@ export function readUpdate(record: JsonObject, state: State, out: EntryWriter): 
   state.model = string(object(update._meta).modelId) ?? state.model;
   const { streaming } = state;
   state.streaming = undefined;
+  const at = time(object(params._meta).agentTimestampMs ?? record.timestamp);
   const say: Say = (role, parts, id) =>
     out.message({
       id,
       role,
       parts,
       order: state.turn,
-      time: time(object(params._meta).agentTimestampMs ?? record.timestamp),
+      time: at,
       model: role === 'assistant' ? state.model : undefined,
     });
   switch (update.sessionUpdate) {
@@ -154,10 +166,10 @@ export function readUpdate(record: JsonObject, state: State, out: EntryWriter): 
       const call = chatCall(update.toolCallId, name, update.rawInput);
       // The `plan` update that follows has the whole list.
       if (call.type === 'tool') say('assistant', [call]);
-      return readResult(update, out);
+      return readResult(update, { order: state.turn, time: at }, out);
     }
     case 'tool_call_update':
-      return readResult(update, out);
+      return readResult(update, { order: state.turn, time: at }, out);
     case 'plan':
       return void say('assistant', [planPart(update.entries)]);
     case 'rewind_marker': {
@@ -170,8 +182,9 @@ export function readUpdate(record: JsonObject, state: State, out: EntryWriter): 
       return void say('system', [compactionPart()]);
     case 'turn_completed':
       if (update.stop_reason === 'cancelled') say('system', [interruptPart()]);
-      return readUsage(update, out);
+      return readUsage(update, { model: state.model, time: at }, out);
     default:
+      if (!IGNORED.test(string(update.sessionUpdate) ?? '')) out.unknown(update.sessionUpdate);
       // Other notifications may come between the chunks of one reply.
       if (streaming?.kind !== 'user_message_chunk') state.streaming = streaming;
   }

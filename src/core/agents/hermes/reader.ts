@@ -1,22 +1,13 @@
 import { type JsonObject, number, object, objects, parseJson, string, time } from '../../base/json.ts';
 import { type ImagePart, type Part, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
-import { chatCalls, chatParts } from '../toolkit/chat.ts';
+import { chatCalls, chatParts, type TodoState } from '../toolkit/chat.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { contextPart, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
 import { contentOf, isUndone, splitSummary } from './compaction.ts';
+import { isSynthetic, promptParts, typedInResult } from './prompts.ts';
 
-const INJECTED = /^\[(?:SYSTEM:|System:|System note:|IMPORTANT:|Your active task list)/;
-const SKILL_INSTRUCTION = 'alongside the skill invocation: ';
 const UNATTENDED_SOURCES: readonly unknown[] = ['cron', 'tool', 'batch', 'api_server', 'webhook'];
-
-function promptParts(part: Part): Part[] {
-  if (part.type !== 'text' || !INJECTED.test(part.text)) return [part];
-  const at = part.text.lastIndexOf(SKILL_INSTRUCTION);
-  if (at < 0) return [contextPart('injected', part.text)];
-  const [typed] = part.text.slice(at + SKILL_INSTRUCTION.length).split('\n\n[Runtime note:');
-  return [contextPart('skill', part.text.slice(0, at)), textPart(typed)];
-}
 
 function readResult(message: JsonObject, parts: Part[], out: EntryWriter): void {
   const output = textOf(parts);
@@ -32,7 +23,7 @@ function readResult(message: JsonObject, parts: Part[], out: EntryWriter): void 
   });
 }
 
-function readMessage(message: JsonObject, out: EntryWriter, isCopy = false): void {
+function readMessage(message: JsonObject, state: TodoState, out: EntryWriter, isCopy = false): void {
   const { role } = message;
   const order = number(message.id);
   const place = { order, time: time(message.timestamp) };
@@ -44,12 +35,21 @@ function readMessage(message: JsonObject, out: EntryWriter, isCopy = false): voi
   }
   if (isCopy) return;
   const id = order?.toString();
-  if (role === 'tool') readResult(message, parts, out);
+  if (role === 'tool') {
+    readResult(message, parts, out);
+    out.interject(typedInResult(textOf(parts)), { ...place, id });
+  } else if (isSynthetic(message) && role === 'user')
+    out.message({ ...place, id, role: 'system', parts: [contextPart('nudge', textOf(parts))] });
   else if (role === 'user') out.message({ ...place, id, role, parts: parts.flatMap(promptParts) });
   else if (role === 'assistant') {
     const reasoning = reasoningPart(string(message.reasoning) ?? message.reasoning_content);
-    out.message({ ...place, id, role, parts: [reasoning, ...parts, ...chatCalls(message.tool_calls)] });
-  }
+    out.message({
+      ...place,
+      id,
+      role,
+      parts: [reasoning, ...parts, ...chatCalls(message.tool_calls, state)],
+    });
+  } else if (role !== 'system' && role !== 'session_meta') out.unknown(role);
 }
 
 /** Takes a row of `sessions`, or the header of a log file. */
@@ -70,10 +70,13 @@ function readSession(session: JsonObject, out: EntryWriter): void {
     output: number(session.output_tokens),
     cacheRead: number(session.cache_read_tokens),
     cacheWrite: number(session.cache_write_tokens),
+    model: string(session.model),
+    cost: number(session.actual_cost_usd) || number(session.estimated_cost_usd) || undefined,
+    isTotal: true,
   });
 }
 
-export const rowReader: Reader<{ undoneFrom?: number }> = {
+export const rowReader: Reader<TodoState & { undoneFrom?: number }> = {
   start: () => ({}),
   read(record, state, out) {
     const [row, { isCopy, relation }] = [object(record.row), object(record.derived)];
@@ -82,16 +85,17 @@ export const rowReader: Reader<{ undoneFrom?: number }> = {
       out.rewind({ order: state.undoneFrom });
       state.undoneFrom = undefined;
     }
-    if (record.table === 'messages') return readMessage(row, out, isCopy === true);
+    if (record.table === 'messages') return readMessage(row, state, out, isCopy === true);
     readSession(row, out);
-    if (relation === 'fork' || relation === 'subagent') out.note({ relation });
+    if (relation === 'fork' || relation === 'subagent' || relation === 'continuation') out.note({ relation });
   },
 };
 
-export const fileReader: Reader<null> = {
-  start: () => null,
-  read(record, _state, out) {
+export const fileReader: Reader<TodoState> = {
+  start: () => ({}),
+  read(record, state, out) {
     if (record.role === 'session_meta' || record.messages) readSession(record, out);
-    for (const message of record.messages ? objects(record.messages) : [record]) readMessage(message, out);
+    for (const message of record.messages ? objects(record.messages) : [record])
+      readMessage(message, state, out);
   },
 };

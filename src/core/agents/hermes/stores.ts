@@ -61,7 +61,8 @@ function relationOf(db: Database, { row }: Row): Facts['relation'] {
   if (marks._branched_from) return 'fork';
   if (marks._delegate_from) return 'subagent';
   const [parent] = selectRows(db, { table: 'sessions', where: 'id = ?' }, parentId);
-  return ['branched', 'compression'].includes(string(parent?.row.end_reason) ?? '') ? 'fork' : 'subagent';
+  const reason = parent?.row.end_reason;
+  return reason === 'compression' ? 'continuation' : reason === 'branched' ? 'fork' : 'subagent';
 }
 
 function sessionRows(db: Database, id: string): Row[] {

@@ -13,8 +13,25 @@ export function imagePart({ format, source }: JsonObject): ImagePart {
   };
 }
 
-export function callParts(id: unknown, name: unknown, input: unknown): Part[] {
-  const { tasks, operations } = object(input);
+/** The latest task list, in a reader's state. */
+export interface TaskState {
+  tasks?: { text: unknown; status?: 'completed' }[];
+}
+
+/** The list after a call that makes one or ticks tasks off. Ids count from 1, and the indices of older releases from 0. */
+function changedTasks(input: JsonObject, state: TaskState): TaskState['tasks'] {
+  if (input.tasks)
+    return list(input.tasks).map((task) => ({ text: string(task) ?? object(task).task_description }));
+  const done = [
+    ...list(input.completed_indices),
+    ...list(input.completed_task_ids).map((id) => Number(id) - 1),
+  ];
+  if (done.length === 0) return undefined;
+  return state.tasks?.map((task, at) => (done.includes(at) ? { ...task, status: 'completed' } : task));
+}
+
+export function callParts(id: unknown, name: unknown, input: unknown, state: TaskState): Part[] {
+  const { operations } = object(input);
   // The reading tool takes a list of files.
   const files = objects(operations).flatMap(({ path, mode }) =>
     mode === 'Line' && typeof path === 'string' ? [{ path, action: 'read' as const }] : [],
@@ -25,11 +42,10 @@ export function callParts(id: unknown, name: unknown, input: unknown): Part[] {
     input,
     files: files.length > 0 ? files : undefined,
   });
-  if (name !== 'todo_list' || !tasks) return [call];
-  return [
-    planPart(list(tasks).map((task) => ({ text: string(task) ?? object(task).task_description }))),
-    call,
-  ];
+  const tasks = name === 'todo_list' ? changedTasks(object(input), state) : undefined;
+  if (!tasks) return [call];
+  state.tasks = tasks;
+  return [planPart(tasks), call];
 }
 
 /** Its blocks are `{ kind, data }` in log files, and `{ Text }`, `{ Json }` or `{ Image }` in the database. */

@@ -2,13 +2,17 @@ import { isObject, type JsonObject, list, number, object, objects, string, time 
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { noticePart, textPart } from '../toolkit/parts.ts';
-import { callParts, imagePart, readResult } from './content.ts';
+import { callParts, imagePart, readResult, type TaskState } from './content.ts';
 
 /** A Rust enum's variant is an object with one key. */
 const variant = (value: unknown, ...names: string[]) =>
   object(names.map((name) => object(value)[name]).find(isObject));
 
-function readTurn({ user, assistant, request_metadata }: JsonObject, out: EntryWriter): void {
+function readTurn(
+  { user, assistant, request_metadata }: JsonObject,
+  tasks: TaskState,
+  out: EntryWriter,
+): void {
   const request = object(request_metadata);
   const { content, images, timestamp } = object(user);
   const sent = variant(content, 'Prompt', 'ToolUseResults', 'CancelledToolUses');
@@ -27,7 +31,7 @@ function readTurn({ user, assistant, request_metadata }: JsonObject, out: EntryW
     model: string(request.model_id),
     parts: [
       textPart(reply.content),
-      ...objects(reply.tool_uses).flatMap(({ id, name, args }) => callParts(id, name, args)),
+      ...objects(reply.tool_uses).flatMap(({ id, name, args }) => callParts(id, name, args, tasks)),
     ],
   });
   out.usage({
@@ -35,6 +39,8 @@ function readTurn({ user, assistant, request_metadata }: JsonObject, out: EntryW
     output: number(request.output_tokens),
     cacheRead: number(request.cache_read_input_tokens),
     cacheWrite: number(request.cache_write_input_tokens),
+    model: string(request.model_id),
+    time: time(request.stream_end_timestamp_ms),
   });
 }
 
@@ -51,10 +57,11 @@ export const conversationReader: Reader<null> = {
     });
     const summary = string(conversation.latest_summary) ?? string(list(conversation.latest_summary)[0]);
     if (summary) out.message({ role: 'system', parts: [noticePart('compaction', summary)] });
+    const tasks: TaskState = {};
     for (const turn of list(conversation.history)) {
       // The oldest releases wrote pairs.
       const [user, assistant] = list(turn);
-      readTurn(isObject(turn) ? turn : { user, assistant }, out);
+      readTurn(isObject(turn) ? turn : { user, assistant }, tasks, out);
     }
   },
 };

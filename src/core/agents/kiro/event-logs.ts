@@ -6,27 +6,28 @@ import type { Reader, Source, StoreFormat } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { blockText, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
-import { callParts, imagePart, readResult } from './content.ts';
+import { callParts, imagePart, readResult, type TaskState } from './content.ts';
 
 const FOLDER = 'sessions/cli';
 
 export const kiroHome: StoreFormat['root'] = (env, home) => env.KIRO_HOME || path.join(home, '.kiro');
 
-function blockParts({ kind, data }: JsonObject): Part[] {
+function blockParts({ kind, data }: JsonObject, state: TaskState): Part[] {
   const fields = object(data);
   if (kind === 'text') return [textPart(data)];
   if (kind === 'thinking') return [reasoningPart(blockText(data))];
   if (kind === 'image') return [imagePart(fields)];
-  return kind === 'toolUse' ? callParts(fields.toolUseId, fields.name, fields.input) : [];
+  return kind === 'toolUse' ? callParts(fields.toolUseId, fields.name, fields.input, state) : [];
 }
 
 function readDescription(session: JsonObject, out: EntryWriter): void {
   const state = object(session.session_state);
   const parent = string(session.parent_session_id);
+  const model = string(object(object(state.rts_model_state).model_info).model_id);
   out.note({
     cwd: string(session.cwd),
     name: string(session.title),
-    model: string(object(object(state.rts_model_state).model_info).model_id),
+    model,
     parent,
     relation: parent ? (session.session_created_reason === 'rewind' ? 'fork' : 'subagent') : undefined,
     createdAt: time(session.created_at),
@@ -38,11 +39,14 @@ function readDescription(session: JsonObject, out: EntryWriter): void {
       output: number(turn.output_token_count),
       cacheRead: number(turn.cache_read_input_token_count),
       cacheWrite: number(turn.cache_write_input_token_count),
+      model: string(turn.model) ?? model,
+      time: time(turn.end_timestamp),
+      isTotal: true,
     });
 }
 
 /** A reset names its target by the number of events before it. */
-const reader: Reader<{ events: number; unanswered?: string }> = {
+const reader: Reader<TaskState & { events: number; unanswered?: string }> = {
   start: () => ({ events: 0 }),
   read(event, state, out) {
     if (event.kind === undefined) return readDescription(event, out);
@@ -57,7 +61,7 @@ const reader: Reader<{ events: number; unanswered?: string }> = {
       id: string(data.message_id),
       order,
       time: time(object(data.meta).timestamp),
-      parts: blocks.flatMap(blockParts),
+      parts: blocks.flatMap((block) => blockParts(block, state)),
     };
     switch (event.kind) {
       case 'Prompt':
@@ -78,6 +82,7 @@ const reader: Reader<{ events: number; unanswered?: string }> = {
       case 'Clear':
         return out.rewind({ order: 0 });
       default:
+        if (event.kind !== 'ToolResults') out.unknown(event.kind);
     }
   },
 };

@@ -6,7 +6,9 @@ import {
   contextPart,
   imageFromUrl,
   noticePart,
+  nameSet,
   planPart,
+  quotedAnswers,
   reasoningPart,
   textPart,
   toolPart,
@@ -50,6 +52,21 @@ function callPart(call: JsonObject, blobs: Blobs): Part {
       name === 'task' || name === 'subagent' ? string(metadata.sessionId ?? metadata.sessionID) : undefined,
   });
 }
+
+const REFUSAL =
+  /^(?:Error: )?The user rejected permission to use this specific tool call with the following feedback: /;
+
+/** Answers to the agent's questions, or the words of a refusal. */
+export function typedInCall(part: Part): string[] {
+  if (part.type !== 'tool' || !part.output) return [];
+  if (!part.isError) return quotedAnswers(part.output).filter((answer) => answer !== 'Unanswered');
+  const preamble = REFUSAL.exec(part.output)?.[0];
+  return preamble ? [part.output.slice(preamble.length)] : [];
+}
+
+export const KNOWN_PARTS = nameSet(
+  'agent compaction file patch reasoning retry snapshot step-finish step-start subtask text tool',
+);
 
 export function contentParts(part: JsonObject, blobs: Blobs): Part[] {
   switch (part.type) {

@@ -13,7 +13,15 @@ import { type Part, type Role, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import { blockText, compactionPart, contextPart, noticePart, textPart, toolPart } from '../toolkit/parts.ts';
-import { attachmentPart, type Blobs, contentParts, errorText, spilledOutput } from './content.ts';
+import {
+  attachmentPart,
+  type Blobs,
+  contentParts,
+  errorText,
+  KNOWN_PARTS,
+  spilledOutput,
+  typedInCall,
+} from './content.ts';
 
 const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT/;
 const SUBAGENT_PREAMBLE = 'You are a subagent spawned by another session.\n';
@@ -118,16 +126,19 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], state: St
   const id = string(row.id ?? data.id);
   const prompt = role === 'user' && textOf(shown).trim();
   if (prompt) state.isAllFromRun = state.isAllFromRun !== false && runArgument(prompt) !== undefined;
+  const at = time(object(data.time).created ?? row.time_created);
+  const model = string(data.modelID ?? object(data.model).id);
   out.message({
     id,
     role,
     parts: prompt ? shown.map(asTyped) : shown,
-    time: time(object(data.time).created ?? row.time_created),
-    model: role === 'assistant' ? string(data.modelID ?? object(data.model).id) : undefined,
+    time: at,
+    model: role === 'assistant' ? model : undefined,
   });
   // An undo may point at a message that shows nothing. If it showed something, this changes nothing.
   if (id) out.link({ id });
   for (const part of content) {
+    if (part.type && !KNOWN_PARTS.has(part.type)) out.unknown('part', part.type);
     const outputFile = spilledOutput(part);
     if (outputFile) out.result({ callId: string(part.callID ?? part.id) ?? '', outputFile });
   }
@@ -137,6 +148,14 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], state: St
     output: (number(tokens.output) ?? 0) + (number(tokens.reasoning) ?? 0),
     cacheRead: number(object(tokens.cache).read),
     cacheWrite: number(object(tokens.cache).write),
+    // Zero where OpenCode has no price for the model.
+    cost: number(data.cost) || undefined,
+    model,
+    time: at,
+  });
+  out.interject(shown.flatMap(typedInCall), {
+    id: id && `${id}-typed`,
+    time: time(object(data.time).completed) ?? at,
   });
   if (!isObject(stored) || parts.some(({ json }) => !isObject(json)))
     throw new Error('A message or one of its parts is not JSON');

@@ -2,7 +2,7 @@ import type { Continuation, Destination } from '../continuation.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, withHeader, writtenFiles } from '../toolkit/writing.ts';
 import { chosenFolder, projectFolders } from './sessions.ts';
 
-const SESSION_FILE = /^(?:[^/]+\/)?[^/]+\.jsonl$/;
+const SESSION_FILE = /^(?:[^/]+\/)?(?:\d{4}-[^/]+\/(?:[\w-]+\/)*)?[^/]+\.jsonl$/;
 const NOTHING = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 /** Pi fails on a reply without usage, and takes its default for a model that it does not know. */
 const REPLY = {

@@ -8,6 +8,7 @@ import {
   contextPart,
   imagesIn,
   interruptPart,
+  nameSet,
   noticePart,
   reasoningPart,
   textPart,
@@ -17,7 +18,19 @@ import {
 
 interface State {
   lastId: string | null;
+  /** Set for a subagent. */
+  readonly parent?: string;
+  createdAt?: number;
 }
+
+const KNOWN_ENTRIES = nameSet(
+  `assistant bashExecution branch_summary compaction custom custom_message hookMessage label model_change session_info
+  system thinking_level_change toolResult usage user`,
+);
+
+/** The id of the session whose folder, `<time>_<id>`, a path leads through. */
+export const parentInPath = (file: string): string | undefined =>
+  /(?:^|\/)\d{4}-[\dTZ-]*_([^/]+)\//.exec(file)?.[1];
 
 const EXPANSION = /^<(skill|file) name="([^"\n]*)"[^>\n]*>.*?<\/\1>\s*/s;
 
@@ -29,8 +42,10 @@ export const idOfFile = (file: string): string | undefined =>
 function promptParts(content: unknown): Part[] {
   const parts: Part[] = [];
   let text = blockText(content);
+  const [, kind, name] = EXPANSION.exec(text) ?? [];
   for (let match; (match = EXPANSION.exec(text)); text = text.slice(match[0].length))
     parts.push(contextPart(match[2] ?? '', match[0]));
+  if (kind === 'skill') text = `/skill:${name} ${text}`.trim();
   return [...parts, ...(text ? [textPart(text)] : []), ...imagesIn(content)];
 }
 
@@ -72,14 +87,15 @@ function partsOf(message: JsonObject): Part[] {
   }
 }
 
-function readHeader(header: JsonObject, out: EntryWriter): void {
-  const parent = idOfFile(string(header.parentSession ?? header.branchedFrom) ?? '');
+function readHeader(header: JsonObject, state: State, out: EntryWriter): void {
+  state.createdAt = time(header.timestamp);
+  const parent = state.parent ?? idOfFile(string(header.parentSession ?? header.branchedFrom) ?? '');
   out.note({
     id: string(header.id),
     cwd: string(header.cwd),
-    createdAt: time(header.timestamp),
+    createdAt: state.createdAt,
     parent,
-    relation: parent ? 'fork' : undefined,
+    relation: state.parent ? 'subagent' : parent ? 'fork' : undefined,
   });
 }
 
@@ -94,20 +110,33 @@ function readResult({ toolCallId, content, isError, details }: JsonObject, out: 
   });
 }
 
-function readUsage({ input, output, cacheRead, cacheWrite }: JsonObject, id: string, out: EntryWriter): void {
-  const cache = { cacheRead: number(cacheRead), cacheWrite: number(cacheWrite) };
-  out.usage({ input: number(input), output: number(output), ...cache, key: id });
+function readUsage(message: JsonObject, key: string, at: number | undefined, out: EntryWriter): void {
+  const { input, output, cacheRead, cacheWrite, cacheWrite1h, cost } = object(message.usage);
+  out.usage({
+    input: number(input),
+    output: number(output),
+    cacheRead: number(cacheRead),
+    cacheWrite: number(cacheWrite),
+    cacheWriteHour: number(cacheWrite1h),
+    // Zero where Pi has no price for the model.
+    cost: number(object(cost).total) || undefined,
+    model: string(message.model),
+    time: at,
+    key,
+  });
 }
 
 export const sessionReader: Reader<State> = {
-  start: () => ({ lastId: null }),
+  start: ({ key }) => ({ lastId: null, parent: parentInPath(key) }),
   read(entry, state, out) {
-    if (entry.type === 'session') return readHeader(entry, out);
+    if (entry.type === 'session') return readHeader(entry, state, out);
     // An empty name takes the name away.
     if (entry.type === 'session_info') out.note({ name: string(entry.name) ?? '' });
     const message = entry.type === 'message' ? object(entry.message) : entry;
     const isReply = message.role === 'assistant';
     const parts = partsOf(message);
+    const at = time(entry.timestamp) ?? time(message.timestamp);
+    if (!KNOWN_ENTRIES.has(message.role ?? message.type)) out.unknown(message.role ?? message.type);
     // Version 1 has no ids: its entries follow one another.
     const parent = entry.parentId === null ? null : string(entry.parentId);
     const id = out.message({
@@ -115,13 +144,14 @@ export const sessionReader: Reader<State> = {
       parent,
       role: isReply ? 'assistant' : userOrSystem(parts),
       parts,
-      time: time(entry.timestamp) ?? time(message.timestamp),
+      time: at,
       model: isReply ? string(message.model) : undefined,
     });
     // Pi resumes at the last entry, even one that shows nothing.
     if (parent !== undefined && parent !== state.lastId) out.resumeAt(id);
     if (parent !== undefined) state.lastId = id;
     if (message.role === 'toolResult') readResult(message, out);
-    readUsage(object(message.usage), id, out);
+    // A subagent may start with a copy of its parent's entries.
+    if (!state.parent || (at ?? Infinity) >= (state.createdAt ?? 0)) readUsage(message, id, at, out);
   },
 };

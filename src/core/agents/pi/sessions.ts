@@ -1,21 +1,36 @@
 import path from 'node:path';
+import { checksum } from '../../base/bytes.ts';
 import { string } from '../../base/json.ts';
 import type { Env } from '../../base/places.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import { fixedFolder, namedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
-import { idOfFile, sessionReader } from './reader.ts';
+import { idOfFile, parentInPath, sessionReader } from './reader.ts';
 
 export const agentFolder = (env: Env, home: string): string =>
   namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', home);
 
 const usualRoot = (env: Env, home: string) => path.join(agentFolder(env, home), 'sessions');
 
+/** The pi-subagents extension keeps a child's session in a folder named after its parent's file, with copies for debugging. */
+function* subagentsIn(scan: StoreScan, folder: string, parent: string): Iterable<Source> {
+  for (const file of scan.walk(folder)) {
+    if (!file.endsWith('.jsonl') || file.includes('/subagent-artifacts/') || file.endsWith('/events.jsonl'))
+      continue;
+    yield { key: file, id: `${parent}-${checksum(file).toString(16)}`, ...scan.measure([file]) };
+  }
+}
+
 function* sessionsIn(scan: StoreScan, folder: string): Iterable<Source> {
-  for (const name of scan.list(folder).files) {
-    const file = folder ? `${folder}/${name}` : name;
+  const { files, folders } = scan.list(folder);
+  const prefix = folder ? `${folder}/` : '';
+  for (const name of files) {
     const id = idOfFile(name);
-    if (id) yield { key: file, id, ...scan.measure([file]) };
+    if (id) yield { key: prefix + name, id, ...scan.measure([prefix + name]) };
+  }
+  for (const name of folders) {
+    const parent = parentInPath(`${name}/`);
+    if (parent) yield* subagentsIn(scan, prefix + name, parent);
   }
 }
 
@@ -24,7 +39,8 @@ export const projectFolders: StoreFormat = {
   name: 'sessions',
   root: usualRoot,
   *discover(scan) {
-    for (const folder of scan.list('').folders) yield* sessionsIn(scan, folder);
+    for (const folder of scan.list('').folders)
+      if (folder !== 'subagent-artifacts' && !parentInPath(`${folder}/`)) yield* sessionsIn(scan, folder);
   },
   open: (_scan, { key }) => ({ logs: [{ path: key }] }),
   reader: sessionReader,

@@ -2,10 +2,18 @@ import { isObject, type JsonObject, number, object, objects, string, time } from
 import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { callResult, genaiParts, promptParts, replyParts } from '../toolkit/genai.ts';
-import { blockText, compactionPart, contextPart, noticePart, userOrSystem } from '../toolkit/parts.ts';
+import { callResult, genaiParts, promptParts, replyParts, typedInResult } from '../toolkit/genai.ts';
+import {
+  blockText,
+  compactionPart,
+  contextPart,
+  noticePart,
+  textPart,
+  userOrSystem,
+} from '../toolkit/parts.ts';
 
 const TYPED_SUBTYPES = new Set<unknown>([undefined, 'mid_turn_user_message', 'realtime_message']);
+const ROW_TYPES = new Set<unknown>(['user', 'assistant', 'tool_result', 'system']);
 const OUTPUT_FILE = /[\\/](tmp[\\/][\da-f]{64}(?:[\\/]tool-results)?[\\/][\w-]+\.(?:txt|output))/;
 
 function systemParts(subtype: unknown, payload: JsonObject): Part[] {
@@ -26,6 +34,12 @@ function partsOf(row: JsonObject): Part[] {
       return [contextPart(string(row.subtype) ?? 'injected', blockText(content))];
     case 'assistant':
       return replyParts(content);
+    case 'tool_result':
+      return genaiParts(content)
+        .flatMap((part) =>
+          typedInResult(object(part.functionResponse).name, callResult(part, undefined).output),
+        )
+        .map(textPart);
     case 'system':
       return systemParts(row.subtype, payload);
     default:
@@ -71,7 +85,11 @@ function readUsage(row: JsonObject, key: string, out: EntryWriter): void {
 
 function noteSession(row: JsonObject, out: EntryWriter): void {
   const payload = object(row.systemPayload);
-  out.note({ cwd: string(row.cwd), branch: string(row.gitBranch) });
+  out.note({
+    cwd: string(row.cwd),
+    movedTo: row.type === 'user' ? string(row.cwd) : undefined,
+    branch: string(row.gitBranch),
+  });
   const origin = string(object(row.forkedFrom).sessionId);
   if (origin) out.note({ parent: origin, relation: 'fork' });
   else if (row.subtype === 'parent_session')
@@ -84,6 +102,7 @@ function noteSession(row: JsonObject, out: EntryWriter): void {
 export const transcriptReader: Reader<null> = {
   start: () => null,
   read(row, _state, out) {
+    if (!ROW_TYPES.has(row.type)) out.unknown(row.type);
     noteSession(row, out);
     const parts = partsOf(row);
     const isReply = row.type === 'assistant';
@@ -98,6 +117,7 @@ export const transcriptReader: Reader<null> = {
       parts,
       time: time(row.timestamp),
       model: string(row.model),
+      isInterjection: row.type === 'tool_result' || row.subtype === 'mid_turn_user_message',
     });
     if (parts.length === 0 && parent === undefined) out.link({ id });
     if (isRewind) out.resumeAt(id);

@@ -7,24 +7,39 @@ const TODO_TOOL = /^todo(?:_?write)?$/i;
 const INJECTED_BLOCK =
   /^\s*<(user_info|git_status|system[-_]reminder|agent_skills|mcp_servers|rules|project_layout|attached_files|timestamp)[ >]/;
 
+/** The latest to-do list, in a reader's state. A call may give only the items that changed. */
+export interface TodoState {
+  todos?: JsonObject[];
+}
+
+const TODO_LIMIT = 100;
+
+function wholeList({ todos, merge }: JsonObject, state: TodoState): JsonObject[] {
+  if (merge !== true) return objects(todos);
+  const items = new Map(state.todos?.map((item) => [item.id, item]));
+  for (const item of objects(todos)) items.set(item.id, { ...items.get(item.id), ...item });
+  return [...items.values()];
+}
+
 /** A call, or the plan that it sets. Arguments may be given as JSON text. */
-export function chatCall(id: unknown, name: unknown, args: unknown): Part {
+export function chatCall(id: unknown, name: unknown, args: unknown, state: TodoState = {}): Part {
   const input = parseJson(args) ?? args;
   const tool = string(name) ?? 'tool';
-  const { todos } = object(input);
-  return TODO_TOOL.test(tool) && todos
-    ? planPart(todos)
-    : toolPart({ callId: string(id), name: tool, input });
+  if (!TODO_TOOL.test(tool) || !object(input).todos)
+    return toolPart({ callId: string(id), name: tool, input });
+  const todos = wholeList(object(input), state);
+  state.todos = todos.slice(0, TODO_LIMIT);
+  return planPart(todos);
 }
 
 /** From `tool_calls`, as a list or as JSON text. */
-export const chatCalls = (calls: unknown): Part[] =>
+export const chatCalls = (calls: unknown, state?: TodoState): Part[] =>
   objects(parseJson(calls) ?? calls).map((call) => {
     const { name, arguments: args } = { ...call, ...object(call.function) };
-    return chatCall(call.id, name, args);
+    return chatCall(call.id, name, args, state);
   });
 
-function blockParts(block: JsonObject): Part[] {
+function blockParts(block: JsonObject, state?: TodoState): Part[] {
   switch (block.type) {
     case 'text':
     case 'input_text':
@@ -35,7 +50,12 @@ function blockParts(block: JsonObject): Part[] {
     case 'tool_use':
     case 'tool-call':
       return [
-        chatCall(block.id ?? block.toolCallId, block.name ?? block.toolName, block.input ?? block.args),
+        chatCall(
+          block.id ?? block.toolCallId,
+          block.name ?? block.toolName,
+          block.input ?? block.args,
+          state,
+        ),
       ];
     case 'image':
     case 'image_url': {
@@ -52,8 +72,10 @@ function blockParts(block: JsonObject): Part[] {
 }
 
 /** From a string or a list of blocks. */
-export const chatParts = (content: unknown): Part[] =>
-  typeof content === 'string' ? [textPart(content)] : objects(content).flatMap(blockParts);
+export const chatParts = (content: unknown, state?: TodoState): Part[] =>
+  typeof content === 'string'
+    ? [textPart(content)]
+    : objects(content).flatMap((block) => blockParts(block, state));
 
 /** Tells what was typed from what came with it, for agents that wrap prompts in `<user_query>`. */
 export function splitUserQuery(part: Part): Part[] {

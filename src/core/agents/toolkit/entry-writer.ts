@@ -1,4 +1,3 @@
-import { splitContext } from '../../session/attached-context.ts';
 import {
   type Entry,
   type Facts,
@@ -12,6 +11,7 @@ import {
 import type { Part, Tokens } from '../../session/model.ts';
 import { isTopicBranch, type TopicBranch } from '../../session/title/clues.ts';
 import { splitInjected } from './injected.ts';
+import { textPart } from './parts.ts';
 
 export type NewMessage = Omit<MessageEntry, 'kind' | 'id'> & { readonly id?: string };
 
@@ -63,7 +63,7 @@ export class EntryWriter {
     const { time, model, parent, thread, group, order, isInterjection } = message;
     const isPrompt = message.role === 'user';
     const parts: Part[] = [];
-    for (const part of isPrompt ? message.parts.flatMap(splitContext).flatMap(splitInjected) : message.parts)
+    for (const part of isPrompt ? message.parts.flatMap(splitInjected) : message.parts)
       if (!isBlank(part)) parts.push(withinLimits(part));
     const role = isPrompt && parts.every((part) => part.type === 'context') ? 'system' : message.role;
     if (parts.length > 0)
@@ -84,13 +84,19 @@ export class EntryWriter {
     return id;
   }
 
+  /** Words that a person typed into a tool call: answers to its questions, or a reason for refusing it. */
+  interject(typed: readonly unknown[], place: Pick<NewMessage, 'id' | 'time' | 'thread' | 'order'>): void {
+    if (typed.length > 0)
+      this.message({ ...place, role: 'user', parts: typed.map(textPart), isInterjection: true });
+  }
+
   #nextId(): string {
     const repeat = this.#unnamed++;
     return `${this.#segment}-${this.#record}${repeat ? `-${repeat}` : ''}`;
   }
 
-  link({ id, parent, thread }: Omit<LinkEntry, 'kind'>): void {
-    this.entries.push({ kind: 'link', id, parent, thread });
+  link({ id, parent, thread, image }: Omit<LinkEntry, 'kind'>): void {
+    this.entries.push({ kind: 'link', id, parent, thread, image });
   }
 
   result({ callId, output, isError, diff, images, subagent, outputFile }: Omit<ResultEntry, 'kind'>): void {

@@ -1,5 +1,5 @@
 // The parts of Google's Gen AI API, which Gemini CLI and its descendants record.
-import { flatText, isObject, type JsonObject, list, object, string } from '../../base/json.ts';
+import { flatText, isObject, type JsonObject, list, object, parseJson, string } from '../../base/json.ts';
 import type { ImagePart, Part, ToolResult } from '../../session/model.ts';
 import {
   blockText,
@@ -11,7 +11,11 @@ import {
   writtenPlanPart,
 } from './parts.ts';
 
-const INJECTED = /^\s*<(session_context|hook_context|system-reminder|qwen:[\w-]+)>/;
+const INJECTED =
+  /^\s*(?:<(session_context|hook_context|system-reminder|qwen:[\w-]+)>|(System): (?:Please continue|Potential loop|You (?:previously|successfully))|This is the (Gemini CLI|Qwen Code)\. We are setting up the context)/;
+const STEERING = /^User (?:steering update|hints):\n<user_input>\s*([^]*?)\s*<\/user_input>/;
+const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([^]*?)\n\nThe plan is stored at/;
+const LISTED_ANSWERS = 'User has provided the following answers:\n';
 const REFERENCED_FILES = /^\s*--- Content from referenced files ---/;
 const SHELL_COMMAND = /^I ran the following shell command:\n```sh\n(.*?)\n```\s*(.*)$/s;
 
@@ -32,8 +36,10 @@ function imagesOf(parts: readonly JsonObject[]): ImagePart[] {
 }
 
 function sortText(text: string): Part {
-  const tag = INJECTED.exec(text)?.[1];
+  const tag = INJECTED.exec(text)?.slice(1).find(Boolean);
   if (tag) return contextPart(tag, text);
+  const hint = STEERING.exec(text)?.[1];
+  if (hint) return textPart(hint);
   const [, command, output] = SHELL_COMMAND.exec(text) ?? [];
   return command ? toolPart({ name: 'shell', input: { command }, output }) : textPart(text);
 }
@@ -65,6 +71,14 @@ export function replyParts(content: unknown): Part[] {
     if (string(part.text)) return [part.thought ? reasoningPart(part.text) : textPart(part.text)];
     return imagesOf([part]);
   });
+}
+
+/** Answers to the agent's questions, and the reason for turning down its plan. */
+export function typedInResult(name: unknown, output = ''): unknown[] {
+  if (name === 'ask_user') return Object.values(object(object(parseJson(output)).answers));
+  if (name === 'exit_plan_mode') return PLAN_FEEDBACK.exec(output)?.slice(1) ?? [];
+  if (name !== 'ask_user_question' || !output.startsWith(LISTED_ANSWERS)) return [];
+  return output.split(/\n\*\*[^\n*]+\*\*: /).slice(1);
 }
 
 /** `content` is what the model got, and `display` what the user saw. */

@@ -1,21 +1,20 @@
 // Editors, desktop apps, host applications and hooks put their own text around a prompt, whichever agent they drive.
+import { splitContext } from '../../session/attached-context.ts';
 import type { Part } from '../../session/model.ts';
-import { contextPart, textPart } from './parts.ts';
+import { contextPart, nameSet, textPart } from './parts.ts';
 
 /**
  * New wrappers appear all the time, so they are known by their kind of name: several words, of which one is about
  * the agent's surroundings. The tags that people write, such as `<task>`, `<context>` or `<error_log>`, stay theirs.
  */
-const WRAPPER_WORDS = new Set(
-  `system instruction instructions reminder reminders context environment metadata hook hooks ide editor browser
+const WRAPPER_WORDS =
+  nameSet(`system instruction instructions reminder reminders context environment metadata hook hooks ide editor browser
   workspace notification notifications caveat memory memories plugin plugins skill skills mcp attached attachments
-  teammate subagent session collaboration boilerplate conductor qwen`.split(/\s+/),
-);
-const WRAPPER_TAGS = new Set(
-  `user_info git_status project_layout turn_aborted user_action user_shell_command model_switch agent-message
+  teammate subagent session collaboration boilerplate conductor qwen`);
+const WRAPPER_TAGS =
+  nameSet(`user_info git_status project_layout turn_aborted user_action user_shell_command model_switch agent-message
   current_datetime current_file open_and_recently_viewed_files additional_data linter_errors sql_tables
-  tools_changed_notice scheduled-task`.split(/\s+/),
-);
+  tools_changed_notice scheduled-task`);
 
 function isWrapper(tag: string): boolean {
   const words = tag.toLowerCase().split(/[-_:]/);
@@ -42,8 +41,7 @@ function trailingBlock(text: string): [tag: string, start: number] | undefined {
   return tag && start > 0 && '\n>'.includes(text.charAt(start - 1)) ? [tag, start] : undefined;
 }
 
-/** Makes context of the wrappers before and after what was typed. */
-export function splitInjected(part: Part): Part[] {
+function splitWrappers(part: Part): Part[] {
   if (part.type !== 'text') return [part];
   const before: Part[] = [];
   const after: Part[] = [];
@@ -56,3 +54,6 @@ export function splitInjected(part: Part): Part[] {
   if (before.length + after.length === 0 && quoted === undefined) return [part];
   return before.concat(text ? [textPart(quoted ?? text)] : [], after.reverse());
 }
+
+/** Makes context of what Rethread attached, and of the wrappers before and after what was typed. */
+export const splitInjected = (part: Part): Part[] => splitContext(part).flatMap(splitWrappers);

@@ -55,6 +55,17 @@ export function imageFromUrl(url: string): ImagePart {
     : { type: 'image', path: url };
 }
 
+const QUOTED_ANSWER = /"="([^]*?)"(?=, "|\. You can now| user notes:| selected preview:)/g;
+
+/** From a question tool's output in the usual form: `User has answered your questions: "Which?"="This".` */
+export const quotedAnswers = (output: string): string[] =>
+  /^(?:User has answered your questions|Your questions have been answered): /.test(output)
+    ? Array.from(output.matchAll(QUOTED_ANSWER), ([, answer = '']) => answer)
+    : [];
+
+/** For long lists of names, which are written apart by white space. */
+export const nameSet = (names: string): ReadonlySet<unknown> => new Set(names.split(/\s+/));
+
 /** What lies between `<tag>` and `</tag>`. */
 export function tagText(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
