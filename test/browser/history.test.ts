@@ -20,7 +20,7 @@ test('the history lists every agent, searches as you type and previews the match
   await checkScreen(page, 'welcome-recent');
   const { search, row, preview, dialog, titles } = await showHistory(page);
   await preview.getByRole('article').first().waitFor();
-  expect(await row('Flaky cart test').innerText()).toContain('Codex');
+  expect(await row('Flaky cart test').innerText()).toMatch(/Codex\s+shop · \S/);
   await checkScreen(page, 'history');
 
   await search.pressSequentially('idempot');

@@ -33,7 +33,7 @@ export function projectNamer(folders: Iterable<string>): (folder: string | null)
     const segments = segmentsOf(folder);
     const [own = folder, repository] = [segments.at(-1), repositoryOf(folder)];
     const prefix = repository && !own.startsWith(repository) ? repository : undefined;
-    const name = prefix ? `${prefix}/${own}` : own;
+    const name = (prefix ? `${prefix}/${own}` : own).replace(/(?<=[^/])\.git$/, '');
     const rivals = (byLastSegment.get(own) ?? []).filter(
       (other) =>
         other.join('/') !== segments.join('/') &&
@@ -54,4 +54,12 @@ export function projectNamer(folders: Iterable<string>): (folder: string | null)
     if (folder !== null && !names.has(folder)) names.set(folder, nameOf(folder));
     return names.get(folder) ?? '';
   };
+}
+
+/** For a table or a sidebar of projects. */
+export function withDistinctNames<T extends { readonly root: string | null; readonly name: string }>(
+  projects: readonly T[],
+): T[] {
+  const nameOf = projectNamer(projects.flatMap(({ root }) => root ?? []));
+  return projects.map((project) => ({ ...project, name: nameOf(project.root) || project.name }));
 }

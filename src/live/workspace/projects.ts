@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expandHome } from '../../core/base/places.ts';
 import { chosenFolder } from '../../core/continuity/observe/folder.ts';
 import type { History } from '../../core/history/history.ts';
+import { withDistinctNames } from '../../core/project/names.ts';
 import { type Project, projectOf, type Worktree, worktreesOf } from '../../core/project/project.ts';
 import { worktreeOf } from '../../core/project/worktree.ts';
 import type { Activity } from './model.ts';
@@ -43,7 +44,9 @@ function findProjects(folders: readonly string[], withTabs: readonly string[]): 
       name: path.basename(folder),
       worktrees: [{ path: folder, branch: null, isMain: true, isGone: !fs.existsSync(folder) }],
     }));
-  return [...found, ...strays].sort((a, b) => a.name.localeCompare(b.name) || a.root.localeCompare(b.root));
+  return withDistinctNames([...found, ...strays]).sort(
+    (a, b) => a.name.localeCompare(b.name) || a.root.localeCompare(b.root),
+  );
 }
 
 export class Projects {

@@ -1,4 +1,5 @@
 import type { SessionRow } from '../../index/roster.ts';
+import { withDistinctNames } from '../../project/names.ts';
 import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import { allTokens } from '../../session/model.ts';
@@ -157,7 +158,7 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
     today: localDay(now.getTime()),
     total: totalOf([...agents.values()]),
     agents: listAgents(agents),
-    projects: [...projects.values()].sort(byUse),
+    projects: withDistinctNames([...projects.values()]).sort(byUse),
     days: Array.from(days, ([start, tallies]) => ({
       day: localDay(start),
       ...totalOf([...tallies.values()]),
