@@ -119,6 +119,11 @@ test('a title that says something outlasts whatever is added', () => {
     for (const a of later) for (const b of later) expect(titleOf([...start, a, b])).toBe(titleOf(start));
 });
 
+test('a long branch leaves room for the job', () =>
+  expect(titleOf(['fix tests'], { branch: 'dev/voucher-rounding-and-refund-totals' })).toBe(
+    'voucher-rounding: fix tests',
+  ));
+
 test('a secret is masked before the words that give it away are left out', () => {
   const secret = 'hunter2-Xq7vK9pLm3';
   expect(titleOf([`Here is what I was going to use for it, password: ${secret} for staging`])).not.toContain(

@@ -42,9 +42,13 @@ const isTiny = (text: string) => new TextEncoder().encode(text).length < 12;
 
 const isEmpty = (text: string) => isTiny(text) || isFiller(text);
 
-/** The branch comes first, without its owner or date, because it is what tells the session apart. */
-const onBranch = (job: string, branch: string | undefined) =>
-  branch ? asTitle(`${branch.replace(/^(?:.*\/)?(?:\d{6,}-)?/, '')}: ${job}`) : job;
+/** The branch comes first, because it tells the most. Its owner and date go, and words that would leave the job no room. */
+function onBranch(job: string, branch: string | undefined): string {
+  if (!branch) return job;
+  const whole = branch.replace(/^(?:.*\/)?(?:\d{6,}-)?/, '');
+  const start = /^.{12,24}(?<![-_](?:and|or|for|to|not))(?=[-_])/.exec(whole)?.[0];
+  return asTitle(`${whole.length > 26 && start ? start : whole}: ${job}`);
+}
 
 /** The title that a clue gives, if it has enough telling words. What came later has no say in that. */
 function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[]): string | undefined {
