@@ -21,10 +21,15 @@ export interface CarryOnOptions {
 
 /** The command that takes a choice. */
 function commandFor({ intent, asksFolder }: Choice): string {
-  const { action, ref, to, at, budget, attach, cwd, putBack, fresh, open, args } = intent;
+  const { action, ref, to, at, budget, attach, cwd, putBack, makeWorktree, fresh, open, args } = intent;
   const chosen = typeof attach === 'object' ? attach.picked.join(',') : attach;
   const values = { to, at, budget, attach: chosen, cwd: asksFolder ? 'FOLDER' : cwd };
-  const flags = { 'put-back': putBack, fresh, 'no-launch': open === 'none' && action === 'fork' };
+  const flags = {
+    'put-back': putBack,
+    'make-worktree': makeWorktree,
+    fresh,
+    'no-launch': open === 'none' && action === 'fork',
+  };
   return shellQuote([
     'rethread',
     action,

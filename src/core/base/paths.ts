@@ -32,3 +32,13 @@ export function isWithin(inner: string, folder: string): boolean {
 
 export const isSamePath = (a: string | null, b: string): boolean =>
   a !== null && isWithin(a, b) && isWithin(b, a);
+
+/** Where `inner`, which lies in `from`, is once `from` has become `to`. `from` may be a path of another system. */
+export function movedPath(inner: string, from: string, to: string): string {
+  const segmentsOf = (file: string) => file.split(WINDOWS_PATH.test(file) ? /[\\/]/ : '/').filter(Boolean);
+  return path.join(to, ...segmentsOf(inner).slice(segmentsOf(from).length));
+}
+
+/** A typed folder as sessions have it. One of another system stays as it is. */
+export const recordedPath = (typed: string): string =>
+  WINDOWS_PATH.test(typed) && !path.isAbsolute(typed) ? typed : realPath(path.resolve(typed));

@@ -1,6 +1,5 @@
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
-import { projectOf } from '../project/project.ts';
 
 export const SESSION_ITEM = 'session:';
 
@@ -16,5 +15,6 @@ export function switchItems(
     if (id === 'memory' || id === 'map') return [id, isOn] as const;
     throw new RethreadError('usage', `"${id}" is no item. Use memory, map or ${SESSION_ITEM}REF.`);
   });
-  for (const [id, isOn] of items) history.local.setContextChoice(projectOf(folder).root, id, isOn);
+  const { keys } = history.projects.of(folder);
+  for (const [id, isOn] of items) history.local.setContextChoice(keys, id, isOn);
 }

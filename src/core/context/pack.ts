@@ -1,7 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import type { History } from '../history/history.ts';
+import type { Project } from '../project/identity.ts';
 import { type Note, originOf } from '../project/note.ts';
-import { type Project, projectOf } from '../project/project.ts';
 import { type OnIndexProgress, refreshRepository } from '../project/repository/repository-index.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
@@ -97,8 +97,8 @@ export async function contextPack(
   folder: string,
   options: PackOptions = {},
 ): Promise<ContextPack> {
-  const project = projectOf(folder);
-  const choices = history.local.contextChoices(project.root);
+  const project = history.projects.of(folder);
+  const choices = history.local.contextChoices(project.keys);
   const hasMap = choices.get('map') ?? false;
   const candidates: Candidate[] = [
     {

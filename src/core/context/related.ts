@@ -1,6 +1,6 @@
 import type { History } from '../history/history.ts';
 import type { SessionRow } from '../index/roster.ts';
-import { belongsTo, type Project } from '../project/project.ts';
+import type { Project } from '../project/identity.ts';
 import { type Session, textOf } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
 import { clipTokens, QUOTED_NOTE, sessionLine } from './quoting.ts';
@@ -12,9 +12,9 @@ const REPLY_TOKENS = 300;
 
 /** The project's sessions that best match a draft prompt, then its latest. */
 export function suggestSessions(history: History, project: Project, draft = '', except?: string): Session[] {
-  const belongs = belongsTo(project);
+  const belongs = history.projects.survey().belongsTo(project);
   const where = (row: SessionRow) =>
-    row.ref !== except && !row.archived && row.relation !== 'subagent' && belongs(row.cwd);
+    row.ref !== except && !row.archived && row.relation !== 'subagent' && belongs(row);
   // Only the words: a prompt is no query, and its punctuation must not act as filters.
   const words =
     draft

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { isWithin } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
 import type { SessionRow } from '../index/roster.ts';
-import { belongsTo, type Project, projectOf, worktreesOf } from '../project/project.ts';
+import type { Project } from '../project/identity.ts';
+import { worktreesOf } from '../project/project.ts';
 import { drawMap, type RepositoryMap } from '../project/repository/map.ts';
 import { indexedFiles } from '../project/repository/repository-index.ts';
 import { worktreeOf } from '../project/worktree.ts';
@@ -16,14 +17,14 @@ const DECAY = 0.75;
 
 /** Latest activity first, from every worktree. */
 function sessionsOf(history: History, project: Project): SessionRow[] {
-  const belongs = belongsTo(project);
-  return history.catalog.rows.filter((row) => belongs(row.cwd));
+  const belongs = history.projects.survey().belongsTo(project);
+  return history.catalog.rows.filter(belongs);
 }
 
 /** Paths are relative to each session's own worktree, so that work in one counts in the others. */
 function recentlyTouched(history: History, project: Project): Map<string, number> {
   const weights = new Map<string, number>();
-  const worktrees = worktreesOf(project).map((worktree) => worktree.path);
+  const worktrees = project.roots.flatMap(worktreesOf).map((worktree) => worktree.path);
   for (const [age, { source, cwd }] of sessionsOf(history, project).slice(0, RECENT_SESSIONS).entries()) {
     const folder = cwd ?? project.root;
     const roots = [worktreeOf(folder), ...worktrees].sort((a, b) => b.length - a.length);
@@ -40,4 +41,4 @@ function recentlyTouched(history: History, project: Project): Map<string, number
 
 /** From the index as it stands: call `refreshRepository` first. */
 export const repositoryMap = (history: History, folder: string, budget = MAP_TOKENS): RepositoryMap =>
-  drawMap(indexedFiles(folder, history.env), recentlyTouched(history, projectOf(folder)), budget);
+  drawMap(indexedFiles(folder, history.env), recentlyTouched(history, history.projects.of(folder)), budget);

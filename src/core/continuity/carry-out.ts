@@ -8,6 +8,7 @@ import { lastingArguments } from './arguments.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
+import { makeWorktree } from './make-worktree.ts';
 import { attachmentFile, newSessionOf, openingArgs } from './new-session.ts';
 import { type Runner, runnerFor } from './observe/target.ts';
 import type { Launch, Plan, Step } from './plan.ts';
@@ -98,6 +99,9 @@ class Work {
     const { agent, destination } = this.#runner;
     const { session } = this.#located;
     switch (step.kind) {
+      case 'make-worktree':
+        await makeWorktree(step, cwd, this.#history.env);
+        return {};
       case 'remember-folder':
         this.#history.marks.set(from, { cwd });
         return {};

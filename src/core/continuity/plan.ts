@@ -26,11 +26,21 @@ export interface Intent {
   readonly args?: readonly string[];
   /** The user agrees to put back or unarchive the session first. */
   readonly putBack?: boolean;
+  /** The user agrees that git makes the session's worktree again. */
+  readonly makeWorktree?: boolean;
   /** The user agrees to an empty session, where this one cannot be resumed. */
   readonly fresh?: boolean;
 }
 
+export interface WorktreeRecipe {
+  /** Of the repository. */
+  readonly root: string;
+  readonly worktree: string;
+  readonly branch: string;
+}
+
 export type Step =
+  | ({ readonly kind: 'make-worktree' } & WorktreeRecipe)
   | { readonly kind: 'remember-folder' }
   | { readonly kind: 'put-back' }
   | { readonly kind: 'unarchive'; readonly args: readonly string[] }

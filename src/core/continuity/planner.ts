@@ -1,4 +1,4 @@
-import type { Intent, Obstacle, Plan } from './plan.ts';
+import type { Choice, Intent, Obstacle, Plan } from './plan.ts';
 import { forkRoute, putBackRoute, resumeRoute, type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
 import { warningsOf } from './warnings.ts';
@@ -30,15 +30,27 @@ function notInstalled(intent: Intent, { target, others }: Situation): Obstacle |
 }
 
 function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined {
-  if (folder.exists) return undefined;
-  const known = folder.alternatives.map(({ path, why }) => ({
+  const { exists, remake } = folder;
+  if (exists || (remake && intent.makeWorktree)) return undefined;
+  const known: Choice[] = folder.alternatives.map(({ path, why }) => ({
     label: `Work in ${path} (${why})`,
     intent: { ...intent, cwd: path },
   }));
+  const again = remake
+    ? [
+        {
+          label: `Make the worktree again, from its branch ${remake.branch}`,
+          intent: { ...intent, makeWorktree: true },
+        },
+      ]
+    : [];
   return {
     kind: 'folder-gone',
     message: `The session's folder, ${folder.path}, is missing.`,
-    choices: [...known, { label: 'Work in another folder', intent, asksFolder: true }],
+    choices: [
+      ...known.toSpliced(1, 0, ...again),
+      { label: 'Work in another folder', intent, asksFolder: true },
+    ],
   };
 }
 
@@ -60,6 +72,10 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
   const isResumed = continuity === 'native' && !creates;
   const rememberedArgs = intent.action === 'resume' && !intent.args ? situation.rememberedArgs : [];
   const remembers = intent.cwd !== undefined && intent.cwd !== session.cwd && (!creates || folder.wasLost);
+  const remake = intent.makeWorktree && folder.remake;
+  const making = remake
+    ? [`First, git makes the worktree ${remake.worktree} again, from ${remake.branch}.`]
+    : [];
   const passedOn = intent.args ?? rememberedArgs;
   return {
     intent,
@@ -67,14 +83,18 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     ref: isResumed ? session.ref : creates?.id ? `${target.agent}:${creates.id}` : null,
     relation: creates ? (target.isOwn ? 'fork' : 'handoff') : null,
     continuity,
-    reason: [route.reason, ...lacking.map(({ message }) => message)].join(' '),
+    reason: [route.reason, ...making, ...lacking.map(({ message }) => message)].join(' '),
     profile: target.profile,
     command: args ? [...target.command, ...joinArguments(args, passedOn, session.id)] : [],
     cwd: folder.path,
     program: target.program,
     env: target.env,
     unset: target.unset,
-    steps: [...(remembers ? [{ kind: 'remember-folder' } as const] : []), ...route.steps],
+    steps: [
+      ...(remake ? [{ kind: 'make-worktree', ...remake } as const] : []),
+      ...(remembers ? [{ kind: 'remember-folder' } as const] : []),
+      ...route.steps,
+    ],
     warnings: warningsOf(situation, route),
     recap: situation.recap,
     masked: sendsText(route) ? ((situation.offers.attachment ?? situation.offers.digest)?.masked ?? 0) : null,

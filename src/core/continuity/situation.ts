@@ -3,7 +3,7 @@ import type { Refusal } from '../agents/agent.ts';
 import type { Opening } from '../agents/continuation.ts';
 import type { Session } from '../session/model.ts';
 import type { Attachment } from './attach.ts';
-import type { Launch, Recap } from './plan.ts';
+import type { Launch, Recap, WorktreeRecipe } from './plan.ts';
 
 export interface Situation {
   readonly session: Session;
@@ -45,6 +45,8 @@ export interface Folder {
   readonly branch?: string;
   /** For a folder that is gone, best first. */
   readonly alternatives: readonly { readonly path: string; readonly why: string }[];
+  /** For a folder that is gone with its worktree, if git can make that again. */
+  readonly remake?: WorktreeRecipe;
 }
 
 /** What the session's own agent can do with it. */

@@ -17,7 +17,7 @@ import type { LocalState } from '../library/local-state.ts';
 import { followStorePath, isReadOnlyLibrary } from '../library/location.ts';
 import type { MarkBook, Marks } from '../library/marks.ts';
 import type { ProjectNotes } from '../library/notes.ts';
-import { liesIn, type Project } from '../project/project.ts';
+import type { Project } from '../project/identity.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import type { Found } from '../search/attempts.ts';
 import { searchTypedOrPasted } from '../search/pasted.ts';
@@ -28,6 +28,7 @@ import type { Veil } from '../search/rank/veil.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { FileUse, Session } from '../session/model.ts';
+import { Projects, type ProjectSurvey } from './projects.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
 export interface Selection {
@@ -110,6 +111,7 @@ export class History {
   refresher: Refresher;
   readonly #storage: Storage;
   #rehearsed = 0;
+  #surveyed?: { version: string; survey: ProjectSurvey };
   #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
   constructor(env: Env, cwd?: string, shared?: History) {
@@ -153,6 +155,19 @@ export class History {
     this.#storage.config = { ...this.#storage.config, settings: this.settings };
     this.refresher = new Refresher(this.#storage, this.profiles, this.env);
     this.#view = undefined;
+  }
+
+  get projects(): Projects {
+    return new Projects(storageOf(this).library, this.env);
+  }
+
+  /** For the `project:` filter. A search field asks at every key, so it is kept until the history changes. */
+  #survey(): ProjectSurvey {
+    if (this.#surveyed?.version !== this.version) {
+      const survey = this.projects.survey();
+      this.#surveyed = { version: this.version, survey };
+    }
+    return this.#surveyed.survey;
   }
 
   /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */
@@ -207,8 +222,9 @@ export class History {
 
   /** Latest activity first. */
   list(options: ListOptions = {}): Session[] {
+    if (options.within) this.projects.followMoveTo(options.within);
     return this.#read(({ catalog }) => {
-      const roster = select(catalog, options);
+      const roster = select(this.projects, catalog, options);
       return listedPlaces(roster, options, options.limit).map((at) => catalog.session(roster.row(at)));
     });
   }
@@ -220,7 +236,7 @@ export class History {
 
   /** How many sessions `list` would give without a limit. */
   count(options: ListOptions = {}): number {
-    return this.#read(({ catalog }) => listedPlaces(select(catalog, options), options).length);
+    return this.#read(({ catalog }) => listedPlaces(select(this.projects, catalog, options), options).length);
   }
 
   /** Best first. docs/search.md has the query language. */
@@ -235,13 +251,20 @@ export class History {
       ...selection
     }: SearchOptions = {},
   ): SearchResult {
+    if (selection.within ?? text.includes('--here')) this.projects.followMoveTo(selection.within ?? cwd);
     return this.#read(({ catalog, searcher }) => {
       const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
       const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
-      const context = { sources: this.#storage.index.sources, agents, home: this.places.home, cwd };
+      const context = {
+        sources: this.#storage.index.sources,
+        agents,
+        home: this.places.home,
+        cwd,
+        inProject: (name: string) => this.#survey().isNamed(name),
+      };
       const run = (query: Query) => {
         const within = query.here ? worktreeOf(cwd) : undefined;
-        const roster = select(catalog, selection, { within, where: filterOf(query, context) });
+        const roster = select(this.projects, catalog, selection, { within, where: filterOf(query, context) });
         const passesFilters = roster.sources.length > 0;
         return { ...searcher.search(query, roster, limit, budgetMs, veil), passesFilters };
       };
@@ -364,9 +387,9 @@ export class History {
   }
 }
 
-function select(catalog: Catalog, ...selections: Selection[]): Roster {
+function select(projects: Projects, catalog: Catalog, ...selections: Selection[]): Roster {
   const tests = selections.flatMap(({ within, where }) => {
-    const isHere = within && liesIn(within);
+    const isHere = within && projects.within(within);
     return [...(isHere ? [(row: SessionRow) => isHere(row.cwd)] : []), ...(where ? [where] : [])];
   });
   if (tests.length === 0) return catalog.roster;

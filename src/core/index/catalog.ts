@@ -1,6 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import type { Library } from '../library/library.ts';
 import type { Marks } from '../library/marks.ts';
+import type { Relocations } from '../library/projects.ts';
 import { projectNamer } from '../project/names.ts';
 import type { ContinuationLink, Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
@@ -21,14 +22,15 @@ const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const SUGGESTIONS = 5;
 
 /** By index, because destructuring an array is slow in code that is not yet compiled. */
-function rowOf(listed: ListedSource, marks: Marks): SessionRow {
+function rowOf(listed: ListedSource, marks: Marks, relocations: Relocations): SessionRow {
   const listing = listed[4];
+  const cwd = marks.cwd ?? listing[1];
   return {
     source: listed[0],
     ref: listed[1],
     agent: listed[2],
     title: marks.title ?? listing[0],
-    cwd: marks.cwd ?? listing[1],
+    cwd: cwd && relocations.locate(cwd, listed[1]),
     branch: listing[2],
     createdAt: listing[3],
     updatedAt: listing[4],
@@ -81,6 +83,7 @@ export class Catalog {
   /** All that the rows depend on, besides their sources. */
   readonly #basis: string;
   readonly #turn: number;
+  readonly #relocations: Relocations;
   readonly #evictedRefs: ReadonlySet<string>;
   /** Absent while nothing is excluded. */
   readonly #excludedRefs?: ReadonlySet<string>;
@@ -94,12 +97,20 @@ export class Catalog {
     const { exclude } = storage.config.settings;
     this.#storage = storage;
     this.#marks = storage.library.marks.all();
+    this.#relocations = storage.library.projects.relocations();
     const evicted = storage.library.evictions.refs();
     const recorded = exclude.length > 0 ? [...storage.library.excluded.all()] : undefined;
     const excluded = recorded?.flatMap(([ref, folder]) => (storage.isExcluded(folder) ? ref : []));
     this.#evictedRefs = new Set(evicted);
     this.#excludedRefs = excluded && new Set(excluded);
-    this.#basis = JSON.stringify([db.epoch, exclude, excluded, evicted, [...this.#marks]]);
+    this.#basis = JSON.stringify([
+      db.epoch,
+      exclude,
+      excluded,
+      evicted,
+      this.#relocations.key,
+      [...this.#marks],
+    ]);
     this.#turn = listings.turn();
     const known = previous && previous.#basis === this.#basis && previous.#loaded;
     if (known) {
@@ -120,14 +131,15 @@ export class Catalog {
     listed.forEach((one) => {
       const own = this.#marks.get(one[1]) ?? NO_MARKS;
       if (own.deleted) return;
+      const row = rowOf(one, own, this.#relocations);
       const isHidden =
         excludedRefs &&
         (excludedRefs.has(one[1]) ||
-          [one[4][1], own.cwd, ...(otherFolders?.get(one[0]) ?? [])].some((folder) =>
+          [one[4][1], row.cwd, ...(otherFolders?.get(one[0]) ?? [])].some((folder) =>
             storage.isExcluded(folder),
           ));
       const isEvicted = this.#evictedRefs.has(one[1]);
-      (isHidden ? shelves.hidden : isEvicted ? shelves.evicted : shelves.rows).push(rowOf(one, own));
+      (isHidden ? shelves.hidden : isEvicted ? shelves.evicted : shelves.rows).push(row);
     });
     if (excludedRefs) hideSubagents(shelves, excludedRefs);
     shelves.rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
@@ -177,7 +189,7 @@ export class Catalog {
     for (const listed of marked.length > 0 ? listings.withRefs(marked) : []) {
       const marks = this.#marks.get(listed[1]) ?? NO_MARKS;
       const at = sources.indexOf(listed[0]);
-      states[at] = stateOf(rowOf(listed, marks));
+      states[at] = stateOf(rowOf(listed, marks, this.#relocations));
       const title = marks.deleted ? '' : marks.title;
       if (title !== undefined) renamed.set(listed[0], title);
       if (marks.deleted) deleted.add(at);
@@ -202,10 +214,12 @@ export class Catalog {
   }
 
   get projectNamer(): (folder: string | null) => string {
-    return (this.#projectNamer ??= projectNamer([
-      ...this.#storage.index.listings.folders(),
-      ...[...this.#marks.values()].flatMap(({ cwd }) => cwd ?? []),
-    ]));
+    return (this.#projectNamer ??= projectNamer(
+      [
+        ...this.#storage.index.listings.folders(),
+        ...[...this.#marks.values()].flatMap(({ cwd }) => cwd ?? []),
+      ].map((folder) => this.#relocations.locate(folder)),
+    ));
   }
 
   find(ref: string): SessionRow | undefined {

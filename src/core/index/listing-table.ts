@@ -75,6 +75,14 @@ export class ListingTable {
     return this.#db.value<number>('SELECT max(turn) FROM relisted') ?? 0;
   }
 
+  foldersChangedAfter(turn: number): [ref: string, folder: string][] {
+    return this.#db.json(
+      `SELECT json_group_array(json_array(ref, ${LISTED.cwd})) FROM relisted CROSS JOIN sources ON id = source
+       WHERE turn > ? AND ref IS NOT NULL AND ${LISTED.cwd} IS NOT NULL`,
+      turn,
+    );
+  }
+
   changedAfter(turn: number): number[] {
     return this.#db.json('SELECT json_group_array(source) FROM relisted WHERE turn > ?', turn);
   }

@@ -9,6 +9,7 @@ import { changedSources, readmitExcluded, unindexedOriginals } from './changes.t
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { readParentsFirst } from './exclusion.ts';
 import { keepingStage } from './keeping.ts';
+import { recordSessionFolders, surveyProjects } from './projects.ts';
 import { retitle } from './retitle.ts';
 import { revisionStage } from './revisions.ts';
 import { lackOfRoom } from './room.ts';
@@ -206,6 +207,7 @@ export class Refresher {
       ),
     );
     settleSources(storage);
+    recordSessionFolders(storage);
     retitle(storage);
     for (const { store, sign, problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
@@ -244,6 +246,7 @@ export class Refresher {
     const revised = sources.revised();
     problems.push(...(await runStage(revisionStage, this.#storage, revised, 0, options)));
     segments.compact(isQuick || options.alwaysInThreads ? QUICK_MERGE_WORDS : FULL_SEGMENT);
+    if (!isQuick) surveyProjects(this.#storage.library, this.#env);
     this.#storage.library.backUpIfDue(isQuick ? QUICK_BACKUP_MS : 0);
     return problems;
   }

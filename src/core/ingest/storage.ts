@@ -56,7 +56,11 @@ export class Storage {
 
   get excludedFolders(): ExcludedFolders {
     const rules = this.config.settings.exclude;
-    if (this.#excluded?.rules !== rules) this.#excluded = { rules, folders: new ExcludedFolders(rules) };
+    if (this.#excluded?.rules !== rules)
+      this.#excluded = {
+        rules,
+        folders: new ExcludedFolders(rules, () => this.library.projects.inLinkedWorktrees()),
+      };
     return this.#excluded.folders;
   }
 

@@ -17,6 +17,7 @@ import { MarkBook } from './marks.ts';
 import { migrate, upgrade } from './migrations.ts';
 import { NoteBook } from './notes.ts';
 import { Originals } from './originals/originals.ts';
+import { ProjectBook } from './projects.ts';
 import { PURGERS, remove } from './purgers.ts';
 import { type Removal, RemovalBook } from './removals.ts';
 
@@ -69,6 +70,7 @@ export class Library {
   readonly notes: NoteBook;
   readonly local: LocalState;
   readonly removals: RemovalBook;
+  readonly projects: ProjectBook;
   readonly evictions: EvictionBook;
   readonly excluded: ExcludedSessions;
   /** For the user, if opening it had to fall back on a backup. */
@@ -95,6 +97,7 @@ export class Library {
     this.notes = new NoteBook(this.#db, this.journal);
     this.local = new LocalState(this.#db, this.#layout, this.marks);
     this.removals = new RemovalBook(this.#db);
+    this.projects = new ProjectBook(this.#db);
     this.evictions = new EvictionBook(this.#db);
     this.excluded = new ExcludedSessions(this.#db);
   }

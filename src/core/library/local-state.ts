@@ -5,6 +5,7 @@ import { parseJson } from '../base/json.ts';
 import { tryLock } from '../base/lock.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import type { Database } from '../base/sqlite.ts';
+import type { Project } from '../project/identity.ts';
 import { entriesOf, hashedName, type Layout } from './layout.ts';
 import type { MarkBook } from './marks.ts';
 
@@ -29,6 +30,8 @@ export interface AgentList {
   readonly syncedAt: string;
   readonly sessions: readonly ListedSession[];
 }
+
+const OF_PROJECT = 'project IN (SELECT value FROM json_each(?))';
 
 export class LocalState {
   readonly #db: Database;
@@ -65,6 +68,14 @@ export class LocalState {
     });
   }
 
+  /** Saves a workspace under the worktree that it has moved to. */
+  moveWorkspace(from: string, save: () => void): void {
+    this.#db.write(() => {
+      this.#db.run('DELETE FROM workspaces WHERE worktree = ?', from);
+      save();
+    });
+  }
+
   preferences(): object {
     return this.#db.json('SELECT json_group_object(name, json(value)) FROM preferences');
   }
@@ -75,17 +86,21 @@ export class LocalState {
   }
 
   /** The items of a project's context that the user has switched, in the order in which they were first switched. */
-  contextChoices(project: string): Map<string, boolean> {
-    const sql = 'SELECT item, is_on AS isOn FROM context_choices WHERE project = ? ORDER BY rowid';
+  contextChoices(keys: readonly string[]): Map<string, boolean> {
+    const sql = `SELECT item, is_on AS isOn FROM context_choices WHERE ${OF_PROJECT} ORDER BY rowid`;
     return new Map(
-      this.#db.all<{ item: string; isOn: number }>(sql, project).map(({ item, isOn }) => [item, isOn === 1]),
+      this.#db
+        .all<{ item: string; isOn: number }>(sql, JSON.stringify(keys))
+        .map(({ item, isOn }) => [item, isOn === 1]),
     );
   }
 
-  setContextChoice(project: string, item: string, isOn: boolean): void {
-    const sql =
-      'INSERT INTO context_choices VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET is_on = excluded.is_on';
-    this.#db.run(sql, project, item, Number(isOn));
+  setContextChoice(keys: Project['keys'], item: string, isOn: boolean): void {
+    this.#db.write(() => {
+      this.#db.run('INSERT OR IGNORE INTO context_choices VALUES (?, ?, 0)', keys[0], item);
+      const sql = `UPDATE context_choices SET is_on = ? WHERE item = ? AND ${OF_PROJECT}`;
+      this.#db.run(sql, Number(isOn), item, JSON.stringify(keys));
+    });
   }
 
   agentList(profile: string): AgentList | undefined {

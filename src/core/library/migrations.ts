@@ -91,6 +91,17 @@ export const MIGRATIONS: readonly Step[] = [
    CREATE TABLE excluded_sessions (ref TEXT PRIMARY KEY, folder TEXT NOT NULL) STRICT, WITHOUT ROWID;`,
   startJournal,
   separateTabs,
+  `CREATE TABLE project_roots (id INTEGER PRIMARY KEY, record TEXT NOT NULL) STRICT;
+   CREATE TABLE project_folders (
+     id INTEGER PRIMARY KEY, record TEXT NOT NULL,
+     path TEXT AS (record ->> 'path') STORED,
+     fingerprint TEXT AS (record ->> 'fingerprint') STORED,
+     is_displaced INTEGER AS (record ->> 'movedTo' IS NOT NULL OR NOT record ->> 'isCurrent') STORED
+   ) STRICT;
+   CREATE INDEX project_folders_by_fingerprint ON project_folders (fingerprint);
+   CREATE INDEX project_folders_displaced ON project_folders (id) WHERE is_displaced;
+   CREATE TABLE session_folders (ref TEXT PRIMARY KEY, folder INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+   CREATE INDEX session_folders_by_folder ON session_folders (folder);`,
 ];
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;

@@ -1,11 +1,12 @@
 import { RethreadError } from '../base/errors.ts';
 import { string } from '../base/json.ts';
 import type { Database } from '../base/sqlite.ts';
+import type { Project } from '../project/identity.ts';
 import type { Note } from '../project/note.ts';
-import type { Project } from '../project/project.ts';
+import type { RootRecord } from '../project/records.ts';
 import type { Journal } from './journal.ts';
 
-/** A note as a backup and the journal have it. */
+/** A note as a backup has it. `project` is the path of its project's root. */
 export type ProjectNote = Omit<Note, 'id'> & { readonly project: string };
 
 const FIELDS = 'text, ref, message AS messageId, updated_at AS updatedAt';
@@ -38,27 +39,35 @@ export class NoteBook {
     });
   }
 
-  all(): ProjectNote[] {
-    return this.#db.all(`SELECT project, ${FIELDS} FROM notes ORDER BY id`);
+  all(roots: readonly RootRecord[]): ProjectNote[] {
+    const paths = new Map(roots.flatMap(({ keys, path }) => keys.map((key) => [key, path])));
+    return this.#db
+      .all<ProjectNote>(`SELECT project, ${FIELDS} FROM notes ORDER BY id`)
+      .map((note) => ({ ...note, project: paths.get(note.project) ?? note.project }));
   }
 
   /** Adds those whose project has no note with their text, and returns how many. */
-  addMissing(notes: readonly ProjectNote[]): number {
-    const identityOf = ({ project, text }: ProjectNote) => `${project}\0${cleaned(text)}`;
+  addMissing(notes: readonly ProjectNote[], projectAt: (root: string) => Project): number {
+    const isMissing = ({ project, text }: ProjectNote) =>
+      !this.of(projectAt(project))
+        .list()
+        .some((known) => known.text === cleaned(text));
     return this.#db.write(() => {
-      const known = new Set(this.all().map(identityOf));
-      const missing = notes.filter((note) => cleaned(note.text) && !known.has(identityOf(note)));
-      for (const note of missing)
-        this.#journal.record('note', crypto.randomUUID(), { ...note, text: cleaned(note.text) });
+      const missing = notes.filter((note) => cleaned(note.text) && isMissing(note));
+      for (const note of missing) {
+        const [project] = projectAt(note.project).keys;
+        this.#journal.record('note', crypto.randomUUID(), { ...note, project, text: cleaned(note.text) });
+      }
       return missing.length;
     });
   }
 
-  /** Every worktree of a project has the same notes. */
-  of({ root, name }: Project) {
-    const select = `SELECT id, ${FIELDS} FROM notes WHERE project = ?`;
+  /** Every clone and worktree of a project has the same notes. */
+  of({ keys, name }: Project) {
+    const select = `SELECT id, ${FIELDS} FROM notes WHERE project IN (SELECT value FROM json_each(?))`;
+    const project = JSON.stringify(keys);
     const get = (id: number): Note => {
-      const note = this.#db.get<Note>(`${select} AND id = ?`, root, id);
+      const note = this.#db.get<Note>(`${select} AND id = ?`, project, id);
       if (!note) throw new RethreadError('not-found', `${name} has no note ${id}.`);
       return note;
     };
@@ -69,14 +78,14 @@ export class NoteBook {
         text: checked(text),
         updatedAt: new Date().toISOString(),
       });
-      return this.#db.get<Note>(`${select} AND key = ?`, root, key)!;
+      return this.#db.get<Note>(`${select} AND key = ?`, project, key)!;
     };
     return {
       get,
       /** Oldest first. */
-      list: () => this.#db.all<Note>(`${select} ORDER BY id`, root),
+      list: () => this.#db.all<Note>(`${select} ORDER BY id`, project),
       add: (text: string, source?: { ref: string; messageId: string }) =>
-        write(crypto.randomUUID(), text, { project: root, ...source }),
+        write(crypto.randomUUID(), text, { project: keys[0], ...source }),
       edit: (id: number, text: string) => write(keyOf(id), text),
       /** Gives the note as it was. */
       remove: (id: number) => {

@@ -3,8 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type Picomatch from 'picomatch';
 import { isWithin, realPath } from '../base/paths.ts';
-import { projectOf, worktreesOf } from './project.ts';
+import { deletedWorktrees, projectRootOf } from './project.ts';
 import { worktreeOf } from './worktree.ts';
+
+interface LinkedWorktree {
+  readonly worktree: string;
+  readonly root: string;
+}
 
 const GLOB = /[*?[{]/;
 
@@ -46,11 +51,11 @@ export function foldersNamedBy(rule: string): string[] {
 export class ExcludedFolders {
   readonly #folders: readonly string[];
   readonly #globs: readonly ((folder: string) => boolean)[];
-  /** Worktrees whose folder was deleted, which only their repository still knows of. */
-  readonly #goneWorktrees: readonly { readonly worktree: string; readonly root: string }[];
+  readonly #goneWorktrees: readonly LinkedWorktree[];
   readonly #answers = new Map<string, string | undefined>();
 
-  constructor(rules: readonly string[]) {
+  /** `recorded` gives the linked worktrees that Rethread has seen, which git may have forgotten since. */
+  constructor(rules: readonly string[], recorded: () => readonly LinkedWorktree[] = () => []) {
     const spelled = (folders: readonly string[]) => [...new Set([...folders, ...folders.map(realPath)])];
     const existing = rules.flatMap(foldersNamedBy);
     // A glob is also taken literally, since a folder may be called `[id]`.
@@ -58,17 +63,17 @@ export class ExcludedFolders {
     this.#globs = spelled(rules.filter((rule) => GLOB.test(rule)))
       .flatMap((glob) => [glob, path.join(glob, '**')])
       .map(globTest);
-    this.#goneWorktrees = existing.map(projectOf).flatMap((project) =>
-      worktreesOf(project)
-        .filter(({ isGone, isMain }) => isGone && !isMain)
-        .map((gone) => ({ worktree: gone.path, root: project.root })),
-    );
+    const listed = existing
+      .map(projectRootOf)
+      .flatMap((root) => deletedWorktrees(root).map((gone) => ({ worktree: gone.path, root })));
+    this.#goneWorktrees =
+      rules.length > 0 ? [...listed, ...recorded().filter(({ worktree }) => !fs.existsSync(worktree))] : [];
   }
 
   /** The same place in the main worktree of its repository. */
   #inMainWorktree(folder: string): string {
     const gone = this.#goneWorktrees.find(({ worktree }) => isWithin(folder, worktree));
-    const { worktree, root } = gone ?? { worktree: worktreeOf(folder), root: projectOf(folder).root };
+    const { worktree, root } = gone ?? { worktree: worktreeOf(folder), root: projectRootOf(folder) };
     return path.join(root, path.relative(worktree, folder));
   }
 

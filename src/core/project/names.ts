@@ -1,5 +1,5 @@
 // What lists call the folder of a session.
-import { projectOf } from './project.ts';
+import { projectName, projectRootOf } from './project.ts';
 
 /** Where people and tools keep the worktrees of the repository above. */
 const WORKTREES = /^[._]?(?:worktrees?|trees|wt)$/;
@@ -9,7 +9,7 @@ const segmentsOf = (folder: string) => folder.split(/[\\/]/).filter(Boolean);
 /** Git knows while the folder is there. For one that is gone, or on another machine, the path may still tell. */
 function repositoryOf(folder: string): string | undefined {
   const segments = segmentsOf(folder);
-  const { name } = projectOf(folder);
+  const name = projectName(projectRootOf(folder));
   if (name !== segments.at(-1)?.replace(/(?<=.)\.git$/, '')) return name;
   const at = segments.slice(0, -1).findLastIndex((segment) => WORKTREES.test(segment));
   const isTools = segments[at - 1]?.startsWith('.');

@@ -1,16 +1,9 @@
-// Which folders belong together, from git's own files. Runs no program.
+// What git's own files say of a folder now. Runs no program.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, realPath } from '../base/paths.ts';
 import { folderName } from '../session/labels.ts';
-import { worktreeOf } from './worktree.ts';
-
-/** The worktrees of one repository, or one plain folder. */
-export interface Project {
-  /** Identifies it: the main worktree, a bare repository or the plain folder, with links resolved. */
-  readonly root: string;
-  readonly name: string;
-}
+import { hasGit, worktreeOf } from './worktree.ts';
 
 export interface Worktree {
   readonly path: string;
@@ -22,7 +15,7 @@ export interface Worktree {
 }
 
 /** A folder that is gone or closed to the user just tells nothing. */
-function attempt<T>(read: () => T): T | undefined {
+export function attempt<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -37,8 +30,26 @@ function pathIn(folder: string, file: string, pattern = /^(.+)$/): string | unde
   return target && realPath(path.resolve(folder, target));
 }
 
-const gitFolderOf = (worktree: string) =>
-  pathIn(worktree, '.git', /^gitdir: (.+)$/) ?? realPath(path.join(worktree, '.git'));
+const isBare = (root: string) =>
+  !fs.existsSync(path.join(root, '.git')) &&
+  ['HEAD', 'objects/info'].every((name) => fs.existsSync(path.join(root, name)));
+
+export const isRepository = (folder: string): boolean => hasGit(folder) || isBare(folder);
+
+export const gitFolderOf = (worktree: string): string =>
+  pathIn(worktree, '.git', /^gitdir: (.+)$/) ??
+  (isBare(worktree) ? worktree : realPath(path.join(worktree, '.git')));
+
+const NAMED_WORKTREE = /^\s*worktree = (.+)$/m;
+
+/** A root's git folder, unless it only points at one that does not point back. */
+export function ownGitFolder(root: string): string | undefined {
+  const gitFolder = gitFolderOf(root);
+  const isOwn =
+    [root, path.join(root, '.git')].includes(gitFolder) ||
+    pathIn(gitFolder, 'config', NAMED_WORKTREE) === root;
+  return isOwn ? gitFolder : undefined;
+}
 
 function rootOf(worktree: string): string {
   const gitFolder = gitFolderOf(worktree);
@@ -49,72 +60,68 @@ function rootOf(worktree: string): string {
     path.dirname(gitFolder) === path.join(common, 'worktrees') &&
     pathIn(gitFolder, 'gitdir') === path.join(worktree, '.git');
   if (!isLinked) return worktree;
-  const main = pathIn(common, 'config', /^\s*worktree = (.+)$/m) ?? path.dirname(common);
+  const main = pathIn(common, 'config', NAMED_WORKTREE) ?? path.dirname(common);
   return gitFolderOf(main) === common ? main : common;
 }
 
-/** A path recorded on another kind of system is a project of its own. */
-export function projectOf(folder: string): Project {
-  const root = path.isAbsolute(folder) ? rootOf(worktreeOf(realPath(path.resolve(folder)))) : folder;
-  return { root, name: folderName(root).replace(/(?<=.)\.git$/, '') };
-}
+/** The main worktree, bare repository or plain folder, with links resolved. A path of another system is its own. */
+export const projectRootOf = (folder: string): string =>
+  path.isAbsolute(folder) ? rootOf(worktreeOf(realPath(path.resolve(folder)))) : folder;
+
+export const projectName = (root: string): string => folderName(root).replace(/(?<=.)\.git$/, '');
 
 const branchIn = (gitFolder: string) =>
   /^ref: refs\/heads\/(?!\.invalid$)(.+)$/.exec(readText(gitFolder, 'HEAD') ?? '')?.[1] ?? null;
 
-/** The main one first, then by path. A bare repository has no main one. */
-export function worktreesOf({ root }: Project): Worktree[] {
-  if (!path.isAbsolute(root)) return [{ path: root, branch: null, isMain: true, isGone: true }];
-  const isBare = !fs.existsSync(path.join(root, '.git')) && fs.existsSync(path.join(root, 'objects/info'));
-  const common = isBare ? root : gitFolderOf(root);
-  const linked = (attempt(() => fs.readdirSync(path.join(common, 'worktrees'))) ?? []).flatMap((name) => {
-    const gitFolder = path.join(common, 'worktrees', name);
+export const branchOf = (worktree: string): string | null => branchIn(gitFolderOf(worktree));
+
+function linkedWorktrees(root: string): { worktree: Worktree; listing: string }[] {
+  const folder = path.join(gitFolderOf(root), 'worktrees');
+  return (attempt(() => fs.readdirSync(folder)) ?? []).flatMap((name) => {
+    const gitFolder = path.join(folder, name);
     const link = pathIn(gitFolder, 'gitdir');
     if (!link) return [];
-    const isGone = !fs.existsSync(link);
-    return [{ path: path.dirname(link), branch: branchIn(gitFolder), isMain: false, isGone }];
+    const worktree = {
+      path: path.dirname(link),
+      branch: branchIn(gitFolder),
+      isMain: false,
+      isGone: !fs.existsSync(link),
+    };
+    return [{ worktree, listing: path.join(gitFolder, 'gitdir') }];
   });
-  const main = { path: root, branch: branchIn(common), isMain: true, isGone: !fs.existsSync(root) };
-  return [...(isBare ? [] : [main]), ...linked.sort((a, b) => (a.path < b.path ? -1 : 1))];
 }
 
-const goneWorktrees = (project: Project) =>
-  worktreesOf(project).filter(({ isGone, isMain }) => isGone && !isMain);
-
-/** The project of each folder. A deleted worktree that git still lists goes with its repository. */
-export function projectsOf(folders: Iterable<string>): Map<string, Project> {
-  const found = Array.from(new Set(folders), (folder) => [folder, projectOf(folder)] as const);
-  const distinct = new Map(found.map(([, project]) => [project.root, project]));
-  const gone = [...distinct.values()].flatMap((project) =>
-    goneWorktrees(project).map((worktree) => ({ folder: worktree.path, project })),
-  );
-  return new Map(
-    found.map(([folder, own]) => [
-      folder,
-      gone.find((one) => isWithin(own.root, one.folder))?.project ?? own,
-    ]),
-  );
+/** The main one first, then by path. A bare repository has no main one. */
+export function worktreesOf(root: string): Worktree[] {
+  if (!path.isAbsolute(root)) return [{ path: root, branch: null, isMain: true, isGone: true }];
+  const main = { path: root, branch: branchOf(root), isMain: true, isGone: !fs.existsSync(root) };
+  const linked = linkedWorktrees(root).map(({ worktree }) => worktree);
+  return [...(isBare(root) ? [] : [main]), ...linked.sort((a, b) => (a.path < b.path ? -1 : 1))];
 }
 
-/** A test for the folders of sessions. It remembers its answers, so make one for each list or search. */
-export function belongsTo(project: Project): (folder: string | null) => boolean {
-  const gone = goneWorktrees(project);
-  const answers = new Map<string | null, boolean>([[null, false]]);
-  return (folder) => {
-    let answer = answers.get(folder);
-    if (answer === undefined && folder !== null) {
-      const { root } = projectOf(folder);
-      answer = root === project.root || gone.some((worktree) => isWithin(root, worktree.path));
-      answers.set(folder, answer);
-    }
-    return answer === true;
-  };
+/** Those that git still lists, though their folders are gone. `listedAt` is by a clock that no archive can set. */
+export const deletedWorktrees = (root: string): (Worktree & { listedAt: number })[] =>
+  linkedWorktrees(root)
+    .filter(({ worktree }) => !fs.existsSync(worktree.path))
+    .map(({ worktree, listing }) => ({
+      ...worktree,
+      listedAt: Math.floor(attempt(() => fs.statSync(listing).ctimeMs) ?? Infinity),
+    }));
+
+export function hasBranch(root: string, branch: string): boolean {
+  const gitFolder = gitFolderOf(root);
+  const ref = `refs/heads/${branch}`;
+  return (
+    !branch.includes('..') &&
+    (readText(gitFolder, ref) !== undefined ||
+      `${readText(gitFolder, 'packed-refs')}\n`.includes(` ${ref}\n`))
+  );
 }
 
 /** A test for the folders of sessions. A worktree that lies inside another, as in `.worktrees/`, is not part of it. */
 export function liesIn(worktree: string): (folder: string | null | undefined) => boolean {
   const real = realPath(worktree);
-  const inner = worktreesOf(projectOf(worktree))
+  const inner = worktreesOf(projectRootOf(worktree))
     .filter((other) => other.path !== real && isWithin(other.path, real))
     .map((other) => path.join(worktree, path.relative(real, other.path)));
   return (folder) =>

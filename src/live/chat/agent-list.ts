@@ -2,7 +2,6 @@
 import { type Profile, profileLabel } from '../../core/agents/profiles.ts';
 import type { History, Hit } from '../../core/history/history.ts';
 import type { ListedSession } from '../../core/library/local-state.ts';
-import { liesIn } from '../../core/project/project.ts';
 import { beforeContext } from '../../core/session/attached-context.ts';
 import { asTitle, type Session } from '../../core/session/model.ts';
 import type { AgentInfo } from './agent-cache.ts';
@@ -54,7 +53,7 @@ export function agentList(
       title: local.get(row.ref)?.title ?? (asTitle(beforeContext(row.title ?? '')) || 'Untitled'),
     }))
     .sort((a, b) => (b.updatedAt ?? '').localeCompare(a.updatedAt ?? ''));
-  const isHere = within ? liesIn(within) : () => true;
+  const isHere = within ? history.projects.within(within) : () => true;
   const inFolder = listed.filter(({ cwd }) => isHere(cwd));
 
   const refs = new Set(inFolder.map(({ ref }) => ref));

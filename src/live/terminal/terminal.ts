@@ -2,7 +2,7 @@ import { messageOf, RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
 import type { Intent } from '../../core/continuity/plan.ts';
 import { History } from '../../core/history/history.ts';
-import { projectOf } from '../../core/project/project.ts';
+import { projectRootOf } from '../../core/project/project.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Changes } from '../changes.ts';
 import type { TabLaunch } from './launch.ts';
@@ -122,7 +122,7 @@ export class Terminal {
     tab.moveTo(ref);
     if (!tab.claim()) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
     const settled = isFallback ? {} : { fallback: null, awaitsFormer: null };
-    tab.update({ ...settled, cwd, project: projectOf(cwd).root, hasRun: true, intent: null }, { profile });
+    tab.update({ ...settled, cwd, project: projectRootOf(cwd), hasRun: true, intent: null }, { profile });
     const run = new Run(this.#services, tab, this.screen, launch);
     this.run = run;
     this.#show({ phase: 'live', ...(notice && { notice }) });

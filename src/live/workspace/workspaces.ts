@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { RethreadError } from '../../core/base/errors.ts';
 import { string } from '../../core/base/json.ts';
+import { isWithin, movedPath } from '../../core/base/paths.ts';
 import type { History } from '../../core/history/history.ts';
 import type { TabContent } from '../../core/library/local-state.ts';
 import { Changes } from '../changes.ts';
@@ -89,8 +90,39 @@ export class Workspaces {
     return this.tabs().find(({ tab }) => tab.ref === ref);
   }
 
+  /** The worktrees that have a workspace. */
+  worktrees(): string[] {
+    return [...this.#workspaces.keys()];
+  }
+
+  /** For a worktree that has moved. Its tabs join any that are already at the new place. */
+  relocate(from: string, to: string): void {
+    const relocated = (tab: Tab): Tab => {
+      const folders = ['cwd', 'project'].flatMap((key) => {
+        const folder = tab.state?.[key];
+        return typeof folder === 'string' && isWithin(folder, from)
+          ? [[key, movedPath(folder, from, to)] as const]
+          : [];
+      });
+      return folders.length > 0 ? { ...tab, state: { ...tab.state, ...Object.fromEntries(folders) } } : tab;
+    };
+    const [moved, there] = [withTabs(this.get(from), relocated), this.get(to)];
+    const workspace = {
+      ...(there.tabs.length > 0 ? there : moved),
+      worktree: to,
+      tabs: [...there.tabs, ...moved.tabs],
+      closed: [...(moved.closed ?? []), ...(there.closed ?? [])],
+    };
+    this.#history.local.moveWorkspace(from, () => this.#save(workspace));
+    this.#workspaces.delete(from);
+  }
+
   #apply(worktree: string, operation: Operation): void {
-    const workspace = applyOperation(this.get(worktree), operation);
+    this.#save(applyOperation(this.get(worktree), operation));
+  }
+
+  #save(workspace: Workspace): void {
+    const { worktree } = workspace;
     const [before, after] = [
       refsIn(this.#workspaces.values()),
       refsIn(new Map(this.#workspaces).set(worktree, workspace).values()),

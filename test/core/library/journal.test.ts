@@ -6,7 +6,7 @@ import { storageOf } from '../../../src/core/history/history.ts';
 import { openHistory } from '../../support/history.ts';
 import { scratchHome } from '../../support/scratch.ts';
 
-const SHOP = { root: '/shop', name: 'shop' };
+const SHOP = { keys: ['/shop'], name: 'shop' };
 const newLibrary = (home = scratchHome(), env = {}) => storageOf(openHistory(home, env)).library;
 const send = (from, to) => to.journal.merge(from.journal.after(0));
 

@@ -31,6 +31,6 @@ test('a library of format 1 opens whole', async () => {
   expect(saidIn(history, uuid(1), { revision: 1 })).toEqual(TALK);
   expect(foundIds(history, 'weasel')).toEqual([uuid(1)]);
   expect(history.marks.get(`claude:${uuid(4)}`)).toEqual({ deleted: true });
-  expect(storageOf(history).library.notes.all()).toMatchObject([{ text: 'Marmots eat at noon' }]);
+  expect(storageOf(history).library.notes.all([])).toMatchObject([{ text: 'Marmots eat at noon' }]);
   expect(await verifyOriginals(history)).toEqual({ checked: 3, damaged: [] });
 });

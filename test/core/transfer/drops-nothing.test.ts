@@ -124,7 +124,7 @@ test('a chat log here gets the turns that it lacks', async () => {
 
 test('notes come over, once', async () => {
   const [from, to] = [await fresh(), await fresh()];
-  const [theirs, ours] = [from, to].map((history) => history.notes({ root: '/shop', name: 'shop' }));
+  const [theirs, ours] = [from, to].map((history) => history.notes(history.projects.of('/shop')));
   const note = theirs!.add('Never deploy on Friday', { ref: session.ref, messageId: 'm' });
   expect((await importInto(to, backupOf(from))).notes).toBe(1);
   expect((await importInto(to, backupOf(from))).notes).toBe(0);

@@ -10,7 +10,7 @@ interface Options
   extends
     ReadingOptions,
     CarryOnOptions,
-    Pick<Intent, 'to' | 'at' | 'budget' | 'revision' | 'cwd' | 'putBack' | 'fresh'> {
+    Pick<Intent, 'to' | 'at' | 'budget' | 'revision' | 'cwd' | 'putBack' | 'makeWorktree' | 'fresh'> {
   readonly last?: boolean;
   readonly attach?: string;
   /** False with `--no-launch`. */
@@ -28,7 +28,18 @@ export async function continueSession(
   operands: readonly string[],
   options: Options,
 ): Promise<void> {
-  const { to, at, budget, revision, cwd, putBack, fresh, last, launch = action !== 'put-back' } = options;
+  const {
+    to,
+    at,
+    budget,
+    revision,
+    cwd,
+    putBack,
+    makeWorktree,
+    fresh,
+    last,
+    launch = action !== 'put-back',
+  } = options;
   const args = action === 'put-back' ? undefined : passedOn(process.argv);
   const [ref, stray] = operands.slice(0, operands.length - (args?.length ?? 0));
   if ((ref === undefined) !== (last === true))
@@ -48,6 +59,7 @@ export async function continueSession(
       attach: options.attach === undefined ? undefined : parseSelection(options.attach),
       cwd,
       putBack,
+      makeWorktree,
       fresh,
       args,
     } as const;

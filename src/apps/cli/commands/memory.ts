@@ -5,11 +5,10 @@ import { type MessagePlace, saveAsNote } from '../../../core/context/messages.ts
 import type { History } from '../../../core/history/history.ts';
 import type { ProjectNotes } from '../../../core/library/notes.ts';
 import type { Note } from '../../../core/project/note.ts';
-import { projectOf } from '../../../core/project/project.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, tell } from '../output.ts';
 
-const memoryIn = (history: History) => history.notes(projectOf(process.cwd()));
+const memoryIn = (history: History) => history.notes(history.projects.of(process.cwd()));
 
 const textFrom = async (words: readonly string[]) =>
   words.join(' ') === '-' ? readAll(process.stdin) : words.join(' ');
@@ -34,8 +33,10 @@ function change(
 
 export function listNotes(options: ReadingOptions): Promise<void> {
   return withHistory({ refresh: false }, (history) => {
-    const notes = memoryIn(history).list();
-    if (options.json) printJson({ project: projectOf(process.cwd()), notes });
+    const project = history.projects.of(process.cwd());
+    const { id, name, root } = project;
+    const notes = history.notes(project).list();
+    if (options.json) printJson({ project: { id, name, root }, notes });
     else if (notes.length === 0) tell('No notes yet. Add one with: rethread memory add TEXT');
     else print(notes.map(noteLines).join('\n'));
   });

@@ -5,6 +5,7 @@ import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
 const planningCommand = (program: Command, action: Intent['action'], description: string) =>
   readingCommand(program, action, description)
     .option('--cwd <folder>', 'work in this folder, for one that was moved or deleted')
+    .option('--make-worktree', 'if its git worktree was removed, first make that again from its branch')
     .option('--dry-run', 'only say what would happen')
     .action(async function () {
       await (await import('../commands/continuity.ts')).continueSession(action, this.args, this.opts());

@@ -55,6 +55,12 @@ export function addOrganiseCommands(program: Command): void {
     .option('--here', 'with --query or --recent: only this worktree')
     .action(async (refs, options) => (await removal()).remove(refs, options));
 
+  readingCommand(program, 'move', 'say that a folder has moved: its sessions, notes and tabs follow')
+    .argument('<old>', 'where it was; it need not exist')
+    .argument('<new>', 'where it is now')
+    .option('--dry-run', 'only say which sessions would follow')
+    .action(async (from, to, options) => (await import('../commands/move.ts')).move(from, to, options));
+
   readingCommand(program, 're-add', 'bring back a deleted or evicted session')
     .argument('[ref]', 'without one, list them')
     .action(async (ref, options) => (await removal()).readd(ref, options));

@@ -18,6 +18,7 @@ const Asked = z.object({
   cwd: text,
   budget: z.int().min(1).optional(),
   putBack: z.boolean().optional(),
+  makeWorktree: z.boolean().optional(),
   fresh: z.boolean().optional(),
 });
 

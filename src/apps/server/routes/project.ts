@@ -3,7 +3,6 @@ import { saveAsNote } from '../../../core/context/messages.ts';
 import { repositoryMap } from '../../../core/context/repository-map.ts';
 import type { ProjectNotes } from '../../../core/library/notes.ts';
 import type { Note } from '../../../core/project/note.ts';
-import { projectOf } from '../../../core/project/project.ts';
 import { refreshRepository } from '../../../core/project/repository/repository-index.ts';
 import { indexSummary } from '../../../core/project/repository/wording.ts';
 import { eachOf } from '../../../core/session/message-list.ts';
@@ -15,7 +14,7 @@ const Folder = z.object({ cwd: text.min(1) });
 const Numbered = Folder.extend({ note: z.int() });
 const Tab = z.object({ id: text });
 
-const memoryIn = (cwd: string, { history }: Context) => history.notes(projectOf(cwd));
+const memoryIn = (cwd: string, { history }: Context) => history.notes(history.projects.of(cwd));
 
 /** Context packs follow the notes. */
 function change(cwd: string, context: Context, work: (memory: ProjectNotes) => Note): Note {

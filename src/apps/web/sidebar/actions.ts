@@ -5,7 +5,8 @@ import { askText } from '../components/ask.tsx';
 import { api } from '../server/connection.ts';
 import { shownWorktree } from '../shell/workbench.ts';
 
-export const worktreeName = ({ branch, path }: WorktreeView): string => branch ?? folderName(path);
+export const worktreeName = ({ branch, path, clone }: WorktreeView): string =>
+  branch && clone ? `${clone} · ${branch}` : (branch ?? folderName(path));
 
 export async function addProject(): Promise<void> {
   const folder = await askText({

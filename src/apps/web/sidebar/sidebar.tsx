@@ -41,6 +41,12 @@ export function Sidebar() {
     waitingElsewhere.value = others.reduce((sum, { waiting }) => sum + waiting, 0);
   }, [projects, shown]);
   useEffect(() => {
+    const moved = projects
+      ?.flatMap(({ worktrees }) => worktrees)
+      .find(({ formerPaths }) => formerPaths.includes(shown));
+    if (moved) shownWorktree.value = moved.path;
+  }, [projects, shown]);
+  useEffect(() => {
     const onFocus = () => setVisit(Date.now());
     addEventListener('focus', onFocus);
     return () => removeEventListener('focus', onFocus);

@@ -2,7 +2,6 @@ import { RethreadError } from '../../base/errors.ts';
 import type { History } from '../../history/history.ts';
 import type { Transcript } from '../../history/transcript.ts';
 import type { SessionRow } from '../../index/roster.ts';
-import { belongsTo, projectOf } from '../../project/project.ts';
 import type { Session } from '../../session/model.ts';
 import { QUOTED_NOTE } from '../quoting.ts';
 
@@ -15,19 +14,20 @@ export interface Scope {
   readonly transcript: (ref: string, allBranches: boolean) => Transcript;
 }
 
-export function visibleIn({ folder, allProjects }: Scope): (row: SessionRow) => boolean {
+export function visibleIn({ history, folder, allProjects }: Scope): (row: SessionRow) => boolean {
   if (allProjects) return () => true;
-  const belongs = belongsTo(projectOf(folder));
-  return (row) => belongs(row.cwd);
+  const survey = history.projects.survey([folder]);
+  return survey.belongsTo(survey.ofFolder(folder));
 }
 
 export const scopeName = ({ allProjects }: Scope): string => (allProjects ? 'any project' : 'this project');
 
 /** A session out of scope gets the same answer as one that does not exist. */
 export function sessionIn(scope: Scope, ref: string): Session {
+  const isVisible = visibleIn(scope);
   const { catalog } = scope.history;
   try {
-    return catalog.session(catalog.resolve(ref, catalog.rows.filter(visibleIn(scope))));
+    return catalog.session(catalog.resolve(ref, catalog.rows.filter(isVisible)));
   } catch (error) {
     if (!(error instanceof RethreadError)) throw error;
     const problem =

@@ -6,8 +6,10 @@ import { RethreadError } from '../../base/errors.ts';
 import { isSamePath, isWithin } from '../../base/paths.ts';
 import { currentFolder } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
-import { type Project, projectOf, worktreesOf } from '../../project/project.ts';
+import type { ProjectSurvey } from '../../history/projects.ts';
+import { branchOf, hasBranch, projectRootOf, type Worktree, worktreesOf } from '../../project/project.ts';
 import { worktreeOf } from '../../project/worktree.ts';
+import type { Session } from '../../session/model.ts';
 import type { Folder, Situation } from '../situation.ts';
 
 const KNOWN_FOLDERS = 200;
@@ -19,27 +21,31 @@ const WRITE_DELAY_MS = 2000;
 const statOf = (file: string) => new StoreScan(file).stat('');
 const isFolder = (folder: string) => statOf(folder)?.isDirectory() === true;
 
-function branchOf(folder: string): string | undefined {
-  const own = worktreeOf(fs.realpathSync.native(folder));
-  return worktreesOf(projectOf(folder)).find((worktree) => worktree.path === own)?.branch ?? undefined;
+/** The worktrees of the repository at `folder`, if it has the branch of a session whose folder Rethread never saw. */
+function worktreesWithBranch(folder: string, branch: string | null): string[] {
+  const root = projectRootOf(folder);
+  const isTelling = branch !== null && !USUAL_BRANCHES.has(branch);
+  return isTelling && hasBranch(root, branch) ? worktreesOf(root).map((one) => one.path) : [];
 }
 
-/** Removing a worktree erases git's record of it, but leaves its branch. */
-function hasBranch({ root }: Project, branch: string | null): boolean {
-  if (branch === null || USUAL_BRANCHES.has(branch)) return false;
-  const git = new StoreScan(path.join(root, '.git'));
-  return !!git.stat(`refs/heads/${branch}`) || !!git.text('packed-refs')?.includes(` refs/heads/${branch}\n`);
+/** How to make a session's worktree again: from its branch, unless another worktree has that checked out. */
+function remakeOf(survey: ProjectSurvey, session: Session): Folder['remake'] {
+  const former = survey.formerWorktreeOf(session);
+  for (const root of former ? (survey.ofSession(session)?.roots ?? []) : []) {
+    const taken = worktreesOf(root).flatMap(({ branch, isGone }) => (isGone ? [] : branch));
+    const branch = [session.branch, former?.branch].find(
+      (one) => one && !taken.includes(one) && hasBranch(root, one),
+    );
+    if (former && branch) return { root, worktree: former.path, branch };
+  }
+  return undefined;
 }
 
-/** The worktrees of the repository at `folder`, if there is a sign that the lost folder was one of them. */
-function siblingWorktrees(folder: string, lost: string, branch: string | null): string[] {
-  const project = projectOf(folder);
-  const worktrees = worktreesOf(project);
-  const wasOne = worktrees.some((one) => (one.branch !== null || !one.isMain) && isWithin(lost, one.path));
-  return wasOne || hasBranch(project, branch) ? worktrees.map((one) => one.path) : [];
-}
-
-function alternativesTo(lost: string, history: History, { session }: Located): Folder['alternatives'] {
+function waysOn(
+  lost: string,
+  history: History,
+  { session }: Located,
+): Pick<Folder, 'alternatives' | 'remake'> {
   const recent = [...new Set(history.catalog.rows.flatMap(({ cwd }) => cwd ?? []))].slice(0, KNOWN_FOLDERS);
   const above = path.dirname(lost);
   const beside = new StoreScan(above)
@@ -49,18 +55,25 @@ function alternativesTo(lost: string, history: History, { session }: Located): F
   const here = history.cwd ?? currentFolder();
   const known = [...new Set([here, ...recent, ...beside])].filter(isFolder);
   const offer = (why: string) => (folder: string) => ({ path: folder, why });
+  const survey = history.projects.survey([here, above].filter(isFolder));
+  const own = survey.ofSession(session)?.roots.flatMap(worktreesOf) ?? [];
+  const pathsOf = (isWanted: (one: Worktree) => boolean) => own.filter(isWanted).map((one) => one.path);
   const found = [
+    ...pathsOf(({ isMain }) => isMain).map(offer('the main worktree')),
+    ...pathsOf(({ branch }) => branch !== null && branch === session.branch).map(offer('on its branch')),
+    ...pathsOf(() => true).map(offer('a worktree of the same repository')),
     ...[above, ...known]
-      .flatMap((folder) => siblingWorktrees(folder, lost, session.branch))
+      .flatMap((folder) => worktreesWithBranch(folder, session.branch))
       .map(offer('a worktree of the same repository')),
     ...known.filter((folder) => path.basename(folder) === path.basename(lost)).map(offer('the same name')),
   ].filter((one) => isFolder(one.path));
   const distinct = (one: { path: string }, at: number, all: { path: string }[]) =>
     all.findIndex((other) => other.path === one.path) === at;
-  return [
+  const alternatives = [
     ...found.filter(distinct).slice(0, ALTERNATIVES),
     ...[here].filter(isFolder).map(offer('this folder')),
   ].filter(distinct);
+  return { alternatives, remake: remakeOf(survey, session) };
 }
 
 export function chosenFolder(folder: string): string {
@@ -78,8 +91,8 @@ export function observeFolder(history: History, located: Located, chosen?: strin
     exists,
     isMoved: recorded !== undefined && !isSamePath(recorded, folder),
     wasLost: known !== null && !isFolder(known),
-    branch: exists ? branchOf(folder) : undefined,
-    alternatives: exists ? [] : alternativesTo(folder, history, located),
+    branch: (exists && branchOf(worktreeOf(fs.realpathSync.native(folder)))) || undefined,
+    ...(exists ? { alternatives: [] } : waysOn(folder, history, located)),
   };
 }
 

@@ -16,7 +16,7 @@ export function doubtfulRules(history: History): string[] {
     ]),
   ];
   return settings.exclude.flatMap((rule) => {
-    const own = new ExcludedFolders([rule]);
+    const own = new ExcludedFolders([rule], () => library.projects.inLinkedWorktrees());
     if (folders.some((folder) => own.match(folder))) return [];
     const isMissing = !rule.includes('**') && foldersNamedBy(rule).length === 0;
     const fault = isMissing

@@ -1,6 +1,5 @@
 import type { SessionRow } from '../../index/roster.ts';
 import { withDistinctNames } from '../../project/names.ts';
-import { liesIn, type Project, projectsOf } from '../../project/project.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import { allTokens } from '../../session/model.ts';
 import { addSpend, type Spend } from '../../session/spending.ts';
@@ -16,7 +15,7 @@ export interface StatsScope {
 
 /** Unlike the file's size, it takes in what is still in the log. */
 const SIZE = 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size';
-const NO_PROJECT = { root: null, name: '(no folder)' };
+const NO_PROJECT = { id: null, root: null, roots: [], name: '(no folder)' };
 
 const noFigures = () => ({
   sessions: 0,
@@ -114,14 +113,14 @@ function readUsage(history: History): Usage[] {
 export function statsOf(history: History, { after, within }: StatsScope = {}): Stats {
   const now = new Date();
   const from = after === undefined ? -Infinity : startOfDay('after', after, now);
-  const isHere = within ? liesIn(within) : () => true;
+  const survey = history.projects.survey(within ? [within] : []);
+  const isHere = within ? history.projects.within(within) : () => true;
   const all = readUsage(history);
   const repeated = repeatedSpends(all.map(({ spending }) => spending));
   const chosen = all.filter(({ row }) => row.updatedAt >= from && isHere(row.cwd));
-  const projectOf = projectsOf(chosen.flatMap(({ row }) => row.cwd ?? []));
 
   const agents = new Map<string, Tally>();
-  const projects = new Map<string | null, Tally & (Project | typeof NO_PROJECT)>();
+  const projects = new Map<string | null, Tally & { root: string | null; name: string }>();
   const days = new Map<number, Map<string, Tally>>();
   for (const { row, activity, spending, bytes } of chosen) {
     // Most of a session's times fall on the day of the one before.
@@ -148,8 +147,8 @@ export function statsOf(history: History, { after, within }: StatsScope = {}): S
       addSpend(own.tokens, spend);
       addSpend(tallyAt(time).tokens, spend);
     }
-    const project = projectOf.get(row.cwd ?? '') ?? NO_PROJECT;
-    const ofProject = entryOf(projects, project.root, () => ({ ...project, ...noFigures() }));
+    const { id, name, root, roots } = survey.ofSession(row) ?? NO_PROJECT;
+    const ofProject = entryOf(projects, id, () => ({ root: roots[0] ?? root, name, ...noFigures() }));
     for (const tally of [ofProject, entryOf(agents, row.agent, noFigures)]) add(tally, own);
   }
 

@@ -10,6 +10,8 @@ export interface FilterContext {
   readonly sources: SourceTable;
   /** The names that `agent:` takes, in lower case. */
   readonly agents: () => readonly string[];
+  /** A test for the sessions of the project with this name. */
+  readonly inProject: (name: string) => Test;
   readonly home: string;
   readonly cwd: string;
 }
@@ -60,6 +62,8 @@ function testOf({ name, value }: Filter, context: FilterContext, isWhole: boolea
     }
     case 'branch':
       return (row) => row.branch !== null && isIn(comparable(row.branch));
+    case 'project':
+      return context.inProject(value);
     case 'dir': {
       const folders = placesOf(value, context);
       return folders
@@ -93,7 +97,7 @@ export function filterOf(query: Query, context: FilterContext): Test | undefined
   for (const filter of query.filters) {
     const test = testOf(filter, context, query.isExact === true && !filter.isNegated);
     const group =
-      !filter.isNegated && ['agent', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
+      !filter.isNegated && ['agent', 'project', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
   }
   const all = [...groups.values()];

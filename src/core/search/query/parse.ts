@@ -3,7 +3,7 @@ import type { Field } from '../../index/text/passages.ts';
 import { startOfDay } from './dates.ts';
 import { type Range, Term } from './term.ts';
 
-export type FilterName = 'agent' | 'dir' | 'branch' | 'file' | 'is';
+export type FilterName = 'agent' | 'project' | 'dir' | 'branch' | 'file' | 'is';
 
 export interface Filter {
   readonly name: FilterName;
@@ -57,7 +57,7 @@ const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent', 
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
 const TOKEN =
-  /(-?)(?:(agent|dir|branch|file|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
+  /(-?)(?:(agent|project|dir|branch|file|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
 
 function oneOf(filter: string, value: string, allowed: readonly string[]): string {
   const found = allowed.find((name) => name === value || name === `${value}s`);

@@ -134,7 +134,7 @@ function backupFields({ library }: Storage) {
   return {
     deleted: deleted.map(([ref]) => ref),
     deletedUpTo: Object.fromEntries(times),
-    notes: library.notes.all(),
+    notes: library.notes.all(library.projects.roots()),
   };
 }
 

@@ -92,7 +92,8 @@ async function importFrom(
       await settleImport(storage);
     }
   });
-  const notes = storage.library.notes.addMissing(header.notes ?? []);
+  const survey = history.projects.survey(header.notes?.map(({ project }) => project));
+  const notes = storage.library.notes.addMissing(header.notes ?? [], (root) => survey.ofFolder(root));
   await refresher.refresh(options);
   return { sessions: staging.sessions, deleted: await restoreDeletions(history, header), notes };
 }

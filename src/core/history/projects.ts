@@ -1,0 +1,159 @@
+// Which project a folder or a session belongs to.
+import path from 'node:path';
+import { isWithin, realPath } from '../base/paths.ts';
+import type { Env } from '../base/places.ts';
+import { readOnlyError } from '../base/sqlite.ts';
+import { surveyProjects, withRegister } from '../ingest/projects.ts';
+import type { Library } from '../library/library.ts';
+import { fingerprintOf, remotesOf } from '../project/fingerprints.ts';
+import { FolderRegister, isOnDisk, locationOf } from '../project/folder-register.ts';
+import { mayBeClone, type Project, projectFinder } from '../project/identity.ts';
+import { isRepository, liesIn } from '../project/project.ts';
+import type { FolderRecord } from '../project/records.ts';
+import { worktreeOf } from '../project/worktree.ts';
+
+/** Enough of a session to tell its project. */
+interface Placed {
+  readonly ref: string;
+  readonly cwd: string | null;
+}
+
+/** The linked worktree that a session ran in. */
+interface FormerWorktree {
+  readonly path: string;
+  readonly branch: string | null;
+}
+
+/** The projects as they were when it was made. Make one for each list, search or call. */
+export class ProjectSurvey {
+  readonly #register: FolderRegister;
+  readonly #displaced: ReadonlyMap<string, number>;
+  readonly #projectOf: ReturnType<typeof projectFinder>;
+
+  constructor(library: Library, register: FolderRegister) {
+    this.#register = register;
+    this.#displaced = library.projects.displacedSessions();
+    this.#projectOf = projectFinder(register);
+  }
+
+  ofFolder(folder: string): Project {
+    return this.#projectOf(this.#register.rootOf(this.#register.see(folder)));
+  }
+
+  folderOf({ ref, cwd }: Placed): FolderRecord | undefined {
+    const own = this.#register.folders[(this.#displaced.get(ref) ?? 0) - 1];
+    return own && locationOf(own) === cwd ? own : cwd === null ? undefined : this.#register.see(cwd);
+  }
+
+  /** Undefined for a session that recorded no folder. */
+  ofSession(session: Placed): Project | undefined {
+    const folder = this.folderOf(session);
+    return folder && this.#projectOf(this.#register.rootOf(folder));
+  }
+
+  belongsTo({ id }: Project): (session: Placed) => boolean {
+    return (session) => this.ofSession(session)?.id === id;
+  }
+
+  /**
+   * Whether a session's project has this id or name. A clone's name counts, and so does `work/shop` for one of two
+   * that are called `shop`. A former name counts if no project has it now.
+   */
+  isNamed(name: string): (session: Placed) => boolean {
+    const comparable = (text: string) =>
+      `/${text
+        .normalize()
+        .toLowerCase()
+        .replaceAll('\\', '/')
+        .replace(/\.git$/, '')}`;
+    const hasName = (folder: string) => comparable(folder).endsWith(comparable(name));
+    const { roots } = this.#register;
+    const current = roots.filter((root) => hasName(root.path));
+    const named = current.length > 0 ? current : roots.filter(({ keys }) => keys.some(hasName));
+    const ids = new Set([name, ...named.map((root) => this.#projectOf(root).id)]);
+    return (session) => ids.has(this.ofSession(session)?.id ?? '');
+  }
+
+  /** Set if the session's folder lay in a linked worktree that is gone. */
+  formerWorktreeOf(session: Placed): FormerWorktree | undefined {
+    const folder = this.folderOf(session);
+    const root = folder && this.#register.rootOf(folder);
+    if (!folder || root?.kind !== 'repository' || folder.worktree === root.path) return undefined;
+    const worktree = path.resolve(locationOf(folder), path.relative(folder.subfolder, '.'));
+    return isOnDisk(worktree) ? undefined : { path: worktree, branch: folder.branch };
+  }
+
+  /** Where a folder that is missing has moved to. Otherwise the folder itself. */
+  whereNow(folder: string): string {
+    const location = isOnDisk(folder) ? folder : locationOf(this.#register.see(folder));
+    return isOnDisk(location) ? location : folder;
+  }
+}
+
+export class Projects {
+  readonly #library: Library;
+  readonly #env: Env;
+
+  constructor(library: Library, env: Env) {
+    this.#library = library;
+    this.#env = env;
+  }
+
+  /** Puts these folders on record, and looks at all the others again. It runs git only for what may be a new clone. */
+  survey(folders: readonly string[] = []): ProjectSurvey {
+    const register = surveyProjects(this.#library, this.#env, folders, (root, { roots }) =>
+      mayBeClone(root, roots),
+    );
+    return new ProjectSurvey(this.#library, register);
+  }
+
+  of(folder: string): Project {
+    const register = surveyProjects(
+      this.#library,
+      this.#env,
+      [folder],
+      (root, surveyed) => root.id === surveyed.see(folder).root || mayBeClone(root, surveyed.roots),
+    );
+    return projectFinder(register)(register.rootOf(register.see(folder)));
+  }
+
+  /** Brings a moved worktree's sessions to it. For one that has not moved, this costs a few lookups. */
+  followMoveTo(folder: string): void {
+    if (!isOnDisk(folder)) return;
+    const { projects } = this.#library;
+    const worktree = worktreeOf(realPath(folder));
+    const known = projects.withFingerprint(fingerprintOf(worktree) ?? '');
+    const hasMoved = known.some((one) => !isWithin(one.movedTo ?? one.worktree, worktree));
+    const mayBeCopy = () => {
+      const [origin] = remotesOf(worktree);
+      return projects
+        .roots()
+        .some((root) => root.rootCommit && root.remotes[0] === origin && !isOnDisk(root.path));
+    };
+    if (hasMoved || (known.length === 0 && isRepository(worktree) && mayBeCopy())) this.survey([worktree]);
+  }
+
+  /** A test for the folders of sessions. A main worktree also has those of its worktrees that were removed. */
+  within(worktree: string): (folder: string | null | undefined) => boolean {
+    const [isInside, real] = [liesIn(worktree), realPath(worktree)];
+    const removed = this.#library.projects
+      .inLinkedWorktrees()
+      .filter((folder) => folder.root === real && !isOnDisk(folder.worktree));
+    const adopted = new Set<unknown>(removed.map((folder) => folder.path));
+    return (folder) => isInside(folder) || adopted.has(folder);
+  }
+
+  /** Says that what ran in one folder, or below it, now belongs in another. Returns the refs of those of `sessions`. */
+  move(from: string, to: string, sessions: readonly Placed[], { dryRun = false } = {}): string[] {
+    const library = this.#library;
+    if (library.isReadOnly && !dryRun) throw readOnlyError(library.folder);
+    const moveIn = (register: FolderRegister) => {
+      register.seeAll(sessions.flatMap(({ cwd }) => cwd ?? []));
+      const survey = new ProjectSurvey(library, register);
+      const folders = sessions.map((session) => survey.folderOf(session));
+      const moved = register.move(from, to);
+      return sessions.filter((_, at) => moved.has(folders[at]!)).map(({ ref }) => ref);
+    };
+    return dryRun ? moveIn(new FolderRegister(library.projects.read())) : withRegister(library, moveIn);
+  }
+}
