@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findServer, stopServer } from '../../src/apps/client/find-server.ts';
@@ -10,8 +9,9 @@ import { Database } from '../../src/core/base/sqlite.ts';
 import { MIGRATIONS } from '../../src/core/library/migrations.ts';
 import { textOf } from '../../src/core/session/model.ts';
 import { chatHome, followChat } from '../support/chat.ts';
-import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
+import { BIN, cliIn } from '../support/cli.ts';
 import { fakeAgent } from '../support/fake-agent.ts';
+import { releasedHome } from '../support/release.ts';
 import { jsonLines, scratchFolder, scratchHome, writeFiles } from '../support/scratch.ts';
 import { serverIn } from '../support/server.ts';
 import { claudeCall, claudeResult, claudeStore } from '../support/stores/claude.ts';
@@ -171,40 +171,34 @@ test('putting back shows the agent whole files only, and doing it again gives it
 
 function contentOf(file) {
   const db = new Database(file);
+  const tables = db.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
+  // A device that is killed while it is being made gets another id.
+  const rowsOf = (table) =>
+    db.all<object>(`SELECT * FROM ${table}`).map((row) => ({ ...row, device: undefined }));
   const content = {
     check: db.value('PRAGMA integrity_check'),
     version: db.value('PRAGMA user_version'),
-    marks: db.table('marks', ['ref', 'marks']),
-    originals: db.table('originals', ['name', 'size']),
+    rows: Object.fromEntries(tables.map(({ name }) => [name, rowsOf(name)])),
   };
   db.close();
   return content;
 }
 
-test('a migration leaves the old format or the new one with its backup', async () => {
-  const { home } = keptHome([workSession(2)]);
-  const [file, program] = [
-    path.join(libraryIn(home), 'library.db'),
-    path.join(scratchFolder(), 'migrate.cjs'),
-  ];
-  const backup = path.join(libraryIn(home), `backups/before-format-${MIGRATIONS.length + 1}.db`);
-  buildSync({
-    entryPoints: [path.join(import.meta.dirname, 'support/migrate.ts')],
-    outfile: program,
-    bundle: true,
-    platform: 'node',
-    packages: 'external',
-    banner: { js: `require = require('node:module').createRequire(${JSON.stringify(BIN)});` },
-  });
+test('the migration of a library of 0.1 leaves the old format, or the new one with its backup', async () => {
+  const home = releasedHome();
+  const file = path.join(libraryIn(home), 'library.db');
+  const backup = path.join(libraryIn(home), `backups/before-format-${MIGRATIONS.length}.db`);
+  const opening = ['list', '--no-refresh'];
   const old = contentOf(file);
-  const migrated = { ...old, version: MIGRATIONS.length + 1 };
-  expect(old).toMatchObject({ check: 'ok', marks: { length: 1 }, originals: { length: 2 } });
+  expect(old).toMatchObject({ check: 'ok', version: 1, rows: { notes: { length: 1 } } });
   await killRepeatedly('a migration', {
     reset: snapshot(home),
-    run: (moment?) => startTraced(home, [program, file], moment).ended,
-    async check() {
+    run: (moment?) => startTraced(home, [BIN, ...opening], moment).ended,
+    outcome: () => contentOf(file),
+    async check(migrated) {
+      expect(migrated.version).toBe(MIGRATIONS.length);
       expect([old, migrated]).toContainEqual(contentOf(file));
-      execFileSync(process.execPath, [program, file], { env: cleanEnv(home) });
+      expect(cliIn(home).run(...opening).status).toBe(0);
       expect([contentOf(file), contentOf(backup)]).toEqual([migrated, old]);
     },
   });

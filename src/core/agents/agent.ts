@@ -119,6 +119,8 @@ export interface Log extends LogInfo {
  * the state, so the state must be small, plain JSON, and the reader must use nothing else.
  */
 export interface Reader<State = unknown> {
+  /** Raise it, from 1, when the same records give other entries or facts. Only this reader's sessions are then read again. */
+  readonly version?: number;
   start(source: Pick<Source, 'id' | 'key'>): State;
   /** May change the state. An exception counts as one damaged record. */
   read(record: JsonObject, state: State, out: EntryWriter): void;

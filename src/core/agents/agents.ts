@@ -34,11 +34,12 @@ export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent
 /** An agent that is not built in goes by its name. */
 export const agentLabel = (name: string): string => findAgent(name)?.label ?? name;
 
+/** Rethread's own, which can hold a session of any agent. */
+export const OWN_FORMATS: readonly StoreFormat[] = [importedMessages, chatLogFormat];
+
 /** Undefined for a store that another version of Rethread found. */
 export const findFormat = (store: { agent: string; format: string }): StoreFormat | undefined =>
-  [...(findAgent(store.agent)?.formats ?? []), importedMessages, chatLogFormat].find(
-    (format) => format.name === store.format,
-  );
+  [...(findAgent(store.agent)?.formats ?? []), ...OWN_FORMATS].find((format) => format.name === store.format);
 
 export function formatOf(store: { agent: string; format: string }): StoreFormat {
   const format = findFormat(store);

@@ -13,10 +13,12 @@ export interface Store {
   readonly env: Env;
   /** Sets an imported source apart from one that has the same place in the store. */
   readonly copy?: number;
+  /** The id of the device that has it, if that is another. Only its originals are here, and it is never scanned. */
+  readonly device?: string;
 }
 
-export const storeKey = ({ agent, format, root, copy }: Omit<Store, 'profile' | 'env'>): string =>
-  `${agent}/${format}${copy ? `#${copy}` : ''}:${root}`;
+export const storeKey = ({ agent, format, root, copy, device }: Omit<Store, 'profile' | 'env'>): string =>
+  `${agent}/${format}${copy ? `#${copy}` : ''}${device ? `@${device}` : ''}:${root}`;
 
 const rootOf = (format: StoreFormat, env: Env) =>
   path.resolve(currentFolder(), format.root(env, homeOf(env)));

@@ -4,6 +4,7 @@ import { type Caller, type Env, findPlaces, type Places } from '../base/places.t
 import { loadSettings, type Settings } from '../base/settings.ts';
 import { Catalog } from '../index/catalog.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
+import { type Request, requestsOf } from '../index/projections/usage.ts';
 import { type Roster, rosterOf, STATE, type SessionRow } from '../index/roster.ts';
 import type { Origin, SourceRow, StoredSummary } from '../index/source-table.ts';
 import { excludedFolderOf } from '../ingest/exclusion.ts';
@@ -371,6 +372,12 @@ export class History {
   /** The files that the session of a row read or edited. */
   usedFiles(source: number): FileUse[] {
     return storageOf(this).index.sources.files(source);
+  }
+
+  /** What each request of a session used, without what a fork inherited. */
+  requests(ref: string): Request[] {
+    const { source, summary } = this.locate(ref);
+    return requestsOf(this.#storage.index.db, source.id, summary.ownFrom, summary.facts.model);
   }
 
   refsStartingWith(start: string): string[] {

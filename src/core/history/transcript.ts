@@ -77,7 +77,11 @@ function fromLogs(
 function fromLatest(reader: SourceReader, { index }: Storage, row: SourceRow, origin: Origin): Material {
   const chunks = index.chunks.of(row.id);
   const last = chunks.at(-1);
-  const logs = !last || row.gone || reader.willKeepHaving(origin.logs, last) ? undefined : reader.liveCopy();
+  // Its chunks' positions and states are those of another version of the reader.
+  const kept = row.outdated ? reader.lastReadable() : undefined;
+  if (kept) return fromLogs(reader, origin.source, (opened) => opened.kept(kept).logs);
+  const isIndexed = !last || row.gone || (!row.outdated && reader.willKeepHaving(origin.logs, last));
+  const logs = isIndexed ? undefined : reader.liveCopy();
   if (logs) return fromLogs(reader, origin.source, () => logs);
   return {
     chunks,

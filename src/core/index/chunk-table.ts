@@ -4,6 +4,9 @@ import type { Chunk } from '../reading/chunks.ts';
 import type { ChunkOutline, Entry } from '../session/entries.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { checksumOf } from './checksums.ts';
+import type { Projection } from './projections/projection.ts';
+import { bitsOf, PROJECTIONS } from './projections/projections.ts';
+import { toolWords } from './projections/words.ts';
 import type { Field, Passage } from './text/passages.ts';
 
 export interface IndexedChunk extends Chunk {
@@ -77,10 +80,12 @@ export class ChunkTable {
     );
   }
 
-  /** Those whose tool text is yet to be indexed. */
-  withoutWork(source: number): IndexedChunk[] {
-    const sql = `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND NOT has_work`;
-    return this.#db.json(sql, source);
+  /** Those that some projection lacks, each with the projections that do. */
+  unprojected(source: number): [IndexedChunk, Projection[]][] {
+    const sql = `SELECT json_group_array(json_array(${CHUNK}, projected) ORDER BY id) FROM chunks WHERE source = ? AND ~projected & ?`;
+    return this.#db
+      .json<[IndexedChunk, number][]>(sql, source, bitsOf(PROJECTIONS))
+      .map(([chunk, bits]) => [chunk, PROJECTIONS.filter((one) => !(bits & bitsOf([one])))]);
   }
 
   get(id: number): IndexedChunk | undefined {
@@ -131,20 +136,14 @@ export class ChunkTable {
     return this.#db.value<Uint8Array>('SELECT bits FROM pairs WHERE chunk = ?', chunk);
   }
 
-  markWorkIndexed(chunk: number, pairs: Uint8Array): void {
-    this.#db.run(
-      'INSERT OR REPLACE INTO pairs SELECT id, ?, ? FROM chunks WHERE id = ?',
-      pairs,
-      checksumOf(pairs),
-      chunk,
-    );
-    this.#db.run('UPDATE chunks SET has_work = 1 WHERE id = ?', chunk);
-  }
-
   /** Has the tool text indexed again of those chunks whose output lies in side files. */
-  forgetSpilledWork(source: number): void {
+  forgetSpilledOutput(source: number): void {
     const spills = `SELECT 1 FROM outlines WHERE chunk = id AND instr(notes, '"outputFiles":["')`;
-    this.#db.run(`UPDATE chunks SET has_work = 0 WHERE source = ? AND EXISTS (${spills})`, source);
+    this.#db.run(
+      `UPDATE chunks SET projected = projected & ~? WHERE source = ? AND EXISTS (${spills})`,
+      bitsOf([toolWords]),
+      source,
+    );
   }
 
   /** Changes when any session has got a new revision. */
@@ -213,7 +212,8 @@ export class ChunkTable {
 
   #remove(selection: string, ...values: number[]): void {
     for (const { id } of this.#db.all<{ id: number }>(selection, ...values)) {
-      for (const table of ['passages', 'outlines', 'pairs', 'earlier'])
+      for (const projection of PROJECTIONS) projection.drop?.(this.#db, id);
+      for (const table of ['passages', 'outlines', 'earlier'])
         this.#db.run(`DELETE FROM ${table} WHERE chunk = ?`, id);
       this.#db.run('DELETE FROM chunks WHERE id = ?', id);
     }

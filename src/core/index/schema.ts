@@ -1,22 +1,5 @@
-/** Raise it whenever the schema, a reader or the tokenizer changes: the index is then built anew. */
+/** Raise it when `SCHEMA` changes: the index is then built anew. A reader and a projection have versions of their own. */
 export const INDEX_VERSION = 13;
-
-export const TABLES = [
-  'blocks',
-  'segments',
-  'pairs',
-  'earlier',
-  'compared',
-  'passages',
-  'outlines',
-  'chunks',
-  'details',
-  'usage',
-  'titles',
-  'sources',
-  'relisted',
-  'notes',
-];
 
 export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
@@ -34,6 +17,7 @@ export const IS_CONTINUATION = "listing ->> 6 = 'continuation'";
 
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, agent TEXT NOT NULL, store TEXT NOT NULL, key TEXT NOT NULL,
@@ -41,8 +25,10 @@ export const SCHEMA = `
     -- Empty until the source has been read to its end.
     stamp TEXT NOT NULL DEFAULT '',
     gone INTEGER NOT NULL DEFAULT 0,
-    -- Bytes that still await copying and tool indexing.
+    -- Bytes that some projection still lacks.
     pending INTEGER NOT NULL DEFAULT 0,
+    -- Whether it was read by an earlier version of its reader.
+    outdated INTEGER NOT NULL DEFAULT 0,
     -- Whether its place among copies and forks has been worked out.
     settled INTEGER NOT NULL DEFAULT 1,
     -- The latest revision of its originals, and whether the text of earlier ones awaits indexing.
@@ -90,7 +76,8 @@ export const SCHEMA = `
   CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, segment INTEGER NOT NULL, start INTEGER NOT NULL,
     end INTEGER NOT NULL, record INTEGER NOT NULL, position INTEGER NOT NULL, checksum INTEGER NOT NULL, state TEXT NOT NULL,
-    has_work INTEGER NOT NULL DEFAULT 0
+    -- A bit for each projection that has it.
+    projected INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL, checksum INTEGER NOT NULL);
@@ -99,9 +86,4 @@ export const SCHEMA = `
   CREATE TABLE earlier (chunk INTEGER PRIMARY KEY, count INTEGER NOT NULL, stubs BLOB NOT NULL, entries BLOB NOT NULL, checksum INTEGER NOT NULL);
   -- The revisions that have been compared with a session, and whether each added to it.
   CREATE TABLE compared (source INTEGER, revision TEXT, has_added INTEGER NOT NULL, PRIMARY KEY (source, revision)) WITHOUT ROWID;
-  CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL, checksum INTEGER NOT NULL);
-
-  -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.
-  CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL, checksum INTEGER NOT NULL);
-  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, positions BLOB, checksum INTEGER NOT NULL);
 `;

@@ -5,7 +5,8 @@ import { createPrivateFile } from '../base/private-files.ts';
 import { Database } from '../base/sqlite.ts';
 import { ChunkTable } from './chunk-table.ts';
 import { ListingTable } from './listing-table.ts';
-import { INDEX_VERSION, SCHEMA, TABLES } from './schema.ts';
+import { PROJECTIONS, resetOutdatedProjections } from './projections/projections.ts';
+import { INDEX_VERSION, SCHEMA } from './schema.ts';
 import { SourceTable } from './source-table.ts';
 import { SegmentTable } from './words/segment-table.ts';
 
@@ -54,6 +55,7 @@ export class SearchIndex {
       this.db.write(() => isEmpty() && this.#create());
       removeIndexes(path.dirname(this.file), (version) => version < INDEX_VERSION);
     }
+    resetOutdatedProjections(this.db);
   }
 
   /** Goes over to the file that a repair has put in the place of this one, if it has. */
@@ -66,12 +68,16 @@ export class SearchIndex {
 
   #create(): void {
     this.db.exec(`${SCHEMA} PRAGMA user_version = ${INDEX_VERSION}`);
+    resetOutdatedProjections(this.db);
   }
 
   /** Empties it in place, so that other processes' connections stay valid. */
   clear(): void {
     this.db.write(() => {
-      for (const table of TABLES) this.db.exec(`DROP TABLE ${table}`);
+      const tables = this.db.all<{ name: string }>(
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'",
+      );
+      for (const { name } of tables) this.db.exec(`DROP TABLE ${name}`);
       this.#create();
     });
   }
@@ -86,7 +92,7 @@ export class SearchIndex {
   /** Leaves no word of the sources that were removed, here or in another version's index. False if a reader held it. */
   scrub(): boolean {
     removeIndexes(path.dirname(this.file), (version) => version !== INDEX_VERSION);
-    this.segments.scrub();
+    for (const projection of PROJECTIONS) projection.scrub?.(this.db);
     return this.db.compact();
   }
 

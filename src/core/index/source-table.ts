@@ -20,6 +20,7 @@ export interface SourceRow {
   readonly pending: number;
   /** 1 while its revisions are waiting to be compared. */
   readonly revised: number;
+  readonly outdated: number;
   readonly revision: number;
   readonly firstSeen: number;
   readonly sessionId: string | null;
@@ -61,7 +62,7 @@ export type Listing = readonly [
 export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
-  'SELECT id, name, agent, stamp, gone, pending, revised, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
+  'SELECT id, name, agent, stamp, gone, pending, outdated, revised, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
 
 function listingOf({ facts, ...times }: Summary, source: Source, title: string): Listing {
   const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
@@ -79,9 +80,6 @@ function listingOf({ facts, ...times }: Summary, source: Source, title: string):
     archived,
   ];
 }
-
-/** Whether it is pending because more was read, and not only because it was marked so. */
-export const hasNewBytes = ({ pending }: SourceRow): boolean => pending > 1;
 
 /** One string for a source and its state, so that thousands compare quickly. */
 export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
@@ -190,7 +188,7 @@ export class SourceTable {
     return this.#db.json("SELECT json_group_array(name) FROM sources WHERE stamp <> '' AND session_id <> ''");
   }
 
-  /** The sources that are still in their stores, and await no copying. */
+  /** The sources that are still in their stores, and await no indexing. */
   atRest(): { id: number; name: string; stamp: string; store: string; key: string }[] {
     const row = "json_object('id', id, 'name', name, 'stamp', stamp, 'store', store, 'key', key)";
     return this.#db.json(`SELECT json_group_array(${row}) FROM sources WHERE NOT gone AND pending = 0`);
@@ -290,7 +288,7 @@ export class SourceTable {
     { gone, newBytes }: { gone: boolean; newBytes: number },
   ): void {
     const sessionId = summary.facts.id ?? origin.source.id;
-    const sql = `UPDATE sources SET stamp = ?, gone = ?, pending = pending + ?, settled = 0, session_id = ?, excluded_cwd = NULL WHERE id = ?`;
+    const sql = `UPDATE sources SET stamp = ?, gone = ?, pending = pending + ?, revised = revised OR outdated, outdated = 0, settled = 0, session_id = ?, excluded_cwd = NULL WHERE id = ?`;
     this.#db.run(sql, origin.source.stamp, Number(gone), newBytes + 1, sessionId, id);
     this.summarise(id, origin, summary);
   }
@@ -330,16 +328,17 @@ export class SourceTable {
     this.#db.run("UPDATE sources SET stamp = '', excluded_cwd = NULL WHERE id = ?", id);
   }
 
+  /** `format` is a glob for `agent/format`. */
+  markOutdated(format: string): void {
+    this.#db.run("UPDATE sources SET outdated = 1, stamp = '' WHERE store GLOB ? || '[:#@]*'", format);
+  }
+
   invalidateSkipped(): void {
     this.#db.run("UPDATE sources SET stamp = '' WHERE session_id IS NULL");
   }
 
   markGone(id: number): void {
     this.#db.run('UPDATE sources SET gone = 1, settled = 0 WHERE id = ?', id);
-  }
-
-  markPending(id: number): void {
-    this.#db.run('UPDATE sources SET pending = pending + 1 WHERE id = ?', id);
   }
 
   /** Unless more was read since `row` was taken. */

@@ -1,6 +1,6 @@
 // Compares what the stores hold with what the index knows, and says what must be read.
-import type { Source } from '../agents/agent.ts';
-import { findFormat } from '../agents/agents.ts';
+import type { Source, StoreFormat } from '../agents/agent.ts';
+import { AGENTS, findFormat, OWN_FORMATS } from '../agents/agents.ts';
 import { type Store, storeKey } from '../agents/stores.ts';
 import { LARGE_FILE } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
@@ -9,15 +9,25 @@ import { stampLine } from '../index/source-table.ts';
 import { sourceName } from '../library/library.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
 import type { Storage } from './storage.ts';
-import { AT_REST_MS, type Problem, type ScannedStore, signNote, unpluggedProblem } from './stores.ts';
+import {
+  AT_REST_MS,
+  type Problem,
+  rescanStores,
+  STATE_NOTE,
+  type ScannedStore,
+  signNote,
+  unpluggedProblem,
+} from './stores.ts';
 
 /** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
 function vanish({ index, library }: Storage, id: number): ReadJob[] {
   const row = index.sources.get(id);
   const origin = index.sources.origin(id);
   const kept = row && library.kept(row.name);
+  const wanted = row && library.copyQueue.get(row.name);
+  if (wanted) library.copyQueue.remove([wanted]);
   if (!row || !origin || !kept) index.removeSource(id);
-  else if (kept.stamp === row.stamp && row.pending === 0) index.sources.markGone(id);
+  else if (kept.stamp === row.stamp && row.pending === 0 && !row.outdated) index.sources.markGone(id);
   else {
     const source = { ...origin.source, stamp: origin.source.stamp.replace(EMPTIED, '') };
     return [{ name: row.name, store: origin.store, source, from: 'originals', isGone: true }];
@@ -105,5 +115,29 @@ export function unindexedOriginals(
       problems.push({ where: library.originalsFile(kept), message: messageOf(error) });
       return [];
     }
+  });
+}
+
+/** Counts towards the version of every reader. Raise it when the same entries give another skeleton, summary or title. */
+const SUMMARY_VERSION = 0;
+const READERS_NOTE = 'readers';
+
+/** Has the sources read again whose reader has a new version. They stay listed as they are until then. */
+export function markOutdated(storage: Storage): void {
+  const { index } = storage;
+  const versionsOf = (agent: string, formats: readonly StoreFormat[]) =>
+    formats.map(({ name, reader }) => [`${agent}/${name}`, SUMMARY_VERSION + (reader.version ?? 1)] as const);
+  const versions = [
+    ...AGENTS.flatMap(({ name, formats }) => versionsOf(name, formats)),
+    ...versionsOf('*', OWN_FORMATS),
+  ];
+  const known = index.db.decode(() => JSON.parse(index.note(READERS_NOTE) ?? '{}') as Record<string, number>);
+  const changed = versions.filter(([format, version]) => (known[format] ?? 0) < version);
+  if (changed.length === 0) return;
+  index.db.write(() => {
+    for (const [format] of changed) index.sources.markOutdated(format);
+    rescanStores(storage);
+    index.setNote(STATE_NOTE, 'reading');
+    index.setNote(READERS_NOTE, JSON.stringify({ ...known, ...Object.fromEntries(changed) }));
   });
 }

@@ -1,13 +1,12 @@
-// The first stage of a refresh: makes what was said listed and searchable.
 import type { Source } from '../agents/agent.ts';
 import type { Store } from '../agents/stores.ts';
 import { countUnchanged, LARGE_FILE } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
 import { chunkRows, type IndexedChunk } from '../index/chunk-table.ts';
+// The first stage of a refresh: makes what was said listed and searchable.
+import { PROJECTIONS } from '../index/projections/projections.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
-import { addPassages, conversationPassages } from '../index/text/passages.ts';
-import { SegmentBuilder } from '../index/words/segment-builder.ts';
-import type { Owner } from '../index/words/segment-table.ts';
+import { conversationPassages } from '../index/text/passages.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
@@ -18,10 +17,9 @@ import { Bars } from './bars.ts';
 import { excludedFolderOf, waitMarker } from './exclusion.ts';
 import { settleAlone } from './settle.ts';
 import { type OpenSource, SourceReader } from './source-reader.ts';
-import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
 import type { Storage } from './storage.ts';
 import { placeOf, type Problem } from './stores.ts';
-import { WorkBatch } from './work-batch.ts';
 
 export interface ReadJob {
   readonly name: string;
@@ -32,7 +30,7 @@ export interface ReadJob {
   /** When the refresh began. */
   readonly seenAt?: number;
   /** Tool text is indexed too, which spares the second stage from parsing it all again. */
-  readonly withWork?: boolean;
+  readonly withToolText?: boolean;
   /** It was put off once: see `waitMarker`. */
   readonly hasWaited?: boolean;
   /** Every byte is compared with what was read before, even of a large log that seems only to have grown. */
@@ -78,23 +76,22 @@ function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { l
 /** Starts the stamp of a source that is still in its store, but counts as gone because it has lost its conversation. */
 export const EMPTIED = 'emptied ';
 
+const URGENT = PROJECTIONS.filter(({ isUrgent }) => isUrgent);
+
 const TOO_LONG = `A record of over ${RECORD_LIMIT / 2 ** 20} MB is kept, but cannot be shown or searched.`;
 
 class ConversationRunner implements StageRunner<ReadJob> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
-  readonly #clock = new BatchClock();
-  readonly #writes: (() => void)[] = [];
+  readonly #writer: IndexWriter;
   readonly #bars: Bars;
   readonly #excluded: [ref: string, folder: string][] = [];
   readonly #tooLong = new Set<ReadJob>();
-  /** A document's owner is filled in when its chunk is written. */
-  readonly #words = new SegmentBuilder<Owner>('conversation');
-  readonly #work = new WorkBatch();
 
   constructor(storage: Storage, onBytes: (bytes: number) => void) {
     this.#storage = storage;
     this.#onBytes = onBytes;
+    this.#writer = new IndexWriter(storage);
     this.#bars = new Bars(storage);
   }
 
@@ -113,8 +110,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       reader.handOn();
       return this.#tooLong.delete(job) ? { where: placeOf(job), message: TOO_LONG } : undefined;
     } catch (error) {
-      if (error instanceof WriteFailure) throw error.cause;
-      if (this.#storage.isOwnDamage(error)) throw error;
+      this.#writer.rethrowOwn(error);
       const problem = { where: placeOf(job), message: messageOf(error) };
       // A file that went away just now may come back as it was, so its store must not count as read.
       return isMissing(error) ? { ...problem, isPassing: true } : problem;
@@ -136,7 +132,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const { sources, chunks } = this.#storage.index;
     const { name, store, source } = job;
     const known = sources.named(name);
-    const knownChunks = known ? chunks.of(known.id) : [];
+    const knownChunks = known && !known.outdated ? chunks.of(known.id) : [];
     const before = (known && sources.origin(known.id)?.logs) ?? [];
     const reusable = reusableChunks(
       knownChunks,
@@ -149,7 +145,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
 
     let id = 0;
-    this.#writes.push(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
+    this.#writer.later(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
     let facts = overrideFacts(outlines.map((outline) => outline.facts).reduce(mergeFacts, {}), opened.facts);
     const ref = () => `${store.agent}:${facts.id ?? source.id}`;
     // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
@@ -158,14 +154,15 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const isBarred = () =>
       this.#bars.hold(job, facts) || Boolean(excludedFor() ?? waitMarker(this.#storage, job, facts));
     let newBytes = 0;
-    const dropStale = () => this.#writes.push(() => chunks.truncate(id, keep));
+    const dropStale = () =>
+      this.#writer.later(() => (known?.outdated ? chunks.removeAll(id) : chunks.truncate(id, keep)));
     for (const { chunk, ...decoded } of isBarred()
       ? []
       : readChunks(
           format.reader,
           opened.logs,
           from,
-          job.withWork ? 'whole' : 'outline',
+          job.withToolText ? 'whole' : 'outline',
           knownChunks.length > 0,
         )) {
       facts = overrideFacts(mergeFacts(facts, decoded.facts), opened.facts);
@@ -175,16 +172,16 @@ class ConversationRunner implements StageRunner<ReadJob> {
       const passages = conversationPassages(decoded.entries, chunk.position);
       const rows = chunkRows(chunk, outline, passages);
       const owner = { chunk: 0, source: 0 };
-      addPassages(this.#words, owner, passages);
       // Output that was spilled into side files is left to the second stage, which reads those.
-      if (job.withWork && outline.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK)
-        this.#work.add(owner, decoded.entries, chunk.position);
+      const isWhole =
+        job.withToolText && outline.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK;
+      this.#writer.projections.add(owner, decoded.entries, chunk.position, isWhole ? PROJECTIONS : URGENT);
       if (outlines.length === keep) dropStale();
       outlines.push(outline);
-      this.#writes.push(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
+      this.#writer.later(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
       newBytes += chunk.end - chunk.start;
       this.#onBytes(chunk.end - chunk.start);
-      if (chunk.start > 0 && this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+      if (chunk.start > 0 && this.#writer.isDue) this.flush();
     }
     const { id: sessionId = source.id } = facts;
     if (isBarred()) {
@@ -192,7 +189,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       const folder = excludedFor();
       const marker = folder ? undefined : waitMarker(this.#storage, job, facts);
       if (folder) this.#excluded.push([this.#storage.library.ownRef(name) ?? ref(), folder]);
-      this.#writes.push(() => sources.skip(id, source.stamp, folder ?? marker ?? null));
+      this.#writer.later(() => sources.skip(id, source.stamp, folder ?? marker ?? null));
       return undefined;
     }
 
@@ -214,27 +211,17 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const summary: Summary = summarise(outlines, opened.facts);
     const readable = summary.messageCount === 0 && fallback?.();
     if (readable) return readable;
-    this.#writes.push(() => {
+    this.#writer.later(() => {
       sources.complete(id, origin, summary, { gone: job.isGone, newBytes });
       if (keep === 0) sources.unsettleForksOf(sessionId);
       settleAlone(this.#storage, id, summary);
     });
-    if (this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+    if (this.#writer.isDue) this.flush();
     return undefined;
   }
 
   flush(): void {
-    const { index } = this.#storage;
-    const writes = this.#writes.splice(0);
-    if (writes.length === 0) return;
-    const [segment, writeWork] = [this.#words.finish(), this.#work.finish()];
-    writes.push(
-      () => index.segments.add(segment, (owner) => owner),
-      () => writeWork(index),
-    );
-    writing(() => this.#storage.library.excluded.record(this.#excluded.splice(0)));
-    writing(() => index.db.write(() => writes.forEach((write) => write())));
-    this.#clock.restart();
+    this.#writer.commit(() => this.#storage.library.excluded.record(this.#excluded.splice(0)));
   }
 }
 

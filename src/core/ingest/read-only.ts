@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PRIVATE_FILE } from '../base/private-files.ts';
 import { isReadyAsImmutable } from '../base/sqlite.ts';
+import { outdatedProjections } from '../index/projections/projections.ts';
 import { INDEX_VERSION } from '../index/schema.ts';
 // How a library that cannot be written, as on a snapshot or a locked disk, is opened for reading.
 import { ENTRIES } from '../library/layout.ts';
@@ -22,7 +23,9 @@ export function readOnlyAccess(folder: string): ReadOnlyAccess {
     isReadyAsImmutable(path.join(folder, library), isCurrent) &&
     isReadyAsImmutable(
       path.join(folder, index),
-      (db) => db.value('SELECT value FROM notes WHERE key = ?', STATE_NOTE) === 'read',
+      (db) =>
+        db.value('SELECT value FROM notes WHERE key = ?', STATE_NOTE) === 'read' &&
+        outdatedProjections(db).length === 0,
     )
   )
     return {};

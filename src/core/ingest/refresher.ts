@@ -5,7 +5,8 @@ import { SELF_COMMAND } from '../base/build.ts';
 import { codeOf } from '../base/errors.ts';
 import { type Env, placeVariables } from '../base/places.ts';
 import { FULL_SEGMENT } from '../index/words/segment-table.ts';
-import { changedSources, readmitExcluded, unindexedOriginals } from './changes.ts';
+import type { WantedCopy } from '../library/copy-queue.ts';
+import { changedSources, markOutdated, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { readParentsFirst } from './exclusion.ts';
 import { keepingStage } from './keeping.ts';
@@ -17,7 +18,7 @@ import { settleSources } from './settle.ts';
 import type { Storage } from './storage.ts';
 import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
-import { markUnkept } from './unkept.ts';
+import { queueUnkept } from './unkept.ts';
 import {
   applyRetention,
   finishInterrupted,
@@ -51,7 +52,13 @@ export class Refresher {
 
   /** Whether everything found so far is indexed and kept. */
   get isComplete(): boolean {
-    return !this.isReading && this.#storage.index.sources.pendingBytes() === 0;
+    return !this.isReading && this.#waitingBytes() === 0;
+  }
+
+  /** Roughly, for the second stage. */
+  #waitingBytes(): number {
+    const { index, library } = this.#storage;
+    return index.sources.pendingBytes() + Number(!library.copyQueue.isEmpty && !library.isReadOnly);
   }
 
   /** Whether sessions may be missing from the index, as while another process rebuilds it. `catchUp` waits for that. */
@@ -88,13 +95,12 @@ export class Refresher {
     const storage = this.#storage;
     const { locks } = storage;
     const read = await storage.locks.conversation(async () => {
-      // What only the index knows of would be lost with it.
-      if (rebuild) await locks.keeping(() => this.#keep(options).then(() => storage.index.clear()));
+      if (rebuild) await locks.keeping(() => storage.index.clear());
       return this.#readConversation(options, true);
     });
     const problems = await locks.keeping(async () => {
       await scrubIfDue(storage);
-      markUnkept(storage, read.scans);
+      queueUnkept(storage, read.scans);
       return this.#keep(options);
     });
     return { changed: read.changed, problems: [...read.problems, ...problems] };
@@ -108,7 +114,7 @@ export class Refresher {
       this.#readConversation(options, false),
     );
     if (isScrubDue(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
-    const pending = storage.index.sources.pendingBytes();
+    const pending = this.#waitingBytes();
     if (pending === 0) return { changed, problems };
     const unkept =
       pending <= KEEP_AT_ONCE_BYTES &&
@@ -175,6 +181,7 @@ export class Refresher {
     const { index } = storage;
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
+    markOutdated(storage);
     readmitExcluded(storage, stores);
     const scans: ScannedStore[] = [];
     // With 20,000 sessions each step here takes a tenth of a second, and a server has calls to answer.
@@ -184,18 +191,23 @@ export class Refresher {
     }
     const problems = scans.flatMap((scan) => scan.problems);
     let jobs = scans.flatMap((scan) => changedSources(storage, scan, isThorough));
-    if (isThorough || index.note(STATE_NOTE) !== 'read')
-      jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
+    const isWhole = isThorough || this.isReading;
+    if (isWhole) jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
     await liftOutdatedDeletions(storage, jobs);
 
     const seenAt = Date.now();
     const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
     // The caller is going to wait for the second stage in either case.
-    const withWork = isThorough || newBytes <= KEEP_AT_ONCE_BYTES;
+    const withToolText = isThorough || newBytes <= KEEP_AT_ONCE_BYTES;
     const ordered = jobs
-      .map((job) => ({ ...job, seenAt, withWork }))
+      .map((job) => ({ ...job, seenAt, withToolText }))
       .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
     if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
+    const { copyQueue } = storage.library;
+    const found = jobs.flatMap(({ name, source, from }) =>
+      from === 'store' ? { name, stamp: source.stamp } : [],
+    );
+    copyQueue.add(found);
     await nextTurn();
     const unreadable = await readParentsFirst(storage, ordered, (some) =>
       runStage(
@@ -206,6 +218,13 @@ export class Refresher {
         options,
       ),
     );
+    // What turned out to be excluded, deleted or unreadable is not copied.
+    const isRead = ({ name, stamp }: WantedCopy) => {
+      const row = index.sources.named(name);
+      return row?.sessionId && row.stamp.endsWith(stamp) && (stamp === '' || row.pending > 0);
+    };
+    const queued = isWhole ? copyQueue.names().flatMap((name) => copyQueue.get(name) ?? []) : found;
+    copyQueue.remove(queued.filter((copy) => !isRead(copy) && copyQueue.get(copy.name)));
     settleSources(storage);
     recordSessionFolders(storage);
     retitle(storage);
@@ -229,17 +248,22 @@ export class Refresher {
   #unread({ name, source }: ReadJob): number {
     const { sources } = this.#storage.index;
     const known = sources.named(name);
-    const read = (known && sources.origin(known.id)?.source.size) ?? 0;
+    const read = (known && !known.outdated && sources.origin(known.id)?.source.size) || 0;
     return source.size >= read ? source.size - read : source.size;
   }
 
   /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */
   async #keep(options: StageOptions, isQuick = false): Promise<Problem[]> {
     const { sources, segments } = this.#storage.index;
+    const rows = new Map(sources.pending().map((row) => [row.name, row]));
+    for (const name of this.#storage.library.copyQueue.names()) {
+      const row = rows.get(name) ?? sources.named(name);
+      if (row) rows.set(name, row);
+    }
     const problems = await runStage(
       keepingStage,
       this.#storage,
-      sources.pending(),
+      [...rows.values()],
       sources.pendingBytes(),
       options,
     );

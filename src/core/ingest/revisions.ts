@@ -1,26 +1,21 @@
 // The last stage of a refresh: makes searchable what only earlier revisions of a session say.
 import { messageOf } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
-import { addPassages, conversationPassages } from '../index/text/passages.ts';
-import { SegmentBuilder } from '../index/words/segment-builder.ts';
-import type { Owner } from '../index/words/segment-table.ts';
+import { conversationPassages } from '../index/text/passages.ts';
 import { FIRST_EARLIER_POSITION, KnownTexts, unknownEntries } from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
 import { continues, type KeptRevision, withRevisions } from './kept-revisions.ts';
-import { BatchClock, type Stage, type StageRunner, WriteFailure, writing } from './stage.ts';
+import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
 import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
-import { WorkBatch } from './work-batch.ts';
 
 class RevisionRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;
-  readonly #clock = new BatchClock();
-  readonly #words = new SegmentBuilder<Owner>('conversation');
-  readonly #work = new WorkBatch();
-  readonly #writes: (() => void)[] = [];
+  readonly #writer: IndexWriter;
 
   constructor(storage: Storage) {
     this.#storage = storage;
+    this.#writer = new IndexWriter(storage);
   }
 
   run(row: SourceRow): Problem | undefined {
@@ -29,14 +24,13 @@ class RevisionRunner implements StageRunner<SourceRow> {
       if (row.ref) withRevisions(this.#storage, row, (revisions) => this.#compare(row, revisions));
       return undefined;
     } catch (error) {
-      if (error instanceof WriteFailure) throw error.cause;
-      if (this.#storage.isOwnDamage(error)) throw error;
+      this.#writer.rethrowOwn(error);
       return {
         where: library.originalsFile(row),
         message: `Earlier revisions not indexed: ${messageOf(error)}`,
       };
     } finally {
-      this.#writes.push(() => index.sources.clearRevised(row.id));
+      this.#writer.later(() => index.sources.clearRevised(row.id));
     }
   }
 
@@ -53,7 +47,7 @@ class RevisionRunner implements StageRunner<SourceRow> {
     const differing = waiting.filter((revision) => !continues(current, revision));
     const added = differing.length > 0 ? this.#addUnknown(row, current, differing) : new Set();
     for (const revision of waiting)
-      this.#writes.push(() => chunks.markCompared(row.id, revision.key, added.has(revision)));
+      this.#writer.later(() => chunks.markCompared(row.id, revision.key, added.has(revision)));
   }
 
   /** Returns the revisions that had text of their own. */
@@ -85,23 +79,13 @@ class RevisionRunner implements StageRunner<SourceRow> {
     const { chunks } = this.#storage.index;
     const owner = { chunk: 0, source: row.id };
     const passages = conversationPassages(entries, position);
-    addPassages(this.#words, owner, passages);
-    this.#work.add(owner, entries, position);
-    this.#writes.push(() => (owner.chunk = chunks.addEarlier(row.id, position, entries, passages)));
-    if (this.#clock.isDue(this.#words, this.#work.words)) this.flush();
+    this.#writer.projections.add(owner, entries, position);
+    this.#writer.later(() => (owner.chunk = chunks.addEarlier(row.id, position, entries, passages)));
+    if (this.#writer.isDue) this.flush();
   }
 
   flush(): void {
-    const { index } = this.#storage;
-    const [writes, segment, writeWork] = [this.#writes.splice(0), this.#words.finish(), this.#work.finish()];
-    writing(() =>
-      index.db.write(() => {
-        for (const write of writes) write();
-        index.segments.add(segment, (owner) => owner);
-        writeWork(index);
-      }),
-    );
-    this.#clock.restart();
+    this.#writer.commit();
   }
 }
 

@@ -1,5 +1,4 @@
-import type { SegmentBuilder } from '../index/words/segment-builder.ts';
-import { FULL_SEGMENT, FULL_SEGMENT_DOCUMENTS } from '../index/words/segment-table.ts';
+import { ProjectionBatch } from '../index/projections/projections.ts';
 import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 
@@ -18,32 +17,45 @@ export interface Stage<Job> {
 /** Not `performance.now`, whose module takes time to load. */
 const nowMs = () => process.uptime() * 1000;
 
-/** Small batches at first, so that the newest sessions show at once; then large ones, which make fewer segments. */
-export class BatchClock {
+/** Changes to the index that are prepared outside its write lock, and committed together. */
+export class IndexWriter {
+  readonly projections: ProjectionBatch;
+  readonly #storage: Storage;
+  readonly #writes: (() => unknown)[] = [];
+  /** The error of a commit, which must not be blamed on the source being read. */
+  #failure?: unknown;
   #allowedMs = 100;
   #startedAt = nowMs();
 
-  isDue(...builders: SegmentBuilder<unknown>[]): boolean {
-    return (
-      builders.some(
-        ({ size, documentCount }) => size > FULL_SEGMENT || documentCount > FULL_SEGMENT_DOCUMENTS,
-      ) || nowMs() - this.#startedAt > this.#allowedMs
-    );
+  constructor(storage: Storage) {
+    this.#storage = storage;
+    this.projections = new ProjectionBatch(storage.index.db);
   }
 
-  restart(): void {
+  later(write: () => unknown): void {
+    this.#writes.push(write);
+  }
+
+  /** Small batches at first, so that the newest sessions show at once; then large ones, which make fewer segments. */
+  get isDue(): boolean {
+    return this.projections.isFull || nowMs() - this.#startedAt > this.#allowedMs;
+  }
+
+  /** `first` runs before the transaction, and its failure counts as the commit's. */
+  commit(first?: () => void): void {
+    const writes = [...this.#writes.splice(0), this.projections.finish()];
+    try {
+      first?.();
+      this.#storage.index.db.write(() => writes.forEach((write) => write()));
+    } catch (error) {
+      throw (this.#failure = error);
+    }
     this.#allowedMs = Math.min(3000, this.#allowedMs * 4);
     this.#startedAt = nowMs();
   }
-}
 
-/** Wraps a failure of Rethread's own storage, so that it is not blamed on the source being read. */
-export class WriteFailure extends Error {}
-
-export function writing<T>(work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new WriteFailure(error instanceof Error ? error.message : String(error), { cause: error });
+  /** Throws an error again if it is of Rethread's own storage, and so no problem of one source. */
+  rethrowOwn(error: unknown): void {
+    if (error === this.#failure || this.#storage.isOwnDamage(error)) throw error;
   }
 }

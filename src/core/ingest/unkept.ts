@@ -20,7 +20,7 @@ function sideStamper({ store, sources = [] }: ScannedStore): SideStamper {
   };
 }
 
-export function markUnkept(storage: Storage, scans: readonly ScannedStore[]): void {
+export function queueUnkept(storage: Storage, scans: readonly ScannedStore[]): void {
   const { index, library } = storage;
   const records = library.allKept();
   const onDisk = new Set(library.listOriginals().map(({ name }) => name));
@@ -39,5 +39,5 @@ export function markUnkept(storage: Storage, scans: readonly ScannedStore[]): vo
   const unkept = differing
     .flatMap(({ id }) => index.sources.get(id) ?? [])
     .filter((row) => isToBeKept(storage, row));
-  if (unkept.length > 0) index.db.write(() => unkept.forEach(({ id }) => index.sources.markPending(id)));
+  library.copyQueue.add(unkept.map(({ name }) => ({ name, stamp: '' })));
 }

@@ -7,6 +7,7 @@ import { createPrivateFile } from '../base/private-files.ts';
 import { Database } from '../base/sqlite.ts';
 import { backUpIfDue, editBackups, restoreBackup, restoredAsOf } from './backups.ts';
 import { ChatLog, chatStores } from './chat-log.ts';
+import { CopyQueue, type WantedCopy } from './copy-queue.ts';
 import { type Device, thisDevice } from './device.ts';
 import { EvictionBook } from './evictions.ts';
 import { ExcludedSessions } from './excluded-sessions.ts';
@@ -69,6 +70,7 @@ export class Library {
   readonly marks: MarkBook;
   readonly notes: NoteBook;
   readonly local: LocalState;
+  readonly copyQueue: CopyQueue;
   readonly removals: RemovalBook;
   readonly projects: ProjectBook;
   readonly evictions: EvictionBook;
@@ -96,6 +98,7 @@ export class Library {
     this.marks = new MarkBook(this.#db, this.journal);
     this.notes = new NoteBook(this.#db, this.journal);
     this.local = new LocalState(this.#db, this.#layout, this.marks);
+    this.copyQueue = new CopyQueue(this.#db);
     this.removals = new RemovalBook(this.#db);
     this.projects = new ProjectBook(this.#db);
     this.evictions = new EvictionBook(this.#db);
@@ -266,28 +269,23 @@ export class Library {
   }
 
   forgetKept(name: string): void {
-    this.#db.run('DELETE FROM originals WHERE name = ?', name);
+    for (const table of ['originals', 'copy_queue'])
+      this.#db.run(`DELETE FROM ${table} WHERE name = ?`, name);
   }
 
-  /** Flushes the files, and only then refers to them. */
-  async recordKept(records: readonly KeptRecord[]): Promise<void> {
-    if (records.length === 0) return;
+  /** Flushes the files, and only then refers to them and takes what is `done` off the queue. */
+  async recordKept(records: readonly KeptRecord[], done: readonly WantedCopy[] = []): Promise<void> {
+    if (records.length + done.length === 0) return;
     const files = records.map((record) => this.originalsFile(record));
     const added = records
       .filter(({ name }) => !this.kept(name))
       .map((record) => path.dirname(this.originalsFile(record)));
     await Promise.all([...files.map(flush), ...Array.from(new Set(added), flushFolder)]);
     this.#db.write(() => {
-      for (const { name, agent, stamp, sideStamp, size } of records) {
-        this.#db.run(
-          'INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)',
-          name,
-          agent,
-          stamp,
-          sideStamp,
-          size,
-        );
-      }
+      const sql = 'INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?)';
+      for (const { name, agent, stamp, sideStamp, size } of records)
+        this.#db.run(sql, name, agent, stamp, sideStamp, size);
+      this.copyQueue.remove(done);
     });
   }
 

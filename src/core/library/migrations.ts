@@ -102,13 +102,14 @@ export const MIGRATIONS: readonly Step[] = [
    CREATE INDEX project_folders_displaced ON project_folders (id) WHERE is_displaced;
    CREATE TABLE session_folders (ref TEXT PRIMARY KEY, folder INTEGER NOT NULL) STRICT, WITHOUT ROWID;
    CREATE INDEX session_folders_by_folder ON session_folders (folder);`,
+  'CREATE TABLE copy_queue (name TEXT PRIMARY KEY, stamp TEXT NOT NULL) STRICT, WITHOUT ROWID',
 ];
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;
 
-export function isCurrent(db: Database, steps = MIGRATIONS): boolean {
+export function isCurrent(db: Database): boolean {
   const version = versionOf(db);
-  if (version <= steps.length) return version === steps.length;
+  if (version <= MIGRATIONS.length) return version === MIGRATIONS.length;
   throw new RethreadError(
     'refused',
     `${db.file} was written by a newer Rethread (format ${version}). Upgrade to open it.`,
@@ -116,24 +117,24 @@ export function isCurrent(db: Database, steps = MIGRATIONS): boolean {
 }
 
 /** Takes every step that is due, in one transaction. */
-export function upgrade(db: Database, deviceId: () => string, steps = MIGRATIONS): void {
+export function upgrade(db: Database, deviceId: () => string): void {
   db.write(() => {
-    if (isCurrent(db, steps)) return;
-    for (const step of steps.slice(versionOf(db))) {
+    if (isCurrent(db)) return;
+    for (const step of MIGRATIONS.slice(versionOf(db))) {
       if (typeof step === 'string') db.exec(step);
       else step(db, deviceId);
     }
-    db.exec(`PRAGMA user_version = ${steps.length}`);
+    db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
   });
 }
 
 /** As `upgrade`, after a backup, and with other processes kept out. */
-export function migrate(db: Database, deviceId: () => string, steps = MIGRATIONS): void {
-  if (isCurrent(db, steps)) return;
+export function migrate(db: Database, deviceId: () => string): void {
+  if (isCurrent(db)) return;
   whileReplacing(path.dirname(db.file), () => {
-    if (isCurrent(db, steps)) return;
-    if (versionOf(db) > 0) backUp(db, `before-format-${steps.length}`);
+    if (isCurrent(db)) return;
+    if (versionOf(db) > 0) backUp(db, `before-format-${MIGRATIONS.length}`);
     db.useWal();
-    upgrade(db, deviceId, steps);
+    upgrade(db, deviceId);
   });
 }

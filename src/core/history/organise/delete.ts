@@ -55,7 +55,7 @@ export async function matchingRefs(
     const lastActivity = kin.of(row).reduce((latest, { updatedAt }) => Math.max(latest, updatedAt), 0);
     if (lastActivity < after || lastActivity >= before) return false;
     // Tool text that could not be indexed may have the word that would spare the session.
-    return excluded.length === 0 || storage.index.chunks.withoutWork(row.source).length === 0;
+    return excluded.length === 0 || storage.index.chunks.unprojected(row.source).length === 0;
   };
   const { sessions } = history.search(text, { exact: true, cwd, within, where, limit: catalog.rows.length });
   const refs = sessions.map(({ ref }) => ref);

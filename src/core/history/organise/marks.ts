@@ -25,8 +25,11 @@ export async function setFavorite(history: History, ref: string, favorite: boole
   const session = mark(history, ref, { favorite });
   if (favorite && !history.settings.session.autoSave) {
     const { catalog } = history;
-    for (const { source } of new Families(catalog).of(catalog.resolve(session.ref)))
-      storageOf(history).index.sources.markPending(source);
+    const { index, library } = storageOf(history);
+    const sources = new Families(catalog)
+      .of(catalog.resolve(session.ref))
+      .flatMap(({ source }) => index.sources.get(source) ?? []);
+    library.copyQueue.add(sources.map(({ name }) => ({ name, stamp: '' })));
     await history.refresher.catchUp();
   }
   return session;
