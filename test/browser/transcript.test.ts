@@ -165,3 +165,24 @@ test('a search hit on an abandoned branch is shown there, labelled', async () =>
     .poll(() => preview.locator('[aria-current]').innerText())
     .toMatch(/abandoned branch[^]*quokka/);
 });
+
+test('a session that carries on from a plan and the one that made it are links to each other', async () => {
+  const plan = '# Split the ledger\n\nOne table a year.';
+  const { page } = await openStores((cwd) => [
+    claudeStore(1, ['Think about the yearly ledger', claudeCall('p', 'ExitPlanMode', { plan })], { cwd }),
+    claudeStore(2, [`Implement the following plan:\n\n${plan}`, 'Split.'], {
+      cwd,
+      start: '2026-03-03T10:00:00Z',
+    }),
+  ]);
+  const { preview } = await showHistory(page);
+  await preview.getByText('One table a year.').waitFor();
+  await checkScreen(page, 'continuation');
+  await preview
+    .locator('.session-links > span', { hasText: /^Continues/ })
+    .getByRole('button')
+    .click();
+  const viewer = page.getByRole('dialog', { name: 'Session', exact: true });
+  const onward = viewer.locator('.session-links > span', { hasText: /^Continued in/ });
+  expect(await onward.innerText()).toContain('Split the ledger');
+});

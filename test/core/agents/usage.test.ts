@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { findAgent } from '../../../src/core/agents/agents.ts';
+import { cliIn } from '../../support/cli.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome, uuid } from '../../support/scratch.ts';
-import { claudeStore } from '../../support/stores/claude.ts';
+import { claudeSpending, claudeStore } from '../../support/stores/claude.ts';
 import { codexRow, codexStore } from '../../support/stores/codex.ts';
 import { copilotEvent, copilotStore } from '../../support/stores/copilot.ts';
 import { geminiStore } from '../../support/stores/gemini.ts';
@@ -78,6 +79,14 @@ describe('a subagent', () => {
     expect(read('codex', { [child.file]: [...child.rows, ...copied, ...own] })).toMatchObject([
       { prompts: ['Audit one'], tokens: { input: 70 } },
     ]);
+  });
+
+  test("of Claude Code that starts from a copy of its parent's requests does not count them again", () => {
+    const parent = claudeSpending(1, [[START, 500]]);
+    const own = claudeSpending(2, [['2026-03-02T10:01:00Z', 7]]).rows;
+    const rows = [...parent.rows, ...own].map((row) => ({ ...row, sessionId: parent.id, isSidechain: true }));
+    const files = { ...parent.files, [parent.file.replace('.jsonl', '/subagents/agent-a1.jsonl')]: rows };
+    expect(cliIn(scratchHome(files)).json('stats').total.tokens.output).toBe(507);
   });
 
   test('of Codex is one without naming a parent', () => {

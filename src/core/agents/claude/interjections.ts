@@ -30,13 +30,16 @@ function typedIn(block: JsonObject, details: JsonObject): unknown[] {
 }
 
 /** The words of a refusal, or the answers to the agent's questions. */
-export const typedInResults = (content: unknown, toolUseResult: unknown): string[] => [
-  ...new Set(
-    objects(content)
-      .flatMap((block) => typedIn(block, object(toolUseResult)))
-      .flatMap((text) => string(string(text)?.trim()) ?? []),
-  ),
-];
+export function typedInResults(content: unknown, toolUseResult: unknown): string[] {
+  const typed: string[] = [];
+  for (const block of objects(content)) {
+    for (const found of typedIn(block, object(toolUseResult))) {
+      const text = string(found)?.trim();
+      if (text && !typed.includes(text)) typed.push(text);
+    }
+  }
+  return typed;
+}
 
 export interface QueuedPrompt {
   readonly text: string;

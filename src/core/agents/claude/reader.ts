@@ -2,7 +2,7 @@ import { checksum } from '../../base/bytes.ts';
 import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
 import { type Part, textOf } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
-import type { EntryWriter, NewUsage } from '../toolkit/entry-writer.ts';
+import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import {
   blockText,
   compactionPart,
@@ -29,11 +29,18 @@ interface State extends FactsState, TaskState {
   bareChain?: string;
 }
 
-const NODE_TYPES = new Set<unknown>(['user', 'assistant', 'attachment', 'system']);
 /** Requests made on the way to a reply, which its totals leave out. */
 const SIDE_REQUESTS = new Set<unknown>(['advisor_message', 'compaction']);
 
 const isReply = (row: JsonObject) => row.type === 'assistant' && object(row.message).model !== '<synthetic>';
+
+/** Early versions wrote subagents into their parent's file. */
+const threadOf = (row: JsonObject, state: State) =>
+  row.isSidechain === true && !state.isSubagent ? 'sidechain' : undefined;
+
+/** Whether no message comes before a row with this parent. */
+const startsAnew = (parent: string | null | undefined, state: State) =>
+  parent === null || (parent !== undefined && parent === state.bareChain);
 
 function systemParts(row: JsonObject): Part[] {
   const content = string(row.content);
@@ -62,27 +69,25 @@ function partsOf(row: JsonObject): Part[] {
   }
 }
 
-const tokensOf = (usage: JsonObject): NewUsage => ({
-  input: number(usage.input_tokens),
-  output: number(usage.output_tokens),
-  cacheRead: number(usage.cache_read_input_tokens),
-  cacheWrite: number(usage.cache_creation_input_tokens),
-  cacheWriteHour: number(object(usage.cache_creation).ephemeral_1h_input_tokens),
-});
-
 function readUsage(row: JsonObject, at: number | undefined, out: EntryWriter): void {
   const message = object(row.message);
-  const [usage, key, model] = [object(message.usage), string(message.id), string(message.model)];
-  out.usage({ ...tokensOf(usage), key, model, time: at, cost: number(row.costUSD) });
-  for (const [place, step] of objects(usage.iterations).entries()) {
-    if (!SIDE_REQUESTS.has(step.type)) continue;
+  const [id, model] = [string(message.id), string(message.model)];
+  const count = (usage: JsonObject, key: string | undefined, cost?: number) =>
     out.usage({
-      ...tokensOf(step),
-      key: key && `${key}-${place}`,
-      model: string(step.model) ?? model,
+      input: number(usage.input_tokens),
+      output: number(usage.output_tokens),
+      cacheRead: number(usage.cache_read_input_tokens),
+      cacheWrite: number(usage.cache_creation_input_tokens),
+      cacheWriteHour: number(object(usage.cache_creation).ephemeral_1h_input_tokens),
+      model: string(usage.model) ?? model,
       time: at,
+      key,
+      cost,
     });
-  }
+  count(object(message.usage), id, number(row.costUSD));
+  objects(object(message.usage).iterations).forEach((step, place) => {
+    if (SIDE_REQUESTS.has(step.type)) count(step, id && `${id}-${place}`);
+  });
 }
 
 /** Reads one row of the tree. Messages that have no row of their own are put between it and its parent. */
@@ -101,14 +106,15 @@ class NodeReader {
     this.#out = out;
     this.#id = string(row.uuid);
     this.#time = time(row.timestamp);
-    // Early versions wrote subagents into their parent's file.
-    this.#thread = row.isSidechain === true && !state.isSubagent ? 'sidechain' : undefined;
+    this.#thread = threadOf(row, state);
     const isRoot = this.#id && row.parentUuid === null && row.subtype !== 'compact_boundary';
     this.#parent = string(row.parentUuid) ?? string(row.logicalParentUuid) ?? (isRoot ? null : undefined);
   }
 
   read(): void {
-    const [row, state, out] = [this.#row, this.#state, this.#out];
+    const row = this.#row;
+    const state = this.#state;
+    const out = this.#out;
     const message = object(row.message);
     const results = row.type === 'user' ? toolResults(message.content, row.toolUseResult) : [];
     const parts = results.length > 0 ? [...this.#typedInResults(), ...partsOf(row)] : partsOf(row);
@@ -147,19 +153,18 @@ class NodeReader {
 
   #joinConversation(parts: readonly Part[], isPrompt: boolean): void {
     const state = this.#state;
-    const startsAnew =
-      this.#parent === null || (this.#parent !== undefined && this.#parent === state.bareChain);
+    const isAnew = startsAnew(this.#parent, state);
     if (parts.length === 0) {
-      if (startsAnew) state.bareChain = this.#id;
+      if (isAnew) state.bareChain = this.#id;
       return;
     }
     // A typed prompt that is itself a root replaces the first prompt: that is a rewind.
     const isRewind = this.#parent === null && isPrompt && parts.every((part) => part.type !== 'plan');
     const isCopy = (this.#time ?? Infinity) < (state.last?.time ?? 0);
-    if (startsAnew && state.reply && !isRewind && !isCopy) this.#noteClearedContext();
+    if (isAnew && state.reply && !isRewind && !isCopy) this.#noteClearedContext();
     if (state.queue.length > 0) this.#emptyQueue(isPrompt ? textOf(parts) : '', parts);
     state.bareChain = undefined;
-    if (!isCopy || !startsAnew) state.last = { id: this.#id, time: this.#time };
+    if (!isCopy || !isAnew) state.last = { id: this.#id, time: this.#time };
   }
 
   /** The agent forgets what came before, but it is the same conversation. */
@@ -215,17 +220,26 @@ class NodeReader {
   }
 }
 
+/** A row of the tree that shows nothing, such as one of progress. A third of a file may be these. */
+function readLink(row: JsonObject, state: State, out: EntryWriter): void {
+  const id = string(row.uuid);
+  const parent = row.parentUuid === null ? null : string(row.parentUuid);
+  const thread = threadOf(row, state);
+  if (!id || parent === undefined) return;
+  if (!thread && startsAnew(parent, state)) state.bareChain = id;
+  out.link({ id, parent, thread });
+}
+
 export const transcriptReader: Reader<State> = {
   start: ({ id, key }) => ({ id, isSubagent: key.endsWith(`/agent-${id}.jsonl`), queue: [] }),
   skim: resultSkim,
   read(row, state, out) {
-    if (row.type === 'queue-operation') state.queue = afterOperation(state.queue, row);
-    else if (!NODE_TYPES.has(row.type)) readMetadata(row, state, out);
-    if (
-      row.type === 'user' ||
-      row.type === 'assistant' ||
-      (row.uuid !== undefined && row.type !== 'custom-title')
-    )
-      new NodeReader(row, state, out).read();
+    const { type } = row;
+    if (type === 'user' || type === 'assistant') return new NodeReader(row, state, out).read();
+    if (type === 'queue-operation') state.queue = afterOperation(state.queue, row);
+    else if (type !== 'attachment' && type !== 'system') readMetadata(row, state, out);
+    if (row.uuid === undefined || type === 'custom-title') return;
+    if (type === 'attachment' || type === 'system') new NodeReader(row, state, out).read();
+    else readLink(row, state, out);
   },
 };

@@ -122,7 +122,8 @@ class RowReader {
   }
 
   usage(usage: unknown, key?: string, model = this.#state.model): void {
-    this.#out.usage({ ...tokensOf(object(usage)), key, model, time: time(this.#row.timestamp) });
+    const { input, output, cacheRead, cacheWrite } = tokensOf(object(usage));
+    this.#out.usage({ input, output, cacheRead, cacheWrite, key, model, time: time(this.#row.timestamp) });
   }
 
   #fromEvent(speaker: Speaker, text: string, id?: string): void {
@@ -162,10 +163,12 @@ class RowReader {
     } else if (type.endsWith('_output')) {
       const result = toolResult(item);
       this.#out.result(result);
-      this.#out.interject(answersIn(result.output), {
-        time: time(this.#row.timestamp),
-        order: number(this.#row.ordinal),
-      });
+      const answers = answersIn(result.output);
+      if (answers.length > 0)
+        this.#out.interject(answers, {
+          time: time(this.#row.timestamp),
+          order: number(this.#row.ordinal),
+        });
     } else if (type.endsWith('_call')) {
       const { recentCalls } = this.#state;
       if (recentCalls.push(string(item.call_id) ?? '') > RECENT_CALLS) recentCalls.shift();

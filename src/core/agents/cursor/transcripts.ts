@@ -66,9 +66,9 @@ const formatOf = (name: string, extension: string, shape: LogInfo['shape'], read
 
 export const transcripts = formatOf('transcripts', '.jsonl', 'lines', {
   start: () => ({}),
-  read({ type, role, message, timestamp }, state: TodoState, out) {
-    if (role === undefined && type !== 'turn_ended' && object(message).role === undefined)
-      return out.unknown(type);
+  read({ type, event, role, message, timestamp }, state: TodoState, out) {
+    if (role === undefined && (type ?? event) !== 'turn_ended' && object(message).role === undefined)
+      return out.unknown(type ?? event);
     readMessage({ role, ...object(message) }, { time: time(timestamp) }, state, out);
   },
 });

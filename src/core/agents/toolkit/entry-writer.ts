@@ -112,9 +112,13 @@ export class EntryWriter {
   }
 
   /** Give a key if the same request's usage can be recorded more than once. */
-  usage({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0, ...request }: NewUsage): void {
+  usage(request: NewUsage): void {
+    // Field by field: this runs for most records, and copying with `...` is many times slower.
+    const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0 } = request;
+    const { key, model, time, cacheWriteHour, cost, isTotal } = request;
     if (input + output + cacheRead + cacheWrite === 0) return;
-    this.entries.push({ kind: 'usage', tokens: { input, output, cacheRead, cacheWrite }, ...request });
+    const tokens = { input, output, cacheRead, cacheWrite };
+    this.entries.push({ kind: 'usage', tokens, key, model, time, cacheWriteHour, cost, isTotal });
   }
 
   /** Counts a record that the reader neither reads nor knows to be of no interest. `doctor` lists them. */
