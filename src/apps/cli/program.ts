@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { addCompletionCommands } from './definitions/completion.ts';
 import { addContinuityCommands } from './definitions/continuity.ts';
 import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts';
-import { readingCommand } from './definitions/options.ts';
+import { dataCommand, readingCommand } from './definitions/options.ts';
 import { addOrganiseCommands, addTransferCommands } from './definitions/organise.ts';
 import { addProjectCommands } from './definitions/project.ts';
 import { addServerCommands } from './definitions/server.ts';
@@ -25,6 +25,10 @@ function addUpkeepCommands(program: Command): void {
     .option('--here', 'only this worktree')
     .option('--all', 'every project and day (default: 10 and 14; JSON has all)')
     .action(async (options) => (await import('./commands/stats.ts')).stats(options));
+
+  dataCommand(program, 'forget', 'stop looking for a store that is gone for good; its sessions stay')
+    .argument('<folder>', 'as "rethread doctor" names it')
+    .action(async (folder, options) => (await import('./commands/move.ts')).forget(folder, options));
 
   readingCommand(program, 'doctor', 'say what was found where, what is installed and what is damaged')
     .option('--verify', 'check the databases and every kept original, and repair what is damaged')

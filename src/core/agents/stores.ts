@@ -11,14 +11,25 @@ export interface Store {
   readonly profile: string;
   /** The values that the agent's store variables had when it was found. A resumed session gets them again. */
   readonly env: Env;
+  /** Stands for `root` in its key, so that a store which has moved keeps the names of its sources. */
+  readonly namedAs?: string;
+  /** Its folder is gone for good. `root` is then where its sessions are put back, and is not scanned for it. */
+  readonly isForgotten?: boolean;
   /** Sets an imported source apart from one that has the same place in the store. */
   readonly copy?: number;
   /** The id of the device that has it, if that is another. Only its originals are here, and it is never scanned. */
   readonly device?: string;
 }
 
-export const storeKey = ({ agent, format, root, copy, device }: Omit<Store, 'profile' | 'env'>): string =>
-  `${agent}/${format}${copy ? `#${copy}` : ''}${device ? `@${device}` : ''}:${root}`;
+export const storeKey = ({
+  agent,
+  format,
+  root,
+  namedAs,
+  copy,
+  device,
+}: Omit<Store, 'profile' | 'env'>): string =>
+  `${agent}/${format}${copy ? `#${copy}` : ''}${device ? `@${device}` : ''}:${namedAs ?? root}`;
 
 const rootOf = (format: StoreFormat, env: Env) =>
   path.resolve(currentFolder(), format.root(env, homeOf(env)));

@@ -337,6 +337,16 @@ export class SourceTable {
     this.#db.run("UPDATE sources SET stamp = '' WHERE session_id IS NULL");
   }
 
+  /** For a store that has moved, with the copies that were imported into it. */
+  relocate(store: Store): void {
+    this.#db.run(
+      `UPDATE details SET origin = json_set(origin, '$.store', json_patch(?1, json_object('copy', origin ->> '$.store.copy')))
+       WHERE source IN (SELECT id FROM sources WHERE replace(store, '#' || coalesce(origin ->> '$.store.copy', '') || ':', ':') = ?2 AND id = source)`,
+      JSON.stringify(store),
+      storeKey(store),
+    );
+  }
+
   markGone(id: number): void {
     this.#db.run('UPDATE sources SET gone = 1, settled = 0 WHERE id = ?', id);
   }

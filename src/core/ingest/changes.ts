@@ -93,6 +93,13 @@ export function unindexedOriginals(
 ): ReadJob[] {
   const { index, library } = storage;
   const indexed = new Set(index.sources.readNames().concat(planned.map(({ name }) => name)));
+  const stores = library.stores();
+  const byKey = new Map(stores.map((store) => [storeKey(store), store]));
+  // A header says where its store was when the source was first kept.
+  const whereNow = (store: Store) => {
+    const known = byKey.get(storeKey({ ...store, copy: undefined }));
+    return known?.namedAs ? { ...known, copy: store.copy } : store;
+  };
   return library.listOriginals().flatMap((kept): ReadJob[] => {
     if (indexed.has(kept.name)) return [];
     try {
@@ -101,8 +108,9 @@ export function unindexedOriginals(
       const { header, latest } = originals;
       if (!latest) return [];
       // If the header is damaged, the file's name still tells its store.
-      const store =
-        header?.store ?? library.stores().find((known) => sourceName(known, latest.source.key) === kept.name);
+      const store = header
+        ? whereNow(header.store)
+        : stores.find((known) => sourceName(known, latest.source.key) === kept.name);
       if (!store) throw new Error('Its header is damaged, and its store is not known.');
       if (!findFormat(store)) return [];
       const scan = scans.find((scanned) => storeKey(scanned.store) === storeKey(store));

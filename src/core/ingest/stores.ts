@@ -9,6 +9,8 @@ import { stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-s
 import { messageOf } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
+import { shellQuote } from '../base/programs.ts';
+import { isMissingOrEmpty, isSamePlace, recogniseMove, unusedName } from './moved-stores.ts';
 import type { Storage } from './storage.ts';
 
 export interface Problem {
@@ -24,14 +26,21 @@ export const placeOf = ({ store, source }: { store: Store; source: Source }): st
   path.join(store.root, source.paths[0] ?? '');
 
 /** Every store that is there now or ever was. Those found for the first time are remembered. */
-export function knownStores({ library }: Storage, profiles: readonly Profile[], env: Env): Store[] {
-  const known = new Map(library.stores().map((store) => [storeKey(store), store]));
+export function knownStores(storage: Storage, profiles: readonly Profile[], env: Env): Store[] {
+  const { library } = storage;
+  const present = expectedStores(profiles, env)
+    .filter(({ root }) => fs.existsSync(root))
+    .map((store) => ({ ...store, root: fs.realpathSync.native(store.root) }));
+  let known = library.stores();
   const seen = new Set<string>();
-  for (const expected of expectedStores(profiles, env)) {
-    if (!fs.existsSync(expected.root)) continue;
-    const store = { ...expected, root: fs.realpathSync.native(expected.root) };
+  for (const found of [...present, ...library.chatStores()]) {
+    if (!library.isReadOnly && !known.some((one) => isSamePlace(one, found))) {
+      recogniseMove(storage, found, profiles);
+      known = library.stores();
+    }
+    const before = known.find((one) => isSamePlace(one, found));
+    const store = { ...found, namedAs: before ? before.namedAs : unusedName(found, known) };
     const key = storeKey(store);
-    const before = known.get(key);
     // A profile that names a store keeps it, even when the caller's environment points a built-in agent there.
     const isClaimed =
       before && before.profile !== store.profile && profiles.some(({ name }) => name === before.profile);
@@ -39,17 +48,20 @@ export function knownStores({ library }: Storage, profiles: readonly Profile[], 
       ? before.profile === before.agent && Object.keys(before.env).length > 0
       : !seen.has(key);
     seen.add(key);
-    if (!isBetter || JSON.stringify(before) === JSON.stringify(store)) continue;
-    library.rememberStore(store);
-    known.set(key, store);
+    if (
+      !isBetter ||
+      (before && before.profile === store.profile && JSON.stringify(before.env) === JSON.stringify(store.env))
+    )
+      continue;
+    if (!library.isReadOnly) library.rememberStore(store);
+    known = [...known.filter((one) => one !== before), store];
   }
-  return [...known.values(), ...library.chatStores()].filter((store) => findFormat(store));
+  return known.filter((store) => findFormat(store));
 }
 
 /** An agent's usual folder that is missing was deleted. Any other may be on a disk that is not plugged in. */
 function isUnplugged(store: Store, home: string): boolean {
-  const isBare = !fs.existsSync(store.root) || fs.readdirSync(store.root).length === 0;
-  if (!isBare) return false;
+  if (store.isForgotten || !isMissingOrEmpty(store.root)) return false;
   const isLink = fs.lstatSync(store.root, { throwIfNoEntry: false })?.isSymbolicLink() === true;
   const isUsual = store.profile === store.agent && Object.keys(store.env).length === 0;
   return isLink || !isUsual || !isWithin(store.root, fs.realpathSync.native(path.resolve(home)));
@@ -57,7 +69,10 @@ function isUnplugged(store: Store, home: string): boolean {
 
 export const unpluggedProblem = (store: Store, home: string): Problem | undefined =>
   isUnplugged(store, home)
-    ? { where: store.root, message: 'The folder is missing or empty. Its sessions stay as they were.' }
+    ? {
+        where: store.root,
+        message: `The folder is missing or empty. Its sessions stay as they were. If it is gone for good: ${shellQuote(['rethread', 'forget', store.root])}`,
+      }
     : undefined;
 
 export interface ScannedStore {
@@ -81,7 +96,7 @@ export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
 
 /** Has the next refresh look through every store, changed or not. */
 export function rescanStores({ index, library }: Storage): void {
-  for (const store of [...library.stores(), ...library.chatStores()]) index.setNote(signNote(store), '');
+  for (const store of library.stores()) index.setNote(signNote(store), '');
 }
 
 /** Undefined if the store is as it was when its sign was noted. A thorough scan trusts no trace. */
@@ -109,6 +124,7 @@ function discover(
 }
 
 export function scanStore(storage: Storage, store: Store, isThorough: boolean): ScannedStore {
+  if (store.isForgotten) return { store, sources: [], problems: [], mayHide: () => false };
   const scan = new TracingScan(store.root);
   const report = (messages: readonly string[]) => messages.map((message) => ({ where: store.root, message }));
   try {

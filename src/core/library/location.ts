@@ -137,26 +137,10 @@ function moveEntry(source: string, target: string): void {
   fs.rmSync(source, { recursive: true });
 }
 
-/** Chat logs are read as stores, which are known by their folders. A prepared statement would keep the library in use. */
-function rememberChatStores(from: string, to: string): void {
-  const [old, moved] = [from, to].map(
-    (folder) => `'${(layoutOf(folder).chats + path.sep).replaceAll("'", "''")}'`,
-  );
-  const db = new Database(layoutOf(to).database);
-  try {
-    db.exec(`INSERT OR REPLACE INTO stores
-      SELECT replace(key, ${old}, ${moved}), json_set(store, '$.root', replace(store ->> 'root', ${old}, ${moved}))
-      FROM stores WHERE instr(store ->> 'root', ${old}) = 1`);
-  } finally {
-    db.close();
-  }
-}
-
 function finishMove(places: Places, { from, ...location }: Location): void {
   if (!from) return;
   for (const name of fs.readdirSync(from).filter((entry) => isLibraryEntry(entry)))
     moveEntry(path.join(from, name), path.join(location.folder, name));
-  rememberChatStores(from, location.folder);
   writeLocation(places, location);
 }
 

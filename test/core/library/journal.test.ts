@@ -26,7 +26,7 @@ test('devices that have exchanged their events agree, whatever the order and the
   const stateOf = ({ marks, notes }) => ({
     marks: ['a:0', 'a:1'].map((ref) => marks.get(ref)),
     notes: notes
-      .all()
+      .all([])
       .map((note) => JSON.stringify(note))
       .sort(),
   });

@@ -1,7 +1,9 @@
+// The commands for a folder that has moved, or is gone.
 import path from 'node:path';
 import { recordedPath } from '../../../core/base/paths.ts';
 import { withHome } from '../../../core/base/places.ts';
 import { chosenFolder } from '../../../core/continuity/observe/folder.ts';
+import { forgetStores } from '../../../core/history/forget-store.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { printJson, tell } from '../output.ts';
@@ -21,5 +23,13 @@ export function move(
       tell(
         `${counted(refs.length, 'session')} of ${from} ${options.dryRun ? 'would belong' : refs.length === 1 ? 'now belongs' : 'now belong'} in ${to}.`,
       );
+  });
+}
+
+export function forget(folder: string, { json }: ReadingOptions): Promise<void> {
+  return withHistory({ refresh: false }, async (history) => {
+    const forgotten = await forgetStores(history, recordedPath(withHome(folder, history.places.home)));
+    if (json) printJson({ forgotten });
+    else for (const root of forgotten) tell(`Forgot ${root}. The sessions that Rethread kept of it stay.`);
   });
 }

@@ -8,6 +8,7 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { time } from '../../base/json.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { conversationPassages, type Passage } from '../../index/text/passages.ts';
+import { isSamePlace } from '../../ingest/moved-stores.ts';
 import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { ChunkOutline, MessageEntry } from '../../session/entries.ts';
@@ -151,9 +152,11 @@ function stateOf({ spool, where }: Arrival, key: string, revision: ExportedRevis
 }
 
 /** Where this machine's agent keeps sessions. Nothing of the file goes into it. */
-function storeHere({ profiles, env }: History, agent: string, format?: string): Store | undefined {
+function storeHere({ profiles, env, refresher }: History, agent: string, format?: string): Store | undefined {
   const store = expectedStores(profiles, env).find((one) => one.profile === agent && one.format === format);
-  return store && fs.existsSync(store.root) ? { ...store, root: fs.realpathSync.native(store.root) } : store;
+  if (!store || !fs.existsSync(store.root)) return store;
+  const found = { ...store, root: fs.realpathSync.native(store.root) };
+  return { ...found, namedAs: refresher.stores().find((known) => isSamePlace(known, found))?.namedAs };
 }
 
 export function fromOriginals(
