@@ -22,3 +22,10 @@ ${script}
       .filter(Boolean)
       .map((line) => JSON.parse(line));
 }
+
+/** The same notes without the arguments that give an agent the thread tools. */
+export const withoutTools = (runs) => () =>
+  runs().map((run) => ({
+    ...run,
+    args: run.args.slice(run.args.findIndex((arg) => /mcp[-_]/.test(arg)) + 1),
+  }));

@@ -6,13 +6,14 @@ import { claudeStore } from './stores/claude.ts';
 import { openTerminal } from './terminal.ts';
 
 const AGENT = `#!/bin/sh
+case $1 in --mcp-config=*) shift ;; -c) shift 2 ;; esac
 echo "agent \${0##*/} in \${PWD##*/} with $*"
 read -r line
 echo "agent read $line"
 exit 7
 `;
 
-/** A home with two projects, and programs that say how they were started and then read a line. */
+/** A home with two projects, and programs that say how they were started, but for the thread tools, and then read a line. */
 export function pickerHome(storesIn) {
   const home = scratchFolder();
   const folders = { shop: path.join(home, 'shop'), blog: path.join(home, 'blog') };

@@ -4,30 +4,60 @@ import { RethreadError } from '../../core/base/errors.ts';
 import { withHome } from '../../core/base/places.ts';
 import { plain } from '../../core/base/plain-text.ts';
 import { shellQuote } from '../../core/base/programs.ts';
+import { withContext } from '../../core/context/launch-context.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { launchOnTerminal } from '../../core/continuity/launch.ts';
+import { planView } from '../../core/continuity/plan-view.ts';
 import type { Choice, Intent, Launch, Obstacle, Plan } from '../../core/continuity/plan.ts';
 import { planFor } from '../../core/continuity/planning.ts';
 import { shellLine } from '../../core/continuity/shell-line.ts';
 import type { History } from '../../core/history/history.ts';
-import { obstacleMessage, planLines } from '../terminal/plan-lines.ts';
+import { planLines } from '../terminal/plan-lines.ts';
 import { plainLine } from '../terminal/text.ts';
 import { print, printJson, tell } from './output.ts';
 
 export interface CarryOnOptions {
   readonly dryRun?: boolean;
   readonly json?: boolean;
+  /** Without the thread tools and the project's notes. */
+  readonly plain?: boolean;
 }
 
 /** The command that takes a choice. */
 function commandFor({ intent, asksFolder }: Choice): string {
-  const { action, ref, to, at, budget, attach, cwd, putBack, makeWorktree, fresh, open, args } = intent;
+  const {
+    action,
+    ref,
+    to,
+    at,
+    budget,
+    attach,
+    cwd,
+    putBack,
+    makeWorktree,
+    fresh,
+    asIs,
+    open,
+    args,
+    prompt,
+    newWorktree,
+  } = intent;
   const chosen = typeof attach === 'object' ? attach.picked.join(',') : attach;
-  const values = { to, at, budget, attach: chosen, cwd: asksFolder ? 'FOLDER' : cwd };
+  const values = {
+    to,
+    at,
+    budget,
+    attach: chosen,
+    cwd: asksFolder ? 'FOLDER' : cwd,
+    prompt,
+    worktree: newWorktree || undefined,
+  };
   const flags = {
     'put-back': putBack,
     'make-worktree': makeWorktree,
     fresh,
+    'as-is': asIs,
+    worktree: newWorktree === '',
     'no-launch': open === 'none' && action === 'fork',
   };
   return shellQuote([
@@ -42,10 +72,8 @@ function commandFor({ intent, asksFolder }: Choice): string {
   ]);
 }
 
-const optionLines = ({ choices }: Obstacle) =>
+const optionLines = ({ choices }: Pick<Obstacle, 'choices'>) =>
   choices.map((choice) => `  ${choice.label}: ${commandFor(choice)}`);
-
-const tellPlan = (plan: Plan) => planLines(plan).forEach(tell);
 
 /** Without the environment, which may hold a profile's keys. */
 function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>): object {
@@ -61,6 +89,7 @@ function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>)
     steps,
     warnings,
     recap,
+    state: plan.state,
     masked: plan.masked,
     attachment,
     rememberedArgs,
@@ -69,7 +98,7 @@ function planJson(plan: Plan, { ref, command }: Pick<Launch, 'ref' | 'command'>)
 }
 
 /** Undefined if the user gives up. */
-async function ask({ message, choices }: Obstacle, home: string): Promise<Intent | undefined> {
+async function ask(message: string, choices: readonly Choice[], home: string): Promise<Intent | undefined> {
   const reader = readline.createInterface({ input: process.stdin, output: process.stderr });
   reader.on('SIGINT', () => reader.close());
   const lines = reader[Symbol.asyncIterator]();
@@ -98,22 +127,25 @@ async function ask({ message, choices }: Obstacle, home: string): Promise<Intent
 /** Plans until nothing is in the way. Off a terminal, an obstacle is a failure that lists the options. */
 async function settle(history: History, intent: Intent, canAsk: boolean): Promise<Plan> {
   const plan = planFor(history, intent);
-  const { obstacle } = plan;
+  const { obstacle } = planView(plan, history.places.home);
   if (!obstacle) return plan;
-  const message = obstacleMessage(plan, obstacle);
   if (!canAsk || obstacle.choices.length === 0)
-    throw new RethreadError('refused', [message, ...optionLines(obstacle)].map(plainLine).join('\n'));
-  const chosen = await ask({ ...obstacle, message }, history.places.home);
+    throw new RethreadError(
+      'refused',
+      [obstacle.question, ...optionLines(obstacle)].map(plainLine).join('\n'),
+    );
+  const chosen = await ask(obstacle.question, obstacle.choices, history.places.home);
   if (!chosen) throw new RethreadError('refused', 'Cancelled.');
   return settle(history, chosen, canAsk);
 }
 
-function showPlan(plan: Plan, { json }: CarryOnOptions): void {
+function showPlan(history: History, plan: Plan, { json }: CarryOnOptions): void {
   if (json) return printJson(planJson(plan, plan.relation ? { ...plan, ref: null } : plan));
-  tellPlan(plan);
-  const { obstacle, reason, attachment } = plan;
+  const view = planView(plan, history.places.home);
+  const [{ obstacle }, { attachment }] = [view, plan];
+  planLines(view).forEach(tell);
   if (attachment?.text) tell(`\n${plain(attachment.text)}\n`);
-  if (obstacle && !reason.includes(obstacle.message)) tell(plainLine(obstacle.message));
+  if (obstacle?.message) tell(plainLine(obstacle.message));
   for (const line of obstacle ? optionLines(obstacle) : []) tell(plainLine(line));
   if (plan.command.length > 0) print(plain(shellLine(plan)));
 }
@@ -125,14 +157,21 @@ export async function carryOn(
   options: CarryOnOptions = {},
 ): Promise<number> {
   if (options.dryRun) {
-    showPlan(planFor(history, intent), options);
+    showPlan(history, planFor(history, intent), options);
     return 0;
   }
   const plan = await settle(history, intent, process.stdin.isTTY && process.stderr.isTTY && !options.json);
-  tellPlan(plan);
+  planLines(planView(plan, history.places.home)).forEach(tell);
   const outcome = await carryOut(history, plan);
   if (options.json) printJson(planJson(plan, outcome));
-  if (plan.intent.open !== 'none') return launchOnTerminal(history, plan, outcome);
+  if (plan.intent.open !== 'none') {
+    const launch = options.plain ? outcome : withContext(history, outcome);
+    const { exitCode, wasUnused } = await launchOnTerminal(history, plan, launch);
+    const worktree = plan.steps.find((step) => step.kind === 'new-worktree');
+    const stays = worktree ? ` Its worktree stays: ${worktree.path}` : '';
+    if (wasUnused) tell(plainLine(`Nothing was said in the fork, so it is not listed.${stays}`));
+    return exitCode;
+  }
   if (options.json) return 0;
   if (outcome.ref) print(plainLine(outcome.ref));
   const next = plan.steps.some(({ kind }) => kind === 'attach')

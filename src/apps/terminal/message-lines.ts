@@ -103,11 +103,13 @@ export interface MessageLayout {
   /** Tool output, reasoning and context in full. */
   readonly isFull?: boolean;
   readonly showsIds?: boolean;
+  /** Shown with the id. It counts the messages of the current branch from 1. */
+  readonly number?: number;
 }
 
 export function messageLines(
   message: Message,
-  { previous, agentLabel, isFull = false, showsIds }: MessageLayout,
+  { previous, agentLabel, isFull = false, showsIds, number }: MessageLayout,
 ): Line[] {
   const body = message.parts.flatMap((part) => partLines(part, isFull));
   const { role, time, branch, id } = message;
@@ -118,7 +120,13 @@ export function messageLines(
     (role === 'system' || previous?.role === role);
   if (goesOn) return body[0]?.tone === 'text' ? [{ text: '', tone: 'text' }, ...body] : body;
   const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
-  const heading = [speaker, time && localTime(time), branch && `[${BRANCH_LABELS[branch]}]`, showsIds && id];
+  const heading = [
+    speaker,
+    time && localTime(time),
+    branch && `[${BRANCH_LABELS[branch]}]`,
+    showsIds && number && `#${number}`,
+    showsIds && id,
+  ];
   return [
     { text: '', tone: 'text' },
     { text: plainLine(heading.filter(Boolean).join('  ')), tone: 'speaker' },

@@ -10,6 +10,8 @@ export const COMMAND_KEYS = [
   { command: 'copy', keys: ['c'], label: 'copy command' },
   { command: 'plan', keys: ['p'], label: 'plan' },
   { command: 'attach', keys: ['m'], label: 'attach messages' },
+  { command: 'carryOn', keys: ['o'], label: 'carry on where it stopped' },
+  { command: 'forkInWorktree', keys: ['w'], label: 'fork in a new worktree' },
   { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },
 ] as const;
 

@@ -32,6 +32,8 @@ export interface PickerOptions {
   readonly refresh?: boolean;
   /** Where the session is to be opened, which decides what its plan asks. By default on a terminal. */
   readonly open?: Intent['open'];
+  /** What the command line has already said, such as arguments for the agent. It goes into every plan. */
+  readonly given?: Partial<Intent>;
   readonly banner?: string;
   /** Deleting the last session closes it. */
   readonly closesWhenEmptied?: boolean;
@@ -216,6 +218,7 @@ class Picker {
       ...this.#finder.scopeOf(this.#state),
       history: this.#history,
       open: this.#options.open,
+      given: this.#options.given,
       inBackground: this.#options.refresh !== false,
       ask: (dialog) => this.#ask(dialog),
       copy: (text) => this.#screen.copy(text),

@@ -71,7 +71,7 @@ function pickSession(client: Client, title: string, filter: string): Promise<Ses
 async function inTerminal({ client }: Editor, { ref, title }: Session): Promise<void> {
   // The terminal closes with the command, and would take its last words along.
   const { obstacle } = await client.call('continuity.plan', { action: 'resume', ref });
-  if (obstacle?.choices.length === 0) throw new RethreadError('refused', obstacle.message);
+  if (obstacle?.choices.length === 0) throw new RethreadError('refused', obstacle.question);
   // No shell comes between, so a ref needs no quoting. It is not run again when the editor restarts.
   const program = { shellPath: rethreadProgram(), shellArgs: ['resume', ref], isTransient: true };
   vscode.window.createTerminal({ ...program, name: literal(title), cwd: openFolder() }).show();

@@ -3,6 +3,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import type { Facts } from '../session/entries.ts';
 import type { LogInfo, Refusal, ResumeTarget } from './agent.ts';
+import type { LaunchAdditions, LaunchPlace } from './toolkit/mcp.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
 
 export interface Continuation {
@@ -11,6 +12,12 @@ export interface Continuation {
   projectFolder?(cwd: string, store: StoreScan): string;
   /** The arguments that resume a session in a folder other than its recorded one. Absent if it cannot. */
   inFolder?(cwd: string): readonly string[];
+  /** The arguments that send a prompt as its interface opens. They go last. */
+  prompt?(text: string): readonly string[];
+  /** Adds to its standing instructions for one launch, and never replaces the user's own. */
+  instruct?(text: string, place: LaunchPlace & Pick<Destination, 'home' | 'args'>): LaunchAdditions;
+  /** Set if its own rewind shortens a session's file, so that a shorter file is no sign of damage. */
+  readonly rewindsByTruncating?: true;
   /** Its own fork, made as it starts. Undefined if the installed version has none. */
   fork?(target: ResumeTarget, newId: string): Opening | undefined;
   /** Opens a new session with a short first prompt that points to a file. */
@@ -23,6 +30,8 @@ export interface Continuation {
   write?(session: NewSession, turns: readonly Turn[], to: Destination): Written;
   /** A new session of its own records. Undefined if the installed version cannot take those. */
   copy?(session: NewSession, records: OwnRecords, to: Destination): Written | undefined;
+  /** Whether a record holds for the whole session, so that a copy takes it even from beyond the cut. */
+  readonly isSessionWide?: (record: JsonObject) => boolean;
   /** How to restore a session. Kept paths may come from an imported file, so it takes only those that it knows. */
   putBack?(kept: KeptSession, store: StoreScan, to: Destination): Restoration | Refusal;
 }
@@ -50,6 +59,8 @@ export interface Destination {
   readonly cwd: string;
   /** As the agent will have it. */
   readonly env: Env;
+  /** The profile's arguments for the agent, and then the user's. */
+  readonly args: readonly string[];
   readonly home: string;
   readonly now: number;
   readonly version: () => string;

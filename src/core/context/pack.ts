@@ -54,6 +54,10 @@ interface Candidate extends Pick<PackItem, 'id' | 'kind' | 'label' | 'isOn'> {
 const noteLine = (note: Note) =>
   ['-', maskSecrets(note.text).replaceAll('\n', '\n  '), ...originOf(note)].join(' ');
 
+/** A project's notes as an agent is given them. */
+export const notesText = (history: History, project: Project): string =>
+  history.notes(project).list().map(noteLine).join('\n');
+
 /** A standing item that cannot be read says so, and does not stop every prompt of the project. */
 async function itemOf({ read, ifEmpty = 'It is empty.', ...item }: Candidate): Promise<PackItem> {
   const label = maskSecrets(item.label);
@@ -107,7 +111,7 @@ export async function contextPack(
       label: 'Project memory',
       isOn: choices.get('memory') ?? true,
       ifEmpty: 'No notes yet.',
-      read: () => history.notes(project).list().map(noteLine).join('\n'),
+      read: () => notesText(history, project),
     },
     {
       id: 'map',

@@ -54,7 +54,7 @@ export function threadServerConfig(
   profile: Profile | undefined,
   env: Env,
   options: readonly string[],
-): { file: string; config: string } {
+): { file: string; config: string; server: McpServer } {
   if (!profile?.agent)
     throw new RethreadError(
       'usage',
@@ -65,5 +65,5 @@ export function threadServerConfig(
   const { mcp } = profile.agent;
   const agentEnv = { ...env, ...profile.env };
   const file = path.resolve(mcp.file(agentEnv, homeOf(agentEnv)));
-  return { file: withTilde(file, homeOf(env)), config: mcp.config(server) };
+  return { file: withTilde(file, homeOf(env)), config: mcp.config(server), server };
 }

@@ -1,7 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import { counted } from '../session/labels.ts';
-import { asTitle, type Part } from '../session/model.ts';
+import { asTitle } from '../session/model.ts';
 import { countMasks } from '../session/secrets/tally.ts';
 // Chooses earlier messages to send with the next prompt. A message here is a prompt or a whole reply.
 import { estimateTokens } from '../session/tokens.ts';
@@ -74,9 +74,8 @@ export function selectAttachment(turns: readonly TextTurn[], selection: AttachSe
   };
 }
 
-/** Whether a part is what `selectAttachment` made, rather than context that an agent added. */
-export const isAttachment = (part: Part): boolean =>
-  part.type === 'context' && /^\d+ of [\d,]+ earlier messages?$/.test(part.label);
+/** Whether context with this label is what `selectAttachment` made, rather than what an agent added. */
+export const isAttachmentLabel = (label: string): boolean => /^\d+ of [\d,]+ earlier messages?$/.test(label);
 
 /** From the name of a choice, or message ids with commas between. */
 export const parseSelection = (text: string): AttachSelection =>

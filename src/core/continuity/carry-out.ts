@@ -1,16 +1,22 @@
-import type { Written } from '../agents/continuation.ts';
+import path from 'node:path';
+import type { OwnRecords, Written } from '../agents/continuation.ts';
 import { RethreadError } from '../base/errors.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
+import { mendedLogs } from '../history/agent-files.ts';
 import type { History, Located } from '../history/history.ts';
+import { createWorktree, discardWorktree, type NewWorktree } from '../project/new-worktree.ts';
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
 import { deliver, runAgent } from './deliver.ts';
-import { asContextTurns, asDocument, asSessionTurns } from './digest.ts';
 import { Excerpt } from './excerpt.ts';
+import { asContextTurns, asDocument, asSessionTurns } from './handoff/digest.ts';
+import { type Handoff, handoffOf } from './handoff/handoff.ts';
 import { makeWorktree } from './make-worktree.ts';
 import { attachmentFile, newSessionOf, openingArgs } from './new-session.ts';
+import { mayMend } from './observe/own-file.ts';
 import { type Runner, runnerFor } from './observe/target.ts';
+import { ownRecords, withFolderChanged } from './own-records.ts';
 import type { Launch, Plan, Step } from './plan.ts';
 import { restorationsOf } from './restoration.ts';
 
@@ -22,6 +28,9 @@ export interface Outcome extends Launch {
   readonly dropped?: readonly MessageRange[];
 }
 
+const worktreeIn = ({ steps }: Plan): NewWorktree | undefined =>
+  steps.find((step) => step.kind === 'new-worktree');
+
 class Work {
   readonly #history: History;
   readonly #plan: Plan;
@@ -32,11 +41,33 @@ class Work {
     this.#history = history;
     this.#plan = plan;
     this.#located = history.locate(plan.from);
-    this.#runner = runnerFor(history, this.#located, plan.cwd, plan.intent.to);
+    this.#runner = runnerFor(history, this.#located, plan.cwd, plan.intent);
   }
 
   get #excerpt(): Excerpt {
     return new Excerpt(this.#history, this.#located, this.#plan.intent.at);
+  }
+
+  /** Where the session's files are, which is not where the agent works if that is a new worktree. */
+  get #folder(): string {
+    const worktree = worktreeIn(this.#plan);
+    return worktree ? path.join(worktree.from, path.relative(worktree.path, worktree.cwd)) : this.#plan.cwd;
+  }
+
+  #handoff(): Handoff {
+    const request = {
+      folder: this.#folder,
+      worktree: worktreeIn(this.#plan),
+      budget: this.#plan.intent.budget,
+    };
+    return handoffOf(this.#history, this.#located, this.#excerpt, request);
+  }
+
+  #records(): OwnRecords {
+    const mended = mayMend(this.#plan.intent) ? mendedLogs(this.#history, this.#located) : undefined;
+    const records = ownRecords(this.#history, this.#located, mended ? Infinity : this.#excerpt.end, mended);
+    const worktree = worktreeIn(this.#plan);
+    return worktree ? withFolderChanged(records, worktree.from, worktree.path) : records;
   }
 
   /** Deleting the session purges this, should a crash leave something there. */
@@ -78,11 +109,11 @@ class Work {
   }
 
   #attach(id: string): Partial<Outcome> {
-    const { open, budget } = this.#plan.intent;
-    const digest = this.#plan.attachment ? undefined : this.#excerpt.digest(budget);
-    const document = digest ? asDocument(digest) : (this.#plan.attachment?.text ?? '');
-    if (open === 'chat')
-      return { attachment: wrapContext('Handed over', document), dropped: digest?.dropped };
+    const { attachment, intent } = this.#plan;
+    const handoff = attachment ? undefined : this.#handoff();
+    const document = handoff ? asDocument(handoff.digest) : (attachment?.text ?? '');
+    if (intent.open === 'chat')
+      return { attachment: wrapContext('Handed over', document), dropped: handoff?.dropped };
     writePrivateFile(attachmentFile(this.#history, this.#located.session, id), document);
     return {};
   }
@@ -95,7 +126,7 @@ class Work {
   }
 
   async take(step: Step): Promise<Partial<Outcome>> {
-    const { from, cwd, intent, attachment } = this.#plan;
+    const { from, cwd, attachment } = this.#plan;
     const { agent, destination } = this.#runner;
     const { session } = this.#located;
     switch (step.kind) {
@@ -103,7 +134,10 @@ class Work {
         await makeWorktree(step, cwd, this.#history.env);
         return {};
       case 'remember-folder':
-        this.#history.marks.set(from, { cwd });
+        this.#history.marks.set(from, { cwd: this.#folder });
+        return {};
+      case 'new-worktree':
+        await createWorktree(step, this.#history.env);
         return {};
       case 'put-back':
         await this.#putBack();
@@ -114,13 +148,11 @@ class Work {
         return {};
       case 'copy-records':
         return this.#add(
-          agent?.continuation?.copy?.(newSessionOf(session, step.id), this.#excerpt.records(), destination),
+          agent?.continuation?.copy?.(newSessionOf(session, step.id), this.#records(), destination),
         );
       case 'copy-text':
       case 'write-context': {
-        const turns = attachment
-          ? asContextTurns(attachment.block)
-          : asSessionTurns(this.#excerpt.digest(intent.budget));
+        const turns = attachment ? asContextTurns(attachment.block) : asSessionTurns(this.#handoff().digest);
         return this.#add(agent?.continuation?.write?.(newSessionOf(session, step.id), turns, destination));
       }
       case 'attach':
@@ -130,9 +162,16 @@ class Work {
 }
 
 /** Links the session that a plan made to the one that it came from, and passes on a title that the user gave. */
-export function linkToParent(history: History, ref: string, { from, relation }: Plan): void {
+export function linkToParent(
+  history: History,
+  ref: string,
+  { from, relation, intent }: Plan,
+  startedAt: number,
+): void {
   const { marks } = history;
   if (!relation) return;
+  const openedAt = intent.action === 'fork' && intent.open !== 'none' ? startedAt : undefined;
+  marks.set(ref, { openedAt });
   history.link(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
 }
 
@@ -145,10 +184,19 @@ export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
   const { ref, profile, command, cwd, program, env, unset } = plan;
   const work = new Work(history, plan);
   let outcome: Outcome = { ref, profile, command, cwd, program, env, unset };
-  for (const step of plan.steps) outcome = { ...outcome, ...(await work.take(step)) };
+  let made: NewWorktree | undefined;
+  try {
+    for (const step of plan.steps) {
+      outcome = { ...outcome, ...(await work.take(step)) };
+      if (step.kind === 'new-worktree') made = step;
+    }
+  } catch (error) {
+    if (made) await discardWorktree(made, history.env);
+    throw error;
+  }
   if (outcome.ref === null) return outcome;
   if (plan.relation) history.marks.set(outcome.ref, { forkedAt: Date.now() });
-  linkToParent(history, outcome.ref, plan);
+  linkToParent(history, outcome.ref, plan, Date.now());
   work.rememberArguments(outcome.ref);
   return outcome;
 }

@@ -1,21 +1,16 @@
-import path from 'node:path';
-import type { OwnRecords } from '../agents/continuation.ts';
-import { profileLabel } from '../agents/profiles.ts';
-import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { RethreadError } from '../base/errors.ts';
-import type { JsonObject } from '../base/json.ts';
-import { LastResult } from '../base/last-result.ts';
-import { asShown } from '../history/agent-files.ts';
 import type { History, Located } from '../history/history.ts';
 import { contentStamp } from '../history/open-transcripts.ts';
 import type { Transcript } from '../history/transcript.ts';
-import { cutLog, visitRecords } from '../reading/records.ts';
-import { type MessageList, stretchOf } from '../session/message-list.ts';
-import { asTitle, textOf } from '../session/model.ts';
+import { stretchOf } from '../session/message-list.ts';
+import { asTitle, type Message, textOf } from '../session/model.ts';
 import type { OutlineMessage } from '../session/outline.ts';
-import { type Attachment, type AttachSelection, isAttachment, selectAttachment } from './attach.ts';
-import { type Digest, digestOf } from './digest.ts';
-import { ownProfile } from './observe/target.ts';
+import { filesEditedIn } from '../session/progress/results.ts';
+import { stopOf } from '../session/progress/stop.ts';
+import { type Attachment, type AttachSelection, selectAttachment } from './attach.ts';
+import { placeOfMessage } from './fork-points.ts';
+import { lastMessages, type OutlinedMessages } from './handoff/material.ts';
+import { stopSentence } from './handoff/state.ts';
 import type { Recap } from './plan.ts';
 import type { Forgotten } from './situation.ts';
 import { textTurns } from './turns.ts';
@@ -24,9 +19,6 @@ import { textTurns } from './turns.ts';
 const RECAP_MESSAGES = 20;
 /** Unreadable on one line, and it would crowd out the words. */
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
-
-/** A digest reads the whole session, and is wanted by each plan and again to carry one out. */
-const lastDigest = new LastResult<Digest>();
 
 const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
 
@@ -40,31 +32,21 @@ export function memoryLimits(items: readonly OutlineMessage[], brokenAt: Outline
   };
 }
 
-/** The format that holds a session, and the absolute path of its last log or of the one that is put back. */
-export const logPlace = ({ origin }: Located, log = origin.logs.at(-1)?.path ?? '') => ({
-  format: origin.store.format,
-  file: path.join(origin.store.root, log),
-});
-
 /** The part of a session that is carried on: its current branch, to the end or through one message. */
 export class Excerpt {
-  readonly #history: History;
+  /** Equal for two excerpts only if their messages are. */
+  readonly identity: readonly unknown[];
   readonly #located: Located;
-  readonly #stamp: string;
   readonly #transcript: Transcript;
   readonly #items: readonly OutlineMessage[];
+  #editedLater?: readonly string[];
 
   constructor(history: History, located: Located, at?: string) {
     const { ref } = located.session;
-    this.#stamp = contentStamp(history, ref);
+    const stamp = contentStamp(history, ref);
     const transcript = history.transcript(ref);
-    const end = at === undefined ? transcript.length : transcript.indexOf(at) + 1;
-    if (at !== undefined && end === 0)
-      throw new RethreadError(
-        'not-found',
-        `The current branch of ${ref} has no message "${at}". "rethread show --ids" gives the ids.`,
-      );
-    this.#history = history;
+    const end = at === undefined ? transcript.length : placeOfMessage(transcript, at) + 1;
+    this.identity = [history.folder, ref, stamp, end];
     this.#located = located;
     this.#transcript = transcript;
     this.#items = transcript.items.slice(0, end);
@@ -106,80 +88,51 @@ export class Excerpt {
     return { compacted: spokenBefore(compactedAt), cutOff: spokenBefore(cutOffAt) };
   }
 
-  /** A reply that can no longer be read is no reason not to resume. */
-  #lastReply(from: number): string | undefined {
+  /** Messages that can no longer be read are no reason not to resume. */
+  get #ending(): readonly Message[] {
     try {
-      return this.#transcript
-        .slice(Math.max(from, this.#items.length - RECAP_MESSAGES), this.#items.length)
-        .map(({ role, parts }) =>
-          role === 'assistant' ? asTitle(textOf(parts).replace(CODE_BLOCK, '[code]')) : '',
-        )
-        .findLast(Boolean);
+      return this.#transcript.slice(Math.max(0, this.#items.length - RECAP_MESSAGES), this.#items.length);
     } catch (error) {
-      if (error instanceof RethreadError) return undefined;
+      if (error instanceof RethreadError) return [];
       throw error;
     }
   }
 
   recap(): Recap {
-    const asked = this.#items.findLastIndex((item) => item.isPrompt);
-    return { request: this.#items[asked]?.prompt || null, reply: this.#lastReply(asked + 1) ?? null };
+    const ending = this.#ending;
+    const reply = ending
+      .slice(ending.findLastIndex(({ role }) => role === 'user') + 1)
+      .map(({ role, parts }) =>
+        role === 'assistant' ? asTitle(textOf(parts).replace(CODE_BLOCK, '[code]')) : '',
+      )
+      .findLast(Boolean);
+    const stop = this.#isWhole && !this.#located.session.promptsOnly ? stopOf(ending) : undefined;
+    return {
+      request: this.#items.findLast((item) => item.isPrompt)?.prompt || null,
+      reply: reply ?? null,
+      ...(stop && stop.kind !== 'finished' && { stopped: stopSentence(stop) }),
+    };
   }
 
-  get #messages(): MessageList {
-    return stretchOf(this.#transcript, 0, this.#items.length);
+  get messages(): OutlinedMessages {
+    return { ...stretchOf(this.#transcript, 0, this.#items.length), items: this.#items };
   }
 
-  digest(budget?: number): Digest {
-    const label = profileLabel(ownProfile(this.#history, this.#located));
-    const { ref } = this.#located.session;
-    const key = [this.#history.folder, ref, this.#stamp, this.#items.length, label, budget];
-    return lastDigest.of(key, () => this.#digest(label, budget));
-  }
-
-  #digest(label: string, budget?: number): Digest {
-    let hasAttachments = false;
-    const turns = textTurns({
-      length: this.#items.length,
-      slice: (start, end) => {
-        const messages = this.#messages.slice(start, end);
-        hasAttachments ||= messages.some(({ parts }) => parts.some(isAttachment));
-        return messages;
-      },
-    });
-    return digestOf(turns, { ref: this.#located.session.ref, label, hasAttachments }, budget);
+  /** The files that the messages after it edited. Undefined if nothing was said after it. */
+  editedLater(): readonly string[] | undefined {
+    const { length } = this.#items;
+    if (!this.#transcript.items.slice(length).some(isSpoken)) return undefined;
+    return (this.#editedLater ??= filesEditedIn(lastMessages(stretchOf(this.#transcript, length))));
   }
 
   attachment(selection: AttachSelection): Attachment {
-    return selectAttachment(textTurns(this.#messages), selection);
+    return selectAttachment(textTurns(this.messages), selection);
   }
 
-  /** Each log's records, up to the one that starts a later message of any branch. */
-  records(): OwnRecords {
-    const { origin } = this.#located;
+  /** The position of the first later message, of any branch. Infinity if there is none. */
+  get end(): number {
     const { messages } = this.#transcript.outline;
     const last = this.#items.at(-1);
-    const end = messages[messages.findIndex((message) => message === last) + 1]?.position ?? Infinity;
-    return asShown(this.#history, this.#located, (opened, reader) => {
-      const state = reader.start(origin.source);
-      const logs: JsonObject[][] = [];
-      let position = 0;
-      const take = (record: JsonObject) => {
-        const out = new EntryWriter();
-        try {
-          reader.read(record, state, out);
-        } catch {
-          // A record that Rethread cannot read may still mean something to the agent.
-        }
-        if ((position += out.entries.length) <= end) logs.at(-1)?.push(record);
-      };
-      for (const { bytes } of opened) {
-        if (position > end) break;
-        logs.push([]);
-        for (const { data } of cutLog(bytes, 'lines', 0))
-          if (data && position <= end) visitRecords(data, 'lines', { record: take, damage() {} });
-      }
-      return { ...logPlace(this.#located), logs, isCut: end !== Infinity };
-    });
+    return messages[messages.findIndex((message) => message === last) + 1]?.position ?? Infinity;
   }
 }

@@ -8,6 +8,7 @@ import type { History } from '../history/history.ts';
 import { linkToParent } from './carry-out.ts';
 import { launchEnv } from './observe/target.ts';
 import type { Launch, Plan } from './plan.ts';
+import { hideIfUnused } from './unused.ts';
 
 /** The terminal sends these to the agent as well, and what they mean is the agent's to decide. */
 const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const;
@@ -40,22 +41,32 @@ async function handOver(launch: Launch, callerEnv: Env): Promise<number> {
 }
 
 /** Where the agent picks the id, the new session is the only one that it began in that folder meanwhile. */
-function linkStarted(history: History, plan: Plan, before: ReadonlySet<string>): void {
+function startedMeanwhile(history: History, plan: Plan, before: ReadonlySet<string>): string | undefined {
   const started = history
     .list({ where: (row) => !before.has(row.ref) && isSamePath(row.cwd, plan.cwd) })
     .filter(({ profile, parent }) => profile === plan.profile && (parent ?? plan.from) === plan.from);
-  if (started.length === 1 && started[0]) linkToParent(history, started[0].ref, plan);
+  return started.length === 1 ? started[0]?.ref : undefined;
 }
 
-/** Hands the terminal to the agent, and returns its exit code as a shell would. Then picks up what was said. */
-export async function launchOnTerminal(history: History, plan: Plan, launch: Launch): Promise<number> {
+export interface Ending {
+  /** The agent's, as a shell would give it. */
+  readonly exitCode: number;
+  /** It was a fork in which nothing was said, and is not listed. */
+  readonly wasUnused: boolean;
+}
+
+/** Hands the terminal to the agent, and then picks up what was said. */
+export async function launchOnTerminal(history: History, plan: Plan, launch: Launch): Promise<Ending> {
   const before = new Set(
     launch.ref === null && plan.relation ? history.catalog.rows.map(({ ref }) => ref) : [],
   );
   const release = launch.ref === null ? () => {} : history.local.claim(launch.ref);
   if (!release) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
-  const code = await handOver(launch, history.env).finally(release);
+  const startedAt = Date.now();
+  const exitCode = await handOver(launch, history.env).finally(release);
   await history.refresher.catchUp();
-  if (before.size > 0) linkStarted(history, plan, before);
-  return code;
+  const found = before.size > 0 ? startedMeanwhile(history, plan, before) : undefined;
+  if (found) linkToParent(history, found, plan, startedAt);
+  const ref = found ?? launch.ref;
+  return { exitCode, wasUnused: ref !== null && hideIfUnused(history, ref) };
 }

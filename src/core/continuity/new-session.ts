@@ -35,9 +35,14 @@ export function openingArgs(
 export const attachmentFile = (history: History, from: Session, id: string): string =>
   path.join(history.local.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
 
-/** The first prompt of an agent that gets the conversation as a file. Transcripts fold it. */
-export const attachmentPrompt = (mention: string): string =>
-  wrapContext(
+/** The first prompt of an agent that gets the conversation as a file. Transcripts fold all but the user's `request`. */
+export function attachmentPrompt(mention: string, request?: string): string {
+  const then = request
+    ? 'and then do as the user asks below'
+    : 'say briefly where things stand, and wait for the next request';
+  const pointer = wrapContext(
     'Handed over',
-    `The conversation so far is in the file ${mention}\nRead it, say briefly where things stand, and wait for the next request.`,
+    `The conversation so far is in the file ${mention}\nRead it, ${then}.`,
   );
+  return request ? `${pointer}\n${request}` : pointer;
+}

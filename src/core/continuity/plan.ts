@@ -1,5 +1,6 @@
 // What is asked for and what will happen. All of it is plain data, so every app shows and runs the same plan.
 import type { Env } from '../base/places.ts';
+import type { NewWorktree } from '../project/new-worktree.ts';
 import type { Attachment, AttachSelection } from './attach.ts';
 
 /** What the agent will remember. */
@@ -12,7 +13,7 @@ export interface Intent {
   readonly open?: 'terminal' | 'chat' | 'none';
   /** For a fork: the agent or profile to hand off to. */
   readonly to?: string;
-  /** For a fork: the id of the last message that it keeps. */
+  /** For a fork: the last message that it keeps, by its id, the start of that, or its number. */
   readonly at?: string;
   /** For putting back: this revision exactly, as `show --revision` numbers them. */
   readonly revision?: number;
@@ -22,6 +23,12 @@ export interface Intent {
   readonly attach?: AttachSelection;
   /** An absolute folder to work in. It is remembered for a session that is resumed or whose folder is gone. */
   readonly cwd?: string;
+  /** For a fork: work in a new git worktree, on a branch of this name. Empty has a name chosen. */
+  readonly newWorktree?: string;
+  /** Sent as the session opens on a terminal. */
+  readonly prompt?: string;
+  /** Resume the agent's own file even though it was cut short. */
+  readonly asIs?: boolean;
   /** For the agent. They replace the remembered ones. */
   readonly args?: readonly string[];
   /** The user agrees to put back or unarchive the session first. */
@@ -42,6 +49,7 @@ export interface WorktreeRecipe {
 export type Step =
   | ({ readonly kind: 'make-worktree' } & WorktreeRecipe)
   | { readonly kind: 'remember-folder' }
+  | ({ readonly kind: 'new-worktree' } & NewWorktree)
   | { readonly kind: 'put-back' }
   | { readonly kind: 'unarchive'; readonly args: readonly string[] }
   /** Writes a new session: of the agent's own records, of plain turns, or of the chosen messages as context. */
@@ -57,6 +65,7 @@ export interface Warning {
     | 'branch'
     | 'subagent'
     | 'behind'
+    | 'edited-later'
     | 'tools';
   readonly text: string;
 }
@@ -80,6 +89,17 @@ export interface Obstacle {
 export interface Recap {
   readonly request: string | null;
   readonly reply: string | null;
+  /** Why the work stopped, unless the agent had finished. */
+  readonly stopped?: string;
+}
+
+/** One fact about where the work stands. Masked. */
+export interface StateItem {
+  readonly label: string;
+  /** One line. */
+  readonly text: string;
+  /** The lines that the agent gets below it. */
+  readonly detail?: string;
 }
 
 /** How to start an agent. */
@@ -110,6 +130,8 @@ export interface Plan extends Launch {
   readonly steps: readonly Step[];
   readonly warnings: readonly Warning[];
   readonly recap: Recap;
+  /** What a handoff tells the agent of where the work stands. Empty for any other plan. */
+  readonly state: readonly StateItem[];
   /** How many values are masked in what the agent is given. Null if that is its own records, which are not masked. */
   readonly masked: number | null;
   /** What the intent's `attach` comes to. */

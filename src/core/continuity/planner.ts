@@ -17,14 +17,14 @@ function joinArguments(own: readonly string[], passedOn: readonly string[], id: 
 
 function notInstalled(intent: Intent, { target, others }: Situation): Obstacle | undefined {
   if (target.program !== null || target.command.length === 0) return undefined;
-  const { ref, open, cwd, at, budget, attach } = intent;
+  const { ref, open, cwd, at, budget, attach, prompt, newWorktree } = intent;
   const install = target.install ? ` Install it with: ${target.install}` : '';
   return {
     kind: 'not-installed',
     message: `${target.label} is not installed ("${target.command[0]}" is not on PATH).${install}`,
     choices: others.map(({ profile, label }) => ({
       label: `Hand off to ${label}`,
-      intent: { action: 'fork', ref, open, cwd, at, budget, attach, to: profile },
+      intent: { action: 'fork', ref, open, cwd, at, budget, attach, prompt, newWorktree, to: profile },
     })),
   };
 }
@@ -54,18 +54,29 @@ function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined
   };
 }
 
+function takesNoPrompt(
+  intent: Intent,
+  { target, promptArgs }: Situation,
+  { hasPrompt }: Route,
+): Obstacle | undefined {
+  if (intent.prompt === undefined || promptArgs || hasPrompt) return undefined;
+  const choices = [{ label: 'Start it without the prompt', intent: { ...intent, prompt: undefined } }];
+  return { kind: 'unable', message: `${target.label} cannot be started with a prompt.`, choices };
+}
+
 /** What the machine lacks for this route. The program comes first, since no folder helps without it. */
 function shortfalls(intent: Intent, situation: Situation, route: Route): Obstacle[] {
   const open = intent.action === 'put-back' ? 'none' : (intent.open ?? 'terminal');
   return [
     (open === 'terminal' || route.runsAgent) && notInstalled(intent, situation),
-    (open !== 'none' || route.runsAgent) && folderGone(intent, situation),
+    (open !== 'none' || route.runsAgent || intent.newWorktree !== undefined) && folderGone(intent, situation),
+    open === 'terminal' && takesNoPrompt(intent, situation, route),
   ].filter((obstacle) => typeof obstacle === 'object');
 }
 
 /** Pure: the same intent and situation always give the same plan. */
 export function makePlan(intent: Intent, situation: Situation): Plan {
-  const { session, target, folder } = situation;
+  const { session, target, folder, worktree, offers } = situation;
   const route = ROUTES[intent.action](intent, situation);
   const { continuity, creates, args } = route;
   const lacking = shortfalls(intent, situation, route);
@@ -77,6 +88,11 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     ? [`First, git makes the worktree ${remake.worktree} again, from ${remake.branch}.`]
     : [];
   const passedOn = intent.args ?? rememberedArgs;
+  const given = args && joinArguments(args, passedOn, session.id);
+  // Only the first `--` ends the options. Another would be taken for the prompt.
+  const promptArgs = (route.hasPrompt ? [] : (situation.promptArgs ?? [])).filter(
+    (word, at) => at > 0 || word !== '--' || !given?.includes('--'),
+  );
   return {
     intent,
     from: session.ref,
@@ -85,20 +101,22 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     continuity,
     reason: [route.reason, ...making, ...lacking.map(({ message }) => message)].join(' '),
     profile: target.profile,
-    command: args ? [...target.command, ...joinArguments(args, passedOn, session.id)] : [],
-    cwd: folder.path,
+    command: given ? [...target.command, ...given, ...promptArgs] : [],
+    cwd: worktree?.cwd ?? folder.path,
     program: target.program,
     env: target.env,
     unset: target.unset,
     steps: [
       ...(remake ? [{ kind: 'make-worktree', ...remake } as const] : []),
       ...(remembers ? [{ kind: 'remember-folder' } as const] : []),
+      ...(worktree ? [{ kind: 'new-worktree', ...worktree } as const] : []),
       ...route.steps,
     ],
     warnings: warningsOf(situation, route),
     recap: situation.recap,
-    masked: sendsText(route) ? ((situation.offers.attachment ?? situation.offers.digest)?.masked ?? 0) : null,
-    attachment: situation.offers.attachment ?? null,
+    state: (sendsText(route) && offers.digest?.state) || [],
+    masked: sendsText(route) ? ((offers.attachment ?? offers.digest)?.masked ?? 0) : null,
+    attachment: offers.attachment ?? null,
     rememberedArgs,
     isBehind: !!situation.own.behind,
     obstacle: lacking[0] ?? route.obstacle ?? null,

@@ -16,6 +16,8 @@ export interface Route {
   readonly creates?: Pick<Opening, 'id'>;
   /** A step runs the agent's program. */
   readonly runsAgent?: boolean;
+  /** Its arguments already hold the intent's prompt. */
+  readonly hasPrompt?: boolean;
   readonly obstacle?: Obstacle;
 }
 
@@ -23,8 +25,8 @@ export interface Route {
 export const sendsText = ({ steps }: Pick<Route, 'steps'>): boolean =>
   steps.some(({ kind }) => kind === 'copy-text' || kind === 'write-context' || kind === 'attach');
 
-function forkChoice(label: string, { ref, open, cwd, args }: Intent): Choice {
-  return { label, intent: { action: 'fork', ref, open, cwd, args } };
+function forkChoice(label: string, { ref, open, cwd, args, prompt }: Intent): Choice {
+  return { label, intent: { action: 'fork', ref, open, cwd, args, prompt } };
 }
 
 function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the conversation'): Route {
@@ -35,7 +37,7 @@ function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the 
     return { continuity: 'attached', reason: `${why} is sent with the next prompt.`, steps, creates: {} };
   if (attach) {
     const reason = `${why} goes in a file that the first prompt points to, with secrets masked.`;
-    return { continuity: 'attached', reason, args: attach.args, steps, creates: attach };
+    return { continuity: 'attached', reason, args: attach.args, steps, creates: attach, hasPrompt: true };
   }
   const message = `${target.label} takes attached context only in a chat. Open the session with "rethread ui".`;
   return {
@@ -78,7 +80,11 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
   if (attachment) return chosenRoute(intent, situation, attachment);
   // A fork that is not saved could not be listed, and would be lost if the user left without a prompt.
   const fork = offers.fork?.isSavedLate && records ? undefined : offers.fork;
-  const isInPlace = !own.putBack && !own.unarchive && (!folder.isMoved || own.folderArgs !== undefined);
+  const isInPlace =
+    !own.putBack &&
+    !own.unarchive &&
+    !situation.worktree &&
+    (!folder.isMoved || own.folderArgs !== undefined);
   if (fork && isInPlace && intent.at === undefined && (intent.open ?? 'terminal') === 'terminal') {
     const args = [...fork.args, ...(folder.isMoved ? (own.folderArgs ?? []) : [])];
     return {
@@ -96,7 +102,7 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
     continuity: 'copied',
     reason: records
       ? `The session's own records${extent} are written as a new ${target.label} session.`
-      : `The turns${extent} are written as a new ${target.label} session: plain text with short accounts of tool calls, secrets masked.`,
+      : `The turns${extent} are written as a new ${target.label} session: the prompts, the state of the work and the newest turns, as text.`,
     args: offer.args,
     steps: [{ kind: records ? 'copy-records' : 'copy-text', id: newId }],
     creates: offer,
@@ -170,7 +176,8 @@ export function resumeRoute(intent: Intent, situation: Situation): Route {
 
 export function putBackRoute(intent: Intent, situation: Situation): Route {
   const { own, target, offers } = situation;
-  if (own.behind && offers.records) return copyRoute(intent, situation, behindReason(situation));
+  if (own.behind && offers.records && intent.revision === undefined)
+    return copyRoute(intent, situation, behindReason(situation));
   const refused = own.behind ? behindReason(situation) : putBackRefusal(situation);
   if (refused !== undefined) {
     const choices = [forkChoice(CARRY_ON_IN_NEW_SESSION, intent)];

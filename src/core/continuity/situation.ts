@@ -1,9 +1,11 @@
 // Everything that the planner may know. `observe` gathers it.
 import type { Refusal } from '../agents/agent.ts';
 import type { Opening } from '../agents/continuation.ts';
+import type { NewWorktree } from '../project/new-worktree.ts';
 import type { Session } from '../session/model.ts';
 import type { Attachment } from './attach.ts';
-import type { Launch, Recap, WorktreeRecipe } from './plan.ts';
+import type { Digest } from './handoff/digest.ts';
+import type { Launch, Recap, StateItem, WorktreeRecipe } from './plan.ts';
 
 export interface Situation {
   readonly session: Session;
@@ -15,6 +17,11 @@ export interface Situation {
   /** The other profiles whose program is installed. */
   readonly others: readonly Pick<Target, 'profile' | 'label'>[];
   readonly folder: Folder;
+  readonly worktree?: NewWorktree;
+  /** The arguments that send the intent's prompt. Absent if there is none, or the agent takes none. */
+  readonly promptArgs?: readonly string[];
+  /** For a fork at a message: the files that later messages edited. */
+  readonly editedLater?: readonly string[];
   readonly own: OwnSession;
   readonly offers: Offers;
   readonly memory: Forgotten;
@@ -59,8 +66,10 @@ export interface OwnSession {
   readonly putBack?: { readonly differences: readonly string[]; readonly isImport: boolean } | Refusal;
   readonly unarchive?: readonly string[];
   readonly openIn?: string;
-  /** How many of the shown messages are not in the file that the agent would open. */
+  /** How many of the session's messages are not in the file that the agent would open. */
   readonly behind?: number;
+  /** Set if that file was cut short, and this plan does not bring back what it lost. */
+  readonly staysShort?: boolean;
 }
 
 /** A session that can be written, and the arguments that will open it. */
@@ -77,8 +86,11 @@ export interface Offers {
   readonly attach?: Opening;
   /** Set if messages were chosen. */
   readonly attachment?: Attachment;
-  /** Of the conversation as text. `leftOut` says what did not fit. */
-  readonly digest?: { readonly tokens: number; readonly masked: number; readonly leftOut?: string };
+  /** Of the conversation as text. */
+  readonly digest?: Pick<Digest, 'leftOut' | 'notCarried'> & {
+    readonly masked: number;
+    readonly state: readonly StateItem[];
+  };
 }
 
 /** How many of the shown messages the agent's own record does not give it. */

@@ -1,7 +1,7 @@
 import type { Turn } from '../agents/continuation.ts';
 import { callSummary } from '../session/labels.ts';
 import { eachOf, type MessageList, stretchOf } from '../session/message-list.ts';
-import { asTitle, type FileUse, type Message, type Part, type ToolPart } from '../session/model.ts';
+import { asTitle, type Message, type Part, type ToolPart } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';
 // A conversation as plain text: what leaves for another agent, with its secrets masked.
 import { estimateTokens } from '../session/tokens.ts';
@@ -10,7 +10,6 @@ import { estimateTokens } from '../session/tokens.ts';
 export interface TextTurn extends Turn {
   /** The ids of its messages. */
   readonly ids: readonly string[];
-  readonly files: readonly FileUse[];
   readonly tokens: number;
 }
 
@@ -54,7 +53,6 @@ const toldParts = ({ role, parts }: Message) => (role === 'system' ? [] : parts.
 interface Group {
   readonly role: Turn['role'];
   readonly ids: string[];
-  readonly files: FileUse[];
   /** Its messages' places in the list. */
   readonly start: number;
   end: number;
@@ -89,10 +87,9 @@ export function textTurns(messages: MessageList): TextTurn[] {
     if (role === 'system' || parts.length === 0) continue;
     let group = groups.at(-1);
     if (!group || role === 'user' || group.role === 'user')
-      groups.push((group = { role, ids: [], files: [], start, end }));
+      groups.push((group = { role, ids: [], start, end }));
     group.end = end;
     group.ids.push(id);
-    group.files.push(...parts.flatMap((part) => (part.type === 'tool' && part.files) || []));
   }
   return groups.map((group) => turnOf(messages, group));
 }

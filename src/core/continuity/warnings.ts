@@ -12,6 +12,7 @@ function memoryWarnings({ memory, offers, target, session }: Situation, route: R
   if (sendsText(route))
     return [
       ...warning('left-out', offers.digest?.leftOut),
+      ...warning('left-out', offers.digest?.notCarried),
       ...warning('memory', session.promptsOnly && 'Only the prompts of this session are left.'),
     ];
   const { compacted, cutOff } = memory;
@@ -29,15 +30,24 @@ function memoryWarnings({ memory, offers, target, session }: Situation, route: R
   ];
 }
 
-function staleWarnings({ changedFiles, session, folder }: Situation): Warning[] {
-  const named = changedFiles
-    .slice(0, NAMED_FILES)
+function namedFiles(names: readonly string[]): string {
+  const more = names.length > NAMED_FILES ? `, and ${names.length - NAMED_FILES} more` : '';
+  return names.slice(0, NAMED_FILES).join(', ') + more;
+}
+
+function staleWarnings({ changedFiles, editedLater = [], session, folder }: Situation): Warning[] {
+  const changed = changedFiles
+    .filter(({ path }) => !editedLater.includes(path))
     .map(({ path, isGone }) => (isGone ? `${path} (gone)` : path));
-  const more = changedFiles.length > NAMED_FILES ? `, and ${changedFiles.length - NAMED_FILES} more` : '';
   const isOtherBranch =
     session.branch && session.branch !== 'HEAD' && folder.branch && session.branch !== folder.branch;
   return [
-    ...warning('stale-files', named.length > 0 && `Changed since the session: ${named.join(', ')}${more}.`),
+    ...warning(
+      'edited-later',
+      editedLater.length > 0 &&
+        `A fork does not undo edits. The files already have those made after that message: ${namedFiles(editedLater)}.`,
+    ),
+    ...warning('stale-files', changed.length > 0 && `Changed since the session: ${namedFiles(changed)}.`),
     ...warning(
       'branch',
       !!isOtherBranch && `It was on branch ${session.branch}; the folder is now on ${folder.branch}.`,
@@ -67,6 +77,11 @@ export function warningsOf(situation: Situation, route: Route): Warning[] {
         `${target.label}'s file for ${superseded} is behind, so this is the copy that has all of it.`,
     ),
     ...differences.flatMap((text) => warning('differs', text)),
+    ...warning(
+      'memory',
+      own.staysShort &&
+        `The session's file was cut short, and ${target.label} will not remember what it lost.`,
+    ),
     ...memoryWarnings(situation, route),
     ...staleWarnings(situation),
     ...toolWarnings(situation),

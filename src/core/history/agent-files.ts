@@ -1,8 +1,9 @@
 import path from 'node:path';
 // A session in its agent's own records: as the store has them, and as they are to be put back.
 import type { Reader, Source } from '../agents/agent.ts';
+import { findAgent } from '../agents/agents.ts';
 import type { KeptSession } from '../agents/continuation.ts';
-import { countUnchanged } from '../base/bytes.ts';
+import { bufferBytes, countUnchanged } from '../base/bytes.ts';
 import { isMissing } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import {
@@ -148,5 +149,24 @@ export function asShown<T>(history: History, located: Located, read: ReadLogs<T>
   return withSource(history, located, (opened) => {
     const kept = isLost && opened.lastReadable();
     return read((kept ? opened.kept(kept) : opened.live()).logs, opened.format.reader);
+  });
+}
+
+/** The session's logs with what they lost by being cut short. Undefined if they lost nothing. */
+export function mendedLogs(history: History, located: Located): OpenLog[] | undefined {
+  const { session, origin, source } = located;
+  if (findAgent(session.agent)?.continuation?.rewindsByTruncating) return undefined;
+  const hasRevisions = withRevisions(storageOf(history), source, (all) => all.length > 1);
+  const kept = hasRevisions ? restorable(history, source) : undefined;
+  if (!kept?.isRejoined) return undefined;
+  return kept.logs.map(({ content, ...info }) => {
+    // The agent may have added to its file since that was last kept.
+    const withLatest: ReadLogs<Buffer | undefined> = (logs, reader) => {
+      const now = logs.find((log) => logName(log.info) === logName(info))?.bytes;
+      return now && rejoined(reader, origin.source, content(), now.read(0, now.size));
+    };
+    const latest =
+      session.sourceGone || info.isBase ? undefined : inStore(history, located, origin.source, withLatest);
+    return { info, bytes: bufferBytes(latest ?? content()) };
   });
 }

@@ -43,6 +43,10 @@ function rowOf(listed: ListedSource, marks: Marks, relocations: Relocations): Se
   };
 }
 
+/** Deleted, or a fork that was never used. */
+const isUnlisted = (listed: ListedSource, { deleted, unusedThrough }: Marks) =>
+  deleted === true || (unusedThrough !== undefined && listed[4][4] <= unusedThrough);
+
 /** The items that a ref or an id names, or else those that it is the start of. */
 export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T) => string): T[] {
   const whole = items.filter((item) => refOf(item) === text || idOfRef(refOf(item)) === text);
@@ -130,7 +134,7 @@ export class Catalog {
     const otherFolders = excludedRefs && storage.index.sources.otherFolders();
     listed.forEach((one) => {
       const own = this.#marks.get(one[1]) ?? NO_MARKS;
-      if (own.deleted) return;
+      if (isUnlisted(one, own)) return;
       const row = rowOf(one, own, this.#relocations);
       const isHidden =
         excludedRefs &&
@@ -190,9 +194,9 @@ export class Catalog {
       const marks = this.#marks.get(listed[1]) ?? NO_MARKS;
       const at = sources.indexOf(listed[0]);
       states[at] = stateOf(rowOf(listed, marks, this.#relocations));
-      const title = marks.deleted ? '' : marks.title;
+      const title = isUnlisted(listed, marks) ? '' : marks.title;
       if (title !== undefined) renamed.set(listed[0], title);
-      if (marks.deleted) deleted.add(at);
+      if (isUnlisted(listed, marks)) deleted.add(at);
     }
     const shown = <T>(column: T[]) =>
       deleted.size > 0 ? column.filter((_, at) => !deleted.has(at)) : column;

@@ -22,6 +22,10 @@ export interface Marks {
   readonly relation?: Relation;
   /** When Rethread wrote it as a fork or handoff. Its messages may have the times of those that it copied. */
   readonly forkedAt?: number;
+  /** When a new fork was opened, until it is first closed. */
+  readonly openedAt?: number;
+  /** Of a fork that was closed unused: it is not listed unless it has activity after this time. */
+  readonly unusedThrough?: number;
   readonly chat?: ChatMarks;
 }
 

@@ -1,10 +1,14 @@
 // How git is started, whatever the environment and the repository's own settings say.
-import { RethreadError } from '../base/errors.ts';
+import { spawnSync } from 'node:child_process';
+import { messageOf, RethreadError } from '../base/errors.ts';
+import { invocationOf, outputOf } from '../base/invocation.ts';
+import { object, string } from '../base/json.ts';
 import type { Env } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 
 /** Set inside git's hooks, where they would point every call at that one repository. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+const QUESTION_MS = 3000;
 
 interface GitCommand {
   readonly program: string;
@@ -19,4 +23,32 @@ export function gitCommand(env: Env, purpose: string, args: readonly string[]): 
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
   // A repository's own settings could name a program as its file monitor.
   return { program, args: ['-c', 'core.fsmonitor=false', ...args], env: own };
+}
+
+/** Runs git to its end, and gives what it printed. */
+export async function git(cwd: string, env: Env, ...given: string[]): Promise<string> {
+  const { program, args, env: own } = gitCommand(env, 'This', given);
+  try {
+    return await outputOf(program, args, { cwd, env: own, maxBuffer: Infinity });
+  } catch (error) {
+    const reason = string(object(error).stderr)?.trim() ?? messageOf(error);
+    throw new RethreadError('unavailable', `git failed in ${cwd}: ${reason}`, { cause: error });
+  }
+}
+
+/** For a quick question that can go unanswered: undefined if git is missing, fails or is slow. It writes nothing. */
+export function askGit(cwd: string, env: Env, ...given: string[]): string | undefined {
+  if (!findProgram('git', env)) return undefined;
+  const command = gitCommand(env, 'This', ['--no-optional-locks', ...given]);
+  const { file, args, ...quoting } = invocationOf(command.program, command.args, env);
+  const limits = { timeout: QUESTION_MS, maxBuffer: Infinity };
+  const { status, stdout } = spawnSync(file, args, {
+    ...quoting,
+    ...limits,
+    cwd,
+    env: command.env,
+    encoding: 'utf8',
+    windowsHide: true,
+  });
+  return status === 0 ? stdout : undefined;
 }

@@ -32,6 +32,12 @@ export const folderName = (cwd: string | null): string => cwd?.split(/[\\/]/).fi
 export const placeOf = ({ project, branch }: { project: string; branch: string | null }): string =>
   [project, branch !== 'HEAD' && branch].filter(Boolean).join(' · ');
 
+/** A file's path from a folder that holds it, or else as it is. */
+export function shortPath(file: string, folder = ''): string {
+  const isInside = folder !== '' && file.startsWith(folder) && /^[\\/]/.test(file.slice(folder.length));
+  return isInside ? file.slice(folder.length + 1) : file;
+}
+
 /** With `~` for the home folder. */
 export function withTilde(file: string, home: string): string {
   const base = home.replace(/[\\/]+$/, '');

@@ -1,10 +1,12 @@
 import { chatLogFormat } from '../../core/agents/chat-log.ts';
 // Where a chat meets the planner: what stands in the way of a session, and forks.
 import { carryOut } from '../../core/continuity/carry-out.ts';
+import { placeOfMessage } from '../../core/continuity/fork-points.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
 import { CARRY_ON_IN_NEW_SESSION, causeOf } from '../../core/continuity/wording.ts';
 import type { History } from '../../core/history/history.ts';
+import { createWorktree } from '../../core/project/new-worktree.ts';
 import type { TabFields } from '../workspace/model.ts';
 import type { Consent, TabState } from './model.ts';
 
@@ -61,8 +63,9 @@ export async function tabFor(history: History, intent: Intent): Promise<TabField
       });
     return { ref, profile };
   }
+  for (const step of plan.steps) if (step.kind === 'new-worktree') await createWorktree(step, history.env);
   const transcript = history.transcript(plan.from);
-  const count = intent.at === undefined ? transcript.length : transcript.indexOf(intent.at) + 1;
+  const count = intent.at === undefined ? transcript.length : placeOfMessage(transcript, intent.at) + 1;
   const title = history.session(plan.from).title;
   const state = { fork: { ref: plan.from, count }, workingTitle: title, cwd: plan.cwd } satisfies TabState;
   return { profile, title, state };

@@ -6,7 +6,8 @@ import { AGENTS } from '../../core/agents/agents.ts';
 import { type Profile, profileLabel, profileNamed } from '../../core/agents/profiles.ts';
 import type { Env } from '../../core/base/places.ts';
 import { findProgram, nameIn, variableIn } from '../../core/base/programs.ts';
-import { saveForLaunch, threadServerForLaunch } from '../../core/context/thread-server.ts';
+import { contextForLaunch } from '../../core/context/launch-context.ts';
+import { saveForLaunch } from '../../core/context/thread-server.ts';
 import { launchEnv, runnerOf } from '../../core/continuity/observe/target.ts';
 import { learnVersion } from '../../core/continuity/observe/version.ts';
 import type { Launch, Plan } from '../../core/continuity/plan.ts';
@@ -72,11 +73,11 @@ function plainLaunch(history: History, tab: TerminalTab, profile: Profile, launc
   };
 }
 
-/** Adds the thread tools, and what makes the agent show its session. */
+/** Adds the thread tools, the project's notes, and what makes the agent show its session. */
 function equipped(history: History, tab: TerminalTab, profile: Profile, launch: TabLaunch): TabLaunch {
   const { command } = launch;
   const save = (name: string, text: string) => saveForLaunch(history.env, name, text);
-  const tools = threadServerForLaunch(profile, history.env);
+  const tools = contextForLaunch(history, profile, command);
   const revealing = profile.agent?.binding.reveal?.(tab.reportFile, { env: command.env, save });
   // After the profile's own, since its command may be a wrapper whose arguments name the agent.
   const args = command.args.toSpliced(profile.args.length, 0, ...tools.args, ...(revealing?.args ?? []));

@@ -139,7 +139,7 @@ export class Run {
     // Only the user changes the session. While it starts, an agent may show an id that it then drops.
     if (ref && !isExpected && !this.#hasTyped) return;
     if (!ref && plan && !this.#sighting && seen !== plan.from)
-      linkToParent(this.#services.history, seen, plan);
+      linkToParent(this.#services.history, seen, plan, this.#startedAt);
     this.#sighting = sighting;
     this.#tab.moveTo(isExpected ? ref : seen);
   }

@@ -1,4 +1,5 @@
 // What is done to sessions also concerns the tabs that show them.
+import { hideIfUnused } from '../../core/continuity/unused.ts';
 import type { History } from '../../core/history/history.ts';
 import { deleteSessions } from '../../core/history/organise/delete.ts';
 import type { DeletionPlan } from '../../core/history/organise/deletion-plan.ts';
@@ -12,6 +13,20 @@ export function renameTab(history: History, workspaces: Workspaces, id: string, 
   const { ref } = workspaces.placed(id).tab;
   if (ref) history.marks.set(ref, { title });
   workspaces.update(id, { title: title ?? null });
+}
+
+/** A fork that was opened in the tab and never used leaves the lists with it. */
+export async function closeTab(
+  history: History,
+  workspaces: Workspaces,
+  id: string,
+  consent: StopConsent,
+): Promise<void> {
+  const { ref, draft } = workspaces.find(id)?.tab ?? {};
+  await workspaces.close(id, consent);
+  if (!ref || draft || history.marks.get(ref).openedAt === undefined) return;
+  await history.refresher.catchUp();
+  if (hideIfUnused(history, ref)) workspaces.forgetClosed((tab) => tab.ref === ref);
 }
 
 export function tabsShowing(workspaces: Workspaces, { families }: DeletionPlan): PlacedTab[] {

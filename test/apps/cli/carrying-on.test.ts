@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, cleanEnv, cliIn } from '../../support/cli.ts';
-import { fakeAgent } from '../../support/fake-agent.ts';
+import { fakeAgent, withoutTools } from '../../support/fake-agent.ts';
 import { SETTINGS } from '../../support/history.ts';
 import { scratchFolder, scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
@@ -17,7 +17,14 @@ function withSession(script = '', options = {}, files = {}) {
   const home = scratchHome({ ...store.files, ...files });
   const terminal = (...args) =>
     openTerminal([process.execPath, BIN, ...args], { env: cleanEnv(home), cwd: home, columns: 200 });
-  return { ...store, ...cliIn(home), home, cwd, terminal, runs: fakeAgent(home, 'claude', script) };
+  return {
+    ...store,
+    ...cliIn(home),
+    home,
+    cwd,
+    terminal,
+    runs: withoutTools(fakeAgent(home, 'claude', script)),
+  };
 }
 
 test('resume says the plan, runs the agent in its folder and returns its exit code', () => {
@@ -61,7 +68,7 @@ test('a dry run succeeds with no agent and no folder, and says both', () => {
     reason: expect.stringMatching(/not installed.*is missing/),
   });
   expect(run('resume', ref)).toMatchObject({ status: 1, stderr: expect.stringContaining('not installed') });
-  fakeAgent(home, 'claude', '');
+  withoutTools(fakeAgent(home, 'claude', ''));
   expect(run('resume', ref)).toMatchObject({ status: 1, stderr: expect.stringContaining('--cwd FOLDER') });
 });
 
@@ -127,7 +134,7 @@ test("the agent's note of a live process counts as open, and one of a reused id 
 test("--last hands off this folder's latest session, and a dry run writes nothing", () => {
   const { home, cwd, ref } = withSession();
   writeFiles(home, claudeStore(2, ['Elsewhere', 'Yes'], { start: '2026-04-01T00:00:00Z' }).files);
-  const runs = fakeAgent(home, 'codex');
+  const runs = withoutTools(fakeAgent(home, 'codex'));
   const { json } = cliIn(home, {}, cwd);
   expect(json('fork', '--last', '--to', 'codex', '--dry-run')).toMatchObject({
     continuity: 'copied',
@@ -138,15 +145,7 @@ test("--last hands off this folder's latest session, and a dry run writes nothin
 
   const made = json('fork', '--last', '--to', 'codex', '--', '--search');
   expect(runs()).toMatchObject([{ args: ['resume', made.ref.slice('codex:'.length), '--search'], cwd }]);
-  expect(json('list').sessions[0]).toMatchObject({ ref: made.ref, parent: ref });
-});
-
-test('a fork is listed under its parent even if the agent is left without a prompt', () => {
-  const { json, run, runs, ref } = withSession();
-  run('fork', ref);
-  const fork = json('list').sessions.find(({ parent }) => parent === ref);
-  expect(runs()).toMatchObject([{ args: ['--resume', fork.id] }]);
-  expect(json('show', fork.ref).messages).toEqual(json('show', ref).messages);
+  expect(json('list').sessions.map((session) => session.ref)).not.toContain(made.ref);
 });
 
 test.each(['claude', 'codex', 'gemini', 'pi'])(
@@ -183,7 +182,7 @@ test.each([
   ['reports success and makes nothing', `console.log('{"sessionId":"x"}')`, 'does not have the session'],
 ])('when an import %s, no agent is opened', (_name, script, message) => {
   const { home, run, ref } = withSession();
-  const runs = fakeAgent(home, 'copilot', script);
+  const runs = withoutTools(fakeAgent(home, 'copilot', script));
   expect(run('fork', ref, '--to', 'copilot')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining(message),

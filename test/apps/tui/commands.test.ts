@@ -119,7 +119,7 @@ test('a fork shows its plan before anything is written, and leaves out the later
   picker.type('f');
   await picker.waitFor('Before  Now the docs');
   picker.type('2');
-  await picker.waitFor(/Fork\?.*\n│ copied:/);
+  await picker.waitFor(/Fork from here\?.*\n│ copied:/);
   expect(titles()).toHaveLength(3);
   picker.type('y');
   await picker.waitFor('agent claude in shop');

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { shellLine } from '../../../src/core/continuity/shell-line.ts';
 import { cleanEnv, cliIn } from '../../support/cli.ts';
-import { fakeAgent } from '../../support/fake-agent.ts';
+import { fakeAgent, withoutTools } from '../../support/fake-agent.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { STORE_BUILDERS } from '../../support/stores/every-agent.ts';
@@ -40,7 +40,7 @@ test('a folder with quotes and substitutions reaches the agent as it is, directl
   const cwd = path.join(home, FOLDER);
   fs.mkdirSync(cwd);
   const store = claudeStore(1, ['Feed the marmot', 'Fed.'], { cwd });
-  const runs = fakeAgent(writeFiles(home, store.files), 'claude');
+  const runs = withoutTools(fakeAgent(writeFiles(home, store.files), 'claude'));
   cliIn(home).run('resume', store.ref, '--', FOLDER);
   const args = ['--resume', store.id, FOLDER];
   const line = shellLine({ cwd, command: ['claude', ...args], env: { CLAUDE_CONFIG_DIR: FOLDER } });

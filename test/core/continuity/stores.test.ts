@@ -115,7 +115,12 @@ test('a handoff says that it leaves out messages that were attached', async () =
   const { ref } = await act(history, { action: 'fork', ref: store.ref, attach: 'last-2' });
   expect([warningsFor(store.ref), warningsFor(ref)]).toEqual([
     [],
-    [{ kind: 'left-out', text: expect.stringContaining('attached to this session are left out. To read') }],
+    [
+      {
+        kind: 'left-out',
+        text: expect.stringContaining('Not carried: the earlier messages that were attached'),
+      },
+    ],
   ]);
 });
 

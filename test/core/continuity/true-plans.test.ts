@@ -179,7 +179,14 @@ test.each([
   ],
 ])("OpenCode's default model is found: %s", (_name, files) => {
   const home = writeFiles(scratchFolder(), { 'shop/.git/HEAD': '', ...files });
-  const destination = { home, env: {}, cwd: path.join(home, 'shop/web'), now: 0, version: () => '' };
+  const destination = {
+    home,
+    env: {},
+    cwd: path.join(home, 'shop/web'),
+    args: [],
+    now: 0,
+    version: () => '',
+  };
   expect(defaultModel(destination)).toEqual({ providerID: 'own', modelID: 'a/b' });
 });
 
@@ -192,4 +199,86 @@ test('a handoff says how many values it masked, and a copy of records says nothi
   expect(cliIn(home).run('fork', store.ref, '--to', 'codex', '--no-launch').stderr).toMatch(
     /2 values.*shape/,
   );
+});
+
+const SHORTENED = {
+  'an older copy': (rows) => rows.slice(0, 2),
+  'only its newest turn': (rows) => rows.slice(4),
+};
+
+test.each(Object.keys(SHORTENED))(
+  'a file that came back as %s goes on in a copy that has everything',
+  async (how) => {
+    const longer = claudeStore(1, [...TALK, 'Third?', 'Three.']);
+    const { home, history } = await historyOf([claudeStore(1, TALK)]);
+    writeFiles(home, { [longer.file]: SHORTENED[how](longer.rows) });
+    await history.refresher.refresh();
+    const resume = { action: 'resume', ref: longer.ref };
+    for (const intent of [{ asIs: true }, { action: 'fork', to: 'codex' }])
+      expect(plan(history, { ...resume, ...intent }).warnings).toContainEqual({
+        kind: 'memory',
+        text: expect.stringContaining('cut short'),
+      });
+    await act(history, { action: 'fork', ref: longer.ref });
+    const { ref } = await act(history, resume);
+    expect(saidIn(history, ref)).toEqual(how === 'an older copy' ? TALK : [...TALK, 'Third?', 'Three.']);
+    expect(plan(history, resume)).toMatchObject({ continuity: 'native', ref });
+  },
+);
+
+test('a turn that Copilot CLI rewound does not come back', async () => {
+  const { home, history } = await historyOf([copilotStore(1, TALK)]);
+  const rewound = copilotStore(1, TALK.slice(0, 2));
+  writeFiles(home, rewound.files);
+  await history.refresher.refresh();
+  expect(plan(history, { action: 'resume', ref: rewound.id })).toMatchObject({
+    continuity: 'native',
+    warnings: [],
+  });
+});
+
+test('a copy of a Claude session keeps its restrictions, also those recorded after the cut', async () => {
+  const store = claudeStore(1, TALK);
+  const rows = [
+    { type: 'history-suppression' },
+    ...store.rows,
+    { type: 'isolation-latch', side: 'connectors' },
+    { type: 'last-prompt' },
+  ];
+  const { history } = await historyOf([], {
+    [store.file]: rows.map((row) => ({ ...row, sessionId: store.id })),
+  });
+  const { origin, session } = history.locate(
+    (await act(history, { action: 'fork', ref: store.ref, at: '2' })).ref,
+  );
+  const copied = read(origin.store.root, origin.logs[0].path)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(copied.map(({ type }) => type)).toEqual([
+    'history-suppression',
+    'user',
+    'assistant',
+    'isolation-latch',
+    'ai-title',
+  ]);
+  expect(new Set(copied.map(({ sessionId }) => sessionId))).toEqual(new Set([session.id]));
+});
+
+test.each([
+  [[], 'usual'],
+  [['--profile', 'work'], 'own-file'],
+  [['-p', 'old'], 'in-table'],
+  [['--profile=work', '-c', 'model_provider="given"'], 'given'],
+  [['--oss', '--local-provider', 'lmstudio'], 'lmstudio'],
+])('a handoff to Codex with %j names the provider that it will use', async (args, provider) => {
+  const store = claudeStore(1, TALK);
+  const { history } = await historyOf([store], {
+    '.codex/config.toml': 'model_provider = "usual"\n[profiles.old]\nmodel_provider = "in-table"\n',
+    '.codex/work.config.toml': "model_provider = 'own-file'\n",
+  });
+  const { origin } = history.locate(
+    (await act(history, { action: 'fork', ref: store.ref, to: 'codex', args })).ref,
+  );
+  expect(read(origin.store.root, origin.logs[0].path)).toContain(`"model_provider":"${provider}"`);
 });

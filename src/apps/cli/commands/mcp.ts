@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findProfile } from '../../../core/agents/profiles.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
+import { installTools } from '../../../core/context/install-tools.ts';
 import { threadServerConfig } from '../../../core/context/thread-server.ts';
 import { History } from '../../../core/history/history.ts';
 import { mending } from '../../../core/history/mending.ts';
@@ -15,16 +16,35 @@ interface McpOptions {
   readonly json?: boolean;
 }
 
-function printConfig(name: string, { allProjects, project, json }: McpOptions): Promise<void> {
+const serverFlags = ({ allProjects, project }: McpOptions) => [
+  ...(allProjects ? ['--all-projects'] : []),
+  ...(project ? ['--project', path.resolve(project)] : []),
+];
+
+function printConfig(name: string, options: McpOptions): Promise<void> {
   return withHistory({ refresh: false }, (history) => {
-    const flags = [
-      ...(allProjects ? ['--all-projects'] : []),
-      ...(project ? ['--project', path.resolve(project)] : []),
-    ];
-    const settings = threadServerConfig(findProfile(history, name), history.env, flags);
-    if (json) return printJson(settings);
-    tell(`Add this to ${settings.file}:`);
-    print(settings.config);
+    const { file, config } = threadServerConfig(
+      findProfile(history, name),
+      history.env,
+      serverFlags(options),
+    );
+    if (options.json) return printJson({ file, config });
+    tell(`Add this to ${file}:`);
+    print(config);
+  });
+}
+
+export function install(name: string, options: McpOptions): Promise<void> {
+  return withHistory({ refresh: false }, async (history) => {
+    const { outcome, label, file, config } = await installTools(history, name, serverFlags(options));
+    if (outcome === 'manual') process.exitCode = 1;
+    if (options.json) return printJson({ outcome, file, config });
+    if (outcome === 'added')
+      return tell(`${label} has the thread tools from its next start. They are in ${file}.`);
+    if (outcome === 'already-there')
+      return tell(`${label} already has a server called rethread, and it is left as it is.`);
+    tell(`${label} has no command that adds a server. Add this to ${file}:`);
+    print(config);
   });
 }
 
@@ -37,7 +57,6 @@ export async function mcp(options: McpOptions): Promise<void> {
   const { createThreadServer } = await import('../../mcp/server.ts');
   const history = await mending(() => new History(process.env), { onRepair: tellRepair });
   process.once('exit', () => history.close());
-  if (process.stdin.isTTY)
-    tell('Waiting for an MCP client. To set an agent up: rethread mcp --print-config AGENT');
+  if (process.stdin.isTTY) tell('Waiting for an MCP client. To set an agent up: rethread mcp install AGENT');
   serveStdio(() => createThreadServer({ history, folder, allProjects: options.allProjects ?? false }));
 }

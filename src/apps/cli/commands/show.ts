@@ -69,6 +69,8 @@ function* asText(
   session: Session,
   messages: Iterable<readonly Message[]>,
   options: ShowOptions,
+  /** Of the first message, if they are those of the current branch. */
+  firstNumber?: number,
 ): Iterable<string> {
   const paints = paintsFor(style);
   const paint = ({ text, tone }: Line) => `${paints[tone](text)}\n`;
@@ -78,10 +80,13 @@ function* asText(
     showsIds: options.ids,
   };
   let previous: Message | undefined;
+  let number = firstNumber;
   yield head;
   for (const some of messages) {
     yield some
-      .flatMap((message, at) => messageLines(message, { ...layout, previous: some[at - 1] ?? previous }))
+      .flatMap((message, at) =>
+        messageLines(message, { ...layout, number: number && number++, previous: some[at - 1] ?? previous }),
+      )
       .map(paint)
       .join('');
     previous = some.at(-1);
@@ -111,6 +116,15 @@ export function show(ref: string, options: ShowOptions): Promise<void> {
     const pages = pagesOf(stretchOf(transcript, from));
     if (options.json)
       return stream(asJson({ session, links, revisions, complete: history.refresher.isComplete }, pages));
-    return page(asText(heading(session, links, transcript, revisions, options), session, pages, options));
+    const isCurrent = options.revision === undefined && !transcript.items.some(({ branch }) => branch);
+    return page(
+      asText(
+        heading(session, links, transcript, revisions, options),
+        session,
+        pages,
+        options,
+        isCurrent ? from + 1 : undefined,
+      ),
+    );
   });
 }

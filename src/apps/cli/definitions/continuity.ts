@@ -13,19 +13,29 @@ const planningCommand = (program: Command, action: Intent['action'], description
 
 const launchingCommand = (program: Command, action: Intent['action'], description: string) =>
   planningCommand(program, action, description)
-    .usage('[options] <ref> [-- agent arguments...]')
-    .argument('[ref]', REF_HELP)
-    .argument('[agent arguments...]', 'passed on, and remembered for the session; a bare -- forgets them')
-    .option('--last', "this folder's latest session, in place of a ref");
+    .usage(`[options] ${action === 'resume' ? '[ref | words...]' : '<ref>'} [-- agent arguments...]`)
+    .argument(
+      '[ref]',
+      action === 'resume' ? `${REF_HELP}, or words to search for; without one, the picker opens` : REF_HELP,
+    )
+    .argument('[agent arguments...]', 'passed on, and remembered but for a prompt; a bare -- forgets them')
+    .option('--last', "this folder's latest session that is no headless run, in place of a ref")
+    .option('--prompt <text>', 'send this as the agent starts')
+    .option('--plain', "start the agent without the thread tools and the project's notes");
 
 export function addContinuityCommands(program: Command): void {
   launchingCommand(program, 'resume', 'carry on with a session in its agent and folder')
     .option('--put-back', 'first put it back, or unarchive it, if the agent needs that')
-    .option('--fresh', 'start an empty session if the agent cannot resume this one');
+    .option('--fresh', 'start an empty session if the agent cannot resume this one')
+    .option('--as-is', "open the agent's own file even if it was cut short");
 
   launchingCommand(program, 'fork', 'carry on in a new session, in the same agent or another')
     .option('--to <agent>', 'hand off to this agent or profile')
-    .option('--at <message>', 'keep nothing after this message; "show --ids" gives the ids')
+    .option(
+      '--at <message>',
+      'keep nothing after this message: its number, id or the start of that ("show --ids")',
+    )
+    .option('--worktree [name]', 'work in a new git worktree, which gets the uncommitted changes')
     .option('--budget <tokens>', 'for turns copied as text (default: 40000)', wholeNumber)
     .addOption(
       new Option(
@@ -33,7 +43,9 @@ export function addContinuityCommands(program: Command): void {
         'take along only these: none, last-2, last-10, all, or ids with commas',
       ).conflicts('budget'),
     )
-    .addOption(new Option('--no-launch', 'make the session and print its ref').conflicts('dryRun'));
+    .addOption(
+      new Option('--no-launch', 'make the session and print its ref').conflicts(['dryRun', 'prompt']),
+    );
 
   planningCommand(program, 'put-back', "restore a deleted session to its agent's store")
     .argument('<ref>', REF_HELP)

@@ -37,14 +37,36 @@ function addMemoryCommands(program: Command): void {
 }
 
 export function addProjectCommands(program: Command): void {
-  program
+  const mcp = program
     .command('mcp')
+    .helpCommand(false)
     .description('serve find_thread and read_thread to an agent, over standard input and output')
     .option('--all-projects', 'let the agent read every project, not only this one')
     .option('--project <folder>', "serve this folder's project instead of the current one")
     .option('--print-config <agent>', "print what to add to an agent's settings")
     .option('--json', 'with --print-config, print JSON')
     .action(async (options) => (await import('../commands/mcp.ts')).mcp(options));
+  mcp
+    .command('install')
+    .description("add the server to an agent's settings, through the agent's own command")
+    .argument('<agent>', 'an agent or profile')
+    .option('--all-projects', 'let the agent read every project, not only the one that it works in')
+    .option('--project <folder>', "always serve this folder's project")
+    .option('--json', 'print JSON')
+    .action(async (agent, _options, command) =>
+      (await import('../commands/mcp.ts')).install(agent, command.optsWithGlobals()),
+    );
+
+  readingCommand(
+    program,
+    'read',
+    'print a few messages of a session as read_thread gives them: short, and masked',
+  )
+    .argument('<ref>', REF_HELP)
+    .option('--around <message>', 'this number or id in full, with the messages around it')
+    .option('--cursor <cursor>', 'go on from the end of an earlier answer')
+    .option('--tokens <n>', 'the budget (default: 4000)', wholeNumber)
+    .action(async (ref, options) => (await import('../commands/read.ts')).read(ref, options));
 
   dataCommand(program, 'index', "build or refresh the index of this repository's files and symbols").action(
     async (options) => (await repository()).index(options),

@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
 import { carryOut } from '../../../core/continuity/carry-out.ts';
+import { forkPoints } from '../../../core/continuity/fork-points.ts';
+import { planView } from '../../../core/continuity/plan-view.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
 import { planPatiently } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
+import { handoffTargets } from '../../../core/continuity/targets.ts';
 import type { History } from '../../../core/history/history.ts';
 import { tabFor } from '../../../live/chat/carry-on.ts';
 import { call, type Context } from '../route.ts';
@@ -20,6 +23,8 @@ const Asked = z.object({
   putBack: z.boolean().optional(),
   makeWorktree: z.boolean().optional(),
   fresh: z.boolean().optional(),
+  prompt: text,
+  newWorktree: text,
 });
 
 /** The planner looks for programs, and runs imports, in its history's environment. That must be the caller's. */
@@ -41,21 +46,22 @@ export const continuityRoutes = {
   'continuity.plan': call(Asked, (asked, context) =>
     asCaller(context, asked, async (history, intent) => {
       const plan = await planPatiently(history, intent);
-      const { continuity, reason, warnings, recap, obstacle, cwd, profile } = plan;
-      const line = plan.command.length > 0 ? shellLine(plan) : null;
-      return {
-        continuity,
-        reason,
-        warnings,
-        recap,
-        masked: plan.masked,
-        obstacle,
-        cwd,
-        profile,
-        line,
-        hasSteps: plan.steps.length > 0,
-      };
+      const { cwd, profile, command, steps } = plan;
+      const line = command.length > 0 ? shellLine(plan) : null;
+      return { ...planView(plan, history.places.home), cwd, profile, line, hasSteps: steps.length > 0 };
     }),
+  ),
+
+  'continuity.targets': call(z.object({ ref: z.string() }), ({ ref }, { history, caller }) =>
+    handoffTargets(history.seenBy(caller), history.session(ref).profile, 'chat'),
+  ),
+
+  /** `at` is a message that the user has already chosen. */
+  'continuity.forkPoints': call(z.object({ ref: z.string(), at: text }), ({ ref, at }, { transcripts }) =>
+    forkPoints(
+      transcripts.get({ ref }).transcript,
+      at === undefined ? undefined : { label: 'At the chosen message', at },
+    ),
   ),
 
   /** Plans anew and carries that out. Anything but a put back ends in a tab of this worktree. */
@@ -63,13 +69,16 @@ export const continuityRoutes = {
     Asked.extend({ worktree: z.string().min(1) }),
     ({ worktree, ...asked }, context) =>
       asCaller(context, asked, async (history, intent) => {
-        // The terminal plans and carries it out as it starts.
-        if (intent.action === 'fork' && intent.open === 'terminal')
+        if (intent.action !== 'put-back' && intent.open === 'terminal') {
+          const former = intent.action === 'resume' ? context.workspaces.showing(intent.ref) : undefined;
+          if (former) await context.workspaces.close(former.tab.id);
+          // The terminal plans and carries it out as it starts.
           return context.workspaces.open(worktree, {
             kind: 'terminal',
             profile: intent.to,
             state: { intent },
           });
+        }
         if (intent.action !== 'put-back')
           return context.workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, intent)) });
         await carryOut(history, await planPatiently(history, intent));

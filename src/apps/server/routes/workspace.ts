@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { follow } from '../../../live/changes.ts';
 import { SIDES } from '../../../live/workspace/layout.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
-import { emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
+import { closeTab, emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
 import { call, watch } from '../route.ts';
 
@@ -65,7 +65,10 @@ export const workspaceRoutes = {
     workspaces.convert(input.id, input.kind, input),
   ),
 
-  'tab.close': call(z.object({ id, stop }), (input, { workspaces }) => workspaces.close(input.id, input)),
+  'tab.close': call(z.object({ id, stop }), async (input, { history, workspaces, watcher }) => {
+    await closeTab(history, workspaces, input.id, input);
+    watcher.changes.notify();
+  }),
 
   'tab.reopen': call(z.object({ worktree }), (input, { workspaces }) => workspaces.reopen(input.worktree)),
 };

@@ -10,6 +10,7 @@ import type { Answer, Consent, Field, Request } from '../../../live/chat/model.t
 import type { FollowedChat } from '../../chat/followed-chat.ts';
 import type { Client } from '../../client/client.ts';
 import { switchContextItem } from '../../slash/context.ts';
+import { planLines } from '../../terminal/plan-lines.ts';
 import { chooseAttachment } from '../commands/attach.ts';
 import { type Asker, choose, chooseMany, confirm, enter, tick } from '../commands/context.ts';
 import type { Output } from './transcript.ts';
@@ -80,14 +81,12 @@ export async function askConsent(asker: Asker, { offers, reason }: Consent) {
 /** Shows the plan of a fork or handoff. Resolves with the intent that the user agrees to, if any. */
 export async function askToFork(asker: Asker, client: Client, asked: Intent): Promise<Intent | undefined> {
   const intent = { ...asked, open: 'chat' } as const;
-  const { continuity, reason, warnings, obstacle } = await client.call('continuity.plan', intent);
-  if (!obstacle) {
-    const lines = [`${continuity}: ${reason}`, ...warnings.map(({ text }) => `! ${text}`)];
-    return (await confirm(asker, intent.to ? 'Hand off?' : 'Fork?', lines)) ? intent : undefined;
-  }
+  const plan = await client.call('continuity.plan', intent);
+  const { obstacle } = plan;
+  if (!obstacle) return (await confirm(asker, `${plan.verb}?`, planLines(plan))) ? intent : undefined;
   const choices = obstacle.choices.filter(({ asksFolder }) => !asksFolder);
-  if (choices.length === 0) throw new RethreadError('refused', obstacle.message);
-  const choice = await choose(asker, 'Before it starts', choices, [obstacle.message]);
+  if (choices.length === 0) throw new RethreadError('refused', obstacle.question);
+  const choice = await choose(asker, 'Before it starts', choices, [obstacle.question]);
   return choice && askToFork(asker, client, choice.intent);
 }
 

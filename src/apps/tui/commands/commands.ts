@@ -10,6 +10,8 @@ export const COMMANDS: Record<Command, Handler> = {
   plan: carrying.showPlan,
   fork: carrying.fork,
   handOff: carrying.handOff,
+  carryOn: carrying.carryOn,
+  forkInWorktree: carrying.forkInWorktree,
   attach: carrying.attach,
   copy: carrying.copyCommand,
   export: exportSession,

@@ -15,6 +15,7 @@ export interface Context {
   /** Set while only this folder is listed. */
   readonly within?: string;
   readonly open?: Intent['open'];
+  readonly given?: Partial<Intent>;
   /** Whether slow work may be left to another process. */
   readonly inBackground: boolean;
   ask(dialog: Dialog): Promise<Answer>;

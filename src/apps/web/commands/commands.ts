@@ -27,6 +27,7 @@ export const COMMANDS = {
   toggleSidebar: { title: 'Show or hide projects', key: 'Alt+Shift+G' },
   find: { title: 'Find in session', key: 'Mod+F' },
   forkSession: { title: 'Fork session', key: '' },
+  carryOn: { title: 'Carry on where the session stopped', key: '' },
   handOff: { title: 'Hand off session to another agent', key: '' },
   toggleFavorite: { title: 'Add or remove favorite', key: '' },
   toggleArchived: { title: 'Archive or unarchive session', key: '' },

@@ -5,6 +5,7 @@ import {
   Download,
   GitFork,
   Pencil,
+  Play,
   SquareTerminal,
   Star,
   StarOff,
@@ -14,13 +15,14 @@ import {
 } from 'lucide-react';
 import type { Session } from '../../../core/session/model.ts';
 import type { MenuEntry } from '../components/menu.tsx';
-import { carryOn, copyResumeCommand, handOff } from './carry-on.tsx';
+import { carryOn, carryOnWhereItStopped, copyResumeCommand, handOff } from './carry-on.tsx';
 import { deleteSessions, rename, toggleArchived, toggleFavorite } from './organise.tsx';
 import { restoreInTerminal } from './restore.ts';
 import { exportSession } from './transfer.tsx';
 
 /** The ways to take a session elsewhere. */
 export const outgoingEntries = (ref: string): MenuEntry[] => [
+  { label: 'Carry on where it stopped…', icon: Play, run: () => carryOnWhereItStopped(ref) },
   { label: 'Fork…', icon: GitFork, run: () => carryOn({ action: 'fork', ref }) },
   { label: 'Hand off…', icon: ArrowRightLeft, run: () => handOff(ref) },
   { label: 'Copy resume command', icon: Terminal, run: () => copyResumeCommand(ref) },

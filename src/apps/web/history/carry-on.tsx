@@ -1,9 +1,9 @@
 // Fork, hand off and put back. The server plans; this shows the plan and its choices.
 import { ArrowRight } from 'lucide-react';
-import { useState } from 'react';
+import { Fragment, useState } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Choice, Continuity, Intent } from '../../../core/continuity/plan.ts';
-import { maskingReport } from '../../../core/session/secrets/tally.ts';
+import { carryOnIntent } from '../../../core/continuity/wording.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
 import { ask, askText, dismissDialogs } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
@@ -27,14 +27,54 @@ const SURFACES = [
   { value: 'terminal', label: 'A terminal' },
 ] as const;
 
-function verbOf({ action, to, at }: Intent): string {
-  if (action !== 'fork') return action === 'resume' ? 'Restore' : 'Put back';
-  return to ? 'Hand off' : at ? 'Fork from here' : 'Fork';
+interface ChoiceProps {
+  readonly intent: Intent;
+  readonly onChange: (intent: Intent) => void;
+}
+
+/** `firstAt` is the message that the dialog was opened for. */
+function ForkChoices({ intent, onChange, firstAt }: ChoiceProps & { readonly firstAt?: string }) {
+  const { value: points = [] } = useCall('continuity.forkPoints', { ref: intent.ref, at: firstAt });
+  return (
+    <>
+      {points.length > 1 && (
+        <>
+          <dt>From</dt>
+          <dd>
+            <select
+              aria-label="From"
+              value={points.findIndex(({ at }) => at === intent.at)}
+              onChange={({ target }) => onChange({ ...intent, at: points[Number(target.value)]?.at })}
+            >
+              {points.map(({ label, detail }, index) => (
+                <option key={`${label} ${points[index]?.at}`} value={index}>
+                  {detail ? `${label}: ${detail}` : label}
+                </option>
+              ))}
+            </select>
+          </dd>
+        </>
+      )}
+      <dt>Worktree</dt>
+      <dd>
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={intent.newWorktree !== undefined}
+            onChange={({ target }) => onChange({ ...intent, newWorktree: target.checked ? '' : undefined })}
+          />
+          Work in a new git worktree
+        </label>
+      </dd>
+    </>
+  );
 }
 
 function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClose: () => void }) {
   const workbench = useWorkbench();
-  const [intent, setIntent] = useState(asked);
+  // Apart from the intent, so that typing does not plan again.
+  const [prompt, setPrompt] = useState(asked.prompt);
+  const [intent, setIntent] = useState<Intent>({ ...asked, prompt: undefined });
   const [work, setWork] = useState<{ failure?: string }>();
   const { value: plan, error, isCurrent } = useCall('continuity.plan', intent);
   const isWorking = work !== undefined && work.failure === undefined;
@@ -53,12 +93,18 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
 
   async function go(): Promise<void> {
     setWork({});
+    const text = prompt?.trim() || undefined;
     const opened = await api.call('continuity.carryOut', {
       ...intent,
+      prompt: intent.open === 'terminal' ? text : undefined,
       worktree: workbench.workspace.worktree,
     });
     if (opened) {
       shownWorktree.value = opened.worktree;
+      const { id, kind } = opened.tab;
+      if (text && kind === 'chat') attempt(() => api.call('chat.send', { id, text }));
+      else if (text && intent.open !== 'terminal')
+        toast('The session is open in a terminal, so type the prompt there.');
       return dismissDialogs();
     }
     toast('The agent has the session again.');
@@ -66,28 +112,16 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
   }
 
   const failure = error ?? work?.failure;
+  const verb = plan?.verb ?? (intent.action === 'put-back' ? 'Put back' : 'Carry on');
   return (
-    <Dialog title={verbOf(intent)} onClose={onClose}>
-      <div className="dialog-body stack">
-        {plan && (
-          <>
-            <p>{plan.reason}</p>
-            <dl className="facts">
+    <Dialog title={verb} onClose={onClose}>
+      <div className="dialog-body stack plan">
+        {plan && <p>{plan.reason}</p>}
+        <dl className="facts">
+          {plan && (
+            <>
               <dt>Agent</dt>
               <dd>{agentLabel(workbench, plan.profile)}</dd>
-              {intent.action === 'fork' && (
-                <>
-                  <dt>Opens in</dt>
-                  <dd>
-                    <Segments
-                      label="Opens in"
-                      value={intent.open ?? 'chat'}
-                      segments={SURFACES}
-                      onChange={(open) => setIntent({ ...intent, open })}
-                    />
-                  </dd>
-                </>
-              )}
               <dt>Remembers</dt>
               <dd>
                 <Badge tone={REMEMBERS[plan.continuity].tone}>{plan.continuity}</Badge>{' '}
@@ -95,22 +129,52 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
               </dd>
               <dt>Folder</dt>
               <dd>{shortPath(workbench, plan.cwd)}</dd>
-              {plan.recap.request && (
-                <>
-                  <dt>Last request</dt>
-                  <dd>{plan.recap.request}</dd>
-                </>
-              )}
-            </dl>
-            {plan.masked !== null && <p>{maskingReport(plan.masked)}</p>}
-            {plan.warnings.map(({ text }) => (
+            </>
+          )}
+          {intent.action !== 'put-back' && (
+            <>
+              <dt>Opens in</dt>
+              <dd>
+                <Segments
+                  label="Opens in"
+                  value={intent.open ?? 'chat'}
+                  segments={SURFACES}
+                  onChange={(open) => setIntent({ ...intent, open })}
+                />
+              </dd>
+            </>
+          )}
+          {intent.action === 'fork' && (
+            <ForkChoices intent={intent} onChange={setIntent} firstAt={asked.at} />
+          )}
+          {plan?.facts.map(({ label, text }) => (
+            <Fragment key={label}>
+              <dt>{label}</dt>
+              <dd>{text}</dd>
+            </Fragment>
+          ))}
+          {prompt !== undefined && (
+            <>
+              <dt>First prompt</dt>
+              <dd>
+                <textarea
+                  aria-label="First prompt"
+                  rows={3}
+                  value={prompt}
+                  onChange={({ target }) => setPrompt(target.value)}
+                />
+              </dd>
+            </>
+          )}
+        </dl>
+        {plan && (
+          <>
+            {plan.warnings.map((text) => (
               <Banner key={text} tone="warning">
                 {text}
               </Banner>
             ))}
-            {plan.obstacle && !plan.reason.includes(plan.obstacle.message) && (
-              <Banner tone="warning">{plan.obstacle.message}</Banner>
-            )}
+            {plan.obstacle?.message && <Banner tone="warning">{plan.obstacle.message}</Banner>}
             {plan.obstacle?.choices.map((choice, at) => (
               <Button
                 key={choice.label}
@@ -132,7 +196,7 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
         <Button data-autofocus={!plan || undefined} onClick={onClose}>
           Cancel
         </Button>
-        {plan && !plan.obstacle && isCurrent && (
+        {plan && !plan.obstacle && !error && isCurrent && (
           <Button
             tone="primary"
             autoFocus
@@ -140,7 +204,7 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
             disabled={isWorking}
             onClick={() => void go().catch((cause: unknown) => setWork({ failure: messageOf(cause) }))}
           >
-            {verbOf(intent)}
+            {verb}
           </Button>
         )}
       </DialogActions>
@@ -154,24 +218,35 @@ export function carryOn(intent: Intent): Promise<unknown> {
   return ask((answer) => <PlanDialog asked={{ open, ...intent }} onClose={() => answer()} />);
 }
 
-export async function handOff(ref: string): Promise<void> {
-  const [{ profile }, agents] = await Promise.all([
-    api.call('session.get', { ref }),
+/** With the surface to open it in: a terminal for an agent that cannot hold a chat here. */
+async function chooseTarget(ref: string, title: string, placeholder: string, withOwn: boolean) {
+  const [targets, agents] = await Promise.all([
+    api.call('continuity.targets', { ref }),
     api.call('chat.agents'),
   ]);
-  const to = await quickPick({
-    title: 'Hand off',
-    placeholder: 'Hand off to which agent?',
-    choices: agents
-      .filter(({ name }) => name !== profile)
-      .sort((a, b) => Number(Boolean(a.problem)) - Number(Boolean(b.problem)))
-      .map(({ name, label, problem }) => ({
-        value: name,
-        label,
-        detail: problem && <Badge>not installed</Badge>,
-      })),
+  const canChat = (profile: string) => agents.some(({ name, problem }) => name === profile && !problem);
+  return quickPick({
+    title,
+    placeholder,
+    choices: targets
+      .filter(({ isOwn }) => withOwn || !isOwn)
+      .map((target) => {
+        const { profile, label, isInstalled, isOwn } = target;
+        const open = isInstalled && !canChat(profile) ? ('terminal' as const) : ('chat' as const);
+        const note = isInstalled || canChat(profile) ? isOwn && 'its own session' : 'not installed';
+        return { value: { ...target, open }, label, detail: note && <Badge>{note}</Badge> };
+      }),
   });
-  if (to) await carryOn({ action: 'fork', ref, to });
+}
+
+export async function handOff(ref: string): Promise<void> {
+  const target = await chooseTarget(ref, 'Hand off', 'Hand off to which agent?', false);
+  if (target) await carryOn({ action: 'fork', ref, to: target.profile, open: target.open });
+}
+
+export async function carryOnWhereItStopped(ref: string): Promise<void> {
+  const target = await chooseTarget(ref, 'Carry on where it stopped', 'Carry on in which agent?', true);
+  if (target) await carryOn({ ...carryOnIntent(ref, target), open: target.open });
 }
 
 /** Only where the agent's own command is all that it takes. */
@@ -179,7 +254,7 @@ export async function copyResumeCommand(ref: string): Promise<void> {
   const { line, obstacle, hasSteps } = await api.call('continuity.plan', { action: 'resume', ref });
   if (obstacle || hasSteps || !line)
     throw new Error(
-      `${obstacle?.message ?? 'It cannot be resumed as it is.'} "rethread resume ${ref}" offers the choices.`,
+      `${obstacle?.question ?? 'It cannot be resumed as it is.'} "rethread resume ${ref}" offers the choices.`,
     );
   await navigator.clipboard.writeText(line);
   toast(`Copied: ${line}`);

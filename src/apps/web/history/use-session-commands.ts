@@ -1,6 +1,6 @@
 import { useCommand } from '../commands/commands.ts';
 import { api } from '../server/connection.ts';
-import { carryOn, handOff } from './carry-on.tsx';
+import { carryOn, carryOnWhereItStopped, handOff } from './carry-on.tsx';
 import { showHistory } from './history-dialog.tsx';
 import { deleteSessions, toggleArchived, toggleFavorite } from './organise.tsx';
 import { exportSession, importSession } from './transfer.tsx';
@@ -12,6 +12,7 @@ export function useSessionCommands(ref = ''): void {
   useCommand('history', () => showHistory());
   useCommand('importSession', importSession);
   useCommand('forkSession', () => carryOn({ action: 'fork', ref }), hasSession);
+  useCommand('carryOn', () => carryOnWhereItStopped(ref), hasSession);
   useCommand('handOff', () => handOff(ref), hasSession);
   useCommand('toggleFavorite', async () => toggleFavorite(await session()), hasSession);
   useCommand('toggleArchived', async () => toggleArchived(await session()), hasSession);

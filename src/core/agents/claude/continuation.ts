@@ -10,6 +10,25 @@ const PROJECT = /^projects\/[^/]+/;
 /** Claude Code adds a hash to a longer name, but finds an id in any project's folder. */
 const NAME_LIMIT = 200;
 
+/** The rows outside the tree that Claude Code's own fork keeps. Several restrict what the session may do or where it is sent. */
+const SESSION_WIDE_ROWS = new Set<unknown>([
+  'api-request-route',
+  'atis-latch',
+  'content-replacement',
+  'curious-sprout',
+  'data-flow-incomplete',
+  'data-flow-records',
+  'derived-from',
+  'history-suppression',
+  'hybrid-organization',
+  'isolation-latch',
+  'relocated',
+  'session-owner',
+  'tools-used',
+]);
+
+const isSessionWide = ({ type }: JsonObject) => SESSION_WIDE_ROWS.has(type);
+
 const projectFolder = (cwd: string) => `projects/${cwd.replace(/[^A-Za-z0-9]/g, '-').slice(0, NAME_LIMIT)}`;
 
 const transcript = ({ id, title }: NewSession, to: Destination, rows: readonly object[]) =>
@@ -37,6 +56,11 @@ export const continuation: Continuation = {
     lists: `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
       --mcp-config --tools`,
   },
+  instruct: (text, { args, save }) =>
+    args.some((arg) => arg.startsWith('--append-system-prompt'))
+      ? {}
+      : { args: [`--append-system-prompt-file=${save('notes.md', text)}`] },
+  prompt: (text) => ['--', text],
   projectFolder,
   inFolder: () => [],
   fork: ({ id }, newId) => ({
@@ -69,13 +93,19 @@ export const continuation: Continuation = {
     return transcript(session, to, rows);
   },
 
-  // Rows outside the tree name a resume point or repeat the next prompt.
-  copy: (session, { logs }, to) =>
-    transcript(
+  isSessionWide,
+
+  // The other rows outside the tree name a resume point or repeat the next prompt.
+  copy(session, { logs }, to) {
+    const rows = logs.flat().filter((row) => row.uuid || isSessionWide(row));
+    const folderOf = (row: JsonObject) =>
+      row.type === 'relocated' ? { relocatedCwd: to.cwd } : !isSessionWide(row) && { cwd: to.cwd };
+    return transcript(
       session,
       to,
-      logs.flat().flatMap((row) => (row.uuid ? [{ ...row, sessionId: session.id, cwd: to.cwd }] : [])),
-    ),
+      rows.map((row) => ({ ...row, sessionId: session.id, ...folderOf(row) })),
+    );
+  },
 
   putBack(kept) {
     const files = keptFiles(kept, SESSION_FILE);

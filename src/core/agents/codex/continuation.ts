@@ -2,9 +2,9 @@ import path from 'node:path';
 import { type JsonObject, number, object, string } from '../../base/json.ts';
 import type { Continuation, Destination } from '../continuation.ts';
 import { lockHolder } from '../toolkit/processes.ts';
-import { StoreScan } from '../toolkit/store-scan.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
 import { listSegments, rollouts } from './rollouts.ts';
+import { chosenProvider, providerOf, settingOf } from './settings.ts';
 
 const ROLLOUT_FILE = /^(?:archived_)?sessions\/(?:[^/]+\/)*rollout-[^/]+\.jsonl$/;
 
@@ -12,13 +12,6 @@ function rollout(id: string, to: Destination, rows: readonly object[]) {
   const stamp = isoTime(to.now).slice(0, 19).replaceAll(':', '-');
   const file = `sessions/${stamp.slice(0, 10).replaceAll('-', '/')}/rollout-${stamp}-${id}.jsonl`;
   return writtenFiles(rollouts, id, to, [{ path: file, content: () => jsonLines(rows) }]);
-}
-
-/** A session must name a provider that is configured. */
-function providerOf({ env, home }: Destination): string {
-  const config = new StoreScan(rollouts.root(env, home)).text('config.toml') ?? '';
-  const [topLevel = ''] = config.split(/^\s*\[/m, 1);
-  return /^\s*model_provider\s*=\s*["']([^"']+)["']/m.exec(topLevel)?.[1] ?? 'openai';
 }
 
 /** One log in place of a session's lineage: each file's rows, up to where the next one left it. */
@@ -53,6 +46,11 @@ export const continuation: Continuation = {
       --dangerously-bypass-hook-trust --full-auto --include-non-interactive --last --oss --search
       --strict-config --worktree --yolo`,
   },
+  instruct(text, place) {
+    const all = [settingOf(place, 'developer_instructions'), text].filter(Boolean).join('\n\n');
+    return { args: ['-c', `developer_instructions=${JSON.stringify(all)}`] };
+  },
+  prompt: (text) => ['--', text],
   inFolder: (cwd) => ['--cd', cwd],
   fork: ({ id }) => ({ args: ['fork', id] }),
   unarchive: (id) => ['unarchive', '--', id],
@@ -93,6 +91,7 @@ export const continuation: Continuation = {
       cwd: to.cwd,
       forked_from_id: meta.id,
       history_base: undefined,
+      model_provider: chosenProvider(to) ?? meta.model_provider,
     };
     const turns = isCut ? withoutNextTurn(flatten(logs)) : flatten(logs);
     const rows = [{ ...header, timestamp, payload: { ...meta, ...own } }, ...turns];

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { type JsonObject, object, parseJson, string } from '../../base/json.ts';
 import type { Continuation, NewFile } from '../continuation.ts';
 import { isRunning } from '../toolkit/processes.ts';
@@ -32,6 +33,18 @@ export const continuation: Continuation = {
     lists: `--allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars --allow-url
       --deny-url`,
   },
+  instruct(text, { env, save }) {
+    const folder = path.dirname(save('notes.instructions.md', text));
+    return {
+      env: {
+        COPILOT_CUSTOM_INSTRUCTIONS_DIRS: [env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, folder]
+          .filter(Boolean)
+          .join(','),
+      },
+    };
+  },
+  prompt: (text) => [`--interactive=${text}`],
+  rewindsByTruncating: true,
   // Not every open session has such a file, and it outlives a killed process.
   openIn(store, id) {
     const pid = store

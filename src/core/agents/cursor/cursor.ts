@@ -29,6 +29,7 @@ export const cursor: Agent = {
       oneOff: '-p --print --output-format --stream-partial-output',
       switches: '--approve-mcps --browser -f --force --fullscreen --plan --trust --yolo',
     },
+    prompt: (text) => ['--', text],
     start: (prompt, file) => ({ args: [prompt(file)] }),
   },
 };

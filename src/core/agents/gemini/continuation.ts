@@ -80,6 +80,7 @@ export function continuationIn(format: StoreFormat): Continuation {
       lists: `--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions
       --include-directories --policy`,
     },
+    prompt: (text) => [`--prompt-interactive=${text}`],
     projectFolder: (cwd, store) => projectFolder(store, cwd).folder,
 
     write: (session, turns, to) =>

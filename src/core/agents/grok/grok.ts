@@ -24,6 +24,9 @@ export const grok: Agent = {
       switches: `--always-approve --debug --disable-web-search --fullscreen --minimal --oauth --restore-code
       --yolo`,
     },
+    instruct: (text, { args }) =>
+      args.some((arg) => arg.startsWith('--rules')) ? {} : { args: [`--rules=${text}`] },
+    prompt: (text) => ['--', text],
     fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
     start: (prompt, file, id) => ({ args: ['--session-id', id, prompt(file)], id }),
     putBack: putBackInPlace(/^sessions\/[^/]+\/(?:\.cwd$|[^/]+\/)/),

@@ -35,6 +35,7 @@ export const kiro: Agent = {
       oneOff: '--no-interactive',
       switches: '-a --trust-all-tools --require-mcp-startup -v --verbose',
     },
+    prompt: (text) => ['--', text],
     start: (prompt, file) => ({ args: ['chat', prompt(file)] }),
   },
 };

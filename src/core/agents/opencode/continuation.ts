@@ -1,6 +1,7 @@
 // Everything goes through OpenCode's own import: its database is never written to.
-import { type JsonObject, number, object, objects, parseJson, string } from '../../base/json.ts';
+import { type JsonObject, list, number, object, objects, parseJson, string } from '../../base/json.ts';
 import type { Continuation, Destination, Import, NewSession, Written } from '../continuation.ts';
+import { parseCommentedJson } from '../toolkit/commented-json.ts';
 import { releaseOf } from '../toolkit/release.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { type Dialect, type Head, VERSION_1, VERSION_2 } from './documents.ts';
@@ -53,6 +54,12 @@ export const continuation: Continuation = {
     oneOff: '-p --prompt',
     switches: '--auto --fork --mdns --print-logs --pure --standalone',
   },
+  instruct(text, { env, save }) {
+    const own = parseCommentedJson(env.OPENCODE_CONFIG_CONTENT);
+    const instructions = [...list(own.instructions), save('notes.md', text)];
+    return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, instructions }) } };
+  },
+  prompt: (text) => [`--prompt=${text}`],
   fork: ({ id, version }) =>
     installed(version).format === tablesV1 ? { args: ['--session', id, '--fork'] } : undefined,
 

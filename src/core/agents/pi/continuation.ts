@@ -29,6 +29,8 @@ export const continuation: Continuation = {
     oneOff: '-p --print --mode --export --no-session',
     switches: '-a --approve -na -nbt -nc -ne -np -ns -nt --offline --verbose',
   },
+  instruct: (text, { save }) => ({ args: ['--append-system-prompt', save('notes.md', text)] }),
+  prompt: (text) => ['--', text],
   fork: ({ file }, newId) => ({ args: ['--fork', file, '--session-id', newId], id: newId }),
 
   write({ id }, turns, to) {

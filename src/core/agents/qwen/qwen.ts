@@ -36,6 +36,11 @@ export const qwen: Agent = {
       lists: `--add-dir --allowed-mcp-server-names --allowed-tools --core-tools --disabled-slash-commands
       --exclude-tools -e --extensions --fallback-model --include-directories`,
     },
+    instruct: (text, { args }) =>
+      args.some((arg) => arg.startsWith('--append-system-prompt'))
+        ? {}
+        : { args: [`--append-system-prompt=${text}`] },
+    prompt: (text) => [`--prompt-interactive=${text}`],
     fork: ({ id }) => ({ args: ['--resume', id, '--fork-session'] }),
     // It reads a file that follows `@` into the prompt, if that lies in its workspace.
     start: (prompt, file, id) => ({

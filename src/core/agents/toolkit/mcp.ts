@@ -26,6 +26,8 @@ export interface McpSupport {
   file(env: Env, home: string): string;
   /** What to merge into that file. */
   config(server: McpServer): string;
+  /** The arguments of its own command that adds the server to the user's settings. Absent if it has none that asks nothing. */
+  add?(server: McpServer, version: () => string): readonly string[] | undefined;
   /** Adds the server beside the user's own, for one launch. Absent if the agent has no way to. */
   launch?(server: McpServer, place: LaunchPlace): LaunchAdditions;
 }
@@ -36,6 +38,25 @@ export const mcpServersOf = ({ name, ...entry }: McpServer, more: object = {}) =
 });
 
 export const mcpServersJson = (server: McpServer): string => JSON.stringify(mcpServersOf(server), null, 2);
+
+/** The usual form of `mcp add`. `options` go before the server's name. */
+export const addArguments = ({ name, command, args, env }: McpServer, ...options: string[]): string[] => [
+  'mcp',
+  'add',
+  ...options,
+  name,
+  ...Object.entries(env).map(([variable, value]) => `--env=${variable}=${value}`),
+  '--',
+  command,
+  ...args,
+];
+
+/** Gemini CLI and its descendants want the program before the `--`. */
+export function addArgumentsProgramFirst(server: McpServer): string[] {
+  const words = addArguments(server, '--scope', 'user');
+  const program = words.indexOf('--') + 1;
+  return words.toSpliced(program, 1).toSpliced(words.indexOf(server.name) + 1, 0, server.command);
+}
 
 /** A JSON string, or a list of them, is TOML too. */
 export function tomlFields({ command, args, env }: McpServer): string[] {

@@ -16,7 +16,7 @@ const KNOWN_FOLDERS = 200;
 const ALTERNATIVES = 6;
 const USUAL_BRANCHES = new Set(['main', 'master', 'HEAD']);
 /** A message is stamped before its tool call has written. */
-const WRITE_DELAY_MS = 2000;
+export const WRITE_DELAY_MS = 2000;
 
 const statOf = (file: string) => new StoreScan(file).stat('');
 const isFolder = (folder: string) => statOf(folder)?.isDirectory() === true;

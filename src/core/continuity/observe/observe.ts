@@ -2,25 +2,32 @@
 import { randomUUID } from 'node:crypto';
 import type { ResumeTarget } from '../../agents/agent.ts';
 import type { Written } from '../../agents/continuation.ts';
-import { findProfile, profileLabel, programOf, readOnlySetupOf } from '../../agents/profiles.ts';
+import { findProfile, readOnlySetupOf } from '../../agents/profiles.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { mendedLogs } from '../../history/agent-files.ts';
 import type { History, Located } from '../../history/history.ts';
-import { countMasks } from '../../session/secrets/tally.ts';
+import { type NewWorktree, planWorktree } from '../../project/new-worktree.ts';
+import { shortPath } from '../../session/labels.ts';
 import { lastingArguments } from '../arguments.ts';
-import { asDocument } from '../digest.ts';
-import { Excerpt, logPlace } from '../excerpt.ts';
+import { Excerpt } from '../excerpt.ts';
+import { handoffOf } from '../handoff/handoff.ts';
 import { attachmentFile, attachmentPrompt, newSessionOf, openingArgs } from '../new-session.ts';
+import { logPlace } from '../own-records.ts';
 import type { Intent } from '../plan.ts';
 import { restorationsOf } from '../restoration.ts';
 import type { Offer, Offers, OwnSession, Situation } from '../situation.ts';
+import { handoffTargets } from '../targets.ts';
 import { changedFiles, observeFolder } from './folder.ts';
-import { countBehind, wholeCopyOf } from './own-file.ts';
+import { mayMend, shortfallOf } from './own-file.ts';
 import { type Runner, runnerFor } from './target.ts';
 
 interface Subject {
   readonly history: History;
   readonly located: Located;
   readonly runner: Runner;
+  /** Where the files are now. The runner's folder differs if it is in a new worktree. */
+  readonly folder: string;
+  readonly worktree?: NewWorktree;
 }
 
 /** A subagent is resumed and put back through the session that started it. */
@@ -49,12 +56,11 @@ function openIn({ history, located, runner }: Subject): string | undefined {
   return runner.agent?.continuation?.openIn?.(new StoreScan(origin.store.root), session.id);
 }
 
-function observeOwn(subject: Subject, intent: Intent): OwnSession {
+function observeOwn(subject: Subject, intent: Intent, behind = 0): OwnSession {
   const { history, located, runner } = subject;
   const { agent, target, destination } = runner;
   if (!agent || !target.isOwn)
     return { resume: { refused: `${target.label} cannot resume this session on a terminal.` } };
-  const behind = countBehind(history, located, runner);
   const lacking = behind ? undefined : restorationsOf(history, located, runner, intent);
   const restored = lacking && 'own' in lacking ? lacking : undefined;
   const putBack = restored && {
@@ -79,9 +85,9 @@ function observeOffers(
   subject: Subject,
   own: OwnSession,
   excerpt: Excerpt,
-  { budget, attach }: Intent,
+  { budget, attach, prompt }: Intent,
 ): Offers {
-  const { history, located, runner } = subject;
+  const { history, located, runner, folder, worktree } = subject;
   const { session } = located;
   const { destination, target, agent } = runner;
   const can = agent?.continuation ?? {};
@@ -97,19 +103,21 @@ function observeOffers(
       ? can.copy?.(blank, { ...logPlace(located), logs: [] }, destination)
       : undefined,
   );
-  const digest = records || attach ? undefined : excerpt.digest(budget);
+  const handoff =
+    records || attach ? undefined : handoffOf(history, located, excerpt, { folder, worktree, budget });
   const file = attachmentFile(history, session, newId);
   return {
     newId,
     fork: isResumable ? can.fork?.(resumeTarget(subject), newId) : undefined,
     records,
     text: offer(can.write?.(blank, [], destination)),
-    attach: can.start?.(attachmentPrompt, file, newId),
+    attach: can.start?.((mention) => attachmentPrompt(mention, prompt), file, newId),
     attachment: attach && excerpt.attachment(attach),
-    digest: digest && {
-      tokens: digest.tokens,
-      masked: countMasks(asDocument(digest)),
-      leftOut: digest.leftOut,
+    digest: handoff && {
+      masked: handoff.masked,
+      leftOut: handoff.digest.leftOut,
+      notCarried: handoff.digest.notCarried,
+      state: handoff.state,
     },
   };
 }
@@ -127,25 +135,37 @@ export function observe(history: History, intent: Intent): Situation {
   const located = intent.action === 'fork' ? asked : startedBy(history, asked);
   const { session } = located;
   const folder = observeFolder(history, located, intent.cwd);
-  const runner = runnerFor(history, located, folder.path, intent.to);
-  const subject = { history, located, runner };
-  const own = observeOwn(subject, intent);
-  const copy = own.behind && intent.action !== 'fork' ? wholeCopyOf(history, session.ref) : undefined;
+  const { newWorktree, prompt } = intent;
+  const worktree =
+    newWorktree !== undefined && folder.exists
+      ? planWorktree(folder.path, newWorktree, history.env)
+      : undefined;
+  const runner = runnerFor(history, located, worktree?.cwd ?? folder.path, intent);
+  const subject = { history, located, runner, folder: folder.path, worktree };
+  const mended = mendedLogs(history, located);
+  const shortfall = runner.target.isOwn
+    ? shortfallOf(history, located, runner, mayMend(intent) ? mended : undefined)
+    : undefined;
+  const copy = intent.action === 'fork' ? undefined : shortfall?.wholeCopy();
   if (copy) return { ...observe(history, { ...intent, ref: copy }), superseded: session.ref };
+  const own = observeOwn(subject, intent, shortfall?.count);
   const excerpt = new Excerpt(history, located, intent.at);
   const mayCopy = intent.action === 'fork' || !!own.behind || (folder.isMoved && !own.folderArgs);
-  const installed = history.profiles.filter(
-    (profile) =>
-      profile.agent && profile.name !== runner.target.profile && programOf(profile, history.env).file,
-  );
+  const offers = mayCopy ? observeOffers(subject, own, excerpt, intent) : { newId: '' };
+  const isMended = mayMend(intent) && (shortfall ? offers.records !== undefined : session.sourceGone);
   return {
     session,
     subagent: asked === located ? undefined : asked.session.ref,
     target: runner.target,
-    others: installed.map((profile) => ({ profile: profile.name, label: profileLabel(profile) })),
+    others: runner.target.program
+      ? []
+      : handoffTargets(history, runner.target.profile).filter((other) => other.isInstalled && !other.isOwn),
     folder,
-    own,
-    offers: mayCopy ? observeOffers(subject, own, excerpt, intent) : { newId: '' },
+    worktree,
+    promptArgs: prompt === undefined ? undefined : runner.agent?.continuation?.prompt?.(prompt),
+    editedLater: excerpt.editedLater()?.map((file) => shortPath(file, located.summary.facts.cwd)),
+    own: { ...own, staysShort: mended !== undefined && !isMended },
+    offers,
     memory: excerpt.memory(),
     changedFiles: changedFiles(history, located, folder, excerpt.lastActivity),
     recap: excerpt.recap(),

@@ -1,12 +1,13 @@
+// Compares a session as it is shown with the file that its agent would really open under its id.
 import type { Source } from '../../agents/agent.ts';
 import { formatOf } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
-// Compares a session as it is shown with the file that its agent would really open under its id.
 import { inStore, wasRewritten } from '../../history/agent-files.ts';
 import type { History, Located } from '../../history/history.ts';
-import { firstCheckpoint, readChunks } from '../../reading/chunks.ts';
+import { firstCheckpoint, type OpenLog, readChunks } from '../../reading/chunks.ts';
 import { foldOutline, type Outline, type OutlineMessage } from '../../session/outline.ts';
 import { encodeStubs } from '../../session/stubs.ts';
+import type { Intent } from '../plan.ts';
 import type { Runner } from './target.ts';
 
 /** Not its id, since a copy may have new ids and two histories may use the same ones. */
@@ -51,22 +52,40 @@ function sourceInDoubt(
   return nearest.some(({ key }) => key === origin.source.key) ? undefined : nearest[0];
 }
 
-/** How many of the shown messages the agent's file lacks. 0 also if it has no file, since one can then be put back. */
-export function countBehind(history: History, located: Located, runner: Runner): number {
-  const source = runner.target.isOwn ? sourceInDoubt(history, located, runner) : undefined;
-  const held =
-    source &&
-    inStore(history, located, source, (logs, reader) => {
-      const chunks = readChunks(reader, logs, firstCheckpoint(reader, source), 'outline');
-      return foldOutline(Array.from(chunks, ({ entries }) => encodeStubs(entries)));
-    });
-  return held ? countLacking(history.transcript(located.session.ref).outline, held) : 0;
+function outlineOf({ origin }: Located, logs: readonly OpenLog[], source = origin.source): Outline {
+  const { reader } = formatOf(origin.store);
+  const chunks = readChunks(reader, logs, firstCheckpoint(reader, source), 'outline');
+  return foldOutline(Array.from(chunks, ({ entries }) => encodeStubs(entries)));
 }
 
-/** The latest fork that has all of a session, and that the agent still has. */
-export function wholeCopyOf(history: History, ref: string): string | undefined {
-  const outlineOf = (one: string) => history.transcript(one).outline;
-  return history.catalog.rows
-    .filter(({ parent, relation, gone }) => parent === ref && relation === 'fork' && !gone)
-    .find((fork) => countLacking(outlineOf(ref), outlineOf(fork.ref)) === 0)?.ref;
+export interface Shortfall {
+  /** How many messages the agent's file lacks. */
+  readonly count: number;
+  /** The latest fork that has them all, and that the agent still has. */
+  wholeCopy(): string | undefined;
 }
+
+/** Undefined if the agent's file has all of the session, or of its `mended` logs. Also if there is no file, since one can be put back. */
+export function shortfallOf(
+  history: History,
+  located: Located,
+  runner: Runner,
+  mended?: readonly OpenLog[],
+): Shortfall | undefined {
+  const { ref, sourceGone } = located.session;
+  const source =
+    sourceInDoubt(history, located, runner) ?? (mended && !sourceGone ? located.origin.source : undefined);
+  const held = source && inStore(history, located, source, (logs) => outlineOf(located, logs, source));
+  if (!held) return undefined;
+  const whole = mended ? outlineOf(located, mended) : history.transcript(ref).outline;
+  const count = countLacking(whole, held);
+  const wholeCopy = () =>
+    history.catalog.rows
+      .filter(({ parent, relation, gone }) => parent === ref && relation === 'fork' && !gone)
+      .find((fork) => countLacking(whole, history.transcript(fork.ref).outline) === 0)?.ref;
+  return count > 0 ? { count, wholeCopy } : undefined;
+}
+
+/** A fork has the past that is shown, and a revision is put back exactly. */
+export const mayMend = ({ action, asIs, revision }: Intent): boolean =>
+  action !== 'fork' && !asIs && revision === undefined;

@@ -11,7 +11,7 @@ import {
 import type { Store } from '../../agents/stores.ts';
 import { type Env, homeOf } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
-import type { Launch } from '../plan.ts';
+import type { Intent, Launch } from '../plan.ts';
 import type { Target } from '../situation.ts';
 import { versionOf } from './version.ts';
 
@@ -55,12 +55,27 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
   const env = launchEnv(history.env, { ...target, cwd });
   let printed: string | undefined;
   const version = () => (printed ??= versionOf(history, profile));
-  return { target, agent, destination: { cwd, env, home: homeOf(env), now: Date.now(), version } };
+  return {
+    target,
+    agent,
+    destination: { cwd, env, args: profile.args, home: homeOf(env), now: Date.now(), version },
+  };
 }
 
 /** The agent that is to carry on: the session's own, pointed at its store, unless `to` names another. */
-export function runnerFor(history: History, located: Located, cwd: string, to?: string): Runner {
+export function runnerFor(
+  history: History,
+  located: Located,
+  cwd: string,
+  { to, args = [] }: Pick<Intent, 'to' | 'args'>,
+): Runner {
   const own = ownProfile(history, located);
   const profile = to === undefined ? own : profileNamed(history, to);
-  return runnerOf(history, profile, cwd, profile.name === own.name ? located.origin.store : undefined);
+  const runner = runnerOf(
+    history,
+    profile,
+    cwd,
+    profile.name === own.name ? located.origin.store : undefined,
+  );
+  return { ...runner, destination: { ...runner.destination, args: [...profile.args, ...args] } };
 }

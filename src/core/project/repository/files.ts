@@ -1,22 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, RethreadError } from '../../base/errors.ts';
-import { outputOf } from '../../base/invocation.ts';
-import { object, string } from '../../base/json.ts';
+import { RethreadError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { type Env, findPlaces } from '../../base/places.ts';
-import { gitCommand } from '../git.ts';
+import { git } from '../git.ts';
 import { hasGit } from '../worktree.ts';
-
-async function git(cwd: string, env: Env, ...given: string[]): Promise<string> {
-  const { program, args, env: own } = gitCommand(env, 'The repository index', given);
-  try {
-    return await outputOf(program, args, { cwd, env: own, maxBuffer: Infinity });
-  } catch (error) {
-    const reason = string(object(error).stderr)?.trim() ?? messageOf(error);
-    throw new RethreadError('unavailable', `git could not list ${cwd}: ${reason}`, { cause: error });
-  }
-}
 
 /** An empty repository in the cache lends git's rules to a plain folder, and leaves nothing in it. */
 async function borrowedRepository(folder: string, env: Env): Promise<string[]> {

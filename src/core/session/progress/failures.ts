@@ -20,6 +20,7 @@ const NEVER_RAN =
   /^(?:<tool_use_error>|The user (?:doesn't want|rejected|declined)|Permission for this|\[Request interrupted|aborted by user|exec command rejected)/i;
 /** Failures are reported near the end. */
 const SEARCHED_LENGTH = 20_000;
+const LEAD_LENGTH = 400;
 
 /** Without the folder that it is run in and what its output is piped through. */
 const essenceOf = (command: string) =>
@@ -35,6 +36,12 @@ const looksOnly = (command: string) =>
   essenceOf(command)
     .split(/ *(?:&&|;) +/)
     .every((step) => LOOKS_ONLY.test(step));
+
+/** A failed command's output from just before its first report of a failure, past whatever went well. */
+export function reportIn(output: string): string {
+  const start = output.lastIndexOf('\n', Math.max(0, output.search(REPORTS_FAILURE) - LEAD_LENGTH));
+  return start > LEAD_LENGTH ? `[…]${output.slice(start)}` : output;
+}
 
 /** Codex reports the end of a long command in the answer to a later call, which names only the process. */
 const PROCESS_ID = /^Process running with session ID (\d+)/;
