@@ -31,8 +31,6 @@ export async function* queries(bench: Bench): AsyncIterable<Row> {
   try {
     const refreshes = await repeat(bench.quickRuns, () => timed(() => history.refresher.catchUp()));
     yield ours('In process, the refresh before a command, with nothing changed', medianTime(refreshes));
-    // As a search field does while it waits for its first key.
-    while (history.prepareSearch());
     for (const [kind, texts] of Object.entries(kinds)) {
       const times = [];
       // Each once, because a repeated query would be answered from a cache.

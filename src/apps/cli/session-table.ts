@@ -1,6 +1,6 @@
 import type { History, Hit } from '../../core/history/history.ts';
 import { rowsOf } from '../../core/history/listing.ts';
-import { ageOf, displayTitle, matchPlace, tagsOf } from '../../core/session/labels.ts';
+import { ageOf, displayTitle, matchLabel, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import { placeWithin } from '../terminal/place.ts';
 import { highlighted } from '../terminal/style.ts';
@@ -21,7 +21,7 @@ function shortRef(history: History, ref: string): string {
 
 function snippetLine(hit: Hit, width: number): string {
   const { snippet, highlights } = hit;
-  const place = matchPlace(hit);
+  const place = matchLabel(hit);
   const label = place ? `${place}: ` : '';
   return `    ${style.dim(label)}${highlighted(clip(snippet, width - 4 - label.length), highlights, style.match)}`;
 }

@@ -1,4 +1,4 @@
-import { BUDGET_MS, type History } from '../../core/history/history.ts';
+import type { History } from '../../core/history/history.ts';
 import { listingOf } from '../../core/history/listing.ts';
 import { textIn } from './input/field.ts';
 import { selectedRow, type State, withResults } from './state.ts';
@@ -25,43 +25,36 @@ export class Finder {
   }
 
   /** Searches if the query has changed, or if the results do not fill `height` lines from row `top` on. */
-  answer(state: State, top: number, height: number, { mayCutShort }: { mayCutShort: boolean }): State {
+  answer(state: State, top: number, height: number): State {
     const question = JSON.stringify(this.scopeOf(state));
-    if (question === this.#question) {
-      const isPending = state.results.isCutShort && state.results.rows.length === 0;
-      return this.#fill(isPending && !mayCutShort ? this.#find(state, Infinity) : state, top, height);
-    }
+    if (question === this.#question) return this.#fill(state, top, height);
     // A hit takes two lines. Rows that turn out to take one are filled up.
     [this.#question, this.#limit] = [question, Math.ceil(height / 2)];
-    return this.#fill(this.#find(state, mayCutShort ? BUDGET_MS.keystroke : Infinity), 0, height);
+    return this.#fill(this.#find(state), 0, height);
   }
 
-  /** Without a budget, which could give fewer rows than there already are. */
   #fill(state: State, top: number, height: number): State {
     const { selected, results } = state;
     const inSight = results.terms.length > 0 ? Math.ceil(height / 2) : height;
     const needed = Math.max(selected + 1, top + inSight);
     if (!results.hasMore || needed <= results.rows.length) return state;
     this.#limit = needed + inSight;
-    return this.#find(state, Infinity, state.hasMoved ? selectedRow(state)?.ref : undefined);
+    return this.#find(state, state.hasMoved ? selectedRow(state)?.ref : undefined);
   }
 
-  /** Asks the same again: for the rest of a search that was cut short, or because the history has changed. */
+  /** Asks the same again, because the history has changed. */
   again(state: State, { holds }: { holds: boolean }): State {
-    const budgetMs = state.results.isCutShort ? BUDGET_MS.slice : BUDGET_MS.change;
     const keep = holds ? selectedRow(state)?.ref : undefined;
     for (let tries = 0; ; tries++) {
-      const next = this.#find(state, budgetMs, keep);
+      const next = this.#find(state, keep);
       const isLost = keep && selectedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
-      if (isLost && next.results.isCutShort)
-        return { ...state, results: { ...state.results, isCutShort: true } };
       if (!isLost || !next.results.hasMore || tries === WIDENINGS) return next;
       this.#limit *= 3;
     }
   }
 
-  #find(state: State, budgetMs: number, keep?: string): State {
-    const request = { ...this.scopeOf(state), shelf: 'together', limit: this.#limit, budgetMs } as const;
+  #find(state: State, keep?: string): State {
+    const request = { ...this.scopeOf(state), shelf: 'together', limit: this.#limit } as const;
     return withResults(state, listingOf(this.#history, request, state.results), keep);
   }
 }

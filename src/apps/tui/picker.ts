@@ -53,7 +53,7 @@ export async function openPicker(history: History, options: PickerOptions = {}):
 }
 
 /** Work that can wait does so until no key has come for this long. */
-const PAUSE_MS = { cutShort: 0, longSession: 150, indexing: 200, quiet: 1000 };
+const PAUSE_MS = { longSession: 150, indexing: 200, quiet: 1000 };
 /** In messages. Opening a longer session would hold up the next key. */
 const LONG_SESSION = 1000;
 
@@ -71,7 +71,6 @@ class Picker {
   #preview?: Preview;
   #noHistory?: readonly string[];
   #isInterrupted = false;
-  #isPrepared = false;
 
   constructor(history: History, screen: Screen, options: PickerOptions) {
     const {
@@ -93,7 +92,7 @@ class Picker {
   async run(): Promise<Intent | undefined> {
     for (let key; (key = await this.#nextKey());) {
       // A key that was typed ahead acts on the results of what was typed before it.
-      if (needsResults(this.#state, key)) this.#answer({ mayCutShort: false });
+      if (needsResults(this.#state, key)) this.#answer();
       const { list, preview } = this.#layout;
       const pages = { list: list.rows >> 1, preview: Math.max(1, preview.rows - 1) };
       const { state, effect } = press(this.#state, key, pages);
@@ -146,22 +145,18 @@ class Picker {
       ? (this.#noHistory ?? noHistoryLines(describeStores(history), history.places.home))
       : undefined;
     this.#draw();
-    const { hasMoved, focus, query, results } = this.#state;
-    const isPreparing =
-      (!this.#isPrepared || (!indexing.isBusy && textIn(query) === '')) && history.prepareSearch();
-    this.#isPrepared = true;
-    const pause = results.isCutShort || isPreparing ? 'cutShort' : indexing.isBusy ? 'indexing' : 'quiet';
-    await screen.idle(PAUSE_MS[pause]);
+    await screen.idle(indexing.isBusy ? PAUSE_MS.indexing : PAUSE_MS.quiet);
     if (screen.keys.length > 0) return;
 
-    // Only an untouched list follows its newest row, and only an unfinished search its best.
-    const holds = hasMoved || focus === 'list' || (!results.isCutShort && textIn(query) !== '');
-    if (indexing.hasChanged() || results.isCutShort) this.#state = this.#finder.again(this.#state, { holds });
+    const { hasMoved, focus, query } = this.#state;
+    // Only an untouched list follows its newest row.
+    const holds = hasMoved || focus === 'list' || textIn(query) !== '';
+    if (indexing.hasChanged()) this.#state = this.#finder.again(this.#state, { holds });
   }
 
-  #answer(haste = { mayCutShort: true }): void {
+  #answer(): void {
     const { rows } = layOut(this.#screen.size, false).list;
-    this.#state = this.#finder.answer(this.#state, this.#top, rows, haste);
+    this.#state = this.#finder.answer(this.#state, this.#top, rows);
     this.#top = scrolledTop(this.#state, this.#top, rows);
   }
 

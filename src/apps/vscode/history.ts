@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { RethreadError } from '../../core/base/errors.ts';
 import { filterText } from '../../core/search/query/parse.ts';
-import { ageOf, placeOf, tagsOf } from '../../core/session/labels.ts';
+import { ageOf, matchLabel, placeOf, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import type { HighlightedRow } from '../../live/watch/listing.ts';
 import type { Client } from '../client/client.ts';
@@ -21,7 +21,10 @@ const itemOf = ({ session, title }: HighlightedRow) => ({
       .filter(Boolean)
       .join(' · '),
   ),
-  detail: 'snippet' in session ? literal(session.snippet) : undefined,
+  detail:
+    'snippet' in session
+      ? literal([matchLabel(session), session.snippet].filter(Boolean).join(': '))
+      : undefined,
   alwaysShow: true,
 });
 
@@ -45,14 +48,14 @@ function pickSession(client: Client, title: string, filter: string): Promise<Ses
       end = client.subscribe(
         'history.watch',
         { query: filter + pick.value, shelf: 'together', limit: ROWS },
-        ({ rows, note, isCutShort = false }) => {
+        ({ rows, note }) => {
           const active = pick.busy ? undefined : pick.activeItems[0]?.session.ref;
           pick.items = rows.map(itemOf);
           if (active) pick.activeItems = pick.items.filter(({ session }) => session.ref === active);
           pick.title = [title, note ?? (rows.length === 0 && 'No sessions')].filter(Boolean).join(' – ');
-          pick.busy = isCutShort;
-          if (isAccepted && rows[0] && !isCutShort) resolve(rows[0].session);
-          isAccepted &&= isCutShort;
+          pick.busy = false;
+          if (isAccepted && rows[0]) resolve(rows[0].session);
+          isAccepted = false;
         },
         reject,
       );

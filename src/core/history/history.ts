@@ -20,12 +20,10 @@ import type { MarkBook, Marks } from '../library/marks.ts';
 import type { ProjectNotes } from '../library/notes.ts';
 import type { Project } from '../project/identity.ts';
 import { worktreeOf } from '../project/worktree.ts';
-import type { Found } from '../search/attempts.ts';
-import { searchTypedOrPasted } from '../search/pasted.ts';
 import { filterOf } from '../search/query/filters.ts';
-import { parseExactQuery, type Query } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
-import type { Veil } from '../search/rank/veil.ts';
+import type { Mask } from '../search/rank/texts.ts';
+import type { Found } from '../search/search.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { FileUse, Session } from '../session/model.ts';
@@ -49,10 +47,8 @@ export interface ListOptions extends Selection {
 export interface SearchOptions extends Selection {
   /** What `--here`, `dir:.` and `file:./x` are relative to. */
   readonly cwd?: string;
-  /** For a keystroke: slow work stops after about this many milliseconds, and the same search again goes on with it. */
-  readonly budgetMs?: number;
   /** What this hides matches nothing. The hits' titles and snippets are still the caller's to mask. */
-  readonly veil?: Veil;
+  readonly mask?: Mask;
   /** Every word is required, whole and as typed, and nothing is guessed. */
   readonly exact?: boolean;
 }
@@ -71,15 +67,7 @@ export interface Located {
   readonly summary: StoredSummary;
 }
 
-/**
- * For a search field: after a key, for each slice of the rest, which the next key may have to wait for, and when the
- * history has changed under rows that are in sight.
- */
-export const BUDGET_MS = { keystroke: 4, slice: 8, change: 60 };
-
 const SEARCH_LIMIT = 20;
-/** Between them they take the paths that most queries do. */
-const REHEARSALS = ['with t', 'of o', 'that for', 'was', '"is not" w', 'on this no', 'you can', 'qzx'];
 
 const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
   ...settings,
@@ -111,7 +99,6 @@ export class History {
   readonly libraryNotice?: string;
   refresher: Refresher;
   readonly #storage: Storage;
-  #rehearsed = 0;
   #surveyed?: { version: string; survey: ProjectSurvey };
   #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
@@ -243,14 +230,7 @@ export class History {
   /** Best first. docs/search.md has the query language. */
   search(
     text: string,
-    {
-      limit = SEARCH_LIMIT,
-      cwd = this.places.home,
-      budgetMs = Infinity,
-      veil,
-      exact = false,
-      ...selection
-    }: SearchOptions = {},
+    { limit = SEARCH_LIMIT, cwd = this.places.home, mask, exact = false, ...selection }: SearchOptions = {},
   ): SearchResult {
     if (selection.within ?? text.includes('--here')) this.projects.followMoveTo(selection.within ?? cwd);
     return this.#read(({ catalog, searcher }) => {
@@ -263,31 +243,22 @@ export class History {
         cwd,
         inProject: (name: string) => this.#survey().isNamed(name),
       };
-      const run = (query: Query) => {
-        const within = query.here ? worktreeOf(cwd) : undefined;
-        const roster = select(this.projects, catalog, selection, { within, where: filterOf(query, context) });
-        const passesFilters = roster.sources.length > 0;
-        return { ...searcher.search(query, roster, limit, budgetMs, veil), passesFilters };
-      };
-      const { hits, approximate, corrections, terms, isCutShort } = exact
-        ? run(parseExactQuery(text))
-        : searchTypedOrPasted(text, run);
+      const { hits, ...found } = searcher.search(text, {
+        limit,
+        exact,
+        mask,
+        select: (query) =>
+          select(this.projects, catalog, selection, {
+            within: query.here ? worktreeOf(cwd) : undefined,
+            where: filterOf(query, context),
+          }),
+      });
       // Spreading one object into another takes as long as reading the session.
       const sessions = hits.map(({ row, match }) =>
         Object.assign(catalog.session(row), match, { messageId: this.#messageId(row, match) }),
       );
-      return { sessions, approximate, corrections, terms, isCutShort };
+      return { sessions, ...found };
     });
-  }
-
-  /** For a search field that is waiting: loads and compiles a little of what would slow its keys. False once all is. */
-  prepareSearch(): boolean {
-    const isLoaded = this.#read(({ catalog, searcher }) => catalog.load() && searcher.isPrepared);
-    const rehearsal = REHEARSALS[this.#rehearsed] ?? (isLoaded ? undefined : REHEARSALS[0]);
-    if (rehearsal === undefined) return false;
-    this.#rehearsed++;
-    this.search(rehearsal, { budgetMs: BUDGET_MS.keystroke });
-    return true;
   }
 
   /** Frees the tens of megabytes that searches keep for the next key. */

@@ -1,9 +1,10 @@
 // The list of sessions, as the picker, the workbench and the editor all show it.
+import { RethreadError } from '../base/errors.ts';
 import type { SessionRow } from '../index/roster.ts';
 import type { Term } from '../search/query/term.ts';
+import { approximationNote } from '../session/labels.ts';
 import type { Session } from '../session/model.ts';
 import type { History, Hit } from './history.ts';
-import { searchPage } from './search-page.ts';
 
 /** `together`, for an app with a single list, is the favorites and then the rest of `recent`. */
 export const SHELVES = ['together', 'recent', 'favorites', 'archived'] as const;
@@ -17,7 +18,6 @@ export interface ListingRequest {
   /** What relative paths in the query start from. */
   readonly cwd: string;
   readonly within?: string;
-  readonly budgetMs?: number;
 }
 
 export type Row = (Session | Hit) & { readonly project: string };
@@ -33,8 +33,6 @@ export interface Listing {
   readonly total?: number;
   /** That the matches are approximate, or what is wrong with the query. */
   readonly note?: string;
-  /** Time ran out. Asking again gets further. */
-  readonly isCutShort?: boolean;
 }
 
 export const EMPTY_LISTING: Listing = { rows: [], hasMore: false, terms: [], favorites: 0 };
@@ -73,15 +71,19 @@ function listed(history: History, { shelf, limit, within }: ListingRequest): Lis
 
 /** A query that is not valid yet keeps the `previous` rows, and gets a note. */
 export function listingOf(history: History, request: ListingRequest, previous = EMPTY_LISTING): Listing {
-  const { query, shelf, ...options } = request;
+  const { query, shelf, limit, cwd, within } = request;
   if (!query.trim()) return listed(history, request);
-  const page = searchPage(history, query, { ...options, where: SEARCHED[shelf] });
-  if ('invalid' in page) {
+  try {
+    const found = history.search(query, { cwd, within, limit: limit + 1, where: SEARCHED[shelf] });
+    const { sessions, terms } = found;
+    const rows = rowsOf(history, sessions.slice(0, limit));
+    const note = approximationNote(found) ?? undefined;
+    return { rows, hasMore: sessions.length > limit, terms, favorites: 0, note };
+  } catch (error) {
+    if (!(error instanceof RethreadError && error.code === 'usage')) throw error;
     const rows = previous.rows.filter(({ ref }) => history.catalog.find(ref));
-    return { ...previous, rows, hasMore: false, isCutShort: false, note: page.invalid };
+    return { ...previous, rows, hasMore: false, note: error.message };
   }
-  const { hits, ...rest } = page;
-  return { ...rest, rows: rowsOf(history, hits), favorites: 0 };
 }
 
 /** What decides whether agent badges and the folder filter are worth showing. */

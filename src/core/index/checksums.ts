@@ -11,7 +11,7 @@ const COVERED = {
   earlier: ['stubs', 'entries'],
   pairs: ['bits'],
   segments: ['documents'],
-  blocks: ['words', 'postings', 'positions'],
+  blocks: ['words', 'postings'],
 };
 
 export const checksumOf = (...values: Value[]): number =>

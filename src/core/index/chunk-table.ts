@@ -131,7 +131,7 @@ export class ChunkTable {
     return id;
   }
 
-  /** See `words/pair-filter.ts`. */
+  /** The chunk's phrase filter: see `words/phrase-filter.ts`. Undefined until its tool text is indexed. */
   pairs(chunk: number): Uint8Array | undefined {
     return this.#db.value<Uint8Array>('SELECT bits FROM pairs WHERE chunk = ?', chunk);
   }

@@ -1,137 +1,115 @@
+import { RethreadError } from '../base/errors.ts';
 import { Recent } from '../base/recent.ts';
 import type { Roster } from '../index/roster.ts';
 import type { SearchIndex } from '../index/search-index.ts';
-import type { Span } from '../index/words/documents.ts';
 import { WordIndex } from '../index/words/word-index.ts';
-import { type AttemptContext, Attempts, type Found } from './attempts.ts';
-import type { Query } from './query/parse.ts';
+import { parseExactQuery, parseQuery, type Query, readingsAsText } from './query/parse.ts';
 import type { Term } from './query/term.ts';
-import { Budget, Job } from './rank/budget.ts';
-import { weighTerms } from './rank/candidates.ts';
-import { Findings, Inspector } from './rank/evidence.ts';
-import { Lookup, newPresences } from './rank/lookup.ts';
-import type { Presence } from './rank/presence.ts';
+import { Lookup } from './rank/lookup.ts';
 import { titleMatch } from './rank/ranking.ts';
 import { closeSpellings } from './rank/spelling.ts';
-import { type LoadEntries, Texts } from './rank/texts.ts';
+import { type LoadEntries, type Mask, TextCache, Texts } from './rank/texts.ts';
 import { Titles } from './rank/titles.ts';
-import { type Veil, Veiled } from './rank/veil.ts';
+import { type Found, search } from './search.ts';
 
-/** A paste is read in up to eight ways, which must all get further, and several windows may be searching. */
-const REMEMBERED_QUERIES = 12;
-const REMEMBERED_FIELDS = 2;
-const REMEMBERED_SPELLINGS = 200;
-const REMEMBERED_STEMS = 40;
-
-/** What stays true while the index grows, since the id of a chunk is never used again. */
-interface Memory {
-  readonly epoch: string;
-  readonly texts: Texts;
-  readonly findings: Recent<string, Findings>;
-  /** They may be out of date. */
-  titles?: Titles;
+export interface SearchRequest {
+  readonly limit: number;
+  /** The sessions that pass a query's filters. */
+  readonly select: (query: Query) => Roster;
+  readonly exact?: boolean;
+  readonly mask?: Mask;
 }
+
+const CACHED = { fieldSets: 2, spellings: 200, stems: 40 };
 
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
   readonly #index: SearchIndex;
   readonly #all: () => Roster;
-  readonly #memory: Memory;
-  readonly #lookups = new Recent<string, Lookup>(REMEMBERED_QUERIES);
-  readonly #presences = new Recent<string, Recent<string, Presence>>(REMEMBERED_FIELDS);
-  readonly #spellings = new Recent<string, Job<string[]>>(REMEMBERED_SPELLINGS);
-  #words?: WordIndex;
+  readonly #epoch: string;
+  readonly #texts: TextCache;
+  readonly #lookups = new Recent<string, Lookup>(CACHED.fieldSets);
+  readonly #spellings = new Recent<string, string[]>(CACHED.spellings);
   /** By stem, or all under the empty one. */
-  readonly #titles = new Recent<string, Titles>(REMEMBERED_STEMS);
-  #spans?: Span[];
+  readonly #titles = new Recent<string, Titles>(CACHED.stems);
+  /** They may be out of date. */
+  #lastTitles?: Titles;
+  #words?: WordIndex;
 
+  /** It takes over from the `previous` one what stays true while the index grows. */
   constructor(index: SearchIndex, all: () => Roster, loadEntries: LoadEntries, previous?: Searcher) {
     this.#index = index;
     this.#all = all;
-    const { epoch } = index.db;
-    this.#memory =
-      previous && previous.#memory.epoch === epoch && !previous.#memory.texts.hasGaps
-        ? previous.#memory
-        : { epoch, texts: new Texts(index, loadEntries), findings: new Recent(REMEMBERED_QUERIES) };
+    this.#epoch = index.db.epoch;
+    const isSameIndex = previous && previous.#epoch === this.#epoch && !previous.#texts.hasGaps;
+    this.#texts = isSameIndex ? previous.#texts : new TextCache(index, loadEntries);
+    this.#lastTitles = previous && previous.#lastTitles;
   }
 
-  #titlesFor(term: Term): Titles {
-    const [all, memory] = [this.#all(), this.#memory];
-    const stem = all.isLazy ? term.stem : '';
-    return this.#titles.get(stem, () => {
-      const columns = all.titles(stem);
-      return (memory.titles = memory.titles?.are(columns) ? memory.titles : new Titles(columns));
-    });
+  /** Pasted text may hold what looks like a filter, such as `dir:/x`. It is tried as text if the filter finds nothing. */
+  search(input: string, request: SearchRequest): Found {
+    const query = request.exact ? parseExactQuery(input) : parseQuery(input);
+    let asTyped: Found | RethreadError;
+    let passesFilters = false;
+    try {
+      const sessions = request.select(query);
+      passesFilters = sessions.sources.length > 0;
+      asTyped = this.#answer(query, sessions, request);
+      if (request.exact || (asTyped.hits.length > 0 && !asTyped.approximate)) return asTyped;
+    } catch (error) {
+      if (!query.isPaste || !(error instanceof RethreadError && error.code === 'usage')) throw error;
+      asTyped = error;
+    }
+    const { literal, loose } = readingsAsText(input);
+    for (const read of [...literal, ...(loose && !passesFilters ? [loose] : [])]) {
+      const reading = read();
+      const found = this.#answer(reading, request.select(reading), request);
+      if (found.hits.length > 0) return { ...found, approximate: 'text' };
+    }
+    if (asTyped instanceof RethreadError) throw asTyped;
+    return asTyped;
   }
 
-  /** The segments of conversation, by the latest activity of the first session in each. */
-  #latestFirst({ documents }: WordIndex): Span[] {
-    const { sources } = this.#all();
-    const ageOf = ({ first }: Span) => Math.max(0, sources.indexOf(documents.sourceOf(first)));
-    const ages = new Map(documents.saidSpans.map((span) => [span, ageOf(span)]));
-    return documents.saidSpans.toSorted((a, b) => ages.get(a)! - ages.get(b)!);
-  }
-
-  get isPrepared(): boolean {
-    return this.#words !== undefined;
-  }
-
-  /** `roster` has passed the query's filters. See `Budget` for `budgetMs`. */
-  search(query: Query, roster: Roster, limit: number, budgetMs: number, veil?: Veil): Found {
+  #answer(query: Query, sessions: Roster, { limit, mask }: SearchRequest): Found {
     if (query.terms.length + query.excluded.length === 0) {
-      const rows = query.text ? [] : roster.sources.slice(0, limit).map((_, at) => roster.row(at));
-      const hits = rows.map((row) => ({ row, match: titleMatch(row, []) }));
-      return { hits, approximate: null, corrections: {}, terms: [], isCutShort: false };
+      const rows = query.text ? [] : sessions.sources.slice(0, limit).map((_, at) => sessions.row(at));
+      return {
+        hits: rows.map((row) => ({ row, match: titleMatch(row, []) })),
+        approximate: null,
+        corrections: {},
+        terms: [],
+      };
     }
     const { fields } = query;
     const words = (this.#words ??= new WordIndex(this.#index.segments));
-    const spans = () => (this.#spans ??= this.#latestFirst(words));
-    const places = [...fields].join();
-    const { texts } = this.#memory;
-    const isHurried = budgetMs < Infinity && !veil && !this.#memory.findings.has(query.text);
-    // What a veiled search finds is its own.
-    const veiled = veil && new Veiled(veil, texts, words.documents, roster);
-    const lookup = veiled
-      ? new Lookup(words, fields, spans, newPresences(), (term, found) => veiled.sift(term, found))
-      : this.#lookups.get(
-          `${places} ${query.text}`,
-          () => new Lookup(words, fields, spans, this.#presences.get(places, newPresences)),
-        );
-    const findings = veiled ? new Findings() : this.#memory.findings.get(query.text, () => new Findings());
     const { sourceLimit } = words.documents;
     const inTitles = (term: Term) => {
-      const matches = fields.has('title')
-        ? this.#titlesFor(term).matching(term, sourceLimit)
-        : { has: new Uint8Array(sourceLimit), count: 0 };
-      return veiled?.inTitles(term, matches) ?? matches;
+      const shown = new Uint8Array(sourceLimit);
+      if (!fields.has('title')) return shown;
+      const has = this.#titlesFor(term).matching(term, sourceLimit);
+      if (!mask) return has;
+      sessions.sources.forEach((source, at) => {
+        if (has[source] && term.next(mask.title(sessions.row(at)))) shown[source] = 1;
+      });
+      return shown;
     };
-    const budget = new Budget(budgetMs, isHurried);
-    const context: AttemptContext = {
-      index: this.#index,
-      lookup,
-      inspector: new Inspector(texts, lookup, findings, budget, veiled),
-      budget,
-      roster,
-      limit,
-      weigh: (terms, presenceOf) =>
-        weighTerms(
-          terms,
-          (term) => ({ ...presenceOf(term), inTitles: inTitles(term) }),
-          this.#all().sources.length,
-        ),
-      closeSpellings: (word) =>
-        budget.finish(
-          'spelling',
-          this.#spellings.get(word, () => new Job(closeSpellings(words, word))),
-        ),
+    const context = {
+      sources: this.#index.sources,
+      lookup: this.#lookups.get([...fields].join(), () => new Lookup(words, fields)),
+      texts: new Texts(this.#texts, words.documents, mask),
+      sessions,
+      inTitles,
+      closeSpellings: (word: string) => this.#spellings.get(word, () => closeSpellings(words, word)),
     };
-    const found = new Attempts(query, context).run();
-    return {
-      approximate: null,
-      corrections: {},
-      terms: query.terms,
-      ...found,
-      isCutShort: budget.refusals > 0,
-    };
+    return search(query, context, limit);
+  }
+
+  #titlesFor(term: Term): Titles {
+    const all = this.#all();
+    const stem = all.isLazy ? term.stem : '';
+    return this.#titles.get(stem, () => {
+      const columns = all.titles(stem);
+      return (this.#lastTitles = this.#lastTitles?.are(columns) ? this.#lastTitles : new Titles(columns));
+    });
   }
 }

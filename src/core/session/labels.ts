@@ -71,14 +71,25 @@ export const BRANCH_LABELS: Readonly<Record<OtherBranch, string>> = {
   earlier: 'earlier revision',
 };
 
-/** Where a hit matched, if not in the conversation as the agent would resume it. */
-export const matchPlace = (hit: { matchedIn: string; matchedBranch: string | null }): string =>
-  [
-    hit.matchedBranch === 'earlier' ? BRANCH_LABELS.earlier : hit.matchedBranch,
-    ['tool', 'reasoning'].includes(hit.matchedIn) && hit.matchedIn,
-  ]
-    .filter(Boolean)
-    .join(' ');
+const MISSING_WORDS_SHOWN = 3;
+
+/** Goes before a hit's snippet: the words that it lacks, and where it matched if not in the conversation as the agent would resume it. */
+export function matchLabel(hit: {
+  matchedIn: string;
+  matchedBranch: string | null;
+  missing: readonly string[];
+}): string {
+  const { matchedIn, matchedBranch, missing } = hit;
+  const more = missing.length - MISSING_WORDS_SHOWN;
+  const lacks =
+    missing.length > 0 &&
+    `lacks ${missing.slice(0, MISSING_WORDS_SHOWN).join(', ')}${more > 0 ? ` +${more}` : ''}`;
+  const place = [
+    matchedBranch === 'earlier' ? BRANCH_LABELS.earlier : matchedBranch,
+    ['tool', 'reasoning'].includes(matchedIn) && matchedIn,
+  ];
+  return [lacks, place.filter(Boolean).join(' ')].filter(Boolean).join('; ');
+}
 
 /** A call's most telling argument: its command, file or pattern. */
 export function callSummary({ input, files }: ToolPart): string {

@@ -41,7 +41,6 @@ function overwrite(file, from, length = Infinity) {
 test.each([
   ['blocks', 'words'],
   ['blocks', 'postings'],
-  ['blocks', 'positions'],
   ['segments', 'documents'],
   ['passages', 'text'],
   ['outlines', 'stubs'],

@@ -38,6 +38,13 @@ describe.each([
       ['x.map is not a function (src/a.ts:12)', 'TypeError: x.map'],
     ],
     ['ran rm -rf build on file:///tmp/x', ['rm -rf build', 'file:///tmp/x']],
+    ['move to v21.4.0 and ruby3.2, see CS1002', ['21.4.0', '3.2', '1002', 'ruby', 'v21.4', 'cs1002 see']],
+    ['set userId on parseUtf8Name', ['"set userid on"', '"user id on"', 'utf8', '"on parse utf8 name"']],
+    ['reverted 7be04d19aa52c3 at once', ['7be04d1 once']],
+    ['هَذَا كِتَابٌ', ['كتاب', '"هذا كتاب"', 'كِتَاب']],
+    ['סֵפֶר טוֹב', ['ספר', 'טוב']],
+    ['ｻｰﾊﾞｰのﾊﾞｸﾞ', ['サーバー', 'バグ', 'ﾊﾞｸﾞ']],
+    ['the reviewer ran it manually', ['reviewing', 'manual', 'reviewers']],
     ['NEAR(a b) OR c* AND "d', ['NEAR(a b) OR c*', 'AND d"']],
     [`hash ${'9f'.repeat(40)} end`, ['9f'.repeat(40), '9f9f9f']],
   ])('%s is found', async (text, queries) => {
@@ -58,13 +65,13 @@ describe.each([
     expect(foundIds(history, '"amber falcon"')).toEqual([uuid(1)]);
     expect(foundIds(history, 'falcon -"amber falcon"')).toEqual([uuid(2)]);
     expect(foundIds(history, 'amber falcon')).toHaveLength(2);
-    expect(foundIds(history, 'am falcon')).toEqual([]);
+    expect(history.search('am falcon').sessions.map(({ missing }) => missing)).toEqual([['am'], ['am']]);
     expect(foundIds(history, '"amber fal"')).toEqual([]);
   });
 
   test('"thing" is no form of "the"', async () => {
     const { history } = await historyOf([storeWith(1, 'one thing, one shed, using it')]);
-    for (const query of ['she one', 'the one']) expect(foundIds(history, query), query).toEqual([]);
+    for (const word of ['she', 'the']) expect(foundIds(history, `one -${word}`), word).toEqual([uuid(1)]);
     expect(foundIds(history, 'use one')).toEqual([uuid(1)]);
   });
 
@@ -157,8 +164,11 @@ describe('with no exact hit', () => {
       OTHER,
     ]);
     const result = history.search('why did the deploy time out?');
-    expect(result.approximate).toBe('partial');
-    expect(result.sessions.map(({ id }) => id)).toEqual([uuid(1), uuid(2), uuid(3)]);
+    expect(result.sessions.map(({ id, missing }) => [id, ...missing])).toEqual([
+      [uuid(1)],
+      [uuid(2)],
+      [uuid(3), 'time'],
+    ]);
   });
 });
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mergeSegments } from '../../../src/core/index/words/merge.ts';
-import { positionAt, visitPostings, WordCursor } from '../../../src/core/index/words/postings.ts';
+import { visitPostings, WordCursor } from '../../../src/core/index/words/postings.ts';
 import { scrubSegment } from '../../../src/core/index/words/scrub.ts';
 import { SegmentBuilder } from '../../../src/core/index/words/segment-builder.ts';
 import { keyOf, LAST_KEY } from '../../../src/core/index/words/segment.ts';
@@ -19,30 +19,19 @@ function build(kind, documents) {
   return builder.finish();
 }
 
-/** Each word of each document, with its positions. */
+/** Each word of each document, with its count. */
 function contentsOf({ kind, documents, blocks }) {
   const lines = [];
   for (const block of blocks) {
     for (const cursor = new WordCursor(block.words); cursor.next();) {
-      let at = cursor.positionsStart - 2;
-      const hasPositions = cursor.positionsEnd > cursor.positionsStart;
-      visitPostings(
-        kind,
-        block.postings.subarray(cursor.postingsStart, cursor.postingsEnd),
-        (number, count) => {
-          const positions = Array.from(
-            { length: count },
-            () => hasPositions && positionAt(block.positions, (at += 2)),
-          );
-          lines.push(`${cursor.word} ${number} ${positions.join()}`);
-        },
-      );
+      const postings = block.postings.subarray(cursor.postingsStart, cursor.postingsEnd);
+      visitPostings(kind, postings, (number, count) => lines.push(`${cursor.word} ${number} ${count}`));
     }
   }
   return { documents, lines: lines.sort() };
 }
 
-test.each(['conversation', 'work'])(
+test.each(['conversation', 'tools'])(
   'merged segments of %s equal one that is built from the wanted documents alone',
   (kind) => {
     const property = fc.property(
@@ -77,7 +66,7 @@ function expectKeysOfLastWords({ blocks }) {
   expect(blocks.map(({ key }) => key)).toEqual([...lastKeys, LAST_KEY]);
 }
 
-test.each(['conversation', 'work'])(
+test.each(['conversation', 'tools'])(
   'a scrubbed segment of %s equals one that is built from the wanted documents alone',
   (kind) => {
     // Enough words of its own to fill several blocks.

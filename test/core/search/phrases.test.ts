@@ -57,35 +57,7 @@ test('a phrase of common words is found in tool text, whichever of them are join
   fc.assert(property, { seed: 6, numRuns: 400 });
 });
 
-test('a search that is cut short shows only true hits, and ends with those of one that is not', async () => {
-  const texts = fc.sample(fc.array(fc.constantFrom(...WORDS), { minLength: 12, maxLength: 20 }), {
-    seed: 7,
-    numRuns: 12,
-  });
-  const { history } = await historyOf(
-    texts.map((text, n) =>
-      claudeStore(
-        n + 1,
-        n % 3
-          ? ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', text.join(' '))]
-          : ['Hello', text.join(' ')],
-      ),
-    ),
-  );
-  for (const query of ['ledger', '"of src"', 'cart -"a of"', '-"of a"', 'ledgre', 'cart total ledger']) {
-    const steps = [];
-    do steps.push(history.search(query, { budgetMs: 0 }));
-    while (steps.at(-1).isCutShort && steps.length < 500);
-    const { sessions } = history.search(query);
-    expect(steps.length, query).toBeGreaterThan(1);
-    expect(steps.at(-1), query).toMatchObject({ sessions, isCutShort: false });
-    expect(sessions.map(({ id }) => id)).toEqual(
-      expect.arrayContaining(steps.flatMap((step) => step.sessions.map(({ id }) => id))),
-    );
-  }
-});
-
-test('a first answer from conversation gives way to a better match in tool text, however many sessions say the words', async () => {
+test('a message in tool text ranks first, however many sessions say the words', async () => {
   const said = Array.from({ length: 110 }, (_, n) =>
     claudeStore(n + 1, ['Hello', 'Value? We cannot, so read it']),
   );
@@ -95,14 +67,12 @@ test('a first answer from conversation gives way to a better match in tool text,
     claudeResult('c', 'cannot read value'),
   ]);
   const { history } = await historyOf([...said, logged]);
-  const ask = () => history.search('cannot read value', { budgetMs: 60_000, limit: 5 });
-  expect(ask()).toMatchObject({ isCutShort: true, sessions: { length: 5 } });
-  expect(ask()).toMatchObject({ isCutShort: false, sessions: { 0: { id: logged.id } } });
+  expect(foundIds(history, 'cannot read value', { limit: 5 })[0]).toBe(logged.id);
   expect(foundIds(history, 'value', { limit: 5 })).not.toContain(logged.id);
   expect(foundIds(history, 'value', { limit: 111 }).at(-1)).toBe(logged.id);
 });
 
-test('a phrase is found across camelCase, and anywhere in a message too long for one document', async () => {
+test('a phrase is found across camelCase, and anywhere in a very long message', async () => {
   const long = `${Array.from({ length: 150_000 }, (_, at) => `w${at % 9000}`).join(' ')} final words`;
   const code = claudeStore(2, [
     'Hello',

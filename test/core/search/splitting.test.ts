@@ -32,6 +32,10 @@ const BITS = [
   '\0',
   '\uffff',
   'ß→',
+  'ﾃﾞ',
+  'ﾞ',
+  'مُش',
+  'שָׁ',
 ];
 
 function wordsSplitFrom(text) {

@@ -1,20 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { BUDGET_MS } from '../../../core/history/history.ts';
 import { listingOf, SHELVES, varietyOf } from '../../../core/history/listing.ts';
 import { recentRefs } from '../../../core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
-import { Changes, follow } from '../../../live/changes.ts';
+import { follow } from '../../../live/changes.ts';
 import { highlighted } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
 import { call, stream, watch } from '../route.ts';
-
-/** Lets a key through, and V8's compiler catch up. */
-const REHEARSAL_GAP_MS = 10;
 
 const ref = z.string();
 const limit = z.int().min(1);
@@ -24,27 +19,14 @@ const refs = z.array(ref);
 export const historyRoutes = {
   'history.watch': watch(
     z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
-    (input, { history, watcher, caller, signal }) => {
-      const unfinished = new Changes();
-      let budgetMs = BUDGET_MS.keystroke;
-      const read = () => {
-        const listing = listingOf(history, { ...input, cwd: caller.cwd, budgetMs });
-        budgetMs = listing.isCutShort ? BUDGET_MS.slice : BUDGET_MS.change;
-        if (listing.isCutShort) setImmediate(() => unfinished.notify());
-        return highlighted(listing);
-      };
-      return follow([watcher.changes, unfinished], read, signal);
-    },
+    (input, { history, watcher, caller, signal }) =>
+      follow([watcher.changes], () => highlighted(listingOf(history, { ...input, cwd: caller.cwd })), signal),
   ),
 
   /** Held for as long as a search field is open. */
   'history.searchField': stream(z.void(), (_, { history, signal }) => {
     signal.addEventListener('abort', () => history.forgetSearches(), { once: true });
-    const prepare = async () => {
-      while (!signal.aborted && history.prepareSearch()) await sleep(REHEARSAL_GAP_MS);
-      return 'ready' as const;
-    };
-    return follow([], prepare, signal);
+    return follow([], () => 'ready' as const, signal);
   }),
 
   'history.overview': watch(z.void(), (_, { history, watcher, workspaces, signal }) =>

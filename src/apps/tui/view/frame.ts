@@ -34,11 +34,8 @@ const SPIN_MS = 200;
 const PROMPT = '› ';
 
 function searchLine({ state, isIndexing, worktree }: Scene, width: number, style: Style) {
-  const { rows, hasMore, total, isCutShort } = state.results;
-  const count =
-    total !== undefined
-      ? counted(total, 'session')
-      : `${rows.length}${hasMore || isCutShort ? '+' : ''} found`;
+  const { rows, hasMore, total } = state.results;
+  const count = total !== undefined ? counted(total, 'session') : `${rows.length}${hasMore ? '+' : ''} found`;
   const spinner = SPINNER.charAt(Math.floor(Date.now() / SPIN_MS) % SPINNER.length);
   const status: Span[] = [
     [isIndexing ? ` ${spinner} indexing ` : '', style.accent],
@@ -54,7 +51,6 @@ function searchLine({ state, isIndexing, worktree }: Scene, width: number, style
 
 function emptyLines({ state, isIndexing, noHistory }: Scene): readonly string[] {
   if (noHistory) return noHistory;
-  if (state.results.isCutShort) return ['', 'Searching…'];
   // The query is still being typed, and the rule says how to go on.
   if (state.results.note) return [];
   if (isIndexing) return ['', 'Nothing yet. Sessions appear here as they are read.'];

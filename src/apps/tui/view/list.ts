@@ -1,5 +1,5 @@
 import type { Listing, Row } from '../../../core/history/listing.ts';
-import { ageOf, displayTitle, matchPlace, tagsOf } from '../../../core/session/labels.ts';
+import { ageOf, displayTitle, matchLabel, tagsOf } from '../../../core/session/labels.ts';
 import { placeWithin } from '../../terminal/place.ts';
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
@@ -55,7 +55,7 @@ function titleLine(row: Row, state: State, width: number, style: Style, isSelect
 
 function snippetLine(row: Row, { terms }: Listing, width: number, style: Style): Span[] {
   if (!('snippet' in row)) return fitSpans([], width);
-  const place = matchPlace(row);
+  const place = matchLabel(row);
   const spans: Span[] = [
     [' '.repeat(BADGE_WIDTH)],
     [place && `${place}: `, style.accent],

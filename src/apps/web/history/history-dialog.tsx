@@ -56,7 +56,7 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
   const index = place >= 0 ? place : Math.max(0, Math.min(chosen?.index ?? 0, rows.length - 1));
   const row = rows[index];
   // Until a search has ended, it follows the best row.
-  if (found.isFinal && row && (row.ref !== chosen?.ref || index !== chosen.index))
+  if (found.isCurrent && row && (row.ref !== chosen?.ref || index !== chosen.index))
     setChosen({ ref: row.ref, index });
 
   // What the list and the header are given stays the same from key to key, which spares rendering them.

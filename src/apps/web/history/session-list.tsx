@@ -3,7 +3,7 @@ import { Fragment, memo, useEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Hit } from '../../../core/history/history.ts';
 import type { Range } from '../../../core/search/query/term.ts';
-import { ageOf, matchPlace, placeOf, tagsOf } from '../../../core/session/labels.ts';
+import { ageOf, matchLabel, placeOf, tagsOf } from '../../../core/session/labels.ts';
 import type { Session } from '../../../core/session/model.ts';
 import type { SessionState } from '../../../live/workspace/views.ts';
 import { ContextMenu } from '../components/menu.tsx';
@@ -30,7 +30,9 @@ export interface Row {
 }
 
 export const hitOf = ({ session }: Row): Hit | undefined =>
-  session && 'snippet' in session && session.matchedIn !== 'title' ? session : undefined;
+  session && 'snippet' in session && (session.matchedIn !== 'title' || session.missing.length > 0)
+    ? session
+    : undefined;
 
 export const optionId = (index: number): string => `history-row-${index}`;
 
@@ -86,7 +88,7 @@ const RowContent = memo(function RowContent({
       </div>
       {hit?.snippet && (
         <p className="snippet">
-          {matchPlace(hit) && <i>{matchPlace(hit)}: </i>}
+          {matchLabel(hit) && <i>{matchLabel(hit)}: </i>}
           <Marked text={hit.snippet} ranges={hit.highlights} />
         </p>
       )}

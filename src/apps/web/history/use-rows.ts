@@ -41,7 +41,6 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
       rows,
       isLoaded: agent !== undefined,
       isCurrent: listed.isCurrent,
-      isFinal: listed.isCurrent,
       hasMore: rows.length >= filter.limit,
       hasSeveralFolders: agent?.hasSeveralFolders,
       note:
@@ -54,24 +53,21 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
         `${(filter.query || filter.within) && rows.length < filter.limit ? `${rows.length} of ` : ''}${counted(agent.total, 'session')}`,
     };
   }
-  const { hasMore = false, total, note, isCutShort } = local.value ?? {};
-  const isSearching = isCutShort === true && localRows.length === 0;
+  const { hasMore = false, total, note } = local.value ?? {};
   const rows: readonly Row[] = localRows;
   return {
     ...common,
     rows,
-    isLoaded: local.value !== undefined && !isSearching,
-    isCurrent: local.isCurrent && !isSearching,
-    isFinal: local.isCurrent && !isCutShort,
+    isLoaded: local.value !== undefined,
+    isCurrent: local.isCurrent,
     hasMore,
     hasSeveralFolders: overview?.hasSeveralFolders,
     note: local.error ?? note,
-    count: isSearching
-      ? 'Searching…'
-      : local.value &&
-        (total === undefined
-          ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
-          : counted(total, 'session')),
+    count:
+      local.value &&
+      (total === undefined
+        ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
+        : counted(total, 'session')),
   };
 }
 

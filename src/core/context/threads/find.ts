@@ -4,7 +4,7 @@ import type { SessionRow } from '../../index/roster.ts';
 import { filterText } from '../../search/query/parse.ts';
 import { Searchable, type Term } from '../../search/query/term.ts';
 import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
-import type { Veil } from '../../search/rank/veil.ts';
+import type { Mask } from '../../search/rank/texts.ts';
 import { BRANCH_LABELS, counted } from '../../session/labels.ts';
 import type { Message } from '../../session/model.ts';
 import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
@@ -26,7 +26,7 @@ const SPARE_HITS = { usual: 4, most: 100 };
 /** A common word is in thousands of titles. A row lasts until its session changes. */
 const safeTitles = new WeakMap<SessionRow, Searchable>();
 
-const MASKED: Veil = {
+const MASKED: Mask = {
   text: maskSecrets,
   entry: maskEntry,
   title(row) {
@@ -65,7 +65,8 @@ const withoutEchoes = (message: Message): Message => ({
 /** The index's snippet was cut from unmasked text, so it is made anew. */
 function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
-  const head = `${title}\n${sessionLine(hit)}`;
+  const lacks = hit.missing.length > 0 ? `\nLacks: ${hit.missing.join(', ')}` : '';
+  const head = `${title}\n${sessionLine(hit)}${lacks}`;
   const isInTitle = terms.length === 0 || highlightsOf(title, terms).length > 0;
   const byTitle = isInTitle ? [head] : [];
   if (hit.position === null) return byTitle;
@@ -93,7 +94,7 @@ function findHits(scope: Scope, request: FindRequest, spare: number) {
     limit: limit + spare,
     cwd: scope.folder,
     where: visibleIn(scope),
-    veil: MASKED,
+    mask: MASKED,
   });
   const hits: string[] = [];
   for (const hit of sessions) if (hits.length < limit) hits.push(...describeIfReadable(scope, hit, terms));

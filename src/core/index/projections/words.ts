@@ -22,7 +22,7 @@ export const conversationWords: Projection = {
   schema: `
   -- The word index: see words/segment.ts. A block's id is its segment's, followed by the 32 bits of its key.
   CREATE TABLE segments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, size INTEGER NOT NULL, documents BLOB NOT NULL, checksum INTEGER NOT NULL);
-  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, positions BLOB, checksum INTEGER NOT NULL);`,
+  CREATE TABLE blocks (id INTEGER PRIMARY KEY, words BLOB NOT NULL, postings BLOB NOT NULL, checksum INTEGER NOT NULL);`,
   isUrgent: true,
   start(db) {
     const words = new SegmentBuilder<Owner>('conversation');

@@ -12,10 +12,24 @@ const KIND = 0x1f0000;
 const UNSTABLE = 0x200000;
 
 const SPACE = 0x20;
-const LAST_DIGIT = 0x39;
+const [FIRST_DIGIT, LAST_DIGIT] = [0x30, 0x39];
 const UNACCENTED: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
 export const UNSPACED =
   /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]/;
+
+/** As a character class: Latin accents, Hebrew and Arabic vowel marks, and variation selectors. */
+export const ACCENTS =
+  '[\\u0300-\\u036f\\u0591-\\u05bd\\u05bf\\u05c1\\u05c2\\u05c4\\u05c5\\u05c7\\u0640\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]';
+const EVERY_ACCENT = new RegExp(ACCENTS, 'g');
+
+export const withoutAccents = (text: string): string => text.replace(EVERY_ACCENT, '');
+
+/** Half-width katakana write the voicing mark as a character of its own. */
+const VOICED_HALF_WIDTH = /[\uff66-\uff9d][\uff9e\uff9f]/g;
+
+/** NFC, with each half-width katakana joined to its voicing mark. */
+export const composed = (text: string): string =>
+  text.replace(VOICED_HALF_WIDTH, (pair) => pair.normalize('NFKC')).normalize();
 
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */
 const CHARACTERS = new Int32Array(0x10000);
@@ -26,19 +40,19 @@ function describe(char: string): [kind: number, folded: string] {
   // Dashes, quotes, the ellipsis and common CJK are spared the next patterns, which take milliseconds to compile.
   if (/[\u2010-\u2027\u3001\u3002]/.test(char)) return [SEPARATOR, ' '];
   if (/[\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff\uac00-\ud7a3]/.test(char)) return [SINGLE, char];
-  if (/[\u0300-\u036f\ufe00-\ufe0f]/.test(char)) return [ACCENT, char];
+  if (withoutAccents(char) === '') return [ACCENT, char];
   if (!/[\p{L}\p{N}\p{M}]/u.test(char)) return [SEPARATOR, ' '];
   const compatible = char.normalize('NFKC');
   const plain = compatible.length === 1 ? compatible : char;
   if (UNSPACED.test(plain)) return [SINGLE, plain];
   const lower = plain.toLowerCase();
-  const bare = lower.normalize('NFD').replace(/[\u0300-\u036f]/g, '');
+  const bare = withoutAccents(lower.normalize('NFD'));
   const folded = bare.length === 1 ? bare : lower.charAt(0);
   return [lower === plain ? LOWER : UPPER, UNACCENTED[folded] ?? folded];
 }
 
-/** Marks, and the later letters of a Hangul syllable. */
-const JOINING = /[\p{M}\u1160-\u11ff]/u;
+/** Marks, the later letters of a Hangul syllable, and half-width voicing marks. */
+const JOINING = /[\p{M}\u1160-\u11ff\uff9e\uff9f]/u;
 const FIRST_HALF_OF_COMPATIBILITY_IDEOGRAPH = 0xd87e;
 
 function learn(unit: number): number {
@@ -65,13 +79,20 @@ export const isWordCharacter = (unit: number): boolean => (lookUp(unit) & (SEPAR
 const unitAt = (text: string, at: number) => text.charCodeAt(at) || SPACE;
 
 /** All but ASCII and common CJK. */
-const CHANGED_BY_FOLDING = /[^\0-\x7f\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff\uac00-\ud7a3]/g;
+const CHANGED_BY_FOLDING = new RegExp(
+  `${VOICED_HALF_WIDTH.source}|[^\\0-\\x7f\\u3041-\\u3096\\u30a1-\\u30fa\\u30fc\\u4e00-\\u9fff\\uac00-\\ud7a3]`,
+  'g',
+);
 
-/** Without case and accents, and with non-ASCII punctuation as spaces. */
+/** Without case, with accented letters as plain ones, and with non-ASCII punctuation as spaces. The length stays the same. */
 export const fold = (text: string): string =>
   text
-    .replace(CHANGED_BY_FOLDING, (char) => String.fromCharCode(foldedUnit(char.charCodeAt(0))))
+    .replace(CHANGED_BY_FOLDING, (found) =>
+      found.length === 1 ? String.fromCharCode(foldedUnit(found.charCodeAt(0))) : composed(found).padEnd(2),
+    )
     .toLowerCase();
+
+export const isDigit = (unit: number): boolean => unit >= FIRST_DIGIT && unit <= LAST_DIGIT;
 
 /** Whether a part of a camelCase word starts at the middle unit: `fetch|User`, `HTTP|Server`. */
 export function startsPartBetween(before: number, unit: number, after: number): boolean {
@@ -84,6 +105,14 @@ export function startsPartBetween(before: number, unit: number, after: number): 
 export const startsPart = (text: string, at: number): boolean =>
   startsPartBetween(unitAt(text, at - 1), unitAt(text, at), unitAt(text, at + 1));
 
-/** Whether a word, or a part of one, starts or ends here. */
-export const isBoundary = (text: string, at: number): boolean =>
-  kindOf(unitAt(text, at - 1)) < LOWER || kindOf(unitAt(text, at)) < LOWER || startsPart(text, at);
+/** Whether a word, a part of one, or the number in one such as `v18`, starts or ends here. */
+export function isBoundary(text: string, at: number): boolean {
+  const before = unitAt(text, at - 1);
+  const unit = unitAt(text, at);
+  return (
+    kindOf(before) < LOWER ||
+    kindOf(unit) < LOWER ||
+    (isDigit(unit) && !isDigit(before)) ||
+    startsPart(text, at)
+  );
+}

@@ -21,12 +21,15 @@ const IRREGULAR = [
   'child children',
 ].map((forms) => forms.split(' '));
 
-const ENDINGS = /^(.{2,}?)(ies|ied|ations?|ments?|ions?|ings?|ed|es|s)$/;
+const ENDINGS = /^(.{2,}?)(ies|ied|ations?|ments?|ions?|ings?|[eo]rs?|ly|ed|es|s)$/;
 
 /** What the word may be a form of. Guesses that are no word match nothing. */
 function stemsOf(word: string): string[] {
   const [, root, ending] = ENDINGS.exec(word) ?? [];
   if (!root || !ending || word.endsWith('ss') || !/[aeiouy]/.test(root)) return [];
+  if (ending === 'ly') return root.length < 4 ? [] : [root];
+  // "reviewer" is of "review", but "header" is not of "head".
+  if (/^[eo]r/.test(ending) && root.length < 5) return ending.endsWith('s') ? [word.slice(0, -1)] : [];
   if (ending.startsWith('ie')) return [`${root}y`];
   if (ending === 's' || ending.startsWith('ment')) return [word.replace(/s$/, ''), root];
   if (ending === 'es') return /(?:[sxzo]|[cs]h)$/.test(root) ? [root, `${root}e`] : [`${root}e`];
@@ -53,7 +56,9 @@ function formsOf(stem: string): string[] {
     ...(stem.length > 4
       ? [`${stem}ment`, `${stem}ments`, /[ts]$/.test(bare) ? `${bare}ion` : `${bare}ation`]
       : []),
-    ...(stem.length > 4 && bare.endsWith('t') ? [`${bare}ions`] : []),
+    ...(stem.length > 4 && bare.endsWith('t') ? [`${bare}ions`, `${bare}or`, `${bare}ors`] : []),
+    ...(stem.length > 4 && bare.endsWith('t') && !bare.endsWith('at') ? [`${bare}ation`] : []),
+    ...(bare.length > 4 ? [`${stem}ly`, `${bare}er`, `${bare}ers`] : []),
   ];
 }
 
@@ -72,6 +77,9 @@ function sharpSForms(word: string): string[] {
 function englishForms(word: string): string[] {
   if (!/^[a-z]{3,24}$/.test(word)) return [];
   const stems = [word, ...stemsOf(word)].filter((stem) => stem.length >= 3);
+  // "refer" and "supply" only look as if they had an ending.
+  if (stems.length > 1 && /(?:[eo]r|ly)$/.test(word)) stems.push(word);
+  if (/..[eo]rs$/.test(word)) stems.push(word.slice(0, -1));
   const irregular = IRREGULAR.find((forms) => stems.some((stem) => forms.includes(stem))) ?? [];
   const inflected = stems.length > 1 ? [...stems.slice(1).flatMap(formsOf), `${word}s`] : formsOf(word);
   const forms = new Set([...inflected, ...irregular, ...irregular.slice(0, 1).flatMap(formsOf)]);
@@ -79,11 +87,10 @@ function englishForms(word: string): string[] {
   return [...forms];
 }
 
-export const FILLER_WORDS: ReadonlySet<string> = new Set(
-  `a about again an and any are as at be been but by can could did do does for from get got had has have how i if in into is it its
-   me my of on or our s should so some t that the their them then there these they this to us was we were what when where which while who why
-   will with would you your`.split(/\s+/),
+/** Words that a question has and the conversation that answers it need not. With the pieces of "wasn't" and the like. */
+export const STOP_WORDS: ReadonlySet<string> = new Set(
+  `a about after again all also an and any are aren as at be because been before being but by can could couldn d did didn do does doesn
+   don for from get got had has have how i if in instead into is isn it its just ll m me my no not of on only or our out over re s
+   should so some still t than that the their them then there these they this to unless until up us ve versus vs was wasn we were weren what when
+   where whether which while who why will with without won would you your`.split(/\s+/),
 );
-
-/** Words that a question has and the conversation that answers it need not. */
-export const isFillerWord = (word: string): boolean => FILLER_WORDS.has(word);

@@ -1,4 +1,4 @@
-import { fold, startsPart, UNSPACED } from './characters.ts';
+import { composed, fold, startsPart, UNSPACED, withoutAccents } from './characters.ts';
 
 /** Longer words are cut, in the index and in queries alike. */
 export const WORD_LIMIT = 48;
@@ -7,8 +7,7 @@ const SINGLES = new RegExp(UNSPACED, 'g');
 
 /** The folded words of a query, as the index has them. */
 export const wordsOf = (text: string): string[] =>
-  fold(text.normalize())
-    .replace(/[\u0300-\u036f\ufe00-\ufe0f]/g, '')
+  withoutAccents(fold(composed(text)))
     .replace(SINGLES, ' $& ')
     .split(/[^a-z\d\x80-\uffff]+/)
     .flatMap((word) => word.slice(0, WORD_LIMIT) || []);
@@ -20,3 +19,7 @@ export function partsOf(raw: string): string[] {
     text.replace(/[^\0-@[-\x7f]/g, (char, at: number) => (startsPart(text, at) ? ` ${char}` : char)),
   );
 }
+
+/** Takes `v18` apart into `v` and `18`, as the index does. */
+export const splitNumbers = (words: readonly string[]): string[] =>
+  words.flatMap((word) => /^(\D+)(\d+)$/.exec(word)?.slice(1) ?? word);

@@ -1,5 +1,5 @@
 import { IntList } from '../../base/buffers.ts';
-import { positionAt, visitPostings, WordCursor } from './postings.ts';
+import { visitPostings, WordCursor } from './postings.ts';
 import { type Block, encodeSegment, type Kind, type Segment } from './segment.ts';
 
 /** Numbers the words of several segments, from 1. */
@@ -31,20 +31,11 @@ function restore(
   for (const cursor = new WordCursor(block.words); cursor.next();) {
     if (cursor.isPrefixList) continue;
     const word = spellings.numberOf(cursor.word);
-    let end = cursor.positionsStart;
-    visitPostings(
-      kind,
-      block.postings.subarray(cursor.postingsStart, cursor.postingsEnd),
-      (document, count) => {
-        const from = end;
-        end += count * 2;
-        if (starts[document]! < 0) return;
-        if (kind === 'work') words[starts[document]!++] = word;
-        else
-          for (let at = from; at < end; at += 2)
-            words[starts[document]! + positionAt(block.positions, at)] = word;
-      },
-    );
+    const postings = block.postings.subarray(cursor.postingsStart, cursor.postingsEnd);
+    visitPostings(kind, postings, (document, count) => {
+      if (starts[document]! < 0) return;
+      for (let left = count; left > 0; left--) words[starts[document]!++] = word;
+    });
   }
 }
 

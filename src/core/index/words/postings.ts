@@ -10,8 +10,6 @@ export class WordCursor {
   end = 0;
   postingsStart = 0;
   postingsEnd = 0;
-  positionsStart = 0;
-  positionsEnd = 0;
 
   constructor(words: Uint8Array) {
     this.#words = words;
@@ -25,8 +23,6 @@ export class WordCursor {
     this.end = reader.at = this.start + (this.#words[reader.at] ?? 0);
     this.postingsStart = this.postingsEnd;
     this.postingsEnd += reader.number();
-    this.positionsStart = this.positionsEnd;
-    this.positionsEnd += reader.number() * 2;
     return true;
   }
 
@@ -39,11 +35,8 @@ export class WordCursor {
   }
 }
 
-/** Where a word and its lists lie in the columns of a block. */
-export type Posted = Pick<
-  WordCursor,
-  'start' | 'end' | 'postingsStart' | 'postingsEnd' | 'positionsStart' | 'positionsEnd'
->;
+/** Where a word and its postings lie in the columns of a block. */
+export type Posted = Pick<WordCursor, 'start' | 'end' | 'postingsStart' | 'postingsEnd'>;
 
 const asBuffer = ({ buffer, byteOffset, length }: Uint8Array) => Buffer.from(buffer, byteOffset, length);
 
@@ -54,26 +47,23 @@ export const wordAt = (words: Uint8Array, { start, end }: Posted): string =>
 export const findWords = (words: Uint8Array, bytes: Uint8Array, isPrefix: boolean): Posted[] =>
   findBefore(asBuffer(words).lastIndexOf(bytes), words, bytes, isPrefix);
 
-/** It calls nothing, since a new process runs it over thousands of words before it is compiled. */
+/** Does the work of `WordCursor` inline: a new process runs this over thousands of words before V8 has optimised it. */
 function findBefore(last: number, words: Uint8Array, bytes: Uint8Array, isPrefix: boolean): Posted[] {
   const found = [];
   const [wanted, mark] = [bytes.length, PREFIX_MARK];
-  for (let at = 0, postingsEnd = 0, positionsEnd = 0; at < last;) {
+  for (let at = 0, postingsEnd = 0; at < last;) {
     const start = at + 1;
     const end = start + words[at]!;
     const postingsStart = postingsEnd;
-    const positionsStart = positionsEnd;
     let byte = words[end]!;
     at = end + 1;
     postingsEnd += byte & 0x7f;
     for (let shift = 7; byte > 0x7f; shift += 7) postingsEnd += ((byte = words[at++]!) & 0x7f) << shift;
-    positionsEnd += ((byte = words[at++]!) & 0x7f) << 1;
-    for (let shift = 8; byte > 0x7f; shift += 7) positionsEnd += ((byte = words[at++]!) & 0x7f) << shift;
     if (isPrefix ? end - start < wanted || words[end - 1] === mark : end - start !== wanted) continue;
     // Neighbours start alike, and differ sooner from the end.
     let left = wanted;
     while (left > 0 && words[start + left - 1] === bytes[left - 1]) left--;
-    if (left === 0) found.push({ start, end, postingsStart, postingsEnd, positionsStart, positionsEnd });
+    if (left === 0) found.push({ start, end, postingsStart, postingsEnd });
   }
   return found;
 }
@@ -112,6 +102,3 @@ export function visitPostings(
     visit((document += step >>> countBit), step & countBit ? reader.number() : 1);
   }
 }
-
-export const positionAt = (positions: Uint8Array, at: number): number =>
-  (positions[at] ?? 0) | ((positions[at + 1] ?? 0) << 8);

@@ -15,46 +15,41 @@ class BlockScrubber {
   readonly #numbers: Int32Array;
   readonly #words = new ByteWriter();
   readonly #postings = new ByteWriter();
-  readonly #positions = new ByteWriter();
 
   constructor(kind: Kind, numbers: Int32Array) {
     this.#countBit = kind === 'conversation' ? 1 : 0;
     this.#numbers = numbers;
   }
 
-  #copyPostings(cursor: WordCursor, reader: ByteReader, positions: Uint8Array): void {
+  #copyPostings(cursor: WordCursor, reader: ByteReader): void {
     const countBit = this.#countBit;
-    const hasPositions = cursor.positionsEnd > cursor.positionsStart;
-    for (let document = 0, previous = 0, place = cursor.positionsStart; reader.at < cursor.postingsEnd;) {
+    for (let document = 0, previous = 0; reader.at < cursor.postingsEnd;) {
       const step = reader.number();
       const count = step & countBit ? reader.number() : 1;
       const number = this.#numbers[(document += step >>> countBit)]!;
-      place += count * 2;
       if (number < 0) continue;
       this.#postings.number(((number - previous) << countBit) | (step & countBit));
       if (step & countBit) this.#postings.number(count);
-      if (hasPositions) append(this.#positions, positions, place - count * 2, place);
       previous = number;
     }
   }
 
   scrub(block: Block): Block {
-    const [words, postings, positions] = [this.#words, this.#postings, this.#positions];
+    const [words, postings] = [this.#words, this.#postings];
     const reader = new ByteReader(block.postings);
     let last = 0;
     for (const cursor = new WordCursor(block.words); cursor.next();) {
-      const [postingsFrom, positionsFrom] = [postings.length, positions.length];
-      this.#copyPostings(cursor, reader, block.positions);
+      const postingsFrom = postings.length;
+      this.#copyPostings(cursor, reader);
       if (postings.length === postingsFrom) continue;
       last = cursor.start;
       append(words, block.words, cursor.start - 1, cursor.end);
       words.number(postings.length - postingsFrom);
-      words.number((positions.length - positionsFrom) / 2);
     }
     // The old key may be the start of a word that has gone.
     const key =
       block.key === LAST_KEY ? LAST_KEY : keyOf(block.words, last, last + (block.words[last - 1] ?? 0));
-    return { key, words: words.take(), postings: postings.take(), positions: positions.take() };
+    return { key, words: words.take(), postings: postings.take() };
   }
 }
 

@@ -1,37 +1,26 @@
 import { IntList } from '../../base/buffers.ts';
-import { startsPartBetween } from '../text/characters.ts';
 import type { Field } from '../text/passages.ts';
-import { edgesOf } from './edges.ts';
-import { PairFilter } from './pair-filter.ts';
-import { type Document, encodeSegment, type Kind, POSITION_LIMIT, type Segment } from './segment.ts';
-import { PIECE_LENGTH, pieceEnd, SPELLING, SPELLINGS, split, startOf, UNITS } from './splitter.ts';
-import { Vocabulary } from './vocabulary.ts';
+import { PhraseFilterBuilder } from './phrase-filter.ts';
+import { type Document, encodeSegment, type Kind, type Segment } from './segment.ts';
+import { pieceEnd, split, UNITS } from './splitter.ts';
+import { UNLIKE_PARTS, Vocabulary } from './vocabulary.ts';
 
-/** Leaves room for the words and parts of one more piece. */
-const DOCUMENT_LIMIT = POSITION_LIMIT - PIECE_LENGTH * 2;
-/** Stands between texts, so that no phrase runs from one into the next. */
-const BREAK = 0;
+/** The phrase filter sees this many words of the piece before again, so that a phrase may cross the cut. */
+const OVERLAP = 4;
 
 const MEANINGS = new Int32Array(UNITS.length);
-/** The first is of the word before the piece. */
-const EDGES = new Int32Array(UNITS.length + 1);
-const PIECE_EDGES = EDGES.subarray(1);
-const PART_EDGES = new Int32Array(2);
+/** The edges of a piece's words, after those of the overlap: as written, and with compounds taken apart. */
+const EDGES = new Int32Array(OVERLAP + UNITS.length);
+const PART_EDGES = new Int32Array(EDGES.length);
+const PIECE_EDGES = EDGES.subarray(OVERLAP);
 
-/**
- * Gathers documents in memory and turns them into a segment. Conversation keeps every word in its place,
- * for phrases and ranking; of work, each document notes only which words it has. The parts of camelCase
- * words follow a document's text.
- */
+/** Gathers documents in memory and turns them into a segment. A compound such as `fetchUser` counts with its parts. */
 export class SegmentBuilder<Label> {
-  /** Of the work that was added since they were last taken. */
-  readonly pairs = new PairFilter();
   readonly #kind: Kind;
   readonly #vocabulary = new Vocabulary();
   readonly #words = new IntList();
-  readonly #parts = new IntList();
   #documents: Document<Label>[] = [];
-  #documentStart = 0;
+  #filter?: PhraseFilterBuilder;
 
   constructor(kind: Kind) {
     this.#kind = kind;
@@ -46,98 +35,94 @@ export class SegmentBuilder<Label> {
     return this.#documents.length;
   }
 
-  /** Texts with too many words for one document become several. */
   add(label: Label, field: Field, texts: Iterable<string>): void {
+    const start = this.#words.length;
     for (const text of texts) {
-      EDGES[0] = 0;
-      for (let from = 0, to; from < text.length; from = to) {
-        if (this.#isFull(DOCUMENT_LIMIT)) this.#endDocument(label, field);
-        const count = split(text.slice(from, (to = pieceEnd(text, from))));
-        this.#vocabulary.lookUp(count, MEANINGS, PIECE_EDGES);
-        if (this.#kind === 'conversation') this.#addInOrder(count);
-        else this.#addDistinct(count);
-      }
-      if (this.#kind === 'conversation') this.#words.push(BREAK);
-      if (this.#isFull(DOCUMENT_LIMIT / 2)) this.#endDocument(label, field);
+      this.#eachPiece(text, (count) => {
+        if (this.#kind === 'conversation') return this.#addEvery(count);
+        this.#addDistinct(count);
+        this.#addToFilter(count);
+      });
     }
-    this.#endDocument(label, field);
+    const length = this.#words.length - start;
+    if (length > 0) this.#documents.push({ label, field, length });
   }
 
-  #isFull(limit: number): boolean {
-    return this.#words.length - this.#documentStart + this.#parts.length >= limit;
+  /** The phrase filter of the tool text that was added since the last call, and of its chunk's conversation. */
+  takeFilter(conversation: Iterable<string>): Uint8Array {
+    const filter = (this.#filter ??= new PhraseFilterBuilder());
+    for (const text of conversation) {
+      this.#eachPiece(text, (count) => this.#addToFilter(count));
+      filter.addSymbols(text);
+    }
+    return filter.take();
   }
 
-  #addInOrder(count: number): void {
-    const words = this.#words.reserve(count);
-    const from = this.#words.length;
+  /** Fills `MEANINGS` and `PIECE_EDGES` for each piece, and calls `visit` with the number of its words. */
+  #eachPiece(text: string, visit: (count: number) => void): void {
+    EDGES.fill(0, 0, OVERLAP);
+    PART_EDGES.fill(0, 0, OVERLAP);
+    for (let from = 0, to; from < text.length; from = to) {
+      const count = split(text.slice(from, (to = pieceEnd(text, from))));
+      this.#vocabulary.lookUp(count, MEANINGS, PIECE_EDGES);
+      visit(count);
+    }
+  }
+
+  #addEvery(count: number): void {
+    // A compound has fewer than two words for each of its letters.
+    const words = this.#words.reserve(UNITS.length * 2);
+    const compounds = this.#vocabulary.compounds.items;
+    let end = this.#words.length;
     for (let at = 0; at < count; at++) {
       const meaning = MEANINGS[at]!;
-      words[from + at] = meaning > 0 ? meaning : this.#wholeOf(meaning, at);
+      if (meaning > 0) words[end++] = meaning;
+      else for (let next = 1 - meaning; compounds[next] !== 0; next++) words[end++] = compounds[next]!;
     }
-    this.#words.length += count;
+    this.#words.length = end;
   }
 
   #addDistinct(count: number): void {
-    const words = this.#words.reserve(count);
-    const marks = this.#vocabulary.marks.items;
+    const words = this.#words.reserve(UNITS.length * 2);
+    const compounds = this.#vocabulary.compounds.items;
+    const seenIn = this.#vocabulary.lastDocuments.items;
     const document = this.#documents.length + 1;
     let end = this.#words.length;
     for (let at = 0; at < count; at++) {
       const meaning = MEANINGS[at]!;
-      const word = meaning > 0 ? meaning : this.#wholeOf(meaning, at);
-      // Written always, and kept only if the document did not have it.
-      words[end] = word;
-      end += (marks[word]! - document) >>> 31;
-      marks[word] = document;
+      if (meaning > 0) {
+        // Written always, and kept only if the document did not have it. A branch here would often be mispredicted.
+        words[end] = meaning;
+        end += (seenIn[meaning]! - document) >>> 31;
+        seenIn[meaning] = document;
+        continue;
+      }
+      for (let next = 1 - meaning, word; (word = compounds[next]!) !== 0; next++) {
+        if (seenIn[word] !== document) words[end++] = word;
+        seenIn[word] = document;
+      }
     }
     this.#words.length = end;
-    this.pairs.add(EDGES, count + 1);
-    this.pairs.triples.addRun(EDGES, count + 1);
-    EDGES[0] = EDGES[count]!;
   }
 
-  /** The whole word of a camelCase spelling. Its parts are noted once for each document. */
-  #wholeOf(meaning: number, spelling: number): number {
-    const { items } = this.#vocabulary.compounds;
-    const document = this.#documents.length + 1;
-    if (items[-meaning] !== document) {
-      items[-meaning] = document;
-      for (let at = 2 - meaning; items[at] !== 0; at++) this.#parts.push(items[at]!);
-      if (this.#kind === 'conversation') this.#parts.push(BREAK);
-      else this.#pairParts(SPELLINGS[spelling * SPELLING + 2]!);
+  #addToFilter(count: number): void {
+    const filter = (this.#filter ??= new PhraseFilterBuilder());
+    const compounds = this.#vocabulary.compounds.items;
+    let end = OVERLAP;
+    for (let at = 0; at < count; at++) {
+      const meaning = MEANINGS[at]!;
+      if (meaning > 0) PART_EDGES[end++] = PIECE_EDGES[at]!;
+      else
+        for (let next = compounds[-meaning]!; compounds[next] !== 0; next++)
+          PART_EDGES[end++] = compounds[next]!;
     }
-    return items[1 - meaning]!;
-  }
-
-  #pairParts(end: number): void {
-    const start = startOf(end);
-    let from = start;
-    for (let at = start + 1; at < end; at++) {
-      if (!startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
-      PART_EDGES[0] = edgesOf(UNITS, start, at);
-      PART_EDGES[1] = edgesOf(UNITS, at, end);
-      this.pairs.add(PART_EDGES, 2);
-      this.#triplePart(start, from, at, end);
-      from = at;
-    }
-    this.#triplePart(start, from, end, end);
-  }
-
-  /** For the part from `from` to `to` of a camelCase spelling. */
-  #triplePart(start: number, from: number, to: number, end: number): void {
-    const { triples } = this.pairs;
-    const edges = edgesOf(UNITS, from, to);
-    if (to - from === 1) triples.addLonePart(edges);
-    if (triples.isCommon(edges)) triples.add(edgesOf(UNITS, start, from), edges, edgesOf(UNITS, to, end));
-  }
-
-  #endDocument(label: Label, field: Field): void {
-    const parts = this.#parts;
-    for (let at = 0; at < parts.length; at++) this.#words.push(parts.items[at] ?? 0);
-    parts.length = 0;
-    const length = this.#words.length - this.#documentStart;
-    if (length > 0) this.#documents.push({ label, field, length });
-    this.#documentStart = this.#words.length;
+    filter.addWords(PART_EDGES, 0, end);
+    // A query may have `userid` for `userId`, which the parts cannot answer for.
+    const last = OVERLAP + count;
+    for (let at = 2; at < last; at++)
+      if (EDGES[at]! & UNLIKE_PARTS) filter.addWords(EDGES, at - 2, Math.min(last, at + 3));
+    EDGES.copyWithin(0, count, last);
+    PART_EDGES.copyWithin(0, end - OVERLAP, end);
   }
 
   /** Leaves it empty, and ready for more. */
@@ -150,7 +135,7 @@ export class SegmentBuilder<Label> {
     });
     this.#vocabulary.clear();
     this.#documents = [];
-    this.#words.length = this.#documentStart = 0;
+    this.#words.length = 0;
     return segment;
   }
 }

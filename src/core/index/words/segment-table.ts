@@ -22,7 +22,7 @@ export interface StoredSegment {
   readonly documents: Int32Array;
 }
 
-export interface FoundBlock extends Pick<Block, 'key' | 'words' | 'postings'> {
+export interface FoundBlock extends Pick<Block, 'words' | 'postings'> {
   readonly segment: number;
 }
 
@@ -62,15 +62,14 @@ export class SegmentTable {
       bytes,
       checksumOf(bytes),
     );
-    for (const { key, words, postings, positions } of blocks) {
+    for (const { key, words, postings } of blocks) {
       this.#db.run(
-        `INSERT INTO blocks VALUES (${BLOCK_ID}, ?3, ?4, ?5, ?6)`,
+        `INSERT INTO blocks VALUES (${BLOCK_ID}, ?3, ?4, ?5)`,
         id,
         key,
         words,
         postings,
-        positions.length > 0 ? positions : null,
-        checksumOf(words, postings, positions),
+        checksumOf(words, postings),
       );
     }
   }
@@ -84,19 +83,10 @@ export class SegmentTable {
 
   /** Of every segment, the blocks that may hold words with keys in this range, if their words have these bytes. */
   blocks(kind: Kind, firstKey: number, lastKey: number, bytes: Uint8Array): FoundBlock[] {
-    const sql = `SELECT s.id AS segment, b.id & ${LAST_KEY} AS key, words, postings FROM segments s CROSS JOIN blocks b
+    const sql = `SELECT s.id AS segment, words, postings FROM segments s CROSS JOIN blocks b
       WHERE kind = ?1 AND b.id BETWEEN (s.id << 32) | ?2 AND (SELECT min(id) FROM blocks WHERE id >= (s.id << 32) | ?3)
       AND instr(words, ?4)`;
     return this.#db.all(sql, kind, firstKey, lastKey, bytes);
-  }
-
-  positions({ segment, key }: Pick<FoundBlock, 'segment' | 'key'>): Uint16Array {
-    const bytes = this.#db.value<Uint8Array>(
-      `SELECT positions FROM blocks WHERE id = ${BLOCK_ID}`,
-      segment,
-      key,
-    );
-    return bytes ? new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >> 1) : new Uint16Array();
   }
 
   /** By chunk, 1 unless it was removed. */
@@ -119,9 +109,7 @@ export class SegmentTable {
       const stored = this.#db.value<number>('SELECT checksum FROM segments WHERE id = ?', id);
       const isSound =
         checksumOf(new Uint8Array(documents.buffer)) === stored &&
-        blocks.every(
-          ({ words, postings, positions, checksum }) => checksumOf(words, postings, positions) === checksum,
-        );
+        blocks.every(({ words, postings, checksum }) => checksumOf(words, postings) === checksum);
       if (!isSound) throw new Error(`${this.#db.file}: a segment does not match its checksum`);
     });
     return {
@@ -149,7 +137,7 @@ export class SegmentTable {
     const parts = segments.map((segment) => this.#load(segment));
     this.#replace(
       segments,
-      mergeSegments(segments[0]?.kind ?? 'work', parts, ({ chunk }) => live[chunk] === 1),
+      mergeSegments(segments[0]?.kind ?? 'tools', parts, ({ chunk }) => live[chunk] === 1),
     );
   }
 

@@ -1,12 +1,10 @@
-import { ByteWriter } from '../../base/buffers.ts';
 // A segment is a small inverted index that never changes. docs/storage.md has its format, and why it is not FTS5.
+import { ByteWriter } from '../../base/buffers.ts';
 import type { Field } from '../text/passages.ts';
 
-/** Only conversation has counts and positions. */
-export type Kind = 'conversation' | 'work';
+/** `tools` is tool text and reasoning. Its postings say only that a document has a word, and not how often. */
+export type Kind = 'conversation' | 'tools';
 
-/** Positions, and the numbers of a segment's documents, are 16 bits. */
-export const POSITION_LIMIT = 0x10000;
 /** Prefixes up to this long have a posting list of their own, as the prefix followed by `PREFIX_MARK`. */
 export const LISTED_PREFIX = 2;
 /** No byte of UTF-8, and after all of them in order. */
@@ -25,11 +23,10 @@ export interface Document<Label> {
 /** Holds the words whose keys are above the previous block's, up to its own. */
 export interface Block {
   readonly key: number;
-  /** For each word: its length and bytes, the size of its postings, the number of its positions. */
+  /** For each word: its length and bytes, and the size of its postings. */
   readonly words: Uint8Array;
   /** For each document that has the word: the step from the last one. In conversation it is doubled, and odd if a count follows. */
   readonly postings: Uint8Array;
-  readonly positions: Uint8Array;
 }
 
 export interface Segment<Label> {
@@ -50,7 +47,7 @@ export function keyOf(bytes: Uint8Array, start: number, end: number, filler = 0)
   return key;
 }
 
-// These loops are functions of their own because V8 compiles each in mid-run, and would start over at the next.
+// Each of these long loops is a function of its own. V8 optimises a loop while it runs, and would start over at the next one.
 
 function countsOf(words: Int32Array, wordCount: number): Int32Array {
   const counts = new Int32Array(wordCount);
@@ -69,29 +66,33 @@ function toStarts(counts: Int32Array, order?: Int32Array): Int32Array {
   return counts;
 }
 
-function placeDocument(words: Int32Array, document: number, next: Int32Array, places: Int32Array): void {
-  for (let at = 0; at < words.length; at++) places[next[words[at]!]!++] = (document << 16) | at;
+function addOccurrences(
+  words: Int32Array,
+  document: number,
+  next: Int32Array,
+  occurrences: Int32Array,
+): void {
+  for (let at = 0; at < words.length; at++) occurrences[next[words[at]!]!++] = document;
 }
 
-/** Sorts the occurrences by word, in this order of words, as document and position. Those of word n end at `ends[n]`. */
+/** Sorts the occurrences by word, in this order of words, as their documents' numbers. Those of word n end at `ends[n]`. */
 function invert(documents: readonly Document<unknown>[], words: Int32Array, order: Int32Array) {
   const ends = toStarts(countsOf(words, order.length), order);
-  const places = new Int32Array(words.length);
+  const occurrences = new Int32Array(words.length);
   let at = 0;
   documents.forEach(({ length }, number) =>
-    placeDocument(words.subarray(at, (at += length)), number, ends, places),
+    addOccurrences(words.subarray(at, (at += length)), number, ends, occurrences),
   );
-  return { ends, places };
+  return { ends, occurrences };
 }
 
 class BlockWriter {
   readonly blocks: Block[] = [];
-  readonly #hasPositions: boolean;
+  readonly #hasCounts: boolean;
   readonly #words = new ByteWriter();
   readonly #postings = new ByteWriter();
-  readonly #places: Int32Array;
-  /** Of the places, the first that belongs to the open block, and the first that is yet to be written. */
-  #blockFrom: number;
+  readonly #occurrences: Int32Array;
+  /** The first of the occurrences that is yet to be written. */
   #from: number;
   /** By document, how often it has the current prefix of each listed length. */
   readonly #ones: Int32Array;
@@ -99,27 +100,26 @@ class BlockWriter {
   /** As a signed number, which V8 need not box. */
   #key = 0;
 
-  constructor(kind: Kind, documentCount: number, places: Int32Array, from: number) {
-    this.#places = places;
-    this.#blockFrom = this.#from = from;
-    this.#hasPositions = kind === 'conversation';
+  constructor(kind: Kind, documentCount: number, occurrences: Int32Array, from: number) {
+    this.#occurrences = occurrences;
+    this.#from = from;
+    this.#hasCounts = kind === 'conversation';
     this.#ones = new Int32Array(documentCount);
     this.#twos = new Int32Array(documentCount);
   }
 
   #posting(step: number, count: number): void {
-    this.#postings.number(this.#hasPositions ? step * 2 + Number(count > 1) : step);
-    if (this.#hasPositions && count > 1) this.#postings.number(count);
+    this.#postings.number(this.#hasCounts ? step * 2 + Number(count > 1) : step);
+    if (this.#hasCounts && count > 1) this.#postings.number(count);
   }
 
-  #entry(text: Uint8Array, start: number, end: number, postingsFrom: number, positionCount: number): void {
+  #entry(text: Uint8Array, start: number, end: number, postingsFrom: number): void {
     const words = this.#words;
     words.byte(end - start);
     const bytes = words.reserve(end - start);
     for (let at = start, to = words.length; at < end;) bytes[to++] = text[at++]!;
     words.length += end - start;
     words.number(this.#postings.length - postingsFrom);
-    words.number(positionCount);
   }
 
   #cutBefore(key: number): void {
@@ -128,16 +128,10 @@ class BlockWriter {
   }
 
   #cut(key: number): void {
-    // The conversion keeps the low half of each place.
-    const positions = new Uint16Array(
-      this.#places.subarray(this.#blockFrom, this.#hasPositions ? this.#from : 0),
-    );
-    this.#blockFrom = this.#from;
     this.blocks.push({
       key: key >>> 0,
       words: this.#words.take(),
       postings: this.#postings.take(),
-      positions: new Uint8Array(positions.buffer),
     });
   }
 
@@ -157,30 +151,30 @@ class BlockWriter {
         previous = document;
         if (length > 1) this.#ones[document]! += counts[document] ?? 0;
       }
-      this.#entry(prefix, 0, length + 1, from, 0);
+      this.#entry(prefix, 0, length + 1, from);
       counts.fill(0);
     }
   }
 
-  /** The word's places are the next ones, up to `to`. */
+  /** The word's occurrences are the next ones, up to `to`. */
   add(key: number, { text, ends }: Spellings, word: number, to: number): void {
     if (to === this.#from) return;
     if (key >>> 16 !== this.#key >>> 16) this.#endPrefixes(key);
     this.#cutBefore(key);
-    const places = this.#places;
+    const occurrences = this.#occurrences;
     const twos = this.#twos;
     const from = this.#from;
     const postingsFrom = this.#postings.length;
     for (let at = from, previous = 0; at < to;) {
-      const document = places[at]! >>> 16;
+      const document = occurrences[at]!;
       const first = at++;
-      while (at < to && places[at]! >>> 16 === document) at++;
+      while (at < to && occurrences[at] === document) at++;
       this.#posting(document - previous, at - first);
       twos[document]! += at - first;
       previous = document;
     }
     this.#from = to;
-    this.#entry(text, ends[word - 1]!, ends[word]!, postingsFrom, this.#hasPositions ? to - from : 0);
+    this.#entry(text, ends[word - 1]!, ends[word]!, postingsFrom);
   }
 
   end(): void {
@@ -189,7 +183,7 @@ class BlockWriter {
   }
 }
 
-/** `words` are the documents' word numbers, one after another. Number 0 only takes up a position. */
+/** `words` are the documents' word numbers, one after another. Number 0 is no word. */
 export function encodeSegment<Label>(
   kind: Kind,
   documents: readonly Document<Label>[],
@@ -200,7 +194,7 @@ export function encodeSegment<Label>(
   const keys = ends.map((end, word) => keyOf(text, ends[word - 1] ?? 0, end));
   const order = orderOf(keys);
   const inverted = invert(documents, words, order);
-  const writer = new BlockWriter(kind, documents.length, inverted.places, inverted.ends[0]!);
+  const writer = new BlockWriter(kind, documents.length, inverted.occurrences, inverted.ends[0]!);
   order.forEach((word) => writer.add(keys[word]!, spellings, word, inverted.ends[word]!));
   writer.end();
   return { kind, documents, blocks: writer.blocks };

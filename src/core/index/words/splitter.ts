@@ -1,5 +1,5 @@
 // Finds the spellings in a text, and their hashes. Every character of every session passes through here.
-import { ACCENT, isWordCharacter, kindOf, mayNormalise, SINGLE } from '../text/characters.ts';
+import { ACCENT, composed, isWordCharacter, kindOf, mayNormalise, SINGLE } from '../text/characters.ts';
 
 /** Texts are split a piece at a time. Normalising can make one three times as long. */
 export const PIECE_LENGTH = 8192;
@@ -99,7 +99,7 @@ export function split(piece: string, isNormalised = false): number {
     filled = scanUsual(at, filled);
     at = SPELLINGS[filled + 2]!;
     const unit = UNITS[at]!;
-    if (!isNormalised && mayNormalise(unit)) return split(piece.normalize(), true);
+    if (!isNormalised && mayNormalise(unit)) return split(composed(piece), true);
     filled = addUnusual(filled, unit, at);
   }
   return filled / SPELLING;

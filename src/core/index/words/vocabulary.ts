@@ -1,11 +1,14 @@
 import { ByteWriter, IntList } from '../../base/buffers.ts';
-import { ACCENT, foldedUnit, kindOf, startsPartBetween } from '../text/characters.ts';
+import { ACCENT, foldedUnit, isDigit, kindOf, startsPartBetween } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
-import { edgesOf } from './edges.ts';
+import { edgesOf, outerEdges } from './phrase-filter.ts';
 import { firstHash, secondHash, SPELLING, SPELLINGS, startOf, UNITS } from './splitter.ts';
 
 /** A longer word is encoded data rather than a name, and is not taken apart. */
 const NAME_LIMIT = 80;
+
+/** Set in the edges of a compound that are not the outer edges of its parts, as for `userId`. */
+export const UNLIKE_PARTS = 1 << 30;
 
 /** A slot is four numbers: the two hashes, the meaning, and the spelling's edges. */
 const [MEANING, EDGES] = [2, 3];
@@ -22,27 +25,37 @@ function find(slots: Int32Array, first: number, second: number): number {
   return at;
 }
 
+/** Where the number starts in a part that is letters and then digits, such as `v18`. Otherwise its end: a hash stays whole. */
+function numberStart(start: number, end: number): number {
+  let at = end;
+  while (at > start && isDigit(UNITS[at - 1]!)) at--;
+  if (at === start || at === end) return end;
+  for (let before = start; before < at; before++) if (isDigit(UNITS[before]!)) return end;
+  return at;
+}
+
 /**
  * Numbers the words of one segment, from 1. A spelling is known by two 32-bit hashes, so it is folded and
  * taken apart only when it is first met, and no string is ever made.
  */
 export class Vocabulary {
   /**
-   * A meaning is a word's number or, for camelCase, minus an offset here. There stand a number for the caller's
-   * use, the whole word, its parts, then 0.
+   * The meaning of a spelling is its word's number or, for a compound, minus an offset in this list. There stand:
+   * the offset of its parts' edges, the numbers of the whole word and its parts, 0, those edges, and 0.
    */
   readonly compounds = new IntList();
   /** Word n is the UTF-8 from `ends[n - 1]` to `ends[n]`. */
   readonly text = new ByteWriter();
   readonly ends = new IntList();
-  /** For each word, a number for the caller's use. */
-  readonly marks = new IntList();
+  /** For each word, the last document that had it. The caller keeps this up. */
+  readonly lastDocuments = new IntList();
+  readonly #edges = new IntList();
   readonly #folded = new Uint16Array(WORD_LIMIT);
   #slots = new Int32Array(SLOT << 12);
   #used = 0;
 
   constructor() {
-    for (const list of [this.ends, this.compounds, this.marks]) list.push(0);
+    for (const list of [this.ends, this.compounds, this.lastDocuments, this.#edges]) list.push(0);
   }
 
   /** Looks up the first spellings of the splitter. */
@@ -67,27 +80,34 @@ export class Vocabulary {
 
   /** Returns the slot of a spelling that was not known. */
   #learn(end: number, first: number, second: number): number {
-    const { compounds } = this;
     const start = startOf(end);
-    let meaning = this.#wordOf(start, end);
-    let from = start;
-    for (let at = start + 1; at < end && end - start <= NAME_LIMIT; at++) {
-      if (!startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
-      if (from === start) {
-        compounds.push(0);
-        compounds.push(meaning);
-        meaning = 2 - compounds.length;
-      }
-      compounds.push(this.#wordOf(from, at));
+    const whole = this.#wordOf(start, end);
+    const [meaning, edges] = (end - start <= NAME_LIMIT && this.#takeApart(whole, start, end)) || [
+      whole,
+      this.#edges.items[whole]!,
+    ];
+    const at = find(this.#slots, first, second);
+    return this.#slots[at + MEANING] === 0 ? this.#fill(at, first, second, meaning, edges) : at;
+  }
+
+  /** Splits `parseUtf8` into `parse`, `utf8`, `utf` and `8`. Undefined if the spelling is no compound. */
+  #takeApart(whole: number, start: number, end: number): [meaning: number, edges: number] | undefined {
+    const [words, smallest]: [number[], number[]] = [[whole], []];
+    for (let from = start, at = start + 1; at <= end; at++) {
+      if (at < end && !startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
+      const [number, isWhole] = [numberStart(from, at), at - from === end - start];
+      if (isWhole && number === at) return undefined;
+      const part = isWhole ? whole : this.#wordOf(from, at);
+      const halves = number < at ? [this.#wordOf(from, number), this.#wordOf(number, at)] : [];
+      words.push(...(isWhole ? [] : [part]), ...halves);
+      smallest.push(...(number < at ? halves : [part]));
       from = at;
     }
-    if (from > start) {
-      compounds.push(this.#wordOf(from, end));
-      compounds.push(0);
-    }
-    const at = find(this.#slots, first, second);
-    if (this.#slots[at + MEANING] !== 0) return at;
-    return this.#fill(at, first, second, meaning, edgesOf(UNITS, start, end));
+    const { compounds } = this;
+    const offset = compounds.length;
+    const [own, edges] = [this.#edges.items[whole]!, smallest.map((word) => this.#edges.items[word]!)];
+    for (const item of [offset + words.length + 2, ...words, 0, ...edges, 0]) compounds.push(item);
+    return [-offset, own === outerEdges(edges[0]!, edges.at(-1)!) ? own : own | UNLIKE_PARTS];
   }
 
   #wordOf(start: number, end: number): number {
@@ -101,11 +121,15 @@ export class Vocabulary {
       first = firstHash(first, unit);
       second = secondHash(second, unit);
     }
+    // Spellings and words share the table, and the spelling `utf8` means more than the word.
+    if (isDigit(folded[length - 1]!)) second = ~second;
     const at = find(this.#slots, first, second);
     const word = this.#slots[at + MEANING]!;
     if (word !== 0) return word;
     this.#spell(length);
-    this.#fill(at, first, second, this.ends.length - 1, edgesOf(folded, 0, length));
+    const edges = edgesOf(folded, length);
+    this.#edges.push(edges);
+    this.#fill(at, first, second, this.ends.length - 1, edges);
     return this.ends.length - 1;
   }
 
@@ -120,7 +144,7 @@ export class Vocabulary {
       bytes[end++] = unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit;
     }
     this.ends.push((text.length = end));
-    this.marks.push(0);
+    this.lastDocuments.push(0);
   }
 
   #fill(at: number, first: number, second: number, meaning: number, edges: number): number {
@@ -142,6 +166,6 @@ export class Vocabulary {
   clear(): void {
     this.#slots.fill(0);
     this.#used = this.text.length = 0;
-    this.ends.length = this.compounds.length = this.marks.length = 1;
+    this.ends.length = this.compounds.length = this.lastDocuments.length = this.#edges.length = 1;
   }
 }

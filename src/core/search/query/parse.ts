@@ -26,10 +26,8 @@ export interface Query {
   readonly isPaste: boolean;
   /** Nothing is guessed: see `parseExactQuery`. */
   readonly isExact?: boolean;
-  /** Only `text` as it stands is wanted, with its punctuation. */
-  readonly isLiteral?: boolean;
-  /** If a `-word` may be an option of a pasted command: the first with its neighbour, and the terms in that case. */
-  readonly asCommand?: { readonly pair: string; readonly terms: readonly Term[] };
+  /** If a `-word` may be an option of a pasted command: the first of them, it with its neighbour, and the terms in that case. */
+  readonly asCommand?: { readonly option: string; readonly pair: string; readonly terms: readonly Term[] };
 }
 
 interface Word {
@@ -88,7 +86,7 @@ function asCommand(words: readonly Word[]): Query['asCommand'] {
   const at = words.findIndex(({ isNegated }) => isNegated);
   if (at < 0 || words.some(({ isNegated, isQuoted }) => isNegated && isQuoted)) return undefined;
   const pair = words.slice(Math.max(0, at - 1)).slice(0, 2);
-  return { pair: pair.map(({ text }) => text).join(' '), terms: termsOf(words) };
+  return { option: words[at]!.text, pair: pair.map(({ text }) => text).join(' '), terms: termsOf(words) };
 }
 
 /** A filter as it is typed. The language has no escapes, so a value with a quotation mark stands bare. */
@@ -115,7 +113,9 @@ export function readingsAsText(input: string): { literal: (() => Query)[]; loose
       (tokens[last]?.index ?? 0) + (tokens[last]?.[0].length ?? 0),
     ];
     const query = parseQuery(input, new Date(), [start, end]);
-    return isLiteral ? { ...query, isLiteral, text: input.slice(start, end) } : query;
+    if (!isLiteral) return query;
+    const terms = [new Term(input.slice(start, end), { isLiteral, isPrefix: true })];
+    return { ...query, terms, excluded: [], asCommand: undefined };
   };
   const hasFilter = (first: number, last: number) => isFilter.slice(first, last + 1).includes(true);
   const literal = [];

@@ -1,7 +1,7 @@
-import { fold, isBoundary } from '../../index/text/characters.ts';
+import { ACCENTS, fold, isBoundary } from '../../index/text/characters.ts';
 import { otherForms } from '../../index/text/word-forms.ts';
-import { partsOf, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
-import { type PhraseBits, phraseBits } from '../../index/words/pair-filter.ts';
+import { partsOf, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
+import { phraseBits, symbolBits } from '../../index/words/phrase-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -29,6 +29,8 @@ export const searchable = (raw: string): Searchable => new Searchable(raw);
 interface TermOptions {
   readonly isQuoted?: boolean;
   readonly isPrefix?: boolean;
+  /** Its punctuation must match too. */
+  readonly isLiteral?: boolean;
   /** Words that stand in for this one, in place of its other forms. */
   readonly spellings?: readonly string[];
 }
@@ -39,10 +41,17 @@ const SMALL_A = 0x61;
 const SMALL_Z = 0x7a;
 /** What makes `c++` and `C#` other words than `c`. */
 const NAME_ENDING = /[a-z](\+\+|#)[.,:;?!)]*$/i;
+/** The start of a commit's hash, say. It is a prefix wherever it stands in a query. */
+const SHORT_HASH = /^(?=.*\d)(?=.*[a-f])[\da-f]{7,}$/;
+/** Hebrew and Arabic. Their vowel marks stay in a folded text, between the letters. */
+const MAY_HAVE_MARKS = /[\u0590-\u06ff]/g;
+
+const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** A pattern lets its words touch, as in camelCase. This tells `noTable` from `notable`. */
 function startsEach(words: readonly string[], { text, folded }: Searchable, [start, end]: Range): boolean {
   const matched = folded.slice(start, end);
+  if (matched.search(MAY_HAVE_MARKS) >= 0) return true;
   let from = 0;
   return words.every((word) => {
     let at = matched.indexOf(word, from);
@@ -85,43 +94,72 @@ export class Term {
   readonly symbols: string;
   /** What every match starts with, once folded. */
   readonly stem: string;
+  readonly #isLiteral: boolean;
   #key?: string;
   #pattern?: RegExp;
-  #bits?: PhraseBits[];
+  #bits?: number[][];
 
-  constructor(text: string, { isQuoted = false, isPrefix = false, spellings }: TermOptions = {}) {
+  constructor(
+    text: string,
+    { isQuoted = false, isPrefix = false, isLiteral = false, spellings }: TermOptions = {},
+  ) {
     const words = wordsOf(text);
     const parts = partsOf(text);
     this.text = text;
     this.words = words.slice(0, PHRASE_LIMIT);
-    this.isQuoted = isQuoted;
+    this.isQuoted = isQuoted || isLiteral;
+    this.#isLiteral = isLiteral;
     // The same emoji is written with and without a variation selector.
     this.symbols =
       words.length === 0 ? text.trim().replace(/\ufe0f$/, '') : (NAME_ENDING.exec(text)?.[1] ?? '');
-    this.isPrefix = isPrefix && !this.symbols;
-    const hasForms = words.length === 1 && !isQuoted && !this.symbols;
+    this.isPrefix = !this.symbols && (isPrefix || (!isQuoted && SHORT_HASH.test(words.join(' '))));
+    const hasForms = words.length === 1 && !this.isQuoted && !this.symbols;
     this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
-    this.stem = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
+    const start = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
+    this.stem = isLiteral ? '' : start.slice(0, start.search(MAY_HAVE_MARKS) + 1 || undefined);
+  }
+
+  /** For a message about it: as typed, without the punctuation of a sentence. */
+  get label(): string {
+    return this.text.replace(/^[(]+|[),.:;?!]+$/g, '') || this.text;
   }
 
   /** The same for terms that match the same. */
   get key(): string {
-    return (this.#key ??= JSON.stringify([this.sequences, this.isPrefix, this.variants, this.symbols]));
+    return (this.#key ??= JSON.stringify([
+      this.sequences,
+      this.isPrefix,
+      this.variants,
+      this.symbols,
+      this.#isLiteral && this.text,
+    ]));
   }
 
-  /** Whether an index without positions can only say that it may be there. */
+  /** Whether the index can only say where it may be, so that it must be checked in the text. */
   get isPhrase(): boolean {
-    return this.symbols !== '' || this.sequences.some((words) => words.length > 1);
+    return this.#isLiteral || this.symbols !== '' || this.sequences.some((words) => words.length > 1);
   }
 
-  /** For each sequence: see `words/pair-filter.ts`. */
-  get bits(): readonly PhraseBits[] {
-    return (this.#bits ??= this.sequences.map((words) => phraseBits(words, this.isPrefix)));
+  /** The phrase filter of a text that has it has one of these sets of bits. */
+  get bits(): readonly (readonly number[])[] {
+    return (this.#bits ??=
+      this.words.length === 0
+        ? [symbolBits(this.symbols)]
+        : [...this.sequences, splitNumbers(this.sequences.at(-1)!)].map((words) =>
+            phraseBits(words, this.isPrefix),
+          ));
   }
 
   #compile(): RegExp {
-    const word = (text: string) => (text.length >= WORD_LIMIT ? `${text}[a-z0-9\\x80-\\uffff]*` : text);
+    if (this.#isLiteral) {
+      const pieces = fold(this.text.normalize()).trim().split(/\s+/).map(escaped);
+      // The option `-prod` is not in `my-prod`.
+      return new RegExp(`${this.text.startsWith('-') ? '(?<![\\w-])' : ''}(${pieces.join('\\s+')})`, 'g');
+    }
+    const word = (text: string) =>
+      text.replace(MAY_HAVE_MARKS, `$&${ACCENTS}*`) +
+      (text.length >= WORD_LIMIT ? '[a-z0-9\\x80-\\uffff]*' : '');
     const typed = this.sequences.map((words) => words.map(word).join(BETWEEN_WORDS)).join('|');
     // Longest first, so that a word is not taken for the start of its own longer form.
     const variants = (isLonger: boolean) =>
@@ -131,7 +169,7 @@ export class Term {
     return new RegExp(
       [
         ...(this.isPrefix ? [] : variants(true)),
-        `(${typed})${this.symbols.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}`,
+        `(${typed})${escaped(this.symbols)}`,
         ...(this.isPrefix ? variants(true) : []),
         ...variants(false),
       ].join('|'),

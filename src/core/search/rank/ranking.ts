@@ -1,14 +1,24 @@
-import type { Roster, SessionRow } from '../../index/roster.ts';
-import type { SearchIndex } from '../../index/search-index.ts';
+import { type Roster, type SessionRow, STATE } from '../../index/roster.ts';
+import type { SourceTable } from '../../index/source-table.ts';
 import type { Field } from '../../index/text/passages.ts';
+import type { Documents } from '../../index/words/documents.ts';
 import type { OtherBranch } from '../../session/model.ts';
 import type { Term } from '../query/term.ts';
-import type { Budget } from './budget.ts';
-import { Candidates, type WeighedTerm } from './candidates.ts';
-import { type Evidence, type Inspector, PHRASE_SHARE } from './evidence.ts';
-import type { Lookup } from './lookup.ts';
-import { WEIGHTS } from './presence.ts';
+import { type Lookup, type Matches, PLACE } from './lookup.ts';
+import { documentScore, isOffBranch, type Passage, PassageFinder } from './passage.ts';
+// Ranks sessions in two steps. The index gives each an estimate. Then, best first, their text is read: to check phrases,
+// which the index cannot, and to score the best passage.
+import { PriorityQueue } from './priority-queue.ts';
+import {
+  branchScore,
+  offBranchScore,
+  priorOf,
+  type ScoredTerm,
+  sessionScore,
+  verbatimScore,
+} from './score.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
+import type { Texts } from './texts.ts';
 
 export interface Match extends Snippet {
   readonly matchedIn: Field;
@@ -17,174 +27,277 @@ export interface Match extends Snippet {
   readonly position: number | null;
   /** Set if the match is not on the current branch. */
   readonly matchedBranch: OtherBranch | null;
+  /** The words of the query that the session lacks, as they were typed. */
+  readonly missing: readonly string[];
 }
 
 export interface RankedRow {
   readonly row: SessionRow;
   readonly match: Match;
-  readonly score: number;
-  /** Whether one message has all the words. */
-  readonly isWhole: boolean;
 }
 
 export interface RankingContext {
-  readonly index: SearchIndex;
+  readonly sources: SourceTable;
   readonly lookup: Lookup;
-  readonly inspector: Inspector;
-  readonly budget: Budget;
-  /** The sessions that pass the filters. */
-  readonly roster: Roster;
-  readonly limit: number;
+  readonly texts: Texts;
+  /** Those that pass the filters. */
+  readonly sessions: Roster;
 }
 
-export interface Demand {
-  readonly terms: readonly WeighedTerm[];
-  readonly excluded: readonly WeighedTerm[];
-  readonly phrase: Term;
-  readonly isRequired: (term: Term) => boolean;
-  /** Whether tool text is tried for the whole query as a phrase. */
-  readonly seeksPasted?: boolean;
-  readonly accepts?: (evidence: Evidence | undefined) => boolean;
-  /** If it accepts none of the first so many sessions, the rest are not tried. */
-  readonly patience?: number;
+export interface RankingRequest {
+  /** In the order of the query. Ranking removes from their matches what the text does not bear out. */
+  readonly terms: readonly ScoredTerm[];
+  readonly excluded: readonly ScoredTerm[];
+  /** Otherwise only quoted terms are required. */
+  readonly requiresAll: boolean;
+  /** The whole query as a phrase, and where it may be. */
+  readonly verbatim?: { readonly phrase: Term; readonly matches: Matches };
+  /** For a guess at what the query means: gives up after reading so many documents in vain. */
+  readonly missLimit?: number;
 }
 
-const SAME_MESSAGE_BONUS = 3;
-/** Hits beyond the limit that are read, since reading may change their order. */
-const EXTRA_HITS = 10;
-const PASTED_WORDS = 3;
-/** With fewer, the pair filters rule out too little. */
-const PASTED_BITS = 4;
-/** Most are ruled out by their pair filter, without being read. */
-const PASTED_DOCUMENTS = 200;
-/** If this many pass their filter and still lack it, the words are too common to be a message. */
-const PASTED_MISSES = 24;
-
-const isInTitle = ({ inTitles }: WeighedTerm, { source }: SessionRow) => inTitles.has[source] === 1;
-
-export const hasTerm = (weighed: WeighedTerm, row: SessionRow, inspector: Inspector): boolean =>
-  isInTitle(weighed, row) || inspector.has(weighed, row.source);
-
-export const mayBePasted = (terms: readonly unknown[], phrase: Term): boolean =>
-  terms.length > 1 &&
-  phrase.words.length >= PASTED_WORDS &&
-  phrase.bits.every(({ pairs }) => pairs.length >= PASTED_BITS);
-
-/**
- * A pasted error message is in tool output, where the index cannot tell a phrase from scattered words.
- * Returns a document for each source that has it.
- */
-function findPasted(
-  candidates: Candidates,
-  { terms, phrase, seeksPasted }: Demand,
-  { lookup, inspector, budget, limit }: RankingContext,
-): Map<number, number> {
-  const found = new Map<number, number>();
-  const [best] = candidates;
-  if (!seeksPasted || !best || best.hasPhrase || !lookup.searchesWork || !mayBePasted(terms, phrase))
-    return found;
-  const withWords = lookup.workWithWordsOf(phrase);
-  const [misses, refusals] = [inspector.misses, budget.refusals];
-  let left = PASTED_DOCUMENTS;
-  for (const { row } of withWords.size > 0 ? candidates : []) {
-    const own = (withWords.get(row.source) ?? [])
-      .filter((document) => lookup.isSearched(document))
-      .slice(0, PASTED_DOCUMENTS / 4);
-    const document = inspector.confirm(phrase, own, 'pasted');
-    if (document !== undefined && found.set(row.source, document).size >= limit) break;
-    const isFruitless = found.size === 0 && inspector.misses - misses >= PASTED_MISSES;
-    if ((left -= own.length) <= 0 || isFruitless || budget.refusals > refusals) break;
-  }
-  candidates.raisePasted(found);
-  return found;
+interface Examined {
+  readonly row: SessionRow;
+  readonly score: number;
+  readonly passage?: Passage;
 }
 
-export const titleMatch = (row: SessionRow, terms: readonly Term[]): Match => ({
+/** A hit is the best of so many sessions that have been read. So the order does not depend on how many are wanted. */
+const LOOKAHEAD = 12;
+/** The whole query is sought word for word in so many documents, and until so many have been read in vain. */
+const VERBATIM_LIMITS = { documents: 400, misses: 16 };
+
+export const titleMatch = (
+  row: SessionRow,
+  terms: readonly Term[],
+  missing: readonly string[] = [],
+): Match => ({
   ...snippetAt(row.title, 0, terms),
   matchedIn: 'title',
   messageId: null,
   position: null,
   matchedBranch: null,
+  missing,
 });
 
-function matchOf(row: SessionRow, evidence: Evidence | undefined, terms: readonly WeighedTerm[]): Match {
-  const plain = terms.map(({ term }) => term);
-  const inTitle = terms.every((weighed) => isInTitle(weighed, row));
-  if (!evidence) return titleMatch(row, plain);
-  const { passage, at, branch } = evidence;
-  const { messageId, position, field } = passage;
-  return {
-    ...snippetAt(passage.content.text, at, plain),
-    matchedIn: inTitle ? 'title' : field,
-    messageId,
-    position,
-    matchedBranch: branch ?? null,
-  };
-}
+export const mayHave = ({ matches, inTitle }: ScoredTerm, source: number): boolean =>
+  matches.places[source] !== PLACE.none || inTitle[source] === 1;
 
-/** Best first, and at most `limit`. */
-export function rank(demand: Demand, context: RankingContext): RankedRow[] {
-  const { terms, excluded, phrase, isRequired, accepts } = demand;
-  const { index, lookup, inspector, budget, limit } = context;
-  const candidates = new Candidates(context.roster, { terms, phrase, isRequired, lookup, budget });
-  const pasted = findPasted(candidates, demand, context);
-  const qualifies = (row: SessionRow) =>
-    terms.every((weighed) => !isRequired(weighed.term) || hasTerm(weighed, row, inspector)) &&
-    !excluded.some((weighed) => hasTerm(weighed, row, inspector));
-  const inheritedFrom = new Set<string | null>();
-  /** Inherited text is shown once: in the parent if that matches, else in the first fork. */
-  const isEcho = ({ parent }: SessionRow) => {
-    const parentRow = candidates.find(parent);
-    return (
-      (parentRow !== undefined && qualifies(parentRow)) ||
-      inheritedFrom.size === inheritedFrom.add(parent).size
-    );
-  };
+/** One pass over the sessions, for one reading of a query. */
+export class Ranking {
+  readonly #request: RankingRequest;
+  readonly #context: RankingContext;
+  readonly #documents: Documents;
+  readonly #passages: PassageFinder;
+  readonly #averageLength: number;
+  readonly #verbatimScore: number;
+  readonly #verbatimLeft = { ...VERBATIM_LIMITS };
+  /** By source, a document that has the whole query word for word. */
+  readonly #verbatimIn = new Map<number, number>();
+  /** The parents whose text has been shown in a fork. */
+  readonly #shownParents = new Set<string | null>();
+  readonly #now = Date.now();
+  #misses = 0;
 
-  const ranked: (Omit<RankedRow, 'match'> & { evidence?: Evidence })[] = [];
-  const { refusals } = budget;
-  // The order of an answer that is cut short is not the last word anyway.
-  let wanted = limit + (terms.length > 1 && refusals === 0 ? EXTRA_HITS : 0);
-  let { patience = Infinity } = demand;
-  for (const candidate of candidates) {
-    if (wanted <= 0 || (patience <= 0 && ranked.length === 0) || budget.refusals > refusals) break;
-    // Nor can any that follow get among the best.
-    const ceiling = candidate.score + SAME_MESSAGE_BONUS * PHRASE_SHARE;
-    if (ranked.length >= limit && ranked.filter(({ score }) => score >= ceiling).length >= limit) break;
-    const { row } = candidate;
-    const summary = qualifies(row) && index.sources.summary(row.source);
-    if (!summary) continue;
-    const evidence = inspector.bestPlace(candidate, terms, phrase, summary, pasted.get(row.source));
-    const inTitle = terms.some((weighed) => isInTitle(weighed, row));
-    const hasOwnTitle = () => {
-      const parent = candidates.find(row.parent) ?? row;
-      return inTitle && !terms.some((weighed) => isInTitle(weighed, parent));
-    };
-    if (!evidence && !inTitle) continue;
-    if (accepts?.(evidence) === false) {
-      patience--;
-      continue;
-    }
-    if ((evidence?.isInherited && isEcho(row) && !hasOwnTitle()) || budget.refusals > refusals) continue;
-
-    const isAbandoned = (evidence?.branch === 'abandoned' || evidence?.branch === 'earlier') && !inTitle;
-    const score = candidate.score + (terms.length > 1 ? SAME_MESSAGE_BONUS * (evidence?.share ?? 0) : 0);
-    const isWhole = (evidence?.share ?? 0) > 0.999 || terms.every((weighed) => isInTitle(weighed, row));
-    ranked.push({
-      row,
-      evidence,
-      score: isAbandoned ? (score * WEIGHTS.otherBranch) / WEIGHTS.title : score,
-      isWhole,
-    });
-    if (!isAbandoned) wanted--;
+  constructor(request: RankingRequest, context: RankingContext) {
+    const { terms, verbatim } = request;
+    const { documents } = context.lookup.words;
+    const { sources } = context.sessions;
+    this.#request = request;
+    this.#context = context;
+    this.#documents = documents;
+    this.#passages = new PassageFinder(context.texts, documents, terms);
+    let length = 1;
+    for (let at = 0; at < sources.length; at++) length += documents.lengths[sources[at]!]!;
+    this.#averageLength = length / sources.length;
+    this.#verbatimScore = verbatim ? verbatimScore(terms, verbatim.phrase) : 0;
   }
-  return ranked
-    .sort((a, b) => b.score - a.score)
-    .slice(0, limit)
-    .map(({ row, evidence, score, isWhole }) => ({
-      row,
-      match: matchOf(row, evidence, terms),
-      score,
-      isWhole,
-    }));
+
+  /** Best first. Without terms, latest first. */
+  top(limit: number): RankedRow[] {
+    const lookahead = this.#request.terms.length > 1 ? LOOKAHEAD : 0;
+    const hits: Examined[] = [];
+    const waiting: Examined[] = [];
+    for (const examined of this.#byEstimate()) {
+      waiting.push(examined);
+      waiting.sort((a, b) => b.score - a.score);
+      if (waiting.length > lookahead) hits.push(waiting.shift()!);
+      if (hits.length >= limit) break;
+    }
+    return [...hits, ...waiting].slice(0, limit).map((hit) => ({ row: hit.row, match: this.#matchOf(hit) }));
+  }
+
+  /** The sessions that match, read one at a time. One whose estimate proves too high goes back into the queue. */
+  *#byEstimate(): Iterable<Examined> {
+    const { sources } = this.#context.sessions;
+    const estimates = new Float64Array(sources.length);
+    for (let at = 0; at < estimates.length; at++) estimates[at] = this.#estimate(at);
+    const queue = new PriorityQueue(estimates);
+    const [checked, offBranch] = [new Set<number>(), new Map<number, Examined>()];
+    for (let at; (at = queue.pop()) !== undefined && this.#misses < (this.#request.missLimit ?? Infinity);) {
+      if (!checked.has(at)) {
+        checked.add(at);
+        this.#checkPhrases(sources[at]!);
+        this.#checkVerbatim(sources[at]!);
+        const estimate = this.#estimate(at);
+        if (estimate < estimates[at]!) {
+          queue.push(at, estimate);
+          continue;
+        }
+      }
+      const examined = offBranch.get(at) ?? this.#examine(at);
+      if (examined && !offBranch.has(at) && this.#isOnlyOffBranch(examined.row.source, examined.passage)) {
+        offBranch.set(at, examined);
+        queue.push(at, examined.score);
+      } else if (examined) yield examined;
+    }
+  }
+
+  #prior(at: number): number {
+    const { updatedAt, states } = this.#context.sessions;
+    return priorOf(this.#now - updatedAt[at]!, (states[at]! & STATE.subagent) !== 0);
+  }
+
+  #sessionScore(source: number): number {
+    return sessionScore(this.#request.terms, source, this.#documents.lengths[source]! / this.#averageLength);
+  }
+
+  /** Takes the best document for the best passage, and every phrase that may be there for being there. 0 is no match. */
+  #estimate(at: number): number {
+    const { terms, requiresAll, verbatim } = this.#request;
+    if (terms.length === 0) return 1;
+    const source = this.#context.sessions.sources[at]!;
+    // Then it has every term, also those that were not looked up in tool text.
+    const mayBeVerbatim = verbatim !== undefined && verbatim.matches.places[source] !== PLACE.none;
+    let hasAny = mayBeVerbatim;
+    for (let term = 0; term < terms.length && !mayBeVerbatim; term++) {
+      if (mayHave(terms[term]!, source)) hasAny = true;
+      else if (requiresAll || terms[term]!.term.isQuoted) return 0;
+    }
+    if (!hasAny) return 0;
+    const documents = this.#documents;
+    let passage = 0;
+    for (let one = documents.lastConversation(source); one >= 0; one = documents.before(one))
+      passage = Math.max(passage, documentScore(terms, documents, one));
+    if (mayBeVerbatim) passage += this.#verbatimScore;
+    return (this.#sessionScore(source) + passage) * this.#prior(at);
+  }
+
+  /** Reads up to the first document that has the term, and removes those before it from the matches. */
+  #confirm(term: Term, matches: Matches, source: number, { trustsFilter = false } = {}): boolean {
+    const { texts } = this.#context;
+    if ((!term.isPhrase && !texts.mask) || matches.places[source] === PLACE.none)
+      return matches.places[source] !== PLACE.none;
+    const documents = matches.documentsOf(source);
+    const first = documents.findIndex((document) => {
+      if (!texts.mayHave(document, term)) return false;
+      if (trustsFilter && !texts.mask && document >= this.#documents.conversationCount) return true;
+      if (this.#misses >= (this.#request.missLimit ?? Infinity)) return false;
+      if (texts.has(document, term)) return true;
+      this.#misses++;
+      return false;
+    });
+    matches.remove(source, first < 0 ? documents : documents.slice(0, first));
+    return first >= 0;
+  }
+
+  /** A long paste has many phrases such as `a.ts:12`. None is required, so in tool text the phrase filter's word is taken. */
+  #checkPhrases(source: number): void {
+    const { terms, requiresAll } = this.#request;
+    for (const { term, matches } of terms)
+      this.#confirm(term, matches, source, { trustsFilter: !requiresAll && !term.isQuoted });
+  }
+
+  #checkVerbatim(source: number): void {
+    const { terms, verbatim } = this.#request;
+    if (!verbatim?.matches.places[source]) return;
+    const { phrase, matches } = verbatim;
+    const [{ texts }, left] = [this.#context, this.#verbatimLeft];
+    const found = (left.documents > 0 && left.misses > 0 ? matches.documentsOf(source) : []).find(
+      (document) => {
+        if (terms.some(({ matches: { counts } }) => counts[document] === 0)) return false;
+        if (left.documents-- <= 0 || left.misses <= 0 || !texts.mayHave(document, phrase)) return false;
+        if (texts.has(document, phrase)) return true;
+        left.misses--;
+        return false;
+      },
+    );
+    if (found === undefined) matches.places[source] = PLACE.none;
+    else this.#verbatimIn.set(source, found);
+  }
+
+  #has({ term, matches, inTitle }: ScoredTerm, source: number): boolean {
+    return inTitle[source] === 1 || this.#confirm(term, matches, source);
+  }
+
+  #isOnlyOffBranch(source: number, passage?: Passage): boolean {
+    const isInTitle = this.#request.terms.some(({ inTitle }) => inTitle[source] === 1);
+    return passage !== undefined && isOffBranch(passage) && !isInTitle;
+  }
+
+  /** Undefined for a session that is not to be shown after all. */
+  #examine(at: number): Examined | undefined {
+    const { terms, excluded, verbatim } = this.#request;
+    const source = this.#context.sessions.sources[at]!;
+    if (excluded.some((term) => this.#has(term, source))) return undefined;
+    const row = this.#context.sessions.row(at);
+    if (terms.length === 0) return { row, score: 1 };
+    const summary = this.#context.sources.summary(source);
+    if (!summary) return undefined;
+    const document = this.#verbatimIn.get(source);
+    const known = verbatim && document !== undefined ? { phrase: verbatim.phrase, document } : undefined;
+    const passage = this.#passages.best(source, summary, known);
+    if (!passage && !terms.some(({ inTitle }) => inTitle[source] === 1)) return undefined;
+    if (passage?.isInherited && this.#isShownElsewhere(row)) return undefined;
+    const score = this.#isOnlyOffBranch(source, passage)
+      ? offBranchScore(terms.filter((term) => mayHave(term, source)))
+      : this.#sessionScore(source) + branchScore(terms, row.branch) + (passage?.score ?? 0);
+    return { row, score: score * this.#prior(at), passage };
+  }
+
+  /** Inherited text is shown once: in the parent if that matches as well, else in the first fork. */
+  #isShownElsewhere(fork: SessionRow): boolean {
+    const { terms, excluded } = this.#request;
+    const { sessions } = this.#context;
+    const parent = fork.parent === null ? undefined : sessions.sources[sessions.placeOf(fork.parent)];
+    if (parent !== undefined) {
+      const addsToParent = terms.some((term) =>
+        term.inTitle[fork.source] === 1
+          ? term.inTitle[parent] !== 1
+          : mayHave(term, fork.source) && !this.#has(term, parent),
+      );
+      if (addsToParent) return false;
+      if (!excluded.some((term) => this.#has(term, parent))) return true;
+    }
+    if (this.#shownParents.has(fork.parent)) return true;
+    this.#shownParents.add(fork.parent);
+    return false;
+  }
+
+  #matchOf({ row, passage }: Examined): Match {
+    const { terms } = this.#request;
+    const { lookup, texts } = this.#context;
+    const plain = terms.map(({ term }) => term);
+    // Tool text may not have been looked up for the ranking.
+    const isInTools = ({ term, matches }: ScoredTerm) =>
+      matches.counts.length < this.#documents.count &&
+      !term.isPhrase &&
+      lookup
+        .find(term, 'tools')
+        .documentsOf(row.source)
+        .some((document) => !texts.mask || texts.has(document, term));
+    const missing = terms
+      .filter((term) => !mayHave(term, row.source) && !isInTools(term))
+      .map(({ term }) => term.label);
+    if (!passage) return titleMatch(row, plain, missing);
+    const { content, field, messageId, position } = passage.text;
+    return {
+      ...snippetAt(content.text, passage.at, plain),
+      matchedIn: terms.every(({ inTitle }) => inTitle[row.source] === 1) ? 'title' : field,
+      messageId,
+      position,
+      matchedBranch: passage.branch ?? null,
+      missing,
+    };
+  }
 }

@@ -1,6 +1,6 @@
 import { findWords, wordAt } from '../../index/words/postings.ts';
 import type { Kind } from '../../index/words/segment.ts';
-import type { Probe, WordIndex } from '../../index/words/word-index.ts';
+import type { Pattern, WordIndex } from '../../index/words/word-index.ts';
 
 const SHORTEST = 4;
 const SUGGESTIONS = 4;
@@ -57,36 +57,33 @@ function roughlyLike(word: string, allowed: number): Filter {
   };
 }
 
-/** Adds the probe's words, with a measure of how common each is. */
-function* gather({ bytes, isPrefix, blocks }: Probe, isWanted: Filter, known: Map<string, number>) {
-  for (const [at, { words }] of blocks.entries()) {
-    for (const posted of findWords(words, bytes, isPrefix)) {
-      if (!isWanted(words, posted.start, posted.end)) continue;
-      const word = wordAt(words, posted);
-      known.set(word, (known.get(word) ?? 0) + posted.postingsEnd - posted.postingsStart);
-    }
-    if (at % 64 === 0) yield;
-  }
-}
-
-function* wordsNear(words: WordIndex, kind: Kind, word: string, allowed: number) {
+/** The indexed words that may be a slip away, each with a measure of how common it is. */
+function wordsNear(index: WordIndex, kind: Kind, word: string, allowed: number): Map<string, number> {
   const known = new Map<string, number>();
   const isWanted = roughlyLike(word, allowed);
+  const gather = ({ word: wanted, isPrefix = false }: Pattern) => {
+    const bytes = Buffer.from(wanted);
+    for (const { words } of index.blocksWith(kind, bytes, isPrefix))
+      for (const posted of findWords(words, bytes, isPrefix)) {
+        if (!isWanted(words, posted.start, posted.end)) continue;
+        const found = wordAt(words, posted);
+        known.set(found, (known.get(found) ?? 0) + posted.postingsEnd - posted.postingsStart);
+      }
+  };
   const start = word.slice(0, 2);
-  yield* gather(words.probe(kind, { word: start, isPrefix: true }), isWanted, known);
-  // Each of these is a lookup of its own, and few slips are so early.
-  if (kind === 'work' || [...known.keys()].some((term) => editDistance(word, term) === 1)) return known;
-  for (const slip of new Set(earlySlips(word)))
-    if (!slip.startsWith(start)) yield yield* gather(words.probe(kind, { word: slip }), isWanted, known);
+  gather({ word: start, isPrefix: true });
+  // Each early slip is a lookup of its own, and few slips are so early.
+  if (kind === 'tools' || [...known.keys()].some((term) => editDistance(word, term) === 1)) return known;
+  for (const slip of new Set(earlySlips(word))) if (!slip.startsWith(start)) gather({ word: slip });
   return known;
 }
 
 /** The indexed words closest to one that is not indexed, commonest first. */
-export function* closeSpellings(words: WordIndex, word: string): Generator<void, string[]> {
+export function closeSpellings(words: WordIndex, word: string): string[] {
   if (word.length < SHORTEST || /\d/.test(word)) return [];
   const allowed = word.length < 8 ? 1 : 2;
-  for (const kind of ['conversation', 'work'] as const) {
-    const close = [...(yield* wordsNear(words, kind, word, allowed))]
+  for (const kind of ['conversation', 'tools'] as const) {
+    const close = [...wordsNear(words, kind, word, allowed)]
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))
       .filter(({ distance }) => distance > 0 && distance <= allowed)
       .sort((a, b) => a.distance - b.distance || b.count - a.count);

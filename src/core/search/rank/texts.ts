@@ -1,13 +1,15 @@
 import { Recent } from '../../base/recent.ts';
 import type { IndexedChunk } from '../../index/chunk-table.ts';
+import type { SessionRow } from '../../index/roster.ts';
 import type { SearchIndex } from '../../index/search-index.ts';
 import { type Field, workPassages } from '../../index/text/passages.ts';
-import { mayHavePhrase } from '../../index/words/pair-filter.ts';
+import type { Documents } from '../../index/words/documents.ts';
+import { hasBits } from '../../index/words/phrase-filter.ts';
 import type { Entry } from '../../session/entries.ts';
 import { Searchable, type Term } from '../query/term.ts';
-import { isConversation } from './lookup.ts';
 
-export interface PassageText {
+/** One message's prompt, reply, reasoning, or tool input or output. */
+export interface MessageText {
   readonly position: number;
   readonly messageId: string | null;
   readonly field: Field;
@@ -16,29 +18,43 @@ export interface PassageText {
   readonly entry?: Entry;
 }
 
+/** For someone who may not see secrets. The index has them, and a hit or its rank would confirm a guess. */
+export interface Mask {
+  text(text: string): string;
+  entry(entry: Entry): Entry;
+  title(row: SessionRow): Searchable;
+}
+
 /** Decodes a chunk from the agent's store or the originals. Undefined if neither has it any more. */
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
-/** In characters. It holds the hits of a few keystrokes. */
-const CACHE_SIZE = 4_000_000;
+/** Enough for the hits of a few keystrokes. */
+const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 4_000_000, 64];
 
-/** The text behind the documents of the word index. A chunk never changes, so this serves every state of the index. */
-export class Texts {
+export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
+
+/** The text of chunks. A chunk never changes, so this serves every state of the index. */
+export class TextCache {
   /** Whether some text was out of reach, as on an unplugged disk, and was taken for empty. */
   hasGaps = false;
   readonly #index: SearchIndex;
   readonly #loadEntries: LoadEntries;
-  readonly #cache = new Recent<number, readonly PassageText[]>(CACHE_SIZE, (passages) =>
-    passages.reduce((sum, { content }) => sum + content.raw.length, 1),
+  readonly #texts = new Recent<number, readonly MessageText[]>(CACHED_CHARACTERS, (texts) =>
+    texts.reduce((sum, { content }) => sum + content.raw.length, 1),
   );
+  readonly #filters = new Recent<number, Uint8Array | undefined>(
+    CACHED_FILTER_BYTES,
+    (filter) => 100 + (filter?.length ?? 0),
+  );
+  readonly #verdicts = new Recent<string, Map<string, boolean>>(CACHED_TERMS);
 
   constructor(index: SearchIndex, loadEntries: LoadEntries) {
     this.#index = index;
     this.#loadEntries = loadEntries;
   }
 
-  #load(id: number, isSaid: boolean): PassageText[] {
-    const chunk = isSaid ? undefined : this.#index.chunks.get(id);
+  #load(id: number, field: Field): MessageText[] {
+    const chunk = isConversation(field) ? undefined : this.#index.chunks.get(id);
     const loaded = chunk ? this.#loadEntries(chunk) : [];
     this.hasGaps ||= !loaded;
     const entries = loaded ?? [];
@@ -53,16 +69,71 @@ export class Texts {
     }));
   }
 
-  /** False if the phrase cannot be there, which is known without reading the text. */
-  mayHave(chunk: number, field: Field, term: Term): boolean {
-    const pairs = isConversation(field) ? undefined : this.#index.chunks.pairs(chunk);
-    return !pairs || term.bits.some((bits) => mayHavePhrase(pairs, bits));
+  /** Conversation is in the index. Tool text is decoded from its source, which takes ten times as long. */
+  of(chunk: number, field: Field): readonly MessageText[] {
+    const texts = this.#texts.get(isConversation(field) ? chunk : -chunk, () => this.#load(chunk, field));
+    return texts.filter((text) => text.field === field);
   }
 
-  of(chunk: number, field: Field): readonly PassageText[] {
-    // A chunk's conversation is decoded as a whole, and so is its work.
-    const isSaid = isConversation(field);
-    const passages = this.#cache.get(isSaid ? chunk : -chunk, () => this.#load(chunk, isSaid));
-    return passages.filter((passage) => passage.field === field);
+  filterOf(chunk: number): Uint8Array | undefined {
+    return this.#filters.get(chunk, () => this.#index.chunks.pairs(chunk));
+  }
+
+  /** By chunk and field, whether reading has found the term there. */
+  verdictsOn(term: Term): Map<string, boolean> {
+    return this.#verdicts.get(term.key, () => new Map());
+  }
+}
+
+/** The text behind the documents of the word index, as one search may see it. */
+export class Texts {
+  readonly mask?: Mask;
+  readonly #cache: TextCache;
+  readonly #documents: Documents;
+  readonly #masked = new WeakMap<MessageText, readonly MessageText[]>();
+
+  constructor(cache: TextCache, documents: Documents, mask?: Mask) {
+    this.mask = mask;
+    this.#cache = cache;
+    this.#documents = documents;
+  }
+
+  #applyMask(text: MessageText, mask: Mask): readonly MessageText[] {
+    const { entry, field, content } = text;
+    const masked =
+      this.#masked.get(text) ??
+      (entry
+        ? workPassages([mask.entry(entry)], 0).flatMap(([, , own, shown]) => (own === field ? shown : []))
+        : [mask.text(content.text)]
+      ).map((shown) => ({ ...text, content: new Searchable(shown) }));
+    this.#masked.set(text, masked);
+    return masked;
+  }
+
+  /** The texts of a document in which to look for these terms. Masking is slow, and is done only for those that have one. */
+  *of(document: number, terms: readonly Term[]): Iterable<MessageText> {
+    for (const text of this.#cache.of(this.#documents.chunkOf(document), this.#documents.fieldOf(document))) {
+      if (!this.mask) yield text;
+      else if (terms.some((term) => term.next(text.content))) yield* this.#applyMask(text, this.mask);
+    }
+  }
+
+  /** False if the phrase cannot be there, which is known without reading the text. */
+  mayHave(document: number, term: Term): boolean {
+    const filter = term.isPhrase ? this.#cache.filterOf(this.#documents.chunkOf(document)) : undefined;
+    return !filter || term.bits.some((bits) => hasBits(filter, bits));
+  }
+
+  /** Reads the text. */
+  has(document: number, term: Term): boolean {
+    const verdicts = this.mask ? new Map<string, boolean>() : this.#cache.verdictsOn(term);
+    const key = `${this.#documents.chunkOf(document)} ${this.#documents.fieldOf(document)}`;
+    const read = () => {
+      for (const { content } of this.of(document, [term])) if (term.next(content)) return true;
+      return false;
+    };
+    const verdict = verdicts.get(key) ?? read();
+    verdicts.set(key, verdict);
+    return verdict;
   }
 }

@@ -2,14 +2,7 @@ import { Recent } from '../../base/recent.ts';
 import type { TitleColumns } from '../../index/roster.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
-const REMEMBERED_TERMS = 32;
-
-/** The titles that have a term. */
-export interface TitleMatches {
-  /** 1 by source. */
-  readonly has: Uint8Array;
-  readonly count: number;
-}
+const CACHED_TERMS = 32;
 
 /** Titles as the lines of one text, which is searched several times quicker than each by itself. */
 export class Titles {
@@ -18,7 +11,7 @@ export class Titles {
   /** As `#all` has them. */
   readonly #lines: readonly string[];
   readonly #all: Searchable;
-  readonly #matches = new Recent<string, TitleMatches>(REMEMBERED_TERMS);
+  readonly #matches = new Recent<string, Uint8Array>(CACHED_TERMS);
   #bySource?: Map<number, string | undefined>;
 
   constructor([sources, titles]: TitleColumns) {
@@ -36,19 +29,18 @@ export class Titles {
     return titles.every((title, at) => known.get(sources[at]!) === title);
   }
 
-  matching(term: Term, sourceLimit: number): TitleMatches {
+  /** 1 for each source whose title has the term. */
+  matching(term: Term, sourceLimit: number): Uint8Array {
     return this.#matches.get(`${sourceLimit} ${term.key}`, () => {
       const has = new Uint8Array(sourceLimit);
       const [all, lines, sources] = [this.#all, this.#lines, this.#sources];
-      let count = 0;
       for (let line = -1, from = 0, range; (range = term.next(all, from));) {
         while (from <= range[0]) from += lines[++line]!.length + 1;
         // A phrase may have run on into the next title.
         if (range[1] >= from) continue;
         has[sources[line]!] = 1;
-        count++;
       }
-      return { has, count };
+      return has;
     });
   }
 }
