@@ -31,7 +31,7 @@ const AMPLE_SESSIONS = 100;
 const PASTED_WORDS = 3;
 /** Where `rm -rf` is a command, most texts that have `rm rf` have it, so few need to be read to find out. */
 const COMMAND_MISSES = 20;
-/** Under a mask, a term in up to this many documents is checked in all of them, so that a secret cannot affect any rank. */
+/** Under a mask, a term in more documents than this, which is unmasked in one of the first, is taken for no secret. */
 const MASK_CHECKED_DOCUMENTS = 64;
 
 const isStopWord = (term: Term) =>
@@ -92,7 +92,13 @@ function searchTerms(query: Query, context: SearchContext, limit: number): Found
     );
   }
 
-  const telling = query.terms.flatMap(unhyphenated).filter((term) => !isStopWord(term));
+  const telling = query.terms
+    .flatMap(unhyphenated)
+    .filter(
+      (term, at, all) =>
+        !isStopWord(term) &&
+        at === all.findIndex(({ key, isQuoted }) => key === term.key && isQuoted === term.isQuoted),
+    );
   const isStrict = isExact || query.terms.length <= SHORT_QUERY || telling.length === 0;
   let found = isStrict ? rank(query.terms, true) : undefined;
   if (!found || (found.hits.length === 0 && !isExact && query.terms.length > 1 && telling.length > 0))
@@ -114,13 +120,17 @@ function score(term: Term, kind: Kind, context: SearchContext): ScoredTerm {
   return scoredTerm(term, matches, inTitles(term), sessions.sources);
 }
 
+/** Before anything is scored, so that a secret cannot affect a rank. Ranking checks again in each session that it shows. */
 function removeMasked(term: Term, matches: Matches, { sessions, texts }: SearchContext): void {
   const sources = sessions.sources.filter((source) => matches.places[source]);
-  if (sources.length > MASK_CHECKED_DOCUMENTS) return;
-  const documents = sources.map((source) => matches.documentsOf(source));
-  if (documents.flat().length > MASK_CHECKED_DOCUMENTS) return;
-  const isAbsent = (document: number) => !texts.mayHave(document, term) || !texts.has(document, term);
-  sources.forEach((source, at) => matches.remove(source, documents[at]!.filter(isAbsent)));
+  const isShown = (document: number) => texts.mayHave(document, term) && texts.has(document, term);
+  const first = sources.slice(0, MASK_CHECKED_DOCUMENTS + 1).flatMap((source) => matches.documentsOf(source));
+  if (first.length > MASK_CHECKED_DOCUMENTS && first.sort((a, b) => a - b).some(isShown)) return;
+  for (const source of sources)
+    matches.remove(
+      source,
+      matches.documentsOf(source).filter((document) => !isShown(document)),
+    );
 }
 
 function isAmple(terms: readonly ScoredTerm[], { sessions: { sources } }: SearchContext): boolean {

@@ -73,7 +73,11 @@ test('a right guess at a secret gets the same answer as a wrong one', async () =
 test('a secret that is all over a project is no hit either', async () => {
   const stores = Array.from({ length: 70 }, (_, n) => claudeStore(n + 1, ['heron', `It is ${SECRET}`]));
   const scope = await scopeOf(...stores);
-  expect(findThread(scope, { query: `heron ${SECRET.slice(4, 12)}` })).toMatch(/^No session/);
+  const guess = SECRET.slice(4, 12);
+  const answerTo = (word) => findThread(scope, { query: `heron ${word}` }).replaceAll(word, 'GUESS');
+  expect(findThread(scope, { query: guess })).toMatch(/^No session/);
+  expect(answerTo(guess)).toMatch(/^8 sessions, none an exact match.*Lacks: GUESS\n/s);
+  expect(answerTo(guess)).toBe(answerTo('B4nd1c0t'));
   expect(findThread(scope, { query: `heron -"${SECRET}"` })).toMatch(/^8 sessions/);
 });
 

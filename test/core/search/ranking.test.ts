@@ -9,13 +9,13 @@ const reply = (n, ...texts) =>
     n,
     texts.flatMap((text) => ['Go on', text]),
   );
-const output = (text) => [claudeCall('c', 'Bash', {}), claudeResult('c', text)];
+const output = (text) => ['Go on', claudeCall('c', 'Bash', {}), claudeResult('c', text)];
 const filler = (count) => 'and so on '.repeat(count);
 
 test('one paragraph with most of the words ranks above a long session with all of them in tool output', async () => {
   const scattered = ['webhook', 'signature', 'rejected', 'clock', 'drift'].join(` ${filler(200)}`);
   const { history } = await historyOf([
-    claudeStore(1, ['Go on', filler(900), 'More', ...output(scattered)]),
+    claudeStore(1, ['Go on', filler(900), ...output(scattered)]),
     reply(2, `${filler(60)}The webhook signature was rejected because of the clock. ${filler(60)}`),
     reply(3, 'Wind the clock'),
     reply(4, 'Nothing of the kind'),
@@ -26,8 +26,8 @@ test('one paragraph with most of the words ranks above a long session with all o
   expect(approximate).toBeNull();
   expect(sessions.map(({ id, missing }) => [id, missing])).toEqual([
     [uuid(2), ['drift']],
-    [uuid(1), []],
     [uuid(3), ['webhook', 'signature', 'rejected', 'drift']],
+    [uuid(1), []],
   ]);
   expect(sessions[0].snippet).toContain('The webhook signature was rejected because of the clock.');
 });
@@ -80,7 +80,7 @@ test('quoted words are always required, and two words are while any session has 
 
 test('a hit lacks exactly the words that it says, and the order does not depend on the limit', async () => {
   const WORDS = ['amber', 'falcon', 'ledger', 'quartz', 'walrus', 'cart.ts', 'cart', 'tundra'];
-  const words = (minLength, maxLength) => fc.array(fc.constantFrom(...WORDS), { minLength, maxLength });
+  const words = (minLength, maxLength) => fc.uniqueArray(fc.constantFrom(...WORDS), { minLength, maxLength });
   const sessions = fc.sample(fc.tuple(words(1, 6), words(0, 2)), { seed: 3, numRuns: 40 });
   const { history } = await historyOf(
     sessions.map(([said, printed], n) =>

@@ -21,7 +21,7 @@ export const WEIGHTS = {
   /** In a passage, for two neighbours of the query that stand close together. */
   pair: 0.2,
   /** In a passage that has the whole query word for word, for each word after the first. */
-  verbatim: 0.15,
+  verbatim: 0.25,
   /** What a mention in a prompt, and in tool text, counts as in a passage. One in a reply counts 1. */
   prompt: 2,
   tool: 0.3,
