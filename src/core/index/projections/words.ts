@@ -1,7 +1,7 @@
 // The word index. Both projections store their words as segments, and so share a version.
 import type { Database } from '../../base/sqlite.ts';
 import { checksumOf } from '../checksums.ts';
-import { addPassages, conversationPassages, workPassages } from '../text/passages.ts';
+import { addPassages, conversationPassages, toolPassages } from '../text/passages.ts';
 import { SegmentBuilder } from '../words/segment-builder.ts';
 import { FULL_SEGMENT, FULL_SEGMENT_DOCUMENTS, type Owner, SegmentTable } from '../words/segment-table.ts';
 import type { Batch, Projection } from './projection.ts';
@@ -40,14 +40,15 @@ export const toolWords: Projection = {
   version: WORDS_VERSION,
   schema: `CREATE TABLE pairs (chunk INTEGER PRIMARY KEY, bits BLOB NOT NULL, checksum INTEGER NOT NULL);`,
   start(db) {
-    const words = new SegmentBuilder<Owner>('work');
+    const words = new SegmentBuilder<Owner>('tools');
     const batch = segmentBatch(db, words);
     const filters: [Owner, Uint8Array][] = [];
     return {
       ...batch,
       add(owner, entries, position) {
-        addPassages(words, owner, workPassages(entries, position));
-        filters.push([owner, words.pairs.take()]);
+        addPassages(words, owner, toolPassages(entries, position));
+        const conversation = conversationPassages(entries, position).map((passage) => passage[3]);
+        filters.push([owner, words.takeFilter(conversation)]);
       },
       finish() {
         const [writeSegment, taken] = [batch.finish(), filters.splice(0)];

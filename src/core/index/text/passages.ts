@@ -27,7 +27,7 @@ export function conversationPassages(entries: readonly Entry[], firstPosition: n
 }
 
 /** What the agent did and thought: tool input and output, reasoning, notices. */
-export function workPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
+export function toolPassages(entries: readonly Entry[], firstPosition: number): Passage[] {
   const passages: Passage[] = [];
   const callers = new Map<string | undefined, string>();
   let position = firstPosition;

@@ -2,7 +2,7 @@ import { Recent } from '../../base/recent.ts';
 import type { IndexedChunk } from '../../index/chunk-table.ts';
 import type { SessionRow } from '../../index/roster.ts';
 import type { SearchIndex } from '../../index/search-index.ts';
-import { type Field, workPassages } from '../../index/text/passages.ts';
+import { type Field, toolPassages } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
 import { hasBits } from '../../index/words/phrase-filter.ts';
 import type { Entry } from '../../session/entries.ts';
@@ -59,7 +59,7 @@ export class TextCache {
     this.hasGaps ||= !loaded;
     const entries = loaded ?? [];
     const first = chunk?.position ?? 0;
-    const passages = chunk ? workPassages(entries, first) : this.#index.chunks.passages(id);
+    const passages = chunk ? toolPassages(entries, first) : this.#index.chunks.passages(id);
     return passages.map(([position, messageId, field, text]) => ({
       position,
       messageId,
@@ -76,7 +76,9 @@ export class TextCache {
   }
 
   filterOf(chunk: number): Uint8Array | undefined {
-    return this.#filters.get(chunk, () => this.#index.chunks.pairs(chunk));
+    const read = () => this.#index.chunks.pairs(chunk);
+    // A chunk that had none may have been indexed since.
+    return this.#filters.get(chunk, read) ?? read();
   }
 
   /** By chunk and field, whether reading has found the term there. */
@@ -103,7 +105,7 @@ export class Texts {
     const masked =
       this.#masked.get(text) ??
       (entry
-        ? workPassages([mask.entry(entry)], 0).flatMap(([, , own, shown]) => (own === field ? shown : []))
+        ? toolPassages([mask.entry(entry)], 0).flatMap(([, , own, shown]) => (own === field ? shown : []))
         : [mask.text(content.text)]
       ).map((shown) => ({ ...text, content: new Searchable(shown) }));
     this.#masked.set(text, masked);

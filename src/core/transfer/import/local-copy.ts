@@ -6,7 +6,7 @@ import { isMissing } from '../../base/errors.ts';
 import { sha256 } from '../../base/sha256.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import type { Origin, SourceRow } from '../../index/source-table.ts';
-import { conversationPassages, workPassages } from '../../index/text/passages.ts';
+import { conversationPassages, toolPassages } from '../../index/text/passages.ts';
 import { isOneHistory, rankOf } from '../../ingest/settle.ts';
 import { SourceReader } from '../../ingest/source-reader.ts';
 import type { Snapshot } from '../../library/originals/originals.ts';
@@ -26,7 +26,7 @@ function workOf(store: Store, { source, logs }: Pick<State, 'source' | 'logs'>):
   const counts = new Map<string, number>();
   const work = new Set<string>();
   for (const { entries } of readChunks(reader, logs, firstCheckpoint(reader, source)))
-    for (const [, , , text] of workPassages(entries, 0)) {
+    for (const [, , , text] of toolPassages(entries, 0)) {
       const digest = sha256(text);
       counts.set(digest, (counts.get(digest) ?? 0) + 1);
       work.add(`${digest} ${counts.get(digest)}`);
@@ -38,7 +38,7 @@ const includesAll = (outer: Set<string>, inner: Set<string>) => [...inner].every
 
 function textsOf({ id, role, parts }: Pick<Message, 'id' | 'role' | 'parts'>): string[] {
   const entries: Entry[] = [{ kind: 'message', id, role, parts }];
-  return [...conversationPassages(entries, 0), ...workPassages(entries, 0)].map(([, , , text]) => text);
+  return [...conversationPassages(entries, 0), ...toolPassages(entries, 0)].map(([, , , text]) => text);
 }
 
 const byTime = (a: State, b: State) => (a.keptAt ?? 0) - (b.keptAt ?? 0);
