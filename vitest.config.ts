@@ -37,6 +37,7 @@ export default defineConfig({
           expect: { poll: { timeout: 60_000 } },
         },
       },
+      { test: { name: 'sync', include: ['test/sync/*.test.ts'], ...SLOW } },
       { test: { name: 'install', include: ['test/install/*.test.ts'], ...SLOW } },
     ],
   },
