@@ -5,8 +5,8 @@ import type { Relocations } from '../library/projects.ts';
 import { projectNamer } from '../project/names.ts';
 import type { ContinuationLink, Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
-import type { ListedSource } from './listing-table.ts';
-import { type Roster, rosterOf, stateOf, type SessionRow } from './roster.ts';
+import type { Listings } from './listing-table.ts';
+import { type Roster, stateOf, type SessionRow } from './roster.ts';
 import type { SearchIndex } from './search-index.ts';
 
 /** What a catalog is read from. */
@@ -21,32 +21,6 @@ const NO_MARKS: Marks = {};
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const SUGGESTIONS = 5;
 
-/** By index, because destructuring an array is slow in code that is not yet compiled. */
-function rowOf(listed: ListedSource, marks: Marks, relocations: Relocations): SessionRow {
-  const listing = listed[4];
-  const cwd = marks.cwd ?? listing[1];
-  return {
-    source: listed[0],
-    ref: listed[1],
-    agent: listed[2],
-    title: marks.title ?? listing[0],
-    cwd: cwd && relocations.locate(cwd, listed[1]),
-    branch: listing[2],
-    createdAt: listing[3],
-    updatedAt: listing[4],
-    parent: marks.parent ?? (listing[5] && `${listed[2]}:${listing[5]}`),
-    relation: marks.relation ?? listing[6],
-    scripted: listing[7],
-    archived: marks.archived ?? listing[8],
-    favorite: marks.favorite ?? false,
-    gone: listed[3] === 1,
-  };
-}
-
-/** Deleted, or a fork that was never used. */
-const isUnlisted = (listed: ListedSource, { deleted, unusedThrough }: Marks) =>
-  deleted === true || (unusedThrough !== undefined && listed[4][4] <= unusedThrough);
-
 /** The items that a ref or an id names, or else those that it is the start of. */
 export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T) => string): T[] {
   const whole = items.filter((item) => refOf(item) === text || idOfRef(refOf(item)) === text);
@@ -55,31 +29,15 @@ export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T)
 }
 
 /** Whether they change what a roster has of a session. */
-const affectRoster = ({ title, favorite, archived, deleted, relation }: Marks) =>
-  (title ?? favorite ?? archived ?? deleted ?? relation) !== undefined;
+const affectRoster = ({ title, favorite, archived, deleted, relation, unusedThrough }: Marks) =>
+  (title ?? favorite ?? archived ?? deleted ?? relation ?? unusedThrough) !== undefined;
 
-interface Shelves {
-  rows: SessionRow[];
-  hidden: SessionRow[];
-  evicted: SessionRow[];
-}
-
-const noRows = (): Shelves => ({ rows: [], hidden: [], evicted: [] });
-
-/** Moves the subagents of excluded sessions, at any depth, to the hidden rows. */
-function hideSubagents(shelves: Shelves, excludedRefs: ReadonlySet<string>): void {
-  const parents = new Set<string | null>([...excludedRefs, ...shelves.hidden.map(({ ref }) => ref)]);
-  const isChild = (row: SessionRow) => row.relation === 'subagent' && parents.has(row.parent);
-  for (let children; (children = shelves.rows.filter(isChild)).length > 0;) {
-    shelves.rows = shelves.rows.filter((row) => !isChild(row));
-    shelves.hidden = shelves.hidden.concat(children);
-    for (const { ref } of children) parents.add(ref);
-  }
-}
+/** Why a session is not listed. A fork that was never used counts as deleted. */
+type Omission = 'deleted' | 'hidden' | 'evicted';
 
 /**
- * The sessions of one state of the index, with the user's marks applied. Until it is loaded, it reads only what is
- * asked for, and must be used within a snapshot of that state.
+ * The sessions of one state of the index, with the user's marks applied. Their order is read at once, and a row when
+ * it is first asked for. So until `load` has been called, it must be used within a snapshot of that state.
  */
 export class Catalog {
   readonly #storage: Storage;
@@ -91,11 +49,16 @@ export class Catalog {
   readonly #evictedRefs: ReadonlySet<string>;
   /** Absent while nothing is excluded. */
   readonly #excludedRefs?: ReadonlySet<string>;
-  #loaded?: Shelves;
+  /** By source, the rows that have been read, and why some of them are not listed. */
+  readonly #read: Map<number, SessionRow>;
+  readonly #omitted: Map<number, Omission>;
+  #isLoaded = false;
+  #rows?: readonly SessionRow[];
   #roster?: Roster;
+  #children?: Map<string | null, SessionRow[]>;
   #projectNamer?: (folder: string | null) => string;
 
-  /** If a `previous` one was loaded, this one is too, from the sources that have changed since. */
+  /** It takes over the rows of a `previous` one that have not changed. */
   constructor(storage: Storage, previous?: Catalog) {
     const { listings, db } = storage.index;
     const { exclude } = storage.config.settings;
@@ -116,105 +79,171 @@ export class Catalog {
       [...this.#marks],
     ]);
     this.#turn = listings.turn();
-    const known = previous && previous.#basis === this.#basis && previous.#loaded;
+    const known = previous && previous.#basis === this.#basis && previous.#isLoaded ? previous : undefined;
+    this.#read = new Map(known && known.#read);
+    this.#omitted = new Map(known && known.#omitted);
     if (known) {
-      const changed = listings.changedAfter(previous.#turn);
-      const stale = new Set(changed);
-      const kept = (rows: readonly SessionRow[]) => rows.filter(({ source }) => !stale.has(source));
-      this.#loaded = this.#sorted(listings.withIds(changed), {
-        rows: kept(known.rows),
-        hidden: kept(known.hidden),
-        evicted: kept(known.evicted),
-      });
-    } else if (exclude.length > 0 || evicted.length > 0) this.load();
+      const changed = listings.changedAfter(known.#turn);
+      for (const source of changed) for (const map of [this.#read, this.#omitted]) map.delete(source);
+      this.#take(listings.withIds(changed));
+      this.#isLoaded = true;
+    } else if (excluded) this.load();
+    // These differ from what the index has in their order.
+    else
+      this.#take(
+        listings.withRefs([
+          ...evicted,
+          ...[...this.#marks].flatMap(([ref, marks]) => (affectRoster(marks) ? ref : [])),
+        ]),
+      );
   }
 
-  #sorted(listed: readonly ListedSource[], shelves = noRows()): Shelves {
+  /** Makes rows of listings, and returns those that are listed. */
+  #take(listings: Listings): SessionRow[] {
     const [storage, excludedRefs] = [this.#storage, this.#excludedRefs];
     const otherFolders = excludedRefs && storage.index.sources.otherFolders();
-    listed.forEach((one) => {
-      const own = this.#marks.get(one[1]) ?? NO_MARKS;
-      if (isUnlisted(one, own)) return;
-      const row = rowOf(one, own, this.#relocations);
+    const rows = listings.source.map((source, at) => {
+      const known = this.#read.get(source);
+      if (known) return known;
+      const ref = listings.ref[at]!;
+      const marks = this.#marks.get(ref) ?? NO_MARKS;
+      const cwd = marks.cwd ?? listings.cwd[at] ?? null;
+      const row: SessionRow = {
+        source,
+        ref,
+        agent: listings.agent[at]!,
+        title: marks.title ?? listings.title[at]!,
+        cwd: cwd && this.#relocations.locate(cwd, ref),
+        branch: listings.branch[at] ?? null,
+        createdAt: listings.createdAt[at]!,
+        updatedAt: listings.updatedAt[at]!,
+        parent: marks.parent ?? listings.parent[at] ?? null,
+        relation: marks.relation ?? listings.relation[at] ?? null,
+        scripted: listings.scripted[at] === 1,
+        archived: marks.archived ?? listings.archived[at] === 1,
+        favorite: marks.favorite ?? false,
+        gone: listings.gone[at] === 1,
+      };
       const isHidden =
         excludedRefs &&
-        (excludedRefs.has(one[1]) ||
-          [one[4][1], row.cwd, ...(otherFolders?.get(one[0]) ?? [])].some((folder) =>
+        (excludedRefs.has(ref) ||
+          [listings.cwd[at], row.cwd, ...(otherFolders?.get(source) ?? [])].some((folder) =>
             storage.isExcluded(folder),
           ));
-      const isEvicted = this.#evictedRefs.has(one[1]);
-      (isHidden ? shelves.hidden : isEvicted ? shelves.evicted : shelves.rows).push(row);
+      const isUnusedFork = row.updatedAt <= (marks.unusedThrough ?? -Infinity);
+      const omission =
+        marks.deleted || isUnusedFork
+          ? 'deleted'
+          : isHidden
+            ? 'hidden'
+            : this.#evictedRefs.has(ref) && 'evicted';
+      if (omission) this.#omitted.set(source, omission);
+      this.#read.set(source, row);
+      return row;
     });
-    if (excludedRefs) hideSubagents(shelves, excludedRefs);
-    shelves.rows.sort((a, b) => b.updatedAt - a.updatedAt || (a.ref < b.ref ? -1 : 1));
-    return shelves;
+    if (excludedRefs) this.#hideSubagents(excludedRefs);
+    return rows.filter(({ source }) => !this.#omitted.has(source));
   }
 
-  #all() {
-    if (!this.#loaded) {
-      this.#loaded = this.#sorted(this.#storage.index.listings.all());
-      this.#roster = undefined;
+  /** Those of excluded sessions, at any depth. */
+  #hideSubagents(excludedRefs: ReadonlySet<string>): void {
+    const parents = new Set<string | null>([
+      ...excludedRefs,
+      ...this.#omittedAs('hidden').map(({ ref }) => ref),
+    ]);
+    const subagents = [...this.#read.values()].filter(({ relation }) => relation === 'subagent');
+    const isChild = ({ source, parent }: SessionRow) => parents.has(parent) && !this.#omitted.has(source);
+    for (let children; (children = subagents.filter(isChild)).length > 0;) {
+      for (const { source, ref } of children) {
+        this.#omitted.set(source, 'hidden');
+        parents.add(ref);
+      }
     }
-    return this.#loaded;
   }
 
+  #omittedAs(wanted: Omission): SessionRow[] {
+    return [...this.#omitted].flatMap(([source, omission]) =>
+      omission === wanted ? this.#read.get(source)! : [],
+    );
+  }
+
+  /** Reads every row, after which it can be used outside the snapshot. */
   load(): this {
-    this.#all();
+    if (!this.#isLoaded) this.#take(this.#storage.index.listings.all());
+    this.#isLoaded = true;
+    this.#rows ??= this.roster.sources.map((source) => this.#read.get(source)!);
     return this;
   }
 
   /** Latest activity first. */
   get rows(): readonly SessionRow[] {
-    return this.#all().rows;
+    return this.load().#rows!;
   }
 
   /** In excluded folders, but kept from before. */
   get hidden(): readonly SessionRow[] {
-    return this.#all().hidden;
+    return this.#omittedAs('hidden');
   }
 
   /** Beyond `session.maxSessions`, but not yet dropped. */
   get evicted(): readonly SessionRow[] {
-    return this.#all().evicted;
+    return this.#omittedAs('evicted');
   }
 
-  /** The same sessions as `rows`, several times quicker to read. */
+  /** The same sessions as `rows`, without reading a row for each. */
   get roster(): Roster {
-    return (this.#roster ??= this.#loaded ? rosterOf(this.#loaded.rows) : this.#readRoster());
+    if (this.#roster) return this.#roster;
+    const { listings } = this.#storage.index;
+    const order = listings.order();
+    const isListed = (_: number, at: number) => !this.#omitted.has(order.sources[at]!);
+    const listed = (column: number[]) => (this.#omitted.size > 0 ? column.filter(isListed) : column);
+    const [sources, states] = [listed(order.sources), listed(order.states)];
+    if (this.#marks.size > 0) {
+      sources.forEach((source, at) => {
+        const row = this.#read.get(source);
+        if (row) states[at] = stateOf(row);
+      });
+    }
+    return (this.#roster = {
+      sources,
+      states,
+      updatedAt: listed(order.updatedAt),
+      hasAllTitles: () => this.#isLoaded,
+      titles: (stem) => {
+        const [ids, titles] = this.#isLoaded ? [[], []] : listings.titles(stem);
+        const isUnread = (_: unknown, at: number) => !this.#read.has(ids[at]!);
+        const rows = [...this.#read.values()].filter(({ source }) => !this.#omitted.has(source));
+        return [
+          ids.filter(isUnread).concat(rows.map(({ source }) => source)),
+          titles.filter(isUnread).concat(rows.map(({ title }) => title)),
+        ];
+      },
+      row: (at) => this.#read.get(sources[at]!) ?? this.#take(listings.withIds([sources[at]!]))[0]!,
+      placeOf: (ref) => sources.indexOf(this.find(ref)?.source ?? 0),
+    });
   }
 
-  #readRoster(): Roster {
-    const { listings } = this.#storage.index;
-    const [sources, updatedAt, states] = listings.columns();
-    /** By source. One that is deleted has an empty title. */
-    const renamed = new Map<number, string>();
-    const deleted = new Set<number>();
-    const marked = [...this.#marks].flatMap(([ref, marks]) => (affectRoster(marks) ? ref : []));
-    for (const listed of marked.length > 0 ? listings.withRefs(marked) : []) {
-      const marks = this.#marks.get(listed[1]) ?? NO_MARKS;
-      const at = sources.indexOf(listed[0]);
-      states[at] = stateOf(rowOf(listed, marks, this.#relocations));
-      const title = isUnlisted(listed, marks) ? '' : marks.title;
-      if (title !== undefined) renamed.set(listed[0], title);
-      if (isUnlisted(listed, marks)) deleted.add(at);
+  #childrenOf({ ref }: SessionRow): SessionRow[] {
+    if (!this.#children) {
+      this.#children = new Map();
+      for (const row of [...this.rows, ...this.hidden, ...this.evicted]) {
+        if (!this.#children.get(row.parent)?.push(row)) this.#children.set(row.parent, [row]);
+      }
     }
-    const shown = <T>(column: T[]) =>
-      deleted.size > 0 ? column.filter((_, at) => !deleted.has(at)) : column;
-    const roster: Roster = {
-      sources: shown(sources),
-      updatedAt: shown(updatedAt),
-      states: shown(states),
-      isLazy: true,
-      titles: (stem) => {
-        const [ids, titles] = listings.titles(stem);
-        const kept =
-          renamed.size > 0 ? titles.map((title, at) => (renamed.has(ids[at]!) ? '' : title)) : titles;
-        return [ids.concat([...renamed.keys()]), kept.concat([...renamed.values()])];
-      },
-      row: (at) => this.#sorted(listings.withIds([roster.sources[at]!])).rows[0]!,
-      placeOf: (ref) => roster.sources.indexOf(this.find(ref)?.source ?? 0),
-    };
-    return roster;
+    return this.#children.get(ref) ?? [];
+  }
+
+  /** A session, then its subagents and theirs, hidden and evicted ones too. They are kept, exported and removed together. */
+  familyOf(row: SessionRow): SessionRow[] {
+    const family = new Set([row]);
+    for (const member of family)
+      for (const child of this.#childrenOf(member)) if (child.relation === 'subagent') family.add(child);
+    return [...family];
+  }
+
+  /** Handoffs too. */
+  forksOf(row: SessionRow): SessionRow[] {
+    return this.#childrenOf(row).filter(({ relation }) => relation !== 'subagent');
   }
 
   get projectNamer(): (folder: string | null) => string {
@@ -227,14 +256,16 @@ export class Catalog {
   }
 
   find(ref: string): SessionRow | undefined {
-    const { rows } = this.#loaded ?? this.#sorted(this.#storage.index.listings.withRefs([ref]));
+    const rows = this.#isLoaded ? this.rows : this.#take(this.#storage.index.listings.withRefs([ref]));
     return rows.find((row) => row.ref === ref);
   }
 
   /** The session that this one carries on from, then those that carry on from it. */
   continuationLinks({ ref, agent, id, parent, relation }: Session): ContinuationLink[] {
     const earlier = relation === 'continuation' && parent ? this.find(parent) : undefined;
-    const later = this.#sorted(this.#storage.index.listings.continuationsOf(agent, id)).rows;
+    const later = this.#take(this.#storage.index.listings.continuationsOf(agent, id)).sort(
+      (a, b) => b.updatedAt - a.updatedAt,
+    );
     return [
       ...(earlier ? [{ direction: 'continues' as const, ref: earlier.ref, title: earlier.title }] : []),
       ...later

@@ -1,12 +1,37 @@
-import type { Database } from '../base/sqlite.ts';
-import { IS_CONTINUATION, LISTED } from './schema.ts';
-import type { Listing } from './source-table.ts';
+import type { Database, SqlValue } from '../base/sqlite.ts';
+import type { Summary } from '../session/summary.ts';
+import { type Roster, type SessionRow, STATE, type TitleColumns } from './roster.ts';
 
-export type ListedSource = readonly [id: number, ref: string, agent: string, gone: number, listing: Listing];
+/** The SQL for each field of a row. The user's marks are not applied yet. */
+const FIELDS: Record<Exclude<keyof SessionRow, 'favorite'>, string> = {
+  source: 'id',
+  ref: 'ref',
+  agent: 'agent',
+  title: 'title',
+  cwd: 'cwd',
+  branch: 'branch',
+  createdAt: 'created_at',
+  updatedAt: 'updated_at',
+  parent: "agent || ':' || parent_id",
+  relation: 'relation',
+  scripted: 'scripted',
+  archived: 'archived',
+  gone: 'gone',
+};
 
-const ROW = `'[' || id || ',' || json_quote(ref) || ',"' || agent || '",' || gone || ',' || listing || ']'`;
-const ROWS = `SELECT '[' || group_concat(${ROW}) || ']' FROM sources`;
-const LATEST = `FROM sources WHERE ref IS NOT NULL ORDER BY ${LISTED.updatedAt} DESC, ref`;
+/** An array for each field, in which a flag is 0 or 1. Thousands of rows are read several times quicker so. */
+export type Listings = {
+  [Name in keyof typeof FIELDS]: (SessionRow[Name] extends boolean ? number : SessionRow[Name])[];
+};
+
+const SHOWN = 'WHERE ref IS NOT NULL';
+
+/** Links a continuation to a parent that it does not name: see `Facts.handsOver`. Either may be read first. */
+const LINK = `
+  UPDATE sources AS later SET parent_id = earlier.session_id, relation = 'continuation' FROM sources AS earlier
+  WHERE earlier.agent = later.agent AND earlier.session_id <> later.session_id AND earlier.created_at <= later.created_at
+    AND coalesce(later.parent_id, earlier.session_id) = earlier.session_id AND later.relation IS NOT 'subagent'
+    AND earlier.title IS NOT NULL AND later.title IS NOT NULL`;
 
 /** What lists show of the sources that stand for sessions. */
 export class ListingTable {
@@ -16,26 +41,75 @@ export class ListingTable {
     this.#db = db;
   }
 
-  #rows(condition: string, ...values: string[]): ListedSource[] {
-    return this.#db.json<ListedSource[] | null>(`${ROWS} ${condition}`, ...values) ?? [];
+  /** Without a title, the source is not listed. */
+  put(id: number, title: string | null, { facts, ...times }: Summary, modifiedAt: number): void {
+    const { cwd = null, branch = null, parent = null, handsOver = null, takesOver = null } = facts;
+    const updatedAt = times.updatedAt ?? Math.round(modifiedAt);
+    // A subagent need not name its parent.
+    const relation = parent || facts.relation === 'subagent' ? (facts.relation ?? 'fork') : null;
+    const columns = {
+      title,
+      cwd,
+      branch,
+      created_at: times.createdAt ?? updatedAt,
+      updated_at: updatedAt,
+      parent_id: parent,
+      relation,
+      scripted: Number(facts.scripted ?? false),
+      archived: Number(facts.archived ?? false),
+      fork_of: relation === 'fork' ? parent : null,
+      hands_over: handsOver,
+      takes_over: takesOver,
+    };
+    const values = Object.keys(columns).map((name, at) => `${name} = ?${at + 2}`);
+    this.#db.run(
+      `UPDATE sources SET ${values.join()}, ref = iif(?2 IS NULL, NULL, ref) WHERE id = ?1`,
+      id,
+      ...Object.values(columns),
+    );
+    this.#db.run(
+      `${LINK} AND later.id = ? AND earlier.hands_over IN (later.takes_over, later.session_id)`,
+      id,
+    );
+    if (handsOver)
+      this.#db.run(
+        `${LINK} AND earlier.id = ?1 AND (later.takes_over = ?2 OR later.session_id = ?2)`,
+        id,
+        handsOver,
+      );
   }
 
-  all(): ListedSource[] {
-    return this.#rows('NOT INDEXED WHERE ref IS NOT NULL');
+  #columns<T>(fields: Record<string, string>, from: string, ...values: SqlValue[]): T {
+    const columns = Object.entries(fields).map(([name, sql]) => `json_group_array(${sql}) AS ${name}`);
+    const texts =
+      this.#db.get<Record<string, string>>(`SELECT ${columns.join()} FROM ${from}`, ...values) ?? {};
+    const parse = ([name, text]: [string, string]) => [name, JSON.parse(text)];
+    return this.#db.decode(() => Object.fromEntries(Object.entries(texts).map(parse)) as T);
   }
 
-  withIds(ids: readonly number[]): ListedSource[] {
-    const condition = 'NOT INDEXED WHERE ref IS NOT NULL AND id IN (SELECT value FROM json_each(?))';
-    return this.#rows(condition, JSON.stringify(ids));
+  all(): Listings {
+    return this.#columns(FIELDS, `sources NOT INDEXED ${SHOWN}`);
   }
 
-  withRefs(refs: readonly string[]): ListedSource[] {
-    return this.#rows('WHERE ref IN (SELECT value FROM json_each(?))', JSON.stringify(refs));
+  withIds(ids: readonly number[]): Listings {
+    return this.#columns(
+      FIELDS,
+      `sources NOT INDEXED ${SHOWN} AND id IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(ids),
+    );
   }
 
-  continuationsOf(agent: string, id: string): ListedSource[] {
-    const condition = `WHERE ${IS_CONTINUATION} AND listing ->> 5 = ? AND agent = ? AND ref IS NOT NULL`;
-    return this.#rows(`INDEXED BY sources_continuing ${condition}`, id, agent);
+  withRefs(refs: readonly string[]): Listings {
+    return this.#columns(
+      FIELDS,
+      'sources WHERE ref IN (SELECT value FROM json_each(?))',
+      JSON.stringify(refs),
+    );
+  }
+
+  continuationsOf(agent: string, id: string): Listings {
+    const from = `sources INDEXED BY sources_continuing ${SHOWN} AND relation = 'continuation' AND parent_id = ? AND agent = ?`;
+    return this.#columns(FIELDS, from, id, agent);
   }
 
   /** The refs that start with a text. */
@@ -46,28 +120,27 @@ export class ListingTable {
 
   folders(): string[] {
     return this.#db.json(
-      `SELECT json_group_array(cwd) FROM (SELECT DISTINCT ${LISTED.cwd} AS cwd FROM sources INDEXED BY sources_by_folder
-       WHERE ref IS NOT NULL AND ${LISTED.cwd} IS NOT NULL)`,
+      `SELECT json_group_array(cwd) FROM (SELECT DISTINCT cwd FROM sources INDEXED BY sources_by_folder ${SHOWN} AND cwd IS NOT NULL)`,
     );
   }
 
   /** Latest first. */
-  columns(): [ids: number[], updatedAt: number[], states: number[]] {
-    return this.#db.json(
-      `SELECT '[' || json_group_array(id) || ',' || json_group_array(time) || ',' || json_group_array(state) || ']'
-       FROM (SELECT id, ${LISTED.updatedAt} AS time, ${LISTED.state} AS state ${LATEST})`,
-    );
+  order(): Record<keyof Pick<Roster, 'sources' | 'updatedAt' | 'states'>, number[]> {
+    const states = `(relation IS 'subagent') * ${STATE.subagent} + archived * ${STATE.archived}`;
+    const latest = `(SELECT id, updated_at, relation, archived FROM sources ${SHOWN} ORDER BY updated_at DESC, ref)`;
+    return this.#columns({ sources: 'id', updatedAt: 'updated_at', states }, latest);
   }
 
   /** The titles that may have a folded stem: those that do by ASCII's rules, and all that have other letters. */
-  titles(stem: string): [ids: number[], titles: string[]] {
-    const { titleJson } = LISTED;
-    const hasOtherLetters = `octet_length(${titleJson}) - length(${titleJson}) > 2 * (instr(${titleJson}, '…') > 0)`;
-    return this.#db.json(
-      `SELECT '[' || json_group_array(id) || ',[' || coalesce(group_concat(${titleJson}), '') || ']]'
-       FROM sources INDEXED BY sources_latest WHERE ref IS NOT NULL AND (${titleJson} LIKE ? OR ${hasOtherLetters})`,
+  titles(stem: string): TitleColumns {
+    const hasOtherLetters = `octet_length(title) - length(title) > 2 * (instr(title, '…') > 0)`;
+    const from = `sources INDEXED BY sources_latest ${SHOWN} AND (title LIKE ? OR ${hasOtherLetters})`;
+    const { ids, titles } = this.#columns<{ ids: number[]; titles: string[] }>(
+      { ids: 'id', titles: 'title' },
+      from,
       `%${stem}%`,
     );
+    return [ids, titles];
   }
 
   /** Goes up with each change to what `all` gives. */
@@ -77,8 +150,8 @@ export class ListingTable {
 
   foldersChangedAfter(turn: number): [ref: string, folder: string][] {
     return this.#db.json(
-      `SELECT json_group_array(json_array(ref, ${LISTED.cwd})) FROM relisted CROSS JOIN sources ON id = source
-       WHERE turn > ? AND ref IS NOT NULL AND ${LISTED.cwd} IS NOT NULL`,
+      `SELECT json_group_array(json_array(ref, cwd)) FROM relisted CROSS JOIN sources ON id = source
+       WHERE turn > ? AND ref IS NOT NULL AND cwd IS NOT NULL`,
       turn,
     );
   }

@@ -18,7 +18,7 @@ export interface SessionRow {
   readonly gone: boolean;
 }
 
-/** The bits of `Roster.states`. The index gives the first two in the same way. */
+/** The bits of `Roster.states`. */
 export const STATE = { subagent: 1, archived: 2, favorite: 4 } as const;
 
 export const stateOf = ({ relation, archived, favorite }: SessionRow): number =>
@@ -33,9 +33,8 @@ export interface Roster {
   readonly sources: readonly number[];
   readonly updatedAt: readonly number[];
   readonly states: readonly number[];
-  /** Whether it reads from the index only what is asked for. */
-  readonly isLazy: boolean;
-  /** A lazy one leaves out titles that cannot have the stem. */
+  hasAllTitles(): boolean;
+  /** Unless it has them all at hand, it leaves out titles that cannot have the stem. */
   titles(stem: string): TitleColumns;
   row(at: number): SessionRow;
   /** -1 if it is not among them. */
@@ -46,7 +45,7 @@ export const rosterOf = (rows: readonly SessionRow[]): Roster => ({
   sources: rows.map((row) => row.source),
   updatedAt: rows.map((row) => row.updatedAt),
   states: rows.map(stateOf),
-  isLazy: false,
+  hasAllTitles: () => true,
   titles: () => [rows.map((row) => row.source), rows.map((row) => row.title)],
   row: (at) => rows[at]!,
   placeOf: (ref) => rows.findIndex((row) => row.ref === ref),

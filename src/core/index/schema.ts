@@ -5,16 +5,6 @@ export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
 export const HAS_OTHER_FOLDERS = `instr(summary, '"otherFolders":["') > 0`;
 
-/** Of a listing. A query that spells them just so is answered from an index alone. */
-export const LISTED = {
-  cwd: 'listing ->> 1',
-  updatedAt: 'listing ->> 4',
-  state: "(listing ->> 6 IS 'subagent') + 2 * (listing ->> 8)",
-  titleJson: 'listing -> 0',
-};
-
-export const IS_CONTINUATION = "listing ->> 6 = 'continuation'";
-
 export const SCHEMA = `
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
@@ -38,17 +28,19 @@ export const SCHEMA = `
     hands_over TEXT, takes_over TEXT,
     -- Set on the one source that is shown for a session.
     ref TEXT,
-    listing TEXT
+    -- What lists show. A source with no message has no title.
+    title TEXT, cwd TEXT, branch TEXT, created_at INTEGER, updated_at INTEGER, parent_id TEXT, relation TEXT,
+    scripted INTEGER, archived INTEGER
   );
   CREATE INDEX sources_by_store ON sources (store, key, stamp, gone);
   CREATE INDEX sources_by_session ON sources (session_id);
   CREATE INDEX sources_by_ref ON sources (ref) WHERE ref IS NOT NULL;
-  CREATE INDEX sources_latest ON sources (${LISTED.updatedAt} DESC, ref, ${LISTED.state}, ${LISTED.titleJson}) WHERE ref IS NOT NULL;
-  CREATE INDEX sources_by_folder ON sources (${LISTED.cwd}) WHERE ref IS NOT NULL;
+  CREATE INDEX sources_latest ON sources (updated_at DESC, ref, relation, archived, title) WHERE ref IS NOT NULL;
+  CREATE INDEX sources_by_folder ON sources (cwd) WHERE ref IS NOT NULL;
   CREATE INDEX sources_by_parent ON sources (fork_of) WHERE fork_of IS NOT NULL;
   CREATE INDEX sources_handing_over ON sources (hands_over) WHERE hands_over IS NOT NULL;
   CREATE INDEX sources_taking_over ON sources (takes_over) WHERE takes_over IS NOT NULL;
-  CREATE INDEX sources_continuing ON sources (listing ->> 5) WHERE ${IS_CONTINUATION};
+  CREATE INDEX sources_continuing ON sources (parent_id) WHERE relation = 'continuation';
   CREATE INDEX sources_pending ON sources (pending) WHERE pending > 0;
   CREATE INDEX sources_revised ON sources (id) WHERE revised;
   CREATE INDEX sources_unsettled ON sources (id) WHERE NOT settled;
@@ -56,7 +48,7 @@ export const SCHEMA = `
 
   -- When each source last changed in a way that lists show, so that a process need not read them all again.
   CREATE TABLE relisted (turn INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL UNIQUE);
-  CREATE TRIGGER relist AFTER UPDATE OF ref, gone, listing ON sources WHEN coalesce(old.ref, new.ref) IS NOT NULL
+  CREATE TRIGGER relist AFTER UPDATE OF ref, gone, title, parent_id ON sources WHEN coalesce(old.ref, new.ref) IS NOT NULL
     BEGIN REPLACE INTO relisted (source) VALUES (old.id); END;
   CREATE TRIGGER unlist AFTER DELETE ON sources BEGIN REPLACE INTO relisted (source) VALUES (old.id); END;
 

@@ -4,7 +4,7 @@ import { whileReplacing } from '../base/lock.ts';
 import { createPrivateFile } from '../base/private-files.ts';
 import { Database } from '../base/sqlite.ts';
 import { ChunkTable } from './chunk-table.ts';
-import { ListingTable } from './listing-table.ts';
+import type { ListingTable } from './listing-table.ts';
 import { PROJECTIONS, resetOutdatedProjections } from './projections/projections.ts';
 import { INDEX_VERSION, SCHEMA } from './schema.ts';
 import { SourceTable } from './source-table.ts';
@@ -35,7 +35,7 @@ export class SearchIndex {
     this.db = new Database(this.file, { immutable });
     this.db.setUp(() => this.#setUp());
     this.sources = new SourceTable(this.db);
-    this.listings = new ListingTable(this.db);
+    this.listings = this.sources.listings;
     this.chunks = new ChunkTable(this.db);
     this.segments = new SegmentTable(this.db);
   }

@@ -3,10 +3,10 @@ import { type Store, storeKey } from '../agents/stores.ts';
 import type { FileVersion } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Facts } from '../session/entries.ts';
-import type { FileUse, Relation } from '../session/model.ts';
+import type { FileUse } from '../session/model.ts';
 import type { Spend } from '../session/spending.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
-import { linkContinuations } from './continuations.ts';
+import { ListingTable } from './listing-table.ts';
 import { HAS_OTHER_FOLDERS, HAS_OUTPUT_FILES } from './schema.ts';
 import { TitleTable } from './title-table.ts';
 
@@ -46,40 +46,10 @@ export interface Origin {
 
 export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'titleSources' | 'spending' | 'ownActivity'>;
 
-/** What every list and search needs of every session, kept small. */
-export type Listing = readonly [
-  title: string,
-  cwd: string | null,
-  branch: string | null,
-  createdAt: number,
-  updatedAt: number,
-  parentId: string | null,
-  relation: Relation | null,
-  scripted: boolean,
-  archived: boolean,
-];
-
 export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
 
 const ROW =
   'SELECT id, name, agent, stamp, gone, pending, outdated, revised, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
-
-function listingOf({ facts, ...times }: Summary, source: Source, title: string): Listing {
-  const updatedAt = times.updatedAt ?? Math.round(source.modifiedAt);
-  const { cwd = null, branch = null, parent = null, scripted = false, archived = false } = facts;
-  return [
-    title,
-    cwd,
-    branch,
-    times.createdAt ?? updatedAt,
-    updatedAt,
-    parent,
-    // A subagent need not name its parent.
-    parent || facts.relation === 'subagent' ? (facts.relation ?? 'fork') : null,
-    scripted,
-    archived,
-  ];
-}
 
 /** One string for a source and its state, so that thousands compare quickly. */
 export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
@@ -87,10 +57,12 @@ export const stampLine = ({ stamp, key }: Source): string => `${stamp} ${key}`;
 /** A row for each source that was ever found, and its summary. */
 export class SourceTable {
   readonly titles: TitleTable;
+  readonly listings: ListingTable;
   readonly #db: Database;
 
   constructor(db: Database) {
     this.#db = db;
+    this.listings = new ListingTable(db);
     this.titles = new TitleTable(db);
   }
 
@@ -104,11 +76,7 @@ export class SourceTable {
 
   /** Every source that holds a session with this id: the one shown, and its copies. */
   copies(agent: string, sessionId: string): SourceRow[] {
-    return this.#db.all(
-      `${ROW} WHERE session_id = ? AND agent = ? AND listing IS NOT NULL`,
-      sessionId,
-      agent,
-    );
+    return this.#db.all(`${ROW} WHERE session_id = ? AND agent = ? AND title IS NOT NULL`, sessionId, agent);
   }
 
   shown(ref: string): SourceRow | undefined {
@@ -293,17 +261,11 @@ export class SourceTable {
     this.summarise(id, origin, summary);
   }
 
-  /** A source with no message gets no listing. */
+  /** A source with no message is not listed. */
   summarise(id: number, origin: Origin, summary: Summary): void {
     const { files, prompts, titleSources, spending, ownActivity, ...stored } = summary;
-    const { parent, relation = 'fork' } = summary.facts;
     const title = this.titles.put(id, summary.createdAt ?? 0, titleSources) ?? summary.title;
-    const listing =
-      summary.messageCount > 0 ? JSON.stringify(listingOf(summary, origin.source, title)) : null;
-    const sql =
-      'UPDATE sources SET listing = ?1, ref = iif(?1 IS NULL, NULL, ref), fork_of = ?2 WHERE id = ?3';
-    this.#db.run(sql, listing, parent && relation === 'fork' ? parent : null, id);
-    linkContinuations(this.#db, id, summary.facts);
+    this.listings.put(id, summary.messageCount > 0 ? title : null, summary, origin.source.modifiedAt);
     this.#db.run(
       'INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)',
       id,

@@ -41,9 +41,9 @@ export class TitleTable {
   neighbours(id: number): { id: number; ref: string; isFork: number }[] {
     const side = (comparison: string, order: string) =>
       `SELECT * FROM (SELECT id, ref, fork_of IS NOT NULL AS isFork FROM titles INDEXED BY titles_alike CROSS JOIN sources ON id = source
-       WHERE (head, created_at, source) ${comparison} (?1, ?2, ?3) AND ref IS NOT NULL
+       WHERE (head, titles.created_at, source) ${comparison} (?1, ?2, ?3) AND ref IS NOT NULL
        AND ${order === 'ASC' ? `head < substr(?1, 1, ${LENGTH.alike}) || char(0x10ffff)` : `head >= substr(?1, 1, ${LENGTH.alike})`}
-       ORDER BY head ${order}, created_at ${order}, source ${order} LIMIT ${REACH})`;
+       ORDER BY head ${order}, titles.created_at ${order}, source ${order} LIMIT ${REACH})`;
     const own = this.#db.get<{ head: string; time: number }>(
       'SELECT head, created_at AS time FROM titles WHERE source = ?',
       id,
@@ -60,11 +60,7 @@ export class TitleTable {
   /** `adjusted` is null where the session's own title stands. */
   settle(id: number, adjusted: string | null): void {
     const title = "coalesce(?2, (SELECT summary ->> 'title' FROM details WHERE source = ?1))";
-    this.#db.run(
-      `UPDATE sources SET listing = json_set(listing, '$[0]', ${title}) WHERE id = ?1 AND listing ->> 0 <> ${title}`,
-      id,
-      adjusted,
-    );
+    this.#db.run(`UPDATE sources SET title = ${title} WHERE id = ?1 AND title <> ${title}`, id, adjusted);
     this.#db.run('UPDATE titles SET stale = 0, adjusted = ? WHERE source = ?', adjusted, id);
   }
 }

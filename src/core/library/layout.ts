@@ -24,6 +24,8 @@ export const layoutOf = (folder: string): Layout =>
 /** A file name for any text. */
 export const hashedName = (text: string): string => sha256(text).slice(0, 24);
 
-/** The paths in a folder, if it is one. With a separator at its end, a path exists only if it is a folder. */
-export const entriesOf = (folder: string): string[] =>
-  fs.existsSync(folder + path.sep) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
+/** None unless it is a folder. With a separator at its end, a path exists only if it is one. */
+export const namesIn = (folder: string): string[] =>
+  fs.existsSync(folder + path.sep) ? fs.readdirSync(folder) : [];
+
+export const entriesOf = (folder: string): string[] => namesIn(folder).map((name) => path.join(folder, name));

@@ -12,7 +12,7 @@ import { type Device, thisDevice } from './device.ts';
 import { EvictionBook } from './evictions.ts';
 import { ExcludedSessions } from './excluded-sessions.ts';
 import { Journal } from './journal.ts';
-import { entriesOf, hashedName, type Layout, layoutOf } from './layout.ts';
+import { entriesOf, hashedName, type Layout, layoutOf, namesIn } from './layout.ts';
 import { LocalState } from './local-state.ts';
 import { MarkBook } from './marks.ts';
 import { migrate, upgrade } from './migrations.ts';
@@ -238,10 +238,10 @@ export class Library {
 
   /** From the files themselves, which are the truth even where this database lost track. */
   listOriginals(): SourceName[] {
-    return entriesOf(this.#layout.originals).flatMap((folder) =>
-      entriesOf(folder)
+    return namesIn(this.#layout.originals).flatMap((agent) =>
+      namesIn(path.join(this.#layout.originals, agent))
         .filter((file) => file.endsWith(EXTENSION))
-        .map((file) => ({ agent: path.basename(folder), name: path.basename(file, EXTENSION) })),
+        .map((file) => ({ agent, name: file.slice(0, -EXTENSION.length) })),
     );
   }
 

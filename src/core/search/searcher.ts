@@ -106,7 +106,7 @@ export class Searcher {
 
   #titlesFor(term: Term): Titles {
     const all = this.#all();
-    const stem = all.isLazy ? term.stem : '';
+    const stem = all.hasAllTitles() ? '' : term.stem;
     return this.#titles.get(stem, () => {
       const columns = all.titles(stem);
       return (this.#lastTitles = this.#lastTitles?.are(columns) ? this.#lastTitles : new Titles(columns));

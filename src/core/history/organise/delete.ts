@@ -1,5 +1,4 @@
 import { RethreadError } from '../../base/errors.ts';
-import { Families } from '../../index/family.ts';
 // Chooses sessions to delete in bulk, and deletes.
 import type { SessionRow } from '../../index/roster.ts';
 import { markRemoved, scrubTraces } from '../../ingest/removal/purge.ts';
@@ -11,9 +10,8 @@ import type { DeletionPlan } from './deletion-plan.ts';
 
 /** A favorite is kept whole: neither its subagents go, nor a session that would take it along. */
 function sparingFavorites({ catalog }: History, refs: readonly string[]): string[] {
-  const kin = new Families(catalog);
-  const kept = new Set(catalog.rows.flatMap((row) => (row.favorite ? kin.of(row) : [])));
-  const spared = catalog.rows.filter((row) => kin.of(row).some((member) => kept.has(member)));
+  const kept = new Set(catalog.rows.flatMap((row) => (row.favorite ? catalog.familyOf(row) : [])));
+  const spared = catalog.rows.filter((row) => catalog.familyOf(row).some((member) => kept.has(member)));
   const sparedRefs = new Set(spared.map(({ ref }) => ref));
   return refs.filter((ref) => !sparedRefs.has(ref));
 }
@@ -50,9 +48,10 @@ export async function matchingRefs(
   await history.refresher.refresh();
   const { catalog } = history;
   const storage = storageOf(history);
-  const kin = new Families(catalog);
   const where = (row: SessionRow) => {
-    const lastActivity = kin.of(row).reduce((latest, { updatedAt }) => Math.max(latest, updatedAt), 0);
+    const lastActivity = catalog
+      .familyOf(row)
+      .reduce((latest, { updatedAt }) => Math.max(latest, updatedAt), 0);
     if (lastActivity < after || lastActivity >= before) return false;
     // Tool text that could not be indexed may have the word that would spare the session.
     return excluded.length === 0 || storage.index.chunks.unprojected(row.source).length === 0;

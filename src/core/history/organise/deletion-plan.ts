@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { agentLabel, findAgent } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
-import { Families } from '../../index/family.ts';
 // What a deletion would do, as plain data for every app to show before it asks.
 import type { SessionRow } from '../../index/roster.ts';
 import { earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
@@ -121,14 +120,13 @@ export function planDeletion(history: History, refs: readonly string[]): Deletio
     [...catalog.rows, ...catalog.hidden, ...catalog.evicted].map((row) => [row.ref, row]),
   );
   const rows = [...new Set(refs.map((ref) => byRef.get(ref) ?? catalog.resolve(ref)))];
-  const kin = new Families(catalog);
-  const families = rows.map((row) => kin.of(row));
+  const families = rows.map((row) => catalog.familyOf(row));
   const going = new Set(families.flat());
   const sessions = rows.map((row) => catalog.session(row));
   const items = sessions
     .map((session, at) => itemOf(history, session, families[at] ?? []))
     .sort((a, b) => Math.sign(b.warnings.length) - Math.sign(a.warnings.length));
-  const forks = [...going].flatMap((row) => kin.forksOf(row)).filter((fork) => !going.has(fork));
+  const forks = [...going].flatMap((row) => catalog.forksOf(row)).filter((fork) => !going.has(fork));
   const plan = {
     sessions,
     items,

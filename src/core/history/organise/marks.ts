@@ -1,4 +1,3 @@
-import { Families } from '../../index/family.ts';
 import type { Marks } from '../../library/marks.ts';
 // Each takes a ref, an id or a unique start of either, and returns the session as it then is.
 import { asTitle, type Session } from '../../session/model.ts';
@@ -26,8 +25,8 @@ export async function setFavorite(history: History, ref: string, favorite: boole
   if (favorite && !history.settings.session.autoSave) {
     const { catalog } = history;
     const { index, library } = storageOf(history);
-    const sources = new Families(catalog)
-      .of(catalog.resolve(session.ref))
+    const sources = catalog
+      .familyOf(catalog.resolve(session.ref))
       .flatMap(({ source }) => index.sources.get(source) ?? []);
     library.copyQueue.add(sources.map(({ name }) => ({ name, stamp: '' })));
     await history.refresher.catchUp();

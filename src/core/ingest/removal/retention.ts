@@ -1,5 +1,4 @@
 import { Catalog } from '../../index/catalog.ts';
-import { Families } from '../../index/family.ts';
 // `session.maxSessions`. An evicted session is hidden at once, and Rethread's copy of it is dropped 30 days later.
 import type { SessionRow } from '../../index/roster.ts';
 import type { Eviction } from '../../library/evictions.ts';
@@ -24,7 +23,6 @@ export function findSurplus(
 ): Family[] {
   if (maxSessions === 0) return [];
   const marks = storage.library.marks.all();
-  const families = new Families(catalog);
   const worktrees = new Map<string, string>();
   const counts = new Map<string, number>();
   const stays = ({ ref, favorite }: SessionRow) =>
@@ -38,7 +36,7 @@ export function findSurplus(
     worktrees.set(row.cwd, worktree);
     counts.set(worktree, count);
     if (count <= maxSessions) return [];
-    const [, ...subagents] = families.of(row);
+    const [, ...subagents] = catalog.familyOf(row);
     return stays(row) || subagents.some(stays) ? [] : [[row, ...subagents]];
   });
 }
@@ -76,7 +74,6 @@ function reviewEvictions(storage: Storage, catalog: Catalog, limit: number, now:
   const { evictions } = storage.library;
   const rows = new Map(catalog.evicted.map((row) => [row.ref, row]));
   const surplus = new Set(findSurplus(storage, catalog).map(([row]) => row));
-  const families = new Families(catalog);
   for (const eviction of evictions.all().filter(({ ref, root }) => ref === root)) {
     const row = rows.get(eviction.ref);
     // Room that a deletion makes brings nothing back, or clearing a list would fill it again.
@@ -84,7 +81,7 @@ function reviewEvictions(storage: Storage, catalog: Catalog, limit: number, now:
     if (limit === 0 || (hasCause && !surplus.has(row))) evictions.forget(eviction.ref);
     else if (row) {
       if (eviction.maxSessions !== limit) evictions.put({ ...eviction, maxSessions: limit });
-      const family = families.of(row);
+      const family = catalog.familyOf(row);
       const refs = family.map(({ ref }) => ref);
       const isNeeded = (member: SessionRow) => isUnsettled(storage, member) || hasLastCopy(storage, member);
       if (now - eviction.evictedAt > GRACE_MS && !family.some(isNeeded))

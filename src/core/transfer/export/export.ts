@@ -5,7 +5,6 @@ import { RethreadError } from '../../base/errors.ts';
 import { PRIVATE_FILE } from '../../base/private-files.ts';
 import { replaceFile } from '../../base/replace-file.ts';
 import type { History } from '../../history/history.ts';
-import { Families } from '../../index/family.ts';
 import { flush } from '../../library/library.ts';
 import type { Session } from '../../session/model.ts';
 import { maskSession } from '../../session/secrets/mask.ts';
@@ -50,12 +49,11 @@ export function exportSessions(
 ): Iterable<string> {
   if (format === 'json') {
     const { catalog } = history;
-    const families = new Families(catalog);
     // An evicted session can still be brought back, and its agent may have deleted it since.
     const all = full && ref === undefined ? [...catalog.rows, ...catalog.evicted] : catalog.rows;
     const shown = new Set(all);
     const chosen = ref === undefined ? all : [catalog.resolve(ref)];
-    const rows = [...new Set(chosen.flatMap((row) => families.of(row)))].filter((row) => shown.has(row));
+    const rows = [...new Set(chosen.flatMap((row) => catalog.familyOf(row)))].filter((row) => shown.has(row));
     const isAll = ref === undefined;
     return gathered(
       jsonExport(history, rows, { full, isBackup: full && isAll, report, skipsFailures: isAll }),

@@ -5,7 +5,6 @@ import { RethreadError } from '../../base/errors.ts';
 import { createPrivateFolder } from '../../base/private-files.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { deleteSessions } from '../../history/organise/delete.ts';
-import { Families } from '../../index/family.ts';
 import { commitImport, settleImport } from '../../ingest/incoming.ts';
 import { isOnlyHere } from '../../ingest/removal/removable.ts';
 import type { StageOptions } from '../../ingest/threads.ts';
@@ -35,7 +34,7 @@ async function restoreDeletions(history: History, header: ExportHeader): Promise
   const { catalog } = history;
   const storage = storageOf(history);
   const { index, library } = storage;
-  const [wanted, marks, kin] = [new Set(refs), library.marks.all(), new Families(catalog)];
+  const [wanted, marks] = [new Set(refs), library.marks.all()];
   library.write(() => {
     for (const ref of wanted)
       if (!marks.has(ref) && !index.sources.shown(ref))
@@ -43,7 +42,7 @@ async function restoreDeletions(history: History, header: ExportHeader): Promise
   });
   const families = catalog.rows
     .filter(({ ref }) => wanted.has(ref))
-    .map((row) => kin.of(row))
+    .map((row) => catalog.familyOf(row))
     .filter((family) =>
       family.every(
         (row) =>
