@@ -48,6 +48,8 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     ...searches(corpus),
     '`show`, a typical session': ['show', typical],
     '`show`, the largest session': ['show', largest],
+    '`show --outline`, a typical session': ['show', typical, '--outline'],
+    '`show --outline`, the largest session': ['show', largest, '--outline'],
     '`export`, a typical session': ['export', typical],
     '`export`, the largest session': ['export', largest],
     '`resume --dry-run`': ['resume', typical, '--dry-run'],

@@ -15,6 +15,13 @@ export async function* mcp(bench: Bench): AsyncIterable<Row> {
     ['a rare word', 'find_thread', { query: rare.query }, rare.session],
     ['the commonest word', 'find_thread', { query: COMMON_WORD }, '<quoted-history'],
     ['a typical session', 'read_thread', { ref: refOf(typical) }, '<quoted-history'],
+    ['the outline of the largest session', 'read_thread', { ref: refOf(largest) }, '<quoted-history'],
+    [
+      'a query in the largest session',
+      'read_thread',
+      { ref: refOf(largest), query: COMMON_WORD },
+      '<quoted-history',
+    ],
     ['the end of the largest session', 'read_thread', { ref: refOf(largest), page: -1 }, '<quoted-history'],
   ] as const;
 

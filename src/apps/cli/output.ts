@@ -5,6 +5,9 @@ import { styleFor } from '../terminal/style.ts';
 
 export const style = styleFor(process.stdout, process.env);
 
+/** Off a terminal nothing is cut or wrapped. */
+export const terminalWidth = (): number => (process.stdout.isTTY ? process.stdout.columns || 80 : Infinity);
+
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
 export { toJson };

@@ -5,7 +5,7 @@ import type { Session } from '../../core/session/model.ts';
 import { placeWithin } from '../terminal/place.ts';
 import { highlighted } from '../terminal/style.ts';
 import { clip, fit, plainLine, widthOf } from '../terminal/text.ts';
-import { style } from './output.ts';
+import { style, terminalWidth } from './output.ts';
 
 const SHORTEST_ID = 8;
 /** The project and branch take at most this share of a line. */
@@ -28,7 +28,7 @@ function snippetLine(hit: Hit, width: number): string {
 
 /** A line for each session, and one more for a hit's snippet. Off a terminal nothing is cut. */
 export function sessionTable(history: History, sessions: readonly (Session | Hit)[]): string {
-  const width = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
+  const width = terminalWidth();
   const shortens = process.stdout.isTTY && sessions.length < 200;
   const rows = rowsOf(history, sessions).map((session) => ({
     session,

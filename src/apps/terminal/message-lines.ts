@@ -2,16 +2,26 @@ import { flatText } from '../../core/base/json.ts';
 import { plain } from '../../core/base/plain-text.ts';
 import { BRANCH_LABELS, callSummary, counted } from '../../core/session/labels.ts';
 import type { Message, Part, ToolPart } from '../../core/session/model.ts';
+import { markdownLines } from './markdown.ts';
+import type { Span } from './spans.ts';
 import type { Paint, Style } from './style.ts';
-import { plainLine } from './text.ts';
+import { plainLine, wrap } from './text.ts';
 
 /** A line of plain text, and what kind of text it is. */
 export interface Line {
   readonly text: string;
   readonly tone: 'speaker' | 'text' | 'call' | 'quiet' | 'added' | 'removed';
+  /** The same text, if it has been laid out and styled already. */
+  readonly spans?: readonly Span[];
 }
 
-export const paintsFor = (style: Style): Record<Line['tone'], Paint> => ({
+/** A terminal that lines are laid out for. */
+export interface Canvas {
+  readonly width: number;
+  readonly style: Style;
+}
+
+const paintsFor = (style: Style): Record<Line['tone'], Paint> => ({
   speaker: style.bold,
   text: (text) => text,
   call: style.accent,
@@ -20,6 +30,30 @@ export const paintsFor = (style: Style): Record<Line['tone'], Paint> => ({
   removed: style.bad,
 });
 
+export const styledLine = (spans: readonly Span[], tone: Line['tone'] = 'text'): Line => ({
+  text: spans.map(([text]) => text).join(''),
+  tone,
+  spans,
+});
+
+export const spansOf = ({ text, tone, spans }: Line, style: Style): readonly Span[] =>
+  spans ?? [[text, paintsFor(style)[tone]]];
+
+/** A longer line is wrapped a piece at a time, so that the cost follows its length. */
+const PIECE = /.{1,2000}(?: |$)|.{1,2000}/gsu;
+
+export const piecesOf = (line: Line): Line[] =>
+  line.spans || line.text.length <= 2000
+    ? [line]
+    : (line.text.match(PIECE) ?? []).map((text) => ({ ...line, text }));
+
+export const wrapped = (line: Line, width: number): Line[] =>
+  line.spans
+    ? [line]
+    : piecesOf(line).flatMap((piece) => wrap(piece.text, width).map((text) => ({ ...line, text })));
+
+/** A longer reply is shown as it was written: parsing it would hold up the next key. */
+const LONGEST_MARKDOWN = 100_000;
 const FOLDED_LINES = 4;
 const FOLDED_WIDTH = 160;
 
@@ -88,7 +122,8 @@ function partLines(part: Part, isFull: boolean): Line[] {
   }
 }
 
-function localTime(time: string): string {
+/** `2026-02-10 14:05`. */
+export function localTime(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
     .toISOString()
@@ -105,14 +140,22 @@ export interface MessageLayout {
   readonly showsIds?: boolean;
   /** Shown with the id. It counts the messages of the current branch from 1. */
   readonly number?: number;
+  /** With one, replies are rendered as Markdown. */
+  readonly canvas?: Canvas;
 }
 
 export function messageLines(
   message: Message,
-  { previous, agentLabel, isFull = false, showsIds, number }: MessageLayout,
+  { previous, agentLabel, isFull = false, showsIds, number, canvas }: MessageLayout,
 ): Line[] {
-  const body = message.parts.flatMap((part) => partLines(part, isFull));
   const { role, time, branch, id } = message;
+  const body = message.parts.flatMap((part, at) =>
+    canvas && role === 'assistant' && part.type === 'text' && part.text.length <= LONGEST_MARKDOWN
+      ? [...(at > 0 ? [[]] : []), ...markdownLines(part.text.normalize(), canvas.width, canvas.style)].map(
+          (spans) => styledLine(spans),
+        )
+      : partLines(part, isFull),
+  );
   const goesOn =
     role !== 'user' &&
     !showsIds &&

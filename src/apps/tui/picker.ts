@@ -5,6 +5,7 @@ import { describeStores } from '../../core/history/diagnosis.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Row } from '../../core/history/listing.ts';
 import { worktreeOf } from '../../core/project/worktree.ts';
+import { markdownParser } from '../terminal/markdown.ts';
 import { noHistoryLines } from '../terminal/no-history.ts';
 import { styleFor } from '../terminal/style.ts';
 import type { Command } from './bindings.ts';
@@ -12,11 +13,11 @@ import type { Context } from './commands/context.ts';
 import { type Answer, type Dialog, pressInDialog } from './dialog.ts';
 import { Finder } from './finder.ts';
 import { Indexing } from './indexing.ts';
-import { textIn } from './input/field.ts';
+import { fieldWith, textIn } from './input/field.ts';
 import type { Key } from './input/keys.ts';
-import { Preview } from './preview.ts';
+import { Preview } from './preview/preview.ts';
 import { Screen } from './screen.ts';
-import { initialState, needsResults, press, selectedRow, type State } from './state.ts';
+import { type Effect, initialState, needsResults, press, selectedRow, type State } from './state.ts';
 import { frameOf, type Scene } from './view/frame.ts';
 import { helpLines } from './view/hints.ts';
 import { layOut } from './view/layout.ts';
@@ -98,7 +99,7 @@ class Picker {
       const { state, effect } = press(this.#state, key, pages);
       this.#state = state;
       if (effect?.type === 'close') break;
-      if (effect?.type === 'scroll') this.#loadPreview()?.scroll(effect.lines);
+      if (effect) await this.#movePreview(effect);
       if (effect?.type === 'help') await this.#ask({ kind: 'info', title: 'Keys', lines: helpLines() });
       const intent = effect?.type === 'command' && (await this.#perform(effect.command, effect.row));
       if (intent) return intent;
@@ -110,7 +111,39 @@ class Picker {
   }
 
   get #layout() {
-    return layOut(this.#screen.size, this.#state.isZoomed);
+    return layOut(this.#screen.size, this.#state.reader !== undefined);
+  }
+
+  async #movePreview(effect: Effect): Promise<void> {
+    let notice: string | undefined;
+    if (effect.type === 'scroll') this.#loadPreview()?.scroll(effect.lines);
+    else if (effect.type === 'jump') this.#loadPreview()?.goToSelected();
+    else if (effect.type === 'find') notice = await this.#find(1, { asks: true });
+    else if (effect.type !== 'step') return;
+    else if (effect.to === 'edge') this.#loadPreview()?.goToEdge(effect.direction);
+    else if (effect.to === 'prompt') notice = this.#loadPreview()?.stepPrompt(effect.direction);
+    else notice = await this.#find(effect.direction, { asks: false });
+    this.#state = { ...this.#state, notice };
+  }
+
+  /** Finds a text in the session that is being read. Esc gives up on a long one. */
+  async #find(direction: 1 | -1, { asks }: { asks: boolean }): Promise<string | undefined> {
+    const sought = this.#loadPreview()?.sought ?? '';
+    const lines = sought ? [`Enter alone finds "${sought}".`] : [];
+    const typed =
+      asks || !sought
+        ? await this.#ask({ kind: 'input', title: 'Find in session', lines, field: fieldWith('') })
+        : '';
+    if (typeof typed !== 'string' || !(typed || sought)) return undefined;
+    const { keys } = this.#screen;
+    const signal = {
+      get aborted() {
+        return keys.some(({ name }) => name === 'escape' || name === 'ctrl+c');
+      },
+    };
+    this.#state = { ...this.#state, notice: 'Finding…' };
+    this.#draw();
+    return this.#loadPreview()?.stepMatch(typed || sought, direction, signal);
   }
 
   /** Draws and does what was put off, only while no key is waiting. Undefined after Ctrl+C. */
@@ -138,19 +171,22 @@ class Picker {
     await screen.idle(isSlow && this.#preview ? PAUSE_MS.longSession : 0);
     if (screen.keys.length > 0) return;
 
-    this.#loadPreview();
+    const isReading = this.#loadPreview()?.readOn();
     const isEmpty =
       this.#state.results.rows.length === 0 && !indexing.isBusy && history.catalog.rows.length === 0;
     this.#noHistory = isEmpty
       ? (this.#noHistory ?? noHistoryLines(describeStores(history), history.places.home))
       : undefined;
     this.#draw();
+    if (isReading) return;
     await screen.idle(indexing.isBusy ? PAUSE_MS.indexing : PAUSE_MS.quiet);
     if (screen.keys.length > 0) return;
 
-    const { hasMoved, focus, query } = this.#state;
+    // So that the first hit's preview does not wait for it.
+    markdownParser();
+    const { hasMoved, focus, query, reader } = this.#state;
     // Only an untouched list follows its newest row.
-    const holds = hasMoved || focus === 'list' || textIn(query) !== '';
+    const holds = hasMoved || focus === 'list' || reader !== undefined || textIn(query) !== '';
     if (indexing.hasChanged()) this.#state = this.#finder.again(this.#state, { holds });
   }
 
@@ -165,14 +201,26 @@ class Picker {
     const [row, { columns }] = [selectedRow(this.#state), this.#layout.preview];
     if (!row || !this.#preview?.shows(row, columns))
       this.#preview =
-        row && new Preview(this.#history, row, this.#state.results.terms, columns, this.#preview);
+        row &&
+        new Preview(
+          this.#history,
+          row,
+          this.#state.results.terms,
+          { width: columns, style: this.#style },
+          this.#preview,
+        );
+    this.#preview?.arrange(this.#state.reader ?? 'glanced', this.#layout.preview.rows - this.#linkRows);
     return this.#preview;
+  }
+
+  get #linkRows(): number {
+    return Math.min(this.#preview?.links.length ?? 0, Math.floor(this.#layout.preview.rows / 3));
   }
 
   #draw(): void {
     const { columns, rows } = this.#layout.preview;
     const [shown, selected] = [this.#preview, selectedRow(this.#state)];
-    const linkRows = Math.min(shown?.links.length ?? 0, Math.floor(rows / 3));
+    if (shown?.width === columns) shown.arrange(this.#state.reader ?? 'glanced', rows - this.#linkRows);
     const scene: Scene = {
       ...this.#options,
       state: this.#state,
@@ -183,8 +231,8 @@ class Picker {
           ? {
               row: selected?.ref === shown.row.ref ? selected : shown.row,
               terms: shown.terms,
-              links: shown.links.slice(0, linkRows),
-              lines: shown.view(rows - linkRows),
+              links: shown.links.slice(0, this.#linkRows),
+              ...shown.view(),
               home: this.#history.places.home,
             }
           : undefined,

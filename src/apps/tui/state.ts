@@ -8,8 +8,8 @@ export interface State {
   readonly query: Field;
   readonly focus: 'search' | 'list';
   readonly isHereOnly: boolean;
-  /** The preview has the list's room too. */
-  readonly isZoomed: boolean;
+  /** Set while the preview has the whole screen. */
+  readonly reader?: 'messages' | 'outline';
   readonly results: Listing;
   /** May lie past the rows that are loaded, until more are. */
   readonly selected: number;
@@ -20,7 +20,8 @@ export interface State {
 }
 
 export type Effect =
-  | { readonly type: 'close' | 'help' }
+  | { readonly type: 'close' | 'help' | 'find' | 'jump' }
+  | { readonly type: 'step'; readonly to: 'match' | 'prompt' | 'edge'; readonly direction: 1 | -1 }
   | { readonly type: 'scroll'; readonly lines: number }
   | { readonly type: 'command'; readonly command: Command; readonly row: Row };
 
@@ -39,7 +40,6 @@ export const initialState = (query: string, focus: State['focus']): State => ({
   query: fieldWith(query),
   focus,
   isHereOnly: false,
-  isZoomed: false,
   results: EMPTY_LISTING,
   selected: 0,
   hasMoved: false,
@@ -56,7 +56,8 @@ export function withResults(state: State, results: Listing, keep?: string): Stat
 
 /** Editing the query and leaving need not wait for the results of the keys before. */
 export const needsResults = (state: State, key: Key): boolean =>
-  key.name !== 'escape' && (state.focus === 'list' || edit(state.query, key) === undefined);
+  key.name !== 'escape' &&
+  (state.focus === 'list' || state.reader !== undefined || edit(state.query, key) === undefined);
 
 const fromTop = (state: State): State => ({ ...state, selected: 0, hasMoved: false });
 
@@ -78,16 +79,16 @@ function pressAnywhere(state: State, name: string, pages: Pages): Step | undefin
     case 'enter':
       return run(state, 'resume');
     case 'escape':
-      return state.isZoomed ? { state: { ...state, isZoomed: false } } : { state, effect: { type: 'close' } };
+      return state.reader ? { state: { ...state, reader: undefined } } : { state, effect: { type: 'close' } };
     case 'tab':
     case 'shift+tab':
       return { state: { ...state, focus: state.focus === 'list' ? 'search' : 'list' } };
     case 'up':
     case 'ctrl+p':
-      return state.isZoomed && name === 'up' ? scroll(state, -1) : select(state, state.selected - 1);
+      return state.reader && name === 'up' ? scroll(state, -1) : select(state, state.selected - 1);
     case 'down':
     case 'ctrl+n':
-      return state.isZoomed && name === 'down' ? scroll(state, 1) : select(state, state.selected + 1);
+      return state.reader && name === 'down' ? scroll(state, 1) : select(state, state.selected + 1);
     case 'pageup':
       return scroll(state, -pages.preview);
     case 'pagedown':
@@ -99,7 +100,7 @@ function pressAnywhere(state: State, name: string, pages: Pages): Step | undefin
     case 'ctrl+t':
       return { state: { ...fromTop(state), isHereOnly: !state.isHereOnly } };
     case 'ctrl+o':
-      return { state: { ...state, isZoomed: !state.isZoomed } };
+      return { state: { ...state, reader: state.reader ? undefined : 'messages' } };
     case 'f1':
       return { state, effect: { type: 'help' } };
     default:
@@ -127,7 +128,7 @@ function pressInList(state: State, key: Key, pages: Pages): Step {
     case '/':
       return { state: { ...state, focus: 'search' } };
     case 'paste':
-      return press({ ...state, focus: 'search' }, key, pages);
+      return press({ ...state, focus: 'search', reader: undefined }, key, pages);
     case 'ctrl+u':
       return select(state, selected - pages.list);
     case 'ctrl+d':
@@ -148,12 +149,36 @@ function pressInList(state: State, key: Key, pages: Pages): Step {
   }
 }
 
+const READER_STEPS: Readonly<Record<string, Omit<Effect & { type: 'step' }, 'type'>>> = {
+  n: { to: 'match', direction: 1 },
+  N: { to: 'match', direction: -1 },
+  ']': { to: 'prompt', direction: 1 },
+  '[': { to: 'prompt', direction: -1 },
+  G: { to: 'edge', direction: 1 },
+  end: { to: 'edge', direction: 1 },
+  g: { to: 'edge', direction: -1 },
+  home: { to: 'edge', direction: -1 },
+};
+
+function pressInReader(state: State, { name }: Key, pages: Pages): Step | undefined {
+  const inMessages: State = { ...state, reader: 'messages' };
+  const [step, aliased] = [READER_STEPS[name], LIST_ALIASES[name]];
+  if (step) return { state: step.to === 'match' ? inMessages : state, effect: { type: 'step', ...step } };
+  if (name === '/' || name === 'ctrl+f') return { state: inMessages, effect: { type: 'find' } };
+  if (name === 'o')
+    return { state: state.reader === 'outline' ? inMessages : { ...state, reader: 'outline' } };
+  if (state.reader === 'outline' && name === 'enter') return { state: inMessages, effect: { type: 'jump' } };
+  if (state.reader === 'outline' && name === 'escape') return { state: inMessages };
+  return aliased ? press(state, { name: aliased }, pages) : undefined;
+}
+
 export function press(before: State, key: Key, pages: Pages): Step {
   const state = { ...before, notice: undefined };
-  const step = pressAnywhere(state, key.name, pages);
+  const step = (state.reader && pressInReader(state, key, pages)) ?? pressAnywhere(state, key.name, pages);
   if (step) return step;
   if (state.focus === 'list') return pressInList(state, key, pages);
+  if (state.reader) return { state };
   const query = edit(state.query, key) ?? state.query;
   const isSame = textIn(query) === textIn(state.query);
-  return { state: isSame ? { ...state, query } : { ...fromTop(state), query, isZoomed: false } };
+  return { state: isSame ? { ...state, query } : { ...fromTop(state), query } };
 }

@@ -22,7 +22,7 @@ const STEP = 100;
 export async function findMessages(
   messages: MessageList,
   text: string,
-  signal: AbortSignal,
+  signal: Pick<AbortSignal, 'aborted'>,
 ): Promise<number[]> {
   const pattern = findPattern(text);
   const found: number[] = [];

@@ -2,10 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SHARED_COMMANDS } from '../../../src/apps/slash/commands.ts';
 import { commandFor, completionsOf, textForAgent } from '../../../src/apps/slash/typing.ts';
+import { markdownLines } from '../../../src/apps/terminal/markdown.ts';
+import { painted } from '../../../src/apps/terminal/spans.ts';
 import { styleFor } from '../../../src/apps/terminal/style.ts';
 import { widthOf } from '../../../src/apps/terminal/text.ts';
 import { draftView, draftWith, editDraft } from '../../../src/apps/tui/chat/draft.ts';
-import { markdownLines } from '../../../src/apps/tui/chat/markdown.ts';
 import { transcriptOf } from '../../../src/apps/tui/chat/transcript.ts';
 import { Viewport } from '../../../src/apps/tui/chat/viewport.ts';
 
@@ -20,7 +21,7 @@ test('Markdown keeps its structure', () => {
     '| a | b |\n|---|---|\n| long | 2 |',
     '```ts\nif (a)\n  b(*c*);',
   ].join('\n\n');
-  expect(markdownLines(text, 36, UNSTYLED).map((line) => line.trimEnd())).toEqual([
+  expect(markdownLines(text, 36, UNSTYLED).map((line) => painted(line).trimEnd())).toEqual([
     'Plan',
     '',
     '1. Read the cart and then the totals',
@@ -57,7 +58,7 @@ test('no reply is drawn wider than the screen, or with a control character', () 
   const reply = fc.array(fc.oneof(fc.constantFrom(...marks), fc.string()), { maxLength: 40 });
   fc.assert(
     fc.property(reply, fc.integer({ min: 4, max: 60 }), (pieces, width) => {
-      for (const line of markdownLines(pieces.join(''), width, UNSTYLED)) {
+      for (const line of markdownLines(pieces.join(''), width, UNSTYLED).map(painted)) {
         expect(line).not.toMatch(/\p{Cc}/u);
         expect(widthOf(line)).toBeLessThanOrEqual(width);
       }

@@ -5,6 +5,7 @@ import { readThread } from '../../../src/core/context/threads/read.ts';
 import { estimateTokens } from '../../../src/core/session/tokens.ts';
 import { historyOf } from '../../support/history.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
+import { cartFix } from '../../support/work.ts';
 
 const SECRET = `ghp_${'Zq7xK2mW9v'.repeat(4).slice(0, 36)}`;
 
@@ -189,4 +190,38 @@ test('an empty argument counts as none, and a file may have a quotation mark in 
   expect(readThread(scope, { ref: store.ref, around: '', cursor: '', page: 1 })).toContain('[1] user');
   expect(findThread(scope, { file, agent: '' })).toMatch(new RegExp(`^1 session[^]*${store.ref}`));
   expect(() => findThread(scope, { file: 'a" is:gone' })).toThrow('quotation mark');
+});
+
+const chatter = (turns) =>
+  Array.from({ length: turns }, (_, at) => [
+    `Question ${at + 1}`,
+    `Answer ${'at length '.repeat(200)}`,
+  ]).flat();
+
+test('a long session comes first as an outline, which cursors lead through within the budget', async () => {
+  const store = claudeStore(1, [...cartFix(), ...chatter(30)]);
+  const scope = await scopeOf(store);
+  const whole = readThread(scope, { ref: store.ref });
+  expect(whole).toMatch(
+    /\[3\] edited: src\/cart.ts[^]*\[7\] commit: 1a2b3c4[^]*Question 30[^]*outline of 69 messages/,
+  );
+  const prompts: string[] = [];
+  for (let cursor: string | undefined = ''; cursor !== undefined;) {
+    const answer = readThread(scope, { ref: store.ref, cursor, maxTokens: 500 });
+    expect(estimateTokens(answer)).toBeLessThanOrEqual(500);
+    prompts.push(...(answer.match(/^\[\d+\] user/gm) ?? []));
+    cursor = /pass cursor "(o\d+)"/.exec(answer)?.[1];
+  }
+  expect([prompts.length, new Set(prompts).size]).toEqual([32, 32]);
+  expect(readThread(scope, { ref: store.ref, page: 1 })).toContain('(tool Bash)');
+});
+
+test('a query lists the messages that have it, and a guess at a secret finds none', async () => {
+  const store = claudeStore(1, [...cartFix(), `Use ${SECRET} for the round trip`, 'Noted']);
+  const scope = await scopeOf(store);
+  const ask = (query) => readThread(scope, { ref: store.ref, query });
+  expect(numbersIn(ask('round totals'))).toEqual([1, 5, 7]);
+  expect(ask('trip')).toContain('[10] user: Use [masked] for');
+  expect(ask(SECRET)).toBe(ask('ghp_wrong'));
+  expect(ask('zebra')).toContain('No message matches.');
 });

@@ -1,10 +1,10 @@
 import { plain, spelledOut } from '../../../core/base/plain-text.ts';
 import type { Message } from '../../../core/session/model.ts';
 import { boundaryAt, speakerAt, UNRECORDED } from '../../../live/chat/boundaries.ts';
-import { messageLines, paintsFor } from '../../terminal/message-lines.ts';
+import { messageLines, spansOf, wrapped } from '../../terminal/message-lines.ts';
+import { painted } from '../../terminal/spans.ts';
 import type { Paint, Style } from '../../terminal/style.ts';
 import { wrap } from '../../terminal/text.ts';
-import { markdownLines } from './markdown.ts';
 import type { PagedChat } from './paged-chat.ts';
 import type { Blocks } from './viewport.ts';
 
@@ -29,19 +29,13 @@ export const textLines = (text: string, width: number, paint: Paint = (line) => 
 
 function draw(message: Message, previous: Message | undefined, agentLabel: string, look: Look): string[] {
   const { width, style, isFull } = look;
-  const paints = paintsFor(style);
-  const plainly = (parts: Message['parts']) =>
-    messageLines({ ...message, parts }, { previous, agentLabel, isFull });
-  const heading = plainly([]);
-  const wrapped = (lines: typeof heading) =>
-    lines.flatMap(({ text, tone }) => wrap(text, width).map(paints[tone]));
-  const body = message.parts.flatMap((part, at) =>
-    part.type === 'text' && message.role === 'assistant'
-      ? [...(at > 0 || heading.length === 0 ? [''] : []), ...markdownLines(part.text, width, style)]
-      : wrapped(plainly([part]).slice(heading.length)),
-  );
-  const isMarked = message.localOnly && !previous?.localOnly;
-  return [...wrapped(heading), ...(isMarked ? textLines(UNRECORDED, width, style.warning) : []), ...body];
+  const layout = { previous, agentLabel, isFull, canvas: look };
+  const lines = messageLines(message, layout)
+    .flatMap((line) => wrapped(line, width))
+    .map((line) => painted(spansOf(line, style)));
+  if (!message.localOnly || previous?.localOnly) return lines;
+  const heading = messageLines({ ...message, parts: [] }, layout).flatMap((line) => wrapped(line, width));
+  return lines.toSpliced(heading.length, 0, ...textLines(UNRECORDED, width, style.warning));
 }
 
 /** A message that has not changed is the same object, so only the one that streams is drawn again. */

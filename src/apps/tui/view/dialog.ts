@@ -1,9 +1,10 @@
 import { plain } from '../../../core/base/plain-text.ts';
+import { fitSpans, painted, type Span } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { wrap } from '../../terminal/text.ts';
 import type { Dialog } from '../dialog.ts';
 import type { Frame, Size } from '../screen.ts';
-import { fieldView, fitSpans, painted, type Span } from './spans.ts';
+import { fieldView } from './field.ts';
 
 function answerLines(dialog: Dialog, { columns, rows }: Size, style: Style): Span[][] {
   if (dialog.kind === 'input') return [[['› ', style.accent], [fieldView(dialog.field, columns - 2).text]]];

@@ -1,4 +1,5 @@
 import { counted, folderName } from '../../../core/session/labels.ts';
+import { fitSpans, painted, type Span, spansWidth, spread } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { clip, fit, plainLine, wrap } from '../../terminal/text.ts';
 import type { Dialog } from '../dialog.ts';
@@ -6,11 +7,11 @@ import { textIn } from '../input/field.ts';
 import type { Frame, Size } from '../screen.ts';
 import { selectedRow, type State } from '../state.ts';
 import { dialogBox } from './dialog.ts';
+import { fieldView } from './field.ts';
 import { hintLine } from './hints.ts';
 import { layOut } from './layout.ts';
 import { listLines } from './list.ts';
 import { previewLines, type PreviewView } from './preview.ts';
-import { fieldView, fitSpans, painted, type Span, spansWidth, spread } from './spans.ts';
 
 /** Everything that one frame shows. */
 export interface Scene {
@@ -71,10 +72,10 @@ function bodyLines(scene: Scene, size: Size, style: Style): string[] {
       (line) => `  ${line}`,
     );
   }
-  const { isSideBySide, list, preview } = layOut(size, state.isZoomed);
+  const { isSideBySide, list, preview } = layOut(size, state.reader !== undefined);
   const listed = listLines(state, scene.top, list, style);
   const left = Array.from({ length: list.rows }, (_, at) => listed[at] ?? fit('', list.columns));
-  const isRuled = !isSideBySide && !state.isZoomed;
+  const isRuled = !isSideBySide && !state.reader;
   const right = scene.preview ? previewLines(scene.preview, preview.columns + 2, isRuled, style) : [];
   return isSideBySide
     ? left.map((line, at) => line + style.dim('│') + (right[at] ?? ''))
@@ -106,7 +107,7 @@ export function frameOf(scene: Scene, size: Size, style: Style): Frame {
   ];
   const cursor = box
     ? box.cursor && { ...box.cursor, row: boxTop + box.cursor.row }
-    : state.focus === 'search'
+    : state.focus === 'search' && !state.reader
       ? { row: 0, column: search.column }
       : undefined;
   return { lines: lines.slice(0, rows), cursor };

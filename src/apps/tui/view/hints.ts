@@ -1,13 +1,20 @@
+import { fitSpans, type Span, spansWidth } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { COMMAND_KEYS } from '../bindings.ts';
 import type { Dialog } from '../dialog.ts';
 import type { State } from '../state.ts';
-import { fitSpans, type Span, spansWidth } from './spans.ts';
 
 type Hint = readonly [key: string, meaning: string];
 
 const ENTER: Hint = ['Enter', 'resume'];
 const COMMAND_HINTS = COMMAND_KEYS.map(({ keys: [key], label }): Hint => [key, label]);
+
+const READER_HINTS: Hint[] = [
+  ['/', 'find'],
+  ['n N', 'matches'],
+  ['] [', 'prompts'],
+  ['o', 'outline'],
+];
 
 const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
   info: [['Any key', 'back']],
@@ -26,8 +33,16 @@ const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
   ],
 };
 
-function hintsFor({ focus, isZoomed, isHereOnly }: State): Hint[] {
-  if (isZoomed) return [ENTER, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'next, previous'], ['Esc', 'back']];
+function hintsFor({ focus, reader, isHereOnly }: State): Hint[] {
+  if (reader === 'outline')
+    return [
+      ['Enter', 'read from here'],
+      ['↑↓', 'move'],
+      ['] [', 'prompts'],
+      ['Esc', 'back'],
+    ];
+  if (reader)
+    return [ENTER, ...READER_HINTS, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'sessions'], ['Esc', 'back']];
   if (focus === 'list')
     return [
       ENTER,
@@ -71,6 +86,9 @@ const ANYWHERE: Hint[] = [
   ['PgUp PgDn', 'scroll the preview'],
   ['Shift+↑ ↓', 'scroll it by a line'],
   ['Esc ^C', 'close'],
+  ['', ''],
+  ['In the reader', ''],
+  ...READER_HINTS,
 ];
 
 const IN_LIST: Hint[] = [

@@ -1,11 +1,11 @@
 import type { Listing, Row } from '../../../core/history/listing.ts';
 import { ageOf, displayTitle, matchLabel, tagsOf } from '../../../core/session/labels.ts';
 import { placeWithin } from '../../terminal/place.ts';
+import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
 import type { Size } from '../screen.ts';
 import type { State } from '../state.ts';
-import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from './spans.ts';
 
 const BADGE_WIDTH = 9;
 /** The project and branch get what a title of 45 characters leaves, within these bounds. */

@@ -1,53 +1,45 @@
 import type { Row } from '../../../core/history/listing.ts';
 import type { Term } from '../../../core/search/query/term.ts';
+import { highlightsOf } from '../../../core/search/rank/snippet.ts';
 import { counted, displayTitle, linkLabel } from '../../../core/session/labels.ts';
 import type { ContinuationLink } from '../../../core/session/model.ts';
-import { type Line, paintsFor } from '../../terminal/message-lines.ts';
+import { type Line, spansOf } from '../../terminal/message-lines.ts';
+import { fitSpans, painted, type Span, withRanges } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { pathLine, plainLine } from '../../terminal/text.ts';
-import { fitSpans, painted, type Span, withMatches } from './spans.ts';
+import type { PreviewContent } from '../preview/preview.ts';
 
-export interface PreviewView {
+export interface PreviewView extends PreviewContent {
   readonly row: Row;
   readonly links?: readonly ContinuationLink[];
-  readonly lines: readonly Line[];
   readonly terms: readonly Term[];
   readonly home: string;
 }
 
-const EMPHASIS = /(`[^`]+`|(?<![\w*])\*\*[^*\s][^*]*\*\*)/;
-
-/** Markdown stays as it was written, with its headings, code and emphasis picked out. */
-function proseSpans(text: string, style: Style): Span[] {
-  if (/^#{1,6} /.test(text)) return [[text, style.bold]];
-  if (/^\s*```/.test(text)) return [[text, style.dim]];
-  return text.split(EMPHASIS).map((piece, at): Span => {
-    if (at % 2 === 0) return [piece];
-    return piece.startsWith('`') ? [piece, style.accent] : [piece.slice(2, -2), style.bold];
-  });
-}
-
-function lineSpans({ text, tone }: Line, terms: readonly Term[], style: Style): Span[] {
-  const paint = paintsFor(style)[tone];
-  if (tone === 'speaker') {
-    const [speaker = '', ...rest] = text.split('  ');
+function lineSpans(line: Line, { terms, pattern }: PreviewView, style: Style): Span[] {
+  if (line.tone === 'speaker') {
+    const [speaker = '', ...rest] = line.text.split('  ');
     return [
-      [speaker, paint],
+      [speaker, style.bold],
       [`  ${rest.join('  ')}`, style.dim],
     ];
   }
-  const marked = withMatches(text, terms, style.match, paint);
-  // A match may reach across emphasis, and matters more.
-  return tone === 'text' && marked.length === 1 ? proseSpans(text, style) : marked;
+  const spans = spansOf(line, style).map(([text, paint]): Span => [plainLine(text).normalize(), paint]);
+  const text = spans.map(([piece]) => piece).join('');
+  const ranges = pattern
+    ? Array.from(
+        text.matchAll(new RegExp(pattern, 'gi')),
+        ({ index, 0: match }) => [index, index + match.length] as const,
+      )
+    : terms.length > 0
+      ? highlightsOf(text, terms)
+      : [];
+  return withRanges(spans, ranges, style.match);
 }
 
 /** Under the list, `isRuled` sets it apart. */
-export function previewLines(
-  { row, links = [], lines, terms, home }: PreviewView,
-  width: number,
-  isRuled: boolean,
-  style: Style,
-): string[] {
+export function previewLines(view: PreviewView, width: number, isRuled: boolean, style: Style): string[] {
+  const { row, links = [], lines, cursorRow, home } = view;
   const title: Span = [` ${displayTitle(row)} `, style.bold];
   const margin: Span = [isRuled ? '  ' : ' '];
   const facts = [
@@ -62,6 +54,9 @@ export function previewLines(
     ...links.map((link) =>
       fitSpans([margin, [`${linkLabel(link)}: `, style.dim], [plainLine(link.title)]], width),
     ),
-    ...lines.map((line) => [margin, ...lineSpans(line, terms, style)]),
+    ...lines.map((line, at): Span[] => [
+      at === cursorRow ? ['▌', style.accent] : margin,
+      ...lineSpans(line, view, style),
+    ]),
   ].map(painted);
 }

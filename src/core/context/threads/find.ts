@@ -3,12 +3,12 @@ import type { Hit } from '../../history/history.ts';
 import type { SessionRow } from '../../index/roster.ts';
 import { filterText } from '../../search/query/parse.ts';
 import { Searchable, type Term } from '../../search/query/term.ts';
-import { highlightsOf, snippetAt } from '../../search/rank/snippet.ts';
+import { highlightsOf } from '../../search/rank/snippet.ts';
 import type { Mask } from '../../search/rank/texts.ts';
 import { BRANCH_LABELS, counted } from '../../session/labels.ts';
-import type { Message } from '../../session/model.ts';
 import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
-import { messageText, safeTitle, sessionLine } from '../quoting.ts';
+import { safeTitle, sessionLine } from '../quoting.ts';
+import { bestSnippet, searchedText } from './matches.ts';
 import { quoted, type Scope, scopeName, visibleIn } from './scope.ts';
 
 const FILTERS = ['agent', 'branch', 'file', 'after', 'before'] as const;
@@ -19,7 +19,6 @@ export interface FindRequest extends Partial<Record<(typeof FILTERS)[number], st
 }
 
 const LIMIT = 8;
-const NEARBY = 150;
 /** Some hits are left out once their text has been read, such as every earlier search for the same words. */
 const SPARE_HITS = { usual: 4, most: 100 };
 
@@ -44,24 +43,6 @@ function queryOf(request: FindRequest): string {
   return [...filters, request.query ?? ''].join(' ');
 }
 
-/** Around the place that has the most different matches close together. */
-function bestSnippet(text: string, terms: readonly Term[]): string | undefined {
-  const ranges = highlightsOf(text, terms);
-  const [best] = ranges
-    .map(([start], at) => {
-      const near = ranges.slice(at, at + 20).filter(([other]) => other < start + NEARBY);
-      return { start, variety: new Set(near.map((range) => text.slice(...range).toLowerCase())).size };
-    })
-    .sort((a, b) => b.variety - a.variety);
-  return best && snippetAt(text, best.start, terms).snippet;
-}
-
-/** An agent records its call before it is answered, so every search would find itself. */
-const withoutEchoes = (message: Message): Message => ({
-  ...message,
-  parts: message.parts.filter((part) => part.type !== 'tool' || !/(?:find|read)_thread$/.test(part.name)),
-});
-
 /** The index's snippet was cut from unmasked text, so it is made anew. */
 function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
@@ -73,7 +54,7 @@ function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const transcript = scope.transcript(hit.ref, hit.matchedBranch !== null);
   const at = transcript.indexOf(hit.position);
   const message = transcript.messageAt(at);
-  const snippet = message && bestSnippet(messageText(withoutEchoes(message), true).normalize(), terms);
+  const snippet = message && bestSnippet(searchedText(message), terms);
   if (!snippet) return byTitle;
   const place = message.branch ? BRANCH_LABELS[message.branch] : `message ${at + 1} of ${transcript.length}`;
   return [`${head}\n${place}, ${message.role}, id ${message.id}: ${snippet}`];

@@ -3,6 +3,8 @@ import type { Transcript } from '../../history/transcript.ts';
 import { BRANCH_LABELS, counted } from '../../session/labels.ts';
 import { estimateTokens } from '../../session/tokens.ts';
 import { messageText, safeTitle, sessionLine, takeTokens } from '../quoting.ts';
+import { matchesIn } from './matches.ts';
+import { outlineWithin } from './outline.ts';
 import { escapeQuote, quoted, type Scope, sessionIn } from './scope.ts';
 
 export interface ReadRequest {
@@ -12,6 +14,8 @@ export interface ReadRequest {
   /** From 1, or from -1 for the last. */
   readonly page?: number;
   readonly cursor?: string;
+  /** Words to find in the session. */
+  readonly query?: string;
   readonly maxTokens?: number;
 }
 
@@ -30,6 +34,10 @@ interface Start {
 
 const BEGINNING: Start = { at: 0, offset: 0, isWhole: false, allBranches: false };
 const MESSAGES_BEFORE = 5;
+/** Enough for the lines that follow an outline or a list of matches. */
+const NOTE_TOKENS = 90;
+/** The rest of an outline, from the turn at this index. */
+const OUTLINE_CURSOR = /^o(\d+)$/;
 
 const cursorOf = ({ at, offset, isWhole, allBranches }: Start) =>
   `m${at}+${offset}${isWhole ? 'w' : ''}${allBranches ? 'b' : ''}`;
@@ -121,13 +129,33 @@ export function readThread(scope: Scope, request: ReadRequest): string {
   const opened: Transcript[] = [];
   const open = (allBranches: boolean) =>
     (opened[Number(allBranches)] ??= scope.transcript(session.ref, allBranches));
+  const budget = request.maxTokens ?? READ_TOKENS.usual;
+  const head = takeTokens(`${sessionLine(session)}\n${safeTitle(session)}`, Math.floor(budget / 3));
+  const listRoom = budget - costOf(quoted(head)) - NOTE_TOKENS;
+  const list = (lines: readonly string[], note: string) =>
+    `${quoted([head, '', ...lines].join('\n'))}\n${note}`;
+  const outline = (first: number) => {
+    const { lines, next } = outlineWithin(open(false), session.cwd, first, listRoom);
+    const more = next === undefined ? '' : `\nFor the rest of the outline, pass cursor "o${next}".`;
+    return list(
+      lines,
+      `This is an outline of ${counted(open(false).length, 'message')}. To read them, pass a number as "around", words as "query", or "page": 1.${more}`,
+    );
+  };
+  const outlineFrom = OUTLINE_CURSOR.exec(request.cursor ?? '')?.[1];
+  if (outlineFrom) return outline(Number(outlineFrom));
+  // A model that goes on from a match tends to repeat its query, so a place wins over that.
+  const namesPlace = Boolean(request.cursor) || (request.around ?? '') !== '' || request.page !== undefined;
+  if (!namesPlace && request.query?.trim()) {
+    const { lines, note } = matchesIn(open(false), request.query, listRoom);
+    return list(lines, note);
+  }
+
   const start = startOf(request, open);
   const transcript = open(start.allBranches);
   const { length } = transcript;
   if (request.cursor && start.at >= length) blockAt(transcript, start.at);
 
-  const budget = request.maxTokens ?? READ_TOKENS.usual;
-  const head = takeTokens(`${sessionLine(session)}\n${safeTitle(session)}`, Math.floor(budget / 3));
   const answer = (blocks: readonly string[], next: Start) =>
     [
       quoted([head, ...blocks].join('\n')),
@@ -144,5 +172,6 @@ export function readThread(scope: Scope, request: ReadRequest): string {
     end,
     before.reduce((left, block) => left - costOf(block), room),
   );
-  return answer([...before, ...blocks], next);
+  const isLong = next.at < length && length > PAGE_SIZE;
+  return isLong && !namesPlace ? outline(0) : answer([...before, ...blocks], next);
 }

@@ -46,30 +46,45 @@ export function reportIn(output: string): string {
 /** Codex reports the end of a long command in the answer to a later call, which names only the process. */
 const PROCESS_ID = /^Process running with session ID (\d+)/;
 
-/** The shell commands that failed, oldest first. A call that was refused is no failure. */
-export function failuresIn(messages: readonly Message[]): Failure[] {
-  const failures: { -readonly [Key in keyof Failure]: Failure[Key] }[] = [];
-  const running = new Map<string | undefined, string>();
-  let open: typeof failures = [];
-  for (const message of messages)
+type OpenFailure = { -readonly [Key in keyof Failure]: Failure[Key] };
+
+/** Finds the shell commands that failed, a message at a time. A call that was refused is no failure. */
+export class FailureFinder {
+  readonly #failures: OpenFailure[] = [];
+  /** The commands that are still running, by process id. */
+  readonly #running = new Map<string | undefined, string>();
+  #open: OpenFailure[] = [];
+
+  /** Oldest first. */
+  get failures(): readonly Failure[] {
+    return this.#failures;
+  }
+
+  add(message: Message): void {
     for (const call of callsIn(message)) {
       const { output, files, isError } = call;
       if (!isError && files?.some(({ action }) => action === 'edit'))
-        for (const one of open) one.since = 'edited';
-      const command = commandOf(call) ?? running.get(String(object(call.input).session_id));
+        for (const one of this.#open) one.since = 'edited';
+      const command = commandOf(call) ?? this.#running.get(String(object(call.input).session_id));
       if (command === undefined || output === undefined || NEVER_RAN.test(output) || looksOnly(command))
         continue;
       const processId = PROCESS_ID.exec(output)?.[1];
-      if (processId) running.set(processId, command);
+      if (processId) this.#running.set(processId, command);
       if (hasFailed(call)) {
         const failure = { messageId: message.id, command, output, since: 'nothing' } as const;
-        failures.push(failure);
-        open.push(failure);
+        this.#failures.push(failure);
+        this.#open.push(failure);
       } else if (!processId) {
         const passed = essenceOf(command);
-        for (const one of open) if (passed.includes(essenceOf(one.command))) one.since = 'passed';
-        open = open.filter(({ since }) => since !== 'passed');
+        for (const one of this.#open) if (passed.includes(essenceOf(one.command))) one.since = 'passed';
+        this.#open = this.#open.filter(({ since }) => since !== 'passed');
       }
     }
-  return failures;
+  }
+}
+
+export function failuresIn(messages: readonly Message[]): readonly Failure[] {
+  const finder = new FailureFinder();
+  for (const message of messages) finder.add(message);
+  return finder.failures;
 }

@@ -1,9 +1,8 @@
 // Lines are built from pieces of plain text, so that they are measured and cut before they are painted.
-import type { Term } from '../../../core/search/query/term.ts';
-import { highlightsOf } from '../../../core/search/rank/snippet.ts';
-import type { Paint } from '../../terminal/style.ts';
-import { clip, graphemes, plainLine, takeWidth, widthOf } from '../../terminal/text.ts';
-import type { Field } from '../input/field.ts';
+import type { Range, Term } from '../../core/search/query/term.ts';
+import { highlightsOf } from '../../core/search/rank/snippet.ts';
+import type { Paint } from './style.ts';
+import { clip, plainLine, widthOf } from './text.ts';
 
 export type Span = readonly [text: string, paint?: Paint];
 
@@ -34,23 +33,24 @@ export function spread(left: readonly Span[], right: readonly Span[], width: num
 export const painted = (spans: readonly Span[]): string =>
   spans.map(([text, paint]) => paint?.(plainLine(text)) ?? plainLine(text)).join('');
 
-export function withMatches(raw: string, terms: readonly Term[], match: Paint, paint?: Paint): Span[] {
-  const text = plainLine(raw).normalize();
-  const spans: Span[] = [];
-  let at = 0;
-  for (const [start, end] of terms.length > 0 ? highlightsOf(text, terms) : []) {
-    spans.push([text.slice(at, start), paint], [text.slice(start, end), match]);
-    at = end;
-  }
-  return [...spans, [text.slice(at), paint]];
+/** Paints ranges of the spans' joined text, which must be in order. */
+export function withRanges(spans: readonly Span[], ranges: readonly Range[], match: Paint): Span[] {
+  let offset = 0;
+  return spans.flatMap(([text, paint]) => {
+    const pieces: Span[] = [];
+    let at = 0;
+    for (const range of ranges) {
+      const [start, end] = [Math.max(0, range[0] - offset), Math.min(text.length, range[1] - offset)];
+      if (start >= end) continue;
+      pieces.push([text.slice(at, start), paint], [text.slice(start, end), match]);
+      at = end;
+    }
+    offset += text.length;
+    return [...pieces, [text.slice(at), paint] as const];
+  });
 }
 
-/** The part of a field that fits, scrolled so that its cursor shows. */
-export function fieldView({ before, after }: Field, width: number): { text: string; column: number } {
-  const room = Math.max(1, width - 2);
-  const reversed = (text: string) => graphemes(text).reverse().join('');
-  const tail = before.slice(before.length - takeWidth(reversed(before.slice(-room * 8)), room - 1).length);
-  const shown = tail.length < before.length ? `…${tail}` : tail;
-  const column = widthOf(shown);
-  return { text: shown + takeWidth(after, room - column), column };
+export function withMatches(raw: string, terms: readonly Term[], match: Paint, paint?: Paint): Span[] {
+  const text = plainLine(raw).normalize();
+  return withRanges([[text, paint]], terms.length > 0 ? highlightsOf(text, terms) : [], match);
 }

@@ -1,12 +1,17 @@
 // Markdown as styled lines of a terminal. An unfinished reply is drawn as far as it has come.
-import MarkdownIt from 'markdown-it';
-import { plain } from '../../../core/base/plain-text.ts';
-import type { Paint, Style } from '../../terminal/style.ts';
-import { plainLine, takeWidth, widthOf } from '../../terminal/text.ts';
-import { fitSpans, painted, type Span, spansWidth } from '../view/spans.ts';
+import type MarkdownIt from 'markdown-it';
+import { plain } from '../../core/base/plain-text.ts';
+import { fitSpans, type Span, spansWidth } from './spans.ts';
+import type { Paint, Style } from './style.ts';
+import { plainLine, takeWidth, widthOf } from './text.ts';
 
-const parser = new MarkdownIt();
-type Token = ReturnType<typeof parser.parse>[number];
+type Parser = InstanceType<typeof MarkdownIt>;
+type Token = ReturnType<Parser['parse']>[number];
+
+let parser: Parser | undefined;
+
+/** Loaded on first use, since that takes as long as starting a command. */
+export const markdownParser = (): Parser => (parser ??= new (require('markdown-it') as typeof MarkdownIt)());
 
 /** Breaks at spaces and newlines, and inside a word only if that is wider than a line. */
 function wrapSpans(spans: readonly Span[], width: number): Span[][] {
@@ -66,8 +71,8 @@ function tableLines(rows: readonly Span[][][], width: number, style: Style): Spa
   });
 }
 
-export function markdownLines(text: string, width: number, style: Style): string[] {
-  const lines: string[] = [];
+export function markdownLines(text: string, width: number, style: Style): Span[][] {
+  const lines: Span[][] = [];
   /** What stands before the first line of each open item or quote, and before its later ones. */
   const margins: { next: string; later: string }[] = [];
   let table: Span[][][] | undefined;
@@ -75,15 +80,15 @@ export function markdownLines(text: string, width: number, style: Style): string
   function add(block: readonly Span[][]): void {
     for (const line of block) {
       const spans: Span[] = [[margins.map(({ next }) => next).join(''), style.dim], ...line];
-      lines.push(painted(spansWidth(spans) > width ? fitSpans(spans, width) : spans));
+      lines.push(spansWidth(spans) > width ? fitSpans(spans, width) : spans);
       for (const margin of margins) margin.next = margin.later;
     }
   }
 
-  const tokens = parser.parse(plain(text), {});
+  const tokens = markdownParser().parse(plain(text), {});
   for (const [at, token] of tokens.entries()) {
     const { type, level, nesting, content } = token;
-    if (level === 0 && nesting >= 0 && lines.length > 0) lines.push('');
+    if (level === 0 && nesting >= 0 && lines.length > 0) lines.push([]);
     if (type === 'list_item_open') {
       const next = token.info ? `${token.info}. ` : '• ';
       margins.push({ next, later: ' '.repeat(next.length) });

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { lacks, pickerHome } from '../../support/picker.ts';
+import { KEYS } from '../../support/terminal.ts';
+import { cartFix, ran } from '../../support/work.ts';
+
+const READ = '\x0f';
+const filler = (name) => Array.from({ length: 40 }, (_, at) => `${name} ${at + 1}.`);
+
+test('with no query the preview is the outline, and the reader jumps from it', async () => {
+  const picker = await pickerHome((session, { shop }) => [
+    session(1, [...cartFix(shop), ...filler('Later')]),
+  ]).opened();
+  await picker.waitFor(/reply +Later 40\./);
+  picker.type(`${READ}og`);
+  await picker.waitFor(/▌ 1 .*Round the cart total[^]*edited +src\/cart\.ts[^]*commit +1a2b3c4 Round totals/);
+  picker.type(`]j${KEYS.enter}`);
+  await picker.waitFor(/messages\n[^\n]*\n.*▸ Bash +git commit/);
+  picker.type('[[');
+  await picker.waitFor('Prompt 1 of 22');
+  expect(picker.screen()).toContain('Totals now round half to even.');
+  picker.type('[');
+  await picker.waitFor('No earlier prompt');
+});
+
+test('the reader finds a text, also in folded output, and steps round its matches', async () => {
+  const output = [...filler('Line'), 'a walrus in the output', ...filler('More')].join('\n');
+  const picker = await pickerHome((session) => [
+    session(1, [
+      'Start',
+      'The first Walrus.',
+      ...filler('Mid'),
+      'Run',
+      ...ran('c', 'make', output),
+      'Done',
+      ...filler('End'),
+    ]),
+  ]).opened();
+  picker.type(`${READ}/walrus${KEYS.enter}`);
+  await picker.waitFor(/The first Walrus[^]*Message 1 of 2 with "walrus"/);
+  picker.type('n');
+  await picker.waitFor(/a walrus in the output[^]*Message 2 of 2/);
+  picker.type('n');
+  await picker.waitFor('Message 1 of 2');
+  picker.type(`/zebra${KEYS.enter}`);
+  await picker.waitFor('No match for "zebra"');
+  picker.type('q');
+  await picker.waitFor(lacks('No match'));
+  expect(picker.screen()).toContain('Search every session');
+});
