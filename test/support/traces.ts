@@ -27,7 +27,7 @@ function databaseParts(file) {
       passages: column('SELECT text AS data FROM passages').map(decompress),
       outlines: column('SELECT stubs AS data FROM outlines'),
       conversation_words: wordsOf('conversation'),
-      work_words: wordsOf('work'),
+      work_words: wordsOf('tools'),
     });
   }
   db.close();

@@ -1,9 +1,14 @@
 // Rethread's own record of a chat. docs/chat.md has the format.
 import { object, objects, string, time } from '../base/json.ts';
 import type { Part } from '../session/model.ts';
+import { withoutSuffix } from '../session/refs.ts';
 import type { StoreFormat } from './agent.ts';
 
 export const CHAT_LOG_EXTENSION = '.jsonl';
+
+/** What follows the agent in the ref that a log was written for. */
+export const chatLogId = (file: string): string =>
+  decodeURIComponent(file.slice(0, -CHAT_LOG_EXTENSION.length));
 
 /** It ranks after every format of an agent's own, so it is shown only for a session that the agent did not record. */
 export const chatLogFormat: StoreFormat = {
@@ -15,7 +20,7 @@ export const chatLogFormat: StoreFormat = {
       if (!file.endsWith(CHAT_LOG_EXTENSION)) continue;
       yield {
         key: file,
-        id: decodeURIComponent(file.slice(0, -CHAT_LOG_EXTENSION.length)),
+        id: withoutSuffix(chatLogId(file)),
         ...scan.measure([file]),
       };
     }

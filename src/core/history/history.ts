@@ -145,6 +145,11 @@ export class History {
     this.#view = undefined;
   }
 
+  /** The ref that a session has now. It differs from one that a tab holds if copies of the session have parted since. */
+  currentRef(ref: string): string {
+    return storageOf(this).library.aliases.current(ref);
+  }
+
   get projects(): Projects {
     return new Projects(storageOf(this).library, this.env);
   }

@@ -46,6 +46,7 @@ export class Catalog {
   readonly #basis: string;
   readonly #turn: number;
   readonly #relocations: Relocations;
+  readonly #aliases: ReadonlyMap<string, string>;
   readonly #evictedRefs: ReadonlySet<string>;
   /** Absent while nothing is excluded. */
   readonly #excludedRefs?: ReadonlySet<string>;
@@ -65,6 +66,7 @@ export class Catalog {
     this.#storage = storage;
     this.#marks = storage.library.marks.all();
     this.#relocations = storage.library.projects.relocations();
+    this.#aliases = storage.library.aliases.all();
     const evicted = storage.library.evictions.refs();
     const recorded = exclude.length > 0 ? [...storage.library.excluded.all()] : undefined;
     const excluded = recorded?.flatMap(([ref, folder]) => (storage.isExcluded(folder) ? ref : []));
@@ -76,6 +78,7 @@ export class Catalog {
       excluded,
       evicted,
       this.#relocations.key,
+      this.#aliases.size,
       [...this.#marks],
     ]);
     this.#turn = listings.turn();
@@ -108,6 +111,7 @@ export class Catalog {
       const ref = listings.ref[at]!;
       const marks = this.#marks.get(ref) ?? NO_MARKS;
       const cwd = marks.cwd ?? listings.cwd[at] ?? null;
+      const parent = marks.parent ?? listings.parent[at] ?? null;
       const row: SessionRow = {
         source,
         ref,
@@ -117,7 +121,7 @@ export class Catalog {
         branch: listings.branch[at] ?? null,
         createdAt: listings.createdAt[at]!,
         updatedAt: listings.updatedAt[at]!,
-        parent: marks.parent ?? listings.parent[at] ?? null,
+        parent: parent && (this.#aliases.get(parent) ?? parent),
         relation: marks.relation ?? listings.relation[at] ?? null,
         scripted: listings.scripted[at] === 1,
         archived: marks.archived ?? listings.archived[at] === 1,
@@ -255,7 +259,8 @@ export class Catalog {
     ));
   }
 
-  find(ref: string): SessionRow | undefined {
+  find(given: string): SessionRow | undefined {
+    const ref = this.#aliases.get(given) ?? given;
     const rows = this.#isLoaded ? this.rows : this.#take(this.#storage.index.listings.withRefs([ref]));
     return rows.find((row) => row.ref === ref);
   }
@@ -275,7 +280,9 @@ export class Catalog {
   }
 
   /** Takes a ref, an id, or a unique start of either. */
-  resolve(text: string, among?: readonly SessionRow[]): SessionRow {
+  resolve(typed: string, among?: readonly SessionRow[]): SessionRow {
+    const [, text = typed] =
+      [...this.#aliases].find(([former]) => [former, idOfRef(former)].includes(typed)) ?? [];
     const named = among ? undefined : this.find(text);
     const matches = named ? [named] : matchRefs(among ?? this.rows, text, ({ ref }) => ref);
     const [first, second] = matches;

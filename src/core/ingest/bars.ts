@@ -25,10 +25,11 @@ export class Bars {
   hold({ name, store, source }: ReadJob, { id = source.id, parent, relation }: Facts): boolean {
     if (this.#evictedStamps.get(name) === source.stamp) return true;
     if (this.#marks.size === 0) return false;
+    const { library } = this.#storage;
     const isDeleted = (ref: string) => this.#marks.get(ref)?.deleted === true;
     return (
-      isDeleted(this.#storage.library.ownRef(name) ?? `${store.agent}:${id}`) ||
-      (relation === 'subagent' && isDeleted(`${store.agent}:${parent}`))
+      isDeleted(library.refOf(name, `${store.agent}:${id}`)) ||
+      (relation === 'subagent' && isDeleted(library.aliases.current(`${store.agent}:${parent}`)))
     );
   }
 }

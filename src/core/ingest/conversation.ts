@@ -188,7 +188,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       // What the index has of it from before stays there, hidden, until the user deletes it.
       const folder = excludedFor();
       const marker = folder ? undefined : waitMarker(this.#storage, job, facts);
-      if (folder) this.#excluded.push([this.#storage.library.ownRef(name) ?? ref(), folder]);
+      if (folder) this.#excluded.push([this.#storage.library.refOf(name, ref()), folder]);
       this.#writer.later(() => sources.skip(id, source.stamp, folder ?? marker ?? null));
       return undefined;
     }

@@ -14,7 +14,7 @@ export function excludedFolderOf(storage: Storage, ref: string, facts?: Facts): 
     const folders = [cwd, ...otherFolders, library.marks.get(member).cwd, library.excluded.folderOf(member)];
     const found = folders.map((folder) => storage.excludedFolders.match(folder)).find(Boolean);
     if (found) return found;
-    const parentRef = `${member.split(':')[0]}:${parent}`;
+    const parentRef = library.aliases.current(`${member.split(':')[0]}:${parent}`);
     if (relation === 'subagent' && !lineage.has(parentRef)) lineage.set(parentRef, indexed(parentRef));
   }
   return undefined;

@@ -5,6 +5,7 @@ import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import { flush, type KeptRecord, type Library } from '../library/library.ts';
 import type { Marks } from '../library/marks.ts';
+import { withoutSuffix } from '../session/refs.ts';
 import { readmit } from './removal/purge.ts';
 import type { Storage } from './storage.ts';
 import { rescanStores, STATE_NOTE } from './stores.ts';
@@ -48,7 +49,7 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
   library.write(() => {
     for (const { ref, kept, marks } of additions) {
       library.evictions.forget(ref);
-      if (/~[\da-f]{6}$/.test(ref)) for (const { name } of kept) library.giveRef(name, ref);
+      if (withoutSuffix(ref) !== ref) for (const { name } of kept) library.giveRef(name, ref);
       // What the user has said here stands.
       if (Object.keys(marks).length > 0) library.marks.replace(ref, { ...marks, ...library.marks.get(ref) });
     }

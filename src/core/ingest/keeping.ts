@@ -16,7 +16,7 @@ import { placeOf, type Problem } from './stores.ts';
 
 /** With `autoSave` off, only favorites and their subagents are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
-  const ref = storage.library.ownRef(row.name) ?? `${row.agent}:${row.sessionId}`;
+  const ref = storage.library.refOf(row.name, `${row.agent}:${row.sessionId}`);
   const { favorite, deleted } = storage.library.marks.get(ref);
   const summary = storage.index.sources.summary(row.id);
   const isWanted =

@@ -1,7 +1,10 @@
 // Decides what depends on more than one source: which copy of a session is shown, and what a fork inherited.
 import { findAgent } from '../agents/agents.ts';
+import { chatLogFormat, chatLogId } from '../agents/chat-log.ts';
+import { sha256 } from '../base/sha256.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import type { Passage } from '../index/text/passages.ts';
+import { isReleasedPartedRef, partedRef } from '../session/refs.ts';
 import { type Summary, summarise } from '../session/summary.ts';
 import { retitle } from './retitle.ts';
 import type { Storage } from './storage.ts';
@@ -20,11 +23,21 @@ interface Copy {
 
 const plainRef = (row: SourceRow) => `${row.agent}:${row.sessionId}`;
 
+/** Set if the source is one of several conversations under its id. A chat log's name says which it is of. */
+function ownRefOf({ index, library }: Storage, row: SourceRow): string | undefined {
+  const origin = index.sources.origin(row.id);
+  const logged = origin && origin.store.format === chatLogFormat.name && chatLogId(origin.source.key);
+  return logged && logged !== row.sessionId
+    ? library.aliases.current(`${row.agent}:${logged}`)
+    : library.ownRef(row.name);
+}
+
 /** Shows the usual source, the only one with its id, in the transaction that indexes it. */
-export function settleAlone({ index, library }: Storage, id: number, { facts, messageCount }: Summary): void {
+export function settleAlone(storage: Storage, id: number, { facts, messageCount }: Summary): void {
+  const { index, library } = storage;
   const row = index.sources.get(id);
   if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
-  const ref = library.ownRef(row.name) ?? plainRef(row);
+  const ref = ownRefOf(storage, row) ?? library.aliases.current(plainRef(row));
   if (messageCount > 0) index.sources.show(id, ref);
   const isFork = facts.parent && (facts.relation ?? 'fork') === 'fork';
   if (!isFork && !library.marks.get(ref).parent) index.sources.markSettled(id);
@@ -37,7 +50,8 @@ export function rankOf(agent: string, format: string | undefined, promptsOnly = 
   return (at < 0 ? formats.length : at) + (promptsOnly ? formats.length + 1 : 0);
 }
 
-function describeCopy({ index, library }: Storage, row: SourceRow, isCompared: boolean): Copy {
+function describeCopy(storage: Storage, row: SourceRow, isCompared: boolean): Copy {
+  const { index } = storage;
   const { store, source } = index.sources.origin(row.id) ?? {};
   const summary = index.sources.summary(row.id);
   return {
@@ -48,7 +62,7 @@ function describeCopy({ index, library }: Storage, row: SourceRow, isCompared: b
     createdAt: summary?.createdAt ?? 0,
     updatedAt: summary?.updatedAt ?? 0,
     isOwnStore: store?.profile === row.agent,
-    ownRef: library.ownRef(row.name),
+    ownRef: ownRefOf(storage, row),
   };
 }
 
@@ -98,9 +112,10 @@ function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, 
   const owners = copies.filter((copy) => copy.ownRef);
   for (const copy of [...owners, ...copies.filter((other) => !other.ownRef)]) {
     const plain = plainRef(copy.row);
+    const usual = storage.library.aliases.current(plain);
     const fits = (ref: string) => isSameSession(copy, groups.get(ref)?.[0] ?? copy);
-    let ref = copy.ownRef ?? [plain, ...groups.keys()].find(fits);
-    if (!ref) storage.library.giveRef(copy.row.name, (ref = `${plain}~${copy.row.name.slice(0, 6)}`));
+    let ref = copy.ownRef ?? [usual, ...groups.keys()].find(fits);
+    if (!ref) storage.library.giveRef(copy.row.name, (ref = partedRef(plain, copy.row.name)));
     groups.set(ref, [copy, ...(groups.get(ref) ?? [])].sort(byWorth));
   }
   return groups;
@@ -115,8 +130,47 @@ export function sourcesOfRef(storage: Storage, ref: string): SourceRow[] {
   return [shown, ...group.map(({ row }) => row).filter(({ id }) => id !== shown.id)];
 }
 
+/** The first message in which a copy differs from every one of the others. Undefined if only tool text tells them apart. */
+function firstOwnPassage({ said, formatRank }: Copy, others: readonly Copy[]): Passage | undefined {
+  const places = others
+    .filter((other) => other.formatRank === formatRank && !isOneHistory(said, other.said))
+    .map((other) => said.findIndex(([, , , text], at) => text !== other.said[at]?.[3]));
+  return said[Math.max(...places)];
+}
+
+/**
+ * Names each of the sessions that share an id after its first message of its own, so that a ref means the same
+ * conversation on every device, whichever copy came first. Sessions that release 0.1 told apart keep their refs.
+ */
+function nameParted({ library }: Storage, groups: ReadonlyMap<string, Copy[]>): Map<string, Copy[]> {
+  const isSettled = [...groups.keys()].some(isReleasedPartedRef);
+  const shown = [...groups.values()].flatMap((copies) => copies.slice(0, 1));
+  const named = new Map(groups);
+  for (const [ref, copies] of isSettled ? [] : groups) {
+    const [best] = copies;
+    const own =
+      best &&
+      firstOwnPassage(
+        best,
+        shown.filter((other) => other !== best),
+      );
+    const wanted = own && partedRef(plainRef(best.row), sha256(JSON.stringify(own.slice(1))));
+    if (!wanted || named.has(wanted) || library.aliases.current(wanted) !== wanted) continue;
+    library.renameRef(
+      ref,
+      wanted,
+      copies.map(({ row }) => row.name),
+    );
+    named.delete(ref);
+    named.set(wanted, copies);
+  }
+  return named;
+}
+
 function mergeCopies(storage: Storage, rows: readonly SourceRow[]): void {
-  const refs = new Map([...groupCopies(storage, rows)].map(([ref, [best]]) => [best?.row.id, ref]));
+  const refs = new Map(
+    [...nameParted(storage, groupCopies(storage, rows))].map(([ref, [best]]) => [best?.row.id, ref]),
+  );
   const { sources } = storage.index;
   for (const row of rows) {
     const ref = refs.get(row.id) ?? null;
@@ -131,7 +185,7 @@ function settleFork({ index, library }: Storage, row: SourceRow): void {
   const origin = sources.origin(row.id);
   const { parent, relation, forkedAt } = library.marks.get(sources.get(row.id)?.ref ?? '');
   const parentRef = sources.forkedFrom(row.id) ?? (relation === 'fork' ? parent : undefined);
-  const parentRow = parentRef === undefined ? undefined : sources.shown(parentRef);
+  const parentRow = parentRef === undefined ? undefined : sources.shown(library.aliases.current(parentRef));
   if (!origin || (!parentRow && forkedAt === undefined)) return;
   const summary = summarise(
     chunks.outlines(row.id),

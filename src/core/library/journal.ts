@@ -71,6 +71,11 @@ export class Journal {
     return true;
   }
 
+  /** Drops a thing's events here, and records nothing. */
+  forget(kind: string, key: string): void {
+    this.#db.run('DELETE FROM journal WHERE kind = ? AND key = ?', kind, key);
+  }
+
   fields(kind: string, key: string): Record<string, unknown> {
     const sql = `SELECT json_group_object(field, json(value)) FROM journal WHERE kind = ? AND key = ? AND value <> 'null'`;
     return this.#db.json(sql, kind, key);

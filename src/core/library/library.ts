@@ -20,6 +20,7 @@ import { NoteBook } from './notes.ts';
 import { Originals } from './originals/originals.ts';
 import { ProjectBook } from './projects.ts';
 import { PURGERS, remove } from './purgers.ts';
+import { RefAliases } from './ref-aliases.ts';
 import { type Removal, RemovalBook } from './removals.ts';
 
 /** Names one source for good, in the library and the index. */
@@ -72,6 +73,7 @@ export class Library {
   readonly local: LocalState;
   readonly copyQueue: CopyQueue;
   readonly removals: RemovalBook;
+  readonly aliases: RefAliases;
   readonly projects: ProjectBook;
   readonly evictions: EvictionBook;
   readonly excluded: ExcludedSessions;
@@ -94,10 +96,11 @@ export class Library {
     this.#places = places;
     this.#db = new Database(file, { immutable: readOnly && !readOnly.scratch });
     this.#setUp();
+    this.aliases = new RefAliases(this.#db);
     this.journal = new Journal(this.#db, this.#deviceId);
     this.marks = new MarkBook(this.#db, this.journal);
     this.notes = new NoteBook(this.#db, this.journal);
-    this.local = new LocalState(this.#db, this.#layout, this.marks);
+    this.local = new LocalState(this.#db, this.#layout, this.marks, this.aliases);
     this.copyQueue = new CopyQueue(this.#db);
     this.removals = new RemovalBook(this.#db);
     this.projects = new ProjectBook(this.#db);
@@ -163,7 +166,7 @@ export class Library {
   }
 
   chatLog(ref: string): ChatLog {
-    return new ChatLog(this.#layout.chats, ref);
+    return new ChatLog(this.#layout.chats, this.aliases.first(ref));
   }
 
   chatStores(): Store[] {
@@ -183,12 +186,14 @@ export class Library {
    * that was set aside stays, since it may hold the only copy of a note.
    */
   purgeRows(refs: readonly string[]): boolean {
+    const formerRefs = refs.flatMap((ref) => this.aliases.formerRefs(ref));
     const purge = (db: Database) => {
       upgrade(db, this.#deviceId);
       const marks = new MarkBook(db, new Journal(db, this.#deviceId));
-      db.write(() =>
-        Object.values(PURGERS).forEach(({ rows }) => refs.forEach((ref) => rows?.(db, ref, marks))),
-      );
+      db.write(() => {
+        for (const { rows } of Object.values(PURGERS))
+          for (const ref of [...refs, ...formerRefs]) rows?.(db, ref, marks);
+      });
     };
     // A crash while restoring a backup leaves a numbered copy.
     for (const file of entriesOf(this.folder)) if (/^\.\d+$/.test(file.replace(this.file, ''))) remove(file);
@@ -212,6 +217,22 @@ export class Library {
 
   giveRef(name: string, ref: string): void {
     this.#db.run('INSERT OR REPLACE INTO refs VALUES (?, ?)', name, ref);
+  }
+
+  /** The ref of a source that holds the session with this plain ref. */
+  refOf(name: string, plainRef: string): string {
+    return this.ownRef(name) ?? this.aliases.current(plainRef);
+  }
+
+  /** Gives a session, with all its sources, a new ref. The former one keeps working. */
+  renameRef(former: string, ref: string, names: readonly string[]): void {
+    this.write(() => {
+      this.marks.replace(ref, { ...this.marks.get(former), ...this.marks.get(ref) });
+      this.marks.forget(former);
+      this.aliases.add(former, ref);
+      this.#db.run('UPDATE refs SET ref = ? WHERE ref = ?', ref, former);
+      for (const name of names) this.giveRef(name, ref);
+    });
   }
 
   /** Exists only while an import is under way, or after one was interrupted. */

@@ -8,6 +8,7 @@ import type { Database } from '../base/sqlite.ts';
 import type { Project } from '../project/identity.ts';
 import { entriesOf, hashedName, type Layout } from './layout.ts';
 import type { MarkBook } from './marks.ts';
+import type { RefAliases } from './ref-aliases.ts';
 
 /** What a tab holds besides its place in a workspace. It goes when the session of `ref` is deleted. */
 export interface TabContent {
@@ -37,8 +38,10 @@ export class LocalState {
   readonly #db: Database;
   readonly #layout: Layout;
   readonly #marks: MarkBook;
+  readonly #aliases: RefAliases;
 
-  constructor(db: Database, layout: Layout, marks: MarkBook) {
+  constructor(db: Database, layout: Layout, marks: MarkBook, aliases: RefAliases) {
+    this.#aliases = aliases;
     this.#db = db;
     this.#layout = layout;
     this.#marks = marks;
@@ -131,7 +134,7 @@ export class LocalState {
 
   /** For a session's attachments and saved screens, which go when it is deleted. Not created here. */
   sessionFolder(ref: string): string {
-    return path.join(this.#layout.sessions, hashedName(ref));
+    return path.join(this.#layout.sessions, hashedName(this.#aliases.first(ref)));
   }
 
   /** For attachments that are not sent yet, or for a screen from before its session was known. Not created here. */

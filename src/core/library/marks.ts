@@ -1,6 +1,7 @@
 import type { Database } from '../base/sqlite.ts';
 import type { MessageRange, Relation } from '../session/model.ts';
 import type { Journal } from './journal.ts';
+import { CURRENT_REF } from './ref-aliases.ts';
 
 /** What the user has said about a session. It applies over the index at query time. */
 export interface Marks {
@@ -84,7 +85,7 @@ export class MarkBook {
   }
 
   get(ref: string): Marks {
-    return this.#db.json<Marks | null>('SELECT marks FROM marks WHERE ref = ?', ref) ?? {};
+    return this.#db.json<Marks | null>(`SELECT marks FROM marks WHERE ref = ${CURRENT_REF}`, ref) ?? {};
   }
 
   /** An undefined value takes the mark off. */
@@ -92,13 +93,20 @@ export class MarkBook {
     this.#db.write(() => this.replace(ref, { ...this.get(ref), ...changes }));
   }
 
-  replace(ref: string, marks: Marks): void {
+  replace(given: string, marks: Marks): void {
     this.#db.write(() => {
+      const ref = this.#db.value<string>(`SELECT ${CURRENT_REF}`, given) ?? given;
       const before = this.get(ref);
       const changed = SHARED.filter((name) => marks[name] !== before[name]);
       this.#store(ref, marks);
       this.#journal.record('session', ref, Object.fromEntries(changed.map((name) => [name, marks[name]])));
     });
+  }
+
+  /** Drops a former ref's marks here without telling other devices, where it may name another conversation. */
+  forget(former: string): void {
+    this.#db.run('DELETE FROM marks WHERE ref = ?', former);
+    this.#journal.forget('session', former);
   }
 
   #store(ref: string, marks: Marks): void {

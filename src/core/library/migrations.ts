@@ -103,6 +103,8 @@ export const MIGRATIONS: readonly Step[] = [
    CREATE TABLE session_folders (ref TEXT PRIMARY KEY, folder INTEGER NOT NULL) STRICT, WITHOUT ROWID;
    CREATE INDEX session_folders_by_folder ON session_folders (folder);`,
   'CREATE TABLE copy_queue (name TEXT PRIMARY KEY, stamp TEXT NOT NULL) STRICT, WITHOUT ROWID',
+  `CREATE TABLE ref_aliases (former TEXT PRIMARY KEY, ref TEXT NOT NULL) STRICT;
+   CREATE INDEX ref_aliases_by_ref ON ref_aliases (ref);`,
 ];
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;

@@ -23,7 +23,9 @@ export const PURGERS: Readonly<Record<string, Purger>> = {
   chatLog: { files: (library, { ref }) => library.chatLog(ref).remove() },
   tabs: {
     files({ local }, { ref }, db) {
-      for (const { id } of db.all<{ id: string }>('SELECT id FROM tabs WHERE ref = ?', ref))
+      const sql =
+        'SELECT id FROM tabs WHERE ref = ?1 OR ref IN (SELECT former FROM ref_aliases WHERE ref_aliases.ref = ?1)';
+      for (const { id } of db.all<{ id: string }>(sql, ref))
         for (const use of ['drafts', 'terminals'] as const)
           entriesOf(local.tabFolder(use, id)).forEach(remove);
     },

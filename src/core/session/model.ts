@@ -94,7 +94,7 @@ export interface ContinuationLink {
 }
 
 export interface Session {
-  /** `agent:id`, or `agent:id~hash` for a second history under the same id. Marks and tabs refer to it. */
+  /** `agent:id`, or `agent:id~hash` for each of several conversations under one id. Marks and tabs refer to it. */
   readonly ref: string;
   readonly agent: string;
   readonly id: string;

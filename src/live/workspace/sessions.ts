@@ -29,9 +29,13 @@ export async function closeTab(
   if (hideIfUnused(history, ref)) workspaces.forgetClosed((tab) => tab.ref === ref);
 }
 
-export function tabsShowing(workspaces: Workspaces, { families }: DeletionPlan): PlacedTab[] {
-  const refs = new Set<string | undefined>(families.flat());
-  return workspaces.tabs().filter(({ tab }) => refs.has(tab.ref));
+export function tabsShowing(
+  history: History,
+  workspaces: Workspaces,
+  { families }: DeletionPlan,
+): PlacedTab[] {
+  const refs = new Set(families.flat());
+  return workspaces.tabs().filter(({ tab }) => tab.ref && refs.has(history.currentRef(tab.ref)));
 }
 
 /** Their tabs stay, empty. */
@@ -41,7 +45,7 @@ export async function deleteAndEmpty(
   plan: DeletionPlan,
   consent: StopConsent,
 ): Promise<void> {
-  for (const { tab } of tabsShowing(workspaces, plan)) await workspaces.empty(tab.id, consent);
+  for (const { tab } of tabsShowing(history, workspaces, plan)) await workspaces.empty(tab.id, consent);
   workspaces.forgetClosed(({ ref = '' }) => plan.families.flat().includes(ref));
   await deleteSessions(history, plan, { inBackground: true });
 }

@@ -48,17 +48,19 @@ export function workspaceView(history: History, workspaces: Workspaces, worktree
 }
 
 /** By ref, for the sessions that are open. */
-export const sessionStates = (workspaces: Workspaces): Map<string, SessionState> =>
+export const sessionStates = (history: History, workspaces: Workspaces): Map<string, SessionState> =>
   new Map(
     workspaces
       .tabs()
-      .flatMap(({ tab }) => (tab.ref ? [[tab.ref, workspaces.activityOf(tab.id) ?? 'active'] as const] : [])),
+      .flatMap(({ tab }) =>
+        tab.ref ? [[history.currentRef(tab.ref), workspaces.activityOf(tab.id) ?? 'active'] as const] : [],
+      ),
   );
 
 /** Also for the sessions that were closed after a failed run. */
-export function rowStates({ marks }: History, workspaces: Workspaces): Record<string, SessionState> {
-  const failed = [...marks.all()].flatMap(([ref, { chat }]) =>
+export function rowStates(history: History, workspaces: Workspaces): Record<string, SessionState> {
+  const failed = [...history.marks.all()].flatMap(([ref, { chat }]) =>
     chat?.hasFailed ? [[ref, 'failed'] as const] : [],
   );
-  return Object.fromEntries<SessionState>([...failed, ...sessionStates(workspaces)]);
+  return Object.fromEntries<SessionState>([...failed, ...sessionStates(history, workspaces)]);
 }

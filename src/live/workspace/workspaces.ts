@@ -87,7 +87,8 @@ export class Workspaces {
 
   /** The tab that a session is open in. */
   showing(ref: string): PlacedTab | undefined {
-    return this.tabs().find(({ tab }) => tab.ref === ref);
+    const wanted = this.#history.currentRef(ref);
+    return this.tabs().find(({ tab }) => tab.ref && this.#history.currentRef(tab.ref) === wanted);
   }
 
   /** The worktrees that have a workspace. */

@@ -75,14 +75,14 @@ describe('a session found twice', () => {
     expect(history.list()).toMatchObject([{ ref, profile: 'backup', messageCount: 5, sourceGone: false }]);
   });
 
-  test('stays twice if the copies parted, each under a ref that never changes', async () => {
+  test('stays twice if the copies parted, each under a ref of its own', async () => {
     const { history, home } = await historyOf([copy([...TALK.slice(0, 3), 'Could not.'])], BACKUP);
     writeFiles(home, claudeStore(1, TALK).files);
     await history.refresher.refresh();
     const both = refs(history);
-    expect(both).toEqual([ref, expect.stringMatching(`^${ref}~\\w+$`)]);
+    expect(both).toEqual(Array(2).fill(expect.stringMatching(`^${ref}~\\w+$`)));
     await history.refresher.refresh({ rebuild: true });
-    expect(both.map((one) => saidIn(history, one).at(-1))).toEqual(['Could not.', TALK[3]]);
+    expect([refs(history), saidIn(history, ref).at(-1)]).toEqual([both, 'Could not.']);
   });
 });
 

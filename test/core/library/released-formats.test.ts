@@ -8,6 +8,7 @@ import { planDeletion } from '../../../src/core/history/organise/deletion-plan.t
 import { verifyOriginals } from '../../../src/core/history/verify.ts';
 import { importFile } from '../../../src/core/transfer/import/import.ts';
 import { Preferences } from '../../../src/live/workspace/preferences.ts';
+import { Projects } from '../../../src/live/workspace/projects.ts';
 import { Workspaces } from '../../../src/live/workspace/workspaces.ts';
 import { cliIn } from '../../support/cli.ts';
 import { foundIds, openHistory, saidIn } from '../../support/history.ts';
@@ -98,4 +99,18 @@ test('a backup of 0.1 has the same refs, marks and messages', async () => {
   await importFile(history, path.join(RELEASE, 'backup.json'));
   expect(sessionsIn(history)).toEqual(sessions);
   expect(history.marks.get(deleted).deleted).toBe(true);
+});
+
+test('the notes and tabs of 0.1, kept under a path, follow when that folder is said to have moved', async () => {
+  const history = openHistory(releasedHome());
+  await history.refresher.refresh();
+  const moved = scratchHome({ 'README.md': '' });
+  expect(history.notes(history.projects.of(workspace.worktree)).list()).toHaveLength(1);
+  history.projects.move(workspace.worktree, moved, []);
+  expect(history.notes(history.projects.of(moved)).list()).toMatchObject([{ text: 'Marmots eat at noon' }]);
+  const workspaces = new Workspaces(history);
+  new Projects(history, workspaces, new Preferences(history)).list();
+  expect(new Workspaces(history).get(moved).tabs.map(({ id, draft }) => [id, draft])).toEqual(
+    workspace.tabs.map(({ id, draft }) => [id, draft]),
+  );
 });

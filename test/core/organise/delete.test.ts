@@ -161,7 +161,7 @@ test.each([0, 1])('of two histories under one id, deleting number %i leaves the 
     [claudeStore(1, first), claudeStore(1, second, { root: 'a' }), claudeStore(1, second, { root: 'b' })],
     { [SETTINGS]: { agents: { a: { base: 'claude', home: '~/a' }, b: { base: 'claude', home: '~/b' } } } },
   );
-  const refs = refsOf(history);
+  const refs = words.map((word) => history.search(word, { exact: true }).sessions[0].ref);
   expect(refs[1]).toContain('~');
   await remove(history, refs[going]);
   for (const rebuild of [false, true]) {
@@ -171,7 +171,7 @@ test.each([0, 1])('of two histories under one id, deleting number %i leaves the 
     expect(tracesOf(words[going], home)).toEqual([]);
   }
   await readdSession(history, refs[going]);
-  expect(refsOf(history)).toEqual(refs);
+  expect(refsOf(history)).toEqual(refs.toSorted());
 });
 
 test.each([1, 2])('a purge that stopped after step %i goes on at the next refresh', async (steps) => {

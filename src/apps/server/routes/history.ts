@@ -75,7 +75,9 @@ export const historyRoutes = {
     if (input.refs.length === 1 && !input.refs.every((one) => history.catalog.find(one)))
       await watcher.catchUp();
     const plan = planDeletion(history, input.refs);
-    const isRunning = tabsShowing(workspaces, plan).some(({ tab }) => isBusy(workspaces.activityOf(tab.id)));
+    const isRunning = tabsShowing(history, workspaces, plan).some(({ tab }) =>
+      isBusy(workspaces.activityOf(tab.id)),
+    );
     return { items: plan.items, notes: plan.notes, isRunning };
   }),
 

@@ -18,7 +18,7 @@ export const transcriptRoutes = {
       const parent = row.parent === null ? undefined : catalog.find(row.parent);
       return {
         session: catalog.session(row),
-        state: sessionStates(workspaces).get(row.ref),
+        state: sessionStates(history, workspaces).get(row.ref),
         parent: parent && catalog.session(parent),
         children: catalog.rows
           .filter((other) => other.parent === row.ref)

@@ -94,7 +94,9 @@ async function importFrom(
   const survey = history.projects.survey(header.notes?.map(({ project }) => project));
   const notes = storage.library.notes.addMissing(header.notes ?? [], (root) => survey.ofFolder(root));
   await refresher.refresh(options);
-  return { sessions: staging.sessions, deleted: await restoreDeletions(history, header), notes };
+  // The refresh has named the sessions that parted.
+  const sessions = staging.sessions.map((one) => ({ ...one, ref: storage.library.aliases.current(one.ref) }));
+  return { sessions, deleted: await restoreDeletions(history, header), notes };
 }
 
 export async function importFile(

@@ -11,6 +11,7 @@ import { type KeptRecord, sourceName } from '../../library/library.ts';
 import { keepSource } from '../../library/originals/keep.ts';
 import { Originals } from '../../library/originals/originals.ts';
 import { asTitle } from '../../session/model.ts';
+import { partedRef, withoutSuffix } from '../../session/refs.ts';
 import { holdsLogs, type State } from '../states.ts';
 import { type Arrival, type Candidate, fromMessages, fromOriginals } from './candidate.ts';
 import { Fault } from './fault.ts';
@@ -148,7 +149,7 @@ export class Staging {
     // The export could not read this session to its end, and said so then.
     if (entry.failure !== undefined) return;
     const plainRef = `${session.agent}:${session.id}`;
-    if (session.ref.replace(/~[\da-f]{6}$/, '') !== plainRef && session.ref !== plainRef)
+    if (withoutSuffix(session.ref) !== plainRef && session.ref !== plainRef)
       throw new Fault(`${where}.session.ref`, `must be its agent and id, "${plainRef}"`);
     if (this.#seen.has(session.ref)) throw new Fault(where, `is ${session.ref} for the second time`);
     this.#seen.add(session.ref);
@@ -184,9 +185,12 @@ export class Staging {
     const kept = [own, ...others.map((other) => this.#keepOtherCopy(other, match?.copies ?? []))].filter(
       (record) => record !== undefined,
     );
-    const isTaken = this.#claimed.has(session.ref) || namesakes.some(({ ref }) => ref === session.ref);
+    const isTaken =
+      this.#claimed.has(session.ref) ||
+      library.aliases.current(session.ref) !== session.ref ||
+      namesakes.some(({ ref }) => ref === session.ref);
     const ref =
-      match?.ref ?? (isTaken ? `${session.agent}:${session.id}~${own?.name.slice(0, 6)}` : session.ref);
+      match?.ref ?? (isTaken ? partedRef(`${session.agent}:${session.id}`, own?.name ?? '') : session.ref);
     if (!match || match.isBehind) this.#claimed.add(ref);
 
     for (const file of ownFiles) spool.extract(file, this.#staged(library.local.sessionFolder(ref)), where);
