@@ -3,39 +3,39 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StoreScan } from '../../src/core/agents/toolkit/store-scan.ts';
 import { conversationPassages } from '../../src/core/index/text/passages.ts';
-import { decodeChunk, firstCheckpoint, outlineChunk, readChunks } from '../../src/core/reading/chunks.ts';
+import { decodeChunk, firstCheckpoint, skeletonOfChunk, readChunks } from '../../src/core/reading/chunks.ts';
 import { openLog } from '../../src/core/reading/open-logs.ts';
 import { assembleMessage } from '../../src/core/session/assemble.ts';
 import { textOf } from '../../src/core/session/model.ts';
-import { foldOutline } from '../../src/core/session/outline.ts';
+import { foldSkeleton } from '../../src/core/session/skeleton.ts';
 import { summarise } from '../../src/core/session/summary.ts';
 
 /** Fails unless the byte-level shortcuts give what the plain parse gives. */
 export function expectSameWhenSkimmed(reader, from, shape, data) {
   const plain = decodeChunk({ ...reader, skim: undefined }, from, shape, data);
   const outlined = (decoded) => [
-    outlineChunk(decoded, []),
+    skeletonOfChunk(decoded, []),
     conversationPassages(decoded.entries, 0),
     decoded.records,
     decoded.state,
   ];
-  assert.deepEqual(outlined(decodeChunk(reader, from, shape, data, 'outline')), outlined(plain));
+  assert.deepEqual(outlined(decodeChunk(reader, from, shape, data, 'skeleton')), outlined(plain));
   assert.deepEqual(decodeChunk(reader, from, shape, data, 'whole'), plain);
 }
 
 /** Reads every record as a chunk of its own, so that nothing but the reader's state carries over. */
 function* readRecordByRecord(reader, logs, from) {
   let { state } = from;
-  for (const [segment, { info, bytes }] of logs.entries()) {
+  for (const [logIndex, { info, bytes }] of logs.entries()) {
     const whole = bytes.read(0, bytes.size);
     const pieces =
       info.shape === 'document' ? [whole.toString('latin1')] : whole.toString('latin1').split(/(?<=\n)/);
-    if (reader.skim) expectSameWhenSkimmed(reader, { ...from, segment, state }, info.shape, whole);
+    if (reader.skim) expectSameWhenSkimmed(reader, { ...from, logIndex, state }, info.shape, whole);
     let record = 0;
     for (const piece of pieces) {
       const decoded = decodeChunk(
         reader,
-        { ...from, segment, record, state },
+        { ...from, logIndex, record, state },
         info.shape,
         Buffer.from(piece, 'latin1'),
       );
@@ -51,10 +51,10 @@ function readSource(format, scan, source, read) {
   const logs = contents.logs.map((log) => openLog(scan, log));
   const chunks = [...read(format.reader, logs, firstCheckpoint(format.reader, source))];
   for (const log of logs) log.bytes.close();
-  const outlines = [];
-  for (const chunk of chunks) outlines.push(outlineChunk(chunk, outlines));
+  const skeletons = [];
+  for (const chunk of chunks) skeletons.push(skeletonOfChunk(chunk, skeletons));
   const entries = chunks.flatMap((chunk) => chunk.entries);
-  const all = foldOutline(outlines.map(({ stubs }) => stubs)).messages.map((message) =>
+  const all = foldSkeleton(skeletons.map(({ stubs }) => stubs)).messages.map((message) =>
     assembleMessage(message, (position) => entries[position]),
   );
   const messages = all.filter((message) => !message.branch);
@@ -63,7 +63,7 @@ function readSource(format, scan, source, read) {
       .filter((message) => message.role === role)
       .map((message) => textOf(message.parts))
       .filter(Boolean);
-  const summary = summarise(outlines, { ...source.facts, ...contents.facts });
+  const summary = summarise(skeletons, { ...source.facts, ...contents.facts });
   return {
     ...summary,
     id: summary.facts.id ?? source.id,

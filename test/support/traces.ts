@@ -17,7 +17,7 @@ function databaseParts(file) {
   const db = new Database(file);
   const tables = db.all<{ name: string }>('SELECT name FROM sqlite_schema').map(({ name }) => name);
   const parts = {};
-  if (tables.includes('outlines')) {
+  if (tables.includes('skeletons')) {
     const column = (sql) => db.all<{ data: Uint8Array }>(sql).map(({ data }) => Buffer.from(data));
     const wordsOf = (kind) =>
       column(
@@ -25,7 +25,7 @@ function databaseParts(file) {
       );
     Object.assign(parts, {
       passages: column('SELECT text AS data FROM passages').map(decompress),
-      outlines: column('SELECT stubs AS data FROM outlines'),
+      skeletons: column('SELECT stubs AS data FROM skeletons'),
       conversation_words: wordsOf('conversation'),
       work_words: wordsOf('tools'),
     });

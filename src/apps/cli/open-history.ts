@@ -1,5 +1,5 @@
 import { History } from '../../core/history/history.ts';
-import { mending } from '../../core/history/mending.ts';
+import { repairing } from '../../core/history/repairing.ts';
 import { tell, tellProblems, withProgress } from './output.ts';
 
 export interface ReadingOptions {
@@ -35,4 +35,4 @@ export const withHistory = <T>(
   options: ReadingOptions,
   work: (history: History) => T | Promise<T>,
 ): Promise<T> =>
-  mending((isRepaired) => runOn(isRepaired ? { refresh: true } : options, work), { onRepair: tellRepair });
+  repairing((isRepaired) => runOn(isRepaired ? { refresh: true } : options, work), { onRepair: tellRepair });

@@ -6,8 +6,8 @@ import { messageOf } from '../../core/base/errors.ts';
 import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
-import { mending } from '../../core/history/mending.ts';
 import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
+import { repairing } from '../../core/history/repairing.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
 
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
@@ -48,7 +48,7 @@ async function answer(scope: Scope, work: () => string): Promise<CallToolResult>
   try {
     const { history } = scope;
     const { refresher } = history;
-    const said = await mending(() => refresher.catchUp().then(() => refresher.despiteRebuild(work)), {
+    const said = await repairing(() => refresher.catchUp().then(() => refresher.despiteRebuild(work)), {
       history,
       onRepair: console.error,
     });

@@ -8,7 +8,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { tryLock } from '../../core/base/lock.ts';
 import { homeOf } from '../../core/base/places.ts';
 import { History } from '../../core/history/history.ts';
-import { mending } from '../../core/history/mending.ts';
+import { repairing } from '../../core/history/repairing.ts';
 import { serverFiles, writeAddress } from '../client/address.ts';
 import { SOCKET_PATH } from '../client/protocol.ts';
 import { Access } from './access.ts';
@@ -22,7 +22,7 @@ const MAX_FRAME_BYTES = 256 * 1024 * 1024;
 const STOP_MS = 8000;
 
 async function serve(): Promise<void> {
-  const history = await mending(() => new History(process.env, homeOf(process.env)), {
+  const history = await repairing(() => new History(process.env, homeOf(process.env)), {
     onRepair: console.error,
   });
   const files = serverFiles(history.folder);
@@ -46,7 +46,7 @@ async function serve(): Promise<void> {
     process.exit(0);
   }
   const shutDown = () => void setImmediate(() => void stop());
-  const services = await mending(() => startServices({ history, access, shutDown }), {
+  const services = await repairing(() => startServices({ history, access, shutDown }), {
     history,
     onRepair: console.error,
   });

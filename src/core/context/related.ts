@@ -1,5 +1,5 @@
 import type { History } from '../history/history.ts';
-import type { SessionRow } from '../index/roster.ts';
+import type { SessionRow } from '../index/session-rows.ts';
 import type { Project } from '../project/identity.ts';
 import { type Session, textOf } from '../session/model.ts';
 import { maskSecrets } from '../session/secrets/mask.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isWithin } from '../base/paths.ts';
 import type { History } from '../history/history.ts';
-import type { SessionRow } from '../index/roster.ts';
+import type { SessionRow } from '../index/session-rows.ts';
 import type { Project } from '../project/identity.ts';
 import { worktreesOf } from '../project/project.ts';
 import { drawMap, type RepositoryMap } from '../project/repository/map.ts';

@@ -4,12 +4,12 @@ import { contentStamp } from '../history/open-transcripts.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { stretchOf } from '../session/message-list.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
-import type { OutlineMessage } from '../session/outline.ts';
 import { filesEditedIn } from '../session/progress/results.ts';
 import { stopOf } from '../session/progress/stop.ts';
+import type { SkeletonMessage } from '../session/skeleton.ts';
 import { type Attachment, type AttachSelection, selectAttachment } from './attach.ts';
 import { placeOfMessage } from './fork-points.ts';
-import { lastMessages, type OutlinedMessages } from './handoff/material.ts';
+import { lastMessages, type MessagesWithSkeleton } from './handoff/material.ts';
 import { stopSentence } from './handoff/state.ts';
 import type { Recap } from './plan.ts';
 import type { Forgotten } from './situation.ts';
@@ -20,10 +20,10 @@ const RECAP_MESSAGES = 20;
 /** Unreadable on one line, and it would crowd out the words. */
 const CODE_BLOCK = /^ *```[^]*?^ *```/gm;
 
-const isSpoken = ({ isAside, role }: OutlineMessage) => !isAside && role !== 'system';
+const isSpoken = ({ isAside, role }: SkeletonMessage) => !isAside && role !== 'system';
 
 /** Where the last compaction is, and where a broken record takes up again. 0 if nothing was said before. */
-export function memoryLimits(items: readonly OutlineMessage[], brokenAt: OutlineMessage | undefined) {
+export function memoryLimits(items: readonly SkeletonMessage[], brokenAt: SkeletonMessage | undefined) {
   const firstSpoken = items.findIndex(isSpoken);
   const limit = (at: number) => (firstSpoken >= 0 && at > firstSpoken ? at : 0);
   return {
@@ -38,7 +38,7 @@ export class Excerpt {
   readonly identity: readonly unknown[];
   readonly #located: Located;
   readonly #transcript: Transcript;
-  readonly #items: readonly OutlineMessage[];
+  readonly #items: readonly SkeletonMessage[];
   #editedLater?: readonly string[];
 
   constructor(history: History, located: Located, at?: string) {
@@ -84,7 +84,7 @@ export class Excerpt {
   memory(): Forgotten {
     const items = this.#items;
     const spokenBefore = (at: number) => items.slice(0, at).filter(isSpoken).length;
-    const { compactedAt, cutOffAt } = memoryLimits(items, this.#transcript.outline.brokenAt);
+    const { compactedAt, cutOffAt } = memoryLimits(items, this.#transcript.skeleton.brokenAt);
     return { compacted: spokenBefore(compactedAt), cutOff: spokenBefore(cutOffAt) };
   }
 
@@ -114,7 +114,7 @@ export class Excerpt {
     };
   }
 
-  get messages(): OutlinedMessages {
+  get messages(): MessagesWithSkeleton {
     return { ...stretchOf(this.#transcript, 0, this.#items.length), items: this.#items };
   }
 
@@ -131,7 +131,7 @@ export class Excerpt {
 
   /** The position of the first later message, of any branch. Infinity if there is none. */
   get end(): number {
-    const { messages } = this.#transcript.outline;
+    const { messages } = this.#transcript.skeleton;
     const last = this.#items.at(-1);
     return messages[messages.findIndex((message) => message === last) + 1]?.position ?? Infinity;
   }

@@ -10,8 +10,8 @@ export function hideIfUnused(history: History, ref: string): boolean {
   const row = history.catalog.find(ref);
   if (openedAt === undefined || !row) return false;
   const isWanted = favorite === true || title !== marks.get(parent).title;
-  const { items, outline } = history.transcript(ref);
-  const isUsed = [...items, ...outline.messages].some(
+  const { items, skeleton } = history.transcript(ref);
+  const isUsed = [...items, ...skeleton.messages].some(
     ({ isAside, time = Infinity }) => !isAside && time > openedAt,
   );
   marks.set(ref, { openedAt: undefined, unusedThrough: isWanted || isUsed ? undefined : row.updatedAt });

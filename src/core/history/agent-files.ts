@@ -11,7 +11,7 @@ import {
   numberedRevisions,
   revisionNumbered,
   withRevisions,
-} from '../ingest/kept-revisions.ts';
+} from '../ingest/revisions.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
 import type { Storage } from '../ingest/storage.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
@@ -136,9 +136,9 @@ export function wasRewritten(history: History, located: Located): boolean {
   const { logs, source } = located.origin;
   if (logs.some(({ isGenerated, shape = 'lines' }) => isGenerated || shape !== 'lines')) return false;
   const chunks = storageOf(history).index.chunks.of(located.source.id);
-  const isChanged = ({ bytes }: OpenLog, segment: number) => {
-    const own = chunks.filter((chunk) => chunk.segment === segment);
-    return countUnchanged(bytes, own, logs[segment]?.version) < own.length;
+  const isChanged = ({ bytes }: OpenLog, logIndex: number) => {
+    const own = chunks.filter((chunk) => chunk.logIndex === logIndex);
+    return countUnchanged(bytes, own, logs[logIndex]?.version) < own.length;
   };
   return inStore(history, located, source, (live) => live.some(isChanged)) === true;
 }

@@ -1,7 +1,7 @@
 // The agent's record of a chat wins per turn. Rethread's log supplies only what that record lacks.
 import type { LoggedTurn } from '../library/chat-log.ts';
 import { asTitle, type Message, textOf } from '../session/model.ts';
-import type { OutlineMessage } from '../session/outline.ts';
+import type { SkeletonMessage } from '../session/skeleton.ts';
 import { keyOf } from '../session/stub-fields.ts';
 
 export interface Supplement {
@@ -30,7 +30,7 @@ function lacking({ replies }: LoggedTurn, recorded: readonly Message[]): Message
 /** Turns are matched in order. Of two with the same words, the one that ended well is the one that was recorded. */
 export function supplementsOf(
   turns: readonly LoggedTurn[],
-  items: readonly OutlineMessage[],
+  items: readonly SkeletonMessage[],
   read: (start: number, end: number) => Message[],
 ): Supplement[] {
   if (turns.every(({ outcome }) => outcome === 'done')) return [];
@@ -57,7 +57,7 @@ export function supplementsOf(
 }
 
 /** A supplied message has no entries in the agent's record. */
-export function outlineOf({ id, role, parts }: Message): OutlineMessage {
+export function skeletonOf({ id, role, parts }: Message): SkeletonMessage {
   const prompt = role === 'user' ? asTitle(textOf(parts)) : undefined;
   const unrecorded = { position: -1, rewrites: [], results: [], isAside: false, isCompaction: false };
   return { id, key: keyOf(id), role, isPrompt: role === 'user', prompt, ...unrecorded };

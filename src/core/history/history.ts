@@ -5,7 +5,7 @@ import { loadSettings, type Settings } from '../base/settings.ts';
 import { Catalog } from '../index/catalog.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
 import { type Request, requestsOf } from '../index/projections/usage.ts';
-import { type Roster, rosterOf, STATE, type SessionRow } from '../index/roster.ts';
+import { type SessionColumns, columnsOf, STATE, type SessionRow } from '../index/session-rows.ts';
 import type { Origin, SourceRow, StoredSummary } from '../index/source-table.ts';
 import { excludedFolderOf } from '../ingest/exclusion.ts';
 import { readOnlyAccess } from '../ingest/read-only.ts';
@@ -185,7 +185,7 @@ export class History {
           catalog,
           searcher: new Searcher(
             index,
-            () => catalog.roster,
+            () => catalog.columns,
             (chunk) => this.#loadEntries(chunk),
             previous,
           ),
@@ -217,8 +217,8 @@ export class History {
   list(options: ListOptions = {}): Session[] {
     if (options.within) this.projects.followMoveTo(options.within);
     return this.#read(({ catalog }) => {
-      const roster = select(this.projects, catalog, options);
-      return listedPlaces(roster, options, options.limit).map((at) => catalog.session(roster.row(at)));
+      const columns = select(this.projects, catalog, options);
+      return listedPlaces(columns, options, options.limit).map((at) => catalog.session(columns.row(at)));
     });
   }
 
@@ -360,7 +360,7 @@ export class History {
     return storageOf(this).index.listings.refsFrom(start);
   }
 
-  /** Whether an error is damage in the index or the library, which `mend` can repair. */
+  /** Whether an error is damage in the index or the library, which `repairing` can repair. */
   isDamage(error: unknown): boolean {
     return this.#storage.isOwnDamage(error);
   }
@@ -370,16 +370,20 @@ export class History {
   }
 }
 
-function select(projects: Projects, catalog: Catalog, ...selections: Selection[]): Roster {
+function select(projects: Projects, catalog: Catalog, ...selections: Selection[]): SessionColumns {
   const tests = selections.flatMap(({ within, where }) => {
     const isHere = within && projects.within(within);
     return [...(isHere ? [(row: SessionRow) => isHere(row.cwd)] : []), ...(where ? [where] : [])];
   });
-  if (tests.length === 0) return catalog.roster;
-  return rosterOf(tests.reduce((rows, test) => rows.filter(test), catalog.rows));
+  if (tests.length === 0) return catalog.columns;
+  return columnsOf(tests.reduce((rows, test) => rows.filter(test), catalog.rows));
 }
 
-function listedPlaces({ states }: Roster, { all, favorite }: ListOptions, limit = Infinity): number[] {
+function listedPlaces(
+  { states }: SessionColumns,
+  { all, favorite }: ListOptions,
+  limit = Infinity,
+): number[] {
   const asked = (all ? 0 : STATE.archived | STATE.subagent) | (favorite === undefined ? 0 : STATE.favorite);
   const wanted = favorite ? STATE.favorite : 0;
   const places = [];

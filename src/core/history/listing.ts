@@ -1,6 +1,6 @@
 // The list of sessions, as the picker, the workbench and the editor all show it.
 import { RethreadError } from '../base/errors.ts';
-import type { SessionRow } from '../index/roster.ts';
+import type { SessionRow } from '../index/session-rows.ts';
 import type { Term } from '../search/query/term.ts';
 import { approximationNote } from '../session/labels.ts';
 import type { Session } from '../session/model.ts';

@@ -2,7 +2,7 @@ import { type History, storageOf } from './history.ts';
 import type { Transcript } from './transcript.ts';
 
 const KEPT = 3;
-/** An outline and its decoded chunks are large, and an idle server should be small. */
+/** A skeleton and its decoded chunks are large, and an idle server should be small. */
 const KEPT_MS = 60_000;
 
 interface Opened {
@@ -17,7 +17,7 @@ export function contentStamp(history: History, ref: string): string {
   return `${id} ${stamp} ${gone} ${pending > 0} ${storageOf(history).index.chunks.earlier(id).length} ${history.chatLog(ref).size}`;
 }
 
-/** The transcripts being read, so that each page does not fold the outline again. */
+/** The transcripts being read, so that each page does not fold the skeleton again. */
 export class OpenTranscripts {
   readonly #history: History;
   readonly #opened = new Map<string, Opened>();

@@ -4,7 +4,7 @@ import { keepHeapSmall } from '../base/heap.ts';
 import { countLeading } from '../base/sorted.ts';
 import type { EarlierChunk } from '../index/chunk-table.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
-import { numberedRevisions, revisionNumbered, withRevisions } from '../ingest/kept-revisions.ts';
+import { numberedRevisions, revisionNumbered, withRevisions } from '../ingest/revisions.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
 import type { Storage } from '../ingest/storage.ts';
 import type { Library } from '../library/library.ts';
@@ -15,10 +15,10 @@ import { FIRST_EARLIER_POSITION } from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
 import { eachOf } from '../session/message-list.ts';
 import type { Message } from '../session/model.ts';
-import { foldOutline, type Outline, type OutlineMessage } from '../session/outline.ts';
+import { foldSkeleton, type Skeleton, type SkeletonMessage } from '../session/skeleton.ts';
 import { keyOf } from '../session/stub-fields.ts';
 import { encodeStubs } from '../session/stubs.ts';
-import { outlineOf, supplementsOf } from './chat-supplement.ts';
+import { skeletonOf, supplementsOf } from './chat-supplement.ts';
 
 export interface TranscriptOptions {
   /** Also the messages of abandoned branches, inline subagents and earlier revisions, labelled, in recorded order. */
@@ -43,7 +43,7 @@ interface Material {
 
 /** Calls and their results lie close together, so a few decoded chunks serve a page. */
 const CACHED_CHUNKS = 8;
-/** The outline of so many takes tens of megabytes. */
+/** The skeleton of so many takes tens of megabytes. */
 const MANY_CHUNKS = 1000;
 
 /** Reads logs whole, without the index. They must stay as they are. */
@@ -59,13 +59,13 @@ function fromLogs(
     fold,
     logsIn(reader),
     firstCheckpoint(fold, source),
-    'outline',
+    'skeleton',
   )) {
     chunks.push(chunk);
     stubs.push(encodeStubs(entries));
   }
   const decode: Decode = (opened, chunk) => {
-    const log = logsIn(opened)[chunk.segment];
+    const log = logsIn(opened)[chunk.logIndex];
     const entries =
       log && decodeChunk(fold, chunk, log.info.shape, log.bytes.read(chunk.start, chunk.end)).entries;
     return entries?.map((entry) => opened.withWholeOutput(entry, snapshot));
@@ -90,10 +90,10 @@ function fromLatest(reader: SourceReader, { index }: Storage, row: SourceRow, or
   };
 }
 
-function earlierMessages(chunks: readonly EarlierChunk[]): OutlineMessage[] {
+function earlierMessages(chunks: readonly EarlierChunk[]): SkeletonMessage[] {
   if (chunks.length === 0) return [];
   const shifted = (position: number) => position + FIRST_EARLIER_POSITION;
-  return foldOutline(chunks.map(({ stubs }) => stubs)).messages.map((message) => {
+  return foldSkeleton(chunks.map(({ stubs }) => stubs)).messages.map((message) => {
     const { id, key, role, time, isPrompt, prompt, isAside, isCompaction } = message;
     const place = {
       position: shifted(message.position),
@@ -106,11 +106,11 @@ function earlierMessages(chunks: readonly EarlierChunk[]): OutlineMessage[] {
 
 /** Puts each earlier message before the first of the others that is not older. */
 function interleaved(
-  earlier: readonly OutlineMessage[],
-  others: readonly OutlineMessage[],
-): OutlineMessage[] {
+  earlier: readonly SkeletonMessage[],
+  others: readonly SkeletonMessage[],
+): SkeletonMessage[] {
   const waiting = earlier.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
-  const all: OutlineMessage[] = [];
+  const all: SkeletonMessage[] = [];
   let next = 0;
   for (const message of others) {
     while (next < waiting.length && (waiting[next]!.time ?? 0) <= (message.time ?? 0))
@@ -123,9 +123,9 @@ function interleaved(
 /** A session's messages, as of when it was opened. Only what is asked for is decoded, and no file stays open. */
 export class Transcript {
   /** Of every branch. */
-  readonly outline: Outline;
+  readonly skeleton: Skeleton;
   /** The messages that this transcript shows, without their content. */
-  readonly items: readonly OutlineMessage[];
+  readonly items: readonly SkeletonMessage[];
   /** How many messages `allBranches` adds. */
   readonly otherBranchCount: number;
   readonly #storage: Storage;
@@ -133,7 +133,7 @@ export class Transcript {
   readonly #earlier: readonly EarlierChunk[];
   #reader: SourceReader;
   readonly #material: Material;
-  readonly #supplied = new Map<OutlineMessage, Message>();
+  readonly #supplied = new Map<SkeletonMessage, Message>();
   readonly #cache = new Map<Chunk | EarlierChunk, readonly Entry[]>();
 
   constructor(
@@ -154,12 +154,12 @@ export class Transcript {
         : fromLatest(reader, storage, row, origin),
     );
     if (this.#material.chunks.length > MANY_CHUNKS) keepHeapSmall();
-    this.outline = storage.index.db.decode(() => foldOutline(this.#material.stubs));
+    this.skeleton = storage.index.db.decode(() => foldSkeleton(this.#material.stubs));
     const items = allBranches
-      ? [...this.outline.messages]
-      : this.outline.messages.filter((message) => !message.branch);
+      ? [...this.skeleton.messages]
+      : this.skeleton.messages.filter((message) => !message.branch);
     const earlier = storage.index.db.decode(() => earlierMessages(this.#earlier));
-    this.otherBranchCount = this.outline.messages.reduce(
+    this.otherBranchCount = this.skeleton.messages.reduce(
       (count, { branch }) => count + (branch ? 1 : 0),
       earlier.length,
     );
@@ -168,14 +168,14 @@ export class Transcript {
     if (allBranches && earlier.length > 0) this.items = interleaved(earlier, items);
   }
 
-  #supplement(items: OutlineMessage[], library: Library, ref: string): void {
+  #supplement(items: SkeletonMessage[], library: Library, ref: string): void {
     const turns = library.chatLog(ref).turns();
     const supplements = supplementsOf(turns, items, (start, end) => this.slice(start, end));
     for (const { before, messages, turn } of supplements.toReversed()) {
       // The agent records a reply when it has finished it, and sees it meanwhile.
       const isRunning = turn === turns.at(-1) && !turn.outcome && library.local.isClaimed(ref);
       const added = messages.map((message) => {
-        const item = outlineOf(message);
+        const item = skeletonOf(message);
         this.#supplied.set(item, isRunning ? message : { ...message, localOnly: true });
         return item;
       });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { verifyChecksums } from '../index/checksums.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
-import { continues, withRevisions } from '../ingest/kept-revisions.ts';
+import { continues, withRevisions } from '../ingest/revisions.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
 import type { Storage } from '../ingest/storage.ts';
 import type { SourceName } from '../library/library.ts';

@@ -6,8 +6,8 @@ import { projectNamer } from '../project/names.ts';
 import type { ContinuationLink, Session } from '../session/model.ts';
 import { idOfRef } from '../session/refs.ts';
 import type { Listings } from './listing-table.ts';
-import { type Roster, stateOf, type SessionRow } from './roster.ts';
 import type { SearchIndex } from './search-index.ts';
+import { type SessionColumns, stateOf, type SessionRow } from './session-rows.ts';
 
 /** What a catalog is read from. */
 interface Storage {
@@ -28,8 +28,8 @@ export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T)
   return items.filter((item) => (text.includes(':') ? refOf(item) : idOfRef(refOf(item))).startsWith(text));
 }
 
-/** Whether they change what a roster has of a session. */
-const affectRoster = ({ title, favorite, archived, deleted, relation, unusedThrough }: Marks) =>
+/** Whether they change what the columns have of a session. */
+const affectColumns = ({ title, favorite, archived, deleted, relation, unusedThrough }: Marks) =>
   (title ?? favorite ?? archived ?? deleted ?? relation ?? unusedThrough) !== undefined;
 
 /** Why a session is not listed. A fork that was never used counts as deleted. */
@@ -55,7 +55,7 @@ export class Catalog {
   readonly #omitted: Map<number, Omission>;
   #isLoaded = false;
   #rows?: readonly SessionRow[];
-  #roster?: Roster;
+  #columns?: SessionColumns;
   #children?: Map<string | null, SessionRow[]>;
   #projectNamer?: (folder: string | null) => string;
 
@@ -91,12 +91,12 @@ export class Catalog {
       this.#take(listings.withIds(changed));
       this.#isLoaded = true;
     } else if (excluded) this.load();
-    // These differ from what the index has in their order.
+    // The index does not know what the user has said of these, so their rows are needed for the columns.
     else
       this.#take(
         listings.withRefs([
           ...evicted,
-          ...[...this.#marks].flatMap(([ref, marks]) => (affectRoster(marks) ? ref : [])),
+          ...[...this.#marks].flatMap(([ref, marks]) => (affectColumns(marks) ? ref : [])),
         ]),
       );
   }
@@ -175,7 +175,7 @@ export class Catalog {
   load(): this {
     if (!this.#isLoaded) this.#take(this.#storage.index.listings.all());
     this.#isLoaded = true;
-    this.#rows ??= this.roster.sources.map((source) => this.#read.get(source)!);
+    this.#rows ??= this.columns.sources.map((source) => this.#read.get(source)!);
     return this;
   }
 
@@ -195,8 +195,8 @@ export class Catalog {
   }
 
   /** The same sessions as `rows`, without reading a row for each. */
-  get roster(): Roster {
-    if (this.#roster) return this.#roster;
+  get columns(): SessionColumns {
+    if (this.#columns) return this.#columns;
     const { listings } = this.#storage.index;
     const order = listings.order();
     const isListed = (_: number, at: number) => !this.#omitted.has(order.sources[at]!);
@@ -208,7 +208,7 @@ export class Catalog {
         if (row) states[at] = stateOf(row);
       });
     }
-    return (this.#roster = {
+    return (this.#columns = {
       sources,
       states,
       updatedAt: listed(order.updatedAt),

@@ -6,7 +6,7 @@ type Value = Uint8Array | string | null;
 
 /** By table, the columns that its `checksum` covers. */
 const COVERED = {
-  outlines: ['stubs', 'notes'],
+  skeletons: ['stubs', 'details'],
   passages: ['text'],
   earlier: ['stubs', 'entries'],
   pairs: ['bits'],

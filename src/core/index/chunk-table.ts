@@ -1,7 +1,7 @@
 import { compress, decompress, pack, unpack } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Chunk } from '../reading/chunks.ts';
-import type { ChunkOutline, Entry } from '../session/entries.ts';
+import type { ChunkSkeleton, Entry } from '../session/entries.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { checksumOf } from './checksums.ts';
 import type { Projection } from './projections/projection.ts';
@@ -25,8 +25,8 @@ export interface EarlierChunk {
 export interface ChunkRows {
   readonly chunk: Chunk;
   readonly stubs: Uint8Array;
-  /** The rest of the outline, as JSON. */
-  readonly notes: string;
+  /** The rest of the skeleton, as JSON. */
+  readonly details: string;
   readonly passages?: Uint8Array;
 }
 
@@ -52,19 +52,19 @@ function restorePassages({ text }: { text: Uint8Array }): Passage[] {
 
 export const chunkRows = (
   chunk: Chunk,
-  { stubs, ...notes }: ChunkOutline,
+  { stubs, ...details }: ChunkSkeleton,
   passages: readonly Passage[],
 ): ChunkRows => ({
   chunk,
   stubs,
-  notes: JSON.stringify(notes),
+  details: JSON.stringify(details),
   passages: passages.length > 0 ? packPassages(passages) : undefined,
 });
 
-const CHUNK = `json_object('id', id, 'source', source, 'segment', segment, 'start', start, 'end', end, 'record', record,
+const CHUNK = `json_object('id', id, 'source', source, 'logIndex', log_index, 'start', start, 'end', end, 'record', record,
   'position', position, 'checksum', checksum, 'state', state || '')`;
 
-/** The chunks of all sources, with their outlines and conversation text. */
+/** The chunks of all sources, with their skeletons and conversation text. */
 export class ChunkTable {
   readonly #db: Database;
 
@@ -75,7 +75,7 @@ export class ChunkTable {
   /** In reading order. */
   of(source: number): IndexedChunk[] {
     return this.#db.json(
-      `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND segment >= 0`,
+      `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND log_index >= 0`,
       source,
     );
   }
@@ -93,22 +93,22 @@ export class ChunkTable {
   }
 
   stubs(source: number): Uint8Array[] {
-    const sql = 'SELECT stubs FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
+    const sql = 'SELECT stubs FROM chunks JOIN skeletons ON chunk = id WHERE source = ? ORDER BY id';
     return this.#db.all<{ stubs: Uint8Array }>(sql, source).map(({ stubs }) => stubs);
   }
 
-  outlines(source: number): ChunkOutline[] {
-    const sql = 'SELECT stubs, notes FROM chunks JOIN outlines ON chunk = id WHERE source = ? ORDER BY id';
+  skeletons(source: number): ChunkSkeleton[] {
+    const sql = 'SELECT stubs, details FROM chunks JOIN skeletons ON chunk = id WHERE source = ? ORDER BY id';
     return this.#db
-      .all<Pick<ChunkRows, 'stubs' | 'notes'>>(sql, source)
-      .map(({ stubs, notes }) =>
-        this.#db.decode(() => Object.assign(JSON.parse(notes) as ChunkOutline, { stubs })),
+      .all<Pick<ChunkRows, 'stubs' | 'details'>>(sql, source)
+      .map(({ stubs, details }) =>
+        this.#db.decode(() => Object.assign(JSON.parse(details) as ChunkSkeleton, { stubs })),
       );
   }
 
   conversation(source: number): Passage[] {
     const sql =
-      'SELECT text FROM chunks JOIN passages ON chunk = id WHERE source = ? AND segment >= 0 ORDER BY id';
+      'SELECT text FROM chunks JOIN passages ON chunk = id WHERE source = ? AND log_index >= 0 ORDER BY id';
     return this.#db
       .all<{ text: Uint8Array }>(sql, source)
       .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
@@ -121,12 +121,12 @@ export class ChunkTable {
   }
 
   /** Returns the chunk's id, which is never used again. */
-  add(source: number, { chunk, stubs, notes, passages }: ChunkRows): number {
-    const { segment, start, end, record, position, checksum, state } = chunk;
+  add(source: number, { chunk, stubs, details, passages }: ChunkRows): number {
+    const { logIndex, start, end, record, position, checksum, state } = chunk;
     const sql =
-      'INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
-    const id = this.#db.run(sql, source, segment, start, end, record, position, checksum, state);
-    this.#db.run('INSERT INTO outlines VALUES (?, ?, ?, ?)', id, stubs, notes, checksumOf(stubs, notes));
+      'INSERT INTO chunks (source, log_index, start, end, record, position, checksum, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    const id = this.#db.run(sql, source, logIndex, start, end, record, position, checksum, state);
+    this.#db.run('INSERT INTO skeletons VALUES (?, ?, ?, ?)', id, stubs, details, checksumOf(stubs, details));
     if (passages) this.#db.run('INSERT INTO passages VALUES (?, ?, ?)', id, passages, checksumOf(passages));
     return id;
   }
@@ -138,7 +138,7 @@ export class ChunkTable {
 
   /** Has the tool text indexed again of those chunks whose output lies in side files. */
   forgetSpilledOutput(source: number): void {
-    const spills = `SELECT 1 FROM outlines WHERE chunk = id AND instr(notes, '"outputFiles":["')`;
+    const spills = `SELECT 1 FROM skeletons WHERE chunk = id AND instr(details, '"outputFiles":["')`;
     this.#db.run(
       `UPDATE chunks SET projected = projected & ~? WHERE source = ? AND EXISTS (${spills})`,
       bitsOf([toolWords]),
@@ -158,7 +158,7 @@ export class ChunkTable {
     entries: readonly Entry[],
     passages: readonly Passage[],
   ): number {
-    const sql = `INSERT INTO chunks (source, segment, start, end, record, position, checksum, state) VALUES (?, -1, 0, 0, 0, ?, 0, '')`;
+    const sql = `INSERT INTO chunks (source, log_index, start, end, record, position, checksum, state) VALUES (?, -1, 0, 0, 0, ?, 0, '')`;
     const id = this.#db.run(sql, source, position);
     const [stubs, packed, text] = [encodeStubs(entries), pack(entries), packPassages(passages)];
     this.#db.run(
@@ -199,7 +199,7 @@ export class ChunkTable {
   /** Removes all but the first `keep` chunks of a source's logs. */
   truncate(source: number, keep: number): void {
     this.#remove(
-      'SELECT id FROM chunks WHERE source = ? AND segment >= 0 ORDER BY id LIMIT -1 OFFSET ?',
+      'SELECT id FROM chunks WHERE source = ? AND log_index >= 0 ORDER BY id LIMIT -1 OFFSET ?',
       source,
       keep,
     );
@@ -213,7 +213,7 @@ export class ChunkTable {
   #remove(selection: string, ...values: number[]): void {
     for (const { id } of this.#db.all<{ id: number }>(selection, ...values)) {
       for (const projection of PROJECTIONS) projection.drop?.(this.#db, id);
-      for (const table of ['passages', 'outlines', 'earlier'])
+      for (const table of ['passages', 'skeletons', 'earlier'])
         this.#db.run(`DELETE FROM ${table} WHERE chunk = ?`, id);
       this.#db.run('DELETE FROM chunks WHERE id = ?', id);
     }

@@ -1,6 +1,6 @@
 import type { Database, SqlValue } from '../base/sqlite.ts';
 import type { Summary } from '../session/summary.ts';
-import { type Roster, type SessionRow, STATE, type TitleColumns } from './roster.ts';
+import { type SessionColumns, type SessionRow, STATE, type TitleColumns } from './session-rows.ts';
 
 /** The SQL for each field of a row. The user's marks are not applied yet. */
 const FIELDS: Record<Exclude<keyof SessionRow, 'favorite'>, string> = {
@@ -125,7 +125,7 @@ export class ListingTable {
   }
 
   /** Latest first. */
-  order(): Record<keyof Pick<Roster, 'sources' | 'updatedAt' | 'states'>, number[]> {
+  order(): Record<keyof Pick<SessionColumns, 'sources' | 'updatedAt' | 'states'>, number[]> {
     const states = `(relation IS 'subagent') * ${STATE.subagent} + archived * ${STATE.archived}`;
     const latest = `(SELECT id, updated_at, relation, archived FROM sources ${SHOWN} ORDER BY updated_at DESC, ref)`;
     return this.#columns({ sources: 'id', updatedAt: 'updated_at', states }, latest);

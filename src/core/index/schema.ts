@@ -6,7 +6,7 @@ export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 export const HAS_OTHER_FOLDERS = `instr(summary, '"otherFolders":["') > 0`;
 
 export const SCHEMA = `
-  CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE sources (
@@ -66,13 +66,13 @@ export const SCHEMA = `
   CREATE INDEX titles_stale ON titles (source) WHERE stale > 0;
 
   CREATE TABLE chunks (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, segment INTEGER NOT NULL, start INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, log_index INTEGER NOT NULL, start INTEGER NOT NULL,
     end INTEGER NOT NULL, record INTEGER NOT NULL, position INTEGER NOT NULL, checksum INTEGER NOT NULL, state TEXT NOT NULL,
     -- A bit for each projection that has it.
     projected INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX chunks_by_source ON chunks (source);
-  CREATE TABLE outlines (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, notes TEXT NOT NULL, checksum INTEGER NOT NULL);
+  CREATE TABLE skeletons (chunk INTEGER PRIMARY KEY, stubs BLOB NOT NULL, details TEXT NOT NULL, checksum INTEGER NOT NULL);
   CREATE TABLE passages (chunk INTEGER PRIMARY KEY, text BLOB NOT NULL, checksum INTEGER NOT NULL);
   -- Chunks of what only earlier revisions said. They lie in no log, so they hold their entries themselves.
   CREATE TABLE earlier (chunk INTEGER PRIMARY KEY, count INTEGER NOT NULL, stubs BLOB NOT NULL, entries BLOB NOT NULL, checksum INTEGER NOT NULL);

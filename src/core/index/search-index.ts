@@ -97,12 +97,12 @@ export class SearchIndex {
   }
 
   /** A small value that a refresh leaves for the next. */
-  note(key: string): string | undefined {
-    return this.db.value<string>('SELECT value FROM notes WHERE key = ?', key);
+  meta(key: string): string | undefined {
+    return this.db.value<string>('SELECT value FROM meta WHERE key = ?', key);
   }
 
-  setNote(key: string, value: string): void {
-    if (this.note(key) !== value) this.db.run('INSERT OR REPLACE INTO notes VALUES (?, ?)', key, value);
+  setMeta(key: string, value: string): void {
+    if (this.meta(key) !== value) this.db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, value);
   }
 
   close(): void {

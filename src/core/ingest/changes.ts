@@ -13,13 +13,13 @@ import {
   AT_REST_MS,
   type Problem,
   rescanStores,
-  STATE_NOTE,
+  STATE_KEY,
   type ScannedStore,
-  signNote,
+  signatureKey,
   unpluggedProblem,
 } from './stores.ts';
 
-/** What is listed only while the agent has it goes now. The rest is read from its originals from here on. */
+/** For a source that has left its store. If it was never copied it leaves the index too; if it was, it is read from its originals. */
 function vanish({ index, library }: Storage, id: number): ReadJob[] {
   const row = index.sources.get(id);
   const origin = index.sources.origin(id);
@@ -80,7 +80,7 @@ export function readmitExcluded(storage: Storage, stores: readonly Store[]): voi
   for (const { id, cwd, store: key } of storage.index.sources.excluded()) {
     if (storage.isExcluded(cwd)) continue;
     storage.index.sources.invalidate(id);
-    for (const store of stores) if (storeKey(store) === key) storage.index.setNote(signNote(store), '');
+    for (const store of stores) if (storeKey(store) === key) storage.index.setMeta(signatureKey(store), '');
   }
 }
 
@@ -128,7 +128,7 @@ export function unindexedOriginals(
 
 /** Counts towards the version of every reader. Raise it when the same entries give another skeleton, summary or title. */
 const SUMMARY_VERSION = 0;
-const READERS_NOTE = 'readers';
+const READERS_KEY = 'readers';
 
 /** Has the sources read again whose reader has a new version. They stay listed as they are until then. */
 export function markOutdated(storage: Storage): void {
@@ -139,13 +139,13 @@ export function markOutdated(storage: Storage): void {
     ...AGENTS.flatMap(({ name, formats }) => versionsOf(name, formats)),
     ...versionsOf('*', OWN_FORMATS),
   ];
-  const known = index.db.decode(() => JSON.parse(index.note(READERS_NOTE) ?? '{}') as Record<string, number>);
+  const known = index.db.decode(() => JSON.parse(index.meta(READERS_KEY) ?? '{}') as Record<string, number>);
   const changed = versions.filter(([format, version]) => (known[format] ?? 0) < version);
   if (changed.length === 0) return;
   index.db.write(() => {
     for (const [format] of changed) index.sources.markOutdated(format);
     rescanStores(storage);
-    index.setNote(STATE_NOTE, 'reading');
-    index.setNote(READERS_NOTE, JSON.stringify({ ...known, ...Object.fromEntries(changed) }));
+    index.setMeta(STATE_KEY, 'reading');
+    index.setMeta(READERS_KEY, JSON.stringify({ ...known, ...Object.fromEntries(changed) }));
   });
 }

@@ -8,18 +8,18 @@ import { PROJECTIONS } from '../index/projections/projections.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import { conversationPassages } from '../index/text/passages.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
-import { type Checkpoint, firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
+import { type Checkpoint, firstCheckpoint, skeletonOfChunk, readChunks } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 import { CHUNK_SIZE, RECORD_LIMIT } from '../reading/records.ts';
-import { type ChunkOutline, mergeFacts, overrideFacts } from '../session/entries.ts';
+import { type ChunkSkeleton, mergeFacts, overrideFacts } from '../session/entries.ts';
 import { type Summary, summarise } from '../session/summary.ts';
-import { Bars } from './bars.ts';
 import { excludedFolderOf, waitMarker } from './exclusion.ts';
 import { settleAlone } from './settle.ts';
 import { type OpenSource, SourceReader } from './source-reader.ts';
 import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
 import type { Storage } from './storage.ts';
 import { placeOf, type Problem } from './stores.ts';
+import { Tombstones } from './tombstones.ts';
 
 export interface ReadJob {
   readonly name: string;
@@ -46,10 +46,10 @@ function reusableChunks(
   { logs }: OpenSource,
 ): number {
   let count = 0;
-  for (const [segment, { info, bytes }] of logs.entries()) {
-    const old = before[segment];
+  for (const [logIndex, { info, bytes }] of logs.entries()) {
+    const old = before[logIndex];
     if (old && logName(old) !== logName(info)) break;
-    const own = chunks.filter((chunk) => chunk.segment === segment);
+    const own = chunks.filter((chunk) => chunk.logIndex === logIndex);
     // A read that was killed leaves chunks beyond the version on record.
     const version = own.at(-1)?.end === old?.version?.[1] ? old?.version : undefined;
     const unchanged = countUnchanged(bytes, own, version);
@@ -66,8 +66,8 @@ const LARGE_CHUNK = 8 * CHUNK_SIZE;
 /** Appends leave small chunks. Each is read again, and so joined with what follows it, once that is as large. */
 function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { logs }: OpenSource): number {
   let keep = reusable;
-  for (let last; (last = chunks[keep - 1]) && last.segment === chunks[keep]?.segment; keep--) {
-    const following = (logs[last.segment]?.bytes.size ?? 0) - last.end;
+  for (let last; (last = chunks[keep - 1]) && last.logIndex === chunks[keep]?.logIndex; keep--) {
+    const following = (logs[last.logIndex]?.bytes.size ?? 0) - last.end;
     if (last.end - last.start >= Math.min(Math.max(following, SMALL_CHUNK), CHUNK_SIZE / 2)) break;
   }
   return keep;
@@ -84,7 +84,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
   readonly #storage: Storage;
   readonly #onBytes: (bytes: number) => void;
   readonly #writer: IndexWriter;
-  readonly #bars: Bars;
+  readonly #tombstones: Tombstones;
   readonly #excluded: [ref: string, folder: string][] = [];
   readonly #tooLong = new Set<ReadJob>();
 
@@ -92,7 +92,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
     this.#storage = storage;
     this.#onBytes = onBytes;
     this.#writer = new IndexWriter(storage);
-    this.#bars = new Bars(storage);
+    this.#tombstones = new Tombstones(storage);
   }
 
   run(job: ReadJob): Problem | undefined {
@@ -142,49 +142,52 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const keep = withoutSmallTail(knownChunks, reusable, opened);
     const from: Checkpoint =
       (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
-    const outlines: ChunkOutline[] = known && keep > 0 ? chunks.outlines(known.id).slice(0, keep) : [];
+    const skeletons: ChunkSkeleton[] = known && keep > 0 ? chunks.skeletons(known.id).slice(0, keep) : [];
 
     let id = 0;
     this.#writer.later(() => (id = sources.register(name, store, source.key, job.seenAt ?? 0)));
-    let facts = overrideFacts(outlines.map((outline) => outline.facts).reduce(mergeFacts, {}), opened.facts);
+    let facts = overrideFacts(
+      skeletons.map((skeleton) => skeleton.facts).reduce(mergeFacts, {}),
+      opened.facts,
+    );
     const ref = () => `${store.agent}:${facts.id ?? source.id}`;
     // What was kept before its folder was excluded is indexed, though hidden, or it could never be deleted.
     const excludedFor = () =>
       job.from === 'store' ? excludedFolderOf(this.#storage, ref(), facts) : undefined;
-    const isBarred = () =>
-      this.#bars.hold(job, facts) || Boolean(excludedFor() ?? waitMarker(this.#storage, job, facts));
+    const isSkipped = () =>
+      this.#tombstones.cover(job, facts) || Boolean(excludedFor() ?? waitMarker(this.#storage, job, facts));
     let newBytes = 0;
     const dropStale = () =>
       this.#writer.later(() => (known?.outdated ? chunks.removeAll(id) : chunks.truncate(id, keep)));
-    for (const { chunk, ...decoded } of isBarred()
+    for (const { chunk, ...decoded } of isSkipped()
       ? []
       : readChunks(
           format.reader,
           opened.logs,
           from,
-          job.withToolText ? 'whole' : 'outline',
+          job.withToolText ? 'whole' : 'skeleton',
           knownChunks.length > 0,
         )) {
       facts = overrideFacts(mergeFacts(facts, decoded.facts), opened.facts);
-      if (isBarred()) break;
+      if (isSkipped()) break;
       if (chunk.end - chunk.start > RECORD_LIMIT) this.#tooLong.add(job);
-      const outline = outlineChunk(decoded, outlines);
+      const skeleton = skeletonOfChunk(decoded, skeletons);
       const passages = conversationPassages(decoded.entries, chunk.position);
-      const rows = chunkRows(chunk, outline, passages);
+      const rows = chunkRows(chunk, skeleton, passages);
       const owner = { chunk: 0, source: 0 };
       // Output that was spilled into side files is left to the second stage, which reads those.
       const isWhole =
-        job.withToolText && outline.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK;
+        job.withToolText && skeleton.outputFiles.length === 0 && chunk.end - chunk.start <= LARGE_CHUNK;
       this.#writer.projections.add(owner, decoded.entries, chunk.position, isWhole ? PROJECTIONS : URGENT);
-      if (outlines.length === keep) dropStale();
-      outlines.push(outline);
+      if (skeletons.length === keep) dropStale();
+      skeletons.push(skeleton);
       this.#writer.later(() => Object.assign(owner, { source: id, chunk: chunks.add(id, rows) }));
       newBytes += chunk.end - chunk.start;
       this.#onBytes(chunk.end - chunk.start);
       if (chunk.start > 0 && this.#writer.isDue) this.flush();
     }
     const { id: sessionId = source.id } = facts;
-    if (isBarred()) {
+    if (isSkipped()) {
       // What the index has of it from before stays there, hidden, until the user deletes it.
       const folder = excludedFor();
       const marker = folder ? undefined : waitMarker(this.#storage, job, facts);
@@ -193,7 +196,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       return undefined;
     }
 
-    if (outlines.length === keep) dropStale();
+    if (skeletons.length === keep) dropStale();
     const logs = opened.logs.map(({ info, bytes, isGenerated }) => ({
       ...info,
       version: bytes.version,
@@ -208,7 +211,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
       facts: opened.facts,
       isUnverified: isUnverified || undefined,
     };
-    const summary: Summary = summarise(outlines, opened.facts);
+    const summary: Summary = summarise(skeletons, opened.facts);
     const readable = summary.messageCount === 0 && fallback?.();
     if (readable) return readable;
     this.#writer.later(() => {

@@ -8,7 +8,7 @@ import type { Marks } from '../library/marks.ts';
 import { withoutSuffix } from '../session/refs.ts';
 import { readmit } from './removal/purge.ts';
 import type { Storage } from './storage.ts';
-import { rescanStores, STATE_NOTE } from './stores.ts';
+import { rescanStores, STATE_KEY } from './stores.ts';
 
 export interface Addition {
   readonly ref: string;
@@ -77,7 +77,7 @@ async function apply(storage: Storage, additions: readonly Addition[]): Promise<
       index.sources.markRevised(row);
     }
     if (replaced.length > 0) rescanStores(storage);
-    index.setNote(STATE_NOTE, 'reading');
+    index.setMeta(STATE_KEY, 'reading');
   });
 }
 

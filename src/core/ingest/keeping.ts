@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Bytes, fileBytes } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
@@ -8,11 +9,20 @@ import type { KeptRecord } from '../library/library.ts';
 import { keepSource } from '../library/originals/keep.ts';
 import type { OpenLog } from '../reading/chunks.ts';
 import { excludedFolderOf } from './exclusion.ts';
-import { lackOfRoom } from './room.ts';
 import { SourceReader } from './source-reader.ts';
 import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
 import type { Storage } from './storage.ts';
 import { placeOf, type Problem } from './stores.ts';
+
+const RESERVED_BYTES = 256 * 1024 * 1024;
+
+/** Why this much is not copied now. The agents need the disk too. Originals take about a third of their source. */
+export function lackOfRoom(folder: string, sourceBytes: number): string | undefined {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  if (bavail * bsize >= RESERVED_BYTES + sourceBytes / 2) return undefined;
+  const free = Math.round((bavail * bsize) / 1e6);
+  return `copying is paused, because the disk of ${folder} has only ${free} MB free. It goes on when there is room.`;
+}
 
 /** With `autoSave` off, only favorites and their subagents are copied. */
 export function isToBeKept(storage: Storage, row: SourceRow): boolean {
@@ -157,7 +167,8 @@ class KeepingRunner implements StageRunner<SourceRow> {
       comparesWhole: !origin.isUnverified,
     });
     if (revision > (reader.originals.latest?.revision ?? 1)) index.chunks.forgetSpilledOutput(row.id);
-    // A stamp that matches nothing has the next whole refresh copy it again, and a source that goes be read from this copy.
+    // A stamp that matches nothing makes the next whole refresh copy it again. If the source vanishes first, the index
+    // is then read anew from this copy.
     const stamps = { stamp: isAsIndexed ? source.stamp : '', sideStamp: problem ? 'incomplete' : sideStamp };
     this.#kept.push({ ...row, ...stamps, size });
     return { problem, revision };

@@ -1,5 +1,5 @@
-import { firstCheckpoint, outlineChunk, readChunks } from '../reading/chunks.ts';
-import type { ChunkOutline } from '../session/entries.ts';
+import { firstCheckpoint, skeletonOfChunk, readChunks } from '../reading/chunks.ts';
+import type { ChunkSkeleton } from '../session/entries.ts';
 import { summarise } from '../session/summary.ts';
 import type { ReadJob } from './conversation.ts';
 // A backup can have a session as deleted before any copy of it is here. That deletion must not bar newer work.
@@ -13,10 +13,10 @@ function lastActivity({ library }: Storage, job: ReadJob): number | undefined {
   try {
     const { logs, facts } = reader.live();
     const { reader: fold } = reader.format;
-    const outlines: ChunkOutline[] = [];
-    for (const chunk of readChunks(fold, logs, firstCheckpoint(fold, job.source), 'outline'))
-      outlines.push(outlineChunk(chunk, outlines));
-    return summarise(outlines, facts).updatedAt;
+    const skeletons: ChunkSkeleton[] = [];
+    for (const chunk of readChunks(fold, logs, firstCheckpoint(fold, job.source), 'skeleton'))
+      skeletons.push(skeletonOfChunk(chunk, skeletons));
+    return summarise(skeletons, facts).updatedAt;
   } catch {
     return undefined;
   } finally {

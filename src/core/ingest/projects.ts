@@ -9,7 +9,7 @@ import type { RootRecord } from '../project/records.ts';
 import type { Storage } from './storage.ts';
 
 /** The turn of the listings up to which sessions are on record. */
-const RECORDED_NOTE = 'sessions with projects';
+const RECORDED_KEY = 'sessions with projects';
 
 /** Stores what `work` changes, unless the library is read-only. `work` may run twice. */
 export function withRegister<T>(library: Library, work: (register: FolderRegister) => T): T {
@@ -19,7 +19,7 @@ export function withRegister<T>(library: Library, work: (register: FolderRegiste
 
 /** After reading: ties each new session to the folder that is at its path now. */
 export function recordSessionFolders({ index, library }: Storage): void {
-  const [recorded, turn] = [Number(index.note(RECORDED_NOTE) ?? 0), index.listings.turn()];
+  const [recorded, turn] = [Number(index.meta(RECORDED_KEY) ?? 0), index.listings.turn()];
   if (recorded === turn || library.isReadOnly) return;
   const sessions = library.projects.unrecorded(index.listings.foldersChangedAfter(recorded));
   if (sessions.length > 0) {
@@ -31,7 +31,7 @@ export function recordSessionFolders({ index, library }: Storage): void {
       library.projects.recordSessions(pairs);
     });
   }
-  index.setNote(RECORDED_NOTE, String(turn));
+  index.setMeta(RECORDED_KEY, String(turn));
 }
 
 /**

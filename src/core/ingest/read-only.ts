@@ -7,7 +7,7 @@ import { INDEX_VERSION } from '../index/schema.ts';
 // How a library that cannot be written, as on a snapshot or a locked disk, is opened for reading.
 import { ENTRIES } from '../library/layout.ts';
 import { isCurrent } from '../library/migrations.ts';
-import { STATE_NOTE } from './stores.ts';
+import { STATE_KEY } from './stores.ts';
 
 export interface ReadOnlyAccess {
   /** A temporary folder with copies of the databases, if they cannot be read as they are. */
@@ -24,7 +24,7 @@ export function readOnlyAccess(folder: string): ReadOnlyAccess {
     isReadyAsImmutable(
       path.join(folder, index),
       (db) =>
-        db.value('SELECT value FROM notes WHERE key = ?', STATE_NOTE) === 'read' &&
+        db.value('SELECT value FROM meta WHERE key = ?', STATE_KEY) === 'read' &&
         outdatedProjections(db).length === 0,
     )
   )

@@ -8,15 +8,21 @@ import { FULL_SEGMENT } from '../index/words/segment-table.ts';
 import type { WantedCopy } from '../library/copy-queue.ts';
 import { changedSources, markOutdated, readmitExcluded, unindexedOriginals } from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
+import { revisionStage } from './earlier-text.ts';
 import { readParentsFirst } from './exclusion.ts';
-import { keepingStage } from './keeping.ts';
+import { keepingStage, lackOfRoom } from './keeping.ts';
 import { recordSessionFolders, surveyProjects } from './projects.ts';
 import { retitle } from './retitle.ts';
-import { revisionStage } from './revisions.ts';
-import { lackOfRoom } from './room.ts';
 import { settleSources } from './settle.ts';
 import type { Storage } from './storage.ts';
-import { knownStores, type Problem, type ScannedStore, scanStore, signNote, STATE_NOTE } from './stores.ts';
+import {
+  knownStores,
+  type Problem,
+  type ScannedStore,
+  scanStore,
+  signatureKey,
+  STATE_KEY,
+} from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { queueUnkept } from './unkept.ts';
 import {
@@ -63,7 +69,7 @@ export class Refresher {
 
   /** Whether sessions may be missing from the index, as while another process rebuilds it. `catchUp` waits for that. */
   get isReading(): boolean {
-    return this.#storage.index.note(STATE_NOTE) !== 'read';
+    return this.#storage.index.meta(STATE_KEY) !== 'read';
   }
 
   /** Runs the work again if it did not find a session while those were still being read. */
@@ -202,7 +208,7 @@ export class Refresher {
     const ordered = jobs
       .map((job) => ({ ...job, seenAt, withToolText }))
       .sort((a, b) => b.source.modifiedAt - a.source.modifiedAt);
-    if (newBytes > KEEP_AT_ONCE_BYTES) index.setNote(STATE_NOTE, 'reading');
+    if (newBytes > KEEP_AT_ONCE_BYTES) index.setMeta(STATE_KEY, 'reading');
     const { copyQueue } = storage.library;
     const found = jobs.flatMap(({ name, source, from }) =>
       from === 'store' ? { name, stamp: source.stamp } : [],
@@ -228,11 +234,11 @@ export class Refresher {
     settleSources(storage);
     recordSessionFolders(storage);
     retitle(storage);
-    for (const { store, sign, problems: own } of scans) {
+    for (const { store, signature, problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
-      if (sign !== undefined && isClean) index.setNote(signNote(store), sign);
+      if (signature !== undefined && isClean) index.setMeta(signatureKey(store), signature);
     }
-    index.setNote(STATE_NOTE, 'read');
+    index.setMeta(STATE_KEY, 'read');
     if (await applyRetention(storage, isThorough || jobs.length > 0, isThorough))
       return this.#readConversation(options, isThorough);
     const distinct = new Map(

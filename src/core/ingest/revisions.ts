@@ -1,95 +1,85 @@
-// The last stage of a refresh: makes searchable what only earlier revisions of a session say.
-import { messageOf } from '../base/errors.ts';
+import { countUnchanged } from '../base/bytes.ts';
+// A session's revisions, from the originals of every copy: a session that the agent moved has them in two.
+import { RethreadError } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
-import { conversationPassages } from '../index/text/passages.ts';
-import { FIRST_EARLIER_POSITION, KnownTexts, unknownEntries } from '../session/earlier.ts';
-import type { Entry } from '../session/entries.ts';
-import { continues, type KeptRevision, withRevisions } from './kept-revisions.ts';
-import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
+import type { Snapshot } from '../library/originals/originals.ts';
+import { logName } from '../reading/open-logs.ts';
+import { sourcesOfRef } from './settle.ts';
+import { SourceReader } from './source-reader.ts';
 import type { Storage } from './storage.ts';
-import type { Problem } from './stores.ts';
 
-class RevisionRunner implements StageRunner<SourceRow> {
-  readonly #storage: Storage;
-  readonly #writer: IndexWriter;
+export interface KeptRevision {
+  /** Names this state of it. A copy's latest revision has another key each time that it grows. */
+  readonly key: string;
+  readonly row: SourceRow;
+  /** Open only within `withRevisions`. */
+  readonly reader: SourceReader;
+  readonly snapshot: Snapshot;
+  readonly isLatestOfCopy: boolean;
+}
 
-  constructor(storage: Storage) {
-    this.#storage = storage;
-    this.#writer = new IndexWriter(storage);
-  }
-
-  run(row: SourceRow): Problem | undefined {
-    const { index, library } = this.#storage;
-    try {
-      if (row.ref) withRevisions(this.#storage, row, (revisions) => this.#compare(row, revisions));
-      return undefined;
-    } catch (error) {
-      this.#writer.rethrowOwn(error);
-      return {
-        where: library.originalsFile(row),
-        message: `Earlier revisions not indexed: ${messageOf(error)}`,
-      };
-    } finally {
-      this.#writer.later(() => index.sources.clearRevised(row.id));
-    }
-  }
-
-  #compare(row: SourceRow, revisions: readonly KeptRevision[]): void {
-    const { chunks } = this.#storage.index;
-    const compared = chunks.compared(row.id);
-    const last = revisions.at(-1);
-    if (last?.row !== row || revisions.length === 1) return;
-    // The index shows the last revision that has a conversation.
-    const readable = last.reader.lastReadable();
-    const current =
-      revisions.find((one) => one.row === row && one.snapshot.revision === readable?.revision) ?? last;
-    const waiting = revisions.filter((one) => one !== current && !compared.has(one.key));
-    const differing = waiting.filter((revision) => !continues(current, revision));
-    const added = differing.length > 0 ? this.#addUnknown(row, current, differing) : new Set();
-    for (const revision of waiting)
-      this.#writer.later(() => chunks.markCompared(row.id, revision.key, added.has(revision)));
-  }
-
-  /** Returns the revisions that had text of their own. */
-  #addUnknown(row: SourceRow, current: KeptRevision, earlier: readonly KeptRevision[]): Set<KeptRevision> {
-    const { chunks } = this.#storage.index;
-    const known = new KnownTexts();
-    for (const { entries, isStreamed } of current.reader.revisionChunks(current.snapshot))
-      known.add(entries, isStreamed);
-    let position = FIRST_EARLIER_POSITION;
-    for (const chunk of chunks.earlier(row.id)) {
-      known.add(chunks.earlierEntries(chunk) ?? []);
-      position += chunk.count;
-    }
-    const added = new Set<KeptRevision>();
-    for (const revision of earlier) {
-      for (const { entries } of revision.reader.revisionChunks(revision.snapshot)) {
-        const unknown = unknownEntries(entries, known, position);
-        if (unknown.length === 0) continue;
-        known.add(unknown);
-        added.add(revision);
-        this.#addChunk(row, position, unknown);
-        position += unknown.length;
-      }
-    }
-    return added;
-  }
-
-  #addChunk(row: SourceRow, position: number, entries: readonly Entry[]): void {
-    const { chunks } = this.#storage.index;
-    const owner = { chunk: 0, source: row.id };
-    const passages = conversationPassages(entries, position);
-    this.#writer.projections.add(owner, entries, position);
-    this.#writer.later(() => (owner.chunk = chunks.addEarlier(row.id, position, entries, passages)));
-    if (this.#writer.isDue) this.flush();
-  }
-
-  flush(): void {
-    this.#writer.commit();
+/** Oldest first, but the latest of the shown source comes last. Copies in another format tell the same in other records, and are left out. */
+export function withRevisions<T>(
+  storage: Storage,
+  shown: SourceRow,
+  work: (revisions: KeptRevision[]) => T,
+): T {
+  const { index, library } = storage;
+  const format = index.sources.origin(shown.id)?.store.format;
+  const copies = shown.ref ? sourcesOfRef(storage, shown.ref).filter(({ id }) => id !== shown.id) : [];
+  const readers = [shown, ...copies].flatMap((row) => {
+    const origin = index.sources.origin(row.id);
+    return origin && origin.store.format === format
+      ? [{ row, reader: new SourceReader(library, row, origin) }]
+      : [];
+  });
+  try {
+    const revisions = readers.flatMap(({ row, reader }) =>
+      reader.originals.revisions.map((snapshot, at, { length }) => {
+        const key = `${row.name} ${snapshot.revision} ${snapshot.keptAt}`;
+        return { key, row, reader, snapshot, isLatestOfCopy: at === length - 1 };
+      }),
+    );
+    const isLast = ({ row, isLatestOfCopy }: KeptRevision) => Number(row === shown && isLatestOfCopy);
+    const byAge = (a: KeptRevision, b: KeptRevision) =>
+      a.row === b.row ? 0 : a.snapshot.keptAt - b.snapshot.keptAt;
+    return work(revisions.sort((a, b) => isLast(a) - isLast(b) || byAge(a, b)));
+  } finally {
+    for (const { reader } of readers) reader.close();
   }
 }
 
-export const revisionStage: Stage<SourceRow> = {
-  name: 'revisions',
-  start: (storage) => new RevisionRunner(storage),
-};
+/** As a person counts them, from 1: without the copies that say nothing of their own. */
+export function numberedRevisions(
+  { index }: Storage,
+  shown: SourceRow,
+  all: readonly KeptRevision[],
+): KeptRevision[] {
+  const compared = index.chunks.compared(shown.id);
+  return all.filter(
+    ({ key, row, isLatestOfCopy }) => row === shown || !isLatestOfCopy || compared.get(key) === 1,
+  );
+}
+
+/** Its reader is closed, and can be reopened. */
+export function revisionNumbered(storage: Storage, shown: SourceRow, number: number): KeptRevision {
+  const revisions = withRevisions(storage, shown, (all) => numberedRevisions(storage, shown, all));
+  const revision = revisions[number - 1];
+  if (revision) return revision;
+  const known = revisions.map((_, at) => at + 1).join(', ') || 'none';
+  throw new RethreadError('not-found', `This session has no revision ${number}. Kept revisions: ${known}.`);
+}
+
+/** Whether each log of `later` starts with all of the same log of `earlier`, and their tool output is the same. */
+export function continues(later: KeptRevision, earlier: KeptRevision): boolean {
+  const laterLogs = later.reader.kept(later.snapshot).logs;
+  const { logs, files } = earlier.snapshot;
+  const laterSums = new Set(
+    [...later.snapshot.files.values()].flatMap(({ extents }) => extents.map(({ checksum }) => checksum)),
+  );
+  return [...files].every(([name, { extents }]) => {
+    if (extents.every(({ checksum }) => laterSums.has(checksum))) return true;
+    const log = laterLogs[logs.findIndex((one) => logName(one) === name)];
+    return log !== undefined && countUnchanged(log.bytes, extents) === extents.length;
+  });
+}

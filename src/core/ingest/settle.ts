@@ -188,7 +188,7 @@ function settleFork({ index, library }: Storage, row: SourceRow): void {
   const parentRow = parentRef === undefined ? undefined : sources.shown(library.aliases.current(parentRef));
   if (!origin || (!parentRow && forkedAt === undefined)) return;
   const summary = summarise(
-    chunks.outlines(row.id),
+    chunks.skeletons(row.id),
     origin.facts,
     parentRow && sources.prompts(parentRow.id),
   );
@@ -226,8 +226,9 @@ export function settleSources(storage: Storage): void {
   };
   const merged = new Set<string>();
   inBatches((row) => {
-    if (merged.size < merged.add(plainRef(row)).size)
-      mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
+    if (merged.has(plainRef(row))) return;
+    merged.add(plainRef(row));
+    mergeCopies(storage, sources.copies(row.agent, row.sessionId ?? ''));
   });
   inBatches((row) => {
     settleFork(storage, row);

@@ -27,13 +27,17 @@ import {
 import { logName, openLog } from '../reading/open-logs.ts';
 import { RECORD_LIMIT } from '../reading/records.ts';
 import { type Entry, type Facts, mergeFacts } from '../session/entries.ts';
-import { offerLoaded, takeLoaded } from './last-loaded.ts';
 
 export interface OpenSource {
   readonly logs: readonly (OpenLog & { readonly isGenerated: boolean })[];
   readonly facts: Facts;
   readonly sideFiles: () => readonly string[];
 }
+
+/** A session's rows take long to fetch, and both stages of a refresh need them, one just after the other. */
+let lastLoaded: { readonly state: string; readonly logs: Map<string, Buffer> } | undefined;
+/** Drops them after a second, since an idle server should be small. */
+let expiry: NodeJS.Timeout | undefined;
 
 /** Gets at one source's bytes, in the agent's store or in the originals. Close it when done. */
 export class SourceReader {
@@ -97,16 +101,17 @@ export class SourceReader {
     return `${this.#name.name} ${this.#origin.source.stamp}`;
   }
 
-  /** Leaves what `live` has fetched for the reader that will copy it. */
+  /** Keeps the rows that `live` has fetched, so that the keeping stage need not fetch them again. */
   handOn(): void {
-    offerLoaded(this.#state, this.#loaded);
+    if (this.#loaded.size === 0) return;
+    lastLoaded = { state: this.#state, logs: this.#loaded };
+    expiry = expiry?.refresh() ?? setTimeout(() => (lastLoaded = undefined), 1000).unref();
   }
 
-  /** Has `live` give what was just indexed, if that is still at hand. */
+  /** Makes `live` use the rows that the conversation stage has just fetched, if they are of this state of the source. */
   takeOver(): void {
-    const loaded = takeLoaded(this.#state);
-    this.#isTakenOver = loaded !== undefined;
-    this.#loaded = loaded ?? this.#loaded;
+    if (lastLoaded?.state !== this.#state) return;
+    [this.#loaded, this.#isTakenOver, lastLoaded] = [lastLoaded.logs, true, undefined];
   }
 
   /** As the agent has it now, with kept copies standing in for base logs that it has lost. */
@@ -133,10 +138,10 @@ export class SourceReader {
     const { logs } = this.live();
     return (
       logs.length === indexed.length &&
-      logs.every(({ bytes, isGenerated }, segment) => {
-        if (isGenerated ? this.#isTakenOver : isSameVersion(bytes.version, indexed[segment]?.version))
+      logs.every(({ bytes, isGenerated }, logIndex) => {
+        if (isGenerated ? this.#isTakenOver : isSameVersion(bytes.version, indexed[logIndex]?.version))
           return true;
-        const own = chunks().filter((chunk) => chunk.segment === segment);
+        const own = chunks().filter((chunk) => chunk.logIndex === logIndex);
         const checked = own.filter(({ start, end }) => end - start <= RECORD_LIMIT);
         return (own.at(-1)?.end ?? 0) === bytes.size && countUnchanged(bytes, checked) === checked.length;
       })
@@ -199,7 +204,7 @@ export class SourceReader {
 
   /** Whether the originals alone can give a chunk. */
   hasKept(logs: readonly IndexedLog[], chunk: Chunk): boolean {
-    const log = logs[chunk.segment];
+    const log = logs[chunk.logIndex];
     if (!log || chunk.end - chunk.start > RECORD_LIMIT) return true;
     const holders = this.originals.revisions
       .toReversed()
@@ -207,9 +212,9 @@ export class SourceReader {
     return this.#chunkData(holders, chunk) !== undefined;
   }
 
-  /** Whether a chunk is kept, or lies in a file that is appended to. */
+  /** Whether a chunk can still be read later: it is in the originals, or in a file that is only appended to. */
   willKeepHaving(logs: readonly IndexedLog[], chunk: Chunk): boolean {
-    const log = logs[chunk.segment];
+    const log = logs[chunk.logIndex];
     if (!log || chunk.end - chunk.start > RECORD_LIMIT) return true;
     const holders = isRewritten(log) ? [() => this.#keptBytes(logName(log))] : this.#holders(log);
     return this.#chunkData(holders, chunk) !== undefined;
@@ -231,7 +236,7 @@ export class SourceReader {
   /** Undefined if neither the store nor the originals have the bytes that were indexed. */
   entries(logs: readonly IndexedLog[], chunk: Chunk): readonly Entry[] | undefined {
     if (chunk.end - chunk.start > RECORD_LIMIT) return [];
-    const log = logs[chunk.segment];
+    const log = logs[chunk.logIndex];
     const data = log && this.#chunkData(this.#holders(log), chunk);
     return (
       data &&

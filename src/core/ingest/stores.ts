@@ -80,47 +80,47 @@ export interface ScannedStore {
   /** Absent if the store was not looked through, because it is unchanged or cannot be read. */
   readonly sources?: readonly Source[];
   /** By which a later scan can tell that nothing has changed: the stamp of the format's watched files, or a trace. */
-  readonly sign?: string;
+  readonly signature?: string;
   readonly problems: readonly Problem[];
   /** Whether a source that was not found may still be there, behind one of the problems. */
   readonly mayHide: (source: Source) => boolean;
 }
 
-/** Until it says `read`, a refresh also looks for originals that the index lacks. */
-export const STATE_NOTE = 'conversation';
+/** In the index. Until its value is `read`, sessions may be missing, and a refresh also looks for originals that the index lacks. */
+export const STATE_KEY = 'conversation';
 
-/** A trace is long, so none is saved of a store that an agent is at work in. */
+/** A store counts as at rest after this. Before that no trace of it is saved, since a trace is long and would soon be stale. */
 export const AT_REST_MS = 60_000;
 
-export const signNote = (store: Store): string => `stamp ${storeKey(store)}`;
+export const signatureKey = (store: Store): string => `stamp ${storeKey(store)}`;
 
 /** Has the next refresh look through every store, changed or not. */
 export function rescanStores({ index, library }: Storage): void {
-  for (const store of library.stores()) index.setNote(signNote(store), '');
+  for (const store of library.stores()) index.setMeta(signatureKey(store), '');
 }
 
-/** Undefined if the store is as it was when its sign was noted. A thorough scan trusts no trace. */
+/** Undefined if the store is as it was when its signature was noted. A thorough scan trusts no trace. */
 function discover(
   { index }: Storage,
   store: Store,
   scan: TracingScan,
   isThorough: boolean,
-): Pick<ScannedStore, 'sources' | 'sign'> | undefined {
+): Pick<ScannedStore, 'sources' | 'signature'> | undefined {
   const format = formatOf(store);
-  const noted = index.note(signNote(store));
+  const noted = index.meta(signatureKey(store));
   if (format.watched) {
     const { stamp } = scan.measure(format.watched(scan));
-    return stamp === noted ? undefined : { sources: [...format.discover(scan)], sign: stamp };
+    return stamp === noted ? undefined : { sources: [...format.discover(scan)], signature: stamp };
   }
   const trace = noted && !isThorough && index.db.decode(() => JSON.parse(noted) as Trace);
   if (trace && stillHolds(store.root, trace)) return undefined;
   const sources = [...format.discover(scan)];
   const restingSince = Date.now() - AT_REST_MS;
   const isAtRest = sources.every(({ modifiedAt }) => modifiedAt < restingSince);
-  const sign = isAtRest ? JSON.stringify(scan.trace) : undefined;
+  const signature = isAtRest ? JSON.stringify(scan.trace) : undefined;
   // A file that comes and goes would make the old trace true again.
-  if (noted && sign !== noted) index.setNote(signNote(store), '');
-  return { sources, sign };
+  if (noted && signature !== noted) index.setMeta(signatureKey(store), '');
+  return { sources, signature };
 }
 
 export function scanStore(storage: Storage, store: Store, isThorough: boolean): ScannedStore {

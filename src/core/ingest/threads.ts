@@ -3,7 +3,6 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { BUNDLE_FOLDER } from '../base/build.ts';
-import { type JobQueue, queueOf } from './job-queue.ts';
 import type { Stage } from './stage.ts';
 import type { Storage, StorageConfig } from './storage.ts';
 import type { Problem } from './stores.ts';
@@ -12,6 +11,28 @@ export interface Progress {
   readonly stage: Stage<unknown>['name'];
   readonly doneBytes: number;
   readonly totalBytes: number;
+}
+
+/** Jobs as JSON in shared memory, from which threads take one at a time. So no thread needs a copy of them all. */
+interface JobQueue {
+  readonly text: Uint8Array;
+  /** The first is the number of jobs taken. Then comes where each job starts in the text, and where the last ends. */
+  readonly offsets: Int32Array;
+}
+
+function queueOf(jobs: readonly unknown[]): JobQueue {
+  const texts = jobs.map((job) => JSON.stringify(job));
+  const size = texts.reduce((sum, own) => sum + Buffer.byteLength(own), 0);
+  const text = Buffer.from(new SharedArrayBuffer(size));
+  const offsets = new Int32Array(new SharedArrayBuffer(4 * (jobs.length + 2)));
+  let end = 0;
+  texts.forEach((own, at) => (offsets[at + 2] = end += text.write(own, end)));
+  return { text, offsets };
+}
+
+export function* takeJobs({ text, offsets }: JobQueue): Iterable<unknown> {
+  for (let at; (at = Atomics.add(offsets, 0, 1) + 1) < offsets.length - 1;)
+    yield JSON.parse(Buffer.from(text.buffer).toString('utf8', offsets[at], offsets[at + 1]));
 }
 
 /** Threads take jobs from one queue, and each writes its own results. */

@@ -4,7 +4,7 @@ import type { ReadJob } from './conversation.ts';
 import type { Storage } from './storage.ts';
 
 /** The limit that was applied to the sessions as they are now, and the day on which it was. */
-const RETENTION_NOTE = 'retention';
+const RETENTION_KEY = 'retention';
 
 /** Before reading, under the conversation lock: goes on with an import or a deletion that was interrupted. */
 export async function finishInterrupted(storage: Storage, mayWait: boolean): Promise<void> {
@@ -33,12 +33,12 @@ export async function applyRetention(
   if (limit === 0 && library.evictions.isEmpty && !library.removals.has('cause', 'evicted')) return false;
   const state = `${limit} ${new Date().toISOString().slice(0, 10)}`;
   // Without a limit there is always something to undo here.
-  if (hasChanged || limit === 0) index.setNote(RETENTION_NOTE, '');
-  if (index.note(RETENTION_NOTE) === state) return false;
+  if (hasChanged || limit === 0) index.setMeta(RETENTION_KEY, '');
+  if (index.meta(RETENTION_KEY) === state) return false;
   let hasReadmitted = false;
   await storage.locks.keepingIf(mayWait, async () => {
     hasReadmitted = (await import('./removal/retention.ts')).applyLimit(storage);
-    index.setNote(RETENTION_NOTE, hasReadmitted ? '' : state);
+    index.setMeta(RETENTION_KEY, hasReadmitted ? '' : state);
   });
   return hasReadmitted;
 }

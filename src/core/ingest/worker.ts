@@ -3,13 +3,12 @@ import v8 from 'node:v8';
 import { parentPort } from 'node:worker_threads';
 import { keepHeapSmall } from '../base/heap.ts';
 import { conversationStage } from './conversation.ts';
-import { takeJobs } from './job-queue.ts';
+import { revisionStage } from './earlier-text.ts';
 import { keepingStage } from './keeping.ts';
-import { revisionStage } from './revisions.ts';
 import type { Stage } from './stage.ts';
 import { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
-import { drainJobs, type WorkerTask } from './threads.ts';
+import { drainJobs, takeJobs, type WorkerTask } from './threads.ts';
 
 keepHeapSmall();
 // By default V8 spends a sixth of a refresh on compiling.

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { codeOf } from '../base/errors.ts';
 import { object, parseJson, string } from '../base/json.ts';
 import { tryLock } from '../base/lock.ts';
 import { realPath } from '../base/paths.ts';
@@ -16,7 +17,17 @@ export interface Device {
 const textOf = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '');
 
 /** Made on first use. It is kept outside the library, so that a copied library does not clone it. */
-export function thisDevice({ state }: Places): Device {
+export function thisDevice({ state, data }: Places): Device {
+  try {
+    return deviceIn(state);
+  } catch (error) {
+    // A container may give Rethread its data folder and nothing else to write in.
+    if (!['EACCES', 'EROFS', 'ENOTDIR'].includes(String(codeOf(error)))) throw error;
+    return deviceIn(data);
+  }
+}
+
+function deviceIn(state: string): Device {
   const file = path.join(state, 'device.json');
   // The lock keeps two first commands from making one each.
   const release = tryLock(path.join(state, 'device.lock'), 10_000);

@@ -2,7 +2,7 @@ import type { LogInfo, Reader, Source } from '../agents/agent.ts';
 import { EntryWriter } from '../agents/toolkit/entry-writer.ts';
 import { type Bytes, type CheckedRange, checksum } from '../base/bytes.ts';
 import {
-  type ChunkOutline,
+  type ChunkSkeleton,
   type Entry,
   type Facts,
   type KindCount,
@@ -10,7 +10,7 @@ import {
   sumKinds,
 } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
-import { foldOutline } from '../session/outline.ts';
+import { foldSkeleton } from '../session/skeleton.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { cluesIn, type TopicBranch } from '../session/title/clues.ts';
 import { cutLog, visitRecords } from './records.ts';
@@ -19,7 +19,7 @@ import { type Depth, skimLine } from './skim.ts';
 /** Where reading can go on from. */
 export interface Checkpoint {
   /** The number of the log within its source. */
-  readonly segment: number;
+  readonly logIndex: number;
   readonly start: number;
   /** The number of the first record within its log. */
   readonly record: number;
@@ -46,7 +46,7 @@ export interface OpenLog {
 }
 
 export const firstCheckpoint = (reader: Reader, source: Pick<Source, 'id' | 'key'>): Checkpoint => ({
-  segment: 0,
+  logIndex: 0,
   start: 0,
   record: 0,
   position: 0,
@@ -65,7 +65,7 @@ export function decodeChunk(
   let records = 0;
   let damaged = data ? 0 : 1;
   const read = (record: Parameters<Reader['read']>[0]) => {
-    out.moveTo(from.segment, from.record + records++);
+    out.moveTo(from.logIndex, from.record + records++);
     try {
       reader.read(record, state, out);
     } catch {
@@ -101,12 +101,12 @@ export function* readChunks(
   isGrowing = false,
 ): Iterable<Decoded & { chunk: Chunk }> {
   let { record, position, state } = from;
-  for (const [segment, { info, bytes }] of logs.entries()) {
-    if (segment < from.segment) continue;
-    if (segment > from.segment) record = 0;
-    const cuts = cutLog(bytes, info.shape, segment === from.segment ? from.start : 0, isGrowing);
+  for (const [logIndex, { info, bytes }] of logs.entries()) {
+    if (logIndex < from.logIndex) continue;
+    if (logIndex > from.logIndex) record = 0;
+    const cuts = cutLog(bytes, info.shape, logIndex === from.logIndex ? from.start : 0, isGrowing);
     for (const { start, end, data } of cuts) {
-      const chunk = { segment, start, end, record, position, state, checksum: data ? checksum(data) : 0 };
+      const chunk = { logIndex, start, end, record, position, state, checksum: data ? checksum(data) : 0 };
       const decoded = decodeChunk(reader, chunk, info.shape, data, depth);
       yield { chunk, ...decoded };
       record += decoded.records;
@@ -116,11 +116,11 @@ export function* readChunks(
   }
 }
 
-/** `earlier` are the outlines of the session's chunks before this one. */
-export function outlineChunk(
+/** `earlier` are the skeletons of the session's chunks before this one. */
+export function skeletonOfChunk(
   { entries, facts, topicBranch, damaged, unknownKinds }: Decoded,
-  earlier: readonly ChunkOutline[],
-): ChunkOutline {
+  earlier: readonly ChunkSkeleton[],
+): ChunkSkeleton {
   const files = new Map<string, FileUse>();
   const outputFiles: string[] = [];
   let { model } = facts;
@@ -146,7 +146,7 @@ export const isRewritten = ({ shape }: LogInfo): boolean => shape === 'rows' || 
 
 /** Whether the logs hold anything besides context and notices. */
 export function hasMessage(reader: Reader, source: Source, logs: readonly OpenLog[]): boolean {
-  for (const { entries } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline'))
-    if (foldOutline([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
+  for (const { entries } of readChunks(reader, logs, firstCheckpoint(reader, source), 'skeleton'))
+    if (foldSkeleton([encodeStubs(entries)]).messages.some((message) => !message.isAside)) return true;
   return false;
 }

@@ -28,7 +28,7 @@ const MADE_UP_ID = /^\d+-\d+(?:-\d+)?$/;
 /** What tells the messages of some lines apart, whatever their words. */
 function messageKeys(reader: Reader, source: Source, lines: readonly Buffer[]): string[] {
   const log = { info: { path: '' }, bytes: bufferBytes(joined(lines)) };
-  return [...readChunks(reader, [log], firstCheckpoint(reader, source), 'outline')]
+  return [...readChunks(reader, [log], firstCheckpoint(reader, source), 'skeleton')]
     .flatMap(({ entries }) => entries)
     .flatMap((entry) =>
       entry.kind === 'message'

@@ -3,7 +3,7 @@ import type { Skim } from '../agents/agent.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 
 /** What is wanted of a result: everything, or only that it is there. */
-export type Depth = 'whole' | 'outline';
+export type Depth = 'whole' | 'skeleton';
 
 const SHORTEST_LINE = 1200;
 const OPENING_LENGTH = 1024;

@@ -1,7 +1,7 @@
 import { RethreadError } from '../base/errors.ts';
 import { Recent } from '../base/recent.ts';
-import type { Roster } from '../index/roster.ts';
 import type { SearchIndex } from '../index/search-index.ts';
+import type { SessionColumns } from '../index/session-rows.ts';
 import { WordIndex } from '../index/words/word-index.ts';
 import { parseExactQuery, parseQuery, type Query, readingsAsText } from './query/parse.ts';
 import type { Term } from './query/term.ts';
@@ -15,7 +15,7 @@ import { type Found, search } from './search.ts';
 export interface SearchRequest {
   readonly limit: number;
   /** The sessions that pass a query's filters. */
-  readonly select: (query: Query) => Roster;
+  readonly select: (query: Query) => SessionColumns;
   readonly exact?: boolean;
   readonly mask?: Mask;
 }
@@ -25,7 +25,7 @@ const CACHED = { fieldSets: 2, spellings: 200, stems: 40 };
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
   readonly #index: SearchIndex;
-  readonly #all: () => Roster;
+  readonly #all: () => SessionColumns;
   readonly #epoch: string;
   readonly #texts: TextCache;
   readonly #lookups = new Recent<string, Lookup>(CACHED.fieldSets);
@@ -37,7 +37,7 @@ export class Searcher {
   #words?: WordIndex;
 
   /** It takes over from the `previous` one what stays true while the index grows. */
-  constructor(index: SearchIndex, all: () => Roster, loadEntries: LoadEntries, previous?: Searcher) {
+  constructor(index: SearchIndex, all: () => SessionColumns, loadEntries: LoadEntries, previous?: Searcher) {
     this.#index = index;
     this.#all = all;
     this.#epoch = index.db.epoch;
@@ -70,7 +70,7 @@ export class Searcher {
     return asTyped;
   }
 
-  #answer(query: Query, sessions: Roster, { limit, mask }: SearchRequest): Found {
+  #answer(query: Query, sessions: SessionColumns, { limit, mask }: SearchRequest): Found {
     if (query.terms.length + query.excluded.length === 0) {
       const rows = query.text ? [] : sessions.sources.slice(0, limit).map((_, at) => sessions.row(at));
       return {

@@ -1,6 +1,6 @@
 import type { Entry } from './entries.ts';
 import type { ImagePart, Message, Part, ToolResult } from './model.ts';
-import type { OutlineMessage } from './outline.ts';
+import type { SkeletonMessage } from './skeleton.ts';
 
 function withResult(part: Part, results: readonly (Entry | undefined)[]): Part {
   if (part.type !== 'tool') return part;
@@ -14,9 +14,9 @@ function withResult(part: Part, results: readonly (Entry | undefined)[]): Part {
   return merged;
 }
 
-/** Fills an outline's message with its content and the results of its calls. */
+/** Fills a skeleton's message with its content and the results of its calls. */
 export function assembleMessage(
-  message: OutlineMessage,
+  message: SkeletonMessage,
   entryAt: (position: number) => Entry | undefined,
 ): Message {
   const { id, role, time, position, rewrites, branch } = message;

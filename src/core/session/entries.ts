@@ -1,4 +1,4 @@
-// What a reader makes of an agent's records. Entries are only ever added; `foldOutline` gives them meaning.
+// What a reader makes of an agent's records. Entries are only ever added; `foldSkeleton` gives them meaning.
 import type { FileUse, ImagePart, Part, Relation, Role, Tokens, ToolResult } from './model.ts';
 
 /** What is known about a session as a whole. The last value of each wins, but the first `cwd` and `createdAt`. */
@@ -108,8 +108,8 @@ export interface Clue {
   readonly text: string;
 }
 
-/** The outline of one chunk of a log. */
-export interface ChunkOutline {
+/** The skeleton of one chunk of a log. */
+export interface ChunkSkeleton {
   /** See `stubs.ts`. */
   readonly stubs: Uint8Array;
   readonly facts: Facts;

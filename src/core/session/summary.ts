@@ -1,5 +1,5 @@
 import {
-  type ChunkOutline,
+  type ChunkSkeleton,
   type Facts,
   type KindCount,
   mergeFacts,
@@ -18,7 +18,7 @@ export type BranchRange = readonly [first: number, last: number, branch: OtherBr
 
 export type PromptMark = readonly [key: number, time: number];
 
-/** What lists and searches need to know of a session, without its outline. */
+/** What lists and searches need to know of a session, without its skeleton. */
 export interface Summary {
   readonly facts: Facts;
   /** Judged from this session alone. Lists show it as `ingest/retitle.ts` has adjusted it. */
@@ -71,7 +71,7 @@ function firstOwn(prompts: readonly PromptMark[], parentPrompts: readonly Prompt
   return prompts.findIndex((prompt) => (from = known.indexOf(keyOf(prompt), from) + 1) === 0);
 }
 
-function distinctFiles(chunks: readonly ChunkOutline[]): FileUse[] {
+function distinctFiles(chunks: readonly ChunkSkeleton[]): FileUse[] {
   const files = new Map<string, FileUse>();
   for (const chunk of chunks) noteFiles(files, chunk.files);
   return [...files.values()];
@@ -102,7 +102,7 @@ function survey(tree: Tree, from: number) {
   return { spoken, current, strays, prompts, first, last, activity: [...quarters] };
 }
 
-function recordedFacts(chunks: readonly ChunkOutline[], tree: Tree): Facts {
+function recordedFacts(chunks: readonly ChunkSkeleton[], tree: Tree): Facts {
   const { summaries = {}, ...facts } = chunks.reduce<Facts>((all, chunk) => mergeFacts(all, chunk.facts), {});
   const [, own] = Object.entries(summaries).findLast(([id]) => tree.nodeOf(id) !== NONE) ?? [];
   return own ? { suggestedTitle: own, ...facts } : facts;
@@ -110,7 +110,7 @@ function recordedFacts(chunks: readonly ChunkOutline[], tree: Tree): Facts {
 
 /** `outside` overrides what the logs say. `parentPrompts` is given for a fork whose parent is known. */
 export function summarise(
-  chunks: readonly ChunkOutline[],
+  chunks: readonly ChunkSkeleton[],
   outside: Facts,
   parentPrompts?: readonly PromptMark[],
 ): Summary {

@@ -80,7 +80,7 @@ export class Tree {
 
   #read(reader: FieldReader, chunk: number): void {
     for (const { length } = reader.bytes; reader.at < length; this.#position++) {
-      if (this.#position >= this.entryCount) throw new Error('An outline has more entries than it says.');
+      if (this.#position >= this.entryCount) throw new Error('A skeleton has more entries than it says.');
       const flags = reader.number();
       const kind = (this.flags[this.#position] = flags & Stub.KIND);
       if (kind === Stub.MESSAGE || kind === Stub.LINK) this.#readNode(flags, reader, chunk);

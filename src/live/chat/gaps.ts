@@ -16,7 +16,7 @@ export const handoffGaps = (transcript: Transcript, dropped: readonly MessageRan
 
 /** For an agent that takes up its own record. They are in order, and do not overlap. */
 export function recordGaps(transcript: Transcript, dropped: readonly MessageRange[]): Gap[] {
-  const { compactedAt, cutOffAt } = memoryLimits(transcript.items, transcript.outline.brokenAt);
+  const { compactedAt, cutOffAt } = memoryLimits(transcript.items, transcript.skeleton.brokenAt);
   const gaps: Gap[] = [
     { cause: 'broken', start: 0, end: cutOffAt },
     { cause: 'compacted', start: cutOffAt, end: compactedAt },

@@ -4,7 +4,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { loadSettings, settingsFile } from '../../core/base/settings.ts';
 import type { History } from '../../core/history/history.ts';
-import { INDEX_REPAIRED, mend, mending } from '../../core/history/mending.ts';
+import { INDEX_REPAIRED, repair, repairing } from '../../core/history/repairing.ts';
 import type { Problem } from '../../core/ingest/stores.ts';
 import type { Progress } from '../../core/ingest/threads.ts';
 import { storePathProblem } from '../../core/library/location.ts';
@@ -102,7 +102,7 @@ export class HistoryWatcher {
 
   /** If the error is damage in the index or the library, repairs that and resolves once the history is whole again. */
   async mend(error: unknown): Promise<boolean> {
-    if (!(await mend(error, { history: this.#history, onRepair: (notice) => this.#noteRepair(notice) })))
+    if (!(await repair(error, { history: this.#history, onRepair: (notice) => this.#noteRepair(notice) })))
       return false;
     await this.catchUp(true);
     return true;
@@ -138,7 +138,7 @@ export class HistoryWatcher {
       this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
     };
     try {
-      await mending(refresh, {
+      await repairing(refresh, {
         history: this.#history,
         onRepair: (notice) => this.#noteRepair(notice),
       });

@@ -111,13 +111,13 @@ test.each([
   const property = fc.property(fc.array(row, { minLength: 1, maxLength: 3 }), harms, (rows, damage) => {
     const log = logOf(rows, damage);
     expectSameWhenSkimmed(reader, firstCheckpoint(reader, { id: 's', key: 's' }), 'lines', log);
-    if (skimLine(log, 0, log.indexOf('\n'), reader.skim, 'outline')) skimmed++;
+    if (skimLine(log, 0, log.indexOf('\n'), reader.skim, 'skeleton')) skimmed++;
   });
   fc.assert(property, { seed: 8, numRuns: 1500 });
   expect(skimmed).toBeGreaterThan(100);
 });
 
-test('an outline is made without decoding long output, and a page with it', () => {
+test('a skeleton is made without decoding long output, and a page with it', () => {
   const output = 'a "quoted" line → \\\n'.repeat(200);
   const log = logOf(claudeStore(1, [claudeResult('call', output)]).rows, []);
   const outputAt = (depth) =>
@@ -128,5 +128,5 @@ test('an outline is made without decoding long output, and a page with it', () =
       log,
       depth,
     ).entries.at(-1).output;
-  expect([outputAt('outline'), outputAt('whole')]).toEqual(['...', output]);
+  expect([outputAt('skeleton'), outputAt('whole')]).toEqual(['...', output]);
 });

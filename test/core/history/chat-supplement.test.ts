@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outlineOf, supplementsOf } from '../../../src/core/history/chat-supplement.ts';
+import { skeletonOf, supplementsOf } from '../../../src/core/history/chat-supplement.ts';
 import { textOf } from '../../../src/core/session/model.ts';
 
 const message = (id, role, text) => ({ id, role, parts: [{ type: 'text', text }] }) as const;
@@ -23,7 +23,7 @@ function merged(turns) {
       outcome: turn[1] === 'done' ? 'done' : 'interrupted',
     };
   });
-  const supplements = supplementsOf(logged, recorded.map(outlineOf), (start, end) =>
+  const supplements = supplementsOf(logged, recorded.map(skeletonOf), (start, end) =>
     recorded.slice(start, end),
   );
   for (const { before, messages } of supplements.toReversed()) recorded.splice(before, 0, ...messages);

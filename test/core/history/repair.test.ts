@@ -43,7 +43,7 @@ test.each([
   ['blocks', 'postings'],
   ['segments', 'documents'],
   ['passages', 'text'],
-  ['outlines', 'stubs'],
+  ['skeletons', 'stubs'],
   ['pairs', 'bits'],
 ])('doctor --verify finds and mends one wrong byte in %s.%s', (table, column) => {
   const { run, json, fileLike } = keptHome();

@@ -86,3 +86,9 @@ test('a device keeps its id, and a copy of its library or of its whole folder ge
   fs.cpSync(path.join(other, 'one'), path.join(other, 'two'), { recursive: true });
   expect(newLibrary(other, env('two')).device.id).not.toBe(first.id);
 });
+
+test('a session can be renamed where only the data folder can be written', () => {
+  const library = newLibrary(scratchHome({ '.local/state': 'a file' }));
+  library.marks.set('a:1', { title: 'Named' });
+  expect(library.journal.after(0)).toMatchObject([{ value: 'Named', device: library.device.id }]);
+});

@@ -5,7 +5,7 @@ import { RethreadError } from '../../../core/base/errors.ts';
 import { installTools } from '../../../core/context/install-tools.ts';
 import { threadServerConfig } from '../../../core/context/thread-server.ts';
 import { History } from '../../../core/history/history.ts';
-import { mending } from '../../../core/history/mending.ts';
+import { repairing } from '../../../core/history/repairing.ts';
 import { tellRepair, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
 
@@ -55,7 +55,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   if (options.printConfig !== undefined) return printConfig(options.printConfig, options);
   const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
   const { createThreadServer } = await import('../../mcp/server.ts');
-  const history = await mending(() => new History(process.env), { onRepair: tellRepair });
+  const history = await repairing(() => new History(process.env), { onRepair: tellRepair });
   process.once('exit', () => history.close());
   if (process.stdin.isTTY) tell('Waiting for an MCP client. To set an agent up: rethread mcp install AGENT');
   serveStdio(() => createThreadServer({ history, folder, allProjects: options.allProjects ?? false }));

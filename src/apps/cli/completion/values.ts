@@ -2,7 +2,7 @@ import { agentNameOf } from '../../../core/agents/profiles.ts';
 import type { History } from '../../../core/history/history.ts';
 import { removedRefs } from '../../../core/history/organise/readd.ts';
 // The candidates that come from the history and the settings.
-import type { SessionRow } from '../../../core/index/roster.ts';
+import type { SessionRow } from '../../../core/index/session-rows.ts';
 import { idOfRef } from '../../../core/session/refs.ts';
 import { withHistory } from '../open-history.ts';
 import type { Candidate, Slot } from './candidates.ts';

@@ -89,7 +89,7 @@ export function toolResult(item: JsonObject): Omit<ResultEntry, 'kind'> {
 
 export const resultSkim: Skim = {
   opening: /_output",/,
-  // Answers to the agent's questions are read in an outline too.
+  // Answers to the agent's questions are read in a skeleton too.
   output: /[{,]"(?:output|content|text|image_url)":"(?!\{\\"answers)/g,
   holdsOnlyResults: ({ type, payload }) =>
     type === 'response_item' && string(object(payload).type)?.endsWith('_output') === true,

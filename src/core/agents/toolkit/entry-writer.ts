@@ -43,13 +43,13 @@ export class EntryWriter {
   facts: Facts = {};
   /** `facts` has only the last branch. */
   topicBranch?: TopicBranch;
-  #segment = 0;
+  #logIndex = 0;
   #record = 0;
   #unnamed = 0;
 
   /** Called before each record. */
-  moveTo(segment: number, record: number): void {
-    this.#segment = segment;
+  moveTo(logIndex: number, record: number): void {
+    this.#logIndex = logIndex;
     this.#record = record;
     this.#unnamed = 0;
   }
@@ -92,7 +92,7 @@ export class EntryWriter {
 
   #nextId(): string {
     const repeat = this.#unnamed++;
-    return `${this.#segment}-${this.#record}${repeat ? `-${repeat}` : ''}`;
+    return `${this.#logIndex}-${this.#record}${repeat ? `-${repeat}` : ''}`;
   }
 
   link({ id, parent, thread, image }: Omit<LinkEntry, 'kind'>): void {

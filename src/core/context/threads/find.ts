@@ -1,6 +1,6 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { Hit } from '../../history/history.ts';
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { filterText } from '../../search/query/parse.ts';
 import { Searchable, type Term } from '../../search/query/term.ts';
 import { highlightsOf } from '../../search/rank/snippet.ts';

@@ -1,7 +1,7 @@
 import { RethreadError } from '../../base/errors.ts';
 import type { History } from '../../history/history.ts';
 import type { Transcript } from '../../history/transcript.ts';
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import type { Session } from '../../session/model.ts';
 import { QUOTED_NOTE } from '../quoting.ts';
 

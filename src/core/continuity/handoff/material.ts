@@ -1,7 +1,7 @@
 // Reads what a handoff is made from. A session may be gigabytes, so that is only its prompts, a summary and its end.
 import type { MessageList } from '../../session/message-list.ts';
 import type { Message, Part } from '../../session/model.ts';
-import type { OutlineMessage } from '../../session/outline.ts';
+import type { SkeletonMessage } from '../../session/skeleton.ts';
 import { estimateTokens } from '../../session/tokens.ts';
 import { clip, CUT } from './clip.ts';
 
@@ -17,8 +17,8 @@ const RECENT = { messages: 4000, characters: 20_000_000, page: 25 };
 /** A notice that only marks the place is shorter than this. */
 const SHORTEST_SUMMARY = 60;
 
-export interface OutlinedMessages extends MessageList {
-  readonly items: readonly Pick<OutlineMessage, 'id' | 'isPrompt' | 'isCompaction'>[];
+export interface MessagesWithSkeleton extends MessageList {
+  readonly items: readonly Pick<SkeletonMessage, 'id' | 'isPrompt' | 'isCompaction'>[];
 }
 
 export interface Prompt {
@@ -83,7 +83,7 @@ function summaryText(part: Part): string[] {
   return isSummary && part.text.length >= SHORTEST_SUMMARY ? [part.text] : [];
 }
 
-export function readMaterial(messages: OutlinedMessages, budget: number): Material {
+export function readMaterial(messages: MessagesWithSkeleton, budget: number): Material {
   const { items } = messages;
   const recent = lastMessages(messages);
   const recentFrom = items.length - recent.length;

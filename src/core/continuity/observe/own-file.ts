@@ -5,16 +5,16 @@ import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { inStore, wasRewritten } from '../../history/agent-files.ts';
 import type { History, Located } from '../../history/history.ts';
 import { firstCheckpoint, type OpenLog, readChunks } from '../../reading/chunks.ts';
-import { foldOutline, type Outline, type OutlineMessage } from '../../session/outline.ts';
+import { foldSkeleton, type Skeleton, type SkeletonMessage } from '../../session/skeleton.ts';
 import { encodeStubs } from '../../session/stubs.ts';
 import type { Intent } from '../plan.ts';
 import type { Runner } from './target.ts';
 
 /** Not its id, since a copy may have new ids and two histories may use the same ones. */
-const identityOf = ({ role, time, prompt }: OutlineMessage) => `${role} ${time} ${prompt}`;
+const identityOf = ({ role, time, prompt }: SkeletonMessage) => `${role} ${time} ${prompt}`;
 
 /** How many messages of the current branch of `shown` are missing from `held`, or lack a tool's result there. */
-function countLacking(shown: Outline, held: Outline): number {
+function countLacking(shown: Skeleton, held: Skeleton): number {
   const resultCounts = new Map<string, number[]>();
   for (const message of held.messages) {
     const identity = identityOf(message);
@@ -52,10 +52,10 @@ function sourceInDoubt(
   return nearest.some(({ key }) => key === origin.source.key) ? undefined : nearest[0];
 }
 
-function outlineOf({ origin }: Located, logs: readonly OpenLog[], source = origin.source): Outline {
+function skeletonOf({ origin }: Located, logs: readonly OpenLog[], source = origin.source): Skeleton {
   const { reader } = formatOf(origin.store);
-  const chunks = readChunks(reader, logs, firstCheckpoint(reader, source), 'outline');
-  return foldOutline(Array.from(chunks, ({ entries }) => encodeStubs(entries)));
+  const chunks = readChunks(reader, logs, firstCheckpoint(reader, source), 'skeleton');
+  return foldSkeleton(Array.from(chunks, ({ entries }) => encodeStubs(entries)));
 }
 
 export interface Shortfall {
@@ -75,14 +75,14 @@ export function shortfallOf(
   const { ref, sourceGone } = located.session;
   const source =
     sourceInDoubt(history, located, runner) ?? (mended && !sourceGone ? located.origin.source : undefined);
-  const held = source && inStore(history, located, source, (logs) => outlineOf(located, logs, source));
+  const held = source && inStore(history, located, source, (logs) => skeletonOf(located, logs, source));
   if (!held) return undefined;
-  const whole = mended ? outlineOf(located, mended) : history.transcript(ref).outline;
+  const whole = mended ? skeletonOf(located, mended) : history.transcript(ref).skeleton;
   const count = countLacking(whole, held);
   const wholeCopy = () =>
     history.catalog.rows
       .filter(({ parent, relation, gone }) => parent === ref && relation === 'fork' && !gone)
-      .find((fork) => countLacking(whole, history.transcript(fork.ref).outline) === 0)?.ref;
+      .find((fork) => countLacking(whole, history.transcript(fork.ref).skeleton) === 0)?.ref;
   return count > 0 ? { count, wholeCopy } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { RethreadError } from '../../base/errors.ts';
 // Chooses sessions to delete in bulk, and deletes.
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { markRemoved, scrubTraces } from '../../ingest/removal/purge.ts';
 import { removalsOf } from '../../ingest/removal/removable.ts';
 import { finishInterrupted } from '../../ingest/upkeep.ts';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { agentLabel, findAgent } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 // What a deletion would do, as plain data for every app to show before it asks.
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { placeOf } from '../../ingest/stores.ts';

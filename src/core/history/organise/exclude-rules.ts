@@ -26,12 +26,12 @@ export function doubtfulRules(history: History): string[] {
   });
 }
 
-const CHECKED_NOTE = 'checked exclude rules';
+const CHECKED_KEY = 'checked exclude rules';
 
 /** As `doubtfulRules`, but only the first time after the rules have changed. */
 export function newDoubtfulRules(history: History): string[] {
   const rules = JSON.stringify(history.settings.exclude);
-  if (storageOf(history).index.note(CHECKED_NOTE) === rules) return [];
-  storageOf(history).index.setNote(CHECKED_NOTE, rules);
+  if (storageOf(history).index.meta(CHECKED_KEY) === rules) return [];
+  storageOf(history).index.setMeta(CHECKED_KEY, rules);
   return doubtfulRules(history);
 }

@@ -1,4 +1,4 @@
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { withDistinctNames } from '../../project/names.ts';
 import { startOfDay } from '../../search/query/dates.ts';
 import { allTokens } from '../../session/model.ts';

@@ -1,4 +1,4 @@
-// A session goes in three steps, each recorded, so that any process can go on from where another was stopped.
+// A session is removed in three steps. Each is recorded, so that any process can go on from where another was stopped.
 import type { Removal } from '../../library/removals.ts';
 import { sourcesOfRef } from '../settle.ts';
 import type { Storage } from '../storage.ts';

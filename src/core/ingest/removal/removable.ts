@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../../base/paths.ts';
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import type { Removal } from '../../library/removals.ts';
 import { sourcesOfRef } from '../settle.ts';
 import type { Storage } from '../storage.ts';
@@ -40,7 +40,7 @@ export function removalsOf(storage: Storage, refs: readonly string[]): Omit<Remo
     ref,
     root: refs[0] ?? ref,
     sources: sourcesOfRef(storage, ref).map(({ agent, name, stamp }) => {
-      // Or a copy of a second history would take the plain ref, and its fate.
+      // Without this, a copy of a second history under the id would be given the plain ref later, and not count as deleted.
       if (ref.includes('~')) storage.library.giveRef(name, ref);
       return { agent, name, stamp };
     }),

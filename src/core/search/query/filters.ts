@@ -2,7 +2,7 @@ import path from 'node:path';
 import { RethreadError } from '../../base/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import type { SourceTable } from '../../index/source-table.ts';
 import type { Filter, Query } from './parse.ts';
 

@@ -1,4 +1,4 @@
-import { type Roster, type SessionRow, STATE } from '../../index/roster.ts';
+import { type SessionColumns, type SessionRow, STATE } from '../../index/session-rows.ts';
 import type { SourceTable } from '../../index/source-table.ts';
 import type { Field } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
@@ -41,7 +41,7 @@ export interface RankingContext {
   readonly lookup: Lookup;
   readonly texts: Texts;
   /** Those that pass the filters. */
-  readonly sessions: Roster;
+  readonly sessions: SessionColumns;
 }
 
 export interface RankingRequest {

@@ -1,7 +1,7 @@
 import { Recent } from '../../base/recent.ts';
 import type { IndexedChunk } from '../../index/chunk-table.ts';
-import type { SessionRow } from '../../index/roster.ts';
 import type { SearchIndex } from '../../index/search-index.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { type Field, toolPassages } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
 import { hasBits } from '../../index/words/phrase-filter.ts';

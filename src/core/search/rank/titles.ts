@@ -1,5 +1,5 @@
 import { Recent } from '../../base/recent.ts';
-import type { TitleColumns } from '../../index/roster.ts';
+import type { TitleColumns } from '../../index/session-rows.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
 const CACHED_TERMS = 32;

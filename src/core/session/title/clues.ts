@@ -1,6 +1,6 @@
 // The texts in a session that its title may be made from.
 import { list, object, string } from '../../base/json.ts';
-import type { ChunkOutline, Clue, Entry, Facts } from '../entries.ts';
+import type { ChunkSkeleton, Clue, Entry, Facts } from '../entries.ts';
 import { type Part, textOf, type ToolPart } from '../model.ts';
 import type { Tree } from '../tree.ts';
 
@@ -67,7 +67,7 @@ export interface TopicBranch {
 
 export function cluesIn(
   entries: readonly Entry[],
-  earlier: readonly ChunkOutline[],
+  earlier: readonly ChunkSkeleton[],
   branch?: TopicBranch,
 ): Clue[] {
   let limit = CLUE_LIMIT;
@@ -87,7 +87,7 @@ export function cluesIn(
 }
 
 /** Clues of other branches count only if the current one has none. A message that was rewritten gives its last. */
-export function titleSourcesOf(chunks: readonly ChunkOutline[], tree: Tree, facts: Facts): TitleSources {
+export function titleSourcesOf(chunks: readonly ChunkSkeleton[], tree: Tree, facts: Facts): TitleSources {
   const keyed = chunks.flatMap(({ clues }) =>
     clues.map((clue) => [clue.kind + clue.messageId, clue] as const),
   );

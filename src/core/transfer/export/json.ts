@@ -4,7 +4,7 @@ import { type History, storageOf } from '../../history/history.ts';
 import { Transcript } from '../../history/transcript.ts';
 import type { Catalog } from '../../index/catalog.ts';
 // Written piece by piece, with a line for each message and block, so that its size does not matter.
-import type { SessionRow } from '../../index/roster.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { counted } from '../../session/labels.ts';
 import { maskSession } from '../../session/secrets/mask.ts';

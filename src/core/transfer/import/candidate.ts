@@ -9,9 +9,9 @@ import { time } from '../../base/json.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { conversationPassages, type Passage } from '../../index/text/passages.ts';
 import { isSamePlace } from '../../ingest/moved-stores.ts';
-import { firstCheckpoint, type OpenLog, outlineChunk, readChunks } from '../../reading/chunks.ts';
+import { firstCheckpoint, type OpenLog, skeletonOfChunk, readChunks } from '../../reading/chunks.ts';
 import { logName } from '../../reading/open-logs.ts';
-import type { ChunkOutline, MessageEntry } from '../../session/entries.ts';
+import type { ChunkSkeleton, MessageEntry } from '../../session/entries.ts';
 import { FieldReader } from '../../session/stub-fields.ts';
 import { type Summary, summarise } from '../../session/summary.ts';
 import type { ExportedOriginals, ExportedRevision, ExportEntry } from '../export/schema.ts';
@@ -54,23 +54,23 @@ function read(
 ): Reading {
   const storage = storageOf(history);
   const isCompared = storage.index.sources.copies(session.agent, session.id).length > 0;
-  const [outlines, said]: [ChunkOutline[], Passage[][]] = [[], []];
+  const [skeletons, said]: [ChunkSkeleton[], Passage[][]] = [[], []];
   let lastMessage: MessageEntry | undefined;
-  for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'outline')) {
-    outlines.push(outlineChunk(decoded, outlines));
+  for (const { chunk, ...decoded } of readChunks(reader, logs, firstCheckpoint(reader, source), 'skeleton')) {
+    skeletons.push(skeletonOfChunk(decoded, skeletons));
     lastMessage = decoded.entries.findLast((entry) => entry.kind === 'message') ?? lastMessage;
     if (isCompared) said.push(conversationPassages(decoded.entries, chunk.position));
   }
   return {
-    summary: summarise(outlines, facts),
+    summary: summarise(skeletons, facts),
     said: said.flat(),
-    entryCount: countEntries(outlines),
+    entryCount: countEntries(skeletons),
     lastMessage,
   };
 }
 
-export const countEntries = (outlines: readonly ChunkOutline[]): number =>
-  outlines.reduce((sum, { stubs }) => sum + new FieldReader(stubs).entryCount(), 0);
+export const countEntries = (skeletons: readonly ChunkSkeleton[]): number =>
+  skeletons.reduce((sum, { stubs }) => sum + new FieldReader(stubs).entryCount(), 0);
 
 export function fromMessages(history: History, { entry, spool }: Arrival): Candidate {
   const { session } = entry;

@@ -122,7 +122,7 @@ export class LocalCopy {
     const work = workOf(candidate.store, latest);
     const hasAll = ownSaid.length >= said.length && includesAll(ownWork, work);
     const isContained = said.length >= ownSaid.length && includesAll(work, ownWork);
-    if (isContained && this.row.gone && entryCount > countEntries(chunks.outlines(this.row.id)))
+    if (isContained && this.row.gone && entryCount > countEntries(chunks.skeletons(this.row.id)))
       return 'behind';
     if (hasAll) return 'ahead';
     // With as much said, the agent's own copy is the one shown, and it would hide the file's further tool text.

@@ -18,7 +18,7 @@ export interface SessionRow {
   readonly gone: boolean;
 }
 
-/** The bits of `Roster.states`. */
+/** The bits of `SessionColumns.states`. */
 export const STATE = { subagent: 1, archived: 2, favorite: 4 } as const;
 
 export const stateOf = ({ relation, archived, favorite }: SessionRow): number =>
@@ -29,7 +29,7 @@ export const stateOf = ({ relation, archived, favorite }: SessionRow): number =>
 export type TitleColumns = readonly [sources: readonly number[], titles: readonly string[]];
 
 /** Sessions, latest first, as columns. Ranking needs a little of every one, and the rows of only a few. */
-export interface Roster {
+export interface SessionColumns {
   readonly sources: readonly number[];
   readonly updatedAt: readonly number[];
   readonly states: readonly number[];
@@ -41,7 +41,7 @@ export interface Roster {
   placeOf(ref: string): number;
 }
 
-export const rosterOf = (rows: readonly SessionRow[]): Roster => ({
+export const columnsOf = (rows: readonly SessionRow[]): SessionColumns => ({
   sources: rows.map((row) => row.source),
   updatedAt: rows.map((row) => row.updatedAt),
   states: rows.map(stateOf),

@@ -3,7 +3,7 @@ import * as Stub from './stubs.ts';
 import { NONE, Tree } from './tree.ts';
 
 /** A message without its content. A position counts entries from the start of the session. */
-export interface OutlineMessage {
+export interface SkeletonMessage {
   readonly id: string;
   /** `keyOf` its id, which is quicker to compare. */
   readonly key: number;
@@ -26,14 +26,14 @@ export interface OutlineMessage {
   linkAt?(id: string): number;
 }
 
-export interface Outline {
+export interface Skeleton {
   /** Of all branches, in recorded order. */
-  readonly messages: readonly OutlineMessage[];
+  readonly messages: readonly SkeletonMessage[];
   /** The latest message of the current branch whose parent is missing: the agent remembers nothing before it. */
-  readonly brokenAt?: OutlineMessage;
+  readonly brokenAt?: SkeletonMessage;
 }
 
-class Message implements OutlineMessage {
+class Message implements SkeletonMessage {
   readonly position: number;
   readonly branch?: OtherBranch;
   readonly #tree: Tree;
@@ -118,7 +118,7 @@ function chainEntries({ owners }: Tree): Int32Array {
   return next;
 }
 
-export function foldOutline(chunks: readonly Uint8Array[]): Outline {
+export function foldSkeleton(chunks: readonly Uint8Array[]): Skeleton {
   const tree = new Tree(chunks);
   const next = chainEntries(tree);
   const messages = Array.from(tree.messages, (position) => new Message(tree, next, position));

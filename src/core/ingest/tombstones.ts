@@ -4,7 +4,7 @@ import type { ReadJob } from './conversation.ts';
 import type { Storage } from './storage.ts';
 
 /** Tells which sources stay unread: those of deleted sessions, and of evicted ones whose copies were dropped. */
-export class Bars {
+export class Tombstones {
   readonly #storage: Storage;
   readonly #marks: ReadonlyMap<string, Marks>;
   readonly #evictedStamps: ReadonlyMap<string, string>;
@@ -22,7 +22,7 @@ export class Bars {
   }
 
   /** `facts` are those known so far. */
-  hold({ name, store, source }: ReadJob, { id = source.id, parent, relation }: Facts): boolean {
+  cover({ name, store, source }: ReadJob, { id = source.id, parent, relation }: Facts): boolean {
     if (this.#evictedStamps.get(name) === source.stamp) return true;
     if (this.#marks.size === 0) return false;
     const { library } = this.#storage;

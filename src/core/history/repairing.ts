@@ -7,7 +7,7 @@ export { INDEX_REPAIRED };
 /** The index and the library may both be damaged. */
 const REPAIRS = 2;
 
-interface Mending {
+interface Repairing {
   /** Is told what was done, in a sentence for the user. */
   readonly onRepair: (notice: string) => void;
   /** What this process has open, unless the work opens and closes its own. */
@@ -15,7 +15,7 @@ interface Mending {
 }
 
 /** If the error is damage in the index or the library, repairs that. The index is then empty until the next refresh. */
-export async function mend(error: unknown, { onRepair, history }: Mending): Promise<boolean> {
+export async function repair(error: unknown, { onRepair, history }: Repairing): Promise<boolean> {
   const notice = await repairDamage(
     error,
     history?.places ?? findPlaces(process.env),
@@ -26,15 +26,15 @@ export async function mend(error: unknown, { onRepair, history }: Mending): Prom
 }
 
 /** Runs the work again after a repair, so it must be safe to do again. */
-export async function mending<T>(
+export async function repairing<T>(
   work: (isRepaired: boolean) => T | Promise<T>,
-  options: Mending,
+  options: Repairing,
 ): Promise<T> {
   for (let repairs = 0; ; repairs++) {
     try {
       return await work(repairs > 0);
     } catch (error) {
-      if (repairs === REPAIRS || !(await mend(error, options))) throw error;
+      if (repairs === REPAIRS || !(await repair(error, options))) throw error;
     }
   }
 }
