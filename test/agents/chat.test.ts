@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { followChat, openChat } from '../support/chat.ts';
-import { serverIn } from '../support/server.ts';
-import { openSandbox } from './support/sandbox.ts';
+import { followChat } from '../support/chat.ts';
+import { chatWith, sayAndAllow, textIn } from './support/chats.ts';
 import { SETUPS } from './support/setups.ts';
 
 const NAMES = ['claude', 'codex', 'gemini', 'opencode', 'opencode2', 'copilot', 'pi'] as const;
@@ -19,24 +18,6 @@ const WRITE = {
   opencode2: (file) => ({ name: 'write', input: { path: file, content: 'x' } }),
   copilot: (file) => ({ name: 'create', input: { path: file, file_text: 'x' } }),
 };
-
-async function chatWith(name) {
-  const sandbox = await openSandbox(name);
-  const server = serverIn(sandbox.home, { env: sandbox.env, cwd: sandbox.project });
-  const chat = await openChat(await server.connect(), sandbox.project, { profile: SETUPS[name].agent });
-  return { ...sandbox, server, chat };
-}
-
-/** Sends a message, and allows whatever the agent asks for. */
-async function sayAndAllow(chat, text) {
-  const allowing = setInterval(() => {
-    for (const { id, options } of chat.view.requests)
-      void chat.call('answer', { request: id, answer: options.find(({ isSuggested }) => isSuggested).value });
-  }, 50);
-  await chat.say(text).finally(() => clearInterval(allowing));
-}
-
-const textIn = (turns) => turns.map(({ text }) => text).join('\n');
 
 describe.each(NAMES)('%s', (name) => {
   test('continues a chat after a restart, and it is listed once', async () => {

@@ -3,14 +3,11 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { allowedIn, askingToRun, raw, scripted } from '../support/chat.ts';
+import { allowedIn, askingToRun, PIXEL, raw, scripted } from '../support/chat.ts';
 import { BIN, cleanEnv, cliIn } from '../support/cli.ts';
 import { scratchHome } from '../support/scratch.ts';
 import { openChatPage } from './support/chat.ts';
 import { checkScreen, expectTexts, newPage } from './support/workbench.ts';
-
-const PIXEL =
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 test('a first message makes the session, streams its reply and takes the suggested title', async () => {
   const { page, home, message, say, button, sees } = await openChatPage();
@@ -187,7 +184,6 @@ test('attached files are kept as sent, and one that has changed can be attached 
   await pane.getByRole('img', { name: 'Attached image' }).waitFor();
 
   fs.writeFileSync(path.join(cwd, 'readme.md'), 'second version');
-  await restart();
   await sees('Changed since it was attached: readme.md');
   await checkScreen(page, 'chat-changed-file');
   await button('Attach afresh').click();

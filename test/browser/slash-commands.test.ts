@@ -15,7 +15,9 @@ test('the composer completes and runs the shared commands, which make no session
   await message.fill('/');
   await expectTexts(
     page.getByRole('listbox', { name: 'Commands' }).locator('code'),
-    '/new /sessions /resume /threads /index /repo /memory /context'.split(' '),
+    '/new /sessions /resume /threads /index /repo /memory /context /fork /read-only /promote /retry'.split(
+      ' ',
+    ),
   );
   await message.fill('/memory a');
   await message.press('Tab');

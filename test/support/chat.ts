@@ -35,6 +35,9 @@ export function askingToRun(...commands) {
 export const allowedIn = (cwd) =>
   fs.readFileSync(path.join(cwd, 'heard.jsonl'), 'utf8').split('"outcome":"selected"').length - 1;
 
+export const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
 /** A home with a project, whose one agent is `scripted` unless the settings name others. */
 export function chatHome(settings = {}, files = {}) {
   const home = scratchHome({

@@ -1,5 +1,6 @@
 // An ACP agent without the SDK, for saying what the SDK would not. Its argument is the protocol version that it claims.
-// A prompt is a JSON list of steps. Every line that it gets is added to `heard.jsonl` in its folder.
+// A prompt is a JSON list of steps. Those under `later` are played after it has been answered.
+// Every line that it gets is added to `heard.jsonl` in its folder.
 const fs = require('node:fs');
 
 const sessionId = 'raw';
@@ -9,7 +10,9 @@ const next = (key) => new Promise((resolve) => waiting.set(key, resolve));
 let asked = 0;
 
 async function play(steps) {
-  for (const { update, request, params, awaits, stopReason, isParallel } of steps) {
+  for (const { update, request, params, awaits, stopReason, isParallel, exit, later } of steps) {
+    if (exit) process.exit(exit);
+    if (later) setTimeout(() => void play(later), 200);
     if (update) send({ method: 'session/update', params: { sessionId, update } });
     if (request) send({ id: ++asked, method: request, params: { sessionId, ...params } });
     if ((request && !isParallel) || awaits) await next(awaits ?? asked);

@@ -36,6 +36,7 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
   if (line === '/exit') process.exit(0);
   if (line === '/clear') return (id = randomUUID()), note('idle'), console.log('\x1bccleared');
   if (line.startsWith('/status ')) return note(line.slice(8)), console.log('noted');
+  if (line.startsWith('unsaved')) return console.log('lost');
   add('user', line);
   add('assistant', [{ type: 'text', text: 'Noted.' }]);
   console.log('remembers: ' + rows().filter(({ type }) => type === 'user').map(({ message }) => message.content) + '.');

@@ -162,7 +162,7 @@ export function messageLines(
     previous?.branch === branch &&
     (role === 'system' || previous?.role === role);
   if (goesOn) return body[0]?.tone === 'text' ? [{ text: '', tone: 'text' }, ...body] : body;
-  const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
+  const speaker = { user: 'You', assistant: message.author ?? agentLabel, system: 'Note' }[role];
   const heading = [
     speaker,
     time && localTime(time),

@@ -5,6 +5,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { api, connect } from './server/connection.ts';
 import { App } from './shell/app.tsx';
 import { LockedOut } from './shell/locked-out.tsx';
+import { recoverOfflineDrafts } from './shell/offline-drafts.ts';
 import { shownWorktree } from './shell/workbench.ts';
 
 const root = createRoot(document.querySelector('#app') ?? document.body);
@@ -14,7 +15,7 @@ addEventListener('hashchange', () => location.reload());
 
 connect()
   .then(async () => {
-    const caller = await api.call('server.caller');
+    const [caller] = await Promise.all([api.call('server.caller'), recoverOfflineDrafts()]);
     // An editor's panel is about the editor's folder.
     shownWorktree.value = await api.call('projects.enter', { staysHere: location.pathname !== '/' });
     root.render(<App caller={caller} />);

@@ -8,6 +8,7 @@ import { createWorktree, discardWorktree, type NewWorktree } from '../project/ne
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
+import { authorsOfCopy } from './authors.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { Excerpt } from './excerpt.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './handoff/digest.ts';
@@ -171,7 +172,8 @@ export function linkToParent(
   const { marks } = history;
   if (!relation) return;
   const openedAt = intent.action === 'fork' && intent.open !== 'none' ? startedAt : undefined;
-  marks.set(ref, { openedAt });
+  // An agent's own fork keeps the ids of the messages, and so their authors.
+  marks.set(ref, { openedAt, authors: marks.get(ref).authors ?? marks.get(from).authors });
   history.link(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
 }
 
@@ -196,6 +198,10 @@ export async function carryOut(history: History, plan: Plan): Promise<Outcome> {
   }
   if (outcome.ref === null) return outcome;
   if (plan.relation) history.marks.set(outcome.ref, { forkedAt: Date.now() });
+  if (plan.steps.some(({ kind }) => kind === 'copy-text') && history.catalog.find(outcome.ref)) {
+    const authors = authorsOfCopy(history, plan.from, history.transcript(outcome.ref).items);
+    history.marks.set(outcome.ref, { authors });
+  }
   linkToParent(history, outcome.ref, plan, Date.now());
   work.rememberArguments(outcome.ref);
   return outcome;

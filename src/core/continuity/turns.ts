@@ -1,4 +1,5 @@
 import type { Turn } from '../agents/continuation.ts';
+import { wrapContext } from '../session/attached-context.ts';
 import { callSummary } from '../session/labels.ts';
 import { eachOf, type MessageList, stretchOf } from '../session/message-list.ts';
 import { asTitle, type Message, type Part, type ToolPart } from '../session/model.ts';
@@ -37,6 +38,8 @@ function partText(part: Part): string {
           .filter(Boolean)
           .join('\n'),
       );
+    case 'context':
+      return wrapContext(maskSecrets(part.label), maskSecrets(part.text), true);
     case 'image':
       return '[An image, not included]';
     default:
@@ -44,9 +47,11 @@ function partText(part: Part): string {
   }
 }
 
-/** Reasoning, injected context and notices are not conversation. */
-const isTold = (part: Part) =>
-  part.type === 'text' ? part.text !== '' : ['tool', 'plan', 'image'].includes(part.type);
+/** Reasoning, injected context and notices are not conversation. A file that the user attached is. */
+function isTold(part: Part): boolean {
+  if (part.type === 'context') return part.isFile === true;
+  return part.type === 'text' ? part.text !== '' : ['tool', 'plan', 'image'].includes(part.type);
+}
 
 const toldParts = ({ role, parts }: Message) => (role === 'system' ? [] : parts.filter(isTold));
 

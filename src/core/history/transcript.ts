@@ -11,7 +11,7 @@ import type { Library } from '../library/library.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } from '../reading/chunks.ts';
 import { assembleMessage } from '../session/assemble.ts';
-import { FIRST_EARLIER_POSITION } from '../session/earlier.ts';
+import { FIRST_EARLIER_POSITION, FIRST_LOGGED_POSITION } from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
 import { eachOf } from '../session/message-list.ts';
 import type { Message } from '../session/model.ts';
@@ -131,6 +131,8 @@ export class Transcript {
   readonly #storage: Storage;
   readonly #row: SourceRow;
   readonly #earlier: readonly EarlierChunk[];
+  /** Who wrote the replies before each index, where that is not the session's own agent. */
+  readonly #authors: readonly { label: string; end: number }[] = [];
   #reader: SourceReader;
   readonly #material: Material;
   readonly #supplied = new Map<SkeletonMessage, Message>();
@@ -166,6 +168,8 @@ export class Transcript {
     this.items = items;
     if (!kept) this.#supplement(items, library, `${row.agent}:${row.sessionId}`);
     if (allBranches && earlier.length > 0) this.items = interleaved(earlier, items);
+    const { authors = [] } = library.marks.get(row.ref ?? '');
+    this.#authors = authors.map(({ label, last }) => ({ label, end: this.indexOf(last) + 1 }));
   }
 
   #supplement(items: SkeletonMessage[], library: Library, ref: string): void {
@@ -200,6 +204,10 @@ export class Transcript {
 
   /** The index of the message with this id or, for a search hit, this position. -1 if it is not shown. */
   indexOf(place: string | number): number {
+    if (typeof place === 'number' && place >= FIRST_LOGGED_POSITION) {
+      const entry = this.#storage.index.chunks.logged(this.#row.id)[place - FIRST_LOGGED_POSITION];
+      return entry?.kind === 'message' && entry.id ? this.indexOf(entry.id) : -1;
+    }
     const key = typeof place === 'string' ? keyOf(place) : undefined;
     return this.items.findIndex((item) =>
       typeof place === 'string'
@@ -231,12 +239,23 @@ export class Transcript {
   }
 
   /** As `Array.slice`. */
-  slice(start?: number, end?: number): Message[] {
-    return this.#withReader((reader) =>
+  slice(start = 0, end?: number): Message[] {
+    const messages = this.#withReader((reader) =>
       this.items
         .slice(start, end)
         .map((item) => this.#supplied.get(item) ?? assembleMessage(item, (at) => this.#entryAt(reader, at))),
     );
+    if (this.#authors.length === 0) return messages;
+    const first = start < 0 ? Math.max(0, this.length + start) : start;
+    return messages.map((message, at) => {
+      const author = message.role === 'assistant' && this.authorAt(first + at);
+      return author ? { ...message, author } : message;
+    });
+  }
+
+  /** The agent that wrote the reply at this index, if it was handed over from another. */
+  authorAt(index: number): string | undefined {
+    return this.#authors.find(({ end }) => index < end)?.label;
   }
 
   /** Undefined for the -1 of `indexOf`, and past the end. */

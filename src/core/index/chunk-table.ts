@@ -1,6 +1,7 @@
 import { compress, decompress, pack, unpack } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Chunk } from '../reading/chunks.ts';
+import { FIRST_LOGGED_POSITION } from '../session/earlier.ts';
 import type { ChunkSkeleton, Entry } from '../session/entries.ts';
 import { encodeStubs } from '../session/stubs.ts';
 import { checksumOf } from './checksums.ts';
@@ -174,10 +175,21 @@ export class ChunkTable {
     return id;
   }
 
-  earlier(source: number): EarlierChunk[] {
+  #outsideLogs(source: number): EarlierChunk[] {
     const sql =
       'SELECT id, position, count, stubs FROM chunks JOIN earlier ON chunk = id WHERE source = ? ORDER BY id';
     return this.#db.all(sql, source);
+  }
+
+  earlier(source: number): EarlierChunk[] {
+    return this.#outsideLogs(source).filter(({ position }) => position < FIRST_LOGGED_POSITION);
+  }
+
+  /** The messages that were indexed from the session's chat log, in the order of their positions. */
+  logged(source: number): Entry[] {
+    return this.#outsideLogs(source)
+      .filter(({ position }) => position >= FIRST_LOGGED_POSITION)
+      .flatMap((chunk) => this.earlierEntries(chunk) ?? []);
   }
 
   /** Undefined for a chunk of a log. */

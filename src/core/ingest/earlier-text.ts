@@ -1,13 +1,19 @@
-// The last stage of a refresh: makes searchable what only earlier revisions of a session say.
+// The last stage of a refresh: makes searchable what only a session's earlier revisions, or its chat log, say.
 import { messageOf } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import { conversationPassages } from '../index/text/passages.ts';
-import { FIRST_EARLIER_POSITION, KnownTexts, unknownEntries } from '../session/earlier.ts';
+import {
+  FIRST_EARLIER_POSITION,
+  FIRST_LOGGED_POSITION,
+  KnownTexts,
+  unknownEntries,
+} from '../session/earlier.ts';
 import type { Entry } from '../session/entries.ts';
 import { continues, type KeptRevision, withRevisions } from './revisions.ts';
 import { IndexWriter, type Stage, type StageRunner } from './stage.ts';
 import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
+import { unrecordedMessages } from './unrecorded.ts';
 
 class RevisionRunner implements StageRunner<SourceRow> {
   readonly #storage: Storage;
@@ -21,7 +27,11 @@ class RevisionRunner implements StageRunner<SourceRow> {
   run(row: SourceRow): Problem | undefined {
     const { index, library } = this.#storage;
     try {
-      if (row.ref) withRevisions(this.#storage, row, (revisions) => this.#compare(row, revisions));
+      if (!row.ref) return undefined;
+      withRevisions(this.#storage, row, (revisions) => this.#compare(row, revisions));
+      const unrecorded = unrecordedMessages(index, library, row);
+      if (unrecorded.length > 0)
+        this.#addChunk(row, FIRST_LOGGED_POSITION + index.chunks.logged(row.id).length, unrecorded);
       return undefined;
     } catch (error) {
       this.#writer.rethrowOwn(error);

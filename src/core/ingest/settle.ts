@@ -36,6 +36,8 @@ function ownRefOf({ index, library }: Storage, row: SourceRow): string | undefin
 export function settleAlone(storage: Storage, id: number, { facts, messageCount }: Summary): void {
   const { index, library } = storage;
   const row = index.sources.get(id);
+  // A chat's log may hold a reply that the agent did not record. The stage for revisions indexes that.
+  if (row && library.chatLog(plainRef(row)).exists) index.sources.markRevised(row);
   if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
   const ref = ownRefOf(storage, row) ?? library.aliases.current(plainRef(row));
   if (messageCount > 0) index.sources.show(id, ref);

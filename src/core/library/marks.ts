@@ -27,7 +27,15 @@ export interface Marks {
   readonly openedAt?: number;
   /** Of a fork that was closed unused: it is not listed unless it has activity after this time. */
   readonly unusedThrough?: number;
+  /** Who wrote the replies that it was handed, in order. */
+  readonly authors?: readonly Author[];
   readonly chat?: ChatMarks;
+}
+
+/** An agent, as it is shown, and the id of the last message in a run of its turns. */
+export interface Author {
+  readonly label: string;
+  readonly last: string;
 }
 
 /** How a session was last held in a chat. */

@@ -7,6 +7,9 @@ import type { Part, ToolResult } from './model.ts';
 /** Entries that only earlier revisions have are numbered from here, apart from those of the session as it is now. */
 export const FIRST_EARLIER_POSITION = 2 ** 30;
 
+/** Messages that only Rethread's chat log has are indexed in the same way, and numbered from here. */
+export const FIRST_LOGGED_POSITION = 2 ** 30 + 2 ** 29;
+
 const resultTexts = ({ output, diff, images = [] }: ToolResult) => [
   output,
   diff,

@@ -54,7 +54,13 @@ export type Part =
   | { readonly type: 'plan'; readonly text: string; readonly steps: readonly PlanStep[] }
   | ImagePart
   /** Sent to the model beside the conversation: instructions, files, earlier messages. Not searched. */
-  | { readonly type: 'context'; readonly label: string; readonly text: string }
+  | {
+      readonly type: 'context';
+      readonly label: string;
+      readonly text: string;
+      /** A file that the user attached in a chat. It goes along in a handoff, unlike other context. */
+      readonly isFile?: true;
+    }
   | { readonly type: 'notice'; readonly kind: NoticeKind; readonly text: string };
 
 /**
@@ -74,6 +80,8 @@ export interface Message {
   readonly branch?: OtherBranch;
   /** Only Rethread's chat log has it, so the agent does not remember it. */
   readonly localOnly?: true;
+  /** Of a reply from before a handoff: the agent that wrote it, as that is shown. */
+  readonly author?: string;
 }
 
 /** `input` leaves out what was read from or written to the cache. */

@@ -3,7 +3,6 @@ import { isUtf8 } from 'node:buffer';
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { contextPart } from '../../core/agents/toolkit/parts.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import { isWithin } from '../../core/base/paths.ts';
 import { writePrivateFile } from '../../core/base/replace-file.ts';
@@ -42,7 +41,8 @@ function sendable(name: string, content: Buffer): { part: Part; isMasked?: boole
   const original = content.toString();
   const text = maskSecrets(original);
   const isMasked = text !== original;
-  return { part: contextPart(attachmentLabel({ name: maskSecrets(name), isMasked }), text), isMasked };
+  const label = attachmentLabel({ name: maskSecrets(name), isMasked });
+  return { part: { type: 'context', label, text, isFile: true }, isMasked };
 }
 
 function readFile(file: string): Buffer {

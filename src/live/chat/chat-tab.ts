@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
 import type { AttachSelection } from '../../core/continuity/attach.ts';
+import { authorsOfCopy } from '../../core/continuity/authors.ts';
+import { outlineOf } from '../../core/history/chat-supplement.ts';
 import type { History } from '../../core/history/history.ts';
 import type { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
@@ -140,7 +142,11 @@ export class ChatTab {
     const relation = agentOfRef(parent ?? '') === agentOfRef(ref) ? 'fork' : 'handoff';
     history.marks.set(ref, {
       title: isNamed ? asTitle(title) : setup.fork && history.marks.get(setup.fork.ref).title,
-      ...(setup.fork && { parent, relation }),
+      ...(setup.fork && {
+        parent,
+        relation,
+        authors: authorsOfCopy(history, setup.fork.ref, inherited.map(outlineOf)),
+      }),
     });
     this.update({ ...NO_PENDING_SESSION, local, cwd }, { ref, profile, title: null });
     return { ref, log };

@@ -271,6 +271,7 @@ export class Chat {
   /** After a failed run. A message that the agent may never have had goes back to the composer, with all that it carried. */
   async #recover(committed: Committed, problem: Problem): Promise<void> {
     const { prompt, turn, ref, log, restoreCarried, restoreTab } = committed;
+    const { marks } = this.#services.history;
     this.failedText = prompt.text;
     // An agent reads its sign-in when it starts.
     const needsSignIn = problem.kind === 'sign-in';
@@ -281,7 +282,9 @@ export class Chat {
       await this.disconnect();
     }
     if (isAbandoned) {
-      log.remove();
+      // It holds only the refused prompt. The agent may have a file of it too, so it is put out of the way.
+      marks.set(ref, { archived: true });
+      if (marks.get(ref).chat?.isTemporary) log.remove();
       restoreTab();
       this.conversation.thaw();
       this.notice = undefined;

@@ -55,7 +55,8 @@ const NOT_A_COMMAND = `${wrapContext('Not a command', 'The message starts with a
 export function blocksOf({ parts, isCommand }: Prompt): object[] {
   return parts.flatMap((part): object[] => {
     if (part.type === 'image') return [{ type: 'image', mimeType: part.mediaType, data: part.data }];
-    if (part.type === 'context') return [{ type: 'text', text: `\n\n${wrapContext(part.label, part.text)}` }];
+    if (part.type === 'context')
+      return [{ type: 'text', text: `\n\n${wrapContext(part.label, part.text, part.isFile)}` }];
     if (part.type !== 'text') return [];
     return [!isCommand && slashWordOf(part.text) ? textPart(NOT_A_COMMAND + part.text) : part];
   });

@@ -29,6 +29,8 @@ export interface TerminalState {
   readonly hasRun?: boolean;
   /** The ref of the agent's session, until that is in the agent's store. */
   readonly provisional?: string;
+  /** A prompt was entered in a session that the agent's store does not have yet. */
+  readonly hasUnsavedPrompt?: boolean;
   /** What to carry out at its first start, in place of a plain resume. */
   readonly intent?: Intent;
   readonly fallback?: Notice;

@@ -70,13 +70,13 @@ async function carryOn(history: History, tab: TerminalTab, intent: Intent, isAsk
 /** `history` must have the environment that the program is to get. `asked` is an offer that the user took. */
 export async function startOf(history: History, tab: TerminalTab, asked = tab.state.intent): Promise<Start> {
   if (asked) return carryOn(history, tab, asked, true);
-  const { hasRun, awaitsFormer } = tab.state;
+  const { hasUnsavedPrompt, awaitsFormer } = tab.state;
   const { ref = awaitsFormer ? tab.fields.formerRef : undefined } = tab.fields;
   if (ref && history.catalog.find(ref)) return carryOn(history, tab, resume(ref), false);
   if (ref)
     return fresh(history, tab, { reason: 'The session is no longer in the history.', offers: [] }, ref);
-  if (tab.isShell || !hasRun) return fresh(history, tab);
-  const reason = 'The session’s id was provisional: the agent had saved nothing under it.';
+  if (tab.isShell || !hasUnsavedPrompt) return fresh(history, tab);
+  const reason = 'The agent had not saved this tab’s session.';
   return fresh(history, tab, { reason, offers: [] });
 }
 

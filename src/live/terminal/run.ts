@@ -70,7 +70,10 @@ export class Run {
     this.submissions.type(data);
     if (data.endsWith('\r') && data !== NEW_LINE) {
       this.#isWorking = true;
+      if (this.launch.agent && !this.#tab.fields.ref && this.submissions.isPrompt)
+        this.#tab.update({ hasUnsavedPrompt: true });
       if (this.launch.agent && !this.#sighting) this.submissions.submit(this.#screen.lines);
+      else this.submissions.discard();
     }
     this.#stir();
   }

@@ -61,6 +61,16 @@ export class Submissions {
     if (this.#typed.length < TYPED_LIMIT) this.#typed += text.slice(0, TYPED_LIMIT);
   }
 
+  /** Whether what has been typed since the last Enter is for the model, rather than a command or an answer to a menu. */
+  get isPrompt(): boolean {
+    return !this.#typed.trimStart().startsWith('/') && letters(this.#typed).length > 1;
+  }
+
+  /** For an Enter that needs no recognising. */
+  discard(): void {
+    this.#typed = '';
+  }
+
   submit(screen: readonly string[]): void {
     const submission = { at: Date.now(), typed: letters(this.#typed), seen: letters(screen.join('')) };
     this.#open = [...this.#open, submission].slice(-REMEMBERED);

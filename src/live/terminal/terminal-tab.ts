@@ -117,7 +117,7 @@ export class TerminalTab {
     if (title && !marks.get(ref).title) marks.set(ref, { title });
     const unbound = this.screenFile;
     this.update(
-      { provisional: null, awaitsFormer: null },
+      { provisional: null, awaitsFormer: null, hasUnsavedPrompt: null },
       { ref, formerRef: formerRef === ref ? null : formerRef },
     );
     createPrivateFolder(path.dirname(this.screenFile));

@@ -1,5 +1,6 @@
 import { messageOf, RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
+import { chosenFolder } from '../../core/continuity/observe/folder.ts';
 import type { Intent } from '../../core/continuity/plan.ts';
 import { History } from '../../core/history/history.ts';
 import { projectRootOf } from '../../core/project/project.ts';
@@ -72,12 +73,15 @@ export class Terminal {
     });
   }
 
-  /** Ends what runs, and carries out one of the notice's offers. */
+  /** Ends what runs, and carries out one of the notice's offers. A folder that does not exist ends nothing. */
   take(label: string, env: Env, cwd?: string): Promise<void> {
     return this.#inTurn(async () => {
       const offer = this.view.notice?.offers.find((one) => one.label === label);
       if (!offer) throw new RethreadError('not-found', 'That is no longer on offer.');
-      const intent: Intent = { ...offer.intent, cwd: cwd ?? offer.intent.cwd };
+      const intent: Intent = {
+        ...offer.intent,
+        cwd: cwd === undefined ? offer.intent.cwd : chosenFolder(cwd),
+      };
       await this.#end();
       await this.#begin(env, (history) => startOf(history, this.tab, intent));
     });
@@ -122,7 +126,10 @@ export class Terminal {
     tab.moveTo(ref);
     if (!tab.claim()) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
     const settled = isFallback ? {} : { fallback: null, awaitsFormer: null };
-    tab.update({ ...settled, cwd, project: projectRootOf(cwd), hasRun: true, intent: null }, { profile });
+    tab.update(
+      { ...settled, cwd, project: projectRootOf(cwd), hasRun: true, hasUnsavedPrompt: null, intent: null },
+      { profile },
+    );
     const run = new Run(this.#services, tab, this.screen, launch);
     this.run = run;
     this.#show({ phase: 'live', ...(notice && { notice }) });

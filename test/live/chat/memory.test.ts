@@ -177,3 +177,40 @@ test.each([
   await next.call('chooseKind', { kind: 'agent' });
   expect(await next.say('two')).toContain('You said “two”');
 });
+
+test('a handoff that is copied has the attached files, and replies keep their authors through a second one', async () => {
+  const agents = { scripted: scripted(), claude: scripted(), other: scripted() };
+  const { home, cwd, client, chat } = await startChat({ agents });
+  await chat.call('attach', { path: 'readme.md' });
+  await chat.say('one');
+  const cli = cliIn(home);
+  const handOff = async (ref, to) => {
+    cli.json('refresh');
+    return (await client.call('continuity.carryOut', { action: 'fork', ref, to, worktree: cwd })).tab;
+  };
+  const copy = await handOff(chat.view.ref, 'claude');
+  const { messages } = cli.json('show', copy.ref);
+  expect(messages[0].parts).toContainEqual({
+    type: 'context',
+    label: 'readme.md',
+    text: 'first version',
+    isFile: true,
+  });
+  expect(cli.run('show', copy.ref).stdout).toMatch(/^scripted {2}\d/m);
+
+  const last = await followChat(client, (await handOff(copy.ref, 'other')).id);
+  await last.say('two');
+  const replies = cli.json('show', last.view.ref).messages.filter(({ role }) => role === 'assistant');
+  expect(replies.map(({ author }) => author)).toEqual(['scripted', undefined]);
+});
+
+test('a partial reply is found after the server was killed, before and after it starts again', async () => {
+  const { home, server, chat, restart } = await startChat();
+  await chat.call('send', { text: 'slow' });
+  await chat.hears('Count 2.');
+  await server.kill();
+  const found = () => cliIn(home).json('search', '"Count 2"').sessions;
+  expect(found()).toMatchObject([{ ref: chat.view.ref, messageId: chat.live[1].id }]);
+  await restart();
+  expect(found()).toMatchObject([{ ref: chat.view.ref, messageId: chat.live[1].id }]);
+});

@@ -91,13 +91,23 @@ test('an agent that rejects only the added arguments keeps its session', async (
   await terminal.say('again', 'remembers: alpha,again.');
 });
 
-test('a provisional id is never resumed', async () => {
+test('an unused tab starts afresh, with no warning', async () => {
   const bench = await startTerminals();
   const [terminal] = await bench.restart([await bench.openAgent()]);
   await terminal.call('start');
-  await terminal.until(because(/provisional/));
+  await terminal.until({ phase: 'live' });
+  expect(terminal.view.notice).toBeUndefined();
   await terminal.say('beta', 'remembers: beta.');
   expect(bench.runs().at(-1).args).not.toContain('--resume');
+});
+
+test('a tab says so if its agent had not saved the prompt that was entered', async () => {
+  const bench = await startTerminals();
+  const agent = await bench.openAgent();
+  await agent.say('unsaved words', 'lost');
+  const [terminal] = await bench.restart([agent]);
+  await terminal.call('start');
+  await terminal.until(because(/had not saved/));
 });
 
 test('without the program the tab is a shell, until the program is back', async () => {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { follow } from '../../../live/changes.ts';
 import { SIDES } from '../../../live/workspace/layout.ts';
 import { TAB_KINDS } from '../../../live/workspace/model.ts';
+import { draftKey, recoverDraft } from '../../../live/workspace/offline-drafts.ts';
 import { closeTab, emptyDeleted, renameTab } from '../../../live/workspace/sessions.ts';
 import { workspaceView } from '../../../live/workspace/views.ts';
 import { call, watch } from '../route.ts';
@@ -36,6 +37,12 @@ export const workspaceRoutes = {
 
   'tab.update': call(TabChanges.extend({ id }), ({ id, ...changes }, { workspaces }) =>
     workspaces.update(id, changes),
+  ),
+
+  'tab.draftKey': call(z.void(), (_, { history }) => draftKey(history.places)),
+
+  'tab.recoverDraft': call(z.object({ id, text }), (input, { workspaces }) =>
+    recoverDraft(workspaces, input.id, input.text),
   ),
 
   'tab.rename': call(z.object({ id, title: text }), (input, { history, workspaces }) =>

@@ -33,10 +33,13 @@ export async function upload(id: string, files: FileList): Promise<void> {
 async function attachFromFolder(id: string): Promise<void> {
   const files = await api.call('chat.files', { id }).catch(() => []);
   const choices = files.map((file) => ({ value: file, label: file }));
-  const path = await (choices.length > 0
-    ? quickPick({ title: 'Attach a file', placeholder: 'Find a file', choices })
-    : askText({ title: 'Attach a file', label: 'Path', action: 'Attach' }));
-  if (path) await api.call('chat.attach', { id, path });
+  const attach = (path: string) => api.call('chat.attach', { id, path });
+  if (choices.length === 0) {
+    await askText({ title: 'Attach a file', label: 'Path', action: 'Attach', submit: attach });
+    return;
+  }
+  const path = await quickPick({ title: 'Attach a file', placeholder: 'Find a file', choices });
+  if (path) await attach(path);
 }
 
 export function AttachMenu({ id }: Pick<ChatProps, 'id'>) {

@@ -1,8 +1,10 @@
 // Dialogs as functions: `if (await confirm(...))`.
 import { type ReactNode, useState } from 'react';
+import { messageOf } from '../../../core/base/errors.ts';
 import { Button, type Tone } from './button.tsx';
 import { shown } from './dialog-stack.tsx';
 import { Dialog, DialogActions } from './dialog.tsx';
+import { Banner } from './notices.tsx';
 
 let lastKey = 0;
 
@@ -61,6 +63,8 @@ interface TextQuestion {
   readonly label: string;
   readonly initial?: string;
   readonly action: string;
+  /** Checks or acts on the text. If it fails, the dialog stays open and says why. */
+  readonly submit?: (text: string) => Promise<unknown>;
 }
 
 function TextDialog({
@@ -68,15 +72,23 @@ function TextDialog({
   label,
   initial = '',
   action,
+  submit,
   answer,
 }: TextQuestion & { answer: (text?: string) => void }) {
   const [text, setText] = useState(initial);
+  const [work, setWork] = useState<{ failure?: string }>();
+  const isWorking = work !== undefined && work.failure === undefined;
+  async function finish(): Promise<void> {
+    setWork({});
+    await submit?.(text);
+    answer(text);
+  }
   return (
     <Dialog title={title} onClose={() => answer()}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          answer(text);
+          finish().catch((error: unknown) => setWork({ failure: messageOf(error) }));
         }}
       >
         <div className="dialog-body stack">
@@ -88,10 +100,11 @@ function TextDialog({
             onFocus={(event) => event.target.select()}
             onChange={(event) => setText(event.target.value)}
           />
+          {work?.failure && <Banner tone="danger">{work.failure}</Banner>}
         </div>
         <DialogActions>
           <Button onClick={() => answer()}>Cancel</Button>
-          <Button tone="primary" type="submit" disabled={!text.trim()}>
+          <Button tone="primary" type="submit" disabled={!text.trim() || isWorking}>
             {action}
           </Button>
         </DialogActions>

@@ -81,7 +81,12 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
 
   async function choose({ intent: next, asksFolder }: Choice): Promise<void> {
     const cwd = asksFolder
-      ? await askText({ title: 'Work in another folder', label: 'Folder', action: 'Use it' })
+      ? await askText({
+          title: 'Work in another folder',
+          label: 'Folder',
+          action: 'Use it',
+          submit: (typed) => api.call('continuity.plan', { ...next, cwd: typed }),
+        })
       : next.cwd;
     if (cwd || !asksFolder)
       setIntent({

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { Tab } from '../../../live/workspace/model.ts';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
+import { keepOffline } from './offline-drafts.ts';
 
 const SAVE_MS = 300;
 
@@ -14,12 +15,13 @@ export function useDraft({ id, draft: stored = '' }: Tab): [draft: string, setDr
     const text = own.unsaved;
     clearTimeout(own.timer);
     own.timer = own.unsaved = undefined;
-    if (text === undefined || api.isClosed) return;
+    if (text === undefined) return;
     own.saving++;
     // The server's echo of this text follows its answer, and must not replace what was typed since.
     attempt(() =>
       api
         .call('tab.update', { id, draft: text || null })
+        .catch((error: unknown) => (api.isClosed ? keepOffline(id, text) : Promise.reject(error)))
         .finally(() => setTimeout(() => own.saving--, SAVE_MS)),
     );
   }
@@ -41,7 +43,7 @@ export function useDraft({ id, draft: stored = '' }: Tab): [draft: string, setDr
     (text) => {
       setShown(text);
       own.unsaved = text;
-      if (text === '') save();
+      if (text === '' || api.isClosed) save();
       else own.timer ??= window.setTimeout(save, SAVE_MS);
     },
   ];

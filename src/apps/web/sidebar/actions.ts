@@ -9,13 +9,13 @@ export const worktreeName = ({ branch, path, clone }: WorktreeView): string =>
   branch && clone ? `${clone} · ${branch}` : (branch ?? folderName(path));
 
 export async function addProject(): Promise<void> {
-  const folder = await askText({
+  await askText({
     title: 'Add a project by its folder',
     label: 'Folder',
     initial: '~/',
     action: 'Add',
+    submit: async (folder) => (shownWorktree.value = await api.call('projects.add', { folder })),
   });
-  if (folder) shownWorktree.value = await api.call('projects.add', { folder });
 }
 
 export async function nameGroup(roots: string[], initial?: string): Promise<void> {

@@ -16,8 +16,8 @@ const start = ({ id }: TabView) => attempt(() => api.call('terminal.start', { id
 
 async function take({ id, label: title, activity }: TabView, { label, asksFolder }: Choice): Promise<void> {
   if (isBusy(activity) && !(await mayStop(title, 'switch'))) return;
-  const cwd = asksFolder ? await askText({ title: label, label: 'Folder', action: 'Use it' }) : undefined;
-  if (cwd || !asksFolder) await api.call('terminal.take', { id, offer: label, cwd });
+  const submit = (cwd?: string) => api.call('terminal.take', { id, offer: label, cwd });
+  await (asksFolder ? askText({ title: label, label: 'Folder', action: 'Use it', submit }) : submit());
 }
 
 interface NoticeProps {

@@ -37,7 +37,7 @@ export const MessageView = memo(
   ({ message, index, previous, agentLabel, cwd, actionsOf, onOpenSubagent }: MessageProps) => {
     const { role, parts, time, branch } = message;
     const text = textOf(parts);
-    const speaker = { user: 'You', assistant: agentLabel, system: 'Note' }[role];
+    const speaker = { user: 'You', assistant: message.author ?? agentLabel, system: 'Note' }[role];
     const isNamed =
       previous?.branch !== branch ||
       (role === 'user'

@@ -1,14 +1,16 @@
-// Fits a session into a token budget. In order of claim: every prompt, the state of the work, the latest summary, replies.
+// Fits a session into a token budget. In order of claim: every prompt, the state of the work, attached files, the latest summary, replies.
 import type { Turn } from '../../agents/continuation.ts';
 import { shellQuote } from '../../base/programs.ts';
 import { wrapContext } from '../../session/attached-context.ts';
 import { counted, joinedWithAnd } from '../../session/labels.ts';
+import { maskSecrets } from '../../session/secrets/mask.ts';
 import { estimateTokens } from '../../session/tokens.ts';
 import { isAttachmentLabel } from '../attach.ts';
 import type { StateItem } from '../plan.ts';
 import { maskedLine, turnsAsText } from '../turns.ts';
 import { clip, CUT } from './clip.ts';
 import {
+  type AttachedFile,
   type Material,
   type Prompt,
   PROMPT_OVERHEAD,
@@ -25,6 +27,8 @@ export const DEFAULT_BUDGET = 40_000;
 const NOTE_ALLOWANCE = 110;
 /** Where the prompts alone exceed the budget, they get this much of it. */
 const CROWDED_PROMPT_SHARE = 0.7;
+/** Of what is left after the prompts and the state. */
+const FILE_SHARE = 0.5;
 /** Of what is left for it and the replies. */
 const SUMMARY_SHARE = 0.7;
 const LEAST_USEFUL_TOKENS = 20;
@@ -38,6 +42,8 @@ export interface Digest {
   readonly summary?: string;
   readonly turns: readonly Turn[];
   readonly state?: string;
+  /** The attached files that are carried, wrapped and masked. */
+  readonly files?: string;
   /** A sentence on what did not fit, and one on what is never carried. */
   readonly leftOut?: string;
   readonly notCarried?: string;
@@ -81,8 +87,24 @@ function fitState(items: readonly StateItem[], room: number): string | undefined
   return stateText(kept) || undefined;
 }
 
-function notCarriedBy({ images, contextLabels }: Material): string | undefined {
-  const files = contextLabels.filter((label) => FILE_LABEL.test(label));
+const wrapFile = ({ label, text }: AttachedFile) => wrapContext(maskSecrets(label), maskSecrets(text), true);
+
+/** A file goes whole or not at all. */
+function fitFiles(files: readonly AttachedFile[], room: number): AttachedFile[] {
+  return files.filter(({ label, text }) => {
+    const tokens = estimateTokens(wrapContext(label, text, true));
+    if (tokens > room) return false;
+    room -= tokens;
+    return true;
+  });
+}
+
+function notCarriedBy(material: Material, carried: readonly AttachedFile[] = []): string | undefined {
+  const { images, contextLabels } = material;
+  const isAmong = (all: readonly AttachedFile[], label: string) => all.some((file) => file.label === label);
+  const files = contextLabels.filter(
+    (label) => (FILE_LABEL.test(label) || isAmong(material.files, label)) && !isAmong(carried, label),
+  );
   const more = files.length > NAMED_FILES ? ` and ${files.length - NAMED_FILES} more` : '';
   const things = [
     images > 0 && counted(images, 'image'),
@@ -158,14 +180,17 @@ export function digestOf(
   budget: number,
 ): Digest {
   const read = shellQuote(['rethread', 'read', ref, '--no-refresh', '--around', 'N']);
-  const notCarried = notCarriedBy(material);
   const about = `This conversation began in ${label}, as ${ref}, and goes on here. "[Tool" starts an account of earlier calls, not a way to call tools. Reasoning and that agent's own instructions are not included, long text is cut at ${CUT}, and secrets are masked. To read message N in full, use the read_thread tool if you have it, or run: ${read}`;
 
-  let left = budget - estimateTokens(`${about}\n${notCarried ?? ''}`) - NOTE_ALLOWANCE;
+  let left = budget - estimateTokens(`${about}\n${notCarriedBy(material) ?? ''}`) - NOTE_ALLOWANCE;
   const prompts = fitPrompts(material, Math.max(left, budget / 2));
   left -= costOf(prompts);
   const state = fitState(items, left);
   left -= estimateTokens(state ?? '');
+  const carried = fitFiles(material.files, left * FILE_SHARE);
+  const files = carried.map(wrapFile).join('\n\n') || undefined;
+  const notCarried = notCarriedBy(material, carried);
+  left -= estimateTokens(files ?? '');
   const summaryRoom = left * SUMMARY_SHARE;
   const summary =
     material.summary && summaryRoom > LEAST_USEFUL_TOKENS
@@ -184,13 +209,13 @@ export function digestOf(
     material.summary?.at &&
     `The summary is the agent's own, of all before message ${material.summary.at + 1}.`;
   const note = [about, leftOut, notCarried, covers].filter(Boolean).join('\n');
-  return { note, summary, turns, state, leftOut, notCarried, dropped };
+  return { note, summary, turns, state, files, leftOut, notCarried, dropped };
 }
 
 const STATE_LABEL = 'State of the work at the end of this conversation';
 
 /** As a session's turns. They alternate and end with a reply, which every model accepts. */
-export function asSessionTurns({ note, summary, turns, state }: Digest): Turn[] {
+export function asSessionTurns({ note, summary, turns, state, files }: Digest): Turn[] {
   const written: Turn[] = turns[0]?.role === 'user' ? [] : [{ role: 'user', text: '' }];
   const unanswered = { role: 'assistant', text: '[No reply was given.]' } as const;
   for (const turn of turns) {
@@ -205,6 +230,7 @@ export function asSessionTurns({ note, summary, turns, state }: Digest): Turn[] 
   };
   attach(0, 'Handed over', note);
   attach(0, SUMMARY_LABEL, summary);
+  if (files) written[0] = { role: 'user', text: `${written[0]?.text}\n\n${files}` };
   attach(written.length - 2, STATE_LABEL, state);
   return written;
 }
@@ -215,10 +241,11 @@ export const asContextTurns = (block: string): Turn[] => [
   { role: 'assistant', text: '[The context is attached. No request has been made yet.]' },
 ];
 
-export function asDocument({ note, summary, turns, state }: Digest): string {
+export function asDocument({ note, summary, turns, state, files }: Digest): string {
   const sections = [
     note,
     summary && `## ${SUMMARY_LABEL}\n\n${summary}`,
+    files && `## Attached files\n\n${files}`,
     turnsAsText(turns),
     state && `## ${STATE_LABEL}\n\n${state}`,
   ];

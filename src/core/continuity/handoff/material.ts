@@ -30,6 +30,11 @@ export interface Prompt {
   readonly isCut: boolean;
 }
 
+export interface AttachedFile {
+  readonly label: string;
+  readonly text: string;
+}
+
 export interface Material {
   /** In order. Some in the middle are missing if even their starts would exceed the budget. */
   readonly prompts: readonly Prompt[];
@@ -42,6 +47,8 @@ export interface Material {
   /** Of the prompts and the recent messages: how many images they hold, and the labels of their attached context. */
   readonly images: number;
   readonly contextLabels: readonly string[];
+  /** The files that the user attached to those prompts in a chat, newest first, each as it was last sent. Not masked. */
+  readonly files: readonly AttachedFile[];
 }
 
 function sizeOf(part: Part): number {
@@ -101,11 +108,15 @@ export function readMaterial(messages: MessagesWithSkeleton, budget: number): Ma
   const places: number[] = [];
   items.forEach(({ isPrompt }, at) => isPrompt && places.push(at));
   const prompts: Prompt[] = [];
+  const files = new Map<string, AttachedFile & { at: number }>();
   let leastCost = 0;
   for (const at of [...places.slice(0, 1), ...places.slice(1).reverse()]) {
     if (leastCost > budget && prompts.length > 1) break;
     const parts = partsAt(at);
     if (at < recentFrom) noteAttached(parts);
+    for (const part of parts)
+      if (part.type === 'context' && part.isFile && at > (files.get(part.label)?.at ?? -1))
+        files.set(part.label, { ...part, at });
     const prompt = promptOf(at, parts.flatMap(typedText).join('\n\n'), budget);
     prompts.push(prompt);
     leastCost += Math.min(prompt.tokens, SHORTEST_PROMPT) + PROMPT_OVERHEAD;
@@ -128,5 +139,6 @@ export function readMaterial(messages: MessagesWithSkeleton, budget: number): Ma
     recentFrom,
     images,
     contextLabels: [...labels],
+    files: [...files.values()].sort((a, b) => b.at - a.at),
   };
 }

@@ -2,7 +2,7 @@
 import type { StoredSummary } from '../../index/source-table.ts';
 import type { Field } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
-import { FIRST_EARLIER_POSITION } from '../../session/earlier.ts';
+import { FIRST_EARLIER_POSITION, FIRST_LOGGED_POSITION } from '../../session/earlier.ts';
 import type { OtherBranch } from '../../session/model.ts';
 import type { Term } from '../query/term.ts';
 import { AS_TYPED, PLACE } from './lookup.ts';
@@ -45,7 +45,7 @@ export const isOffBranch = ({ branch }: Passage): boolean => branch !== undefine
 const distanceOf = (passage: Passage) => (isOffBranch(passage) ? 2 : 0) + Number(passage.isInherited);
 
 const branchAt = (position: number, { otherBranches }: StoredSummary): OtherBranch | undefined =>
-  position >= FIRST_EARLIER_POSITION
+  position >= FIRST_EARLIER_POSITION && position < FIRST_LOGGED_POSITION
     ? 'earlier'
     : otherBranches.find(([first, last]) => first <= position && position <= last)?.[2];
 

@@ -24,7 +24,7 @@ const image = z.object({
 const part = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text }),
   z.object({ type: z.literal('reasoning'), text }),
-  z.object({ type: z.literal('context'), label: text, text }),
+  z.object({ type: z.literal('context'), label: text, text, isFile: z.literal(true).optional() }),
   z.object({
     type: z.literal('notice'),
     kind: z.enum(['command', 'compaction', 'interrupt', 'error', 'info']),

@@ -19,10 +19,10 @@ export function sessionFacts(session: Session): [label: string, value: string][]
 }
 
 /** Undefined for notices and context, which nobody says. */
-function speakerOf({ role, parts }: Message, session: Session): string | undefined {
+function speakerOf({ role, parts, author }: Message, session: Session): string | undefined {
   if (role === 'system' || parts.every(({ type }) => type === 'context' || type === 'notice'))
     return undefined;
-  return role === 'user' ? 'User' : agentLabel(session.agent);
+  return role === 'user' ? 'User' : (author ?? agentLabel(session.agent));
 }
 
 /** Each message, with its speaker where that is not the one who spoke last. */
