@@ -17,7 +17,7 @@ describe.each(['claude', 'codex', 'gemini', 'opencode'] as const)('%s', (name) =
     model.script('is full, why?', 'Too many curlews.');
     await chat.call('upload', { name: 'dot.png', data: PIXEL });
     expect(await chat.say('/api is full, why?')).toBe('Too many curlews.');
-    expect(model.receivedBytes(PIXEL)).toBe(true);
+    expect(model.receivedImage()).toBe(true);
 
     await chat.call('startOver');
     await chat.until({ localCount: 2 });

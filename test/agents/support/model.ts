@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { LLMock } from '@copilotkit/aimock';
 import { onTestFinished } from 'vitest';
 
@@ -49,6 +50,18 @@ function endsWith(request: ModelRequest, prompt: string) {
   return openTurns(request).includes(first);
 }
 
+/** Collects the bodies that this process's servers receive, as they came: aimock's own form of them has no images. */
+function tapBodies() {
+  const chunks: Buffer[] = [];
+  const tap = ({ request }) => {
+    const push = request.push.bind(request);
+    request.push = (chunk) => (chunk && chunks.push(chunk), push(chunk));
+  };
+  subscribe('http.server.request.start', tap);
+  onTestFinished(() => void unsubscribe('http.server.request.start', tap));
+  return () => Buffer.concat(chunks).toString();
+}
+
 /** A model on loopback that speaks the Anthropic, OpenAI and Gemini APIs. It stops when the test ends. */
 export async function startModel() {
   const mock = new LLMock({ host: '127.0.0.1', port: 0 });
@@ -68,6 +81,7 @@ export async function startModel() {
     });
   }
 
+  const bodies = tapBodies();
   answer(null, []);
   const url = await mock.start();
   onTestFinished(() => mock.stop());
@@ -86,6 +100,8 @@ export async function startModel() {
       if (sent.length === 0) throw new Error(`None of ${requests.length} requests ends with "${prompt}".`);
       return sent.toSorted((a, b) => a.turns.length - b.turns.length).at(-1).turns;
     },
+    /** Whether a PNG reached the model. Agents may encode it anew, but its base64 always starts the same. */
+    receivedImage: () => bodies().includes('iVBORw0KGgo'),
     /** Whether this text reached the model in any request. */
     received: (text: string) => requests.some(({ turns }) => turns.some((turn) => turn.text.includes(text))),
   };
