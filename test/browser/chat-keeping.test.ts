@@ -59,7 +59,7 @@ test.each(['handoff', 'reset'])(
 );
 
 test('keys that are typed while the agent starts, or while the server is down, are kept', async () => {
-  const gate = 'until [ -e go ]; do /bin/sleep 0.05; done; exec "$@"';
+  const gate = 'until [ -e go ] || [ ! -e readme.md ]; do /bin/sleep 0.05; done; exec "$@"';
   const { page, cwd, server, send, sees, message, restart } = await openChatPage({
     agents: { scripted: { acp: ['/bin/sh', '-c', gate, 'sh', ...scripted().acp] } },
   });
