@@ -20,7 +20,7 @@ describe.each(['claude', 'codex', 'gemini', 'opencode'] as const)('%s', (name) =
     expect(model.receivedImage()).toBe(true);
 
     await chat.call('startOver');
-    await chat.until({ localCount: 2 });
+    await chat.until({ showsMessagePicker: true, state: 'idle' });
     await chat.call('selectEarlier', { selection: 'all' });
     model.script('Which bird?', { error: 'Not now.' });
     await chat.call('send', { text: 'Which bird?' });
