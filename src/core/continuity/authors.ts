@@ -1,8 +1,8 @@
 import { agentLabel } from '../agents/agents.ts';
 import type { History } from '../history/history.ts';
 import type { Author } from '../library/marks.ts';
-import type { OutlineMessage } from '../session/outline.ts';
 import { agentOfRef } from '../session/refs.ts';
+import type { SkeletonMessage } from '../session/skeleton.ts';
 
 /**
  * Who wrote the messages that a new session starts with, which are copies of those of `from`. A copy as text joins
@@ -11,7 +11,7 @@ import { agentOfRef } from '../session/refs.ts';
 export function authorsOfCopy(
   history: History,
   from: string,
-  copies: readonly Pick<OutlineMessage, 'id' | 'prompt'>[],
+  copies: readonly Pick<SkeletonMessage, 'id' | 'prompt'>[],
 ): Author[] {
   const original = history.transcript(from);
   const authors: Author[] = [];

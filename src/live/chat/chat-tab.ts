@@ -3,7 +3,7 @@ import path from 'node:path';
 import { agentNameOf, profileNamed } from '../../core/agents/profiles.ts';
 import type { AttachSelection } from '../../core/continuity/attach.ts';
 import { authorsOfCopy } from '../../core/continuity/authors.ts';
-import { outlineOf } from '../../core/history/chat-supplement.ts';
+import { skeletonOf } from '../../core/history/chat-supplement.ts';
 import type { History } from '../../core/history/history.ts';
 import type { ChatLog } from '../../core/library/chat-log.ts';
 import type { ChatMarks } from '../../core/library/marks.ts';
@@ -145,7 +145,7 @@ export class ChatTab {
       ...(setup.fork && {
         parent,
         relation,
-        authors: authorsOfCopy(history, setup.fork.ref, inherited.map(outlineOf)),
+        authors: authorsOfCopy(history, setup.fork.ref, inherited.map(skeletonOf)),
       }),
     });
     this.update({ ...NO_PENDING_SESSION, local, cwd }, { ref, profile, title: null });
