@@ -42,3 +42,7 @@ export function movedPath(inner: string, from: string, to: string): string {
 /** A typed folder as sessions have it. One of another system stays as it is. */
 export const recordedPath = (typed: string): string =>
   WINDOWS_PATH.test(typed) && !path.isAbsolute(typed) ? typed : realPath(path.resolve(typed));
+
+/** The folder itself, then each one above it. */
+export const ancestorsOf = (folder: string): string[] =>
+  folder === path.dirname(folder) ? [folder] : [folder, ...ancestorsOf(path.dirname(folder))];

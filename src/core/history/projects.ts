@@ -1,5 +1,6 @@
 // Which project a folder or a session belongs to.
 import path from 'node:path';
+import { RethreadError } from '../base/errors.ts';
 import { isWithin, realPath } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
 import { readOnlyError } from '../base/sqlite.ts';
@@ -149,6 +150,13 @@ export class Projects {
     if (library.isReadOnly && !dryRun) throw readOnlyError(library.folder);
     const moveIn = (register: FolderRegister) => {
       register.seeAll(sessions.flatMap(({ cwd }) => cwd ?? []));
+      const known = [
+        ...register.folders.flatMap((folder) => [folder.path, locationOf(folder), folder.worktree]),
+        ...library.notes.all(register.roots).map(({ project }) => project),
+        ...library.local.workspaces<{ worktree: string }>().workspaces.map(({ worktree }) => worktree),
+      ];
+      if (!known.some((folder) => isWithin(folder, from)))
+        throw new RethreadError('not-found', `No session, note or tab is of ${from}. Nothing was moved.`);
       const survey = new ProjectSurvey(library, register);
       const folders = sessions.map((session) => survey.folderOf(session));
       const moved = register.move(from, to);

@@ -1,7 +1,7 @@
 // Keeps the records of folders and roots in step with the disk. It runs no program.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, movedPath, realPath } from '../base/paths.ts';
+import { ancestorsOf, isWithin, movedPath, realPath } from '../base/paths.ts';
 import { fingerprintOf, remotesOf } from './fingerprints.ts';
 import { attempt, branchOf, deletedWorktrees, isRepository, projectRootOf } from './project.ts';
 import type { FolderRecord, ProjectRecords, RootRecord } from './records.ts';
@@ -16,13 +16,6 @@ export const isOnDisk = (folder: string): boolean => path.isAbsolute(folder) && 
 
 /** Where the folder's sessions are now. */
 export const locationOf = (folder: FolderRecord): string => folder.movedTo ?? folder.path;
-
-/** Whether a folder is still at its path, and not merely reached from there by a link. */
-const isStillAt = (folder: string, fingerprint: string | null) =>
-  fingerprintOf(folder) === fingerprint && realPath(folder) === folder;
-
-const ancestorsOf = (folder: string): string[] =>
-  folder === path.dirname(folder) ? [folder] : [folder, ...ancestorsOf(path.dirname(folder))];
 
 function memoized<T>(read: (folder: string) => T): (folder: string) => T {
   const known = new Map<string, T>();
@@ -52,6 +45,14 @@ export class FolderRegister {
     this.#byPath.set(folder.path, folder);
     if (folder.movedTo || this.rootOf(folder).kind === 'repository')
       this.#byWorktree.set(folder.worktree, folder);
+  }
+
+  readonly #fingerprintOf = memoized(fingerprintOf);
+  readonly #realPath = memoized(realPath);
+
+  /** Whether a folder is still at its path, and not merely reached from there by a link. */
+  #isStillAt(folder: string, fingerprint: string | null): boolean {
+    return this.#fingerprintOf(folder) === fingerprint && this.#realPath(folder) === folder;
   }
 
   /** Ids count from 1, and no record is ever removed. */
@@ -89,21 +90,23 @@ export class FolderRegister {
     return record;
   }
 
-  #placeIn(worktree: string, folder: string): Placement {
-    const root = this.#rootAt(projectRootOf(worktree)).id;
+  readonly #describe = memoized((worktree) => {
+    const root = this.#rootAt(projectRootOf(worktree));
     this.#followMove(worktree);
-    const [fingerprint, branch] = [fingerprintOf(worktree), branchOf(worktree)];
     // The main worktree's branch would change the record at every checkout, and is never needed.
-    const isLinked = this.rootOf({ root }).path !== worktree;
-    const subfolder = path.relative(worktree, folder);
-    return { worktree, subfolder, fingerprint, branch: isLinked ? branch : null, root, movedTo: null };
+    const branch = root.path === worktree ? null : branchOf(worktree);
+    return { worktree, fingerprint: this.#fingerprintOf(worktree), branch, root: root.id };
+  });
+
+  #placeIn(worktree: string, folder: string): Placement {
+    return { ...this.#describe(worktree), subfolder: path.relative(worktree, folder), movedTo: null };
   }
 
   #seePresent(folder: string, known?: FolderRecord): FolderRecord {
-    const real = realPath(folder);
+    const real = this.#realPath(folder);
     const placement = this.#placeIn(worktreeOf(real), real);
     if (!known) return this.#record(folder, placement);
-    const isSameFolder = known.fingerprint !== null && isStillAt(known.worktree, known.fingerprint);
+    const isSameFolder = known.fingerprint !== null && this.#isStillAt(known.worktree, known.fingerprint);
     const wasLinked = known.worktree !== this.rootOf(known).path;
     // A worktree loses sight of a repository that has moved, until `git worktree repair` is run.
     if (isSameFolder && wasLinked && !known.movedTo && this.rootOf(placement).path === known.worktree)
@@ -184,7 +187,7 @@ export class FolderRegister {
 
   /** For a root that is on disk. */
   readonly #rootAt = memoized((folder): RootRecord => {
-    const [fingerprint, remotes] = [fingerprintOf(folder), remotesOf(folder)];
+    const [fingerprint, remotes] = [this.#fingerprintOf(folder), remotesOf(folder)];
     this.#followMove(folder);
     const earlier = this.#rootsByPath.get(folder);
     if (earlier) this.#followRename(earlier);
@@ -212,7 +215,7 @@ export class FolderRegister {
 
   /** Finds a root that was renamed, among the folders beside it, without anyone going there. */
   #followRename({ path: folder, fingerprint }: RootRecord): void {
-    if (fingerprint === null || fingerprintOf(folder) === fingerprint) return;
+    if (fingerprint === null || this.#fingerprintOf(folder) === fingerprint) return;
     const renamed = this.#foldersIn(path.dirname(folder)).get(fingerprint);
     if (renamed) this.#followMove(renamed);
   }
@@ -221,14 +224,14 @@ export class FolderRegister {
   readonly #foldersIn = memoized((parent) => {
     const entries = attempt(() => fs.readdirSync(parent, { withFileTypes: true })) ?? [];
     const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(parent, name));
-    return new Map(folders.slice(0, MOST_NEIGHBOURS).map((folder) => [fingerprintOf(folder), folder]));
+    return new Map(folders.slice(0, MOST_NEIGHBOURS).map((folder) => [this.#fingerprintOf(folder), folder]));
   });
 
   /** If this worktree is on record under another path, takes its sessions and its root along. */
   readonly #followMove = memoized((worktree) => {
-    const fingerprint = fingerprintOf(worktree);
+    const fingerprint = this.#fingerprintOf(worktree);
     if (fingerprint === null) return;
-    const hasLeft = (earlier: string) => earlier !== worktree && !isStillAt(earlier, fingerprint);
+    const hasLeft = (earlier: string) => earlier !== worktree && !this.#isStillAt(earlier, fingerprint);
     for (const folder of this.folders) {
       const movedTo = folder.fingerprint === fingerprint && path.join(worktree, folder.subfolder);
       if (!movedTo || folder.movedTo === movedTo || !hasLeft(folder.worktree)) continue;

@@ -1,5 +1,5 @@
 // Which roots are one project. docs/projects.md has the rules.
-import { isWithin, movedPath } from '../base/paths.ts';
+import { ancestorsOf, movedPath } from '../base/paths.ts';
 import { sha256 } from '../base/sha256.ts';
 import { historyStateOf } from './fingerprints.ts';
 import { type FolderRegister, isOnDisk } from './folder-register.ts';
@@ -22,6 +22,10 @@ export interface Project {
 const isPresent = (root: RootRecord) => root.isCurrent && isOnDisk(root.path);
 
 const isLocal = (address: string) => /^(?:[\\/]|\w:)/.test(address);
+
+/** Whether it has no origin, or is called as its origin is. Of several clones, such a one names the project. */
+const isNamesake = ({ path, remotes: [origin = path] }: RootRecord) =>
+  projectName(origin).toLowerCase() === projectName(path).toLowerCase();
 
 /** Whether one's origin is the other, or one of the other's remotes. Two starts from one template are neither. */
 function shareRemote(a: RootRecord, b: RootRecord): boolean {
@@ -88,19 +92,17 @@ function groupRoots(roots: readonly RootRecord[]): Map<number, RootRecord[]> {
 export function projectFinder(register: FolderRegister): (root: RootRecord) => Project {
   const groups = groupRoots(register.roots);
   const claimed = new Set(register.roots.flatMap(({ keys }) => keys));
-  const moves = register.folders.flatMap(({ path, movedTo }) => (movedTo ? [{ path, movedTo }] : []));
+  const moves = new Map(register.folders.map(({ path, movedTo }) => [movedTo, path]));
   // Format 1 of the library kept notes under a path, which may have been left before it was ever on record.
-  const formerPaths = (root: RootRecord) =>
-    moves
-      .flatMap(({ path, movedTo }) =>
-        isWithin(root.path, movedTo) ? movedPath(root.path, movedTo, path) : [],
-      )
-      .filter((path) => !claimed.has(path));
+  const formerPaths = ({ path }: RootRecord) =>
+    ancestorsOf(path)
+      .flatMap((above) => (moves.has(above) ? movedPath(path, above, moves.get(above)!) : []))
+      .filter((former) => !claimed.has(former));
   const known = new Map<RootRecord, Project>();
   return (asked) => {
     if (known.has(asked)) return known.get(asked)!;
     const members = groups.get(asked.id) ?? [asked];
-    const present = members.filter(isPresent);
+    const present = members.filter(isPresent).sort((a, b) => Number(isNamesake(b)) - Number(isNamesake(a)));
     const [published] = members
       .flatMap(({ rootCommit, remotes: [origin] }) =>
         rootCommit && origin && !isLocal(origin) ? `${rootCommit} ${origin}` : [],

@@ -261,6 +261,7 @@ test('a move that is told joins sessions and notes, takes in later ones, and can
   history.notes({ ...history.projects.of(shop), keys: ['/old/code/shop'] }).add('Kept');
   const move = (from, to, options?) => history.projects.move(from, to, history.catalog.rows, options).sort();
   expect([move('/old/code', home, { dryRun: true }), here(shop)]).toEqual([refs.slice(0, 2), []]);
+  expect(() => move('/old/cdoe', home)).toThrow('No session');
   const wrong = makeRepository(`${home}/wrong`, { wrong: '' });
   move('/old/code/shop', wrong);
   expect(notesIn(wrong)).toEqual(['Kept']);
