@@ -18,7 +18,7 @@ export function planFor(history: History, asked: Intent): Plan {
   if (asked.prompt?.trim() === '') throw new RethreadError('usage', 'The prompt is empty.');
   const { cwd } = history.session(asked.ref);
   // Its folder may have been renamed, or moved to where the user is.
-  if (cwd && !isOnDisk(cwd)) history.projects.survey([history.cwd ?? currentFolder()]);
+  if (cwd && !isOnDisk(cwd)) history.projects.surveyAll([history.cwd ?? currentFolder()]);
   const intent = {
     ...asked,
     ref: history.session(asked.ref).ref,

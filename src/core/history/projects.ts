@@ -38,12 +38,12 @@ export class ProjectSurvey {
   }
 
   ofFolder(folder: string): Project {
-    return this.#projectOf(this.#register.rootOf(this.#register.see(folder)));
+    return this.#projectOf(this.#register.rootOf(this.#register.find(folder)));
   }
 
   folderOf({ ref, cwd }: Placed): FolderRecord | undefined {
     const own = this.#register.folders[(this.#displaced.get(ref) ?? 0) - 1];
-    return own && locationOf(own) === cwd ? own : cwd === null ? undefined : this.#register.see(cwd);
+    return own && locationOf(own) === cwd ? own : cwd === null ? undefined : this.#register.find(cwd);
   }
 
   /** Undefined for a session that recorded no folder. */
@@ -86,7 +86,7 @@ export class ProjectSurvey {
 
   /** Where a folder that is missing has moved to. Otherwise the folder itself. */
   whereNow(folder: string): string {
-    const location = isOnDisk(folder) ? folder : locationOf(this.#register.see(folder));
+    const location = isOnDisk(folder) ? folder : locationOf(this.#register.find(folder));
     return isOnDisk(location) ? location : folder;
   }
 }
@@ -100,22 +100,32 @@ export class Projects {
     this.#env = env;
   }
 
-  /** Puts these folders on record, and looks at all the others again. It runs git only for what may be a new clone. */
-  survey(folders: readonly string[] = []): ProjectSurvey {
-    const register = surveyProjects(this.#library, this.#env, folders, (root, { roots }) =>
-      mayBeClone(root, roots),
+  #survey(look: (register: FolderRegister) => void, own?: string): ProjectSurvey {
+    const register = surveyProjects(
+      this.#library,
+      this.#env,
+      look,
+      (root, surveyed) =>
+        (own !== undefined && root.id === surveyed.see(own).root) || mayBeClone(root, surveyed.roots),
     );
     return new ProjectSurvey(this.#library, register);
   }
 
+  /** The projects on record, after a look at these folders. It runs git only for what may be a new clone. */
+  survey(folders: readonly string[] = []): ProjectSurvey {
+    return this.#survey((register) => register.seeAround(folders));
+  }
+
+  /** As `survey`, after a look at every project on record too. */
+  surveyAll(folders: readonly string[] = []): ProjectSurvey {
+    return this.#survey((register) => {
+      register.seeAll();
+      register.seeAround(folders);
+    });
+  }
+
   of(folder: string): Project {
-    const register = surveyProjects(
-      this.#library,
-      this.#env,
-      [folder],
-      (root, surveyed) => root.id === surveyed.see(folder).root || mayBeClone(root, surveyed.roots),
-    );
-    return projectFinder(register)(register.rootOf(register.see(folder)));
+    return this.#survey((register) => register.seeAround([folder]), folder).ofFolder(folder);
   }
 
   /** Brings a moved worktree's sessions to it. For one that has not moved, this costs a few lookups. */
@@ -149,7 +159,8 @@ export class Projects {
     const library = this.#library;
     if (library.isReadOnly && !dryRun) throw readOnlyError(library.folder);
     const moveIn = (register: FolderRegister) => {
-      register.seeAll(sessions.flatMap(({ cwd }) => cwd ?? []));
+      register.seeAll();
+      register.seeEach(sessions.flatMap(({ cwd }) => cwd ?? []));
       const known = [
         ...register.folders.flatMap((folder) => [folder.path, locationOf(folder), folder.worktree]),
         ...library.notes.all(register.roots).map(({ project }) => project),

@@ -4,7 +4,7 @@ import { findProgram } from '../base/programs.ts';
 import type { Library } from '../library/library.ts';
 import { rootCommitOf } from '../project/fingerprints.ts';
 import { FolderRegister } from '../project/folder-register.ts';
-import { learnRootCommit, needsRootCommit } from '../project/identity.ts';
+import { learnRootCommit, hasNewHistory } from '../project/identity.ts';
 import type { RootRecord } from '../project/records.ts';
 import type { Storage } from './storage.ts';
 
@@ -35,22 +35,24 @@ export function recordSessionFolders({ index, library }: Storage): void {
 }
 
 /**
- * Looks at every folder on record, and at `more`. Git is asked for the root commit of each chosen repository that
- * has none on record: once for a repository, and never while the library is locked.
+ * Looks at the disk as `look` says. Git is then asked for the root commit of each chosen repository that has none on
+ * record: once for a repository, and never while the library is locked.
  */
 export function surveyProjects(
   library: Library,
   env: Env,
-  more: readonly string[] = [],
+  look: (register: FolderRegister) => void = (register) => register.seeAll(),
   isChosen: (root: RootRecord, register: FolderRegister) => boolean = () => true,
 ): FolderRegister {
-  const remembered = [...library.marks.all().values()].flatMap(({ cwd }) => cwd ?? []);
   const survey = (register: FolderRegister) => {
-    register.seeAll([...remembered, ...more]);
+    look(register);
     return register;
   };
   const surveyed = withRegister(library, survey);
-  const asked = surveyed.roots.filter((root) => needsRootCommit(root) && isChosen(root, surveyed));
+  const asked = surveyed.roots.filter(
+    (root) =>
+      !root.rootCommit && root.kind === 'repository' && isChosen(root, surveyed) && hasNewHistory(root),
+  );
   if (asked.length === 0 || !findProgram('git', env)) return surveyed;
   const commits = new Map(asked.map(({ path }) => [path, rootCommitOf(path, env)]));
   return withRegister(library, (register) => {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { realPath } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
 import { gitCommand } from './git.ts';
-import { attempt, gitFolderOf, ownGitFolder } from './project.ts';
+import { attempt, gitFolderOf, ownGitFolder, readText } from './project.ts';
 
 /** Walking the history of the largest repositories takes about a third of this. */
 const GIT_TIMEOUT_MS = 30_000;
@@ -29,7 +29,7 @@ export function addressOf(url: string, root: string): string {
 
 /** `origin` first. Only a hint: a repository says of itself what it likes. */
 export function remotesOf(root: string): string[] {
-  const config = attempt(() => fs.readFileSync(path.join(gitFolderOf(root), 'config'), 'utf8')) ?? '';
+  const config = readText(gitFolderOf(root), 'config') ?? '';
   return [...config.matchAll(/^\s*\[remote "(.*)"\][^[]*?^\s*url\s*=\s*"?(.*?)"?\s*$/gm)]
     .sort(([, a], [, b]) => Number(b === 'origin') - Number(a === 'origin'))
     .map(([, , url = '']) => addressOf(url, root));
@@ -37,7 +37,9 @@ export function remotesOf(root: string): string[] {
 
 /** Changes when a repository that had no root commit may have got one. */
 export function historyStateOf(root: string): string {
-  const changedAt = (name: string) => attempt(() => fs.statSync(path.join(gitFolderOf(root), name)).mtimeMs);
+  const gitFolder = gitFolderOf(root);
+  const changedAt = (name: string) =>
+    attempt(() => fs.statSync(path.join(gitFolder, name), { throwIfNoEntry: false })?.mtimeMs);
   return ['logs/HEAD', 'refs/heads', 'shallow'].map(changedAt).join();
 }
 

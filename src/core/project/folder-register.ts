@@ -64,21 +64,54 @@ export class FolderRegister {
   readonly see = memoized((folder): FolderRecord => {
     const known = this.#byPath.get(folder);
     if (isOnDisk(folder)) return this.#seePresent(folder, known);
-    if (known && (known.movedTo || this.rootOf(known).kind !== 'unseen')) return known;
-    return this.#record(folder, this.#placeGone(folder, known?.seenAt ?? Date.now()), known);
+    return known ?? this.#record(folder, this.#placeGone(folder, Date.now()));
   });
+
+  /** As `see`, but a folder that is on record is not looked at again. */
+  find(folder: string): FolderRecord {
+    return this.#byPath.get(folder) ?? this.see(folder);
+  }
 
   /** Those that are there come first, since they tell of the others. */
   seeEach(folders: readonly string[]): void {
     const distinct = [...new Set(folders)];
+    const known = this.roots.length;
     distinct.filter(isOnDisk).forEach(this.see);
+    if (this.roots.slice(known).some(({ kind }) => kind === 'repository')) this.#placeUnseenAgain();
     distinct.forEach(this.see);
   }
 
-  /** Looks at every folder on record again. */
-  seeAll(more: readonly string[] = []): void {
-    for (const root of this.roots) if (root.isCurrent) this.#followRename(root);
-    this.seeEach([...this.#byPath.keys(), ...more]);
+  /** A repository that is new on record may know of folders that were gone before they were first seen. */
+  #placeUnseenAgain(): void {
+    for (const folder of this.#byPath.values())
+      if (!folder.movedTo && this.rootOf(folder).kind === 'unseen' && !isOnDisk(folder.path))
+        this.#record(folder.path, this.#placeGone(folder.path, folder.seenAt), folder);
+  }
+
+  /** Looks at some folders, at those on record in their worktrees, and at their repositories' other clones. */
+  seeAround(folders: readonly string[]): void {
+    this.seeEach(folders);
+    const records = folders.map(this.see);
+    const worktrees = new Set(
+      records.filter((one) => this.rootOf(one).kind === 'repository').map((one) => one.worktree),
+    );
+    const commits = new Set(records.map((one) => this.rootOf(one).rootCommit));
+    // They were folders of their own until `git init` was run above them.
+    const inside = this.roots.filter(
+      (root) => root.kind === 'plain' && [...worktrees].some((one) => isWithin(root.path, one)),
+    );
+    const clones = this.roots.filter(({ rootCommit }) => rootCommit !== null && commits.has(rootCommit));
+    this.#seeRoots([...inside, ...clones]);
+  }
+
+  /** Looks at every root on record again, and so finds those that were renamed. */
+  seeAll(): void {
+    this.#seeRoots(this.roots.filter(({ kind }) => kind !== 'unseen'));
+  }
+
+  #seeRoots(roots: readonly RootRecord[]): void {
+    for (const root of roots) if (root.isCurrent) this.#followRename(root);
+    this.seeEach(roots.filter((root) => root.isCurrent && isOnDisk(root.path)).map((root) => root.path));
   }
 
   #record(folder: string, placement: Placement, known?: FolderRecord): FolderRecord {

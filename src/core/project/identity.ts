@@ -44,13 +44,12 @@ const predecessorsOf = (root: RootRecord, roots: readonly RootRecord[]) =>
 
 /** Whether its root commit could make it one project with another root. */
 export const mayBeClone = (root: RootRecord, roots: readonly RootRecord[]): boolean =>
-  roots.some((other) => other !== root && shareRemote(root, other)) || predecessorsOf(root, roots).length > 0;
+  roots.some((other) => other !== root && other.kind === 'repository' && shareRemote(root, other)) ||
+  predecessorsOf(root, roots).length > 0;
 
-export const needsRootCommit = (root: RootRecord): boolean =>
-  root.kind === 'repository' &&
-  !root.rootCommit &&
-  isPresent(root) &&
-  root.askedAt !== historyStateOf(root.path);
+/** For a repository without a root commit on record: whether git may give another answer than last time. */
+export const hasNewHistory = (root: RootRecord): boolean =>
+  isPresent(root) && root.askedAt !== historyStateOf(root.path);
 
 /** Takes git's answer. A repository that appears where its only clone has gone is that clone, moved. */
 export function learnRootCommit(register: FolderRegister, root: RootRecord, rootCommit: string | null): void {

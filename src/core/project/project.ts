@@ -23,7 +23,13 @@ export function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-const readText = (...parts: string[]) => attempt(() => fs.readFileSync(path.join(...parts), 'utf8').trim());
+/** Asks first, since most of these files are absent and an exception costs more than the question. */
+export function readText(...parts: string[]): string | undefined {
+  const file = path.join(...parts);
+  return attempt(() =>
+    fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8').trim() : undefined,
+  );
+}
 
 function pathIn(folder: string, file: string, pattern = /^(.+)$/): string | undefined {
   const target = pattern.exec(readText(folder, file) ?? '')?.[1];

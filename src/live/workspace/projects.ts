@@ -92,7 +92,7 @@ export class Projects {
     const chosen = [...addedProjects, ...removedProjects, ...Object.keys(projectGroups), selectedWorktree];
     const missing = [...worktrees, ...chosen].filter((folder) => folder && !isOnDisk(folder));
     if (missing.length === 0) return;
-    const survey = this.#history.projects.survey([...visited, ...missing]);
+    const survey = this.#history.projects.surveyAll([...visited, ...missing]);
     const now = (folder: string) => folder && survey.whereNow(folder);
     const moved = missing.filter((folder) => now(folder) !== folder);
     if (moved.length === 0) return;
@@ -120,7 +120,7 @@ export class Projects {
     const folders = [...new Set([...inUse, ...addedProjects, ...held])].sort();
     const key = JSON.stringify([folders, inUse]);
     if (this.#found?.key !== key || Date.now() - this.#found.at > FRESH_MS) {
-      const survey = this.#history.projects.survey([...inUse, ...addedProjects]);
+      const survey = this.#history.projects.surveyAll([...inUse, ...addedProjects]);
       if ([...inUse, ...addedProjects].some((folder) => survey.whereNow(folder) !== folder)) {
         this.#followMoves();
         return this.list();

@@ -335,3 +335,13 @@ test('git is asked once for a repository, and never by a command that only reads
   await history.refresher.refresh({ rebuild: true });
   expect(calls()).toBe(2);
 });
+
+test('folders with sessions of their own join the repository that is started above them', async () => {
+  const { home, sessionIn, seenFrom, refresh } = shopHome();
+  writeFiles(home, { 'site/docs/a': '' });
+  const refs = [sessionIn(`${home}/site`), sessionIn(`${home}/site/docs`)];
+  await refresh();
+  expect(seenFrom(`${home}/site`)).toEqual([refs[0]]);
+  makeRepository(`${home}/site`);
+  expect(seenFrom(`${home}/site`)).toEqual(refs);
+});

@@ -113,7 +113,7 @@ function readUsage(history: History): Usage[] {
 export function statsOf(history: History, { after, within }: StatsScope = {}): Stats {
   const now = new Date();
   const from = after === undefined ? -Infinity : startOfDay('after', after, now);
-  const survey = history.projects.survey(within ? [within] : []);
+  const survey = history.projects.surveyAll(within ? [within] : []);
   const isHere = within ? history.projects.within(within) : () => true;
   const all = readUsage(history);
   const repeated = repeatedSpends(all.map(({ spending }) => spending));
