@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { objects, string } from '../../src/core/base/json.ts';
+import { localDay } from '../../src/core/search/query/dates.ts';
 import type { Bench } from '../bench.ts';
 import { type Corpus, refOf } from '../corpus/corpus.ts';
+import { jsonOf } from '../support/home.ts';
 import { installStandIns } from '../support/project.ts';
 import { duration, medianTime, ours, type Row } from '../support/report.ts';
 import { BARE_NODE, rethread } from '../support/rethread.ts';
@@ -17,6 +20,19 @@ export const searches = ({ rare }: Corpus) => ({
   '`refresh`, nothing changed': ['refresh'],
   '`list`': ['list'],
 });
+
+/** The commands that say what happened, in a home that is indexed. */
+export async function reviews({ corpus, home }: Bench): Promise<Record<string, string[]>> {
+  const [latest] = objects(jsonOf(await home().run(rethread('list', '--limit', '1', '--json'))).sessions);
+  const day = localDay(Date.parse(string(latest?.updatedAt) ?? ''));
+  return {
+    '`list`, with filters': ['list', 'agent:codex', `before:${day}`],
+    '`show --outline`, a typical session': ['show', refOf(corpus.typical), '--outline'],
+    '`show --outline`, the largest session': ['show', refOf(corpus.largest), '--outline'],
+    '`log`, the latest day': ['log', day],
+    '`secrets`, the latest day': ['secrets', `after:${day}`],
+  };
+}
 
 /** Whole processes, in the indexed home. */
 export async function* overNode(bench: Bench, measured: Record<string, string[]>): AsyncIterable<Row> {
@@ -48,15 +64,13 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     ...searches(corpus),
     '`show`, a typical session': ['show', typical],
     '`show`, the largest session': ['show', largest],
-    '`show --outline`, a typical session': ['show', typical, '--outline'],
-    '`show --outline`, the largest session': ['show', largest, '--outline'],
     '`export`, a typical session': ['export', typical],
     '`export`, the largest session': ['export', largest],
     '`resume --dry-run`': ['resume', typical, '--dry-run'],
     '`doctor`': ['doctor'],
   };
   await lastWritten(Date.now() - HOUR_MS);
-  yield* overNode(bench, measured);
+  yield* overNode(bench, { ...measured, ...(await reviews(bench)) });
   await lastWritten(Date.now());
   yield* overNode(bench, {
     '`search`, a rare word, within a minute of a write': ['search', corpus.rare.query],

@@ -70,6 +70,7 @@ async function onSession(
     '';
   await time('show REF --full');
   await time('show REF --at MESSAGE', middle);
+  await time('export REF --format md --from MESSAGE --no-tools -o FILE', middle, output);
   for (const format of ['md', 'html']) await time(`export REF --format ${format} -o FILE`, output);
   for (const kind of ['', '--full ']) {
     await time(`export REF ${kind}-o FILE`, output);
@@ -96,7 +97,14 @@ async function onProject(watch: Stopwatch, file: string): Promise<void> {
   await watch.time('index', 'first');
   await watch.time('index', 'nothing changed');
   const note = String(object(jsonOf(await watch.time('memory add TEXT --json', '', 'Use tabs')).note).id);
-  for (const command of ['repo', 'memory', 'context', 'context --about cache --print', 'list --here'])
+  for (const command of [
+    'repo',
+    'memory',
+    'context',
+    'context --about cache --print',
+    'list --here',
+    'secrets',
+  ])
     await watch.time(command);
   await watch.time('context --file FILE --print', '', file);
   await watch.time('memory edit NOTE TEXT', '', note, 'Use spaces');

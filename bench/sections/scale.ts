@@ -8,7 +8,7 @@ import { countSessions, indexInTwoSteps } from '../support/rethread.ts';
 import { firstEvent, watch, withServer } from '../support/server.ts';
 import { median, repeat, timed } from '../support/timing.ts';
 import { browser } from './browser.ts';
-import { overNode, searches } from './commands.ts';
+import { overNode, reviews, searches } from './commands.ts';
 import { picker } from './picker.ts';
 import { queries } from './queries.ts';
 
@@ -80,7 +80,7 @@ export async function* scale(bench: Bench): AsyncIterable<Row> {
   yield ours('Disk, and its share of the source', `${megabytes(disk)}, ${percent(disk / bytes)}`);
   yield ours('Sessions read', outOf(read, sessions.length));
   if (read !== sessions.length) throw new Error('Rethread did not read the whole corpus.');
-  yield* overNode(large, searches(large.corpus));
+  yield* overNode(large, { ...searches(large.corpus), ...(await reviews(large)) });
   yield* picker(large);
   yield* browser(large);
   yield* queries(large);

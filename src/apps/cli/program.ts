@@ -6,6 +6,7 @@ import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts'
 import { dataCommand, readingCommand } from './definitions/options.ts';
 import { addOrganiseCommands, addTransferCommands } from './definitions/organise.ts';
 import { addProjectCommands } from './definitions/project.ts';
+import { addReviewCommands } from './definitions/review.ts';
 import { addServerCommands } from './definitions/server.ts';
 import { emptyProgram } from './run.ts';
 
@@ -40,6 +41,7 @@ export function createProgram(): Command {
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', '\n"rethread COMMAND --help" says more. New here? Try "rethread demo".');
   addFindingCommands(program.commandsGroup('Find:'));
+  addReviewCommands(program);
   addContinuityCommands(program.commandsGroup('Carry on:'));
   addOrganiseCommands(program.commandsGroup('Organise:'));
   addTransferCommands(program);

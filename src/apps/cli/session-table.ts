@@ -12,7 +12,7 @@ const SHORTEST_ID = 8;
 const PLACE_SHARE = 0.25;
 
 /** The shortest start of each ref that still names only it. */
-function shortRef(history: History, ref: string): string {
+export function shortRef(history: History, ref: string): string {
   let length = ref.indexOf(':') + 1 + SHORTEST_ID;
   for (const other of history.refsStartingWith(ref.slice(0, length)))
     while (other !== ref && length < ref.length && other.startsWith(ref.slice(0, length))) length++;

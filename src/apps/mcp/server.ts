@@ -6,6 +6,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
+import { listWork } from '../../core/context/threads/work.ts';
 import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import { repairing } from '../../core/history/repairing.ts';
 import { maskSecrets } from '../../core/session/secrets/mask.ts';
@@ -19,7 +20,7 @@ const FIND_INPUT = z.object({
   agent: text(`One of ${AGENTS.map(({ name }) => name).join(', ')}`),
   branch: text('Part of a git branch name'),
   file: text('A file that the session read or edited, such as cart.ts'),
-  after: text('Active on or after: 2026-02-10, yesterday or 7d'),
+  after: text('Active on or after: 2026-02-10, yesterday, monday, 2h or 7d'),
   before: text('Active before, in the same form'),
   limit: z.int().min(1).max(30).optional().describe('How many sessions. Default 8.'),
 });
@@ -44,7 +45,7 @@ const READ_INPUT = z.object({
 });
 
 /** A failure is a result, not a protocol error, so that the model can read it and try again. */
-async function answer(scope: Scope, work: () => string): Promise<CallToolResult> {
+async function answer(scope: Scope, work: () => string | Promise<string>): Promise<CallToolResult> {
   try {
     const { history } = scope;
     const { refresher } = history;
@@ -92,6 +93,20 @@ export function createThreadServer(given: Omit<Scope, 'transcript'>): McpServer 
     },
     ({ max_tokens: maxTokens, ...request }) =>
       answer(scope, () => readThread(scope, { ...request, maxTokens })),
+  );
+  server.registerTool(
+    'list_work',
+    {
+      title: 'List recent work',
+      description: `What the user did with any coding agent in ${scopeName(scope)} in a period: the sessions of each day, with what was asked, files edited, commits and pull requests. Use it for a standup, a changelog, or to pick up where work stopped.`,
+      inputSchema: z.object({
+        period: text(
+          'A day (yesterday, monday, 2026-02-10) or a time up to now (2h, 7d). Default: yesterday and today.',
+        ),
+      }),
+      annotations: READ_ONLY,
+    },
+    (request) => answer(scope, () => listWork(scope, request)),
   );
   return server;
 }

@@ -3,6 +3,7 @@ import { chatRoutes } from './routes/chat.ts';
 import { continuityRoutes } from './routes/continuity.ts';
 import { historyRoutes } from './routes/history.ts';
 import { projectRoutes } from './routes/project.ts';
+import { reviewRoutes } from './routes/review.ts';
 import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { sidebarRoutes } from './routes/sidebar.ts';
@@ -18,6 +19,7 @@ export const API = {
   ...continuityRoutes,
   ...historyRoutes,
   ...projectRoutes,
+  ...reviewRoutes,
   ...serverRoutes,
   ...settingsRoutes,
   ...sidebarRoutes,

@@ -13,6 +13,8 @@ export const COMMAND_KEYS = [
   { command: 'carryOn', keys: ['o'], label: 'carry on where it stopped' },
   { command: 'forkInWorktree', keys: ['w'], label: 'fork in a new worktree' },
   { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },
+  { command: 'log', keys: ['L'], label: 'work log' },
+  { command: 'secrets', keys: ['S'], label: 'find secrets' },
 ] as const;
 
 export type Command = 'resume' | (typeof COMMAND_KEYS)[number]['command'];

@@ -1,7 +1,7 @@
 import type { History } from '../../core/history/history.ts';
 import { listingOf } from '../../core/history/listing.ts';
 import { textIn } from './input/field.ts';
-import { selectedRow, type State, withResults } from './state.ts';
+import { listedRow, type State, withResults } from './state.ts';
 
 /** How often the limit is tripled to find a selected row that new ones have pushed down. */
 const WIDENINGS = 4;
@@ -39,15 +39,15 @@ export class Finder {
     const needed = Math.max(selected + 1, top + inSight);
     if (!results.hasMore || needed <= results.rows.length) return state;
     this.#limit = needed + inSight;
-    return this.#find(state, state.hasMoved ? selectedRow(state)?.ref : undefined);
+    return this.#find(state, state.hasMoved ? listedRow(state)?.ref : undefined);
   }
 
   /** Asks the same again, because the history has changed. */
   again(state: State, { holds }: { holds: boolean }): State {
-    const keep = holds ? selectedRow(state)?.ref : undefined;
+    const keep = holds ? listedRow(state)?.ref : undefined;
     for (let tries = 0; ; tries++) {
       const next = this.#find(state, keep);
-      const isLost = keep && selectedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
+      const isLost = keep && listedRow(next)?.ref !== keep && this.#history.catalog.find(keep);
       if (!isLost || !next.results.hasMore || tries === WIDENINGS) return next;
       this.#limit *= 3;
     }

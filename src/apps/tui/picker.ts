@@ -3,13 +3,13 @@ import { currentFolder } from '../../core/base/places.ts';
 import type { Intent } from '../../core/continuity/plan.ts';
 import { describeStores } from '../../core/history/diagnosis.ts';
 import type { History } from '../../core/history/history.ts';
-import type { Row } from '../../core/history/listing.ts';
+import { type Row, rowsOf } from '../../core/history/listing.ts';
 import { worktreeOf } from '../../core/project/worktree.ts';
 import { markdownParser } from '../terminal/markdown.ts';
 import { noHistoryLines } from '../terminal/no-history.ts';
 import { styleFor } from '../terminal/style.ts';
 import type { Command } from './bindings.ts';
-import type { Context } from './commands/context.ts';
+import type { Context, Visit } from './commands/context.ts';
 import { type Answer, type Dialog, pressInDialog } from './dialog.ts';
 import { Finder } from './finder.ts';
 import { Indexing } from './indexing.ts';
@@ -135,15 +135,35 @@ class Picker {
         ? await this.#ask({ kind: 'input', title: 'Find in session', lines, field: fieldWith('') })
         : '';
     if (typeof typed !== 'string' || !(typed || sought)) return undefined;
+    this.#showStatus('Finding… Esc gives up.');
+    return this.#loadPreview()?.stepMatch(typed || sought, direction, this.#cancellation);
+  }
+
+  /** For one piece of slow work. */
+  get #cancellation(): Context['signal'] {
     const { keys } = this.#screen;
-    const signal = {
+    let isAborted = false;
+    return {
       get aborted() {
-        return keys.some(({ name }) => name === 'escape' || name === 'ctrl+c');
+        const at = keys.findIndex(({ name }) => name === 'escape');
+        // An Esc that ends slow work is used up, so that it does not close the picker too.
+        if (!isAborted && at >= 0) keys.splice(0, at + 1);
+        return (isAborted ||= at >= 0 || keys.some(({ name }) => name === 'ctrl+c'));
       },
     };
-    this.#state = { ...this.#state, notice: 'Finding…' };
+  }
+
+  /** Until the next frame. */
+  #showStatus(notice: string): void {
+    this.#state = { ...this.#state, notice };
     this.#draw();
-    return this.#loadPreview()?.stepMatch(typed || sought, direction, signal);
+    this.#state = { ...this.#state, notice: undefined };
+  }
+
+  #visit({ visit, messageId }: Visit): void {
+    const [visited] = rowsOf(this.#history, [this.#history.session(visit)]);
+    this.#state = { ...this.#state, reader: 'messages', visited };
+    if (messageId) this.#loadPreview()?.goToMessage(messageId);
   }
 
   /** Draws and does what was put off, only while no key is waiting. Undefined after Ctrl+C. */
@@ -263,17 +283,21 @@ class Picker {
       open: this.#options.open,
       given: this.#options.given,
       inBackground: this.#options.refresh !== false,
+      signal: this.#cancellation,
+      showStatus: (text) => this.#showStatus(text),
       ask: (dialog) => this.#ask(dialog),
       copy: (text) => this.#screen.copy(text),
     };
     try {
       const outcome = await (await import('./commands/commands.ts')).COMMANDS[command](row, context);
-      if (typeof outcome === 'object') return outcome;
+      if (typeof outcome === 'object' && 'visit' in outcome) this.#visit(outcome);
+      else if (typeof outcome === 'object') return outcome;
       // An archived session leaves the list, and is not worth looking for further down.
-      if (outcome)
+      else if (outcome)
         this.#state = {
           ...this.#finder.again(this.#state, { holds: command !== 'archive' }),
           notice: outcome,
+          visited: undefined,
         };
     } catch (error) {
       // The caller repairs it, and opens the picker again.

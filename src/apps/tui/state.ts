@@ -10,6 +10,8 @@ export interface State {
   readonly isHereOnly: boolean;
   /** Set while the preview has the whole screen. */
   readonly reader?: 'messages' | 'outline';
+  /** What the reader shows in place of the selected row. */
+  readonly visited?: Row;
   readonly results: Listing;
   /** May lie past the rows that are loaded, until more are. */
   readonly selected: number;
@@ -45,7 +47,11 @@ export const initialState = (query: string, focus: State['focus']): State => ({
   hasMoved: false,
 });
 
-export const selectedRow = ({ results, selected }: State): Row | undefined => results.rows[selected];
+export const listedRow = ({ results, selected }: State): Row | undefined => results.rows[selected];
+
+/** The session that is previewed, and that commands act on. */
+export const selectedRow = (state: State): Row | undefined =>
+  (state.reader && state.visited) ?? listedRow(state);
 
 /** `keep` names the session to stay on. If that is gone, the selection keeps its place. */
 export function withResults(state: State, results: Listing, keep?: string): State {
@@ -64,7 +70,7 @@ const fromTop = (state: State): State => ({ ...state, selected: 0, hasMoved: fal
 function select(state: State, wanted: number): Step {
   const { rows, hasMore } = state.results;
   const selected = Math.max(0, hasMore ? wanted : Math.min(wanted, rows.length - 1));
-  return { state: { ...state, selected, hasMoved: true } };
+  return { state: { ...state, selected, hasMoved: true, visited: undefined } };
 }
 
 function run(state: State, command: Command): Step {
@@ -100,7 +106,7 @@ function pressAnywhere(state: State, name: string, pages: Pages): Step | undefin
     case 'ctrl+t':
       return { state: { ...fromTop(state), isHereOnly: !state.isHereOnly } };
     case 'ctrl+o':
-      return { state: { ...state, reader: state.reader ? undefined : 'messages' } };
+      return { state: { ...state, reader: state.reader ? undefined : 'messages', visited: undefined } };
     case 'f1':
       return { state, effect: { type: 'help' } };
     default:

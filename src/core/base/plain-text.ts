@@ -13,3 +13,9 @@ export const spelledOut = (text: string): string =>
 /** Control characters that JSON leaves alone are escaped too, so that it is safe on a terminal. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+
+/** One line, in characters that mean nothing to Markdown or HTML. */
+export const markdownText = (text: string): string =>
+  plain(text)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>&~$]/g, '\\$&');

@@ -20,7 +20,8 @@ import type { MarkBook, Marks } from '../library/marks.ts';
 import type { ProjectNotes } from '../library/notes.ts';
 import type { Project } from '../project/identity.ts';
 import { worktreeOf } from '../project/worktree.ts';
-import { filterOf } from '../search/query/filters.ts';
+import { type FilterContext, filterOf } from '../search/query/filters.ts';
+import type { Query } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Mask } from '../search/rank/texts.ts';
 import type { Found } from '../search/search.ts';
@@ -232,6 +233,29 @@ export class History {
     return this.#read(({ catalog }) => listedPlaces(select(this.projects, catalog, options), options).length);
   }
 
+  #filterContext(catalog: Catalog, cwd: string): FilterContext {
+    const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
+    const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
+    return {
+      sources: this.#storage.index.sources,
+      agents,
+      home: this.places.home,
+      cwd,
+      inProject: (name: string) => this.#survey().isNamed(name),
+    };
+  }
+
+  /** The test for a query of filters alone, such as `agent:codex after:7d`. Relative paths in it start from `cwd`. */
+  filter(query: Query, cwd: string): Selection['where'] {
+    const [word] = [...query.terms, ...query.excluded];
+    if (word)
+      throw new RethreadError(
+        'usage',
+        `"${word.text}" is not a filter, such as agent:codex or after:7d. "rethread search" finds words.`,
+      );
+    return this.#read(({ catalog }) => filterOf(query, this.#filterContext(catalog, cwd)));
+  }
+
   /** Best first. docs/search.md has the query language. */
   search(
     text: string,
@@ -239,15 +263,7 @@ export class History {
   ): SearchResult {
     if (selection.within ?? text.includes('--here')) this.projects.followMoveTo(selection.within ?? cwd);
     return this.#read(({ catalog, searcher }) => {
-      const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
-      const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
-      const context = {
-        sources: this.#storage.index.sources,
-        agents,
-        home: this.places.home,
-        cwd,
-        inProject: (name: string) => this.#survey().isNamed(name),
-      };
+      const context = this.#filterContext(catalog, cwd);
       const { hits, ...found } = searcher.search(text, {
         limit,
         exact,

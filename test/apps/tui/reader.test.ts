@@ -47,3 +47,21 @@ test('the reader finds a text, also in folded output, and steps round its matche
   await picker.waitFor(lacks('No match'));
   expect(picker.screen()).toContain('Search every session');
 });
+
+test('the work log and the scan for secrets lead into sessions', async () => {
+  const token = `ghp_${'Zq7xK2mW9v'.repeat(4).slice(0, 36)}`;
+  const picker = await pickerHome((session, { shop }) => [
+    session(1, [...filler('Before'), `Use ${token}`, ...filler('After')]),
+    session(2, [...cartFix(shop), ...filler('Later')], {
+      start: new Date(Date.now() - 60_000).toISOString(),
+    }),
+  ]).opened();
+  picker.type('\tL3');
+  await picker.waitFor(/Work log: 7 days[^]*asked +Ship it/);
+  picker.type('3');
+  await picker.waitFor(/messages\n You .*\n Ship it/);
+  picker.type('qS');
+  await picker.waitFor(/1 secret in 1 of 2 sessions[^]*GitHub: ghp_\[masked\]/);
+  picker.type(KEYS.enter);
+  await picker.waitFor(/messages\n You .*\n Use ghp_/);
+});

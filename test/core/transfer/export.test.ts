@@ -8,6 +8,7 @@ import { exportFileName } from '../../../src/core/transfer/export/export.ts';
 import { htmlExport } from '../../../src/core/transfer/export/html.ts';
 import { markdownExport } from '../../../src/core/transfer/export/markdown.ts';
 import { exportSchema } from '../../../src/core/transfer/export/schema.ts';
+import { sessionFacts } from '../../../src/core/transfer/export/wording.ts';
 import { historyOf } from '../../support/history.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
 import { STORE_BUILDERS } from '../../support/stores/every-agent.ts';
@@ -99,8 +100,13 @@ function pageOf(render, text, other) {
   ];
   return [
     ...render(
-      facts,
-      ['user', 'assistant'].map((role) => ({ id: role, role, parts })),
+      [
+        {
+          session: facts,
+          facts: sessionFacts(facts),
+          messages: ['user', 'assistant'].map((role) => ({ id: role, role, parts })),
+        },
+      ],
       () => 'footnote',
     ),
   ].join('');

@@ -18,5 +18,7 @@ export async function demo({ ui, json, open }: UiOptions & { ui?: boolean }): Pr
   await enterDemo();
   if (ui) return (await import('./server.ts')).uiUntilInterrupted({ json, open }, desktop);
   // A refresh in the background could outlive the home.
-  await (json ? list({ json, refresh: false }) : pick({ refresh: false, banner: 'demo: made-up sessions' }));
+  await (json
+    ? list([], { json, refresh: false })
+    : pick({ refresh: false, banner: 'demo: made-up sessions' }));
 }

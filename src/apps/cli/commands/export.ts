@@ -1,15 +1,17 @@
 import path from 'node:path';
 import { RethreadError } from '../../../core/base/errors.ts';
+import { counted } from '../../../core/session/labels.ts';
 import { maskingReport } from '../../../core/session/secrets/tally.ts';
 import { type ExportFormat, exportSessions, exportToFile } from '../../../core/transfer/export/export.ts';
 import { ExportReport } from '../../../core/transfer/export/report.ts';
+import type { ExportScope } from '../../../core/transfer/export/scope.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { printJson, tell } from '../output.ts';
 import { stream } from '../pager.ts';
 
-interface ExportOptions extends ReadingOptions {
+interface ExportOptions extends ReadingOptions, ExportScope {
   readonly format?: ExportFormat;
   readonly full?: boolean;
   readonly all?: boolean;
@@ -25,13 +27,16 @@ const BY_EXTENSION: Record<string, ExportFormat> = {
 };
 
 export function exportCommand(ref: string | undefined, options: ExportOptions): Promise<void> {
-  const { all = false, force = false, full, output, json } = options;
+  const { all = false, force = false, full, output, json, from, to, tools, reasoning, subagents } = options;
   const format = options.format ?? BY_EXTENSION[path.extname(output ?? '').toLowerCase()] ?? 'json';
   if (all === (ref !== undefined)) throw new RethreadError('usage', 'Give either a session or --all.');
   if (json && output === undefined && format !== 'json')
     throw new RethreadError('usage', `--json and --format ${format} go together only with --output.`);
   return withHistory(options, async (history) => {
-    const [request, report] = [{ ref, format, full }, new ExportReport()];
+    const [request, report] = [
+      { ref, format, full, from, to, tools, reasoning, subagents },
+      new ExportReport(),
+    ];
     const { failures } = report;
     const isStreamed = output === undefined || output === '-';
     const mayReplace = (loss: string) =>
@@ -47,6 +52,8 @@ export function exportCommand(ref: string | undefined, options: ExportOptions): 
     if (!isStreamed && json)
       printJson({ file: path.resolve(output), format, masked: !full, maskedValues, failures });
     else if (!isStreamed) tell(`Exported ${failures.length > 0 ? 'the rest ' : ''}to ${output}.`);
+    if (report.omittedSubagents > 0 && subagents === undefined)
+      tell(`It leaves out ${counted(report.omittedSubagents, 'subagent')}. --subagents adds their messages.`);
     tell(
       full
         ? 'A full export is not masked: it holds any secret that the sessions do.'

@@ -1,7 +1,7 @@
-import { currentFolder } from '../../../core/base/places.ts';
 import { describeStores } from '../../../core/history/diagnosis.ts';
-import { worktreeOf } from '../../../core/project/worktree.ts';
+import { parseQuery } from '../../../core/search/query/parse.ts';
 import { noHistoryLines } from '../../terminal/no-history.ts';
+import { type FilterOptions, scopeOf } from '../filters.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
 import { sessionTable } from '../session-table.ts';
@@ -9,14 +9,22 @@ import { sessionTable } from '../session-table.ts';
 const USUAL_LIMIT = 50;
 
 export function list(
-  options: ReadingOptions & { all?: boolean; limit?: number; here?: boolean },
+  words: readonly string[],
+  options: ReadingOptions & FilterOptions & { all?: boolean; limit?: number },
 ): Promise<void> {
   return withHistory(options, (history) => {
     const { all, limit = all ? Infinity : USUAL_LIMIT } = options;
+    const { filters, cwd, within } = scopeOf(words, options);
+    const query = filters ? parseQuery(filters) : undefined;
+    const asksForUnlisted = query?.filters.some(
+      ({ name, value, isNegated }) =>
+        name === 'is' && !isNegated && ['archived', 'subagent', 'favorite'].includes(value),
+    );
     const found = history.list({
-      all,
+      all: all ?? asksForUnlisted,
       limit: limit + 1,
-      within: options.here ? worktreeOf(currentFolder()) : undefined,
+      within,
+      where: query && history.filter(query, cwd),
     });
     const sessions = found.slice(0, limit);
     if (options.json) return printJson({ sessions, complete: history.refresher.isComplete });

@@ -5,7 +5,7 @@ import { tellDoubtfulRules, withHistory } from '../open-history.ts';
 export async function pick(options: PickerOptions = {}): Promise<void> {
   const { stdin, stdout, env } = process;
   if (!stdin.isTTY || !stdout.isTTY || env.TERM === 'dumb')
-    return (await import('./list.ts')).list({ refresh: options.refresh });
+    return (await import('./list.ts')).list([], { refresh: options.refresh });
   await withHistory({ refresh: false }, async (history) => {
     const intent = await openPicker(history, options);
     if (options.refresh !== false && !history.refresher.isReading) await tellDoubtfulRules(history);

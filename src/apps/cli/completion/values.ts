@@ -45,6 +45,7 @@ const BY_PLACEHOLDER: Readonly<Record<string, typeof sessions>> = {
   ref: sessions,
   agent: profiles,
   query: agentFilters,
+  filters: agentFilters,
 };
 
 /** From the index as it is: a key press must not wait for a refresh. */

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { readingCommand, REF_HELP, wholeNumber } from './options.ts';
+import { FILTERS_HELP, readingCommand, REF_HELP, wholeNumber, withFilters } from './options.ts';
 
 const QUERY_HELP = `
 Words may stand in different messages, and the last one matches as a prefix.
@@ -9,11 +9,11 @@ Words may stand in different messages, and the last one matches as a prefix.
 Any other punctuation is text. Put -- before a query that starts with one of the options above.`;
 
 export function addFindingCommands(program: Command): void {
-  readingCommand(program, 'list', 'list sessions, latest activity first')
+  withFilters(readingCommand(program, 'list', 'list sessions, latest activity first'))
+    .argument('[filters...]', FILTERS_HELP)
     .option('--all', 'no limit, with subagents and archived sessions')
     .option('--limit <n>', 'at most this many (default: 50)', wholeNumber)
-    .option('--here', 'only this worktree')
-    .action(async (options) => (await import('../commands/list.ts')).list(options));
+    .action(async (words, options) => (await import('../commands/list.ts')).list(words, options));
 
   readingCommand(program, 'search', 'search titles, conversation, tool output and reasoning')
     .argument('<query...>')

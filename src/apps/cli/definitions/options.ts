@@ -5,6 +5,17 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** Adds the arguments and options that choose sessions as a search's filters do. */
+export const withFilters = (command: Command): Command =>
+  command
+    .option('--agent <agent>', 'as agent:')
+    .option('--after <date>', 'as after: 2026-02-10, yesterday, monday, 2h or 7d')
+    .option('--before <date>', 'as before:')
+    .option('--here', 'only this worktree');
+
+export const FILTERS_HELP =
+  'as in a search: agent:codex dir:shop file:cart.ts after:monday; after --, also -agent:codex';
+
 export const REF_HELP = 'agent:id, or the start of an id';
 
 /** Adds a command that can print JSON. */

@@ -22,6 +22,12 @@ export function addTransferCommands(program: Command): void {
     )
     .option('--full', 'with the originals and marks, not masked: it resumes on another machine')
     .option('--all', 'every session; with --full, a backup')
+    .option('--from <message>', 'start at this message: its number or id')
+    .option('--to <message>', 'end with this one')
+    .option('--no-tools', 'without tool calls and their output')
+    .option('--no-reasoning', 'without reasoning')
+    .option('--subagents', "with the subagents' messages (default: only in JSON)")
+    .option('--no-subagents', 'without them')
     .option('-o, --output <file>', 'in place of standard output')
     .option('--force', 'replace a backup even if it has sessions that this export lacks')
     .action(async (ref, options) => (await import('../commands/export.ts')).exportCommand(ref, options));

@@ -40,7 +40,7 @@ export function addProjectCommands(program: Command): void {
   const mcp = program
     .command('mcp')
     .helpCommand(false)
-    .description('serve find_thread and read_thread to an agent, over standard input and output')
+    .description('serve the thread tools to an agent, over standard input and output')
     .option('--all-projects', 'let the agent read every project, not only this one')
     .option('--project <folder>', "serve this folder's project instead of the current one")
     .option('--print-config <agent>', "print what to add to an agent's settings")

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 import { findMessages } from '../../../core/session/find.ts';
+import { type Turn, turnInSteps, turnRanges } from '../../../core/session/progress/outline.ts';
 import { follow } from '../../../live/changes.ts';
 import { sessionStates } from '../../../live/workspace/views.ts';
 import { call, stream, watch } from '../route.ts';
+
+const BATCH_MS = 50;
 
 const ref = z.string();
 const Shown = z.object({ ref, allBranches: z.boolean().optional() });
@@ -49,6 +52,19 @@ export const transcriptRoutes = {
   'transcript.page': call(Shown.extend({ start: index, end: index }), (input, { transcripts }) =>
     transcripts.get(input).transcript.slice(input.start, input.end),
   ),
+
+  /** The turns from the message at index `from` on, in batches. The last batch says so. */
+  'transcript.outline': stream(Shown.extend({ from: index }), async function* (input, { transcripts }) {
+    const { transcript } = transcripts.get(input);
+    let [turns, sentAt]: [Turn[], number] = [[], performance.now()];
+    for (const range of turnRanges(transcript, input.from)) {
+      turns.push(await turnInSteps(transcript, range));
+      if (performance.now() - sentAt < BATCH_MS) continue;
+      yield { turns, isLast: false };
+      [turns, sentAt] = [[], performance.now()];
+    }
+    yield { turns, isLast: true };
+  }),
 
   /** A stream of one answer, so that the next keystroke can cancel it. */
   'transcript.find': stream(

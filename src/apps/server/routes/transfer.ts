@@ -4,7 +4,16 @@ import { ExportReport } from '../../../core/transfer/export/report.ts';
 import { importUpload } from '../../../core/transfer/import/import.ts';
 import { call, stream } from '../route.ts';
 
-const Export = z.object({ ref: z.string(), format: z.enum(['json', 'md', 'html']), full: z.boolean() });
+const Export = z.object({
+  ref: z.string(),
+  format: z.enum(['json', 'md', 'html']),
+  full: z.boolean(),
+  from: z.string().optional(),
+  to: z.string().optional(),
+  tools: z.boolean().optional(),
+  reasoning: z.boolean().optional(),
+  subagents: z.boolean().optional(),
+});
 
 export const transferRoutes = {
   /** The file's text in pieces, and last its name and how many values were masked. */

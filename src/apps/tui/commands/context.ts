@@ -18,14 +18,24 @@ export interface Context {
   readonly given?: Partial<Intent>;
   /** Whether slow work may be left to another process. */
   readonly inBackground: boolean;
+  /** Aborted by Esc or Ctrl+C. */
+  readonly signal: Pick<AbortSignal, 'aborted'>;
+  /** Says in the bottom line what is taking time. */
+  showStatus(text: string): void;
   ask(dialog: Dialog): Promise<Answer>;
   copy(text: string): void;
 }
 
 export type Asker = Pick<Context, 'ask'>;
 
+/** Opens a session in the reader, whether or not the list has it. */
+export interface Visit {
+  readonly visit: string;
+  readonly messageId?: string;
+}
+
 /** An intent closes the picker. A text says what was done. Undefined: the user cancelled. */
-export type Outcome = Intent | string | undefined;
+export type Outcome = Intent | Visit | string | undefined;
 
 export type Handler = (row: Row, context: Context) => Outcome | Promise<Outcome>;
 

@@ -1,10 +1,10 @@
-import { Ellipsis, RotateCcw } from 'lucide-react';
+import { Ellipsis, ListOrdered, RotateCcw } from 'lucide-react';
 import { type ChatView, isBusy } from '../../../live/chat/model.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu } from '../components/menu.tsx';
 import { sessionEntries } from '../history/actions.ts';
-import { FindButton, SessionLinks } from '../history/session-view.tsx';
+import { FindButton, SessionLinks, viewOutline } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
 import { mayStop } from '../shell/tab-actions.tsx';
@@ -36,6 +36,9 @@ export function ChatHeader({ tab, view }: { readonly tab: TabView; readonly view
       </span>
       <div className="grow">{kin && <SessionLinks {...kin} />}</div>
       <div className="session-buttons">
+        {kin && (
+          <IconButton icon={ListOrdered} label="Outline" onClick={() => viewOutline(kin.session.ref)} />
+        )}
         <FindButton />
         <Menu
           entries={[startOver, ...(kin ? (['separator', ...sessionEntries(kin.session)] as const) : [])]}

@@ -34,6 +34,8 @@ export const COMMANDS = {
   exportSession: { title: 'Export session', key: '' },
   importSession: { title: 'Import a session', key: '' },
   deleteSession: { title: 'Delete session', key: '' },
+  log: { title: 'Show work log', key: '' },
+  secrets: { title: 'Find leaked secrets', key: '' },
   stats: { title: 'Show statistics', key: '' },
   toggleTheme: { title: 'Switch between light and dark', key: '' },
   settings: { title: 'Open settings', key: 'Mod+,' },

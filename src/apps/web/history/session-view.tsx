@@ -1,6 +1,6 @@
 // A session for reading: in the history's preview, or opened from a link.
 import './session-view.css';
-import { ArchiveX, Ellipsis, GitBranch, GitFork, Search, Star } from 'lucide-react';
+import { ArchiveX, Ellipsis, GitBranch, GitFork, ListOrdered, Search, Star } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo, useState } from 'react';
 import { findPattern } from '../../../core/session/find.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
@@ -23,6 +23,7 @@ import type { MessageSource } from '../transcript/use-pages.ts';
 import { sessionEntries } from './actions.ts';
 import { carryOn } from './carry-on.tsx';
 import { toggleFavorite } from './organise.tsx';
+import { isOutlineOpen, OutlinePanel } from './outline-panel.tsx';
 import { restore } from './restore.ts';
 
 const LINKED_CHILDREN = 2;
@@ -104,6 +105,13 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
     () => (index < 0 ? undefined : { index, pattern: spot?.words ? findPattern(spot.words) : undefined }),
     [index, spot?.words],
   );
+  const hasOutline = isOutlineOpen.use();
+  // A jump from the outline holds until the search moves its hit.
+  const [jump, setJump] = useState<{
+    readonly index: number;
+    readonly since: typeof startAt;
+    readonly allBranches: boolean;
+  }>();
   const actionsOf = useCallback(
     ({ id, branch }: Message) => [
       ...(branch
@@ -146,6 +154,12 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
             {session.title}
           </h3>
           <div className="session-buttons">
+            <IconButton
+              icon={ListOrdered}
+              label="Outline"
+              aria-pressed={hasOutline}
+              onClick={() => (isOutlineOpen.value = !hasOutline)}
+            />
             <FindButton />
             <IconButton
               icon={Star}
@@ -173,24 +187,42 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
       </div>
       {error && <Banner tone="danger">{error}</Banner>}
       {shape && (isCurrent || spot) && (
-        <Transcript
-          source={source}
-          startAt={startAt}
-          agentLabel={label}
-          cwd={session.cwd}
-          actionsOf={actionsOf}
-          onOpenSubagent={onOpenSubagent}
-        />
+        <div className="session-body">
+          <Transcript
+            source={source}
+            startAt={jump && jump.since === startAt && jump.allBranches === allBranches ? jump : startAt}
+            agentLabel={label}
+            cwd={session.cwd}
+            actionsOf={actionsOf}
+            onOpenSubagent={onOpenSubagent}
+          />
+          {hasOutline && (
+            <OutlinePanel
+              key={String(allBranches)}
+              sessionRef={ref}
+              allBranches={allBranches}
+              stamp={shape.stamp}
+              cwd={session.cwd}
+              onJump={(to) => setJump({ index: to, since: startAt, allBranches })}
+            />
+          )}
+        </div>
       )}
     </>
   );
 }
 
 /** Shows a session over whatever is on screen, without opening a tab. */
-export function viewSession(ref: string): void {
+export function viewSession(ref: string, messageId?: string | null): void {
+  const spot = messageId ? { messageId, words: '', isOnOtherBranch: false } : undefined;
   void ask((answer) => (
     <Dialog title="Session" size="medium" onClose={() => answer()}>
-      <SessionView sessionRef={ref} />
+      <SessionView sessionRef={ref} spot={spot} />
     </Dialog>
   ));
+}
+
+export function viewOutline(ref: string): void {
+  isOutlineOpen.value = true;
+  viewSession(ref);
 }

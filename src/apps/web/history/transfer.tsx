@@ -40,8 +40,64 @@ const KINDS = [
 
 type Kind = (typeof KINDS)[number];
 
-function ExportDialog({ answer }: { readonly answer: (kind?: Kind) => void }) {
+type Request = Omit<Input<'session.export'>, 'ref'>;
+type Scope = Omit<Request, 'format' | 'full'>;
+
+const CONTENTS = [
+  ['tools', 'Tool calls'],
+  ['reasoning', 'Reasoning'],
+  ['subagents', 'Subagents'],
+] as const;
+const ENDS = [
+  ['from', 'From message', 'first'],
+  ['to', 'To message', 'last'],
+] as const;
+
+function ScopeFields({
+  scope,
+  onChange,
+}: {
+  readonly scope: Scope;
+  readonly onChange: (change: Scope) => void;
+}) {
+  return (
+    <div className="dialog-body stack">
+      <div className="row" role="group" aria-label="Include">
+        {CONTENTS.map(([name, label]) => (
+          <label key={name} className="choice grow">
+            <input
+              type="checkbox"
+              checked={scope[name]}
+              onChange={({ target }) => onChange({ [name]: target.checked })}
+            />
+            {label}
+          </label>
+        ))}
+      </div>
+      <div className="row">
+        {ENDS.map(([name, label, fallback]) => (
+          <label key={name} className="stack grow">
+            {label}
+            <input
+              className="input"
+              type="number"
+              min={1}
+              placeholder={fallback}
+              value={scope[name] ?? ''}
+              onChange={({ target }) => onChange({ [name]: target.value || undefined })}
+            />
+          </label>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function ExportDialog({ answer }: { readonly answer: (request?: Request) => void }) {
   const [chosen, setChosen] = useState<Kind>(KINDS[0]);
+  const [changes, setChanges] = useState<Scope>({});
+  const { format, full } = chosen;
+  const scope = { tools: true, reasoning: true, subagents: format === 'json', ...changes };
   return (
     <Dialog title="Export session" onClose={() => answer()}>
       <div className="dialog-body stack" role="radiogroup" aria-label="Format">
@@ -53,9 +109,10 @@ function ExportDialog({ answer }: { readonly answer: (kind?: Kind) => void }) {
           </label>
         ))}
       </div>
+      {!full && <ScopeFields scope={scope} onChange={(change) => setChanges({ ...changes, ...change })} />}
       <DialogActions>
         <Button onClick={() => answer()}>Cancel</Button>
-        <Button tone="primary" data-autofocus onClick={() => answer(chosen)}>
+        <Button tone="primary" data-autofocus onClick={() => answer({ format, full, ...(!full && scope) })}>
           Export
         </Button>
       </DialogActions>
@@ -78,9 +135,9 @@ const exported = (request: Input<'session.export'>) =>
   });
 
 export async function exportSession(ref: string): Promise<void> {
-  const kind = await ask<Kind>((answer) => <ExportDialog answer={answer} />);
+  const kind = await ask<Request>((answer) => <ExportDialog answer={answer} />);
   if (!kind) return;
-  const { file, name, maskedValues } = await exported({ ref, format: kind.format, full: kind.full });
+  const { file, name, maskedValues } = await exported({ ...kind, ref });
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement('a'), { href, download: name }).click();
   URL.revokeObjectURL(href);

@@ -11,6 +11,8 @@ import {
 import { showPalette } from '../commands/palette.tsx';
 import { IconButton } from '../components/button.tsx';
 import { useSessionCommands } from '../history/use-session-commands.ts';
+import { showLog } from '../review/log-dialog.tsx';
+import { showSecrets } from '../review/secrets-dialog.tsx';
 import { api } from '../server/connection.ts';
 import { showSettings } from '../settings/settings-dialog.tsx';
 import { showStats } from '../stats/stats-dialog.tsx';
@@ -41,6 +43,8 @@ export function Toolbar() {
   useHotkeys();
   useSessionCommands(activeTab?.ref);
   useCommand('settings', showSettings);
+  useCommand('log', showLog);
+  useCommand('secrets', showSecrets);
   useCommand('stats', showStats);
   useCommand('palette', () => showPalette(labelOf));
   useCommand('newChat', () =>

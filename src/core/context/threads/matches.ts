@@ -30,7 +30,9 @@ export function bestSnippet(text: string, terms: readonly Term[]): string | unde
 /** An agent records its call before it is answered, so every search would find itself. */
 const withoutEchoes = (message: Message): Message => ({
   ...message,
-  parts: message.parts.filter((part) => part.type !== 'tool' || !/(?:find|read)_thread$/.test(part.name)),
+  parts: message.parts.filter(
+    (part) => part.type !== 'tool' || !/(?:(?:find|read)_thread|list_work)$/.test(part.name),
+  ),
 });
 
 export const searchedText = (message: Message): string =>

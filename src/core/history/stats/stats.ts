@@ -1,6 +1,6 @@
 import type { SessionRow } from '../../index/session-rows.ts';
 import { withDistinctNames } from '../../project/names.ts';
-import { startOfDay } from '../../search/query/dates.ts';
+import { localDay, startOfDay } from '../../search/query/dates.ts';
 import { allTokens } from '../../session/model.ts';
 import { addSpend, type Spend } from '../../session/spending.ts';
 import { type History, storageOf } from '../history.ts';
@@ -46,12 +46,6 @@ const byUse = (a: Figures, b: Figures) => allTokens(b) - allTokens(a) || b.sessi
 
 const listAgents = (tallies: Map<string, Tally>) =>
   Array.from(tallies, ([agent, figures]) => ({ agent, ...figures })).sort(byUse);
-
-function localDay(time: number): string {
-  const date = new Date(time);
-  const padded = (part: number, width = 2) => String(part).padStart(width, '0');
-  return `${padded(date.getFullYear(), 4)}-${padded(date.getMonth() + 1)}-${padded(date.getDate())}`;
-}
 
 const sizeOf = (spend: Spend) => spend[2] + spend[3] + spend[4] + spend[5];
 

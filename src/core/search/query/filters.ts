@@ -4,6 +4,7 @@ import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { SourceTable } from '../../index/source-table.ts';
+import { QUARTER_HOUR } from '../../session/spending.ts';
 import type { Filter, Query } from './parse.ts';
 
 export interface FilterContext {
@@ -85,7 +86,7 @@ function wasActive({ after, before }: Query, sources: SourceTable): Test {
   return ({ source, createdAt, updatedAt }) => {
     if (updatedAt < after || createdAt >= before) return false;
     if (createdAt >= after || updatedAt < before) return true;
-    return sources.summary(source)?.activity.some((at) => at >= after && at < before) ?? false;
+    return sources.summary(source)?.activity.some((at) => at + QUARTER_HOUR > after && at < before) ?? false;
   };
 }
 

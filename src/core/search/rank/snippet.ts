@@ -1,3 +1,5 @@
+import { findSecrets } from '../../session/secrets/mask.ts';
+import { MASK } from '../../session/secrets/tally.ts';
 import { type Range, searchable, type Term } from '../query/term.ts';
 
 export interface Snippet {
@@ -9,6 +11,10 @@ export interface Snippet {
 const BEFORE = 30;
 const LENGTH = 200;
 const HIGHLIGHT_LIMIT = 200;
+/** How far around a snippet to look for secrets, since one may begin or end outside it. */
+const SECRET_REACH = 1000;
+/** A query names a secret if it has so many of its characters, or all of a shorter one. `ghp_` names none. */
+const NAMING_LENGTH = 12;
 
 /** Where the terms stand in a text that is already in NFC: in order, and not overlapping. */
 export function highlightsOf(text: string, terms: readonly Term[]): Range[] {
@@ -24,8 +30,30 @@ export function highlightsOf(text: string, terms: readonly Term[]): Range[] {
   return merged;
 }
 
+function isNamed(secret: string, terms: readonly Term[]): boolean {
+  const lengthOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, '').length;
+  const matched = highlightsOf(secret, terms).reduce(
+    (sum, range) => sum + lengthOf(secret.slice(...range)),
+    0,
+  );
+  return matched > 0 && matched >= Math.min(NAMING_LENGTH, lengthOf(secret));
+}
+
+/** The text around a place, with the secrets masked that the terms do not name, and where the place is in that. */
+function maskedAround(whole: string, place: number, terms: readonly Term[]): { text: string; at: number } {
+  const from = Math.max(0, place - SECRET_REACH);
+  let [text, at] = [whole.slice(from, place + SECRET_REACH), place - from];
+  for (const { start, end } of findSecrets(text).reverse()) {
+    if (isNamed(text.slice(start, end), terms)) continue;
+    text = text.slice(0, start) + MASK + text.slice(end);
+    if (at > start) at = at < end ? start : at - (end - start) + MASK.length;
+  }
+  return { text, at };
+}
+
 /** The words around one place in a text. */
-export function snippetAt(text: string, at: number, terms: readonly Term[]): Snippet {
+export function snippetAt(whole: string, place: number, terms: readonly Term[]): Snippet {
+  const { text, at } = maskedAround(whole, place, terms);
   const lead = text.slice(Math.max(0, at - BEFORE), at);
   const opening = at > BEFORE ? `…${lead.slice(lead.search(/\s/) + 1)}` : lead;
   const rest = text.slice(at, at + LENGTH * 2);

@@ -133,3 +133,13 @@ export function turnAt(messages: Outlinable, range: TurnRange): Turn {
     if (step.done) return step.value;
   }
 }
+
+/** As `turnAt`, but it lets other work run after each step. */
+export async function turnInSteps(messages: Outlinable, range: TurnRange): Promise<Turn> {
+  const reading = readTurn(messages, range);
+  for (;;) {
+    const step = reading.next();
+    await new Promise((resolve) => setImmediate(resolve));
+    if (step.done) return step.value;
+  }
+}

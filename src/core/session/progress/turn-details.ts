@@ -25,18 +25,18 @@ const OUTCOMES: Record<Stop['kind'], readonly [label: string, tone: Detail['tone
 };
 
 /** Without the session's folder, if the file is in it. */
-const pathWithin = (file: string, cwd: string | null): string =>
+export const pathWithin = (file: string, cwd: string | null): string =>
   cwd && file.startsWith(cwd) && /^[\\/]./.test(file.slice(cwd.length)) ? file.slice(cwd.length + 1) : file;
 
 /** `cart.ts, cart.test.ts and 4 more`. One file has its path. Several have their names, which is all that fits a line. */
-function filesLabel(paths: readonly string[], cwd: string | null): string {
+export function filesLabel(paths: readonly string[], cwd: string | null): string {
   if (paths.length === 1) return pathWithin(paths[0]!, cwd);
   const names = [...new Set(paths.map((path) => path.split(/[\\/]/).at(-1)))];
   const more = names.length > NAMED_FILES ? ', …' : '';
   return `${counted(paths.length, 'file')}: ${names.slice(0, NAMED_FILES).join(', ')}${more}`;
 }
 
-const commitLabel = ({ hash, subject }: Turn['commits'][number]): string =>
+export const commitLabel = ({ hash, subject }: Pick<Turn['commits'][number], 'hash' | 'subject'>): string =>
   hash ? `${hash} ${subject}` : subject;
 
 const detail = ({ number, messageId }: Place, label: string, text: string, tone: Detail['tone']): Detail => ({

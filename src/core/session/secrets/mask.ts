@@ -16,7 +16,7 @@ interface Secret extends Span {
 }
 
 /** In order, and apart. Where rules overlap, the secret is all that any of them found, and the first names its kind. */
-function findSecrets(text: string): Secret[] {
+export function findSecrets(text: string): Secret[] {
   const found: Secret[] = [];
   let lastHint: RegExp | undefined;
   let mayMatch = true;

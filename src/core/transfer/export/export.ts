@@ -5,19 +5,22 @@ import { RethreadError } from '../../base/errors.ts';
 import { PRIVATE_FILE } from '../../base/private-files.ts';
 import { replaceFile } from '../../base/replace-file.ts';
 import type { History } from '../../history/history.ts';
+import type { SessionRow } from '../../index/session-rows.ts';
 import { flush } from '../../library/library.ts';
 import type { Session } from '../../session/model.ts';
 import { maskSession } from '../../session/secrets/mask.ts';
 import { maskingReport } from '../../session/secrets/tally.ts';
+import { chaptersOf } from './chapters.ts';
 import { htmlExport } from './html.ts';
 import { jsonExport } from './json.ts';
 import { markdownExport } from './markdown.ts';
 import { lossByReplacing } from './replacing.ts';
 import { ExportReport } from './report.ts';
+import { type ExportScope, isPartial, subagentsIn } from './scope.ts';
 
 export type ExportFormat = 'json' | 'md' | 'html';
 
-export interface ExportRequest {
+export interface ExportRequest extends ExportScope {
   /** Without one, every session. */
   readonly ref?: string;
   readonly format: ExportFormat;
@@ -44,26 +47,41 @@ function* gathered(pieces: Iterable<string>): Iterable<string> {
  */
 export function exportSessions(
   history: History,
-  { ref, format, full = false }: ExportRequest,
+  { ref, format, full = false, ...scope }: ExportRequest,
   report = new ExportReport(),
 ): Iterable<string> {
+  if (full && isPartial(scope)) throw new RethreadError('usage', 'A full export leaves nothing out.');
+  if (ref === undefined && (scope.from ?? scope.to))
+    throw new RethreadError('usage', 'A range of messages needs one session.');
   if (format === 'json') {
     const { catalog } = history;
     // An evicted session can still be brought back, and its agent may have deleted it since.
     const all = full && ref === undefined ? [...catalog.rows, ...catalog.evicted] : catalog.rows;
     const shown = new Set(all);
     const chosen = ref === undefined ? all : [catalog.resolve(ref)];
-    const rows = [...new Set(chosen.flatMap((row) => catalog.familyOf(row)))].filter((row) => shown.has(row));
+    const family = (row: SessionRow) =>
+      ref === undefined ? catalog.familyOf(row) : [row, ...subagentsIn(history, row, scope)];
+    const isWanted = (row: SessionRow) =>
+      shown.has(row) &&
+      (scope.subagents !== false || row.relation !== 'subagent' || row === (ref && chosen[0]));
+    const rows = [...new Set(chosen.flatMap(family))].filter(isWanted);
     const isAll = ref === undefined;
     return gathered(
-      jsonExport(history, rows, { full, isBackup: full && isAll, report, skipsFailures: isAll }),
+      jsonExport(history, rows, {
+        full,
+        isBackup: full && isAll,
+        report,
+        skipsFailures: isAll,
+        scope,
+        rangedRef: isAll ? undefined : rows[0]?.ref,
+      }),
     );
   }
   if (full || ref === undefined)
     throw new RethreadError('usage', `Only JSON can hold ${full ? 'the originals' : 'every session'}.`);
   const render = format === 'md' ? markdownExport : htmlExport;
   const footnote = () => `Exported with Rethread. ${maskingReport(report.maskedValues)}`;
-  return gathered(render(maskSession(history.session(ref)), report.mask(history.transcript(ref)), footnote));
+  return gathered(render(chaptersOf(history, ref, scope, report), footnote));
 }
 
 /** Safe on every system. */

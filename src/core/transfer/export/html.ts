@@ -1,16 +1,8 @@
 import MarkdownIt from 'markdown-it';
 import { plain } from '../../base/plain-text.ts';
-import {
-  asTitle,
-  type ImagePart,
-  type Message,
-  type Part,
-  type Role,
-  type Session,
-  type ToolPart,
-} from '../../session/model.ts';
+import { asTitle, type ImagePart, type Part, type Role, type ToolPart } from '../../session/model.ts';
 import { PAGE_STYLE } from './page-style.ts';
-import { callLabel, callSections, imageLabel, sessionFacts, timeLabel, withSpeakers } from './wording.ts';
+import { callLabel, callSections, imageLabel, type Chapter, timeLabel, withSpeakers } from './wording.ts';
 
 // Without these two, HTML in a reply is text and an image is a link.
 const markdown = new MarkdownIt({ html: false }).disable('image');
@@ -72,13 +64,13 @@ function renderPart(part: Part, role: Role): string {
   }
 }
 
+function heading({ session, facts }: Chapter, lead = ''): string {
+  const terms = facts.map(([label, value]) => `<dt>${label}</dt><dd>${escaped(value)}</dd>`);
+  return `<header><h1>${lead}${escaped(session.title)}</h1><dl>${terms.join('')}</dl></header>\n`;
+}
+
 /** One page that loads nothing and runs nothing. */
-export function* htmlExport(
-  session: Session,
-  messages: Iterable<Message>,
-  footnote: () => string,
-): Iterable<string> {
-  const facts = sessionFacts(session).map(([label, value]) => `<dt>${label}</dt><dd>${escaped(value)}</dd>`);
+export function* htmlExport(chapters: readonly Chapter[], footnote: () => string): Iterable<string> {
   yield `<!doctype html>
 <html lang="en">
 <head>
@@ -86,17 +78,18 @@ export function* htmlExport(
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escaped(session.title)}</title>
+<title>${escaped(chapters[0]?.session.title ?? '')}</title>
 <style>${PAGE_STYLE}</style>
 </head>
 <body>
-<header><h1>${escaped(session.title)}</h1><dl>${facts.join('')}</dl></header>
-<main>
 `;
-  for (const [{ role, time, parts }, speaker] of withSpeakers(session, messages)) {
-    if (speaker)
-      yield `<h2 class="speaker ${role}">${escaped(speaker)} ${time ? `<time datetime="${time}">${timeLabel(time)}</time>` : ''}</h2>\n`;
-    for (const part of parts) yield `${renderPart(part, role)}\n`;
+  for (const [at, chapter] of chapters.entries()) {
+    yield at === 0 ? `${heading(chapter)}<main>\n` : heading(chapter, 'Subagent: ');
+    for (const [{ role, time, parts }, speaker] of withSpeakers(chapter.session, chapter.messages)) {
+      if (speaker)
+        yield `<h2 class="speaker ${role}">${escaped(speaker)} ${time ? `<time datetime="${time}">${timeLabel(time)}</time>` : ''}</h2>\n`;
+      for (const part of parts) yield `${renderPart(part, role)}\n`;
+    }
   }
   yield `</main>\n<footer>${footnote()}</footer>\n</body>\n</html>\n`;
 }

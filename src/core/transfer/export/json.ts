@@ -12,6 +12,7 @@ import type { Spend } from '../../session/spending.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
 import { isAgentFormat, SessionPacker } from './originals.ts';
 import type { ExportReport } from './report.ts';
+import { type ExportScope, messagesIn, withoutRange } from './scope.ts';
 
 /** A session is held back up to this length, so that one which cannot be read leaves nothing in the file. */
 const HELD_CHARACTERS = 4 * 1024 * 1024;
@@ -22,6 +23,9 @@ interface JsonOptions {
   readonly skipsFailures: boolean;
   readonly full: boolean;
   readonly isBackup: boolean;
+  readonly scope: ExportScope;
+  /** The session that the scope's range is of. */
+  readonly rangedRef?: string;
 }
 
 function* listField(name: string, items: Iterable<unknown>): Iterable<string> {
@@ -69,7 +73,8 @@ function* entry(
 
   yield `\n{"session":${toJson(full ? session : maskSession(session))}`;
   if (!(isBackup && hasOriginals)) {
-    const messages = new Transcript(storage, row, origin, {});
+    const scope = listed.ref === options.rangedRef ? options.scope : withoutRange(options.scope);
+    const messages = messagesIn(new Transcript(storage, row, origin, {}), scope);
     yield* listField('messages', full ? messages : options.report.mask(messages));
   }
   if (!hasOriginals) yield field('usage', index.sources.spending(row.id).map(usageOf));

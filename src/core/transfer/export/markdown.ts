@@ -1,15 +1,9 @@
 import MarkdownIt from 'markdown-it';
-import { plain } from '../../base/plain-text.ts';
-import { asTitle, type Message, type Part, type Session } from '../../session/model.ts';
-import { callLabel, callSections, imageLabel, sessionFacts, timeLabel, withSpeakers } from './wording.ts';
+import { markdownText, plain } from '../../base/plain-text.ts';
+import { asTitle, type Part } from '../../session/model.ts';
+import { callLabel, callSections, imageLabel, type Chapter, timeLabel, withSpeakers } from './wording.ts';
 
 const parser = new MarkdownIt({ html: true });
-
-/** In characters that mean nothing to Markdown or HTML. */
-const inline = (text: string) =>
-  plain(text)
-    .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]<>&~$]/g, '\\$&');
 
 function fenced(text: string, language = 'text'): string {
   const content = plain(text).trimEnd();
@@ -57,14 +51,14 @@ function renderPart(part: Part): string {
     case 'notice':
       return part.text.includes('\n')
         ? folded(part.text, fenced(part.text))
-        : `> _${inline(part.text).trim()}_`;
+        : `> _${markdownText(part.text).trim()}_`;
     case 'image':
-      return `_${inline(imageLabel(part))}_`;
+      return `_${markdownText(imageLabel(part))}_`;
     case 'plan':
       return part.steps.length === 0
         ? prose(part.text)
         : part.steps
-            .map(({ text, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${inline(text)}`)
+            .map(({ text, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${markdownText(text)}`)
             .join('\n');
     case 'tool': {
       const sections = callSections(part).map(([kind, text]) =>
@@ -75,16 +69,15 @@ function renderPart(part: Part): string {
   }
 }
 
-export function* markdownExport(
-  session: Session,
-  messages: Iterable<Message>,
-  footnote: () => string,
-): Iterable<string> {
-  const facts = sessionFacts(session).map(([label, value]) => `- **${label}:** ${inline(value)}\n`);
-  yield `# ${inline(session.title)}\n\n${facts.join('')}`;
-  for (const [message, speaker] of withSpeakers(session, messages)) {
-    if (speaker) yield `\n## ${inline(speaker)}${message.time ? ` · ${timeLabel(message.time)}` : ''}\n`;
-    for (const part of message.parts) yield `\n${renderPart(part)}\n`;
+export function* markdownExport(chapters: readonly Chapter[], footnote: () => string): Iterable<string> {
+  for (const [at, { session, facts, messages }] of chapters.entries()) {
+    const lines = facts.map(([label, value]) => `- **${label}:** ${markdownText(value)}\n`);
+    yield `${at > 0 ? '\n# Subagent: ' : '# '}${markdownText(session.title)}\n\n${lines.join('')}`;
+    for (const [message, speaker] of withSpeakers(session, messages)) {
+      if (speaker)
+        yield `\n## ${markdownText(speaker)}${message.time ? ` · ${timeLabel(message.time)}` : ''}\n`;
+      for (const part of message.parts) yield `\n${renderPart(part)}\n`;
+    }
   }
   yield `\n---\n\n${footnote()}\n`;
 }

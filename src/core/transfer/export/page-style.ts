@@ -27,6 +27,7 @@ time { font-weight: 400; }
 .prose > :first-child { margin-top: 0; }
 .prose > :last-child { margin-bottom: 0; }
 .prose :is(h1, h2, h3, h4) { margin: 1.25rem 0 0.5rem; font-size: 1.1rem; }
+main > header { margin-top: 4rem; }
 .prose, .typed { margin: 0.75rem 0; }
 .typed {
   padding: 0.75rem 1rem; border-left: 3px solid var(--accent); border-radius: 0 8px 8px 0;

@@ -14,6 +14,8 @@ export class ExportReport {
   readonly refs = new Set<string>();
   readonly failures: ExportFailure[] = [];
   maskedValues = 0;
+  /** How many subagents a Markdown or HTML export lacks. */
+  omittedSubagents = 0;
 
   /** Masks the messages as they are taken, and counts the values. */
   *mask(messages: Iterable<Message>): Iterable<Message> {

@@ -5,7 +5,16 @@ import { asTitle, type ImagePart, type Message, type Session, type ToolPart } fr
 
 export const timeLabel = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;
 
-export function sessionFacts(session: Session): [label: string, value: string][] {
+export type Fact = readonly [label: string, value: string];
+
+/** One session of an export. */
+export interface Chapter {
+  readonly session: Session;
+  readonly facts: readonly Fact[];
+  readonly messages: Iterable<Message>;
+}
+
+export function sessionFacts(session: Session): Fact[] {
   const facts: [string, string | null][] = [
     ['Agent', agentLabel(session.agent)],
     ['Model', session.model],

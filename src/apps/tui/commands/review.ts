@@ -1,0 +1,61 @@
+// The work log and the scan for secrets, as menus that lead into sessions.
+import { findLeaks } from '../../../core/history/leaks/scan.ts';
+import { leakSummary, ONLY_KEPT, scanProgress } from '../../../core/history/leaks/wording.ts';
+import { logOf } from '../../../core/history/log/log.ts';
+import {
+  dayLabel,
+  linesOfEntry,
+  nothingLogged,
+  PERIODS,
+  unreadableNote,
+} from '../../../core/history/log/wording.ts';
+import { displayTitle } from '../../../core/session/labels.ts';
+import { pathLine } from '../../terminal/text.ts';
+import { choose, type Handler } from './context.ts';
+
+export const showLog: Handler = async (_, context) => {
+  const { history, cwd, within, signal } = context;
+  const period = await choose(context, 'Work log', PERIODS);
+  if (!period) return undefined;
+  context.showStatus('Reading… Esc gives up.');
+  const work = await logOf(history, { period: period.value, cwd, within, signal });
+  if (signal.aborted) return undefined;
+  if (work.days.length === 0) return nothingLogged(work);
+  const options = work.days.flatMap(({ day, projects }) =>
+    projects.flatMap(({ name, sessions }) =>
+      sessions.flatMap((entry) => [
+        {
+          label: `${dayLabel(day)} · ${name} · ${displayTitle(entry)}`,
+          visit: entry.ref,
+          messageId: entry.prompts[0]?.messageId,
+        },
+        ...linesOfEntry(entry).map(({ label, text, messageId }) => ({
+          label: `  ${label.padEnd(7)}`,
+          detail: text,
+          visit: entry.ref,
+          messageId,
+        })),
+      ]),
+    ),
+  );
+  const note = unreadableNote(work);
+  return choose(context, `Work log: ${period.label}`, options, note ? [note] : []);
+};
+
+export const showSecrets: Handler = async (_, context) => {
+  const { history, cwd, within, signal } = context;
+  const onProgress = (done: number, total: number) =>
+    context.showStatus(`${scanProgress(done, total)}. Esc gives up.`);
+  const report = await findLeaks(history, { cwd, within, signal, onProgress });
+  if (signal.aborted) return undefined;
+  if (report.secrets.length === 0) return leakSummary(report);
+  const options = report.secrets.flatMap(({ kind, masked, sessions }) =>
+    sessions.map((holder) => ({
+      label: `${kind}: ${masked}`,
+      detail: `${displayTitle(holder)} · ${holder.files.map((file) => pathLine(file, history.places.home)).join(', ') || ONLY_KEPT}`,
+      visit: holder.ref,
+      messageId: holder.messageId ?? undefined,
+    })),
+  );
+  return choose(context, leakSummary(report), options);
+};
