@@ -27,8 +27,8 @@ export interface SearchContext extends RankingContext {
 const SHORT_QUERY = 2;
 /** Tool text is most of the index and ranks low, so it is skipped when this many conversations have all the words. */
 const AMPLE_SESSIONS = 100;
-/** A query of this many words may be a pasted message, and is sought word for word in tool text too. */
-const PASTED_WORDS = 3;
+/** The whole query is sought in tool text too if its filter has this many bits, as three words have. Fewer rule out too little. */
+const PASTED_BITS = 8;
 /** Where `rm -rf` is a command, most texts that have `rm rf` have it, so few need to be read to find out. */
 const COMMAND_MISSES = 20;
 /** Under a mask, a term in more documents than this, which is unmasked in one of the first, is taken for no secret. */
@@ -141,12 +141,12 @@ function isAmple(terms: readonly ScoredTerm[], { sessions: { sources } }: Search
 }
 
 function verbatimOf({ terms }: Query, { lookup }: SearchContext) {
-  if (terms.length < 2) return undefined;
+  if (terms.length < 2 || terms.some(({ isQuoted }) => isQuoted) || terms.every(isStopWord)) return undefined;
   const phrase = new Term(terms.map(({ text }) => text).join(' '), {
     isQuoted: true,
     isPrefix: terms.at(-1)?.isPrefix,
   });
-  const kind = phrase.words.length >= PASTED_WORDS ? 'tools' : 'conversation';
+  const kind = phrase.bits[0]!.length >= PASTED_BITS ? 'tools' : 'conversation';
   return { phrase, matches: lookup.findRoughly(phrase, kind) };
 }
 

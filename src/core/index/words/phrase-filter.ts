@@ -1,6 +1,6 @@
 // The index has no word order, so a phrase must be checked in the text. Each chunk has a Bloom filter that spares most
 // of that reading. It holds every pair of neighbouring words. Nearly every chunk has both "from the" and "the user", so
-// it also holds each stop word with both its neighbours. And it holds the symbols of the conversation.
+// it also holds each stop word with both its neighbours. And it holds the symbols of the conversation, and the ends of names such as `c++`.
 import { STOP_WORDS } from '../text/word-forms.ts';
 
 // A word is known by its edges: its last three letters, then its first three, five bits each and the outermost lowest.
@@ -72,6 +72,14 @@ export function symbolBits(text: string): number[] {
   return bits;
 }
 
+const NAME_ENDINGS = ['++', '#'];
+
+/** For `c++` or `C#`. Takes the unit before the symbols. */
+export function nameEndingBits(letter: number, ending: string): number[] {
+  const hash = hashOf(((letter | 0x20) << 8) | ending.length);
+  return [hash >>> 16, hash & 0xffff];
+}
+
 export class PhraseFilterBuilder {
   /** A byte for each bit, since storing a byte is quicker than setting a bit. */
   readonly #bits = new Uint8Array(FULL_BYTES * 8);
@@ -96,6 +104,12 @@ export class PhraseFilterBuilder {
 
   addSymbols(text: string): void {
     for (const bit of symbolBits(text)) this.#bits[bit] = 1;
+  }
+
+  addNameEndings(text: string): void {
+    for (const ending of NAME_ENDINGS)
+      for (let at = text.indexOf(ending, 1); at >= 0; at = text.indexOf(ending, at + 1))
+        for (const bit of nameEndingBits(text.charCodeAt(at - 1), ending)) this.#bits[bit] = 1;
   }
 
   /** Returns the filter, at a size that suits what it holds, and starts anew. */

@@ -43,6 +43,7 @@ export class SegmentBuilder<Label> {
         this.#addDistinct(count);
         this.#addToFilter(count);
       });
+      this.#filter?.addNameEndings(text);
     }
     const length = this.#words.length - start;
     if (length > 0) this.#documents.push({ label, field, length });
@@ -54,6 +55,7 @@ export class SegmentBuilder<Label> {
     for (const text of conversation) {
       this.#eachPiece(text, (count) => this.#addToFilter(count));
       filter.addSymbols(text);
+      filter.addNameEndings(text);
     }
     return filter.take();
   }

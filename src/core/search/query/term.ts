@@ -1,7 +1,7 @@
 import { ACCENTS, fold, isBoundary } from '../../index/text/characters.ts';
 import { otherForms } from '../../index/text/word-forms.ts';
 import { partsOf, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
-import { phraseBits, symbolBits } from '../../index/words/phrase-filter.ts';
+import { nameEndingBits, phraseBits, symbolBits } from '../../index/words/phrase-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -96,6 +96,7 @@ export class Term {
   readonly stem: string;
   readonly #isLiteral: boolean;
   #key?: string;
+  #closed?: Term;
   #pattern?: RegExp;
   #bits?: number[][];
 
@@ -143,12 +144,18 @@ export class Term {
 
   /** The phrase filter of a text that has it has one of these sets of bits. */
   get bits(): readonly (readonly number[])[] {
-    return (this.#bits ??=
-      this.words.length === 0
-        ? [symbolBits(this.symbols)]
-        : [...this.sequences, splitNumbers(this.sequences.at(-1)!)].map((words) =>
-            phraseBits(words, this.isPrefix),
-          ));
+    const { words, symbols, sequences } = this;
+    if (this.#bits) return this.#bits;
+    if (words.length === 0) return (this.#bits = [symbolBits(symbols)]);
+    const letter = this.text.charCodeAt(this.text.lastIndexOf(symbols) - 1);
+    const ending = symbols ? nameEndingBits(letter, symbols) : [];
+    const splittings = [...sequences, splitNumbers(sequences.at(-1)!)];
+    return (this.#bits = splittings.map((split) => [...phraseBits(split, this.isPrefix), ...ending]));
+  }
+
+  /** The same phrase, but for ending with its last word. */
+  get closed(): Term {
+    return (this.#closed ??= this.isPrefix ? new Term(this.text, { isQuoted: true }) : this);
   }
 
   #compile(): RegExp {

@@ -35,7 +35,7 @@ const MENTION_LIMIT = 100;
 /** After so many mentions for each term, a document is read no further if a passage has had all its terms. */
 const ENOUGH_MENTIONS = 8;
 /** How many documents are read in the hope of a better passage, and of one that is the session's own and on its current branch. */
-const DOCUMENT_LIMIT = { better: 2, own: 12 };
+const DOCUMENT_LIMIT = { better: 1, own: 12 };
 /** Such a passage is preferred to any other, if it has this share of the other's coverage. */
 const OWN_COVERAGE = 0.7;
 

@@ -63,9 +63,11 @@ interface Examined {
 }
 
 /** A hit is the best of so many sessions that have been read. So the order does not depend on how many are wanted. */
-const LOOKAHEAD = 12;
+const LOOKAHEAD = 8;
+/** The filter says little of a phrase whose last word is only begun. After so many documents read in vain, that word must be whole. */
+const OPEN_PHRASE_MISSES = 12;
 /** The whole query is sought word for word in so many documents, and until so many have been read in vain. */
-const VERBATIM_LIMITS = { documents: 400, misses: 16 };
+const VERBATIM_LIMITS = { documents: 400, misses: 8 };
 
 export const titleMatch = (
   row: SessionRow,
@@ -190,7 +192,7 @@ export class Ranking {
       return matches.places[source] !== PLACE.none;
     const documents = matches.documentsOf(source);
     const first = documents.findIndex((document) => {
-      if (!texts.mayHave(document, term)) return false;
+      if (!texts.mayHave(document, this.#misses < OPEN_PHRASE_MISSES ? term : term.closed)) return false;
       if (trustsFilter && !texts.mask && document >= this.#documents.conversationCount) return true;
       if (this.#misses >= (this.#request.missLimit ?? Infinity)) return false;
       if (texts.has(document, term)) return true;
