@@ -27,8 +27,8 @@ export interface SearchContext extends RankingContext {
 const SHORT_QUERY = 2;
 /** Tool text is most of the index and ranks low, so it is skipped when this many conversations have all the words. */
 const AMPLE_SESSIONS = 100;
-/** The whole query is sought in tool text too if its filter has this many bits, as three words have. Fewer rule out too little. */
-const PASTED_BITS = 8;
+/** The whole query is sought in tool text too if the phrase filter is asked this many things, as for three words. Fewer rule out too little. */
+const PASTED_HASHES = 4;
 /** Where `rm -rf` is a command, most texts that have `rm rf` have it, so few need to be read to find out. */
 const COMMAND_MISSES = 20;
 /** Under a mask, a term in more documents than this, which is unmasked in one of the first, is taken for no secret. */
@@ -146,7 +146,7 @@ function verbatimOf({ terms }: Query, { lookup }: SearchContext) {
     isQuoted: true,
     isPrefix: terms.at(-1)?.isPrefix,
   });
-  const kind = phrase.bits[0]!.length >= PASTED_BITS ? 'tools' : 'conversation';
+  const kind = phrase.hashes[0]!.length >= PASTED_HASHES ? 'tools' : 'conversation';
   return { phrase, matches: lookup.findRoughly(phrase, kind) };
 }
 

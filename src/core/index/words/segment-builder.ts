@@ -3,10 +3,10 @@ import type { Field } from '../text/passages.ts';
 import { PhraseFilterBuilder } from './phrase-filter.ts';
 import { type Document, encodeSegment, type Kind, type Segment } from './segment.ts';
 import { pieceEnd, split, UNITS } from './splitter.ts';
-import { UNLIKE_PARTS, Vocabulary } from './vocabulary.ts';
+import { Vocabulary } from './vocabulary.ts';
 
 /** The phrase filter sees this many words of the piece before again, so that a phrase may cross the cut. */
-const OVERLAP = 4;
+const OVERLAP = 2;
 
 const MEANINGS = new Int32Array(UNITS.length);
 /** The edges of a piece's words, after those of the overlap: as written, and with compounds taken apart. */
@@ -119,10 +119,11 @@ export class SegmentBuilder<Label> {
           PART_EDGES[end++] = compounds[next]!;
     }
     filter.addWords(PART_EDGES, 0, end);
-    // A query may have `userid` for `userId`, which the parts cannot answer for.
+    // A query may have `github` for `GitHub`, so each compound is also added whole, with two words on each side.
     const last = OVERLAP + count;
-    for (let at = 2; at < last; at++)
-      if (EDGES[at]! & UNLIKE_PARTS) filter.addWords(EDGES, at - 2, Math.min(last, at + 3));
+    filter.addWords(EDGES, 0, Math.min(last, OVERLAP + 2));
+    for (let at = 0; at < count; at++)
+      if (MEANINGS[at]! < 0) filter.addWords(EDGES, OVERLAP + at - 2, Math.min(last, OVERLAP + at + 3));
     EDGES.copyWithin(0, count, last);
     PART_EDGES.copyWithin(0, end - OVERLAP, end);
   }

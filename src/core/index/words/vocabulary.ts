@@ -1,14 +1,11 @@
 import { ByteWriter, IntList } from '../../base/buffers.ts';
 import { ACCENT, foldedUnit, isDigit, kindOf, startsPartBetween } from '../text/characters.ts';
 import { WORD_LIMIT } from '../text/words.ts';
-import { edgesOf, outerEdges } from './phrase-filter.ts';
+import { edgesOf } from './phrase-filter.ts';
 import { firstHash, secondHash, SPELLING, SPELLINGS, startOf, UNITS } from './splitter.ts';
 
 /** A longer word is encoded data rather than a name, and is not taken apart. */
 const NAME_LIMIT = 80;
-
-/** Set in the edges of a compound that are not the outer edges of its parts, as for `userId`. */
-export const UNLIKE_PARTS = 1 << 30;
 
 /** A slot is four numbers: the two hashes, the meaning, and the spelling's edges. */
 const [MEANING, EDGES] = [2, 3];
@@ -82,21 +79,19 @@ export class Vocabulary {
   #learn(end: number, first: number, second: number): number {
     const start = startOf(end);
     const whole = this.#wordOf(start, end);
-    const [meaning, edges] = (end - start <= NAME_LIMIT && this.#takeApart(whole, start, end)) || [
-      whole,
-      this.#edges.items[whole]!,
-    ];
+    const meaning = end - start <= NAME_LIMIT ? this.#takeApart(whole, start, end) : whole;
+    const edges = this.#edges.items[whole]!;
     const at = find(this.#slots, first, second);
     return this.#slots[at + MEANING] === 0 ? this.#fill(at, first, second, meaning, edges) : at;
   }
 
-  /** Splits `parseUtf8` into `parse`, `utf8`, `utf` and `8`. Undefined if the spelling is no compound. */
-  #takeApart(whole: number, start: number, end: number): [meaning: number, edges: number] | undefined {
+  /** Splits `parseUtf8` into `parse`, `utf8`, `utf` and `8`. Returns the spelling's meaning. */
+  #takeApart(whole: number, start: number, end: number): number {
     const [words, smallest]: [number[], number[]] = [[whole], []];
     for (let from = start, at = start + 1; at <= end; at++) {
       if (at < end && !startsPartBetween(UNITS[at - 1]!, UNITS[at]!, UNITS[at + 1]!)) continue;
       const [number, isWhole] = [numberStart(from, at), at - from === end - start];
-      if (isWhole && number === at) return undefined;
+      if (isWhole && number === at) return whole;
       const part = isWhole ? whole : this.#wordOf(from, at);
       const halves = number < at ? [this.#wordOf(from, number), this.#wordOf(number, at)] : [];
       words.push(...(isWhole ? [] : [part]), ...halves);
@@ -105,9 +100,9 @@ export class Vocabulary {
     }
     const { compounds } = this;
     const offset = compounds.length;
-    const [own, edges] = [this.#edges.items[whole]!, smallest.map((word) => this.#edges.items[word]!)];
+    const edges = smallest.map((word) => this.#edges.items[word]!);
     for (const item of [offset + words.length + 2, ...words, 0, ...edges, 0]) compounds.push(item);
-    return [-offset, own === outerEdges(edges[0]!, edges.at(-1)!) ? own : own | UNLIKE_PARTS];
+    return -offset;
   }
 
   #wordOf(start: number, end: number): number {

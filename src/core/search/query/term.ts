@@ -1,7 +1,7 @@
 import { ACCENTS, fold, isBoundary } from '../../index/text/characters.ts';
 import { otherForms } from '../../index/text/word-forms.ts';
 import { partsOf, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
-import { nameEndingBits, phraseBits, symbolBits } from '../../index/words/phrase-filter.ts';
+import { nameEndingHash, phraseHashes, symbolHashes } from '../../index/words/phrase-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -98,7 +98,7 @@ export class Term {
   #key?: string;
   #closed?: Term;
   #pattern?: RegExp;
-  #bits?: number[][];
+  #hashes?: number[][];
 
   constructor(
     text: string,
@@ -142,15 +142,15 @@ export class Term {
     return this.#isLiteral || this.symbols !== '' || this.sequences.some((words) => words.length > 1);
   }
 
-  /** The phrase filter of a text that has it has one of these sets of bits. */
-  get bits(): readonly (readonly number[])[] {
+  /** The phrase filter of a text that has it has one of these sets of hashes. */
+  get hashes(): readonly (readonly number[])[] {
     const { words, symbols, sequences } = this;
-    if (this.#bits) return this.#bits;
-    if (words.length === 0) return (this.#bits = [symbolBits(symbols)]);
+    if (this.#hashes) return this.#hashes;
+    if (words.length === 0) return (this.#hashes = [symbolHashes(symbols)]);
     const letter = this.text.charCodeAt(this.text.lastIndexOf(symbols) - 1);
-    const ending = symbols ? nameEndingBits(letter, symbols) : [];
+    const ending = symbols ? [nameEndingHash(letter, symbols)] : [];
     const splittings = [...sequences, splitNumbers(sequences.at(-1)!)];
-    return (this.#bits = splittings.map((split) => [...phraseBits(split, this.isPrefix), ...ending]));
+    return (this.#hashes = splittings.map((split) => [...phraseHashes(split, this.isPrefix), ...ending]));
   }
 
   /** The same phrase, but for ending with its last word. */

@@ -7,7 +7,7 @@ import type { OtherBranch } from '../../session/model.ts';
 import type { Term } from '../query/term.ts';
 import { AS_TYPED, PLACE } from './lookup.ts';
 import { mentionScore, pairScore, type ScoredTerm, verbatimScore, WEIGHTS } from './score.ts';
-import { isConversation, type MessageText, type Texts } from './texts.ts';
+import type { MessageText, Texts } from './texts.ts';
 
 export interface Passage {
   readonly text: MessageText;
@@ -34,8 +34,8 @@ const [PASSAGE_LENGTH, PAIR_GAP] = [200, 20];
 const MENTION_LIMIT = 100;
 /** After so many mentions for each term, a document is read no further if a passage has had all its terms. */
 const ENOUGH_MENTIONS = 8;
-/** How many documents are read in the hope of a better passage, and of one that is the session's own and on its current branch. */
-const DOCUMENT_LIMIT = { better: 1, own: 12 };
+/** How many documents are read in the hope of a passage that is the session's own and on its current branch. */
+const DOCUMENT_LIMIT = 12;
 /** Such a passage is preferred to any other, if it has this share of the other's coverage. */
 const OWN_COVERAGE = 0.7;
 
@@ -121,16 +121,11 @@ export class PassageFinder {
     let best: Passage | undefined;
     let read = 0;
     for (const document of this.#documentsToRead(source, verbatim?.document)) {
-      if (best && distanceOf(best) === 0) {
-        if (read >= DOCUMENT_LIMIT.better || this.#terms.length === 1) break;
-        if (!isConversation(best.text.field) || document >= this.#documents.conversationCount) break;
-        if (documentScore(this.#terms, this.#documents, document) <= best.score) break;
-      }
       found.push(
         ...this.#passagesIn(document, summary, document === verbatim?.document ? verbatim.phrase : undefined),
       );
       best = bestOf(found);
-      if (++read >= DOCUMENT_LIMIT.own) break;
+      if ((best && distanceOf(best) === 0) || ++read >= DOCUMENT_LIMIT) break;
     }
     return best;
   }

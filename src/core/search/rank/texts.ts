@@ -4,7 +4,7 @@ import type { SearchIndex } from '../../index/search-index.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import { type Field, toolPassages } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
-import { hasBits } from '../../index/words/phrase-filter.ts';
+import { hasHashes } from '../../index/words/phrase-filter.ts';
 import type { Entry } from '../../session/entries.ts';
 import { Searchable, type Term } from '../query/term.ts';
 
@@ -31,7 +31,7 @@ export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 /** Enough for the hits of a few keystrokes. */
 const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 4_000_000, 64];
 
-export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
+const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
 /** The text of chunks. A chunk never changes, so this serves every state of the index. */
 export class TextCache {
@@ -123,7 +123,7 @@ export class Texts {
   /** False if the phrase cannot be there, which is known without reading the text. */
   mayHave(document: number, term: Term): boolean {
     const filter = term.isPhrase ? this.#cache.filterOf(this.#documents.chunkOf(document)) : undefined;
-    return !filter || term.bits.some((bits) => hasBits(filter, bits));
+    return !filter || term.hashes.some((hashes) => hasHashes(filter, hashes));
   }
 
   /** Reads the text. */
