@@ -19,6 +19,8 @@ interface Setting {
   /** Of work that takes seconds. */
   readonly runs: number;
   readonly peerLimitMs: number;
+  /** A home folder with real sessions, and the file of queries on them. */
+  readonly real?: { readonly home: string; readonly queries: string };
 }
 
 /** What the sections share. */

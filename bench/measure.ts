@@ -95,6 +95,7 @@ async function measure(job: Job): Promise<void> {
     contenders: [RETHREAD, ...peers],
     runs: options.runs,
     peerLimitMs: options.peerLimit * 1000,
+    real: options.home && options.queries ? { home: options.home, queries: options.queries } : undefined,
   });
   console.log(heading(bench, job));
   for (const name of options.only) if (!(await report(name, bench))) process.exitCode = 1;

@@ -42,6 +42,8 @@ export interface Options {
   readonly corpus?: string;
   readonly scaleCorpus?: string;
   readonly inputs?: string;
+  readonly home?: string;
+  readonly queries?: string;
 }
 
 const wholeFrom = (least: number) => (text: string) => {
@@ -80,5 +82,11 @@ export const parseOptions = (): Options =>
     .option('--inputs <folder>', 'keep what is generated there, and use it again', folderIn)
     .option('--corpus <folder>', 'use the corpus there, after generating it if the folder is new', folderIn)
     .option('--scale-corpus <folder>', 'the same for the one of ten times the size', folderIn)
+    .option(
+      '--home <folder>',
+      'in the ranking section, a home folder with real sessions; needs --queries',
+      folderIn,
+    )
+    .option('--queries <file>', 'labelled queries on those sessions, as JSON', folderIn)
     .parse()
     .opts<Options>();

@@ -7,10 +7,10 @@ import { SESSIONS } from './sessions.ts';
 /** These sessions call no tools. */
 const NO_FILLER = { words: () => '', source: () => '' };
 
-/** Gives each session's name by its id. Agents and dates are drawn at random, so they favour no answer. */
+/** Gives each session's id by its name. Agents and dates are drawn at random, so they favour no answer. */
 export function writeSessions(home: string): Map<string, string> {
   const random = createRandom(1);
-  const names = new Map<string, string>();
+  const ids = new Map<string, string>();
   for (const [name, turns] of Object.entries(SESSIONS)) {
     const [id, agent] = [random.uuid(), random.chance(0.7) ? 'claude' : 'codex'] as const;
     const startedAt = Date.UTC(2026, 0, 1) + random.int(0, 200 * 86_400) * 1000;
@@ -22,7 +22,7 @@ export function writeSessions(home: string): Map<string, string> {
     const writer = agent === 'claude' ? claudeWriter(recording, NO_FILLER) : codexWriter(recording);
     turns.forEach((text, at) => (at % 2 === 0 ? writer.user(text) : writer.say(text, true)));
     recording.close();
-    names.set(id, name);
+    ids.set(name, id);
   }
-  return names;
+  return ids;
 }
