@@ -85,6 +85,7 @@ const commandLines = ({ ref }, lost) => [
   're-add',
   're-add hermes:odd',
   'prune --yes',
+  'move /gone .',
   'index',
   'repo',
   'memory add note',

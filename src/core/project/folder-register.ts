@@ -10,6 +10,9 @@ import { worktreeOf } from './worktree.ts';
 /** A renamed folder is looked for among at most this many neighbours. */
 const MOST_NEIGHBOURS = 1000;
 
+/** The usual places for worktrees inside their repository. For a folder of another machine, only its path tells. */
+const NESTED_WORKTREE = /^(.+?)[\\/]\.(?:claude[\\/])?worktrees[\\/]./;
+
 type Placement = Pick<FolderRecord, 'worktree' | 'subfolder' | 'fingerprint' | 'branch' | 'root' | 'movedTo'>;
 
 export const isOnDisk = (folder: string): boolean => path.isAbsolute(folder) && fs.existsSync(folder);
@@ -176,7 +179,9 @@ export class FolderRegister {
       if (listed && listed.listedAt <= seenAt)
         return { ...unknown, worktree, subfolder, branch: listed.branch, root: listed.root.id };
     }
-    return { ...unknown, root: (this.#rootsByPath.get(real) ?? this.#addRoot(real)).id };
+    const repository = NESTED_WORKTREE.exec(real)?.[1];
+    const root = repository && !isOnDisk(repository) ? repository : real;
+    return { ...unknown, root: (this.#rootsByPath.get(root) ?? this.#addRoot(root)).id };
   }
 
   #listedAsDeleted() {

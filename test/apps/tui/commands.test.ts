@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { lacks, pickerHome, selects } from '../../support/picker.ts';
+import { git, makeRepository, WITH_GIT } from '../../support/repository.ts';
 import { KEYS } from '../../support/terminal.ts';
 
 const three = (session, { blog }) => [
@@ -169,6 +170,20 @@ test('a missing folder is asked about, and cancelling leads back to the list', a
   expect(await picker.waitFor(lacks('is missing'))).toSatisfy(selects('Draft a post'));
   picker.type(`${KEYS.enter}${KEYS.up}${KEYS.enter}~/shop${KEYS.enter}`);
   await picker.waitFor('agent claude in shop with --resume');
+});
+
+test('a removed worktree is made again on request', async () => {
+  const { home, shop, add, session, opened } = pickerHome(() => []);
+  git(makeRepository(shop), 'worktree', 'add', '../fix', '-b', 'fix/cart');
+  add([session(1, ['Mend the cart', 'Mended.'], { cwd: `${home}/fix` })]);
+  git(shop, 'worktree', 'remove', '../fix');
+  const picker = await opened({ env: { PATH: `${home}/bin:${WITH_GIT.PATH}` } });
+  picker.press('enter');
+  await picker.waitFor(
+    /1 Work in \S+shop \(the main worktree\)[^]*2 Make the worktree again, from its branch fix\/cart/,
+  );
+  picker.type('2');
+  await picker.waitFor('agent claude in fix with');
 });
 
 test('a session that its agent deleted is put back only when the user agrees', async () => {

@@ -345,3 +345,13 @@ test('folders with sessions of their own join the repository that is started abo
   makeRepository(`${home}/site`);
   expect(seenFrom(`${home}/site`)).toEqual(refs);
 });
+
+test("another machine's worktrees go with the repository that they lie in", async () => {
+  const { sessionIn, seenFrom, refresh } = shopHome();
+  const refs = ['/far/till', '/far/till/.worktrees/1', '/far/till/.claude/worktrees/a/src'].map((cwd) =>
+    sessionIn(cwd),
+  );
+  sessionIn('/far/till-2/.worktrees/1');
+  await refresh();
+  expect(seenFrom('/far/till')).toEqual(refs);
+});
