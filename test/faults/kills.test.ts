@@ -171,7 +171,10 @@ test('putting back shows the agent whole files only, and doing it again gives it
 
 function contentOf(file) {
   const db = new Database(file);
-  const tables = db.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
+  // The command goes on to remember a store, which is no part of the migration.
+  const tables = db.all<{ name: string }>(
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'stores'",
+  );
   // A device that is killed while it is being made gets another id.
   const rowsOf = (table) =>
     db.all<object>(`SELECT * FROM ${table}`).map((row) => ({ ...row, device: undefined }));
@@ -197,7 +200,8 @@ test('the migration of a library of 0.1 leaves the old format, or the new one wi
     outcome: () => contentOf(file),
     async check(migrated) {
       expect(migrated.version).toBe(MIGRATIONS.length);
-      expect([old, migrated]).toContainEqual(contentOf(file));
+      const left = contentOf(file);
+      expect(left).toEqual(left.version === 1 ? old : migrated);
       expect(cliIn(home).run(...opening).status).toBe(0);
       expect([contentOf(file), contentOf(backup)]).toEqual([migrated, old]);
     },

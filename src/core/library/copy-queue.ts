@@ -26,8 +26,15 @@ export class CopyQueue {
     return this.#db.get('SELECT * FROM copy_queue WHERE name = ?', name);
   }
 
+  /** A command is waiting, so this does not wait for the disk. After a power cut, a whole refresh finds them again. */
   add(copies: readonly WantedCopy[]): void {
-    this.#each('REPLACE INTO copy_queue VALUES (?, ?)', copies);
+    if (copies.length === 0) return;
+    this.#db.exec('PRAGMA synchronous = NORMAL');
+    try {
+      this.#each('REPLACE INTO copy_queue VALUES (?, ?)', copies);
+    } finally {
+      this.#db.exec('PRAGMA synchronous = FULL');
+    }
   }
 
   /** One that has been asked for again since, in a later state, stays. */
