@@ -95,6 +95,7 @@ Promise.all([
       commands: 'src/apps/cli/main.ts',
       'commands-finding': 'src/apps/cli/main-finding.ts',
       'scripted-agent': 'src/apps/scripted-agent/main.ts',
+      'search-worker': 'src/core/history/search-worker.ts',
       worker: 'src/core/ingest/worker.ts',
     },
     COMMON_LIBRARIES,

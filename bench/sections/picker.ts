@@ -10,11 +10,13 @@ import { KEY_GAP_MS, typedQueries } from '../support/typing.ts';
 
 const [CTRL_C, CTRL_U] = ['\x03', '\x15'];
 
-/** The picker draws a query together with its results, so rows under it are never those of the key before. */
+/** The rows under a query are its own, unless the picker says that it is still searching. */
 const answers =
   (query: string) =>
   ({ typed, lines }: Screen) =>
-    typed === `› ${query}` && lines.some((line) => line.startsWith('▌'));
+    typed === `› ${query}` &&
+    !lines.some((line) => line.includes('searching…')) &&
+    lines.some((line) => line.startsWith('▌'));
 
 async function withPicker<T>(
   home: Home,

@@ -75,7 +75,6 @@ async function openWindow(act: Actions, worktree: string): Promise<void> {
   );
   await act.call('history.list', { limit: 50 });
   await act.call('history.recentRefs', {});
-  await act.first('history.searchField', undefined);
   await act.call('history.stats', {});
   await act.call('server.status', undefined);
   await act.call('preferences.set', { theme: 'dark' });

@@ -32,7 +32,7 @@ export async function* follow<T>(
       const value = await read();
       const restMs = (performance.now() - startedAt) * REST_FACTOR;
       const text = JSON.stringify([value]);
-      if (text !== last) yield value;
+      if (text !== last && !signal.aborted) yield value;
       last = text;
       await Promise.all([changed, restMs > 1 && new Promise((resolve) => setTimeout(resolve, restMs))]);
     }

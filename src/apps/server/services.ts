@@ -1,5 +1,6 @@
 import type { History } from '../../core/history/history.ts';
 import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
+import { SearchThread } from '../../core/history/search-thread.ts';
 import { Chats } from '../../live/chat/chats.ts';
 import { Terminals } from '../../live/terminal/terminals.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
@@ -13,6 +14,7 @@ import type { Access } from './access.ts';
 export interface Services {
   readonly history: History;
   readonly watcher: HistoryWatcher;
+  readonly searches: SearchThread;
   readonly transcripts: OpenTranscripts;
   readonly workspaces: Workspaces;
   readonly preferences: Preferences;
@@ -40,11 +42,13 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const chats = new Chats({ history, workspaces, transcripts, catchUp }, watcher.changes);
   const terminals = new Terminals({ history, workspaces, catchUp }, watcher.changes);
   const projects = new Projects(history, workspaces, preferences);
-  return { ...given, transcripts, watcher, workspaces, preferences, projects, chats, terminals };
+  const searches = new SearchThread(history);
+  return { ...given, searches, transcripts, watcher, workspaces, preferences, projects, chats, terminals };
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher, chats, terminals }: Services): Promise<void> {
+export async function stopServices({ watcher, searches, chats, terminals }: Services): Promise<void> {
   watcher.close();
+  searches.close();
   await Promise.all([chats.close(), terminals.close()]);
 }

@@ -54,7 +54,7 @@ export async function openPicker(history: History, options: PickerOptions = {}):
 }
 
 /** Work that can wait does so until no key has come for this long. */
-const PAUSE_MS = { longSession: 150, indexing: 200, quiet: 1000 };
+const PAUSE_MS = { slowSearch: 50, longSession: 150, indexing: 200, quiet: 1000 };
 /** In messages. Opening a longer session would hold up the next key. */
 const LONG_SESSION = 1000;
 
@@ -86,14 +86,18 @@ class Picker {
     this.#screen = screen;
     this.#options = { ...options, worktree };
     this.#indexing = new Indexing(history, refresh, () => screen.wake());
-    this.#finder = new Finder(history, cwd, worktree);
+    this.#finder = new Finder(history, cwd, worktree, () => screen.wake());
     this.#state = initialState(query, focus);
   }
 
-  async run(): Promise<Intent | undefined> {
+  run(): Promise<Intent | undefined> {
+    return this.#takeKeys().finally(() => this.#finder.close());
+  }
+
+  async #takeKeys(): Promise<Intent | undefined> {
     for (let key; (key = await this.#nextKey());) {
       // A key that was typed ahead acts on the results of what was typed before it.
-      if (needsResults(this.#state, key)) this.#answer();
+      if (needsResults(this.#state, key) && !(await this.#awaitResults())) continue;
       const { list, preview } = this.#layout;
       const pages = { list: list.rows >> 1, preview: Math.max(1, preview.rows - 1) };
       const { state, effect } = press(this.#state, key, pages);
@@ -185,7 +189,12 @@ class Picker {
   async #rest(): Promise<void> {
     const [history, screen, indexing] = [this.#history, this.#screen, this.#indexing];
     this.#answer();
+    // A query is drawn together with its results, unless they are slow to come.
+    if (this.#finder.isSearching) await screen.idle(PAUSE_MS.slowSearch);
+    if (screen.keys.length > 0) return;
+    this.#answer();
     this.#draw();
+    if (this.#finder.isSearching) return screen.idle(PAUSE_MS.quiet);
     const row = selectedRow(this.#state);
     const isSlow = row && row.messageCount > LONG_SESSION && row.ref !== this.#preview?.row.ref;
     await screen.idle(isSlow && this.#preview ? PAUSE_MS.longSession : 0);
@@ -198,6 +207,7 @@ class Picker {
       ? (this.#noHistory ?? noHistoryLines(describeStores(history), history.places.home))
       : undefined;
     this.#draw();
+    this.#finder.startThread();
     if (isReading) return;
     await screen.idle(indexing.isBusy ? PAUSE_MS.indexing : PAUSE_MS.quiet);
     if (screen.keys.length > 0) return;
@@ -214,6 +224,16 @@ class Picker {
     const { rows } = layOut(this.#screen.size, false).list;
     this.#state = this.#finder.answer(this.#state, this.#top, rows);
     this.#top = scrolledTop(this.#state, this.#top, rows);
+  }
+
+  /** False if Ctrl+C came first. */
+  async #awaitResults(): Promise<boolean> {
+    const screen = this.#screen;
+    for (this.#answer(); this.#finder.isSearching; this.#answer()) {
+      if (screen.keys.some(({ name }) => name === 'ctrl+c')) return false;
+      await screen.idle(PAUSE_MS.quiet);
+    }
+    return true;
   }
 
   #loadPreview(): Preview | undefined {
@@ -257,6 +277,7 @@ class Picker {
             }
           : undefined,
       isIndexing: this.#indexing.isBusy,
+      isSearching: this.#finder.isSearching,
       noHistory: this.#noHistory,
     };
     this.#screen.draw(frameOf(scene, this.#screen.size, this.#style));

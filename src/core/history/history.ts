@@ -12,7 +12,7 @@ import { readOnlyAccess } from '../ingest/read-only.ts';
 import { Refresher } from '../ingest/refresher.ts';
 import { settleLinked } from '../ingest/settle.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
-import { Storage } from '../ingest/storage.ts';
+import { Storage, type StorageConfig } from '../ingest/storage.ts';
 import type { ChatLog } from '../library/chat-log.ts';
 import type { LocalState } from '../library/local-state.ts';
 import { followStorePath, isReadOnlyLibrary } from '../library/location.ts';
@@ -23,7 +23,7 @@ import { worktreeOf } from '../project/worktree.ts';
 import { type FilterContext, filterOf } from '../search/query/filters.ts';
 import type { Query } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
-import type { Mask } from '../search/rank/texts.ts';
+import type { Cancellation, Mask } from '../search/rank/texts.ts';
 import type { Found } from '../search/search.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
@@ -52,6 +52,7 @@ export interface SearchOptions extends Selection {
   readonly mask?: Mask;
   /** Every word is required, whole and as typed, and nothing is guessed. */
   readonly exact?: boolean;
+  readonly signal?: Cancellation;
 }
 
 export type Hit = Session & Match;
@@ -103,15 +104,17 @@ export class History {
   #surveyed?: { version: string; survey: ProjectSurvey };
   #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
-  constructor(env: Env, cwd?: string, shared?: History) {
+  /** `shared` is a history whose storage this one uses too or, on another thread, what that was opened with. */
+  constructor(env: Env, cwd?: string, shared?: History | StorageConfig) {
     this.cwd = cwd;
     this.env = env;
     if (shared) {
       this.places = shared.places;
-      this.profiles = shared.profiles;
       this.settings = shared.settings;
-      this.#storage = shared.#storage;
-      this.#view = shared.#view;
+      this.profiles =
+        shared instanceof History ? shared.profiles : listProfiles(shared.settings, shared.places);
+      this.#storage = shared instanceof History ? shared.#storage : new Storage(shared);
+      if (shared instanceof History) this.#view = shared.#view;
       this.refresher = new Refresher(this.#storage, this.profiles, env);
       return;
     }
@@ -259,7 +262,14 @@ export class History {
   /** Best first. docs/search.md has the query language. */
   search(
     text: string,
-    { limit = SEARCH_LIMIT, cwd = this.places.home, mask, exact = false, ...selection }: SearchOptions = {},
+    {
+      limit = SEARCH_LIMIT,
+      cwd = this.places.home,
+      mask,
+      signal,
+      exact = false,
+      ...selection
+    }: SearchOptions = {},
   ): SearchResult {
     if (selection.within ?? text.includes('--here')) this.projects.followMoveTo(selection.within ?? cwd);
     return this.#read(({ catalog, searcher }) => {
@@ -268,6 +278,7 @@ export class History {
         limit,
         exact,
         mask,
+        signal,
         select: (query) =>
           select(this.projects, catalog, selection, {
             within: query.here ? worktreeOf(cwd) : undefined,
@@ -282,9 +293,9 @@ export class History {
     });
   }
 
-  /** Frees the tens of megabytes that searches keep for the next key. */
-  forgetSearches(): void {
-    this.#view = undefined;
+  /** Loads whole what a single search reads only in part. That pays for a search field, which searches at every key. */
+  loadForSearch(): void {
+    this.#read(({ catalog, searcher }) => [catalog.load(), searcher.words]);
   }
 
   /** A tool result may lie in a later chunk than its call. */

@@ -4,7 +4,7 @@ import type { SessionRow } from '../index/session-rows.ts';
 import type { Term } from '../search/query/term.ts';
 import { approximationNote } from '../session/labels.ts';
 import type { Session } from '../session/model.ts';
-import type { History, Hit } from './history.ts';
+import type { History, Hit, SearchOptions } from './history.ts';
 
 /** `together`, for an app with a single list, is the favorites and then the rest of `recent`. */
 export const SHELVES = ['together', 'recent', 'favorites', 'archived'] as const;
@@ -69,16 +69,29 @@ function listed(history: History, { shelf, limit, within }: ListingRequest): Lis
   return { rows: rowsOf(history, sessions), hasMore: total > limit, terms: [], favorites, total };
 }
 
+export function searched(
+  history: History,
+  request: ListingRequest,
+  signal?: SearchOptions['signal'],
+): Listing {
+  const { query, shelf, limit, cwd, within } = request;
+  const found = history.search(query, { cwd, within, signal, limit: limit + 1, where: SEARCHED[shelf] });
+  const { sessions, terms } = found;
+  const rows = rowsOf(history, sessions.slice(0, limit));
+  return {
+    rows,
+    hasMore: sessions.length > limit,
+    terms,
+    favorites: 0,
+    note: approximationNote(found) ?? undefined,
+  };
+}
+
 /** A query that is not valid yet keeps the `previous` rows, and gets a note. */
 export function listingOf(history: History, request: ListingRequest, previous = EMPTY_LISTING): Listing {
-  const { query, shelf, limit, cwd, within } = request;
-  if (!query.trim()) return listed(history, request);
+  if (!request.query.trim()) return listed(history, request);
   try {
-    const found = history.search(query, { cwd, within, limit: limit + 1, where: SEARCHED[shelf] });
-    const { sessions, terms } = found;
-    const rows = rowsOf(history, sessions.slice(0, limit));
-    const note = approximationNote(found) ?? undefined;
-    return { rows, hasMore: sessions.length > limit, terms, favorites: 0, note };
+    return searched(history, request);
   } catch (error) {
     if (!(error instanceof RethreadError && error.code === 'usage')) throw error;
     const rows = previous.rows.filter(({ ref }) => history.catalog.find(ref));

@@ -8,7 +8,7 @@ import type { Term } from './query/term.ts';
 import { Lookup } from './rank/lookup.ts';
 import { titleMatch } from './rank/ranking.ts';
 import { closeSpellings } from './rank/spelling.ts';
-import { type LoadEntries, type Mask, TextCache, Texts } from './rank/texts.ts';
+import { type Cancellation, type LoadEntries, type Mask, TextCache, Texts } from './rank/texts.ts';
 import { Titles } from './rank/titles.ts';
 import { type Found, search } from './search.ts';
 
@@ -18,6 +18,7 @@ export interface SearchRequest {
   readonly select: (query: Query) => SessionColumns;
   readonly exact?: boolean;
   readonly mask?: Mask;
+  readonly signal?: Cancellation;
 }
 
 const CACHED = { fieldSets: 2, spellings: 200, stems: 40 };
@@ -46,6 +47,10 @@ export class Searcher {
     this.#lastTitles = previous && previous.#lastTitles;
   }
 
+  get words(): WordIndex {
+    return (this.#words ??= new WordIndex(this.#index.segments));
+  }
+
   /** Pasted text may hold what looks like a filter, such as `dir:/x`. It is tried as text if the filter finds nothing. */
   search(input: string, request: SearchRequest): Found {
     const query = request.exact ? parseExactQuery(input) : parseQuery(input);
@@ -70,7 +75,7 @@ export class Searcher {
     return asTyped;
   }
 
-  #answer(query: Query, sessions: SessionColumns, { limit, mask }: SearchRequest): Found {
+  #answer(query: Query, sessions: SessionColumns, { limit, mask, signal }: SearchRequest): Found {
     if (query.terms.length + query.excluded.length === 0) {
       const rows = query.text ? [] : sessions.sources.slice(0, limit).map((_, at) => sessions.row(at));
       return {
@@ -81,7 +86,7 @@ export class Searcher {
       };
     }
     const { fields } = query;
-    const words = (this.#words ??= new WordIndex(this.#index.segments));
+    const { words } = this;
     const { sourceLimit } = words.documents;
     const inTitles = (term: Term) => {
       const shown = new Uint8Array(sourceLimit);
@@ -96,7 +101,7 @@ export class Searcher {
     const context = {
       sources: this.#index.sources,
       lookup: this.#lookups.get([...fields].join(), () => new Lookup(words, fields)),
-      texts: new Texts(this.#texts, words.documents, mask),
+      texts: new Texts(this.#texts, words.documents, mask, signal),
       sessions,
       inTitles,
       closeSpellings: (word: string) => this.#spellings.get(word, () => closeSpellings(words, word)),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listingOf, SHELVES, varietyOf } from '../../../core/history/listing.ts';
+import { SHELVES, varietyOf } from '../../../core/history/listing.ts';
 import { recentRefs } from '../../../core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
@@ -9,7 +9,7 @@ import { highlighted } from '../../../live/watch/listing.ts';
 import { isBusy } from '../../../live/workspace/model.ts';
 import { deleteAndEmpty, tabsShowing } from '../../../live/workspace/sessions.ts';
 import { rowStates } from '../../../live/workspace/views.ts';
-import { call, stream, watch } from '../route.ts';
+import { call, watch } from '../route.ts';
 
 const ref = z.string();
 const limit = z.int().min(1);
@@ -19,15 +19,12 @@ const refs = z.array(ref);
 export const historyRoutes = {
   'history.watch': watch(
     z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
-    (input, { history, watcher, caller, signal }) =>
-      follow([watcher.changes], () => highlighted(listingOf(history, { ...input, cwd: caller.cwd })), signal),
+    (input, { searches, watcher, caller, signal }) => {
+      searches.hold(signal);
+      const read = async () => highlighted(await searches.listing({ ...input, cwd: caller.cwd }, signal));
+      return follow([watcher.changes], read, signal);
+    },
   ),
-
-  /** Held for as long as a search field is open. */
-  'history.searchField': stream(z.void(), (_, { history, signal }) => {
-    signal.addEventListener('abort', () => history.forgetSearches(), { once: true });
-    return follow([], () => 'ready' as const, signal);
-  }),
 
   'history.overview': watch(z.void(), (_, { history, watcher, workspaces, signal }) =>
     follow(

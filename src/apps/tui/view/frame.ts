@@ -22,6 +22,8 @@ export interface Scene {
   /** For a moment after a key, still that of the row before. */
   readonly preview?: PreviewView;
   readonly isIndexing: boolean;
+  /** The rows are still those of an earlier query. */
+  readonly isSearching?: boolean;
   /** Where Rethread looked, if it has found no session at all. */
   readonly noHistory?: readonly string[];
 
@@ -34,14 +36,14 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SPIN_MS = 200;
 const PROMPT = '› ';
 
-function searchLine({ state, isIndexing, worktree }: Scene, width: number, style: Style) {
+function searchLine({ state, isIndexing, isSearching, worktree }: Scene, width: number, style: Style) {
   const { rows, hasMore, total } = state.results;
   const count = total !== undefined ? counted(total, 'session') : `${rows.length}${hasMore ? '+' : ''} found`;
   const spinner = SPINNER.charAt(Math.floor(Date.now() / SPIN_MS) % SPINNER.length);
   const status: Span[] = [
     [isIndexing ? ` ${spinner} indexing ` : '', style.accent],
     [state.isHereOnly ? ` in ${clip(plainLine(folderName(worktree)), 16)} ` : '', style.warning],
-    [` ${count} `, style.dim],
+    [` ${isSearching ? 'searching…' : count} `, style.dim],
   ];
   const shownStatus = spansWidth(status) > width * 0.6 ? [] : status;
   const { text, column } = fieldView(state.query, width - spansWidth(shownStatus) - PROMPT.length);
@@ -50,10 +52,10 @@ function searchLine({ state, isIndexing, worktree }: Scene, width: number, style
   return { line: painted(spread([prompt, query], shownStatus, width)), column: PROMPT.length + column };
 }
 
-function emptyLines({ state, isIndexing, noHistory }: Scene): readonly string[] {
+function emptyLines({ state, isIndexing, isSearching, noHistory }: Scene): readonly string[] {
   if (noHistory) return noHistory;
   // The query is still being typed, and the rule says how to go on.
-  if (state.results.note) return [];
+  if (state.results.note || isSearching) return [];
   if (isIndexing) return ['', 'Nothing yet. Sessions appear here as they are read.'];
   if (state.isHereOnly) return ['', 'Nothing in this folder. Ctrl+T looks in all of them.'];
   return [

@@ -29,7 +29,6 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
   const agent = listed.value;
   const view = wantsAgent && !agent?.disabled && !listed.error ? 'agent' : 'local';
   const local = useStream('history.watch', view === 'local' ? { ...filter, shelf } : null);
-  useStream('history.searchField', local.value ? undefined : null);
   const found = local.value?.rows;
   const localRows = useMemo(() => found?.map((row): Row => ({ ...row.session, ...row })) ?? [], [found]);
   const common = { view, agent, overview } as const;

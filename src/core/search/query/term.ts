@@ -83,6 +83,8 @@ function nextStem({ text, folded }: Searchable, stem: string, from: number): num
 /** One word or phrase of a query. It knows how to find itself in a text. */
 export class Term {
   readonly text: string;
+  /** With the text, all that it takes to make it again on another thread. */
+  readonly options: TermOptions;
   readonly words: readonly string[];
   readonly isQuoted: boolean;
   readonly isPrefix: boolean;
@@ -100,10 +102,9 @@ export class Term {
   #pattern?: RegExp;
   #hashes?: number[][];
 
-  constructor(
-    text: string,
-    { isQuoted = false, isPrefix = false, isLiteral = false, spellings }: TermOptions = {},
-  ) {
+  constructor(text: string, options: TermOptions = {}) {
+    const { isQuoted = false, isPrefix = false, isLiteral = false, spellings } = options;
+    this.options = options;
     const words = wordsOf(text);
     const parts = partsOf(text);
     this.text = text;

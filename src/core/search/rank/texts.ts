@@ -25,6 +25,9 @@ export interface Mask {
   title(row: SessionRow): Searchable;
 }
 
+/** Asked before each reading of text, which is what can make a search slow. */
+export type Cancellation = Pick<AbortSignal, 'throwIfAborted'>;
+
 /** Decodes a chunk from the agent's store or the originals. Undefined if neither has it any more. */
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
@@ -92,10 +95,12 @@ export class Texts {
   readonly mask?: Mask;
   readonly #cache: TextCache;
   readonly #documents: Documents;
+  readonly #signal?: Cancellation;
   readonly #masked = new WeakMap<MessageText, readonly MessageText[]>();
 
-  constructor(cache: TextCache, documents: Documents, mask?: Mask) {
+  constructor(cache: TextCache, documents: Documents, mask?: Mask, signal?: Cancellation) {
     this.mask = mask;
+    this.#signal = signal;
     this.#cache = cache;
     this.#documents = documents;
   }
@@ -114,6 +119,7 @@ export class Texts {
 
   /** The texts of a document in which to look for these terms. Masking is slow, and is done only for those that have one. */
   *of(document: number, terms: readonly Term[]): Iterable<MessageText> {
+    this.#signal?.throwIfAborted();
     for (const text of this.#cache.of(this.#documents.chunkOf(document), this.#documents.fieldOf(document))) {
       if (!this.mask) yield text;
       else if (terms.some((term) => term.next(text.content))) yield* this.#applyMask(text, this.mask);
