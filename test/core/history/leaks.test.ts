@@ -78,6 +78,7 @@ test('every kind is found in a record, also in JSON within a string, and shows n
       expect(found?.masked, kind).not.toContain(sample.secret.trim().slice(-6));
     }
   }
+  expect(sightingsIn({ output: `  - Token: gho_${'*'.repeat(36)}` })).toEqual([]);
   expect(sightingsIn({ input: { password: PASSWORD } })).toMatchObject([{ value: PASSWORD }]);
 });
 

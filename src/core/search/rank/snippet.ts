@@ -11,8 +11,8 @@ export interface Snippet {
 const BEFORE = 30;
 const LENGTH = 200;
 const HIGHLIGHT_LIMIT = 200;
-/** How far around a snippet to look for secrets, since one may begin or end outside it. */
-const SECRET_REACH = 1000;
+/** How far around a snippet to look for secrets, since one may begin or end outside it: half of a long private key. */
+const SECRET_REACH = 1700;
 /** A query names a secret if it has so many of its characters, or all of a shorter one. `ghp_` names none. */
 const NAMING_LENGTH = 12;
 

@@ -46,6 +46,9 @@ export function reportIn(output: string): string {
 /** Codex reports the end of a long command in the answer to a later call, which names only the process. */
 const PROCESS_ID = /^Process running with session ID (\d+)/;
 
+/** Each command is compared with the open failures, so only the latest are followed. */
+const FOLLOWED_FAILURES = 200;
+
 type OpenFailure = { -readonly [Key in keyof Failure]: Failure[Key] };
 
 /** Finds the shell commands that failed, a message at a time. A call that was refused is no failure. */
@@ -53,7 +56,8 @@ export class FailureFinder {
   readonly #failures: OpenFailure[] = [];
   /** The commands that are still running, by process id. */
   readonly #running = new Map<string | undefined, string>();
-  #open: OpenFailure[] = [];
+  /** Those that have not passed since, each with the essence of its command. */
+  #open: (readonly [OpenFailure, string])[] = [];
 
   /** Oldest first. */
   get failures(): readonly Failure[] {
@@ -64,7 +68,7 @@ export class FailureFinder {
     for (const call of callsIn(message)) {
       const { output, files, isError } = call;
       if (!isError && files?.some(({ action }) => action === 'edit'))
-        for (const one of this.#open) one.since = 'edited';
+        for (const [one] of this.#open) one.since = 'edited';
       const command = commandOf(call) ?? this.#running.get(String(object(call.input).session_id));
       if (command === undefined || output === undefined || NEVER_RAN.test(output) || looksOnly(command))
         continue;
@@ -73,11 +77,11 @@ export class FailureFinder {
       if (hasFailed(call)) {
         const failure = { messageId: message.id, command, output, since: 'nothing' } as const;
         this.#failures.push(failure);
-        this.#open.push(failure);
+        if (this.#open.push([failure, essenceOf(command)]) > FOLLOWED_FAILURES) this.#open.shift();
       } else if (!processId) {
         const passed = essenceOf(command);
-        for (const one of this.#open) if (passed.includes(essenceOf(one.command))) one.since = 'passed';
-        this.#open = this.#open.filter(({ since }) => since !== 'passed');
+        for (const [one, essence] of this.#open) if (passed.includes(essence)) one.since = 'passed';
+        this.#open = this.#open.filter(([{ since }]) => since !== 'passed');
       }
     }
   }

@@ -23,6 +23,8 @@ const IS_BOOKKEEPING =
 /** The start of a key that names its issuer. */
 const PUBLIC_PREFIX =
   /^(?:[a-z]{2,8}[-_](?:(?:ant|proj|live|test|pat)[-_])?(?=[\w-]{16})|AKIA|ASIA|AIza|eyJ)/;
+/** The tool that printed it has hidden it already, as `gh auth status` does. */
+const IS_HIDDEN = /^[\w-]{0,24}(?:[*•]{6,}|\[masked\]|\[?REDACTED\]?)\w{0,4}$/;
 const LEAD_LENGTH = 40;
 
 /** Gathers the texts of a record. Most records hold some twice. */
@@ -50,8 +52,9 @@ function gather(value: unknown, name: string, texts: Set<string>): void {
 function sightingsInText(raw: string): Sighting[] {
   const text = raw.includes('\x1b') ? plain(raw) : raw;
   const secrets = findSecrets(text);
-  return secrets.map(({ kind, start, end }, at) => {
+  return secrets.flatMap(({ kind, start, end }, at) => {
     const value = text.slice(start, end);
+    if (IS_HIDDEN.test(value)) return [];
     const from = Math.max(start - LEAD_LENGTH, secrets[at - 1]?.end ?? 0);
     const lead =
       /(?<!\\)[A-Za-z][\w.-]*["']? ?[:=] ?["']?$|[a-z]+:\/\/[\w.-]*:$|\b(?:Bearer|Basic) $/.exec(
@@ -59,7 +62,7 @@ function sightingsInText(raw: string): Sighting[] {
       )?.[0] ?? '';
     // A password's first letters are part of the secret. Only a key that is known by them alone shows them.
     const prefix = findSecrets(value)[0]?.start === 0 ? (PUBLIC_PREFIX.exec(value)?.[0] ?? '') : '';
-    return { kind, value, masked: `${maskSecrets(lead).replace(/["']/g, '')}${prefix}${MASK}` };
+    return { kind, value, masked: `${maskSecrets(lead).replace(/["']|\[masked\]$/g, '')}${prefix}${MASK}` };
   });
 }
 
