@@ -50,6 +50,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
   const row = fc.record({
     title: text,
     snippet: text,
+    missing: fc.array(text, { maxLength: 2 }),
     cwd: text,
     agent: fc.constantFrom('pi', 'a-long-profile-name'),
     firstOwnPrompt: fc.option(text),

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { lacks, pickerHome } from '../../support/picker.ts';
 import { KEYS } from '../../support/terminal.ts';
@@ -64,4 +66,18 @@ test('the work log and the scan for secrets lead into sessions', async () => {
   await picker.waitFor(/1 secret in 1 of 2 sessions[^]*GitHub: ghp_\[masked\]/);
   picker.type(KEYS.enter);
   await picker.waitFor(/messages\n You .*\n Use ghp_/);
+});
+
+test('part of a session is exported by the numbers of its outline', async () => {
+  const { opened, shop } = pickerHome((session) => [session(1, cartFix())]);
+  const picker = await opened();
+  picker.type(`\te511`);
+  await picker.waitFor('Which messages?');
+  picker.type(`6-${KEYS.enter}`);
+  await picker.waitFor('Export to');
+  picker.type(`\x15part.md${KEYS.enter}`);
+  await picker.waitFor('Exported to');
+  const text = fs.readFileSync(path.join(shop, 'part.md'), 'utf8');
+  expect(text).toMatch(/6 to 9 of 9[^]*Ship it[^]*up for review/);
+  expect(text).not.toMatch(/half to even|git commit/);
 });
