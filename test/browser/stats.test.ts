@@ -33,15 +33,30 @@ test('the chart is read by keyboard, and its table gives the same figures', asyn
   await page.getByRole('button', { name: 'All', exact: true }).click();
   await page.getByRole('button', { name: 'Project', exact: true }).click();
   const cells = () => page.getByRole('row', { name: /^shop/ }).getByRole('cell').allInnerTexts();
-  await expect.poll(cells).toEqual(['2', '30', '7.97k', '–', '8k', expect.any(String)]);
+  await expect.poll(cells).toEqual(['2', '30', '7.97k', '–', '8k', expect.any(String), expect.any(String)]);
   // 201 days are 29 weeks.
   expect(await chart.getAttribute('aria-valuemax')).toBe('28');
+
+  await chart.press('Home');
+  await chart.press('Enter');
+  await expect.poll(async () => (await cells())[2]).toBe('4.99k');
+  await checkScreen(page, 'stats-filtered');
+  await page.getByRole('button', { name: /^Only / }).click();
+  await expect.poll(async () => (await cells())[2]).toBe('7.97k');
+
+  await page.getByRole('button', { name: 'Custom' }).click();
+  await page.getByLabel('To', { exact: true }).fill(daysAgo(29).slice(0, 10));
+  await expect.poll(async () => (await cells())[2]).toBe('5.98k');
+  await page.getByRole('button', { name: '7 days' }).click();
+  await page.getByText('No sessions in this period').waitFor();
 });
 
 test('the toolbar opens it, in both themes and widths', async () => {
   const { page, client } = await openDemo();
   await expect.poll(async () => (await client.call('history.stats', {})).total.bytes).toBeGreaterThan(0);
   await page.getByRole('banner').getByRole('button', { name: 'Show statistics' }).click();
-  await page.getByRole('slider').waitFor();
+  await page.getByRole('button', { name: 'Cost', exact: true }).click();
+  await page.getByRole('button', { name: 'Model', exact: true }).click();
+  await page.getByRole('slider', { name: 'Cost over time' }).waitFor();
   await checkScreen(page, 'stats');
 });

@@ -1,5 +1,5 @@
 // The commands and their options. A command's code loads only when it runs.
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { addCompletionCommands } from './definitions/completion.ts';
 import { addContinuityCommands } from './definitions/continuity.ts';
 import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts';
@@ -21,10 +21,22 @@ function addUpkeepCommands(program: Command): void {
     .option('--json', 'print the sessions, or the link, as JSON')
     .action(async (options) => (await import('./commands/demo.ts')).demo(options));
 
-  readingCommand(program, 'stats', 'count sessions, tokens and disk by agent, project and day')
+  readingCommand(program, 'stats', 'add up sessions, tokens, disk and cost')
     .option('--after <date>', 'from this day on: 2026-02-10, yesterday, 7d, 2w, 3m or 1y')
+    .option('--before <date>', 'up to this day, without it')
     .option('--here', 'only this worktree')
-    .option('--all', 'every project and day (default: 10 and 14; JSON has all)')
+    .addOption(
+      new Option('--by <what>', 'one table, in full').choices([
+        'day',
+        'week',
+        'month',
+        'agent',
+        'model',
+        'project',
+        'session',
+      ]),
+    )
+    .option('--all', 'every model, project and day (default: 10, 10 and 14; JSON has all)')
     .action(async (options) => (await import('./commands/stats.ts')).stats(options));
 
   dataCommand(program, 'forget', 'stop looking for a store that is gone for good; its sessions stay')

@@ -1,6 +1,9 @@
 // A session that was imported without its originals: its messages, one to a line, checked when they came in.
-import type { Part, Role, Tokens } from '../session/model.ts';
+import type { UsageEntry } from '../session/entries.ts';
+import type { Part, Role } from '../session/model.ts';
 import type { Reader, StoreFormat } from './agent.ts';
+
+export type ImportedUsage = Omit<UsageEntry, 'kind' | 'key'>;
 
 export type ImportedRecord =
   | {
@@ -10,13 +13,13 @@ export type ImportedRecord =
       readonly time?: number;
       readonly model?: string;
     }
-  | { readonly tokens: Tokens };
+  | ImportedUsage;
 
 const reader: Reader<null> = {
   start: () => null,
   read(line, _state, out) {
     const record = line as ImportedRecord;
-    if ('tokens' in record) out.usage({ ...record.tokens, isTotal: true });
+    if ('tokens' in record) out.usage({ isTotal: true, ...record, ...record.tokens });
     else out.message(record);
   },
 };

@@ -16,12 +16,23 @@ export interface AgentSettings {
   readonly base?: string;
 }
 
+/** US dollars for a million tokens. Cache that has no rate of its own costs as input does. */
+export interface Rates {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+  readonly cacheWriteHour?: number;
+}
+
 export interface Settings {
   readonly session: { readonly autoSave: boolean; readonly maxSessions: number; readonly storePath: string };
   readonly exclude: readonly string[];
   readonly contextAttachVisibility: 'onNewSession' | 'always' | 'never';
   readonly agents: Readonly<Record<string, AgentSettings>>;
   readonly keys: Readonly<Record<string, string>>;
+  /** By model. They replace the list prices. */
+  readonly prices: Readonly<Record<string, Rates>>;
 }
 
 // A schema library would add a third to the start-up time of every command.
@@ -77,6 +88,24 @@ function fields<T>(rules: { [Field in keyof T]: Rule<T[Field]> }): Rule<Partial<
   };
 }
 
+const rate = rule<number>(
+  'US dollars for a million tokens, as a number',
+  (value) => typeof value === 'number' && value >= 0,
+);
+const rates: Rule<Rates> = (value, key) => {
+  const given = fields({
+    input: rate,
+    output: rate,
+    cacheRead: rate,
+    cacheWrite: rate,
+    cacheWriteHour: rate,
+  })(value, key);
+  const { input, output } = given;
+  if (input === undefined || output === undefined)
+    throw new Invalid(`"${key}" needs both "input" and "output"`);
+  return { ...given, input, output };
+};
+
 const HOME_VARIABLE = /^(?:\$HOME|\$\{HOME\}|%USERPROFILE%)(?=$|[\\/])/;
 
 /** Checks the content of a settings file and fills in the defaults. */
@@ -99,11 +128,20 @@ export function parseSettings(content: string, places: Places): Settings {
       }),
     ),
     keys: mapOf(text),
+    prices: mapOf(rates),
   });
   try {
     const given = file(JSON.parse(content.trim() || '{}'), '');
     const session = { autoSave: true, maxSessions: 0, storePath: places.data, ...given.session };
-    return { exclude: [], contextAttachVisibility: 'onNewSession', agents: {}, keys: {}, ...given, session };
+    return {
+      exclude: [],
+      contextAttachVisibility: 'onNewSession',
+      agents: {},
+      keys: {},
+      prices: {},
+      ...given,
+      session,
+    };
   } catch (error) {
     throw settingsError(
       places,

@@ -55,7 +55,7 @@ export const SCHEMA = `
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
   CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};
   CREATE INDEX details_with_folders ON details (source) WHERE ${HAS_OTHER_FOLDERS};
-  CREATE TABLE usage (source INTEGER PRIMARY KEY, activity TEXT NOT NULL, spending TEXT NOT NULL);
+  CREATE TABLE own_parts (source INTEGER PRIMARY KEY, part TEXT NOT NULL);
 
   -- See title-table.ts. Stale is 1 when the source's own title needs settling, and 2 when its neighbours' do too.
   CREATE TABLE titles (

@@ -4,7 +4,6 @@ import type { FileVersion } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Facts } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
-import type { Spend } from '../session/spending.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
 import { ListingTable } from './listing-table.ts';
 import { HAS_OTHER_FOLDERS, HAS_OUTPUT_FILES } from './schema.ts';
@@ -44,9 +43,14 @@ export interface Origin {
   readonly isUnverified?: boolean;
 }
 
-export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'titleSources' | 'spending' | 'ownActivity'>;
+export type StoredSummary = Omit<Summary, 'files' | 'prompts' | 'titleSources' | 'ownActivity'>;
 
-export type SourceUsage = readonly [id: number, activity: readonly number[], spending: readonly Spend[]];
+/** What statistics need of a summary: where a fork's own turns start, when they were active, and the session's model. */
+export interface OwnPart {
+  readonly ownFrom: number;
+  readonly activity: readonly number[];
+  readonly model?: string;
+}
 
 const ROW =
   'SELECT id, name, agent, stamp, gone, pending, outdated, revised, revision, first_seen AS firstSeen, session_id AS sessionId, ref FROM sources';
@@ -195,13 +199,10 @@ export class SourceTable {
     );
   }
 
-  usage(): SourceUsage[] {
-    const row = `'[' || source || ',' || activity || ',' || spending || ']'`;
-    return this.#db.json<SourceUsage[] | null>(`SELECT '[' || group_concat(${row}) || ']' FROM usage`) ?? [];
-  }
-
-  spending(id: number): Spend[] {
-    return this.#db.json<Spend[] | null>('SELECT spending FROM usage WHERE source = ?', id) ?? [];
+  /** By source. */
+  ownParts(): Map<number, OwnPart> {
+    const sql = `SELECT '[' || group_concat('[' || source || ',' || part || ']') || ']' FROM own_parts`;
+    return new Map(this.#db.json<[number, OwnPart][] | null>(sql));
   }
 
   /** Each source's name, with the source that is shown for it: itself, or a copy of the same session. */
@@ -263,7 +264,7 @@ export class SourceTable {
 
   /** A source with no message is not listed. */
   summarise(id: number, origin: Origin, summary: Summary): void {
-    const { files, prompts, titleSources, spending, ownActivity, ...stored } = summary;
+    const { files, prompts, titleSources, ownActivity, ...stored } = summary;
     const title = this.titles.put(id, summary.createdAt ?? 0, titleSources) ?? summary.title;
     this.listings.put(id, summary.messageCount > 0 ? title : null, summary, origin.source.modifiedAt);
     this.#db.run(
@@ -271,8 +272,8 @@ export class SourceTable {
       id,
       ...[stored, origin, files, prompts].map((value) => JSON.stringify(value)),
     );
-    const usage = [ownActivity, spending].map((value) => JSON.stringify(value));
-    this.#db.run('INSERT OR REPLACE INTO usage VALUES (?, ?, ?)', id, ...usage);
+    const part: OwnPart = { ownFrom: summary.ownFrom, activity: ownActivity, model: summary.facts.model };
+    this.#db.run('INSERT OR REPLACE INTO own_parts VALUES (?, ?)', id, JSON.stringify(part));
   }
 
   /** Notes a source that is not to be read, so that it is not opened again until it changes. */
@@ -338,7 +339,7 @@ export class SourceTable {
     );
     this.#db.run('DELETE FROM details WHERE source = ?', id);
     this.#db.run('DELETE FROM titles WHERE source = ?', id);
-    this.#db.run('DELETE FROM usage WHERE source = ?', id);
+    this.#db.run('DELETE FROM own_parts WHERE source = ?', id);
     this.#db.run('DELETE FROM sources WHERE id = ?', id);
   }
 }

@@ -8,11 +8,13 @@ import {
   sumKinds,
 } from './entries.ts';
 import type { FileUse, OtherBranch, Tokens } from './model.ts';
-import { QUARTER_HOUR, type Spend, spendingOf, tokensSpent } from './spending.ts';
 import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
 import { chooseTitle } from './title/choose.ts';
 import { type TitleSources, titleSourcesOf } from './title/clues.ts';
-import { IS_CURRENT, NONE, Tree } from './tree.ts';
+import { IS_CURRENT, NONE, Tree, USAGE_SIZE } from './tree.ts';
+
+/** Every time zone's day starts on one. */
+export const QUARTER_HOUR = 15 * 60_000;
 
 export type BranchRange = readonly [first: number, last: number, branch: OtherBranch];
 
@@ -31,7 +33,6 @@ export interface Summary {
   /** Of the current branch, without context and notices. */
   readonly messageCount: number;
   readonly tokens: Tokens;
-  readonly spending: readonly Spend[];
   /** As `activity`, without what a fork inherited. */
   readonly ownActivity: readonly number[];
   readonly damaged: number;
@@ -102,6 +103,21 @@ function survey(tree: Tree, from: number) {
   return { spoken, current, strays, prompts, first, last, activity: [...quarters] };
 }
 
+/** Leaves out the turns before `ownFrom`, which a fork inherited. */
+function tokensUsed({ usage, messages }: Tree, ownFrom: number): Tokens {
+  const sum = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  for (let at = 0; at < usage.length; at += USAGE_SIZE) {
+    const position = usage[at]!;
+    // What stands before every message is the session's own total.
+    if (position < ownFrom && position > (messages[0] ?? position)) continue;
+    sum.input += usage[at + 1]!;
+    sum.output += usage[at + 2]!;
+    sum.cacheRead += usage[at + 3]!;
+    sum.cacheWrite += usage[at + 4]!;
+  }
+  return sum;
+}
+
 function recordedFacts(chunks: readonly ChunkSkeleton[], tree: Tree): Facts {
   const { summaries = {}, ...facts } = chunks.reduce<Facts>((all, chunk) => mergeFacts(all, chunk.facts), {});
   const [, own] = Object.entries(summaries).findLast(([id]) => tree.nodeOf(id) !== NONE) ?? [];
@@ -120,7 +136,6 @@ export function summarise(
   const marks = prompts.map((prompt): PromptMark => [tree.promptKeyOf(prompt), tree.timeOf(prompt) ?? 0]);
   const own = parentPrompts && prompts[firstOwn(marks, parentPrompts)];
   const ownFrom = !parentPrompts || own === prompts[0] ? 0 : (own ?? tree.entryCount);
-  const spending = spendingOf(tree, ownFrom);
   const titleSources = titleSourcesOf(chunks, tree, facts);
   return {
     facts,
@@ -131,8 +146,7 @@ export function summarise(
     activity,
     // A session that was rewound to its start still has something to find.
     messageCount: current || spoken,
-    tokens: tokensSpent(spending),
-    spending,
+    tokens: tokensUsed(tree, ownFrom),
     ownActivity: ownFrom === 0 ? activity : survey(tree, ownFrom).activity,
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),
     unknownKinds: sumKinds(chunks.flatMap((chunk) => chunk.unknownKinds ?? [])),

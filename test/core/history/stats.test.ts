@@ -41,7 +41,14 @@ test('sessions, tokens and disk add up alike by agent, project and day', async (
     .reduce((sum, one) => sum + fs.statSync(library.originalsFile(one)).size, 0);
 
   const tokens = { input: 30, output: 113, cacheRead: 40, cacheWrite: 0 };
-  expect(stats.total).toEqual({ sessions: 2, subagents: 1, tokens, bytes });
+  expect(stats.total).toEqual({
+    sessions: 2,
+    subagents: 1,
+    tokens,
+    bytes,
+    cost: expect.any(Number),
+    unpricedTokens: expect.any(Number),
+  });
   expect(stats.agents).toEqual([{ agent: 'claude', ...stats.total }]);
   expect(stats.projects.map((row) => [row.name, allTokens(row)])).toEqual([
     ['blog', 110],
@@ -146,7 +153,7 @@ test('the command prints tables, in which a folder name stays text', () => {
   run('refresh');
   const { stdout } = run('stats');
   expect(stdout).toMatch(/^1 session and 0 subagents since 2026-03-02\./);
-  expect(stdout).toMatch(/^2026-03-02 +1 +10 +12\.3k +– +12\.4k +[\d.]+ k?B$/m);
+  expect(stdout).toMatch(/^2026-03-02 +1 +10 +12\.3k +– +12\.4k +[\d.]+ k?B +\S+$/m);
   expect(stdout).not.toContain('\x1b');
   expect(run('stats', '--after', 'soon')).toMatchObject({
     status: 2,

@@ -40,8 +40,9 @@ export const historyRoutes = {
 
   'history.list': call(z.object({ limit, within }), (options, { history }) => history.list(options)),
 
-  'history.stats': call(z.object({ after: z.string().optional(), within }), (scope, { history }) =>
-    statsOf(history, scope),
+  'history.stats': call(
+    z.object({ after: z.string().optional(), before: z.string().optional(), within }),
+    (scope, { history }) => statsOf(history, { ...scope, sessionLimit: 100 }),
   ),
 
   /** What "Clear recent" would delete. */

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useMemo, useState } from 'react';
 import type { Column, Stats } from '../../../core/history/stats/figures.ts';
 import { agentLabel, useWorkbench } from '../shell/workbench.ts';
-import { datesLabel, periodsOf } from './periods.ts';
+import { datesLabel, type DayRange, periodsOf } from './periods.ts';
 
 /** As many as tokens.css has colours for. */
 const NAMED_SERIES = 4;
@@ -15,8 +15,16 @@ function axisTop(most: number): number {
   return steps.find((top) => top >= Math.max(most, 2) && top % 2 === 0) ?? most;
 }
 
-/** Bars over time, stacked by agent. Pointing or the arrow keys pick a bar, whose values the legend shows. */
-export function Chart({ stats, measure }: { readonly stats: Stats; readonly measure: Column }) {
+interface ChartProps {
+  readonly stats: Stats;
+  readonly measure: Column;
+  /** The bar that the table is narrowed to. */
+  readonly filter?: DayRange;
+  readonly onFilter: (bar?: DayRange) => void;
+}
+
+/** Bars over time, stacked by agent. Pointing or the arrow keys pick a bar, whose values the legend shows. A click or Enter filters by it. */
+export function Chart({ stats, measure, filter, onFilter }: ChartProps) {
   const workbench = useWorkbench();
   const periods = useMemo(() => periodsOf(stats), [stats]);
   const [picked, setPicked] = useState<number>();
@@ -35,12 +43,15 @@ export function Chart({ stats, measure }: { readonly stats: Stats; readonly meas
   }));
   const [first = stats.today, last = stats.today] = [periods[0]?.first, periods.at(-1)?.last];
   const whole = { dates: datesLabel(first, last), values: valuesOf(stats.agents) };
-  const shown = bars[picked ?? -1] ?? whole;
+  const filtered = periods.findIndex((period) => period.first === filter?.first);
+  const toggle = (bar: number) => onFilter(bar === filtered ? undefined : periods[bar]);
+  const shown = bars[picked ?? filtered] ?? whole;
   const top = axisTop(Math.max(...bars.map(({ values }) => sum(values))));
   const end = bars.length - 1;
   const at = Math.min(picked ?? end, end);
 
   const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === 'Enter') return toggle(at);
     const next = {
       ArrowLeft: at - 1,
       ArrowDown: at - 1,
@@ -76,12 +87,18 @@ export function Chart({ stats, measure }: { readonly stats: Stats; readonly meas
         aria-valuenow={at}
         aria-valuetext={`${shown.dates}: ${spoken.join(', ') || 'none'}`}
         onKeyDown={onKeyDown}
-        onFocus={() => setPicked(at)}
+        onFocus={() => setPicked(picked ?? (filtered < 0 ? end : filtered))}
         onBlur={() => setPicked(undefined)}
         onPointerLeave={() => setPicked(undefined)}
       >
         {bars.map(({ dates, values }, bar) => (
-          <div key={dates} data-is-picked={bar === picked} onPointerEnter={() => setPicked(bar)}>
+          <div
+            key={dates}
+            data-is-picked={bar === picked}
+            data-is-left-out={filtered >= 0 && bar !== filtered}
+            onPointerEnter={() => setPicked(bar)}
+            onClick={() => toggle(bar)}
+          >
             {series.map(({ colour }, one) =>
               values[one] ? (
                 <i key={colour} data-series={colour} style={{ height: `${(100 * values[one]) / top}%` }} />

@@ -11,12 +11,63 @@ export type Request = Omit<UsageEntry, 'kind' | 'key'> & { readonly key?: number
 /** `position` is absent for what stands before every message, which is the session's own total. */
 type Stored = Request & { readonly position?: number };
 
+/** Field names would be two thirds of the table. The rare fields come last, and are left off where they are empty. */
+type Packed = [
+  position: number | null,
+  key: number | null,
+  model: string | null,
+  time: number | null,
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  rare?: Pick<Request, 'cacheWriteHour' | 'cost' | 'isTotal'>,
+];
+
+function pack({ position, key, model, time, tokens, ...rare }: Stored): Packed {
+  const { input, output, cacheRead, cacheWrite } = tokens;
+  const packed: Packed = [
+    position ?? null,
+    key ?? null,
+    model ?? null,
+    time ?? null,
+    input,
+    output,
+    cacheRead,
+    cacheWrite,
+  ];
+  if (rare.cacheWriteHour || rare.cost !== undefined || rare.isTotal) packed[8] = rare;
+  return packed;
+}
+
+const unpack = ([
+  position,
+  key,
+  model,
+  time,
+  input,
+  output,
+  cacheRead,
+  cacheWrite,
+  rare,
+]: Packed): Stored => ({
+  position: position ?? undefined,
+  key: key ?? undefined,
+  model: model ?? undefined,
+  time: time ?? undefined,
+  tokens: { input, output, cacheRead, cacheWrite },
+  cacheWriteHour: rare?.cacheWriteHour,
+  cost: rare?.cost,
+  isTotal: rare?.isTotal,
+});
+
 /** Of several with one key, the last stands in the place of the first. */
 function distinct(requests: readonly Stored[]): Stored[] {
   const byKey = new Map<unknown, Stored>();
   for (const request of requests) {
     const key = request.key ?? request;
-    byKey.set(key, { ...request, position: (byKey.get(key) ?? request).position });
+    const first = byKey.get(key);
+    byKey.set(key, first ? { ...request, position: first.position } : request);
   }
   return [...byKey.values()];
 }
@@ -55,7 +106,7 @@ export const usage: Projection = {
     return {
       add(owner, entries, position) {
         const requests = requestsIn(entries, position);
-        if (requests.length > 0) rows.push([owner, JSON.stringify(requests)]);
+        if (requests.length > 0) rows.push([owner, JSON.stringify(requests.map(pack))]);
       },
       finish() {
         const taken = rows.splice(0);
@@ -69,11 +120,12 @@ export const usage: Projection = {
 
 /** In recorded order, without those before `ownFrom`, which a fork inherited. `model` stands in where none is known. */
 export function requestsOf(db: Database, source: number, ownFrom: number, model?: string): Request[] {
-  const sql =
-    'SELECT json_group_array(json(list) ORDER BY id) FROM chunks JOIN requests ON chunk = id WHERE source = ?';
-  let before: Pick<Request, 'model' | 'time'> = { model };
-  return distinct(db.json<Stored[][]>(sql, source).flat()).flatMap(({ position = Infinity, ...request }) => {
-    before = { model: request.model ?? before.model, time: request.time ?? before.time };
-    return position < ownFrom ? [] : { ...request, ...before };
-  });
+  const sql = `SELECT '[' || group_concat(list ORDER BY id) || ']' FROM chunks JOIN requests ON chunk = id WHERE source = ?`;
+  const own: Request[] = [];
+  let time: number | undefined;
+  for (const request of distinct((db.json<Packed[][] | null>(sql, source) ?? []).flat().map(unpack))) {
+    [model, time] = [request.model ?? model, request.time ?? time];
+    if ((request.position ?? Infinity) >= ownFrom) own.push(Object.assign(request, { model, time }));
+  }
+  return own;
 }

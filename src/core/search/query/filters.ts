@@ -4,7 +4,7 @@ import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { SourceTable } from '../../index/source-table.ts';
-import { QUARTER_HOUR } from '../../session/spending.ts';
+import { QUARTER_HOUR } from '../../session/summary.ts';
 import type { Filter, Query } from './parse.ts';
 
 export interface FilterContext {

@@ -3,12 +3,12 @@ import { toJson } from '../../base/plain-text.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { Transcript } from '../../history/transcript.ts';
 import type { Catalog } from '../../index/catalog.ts';
+import type { Request } from '../../index/projections/usage.ts';
 // Written piece by piece, with a line for each message and block, so that its size does not matter.
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { counted } from '../../session/labels.ts';
 import { maskSession } from '../../session/secrets/mask.ts';
-import type { Spend } from '../../session/spending.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
 import { isAgentFormat, SessionPacker } from './originals.ts';
 import type { ExportReport } from './report.ts';
@@ -44,9 +44,13 @@ function* listField(name: string, items: Iterable<unknown>): Iterable<string> {
   yield '\n]';
 }
 
-const usageOf = ([time, , input, output, cacheRead, cacheWrite]: Spend) => ({
-  time: time === null ? undefined : new Date(time).toISOString(),
-  tokens: { input, output, cacheRead, cacheWrite },
+const usageOf = ({ time, tokens, model, cacheWriteHour, cost, isTotal = false }: Request) => ({
+  time: time === undefined ? undefined : new Date(time).toISOString(),
+  tokens,
+  model,
+  cacheWriteHour,
+  cost,
+  isTotal,
 });
 
 const field = (name: string, value: unknown) => `,\n"${name}":${toJson(value)}`;
@@ -57,11 +61,12 @@ function requirePortable(name: string, pattern: RegExp): void {
 }
 
 function* entry(
-  storage: Storage,
+  history: History,
   catalog: Catalog,
   listed: SessionRow,
   options: JsonOptions,
 ): Iterable<string> {
+  const storage = storageOf(history);
   const { index, library } = storage;
   const { full, isBackup } = options;
   const row = index.sources.shown(listed.ref);
@@ -77,7 +82,7 @@ function* entry(
     const messages = messagesIn(new Transcript(storage, row, origin, {}), scope);
     yield* listField('messages', full ? messages : options.report.mask(messages));
   }
-  if (!hasOriginals) yield field('usage', index.sources.spending(row.id).map(usageOf));
+  if (!hasOriginals) yield field('usage', history.requests(listed.ref).map(usageOf));
   if (full) {
     const { title, favorite, archived, parent, relation } = library.marks.get(listed.ref);
     const packer = new SessionPacker(storage);
@@ -113,7 +118,7 @@ function* guardedEntry(
   const { ref } = row;
   let held: string | undefined = '';
   try {
-    for (const piece of entry(storageOf(history), catalog, row, options)) {
+    for (const piece of entry(history, catalog, row, options)) {
       if (held === undefined) yield piece;
       else if ((held += piece).length > HELD_CHARACTERS) {
         yield held;

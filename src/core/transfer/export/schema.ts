@@ -182,9 +182,18 @@ export const entrySchema = z.object({
     .describe('The current branch. A backup has the originals instead.'),
   marks: marks.optional(),
   usage: z
-    .array(z.object({ time: instant.optional(), tokens }))
+    .array(
+      z.object({
+        time: instant.optional(),
+        tokens,
+        model: text.optional(),
+        cacheWriteHour: z.number().min(0).optional(),
+        cost: z.number().min(0).optional().describe("The agent's own figure, in US dollars."),
+        isTotal: z.boolean().optional().describe('The sum of several requests.'),
+      }),
+    )
     .optional()
-    .describe('With messages: when the tokens of the session were used.'),
+    .describe('With messages: what each request of the session used.'),
   originals: originals.optional(),
   otherCopies: z
     .array(originals)

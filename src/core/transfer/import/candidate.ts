@@ -77,7 +77,7 @@ export function fromMessages(history: History, { entry, spool }: Arrival): Candi
   const { agent, id, parent, relation } = session;
   // An export that has only the total has it counted after the last message.
   const usage = entry.usage ?? (session.tokens ? [{ time: session.updatedAt, tokens: session.tokens }] : []);
-  const bytes = spool.records(usage.map((one) => ({ time: time(one.time), tokens: one.tokens })));
+  const bytes = spool.records(usage.map((one) => ({ ...one, time: time(one.time) })));
   const updatedAt = time(session.updatedAt);
   const isOwnParent = parent?.startsWith(`${agent}:`);
   const state: State = {

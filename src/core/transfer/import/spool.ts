@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import nodePath from 'node:path';
 import zlib from 'node:zlib';
-import type { ImportedRecord } from '../../agents/imported.ts';
+import type { ImportedRecord, ImportedUsage } from '../../agents/imported.ts';
 import { type Bytes, checksum, fileBytes, joinedBytes } from '../../base/bytes.ts';
 import { codeOf } from '../../base/errors.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
 import { BLOCK_SIZE } from '../../library/originals/keep.ts';
 import { RECORD_LIMIT } from '../../reading/records.ts';
-import type { Tokens } from '../../session/model.ts';
 import type { ExportedBlock, ExportedFile } from '../export/schema.ts';
 import { Fault } from './fault.ts';
 
@@ -50,7 +49,7 @@ export class Spool {
    * The messages, each followed by the usage from its time on, since tokens count for the time of the message before
    * them. Usage without a time goes first. The caller closes it.
    */
-  records(usage: readonly { time?: number; tokens: Tokens }[] = []): Bytes {
+  records(usage: readonly ImportedUsage[] = []): Bytes {
     this.#writeRecords();
     const messages = fileBytes(this.#messageFile);
     if (usage.length === 0) return messages;
@@ -62,11 +61,12 @@ export class Spool {
         for (; copied < limit; copied = Math.min(limit, copied + COPY_SIZE))
           fs.writeFileSync(out, messages.read(copied, Math.min(limit, copied + COPY_SIZE)));
       };
-      for (const { time, tokens } of usage.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0))) {
+      for (const request of usage.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0))) {
+        const { time } = request;
         for (let record; time !== undefined && (record = this.#records[next]) && record.time <= time; next++)
           end += record.size;
         copyUpTo(end);
-        fs.writeFileSync(out, `${JSON.stringify({ tokens } satisfies ImportedRecord)}\n`);
+        fs.writeFileSync(out, `${JSON.stringify(request)}\n`);
       }
       copyUpTo(messages.size);
     } finally {
