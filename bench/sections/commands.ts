@@ -10,6 +10,7 @@ import { duration, medianTime, ours, type Row } from '../support/report.ts';
 import { BARE_NODE, rethread } from '../support/rethread.ts';
 import { median, repeat } from '../support/timing.ts';
 import { COMMON_WORD } from '../support/typing.ts';
+import { blameRows } from './blame.ts';
 
 const WITHIN_MS = 3000;
 const HOUR_MS = 3_600_000;
@@ -71,6 +72,7 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
   };
   await lastWritten(Date.now() - HOUR_MS);
   yield* overNode(bench, { ...measured, ...(await reviews(bench)) });
+  yield* blameRows(home, bench.quickRuns);
   await lastWritten(Date.now());
   yield* overNode(bench, {
     '`search`, a rare word, within a minute of a write': ['search', corpus.rare.query],

@@ -7,6 +7,7 @@ import { duration, megabytes, ours, outOf, percent, type Row, spread } from '../
 import { countSessions, indexInTwoSteps } from '../support/rethread.ts';
 import { firstEvent, watch, withServer } from '../support/server.ts';
 import { median, repeat, timed } from '../support/timing.ts';
+import { blameRows } from './blame.ts';
 import { browser } from './browser.ts';
 import { overNode, reviews, searches } from './commands.ts';
 import { picker } from './picker.ts';
@@ -81,6 +82,7 @@ export async function* scale(bench: Bench): AsyncIterable<Row> {
   yield ours('Sessions read', outOf(read, sessions.length));
   if (read !== sessions.length) throw new Error('Rethread did not read the whole corpus.');
   yield* overNode(large, { ...searches(large.corpus), ...(await reviews(large)) });
+  yield* blameRows(large.home(), large.quickRuns);
   yield* picker(large);
   yield* browser(large);
   yield* queries(large);

@@ -30,6 +30,7 @@ test.each(['legacy', 'auto'])(
       { name: 'find_thread', annotations: { readOnlyHint: true, openWorldHint: false } },
       { name: 'read_thread', annotations: { readOnlyHint: true }, inputSchema: { required: ['ref'] } },
       { name: 'list_work', annotations: { readOnlyHint: true } },
+      { name: 'blame_thread', annotations: { readOnlyHint: true } },
     ]);
 
     const found = await call('find_thread', { query: 'marker', agent: 'codex' });

@@ -36,8 +36,11 @@ const everythingIn = (folder) => fs.readdirSync(folder, { recursive: true, encod
 function hostileHome() {
   const home = scratchFolder();
   const cwd = makeRepository(path.join(home, HOSTILE), { [`${HOSTILE}.ts`]: 'export function total() {}' });
+  writeFiles(cwd, { 'marmot.ts': HOSTILE });
   const turns = [
     HOSTILE,
+    claudeCall('w', 'Write', { file_path: 'marmot.ts', content: HOSTILE }),
+    claudeResult('w', HOSTILE),
     claudeCall('c', HOSTILE, { file_path: HOSTILE, [HOSTILE]: HOSTILE }),
     claudeResult('c', HOSTILE),
     HOSTILE,
@@ -71,6 +74,8 @@ const commandLines = ({ ref }, lost) => [
   'log 2026',
   'log 2026 --markdown',
   'secrets',
+  'blame --no-open marmot.ts',
+  'blame --no-open --commit HEAD',
   'stats',
   'resume --dry-run hermes:odd',
   `resume ${ref}`,

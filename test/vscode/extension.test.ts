@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { addCommand } from '../agents/support/programs.ts';
+import { replaced } from '../support/blame.ts';
 import { chatHome } from '../support/chat.ts';
 import { cliIn } from '../support/cli.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -13,7 +14,10 @@ import { openEditor } from './editor.ts';
 test('the packaged extension works in code-server', { timeout: 900_000 }, async () => {
   const { home, cwd } = chatHome({}, { 'project/cart.txt': 'let total\nlet count\n', 'bin/.keep': '' });
   const read = claudeCall('t1', 'Read', { file_path: path.join(cwd, 'cart.txt') });
-  const cart = claudeStore(1, ['Fix the rounding', read, claudeResult('t1', 'let total'), 'Done.'], { cwd });
+  const edit = replaced('t2', path.join(cwd, 'cart.txt'), 'let total', 'let total\nlet count');
+  const cart = claudeStore(1, ['Fix the rounding', read, claudeResult('t1', 'let total'), ...edit, 'Done.'], {
+    cwd,
+  });
   const deploy = claudeStore(2, ['Ship it', 'The zeppelin is deployed.'], { cwd });
   writeFiles(home, { ...cart.files, ...deploy.files });
   addCommand(path.join(home, 'bin'), 'claude', [
@@ -61,6 +65,13 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
     'first version',
     'let total\nlet count',
   ]);
+
+  await openFile('cart.txt');
+  await page.keyboard.press('Control+A');
+  await run('Rethread: Which Session Wrote This?');
+  await quickPick.getByRole('option', { name: /Fix the rounding.*wrote 1 of the 2 lines/ }).waitFor();
+  await page.keyboard.press('Enter');
+  await panel.getByRole('dialog', { name: 'Session' }).locator('[aria-current]').getByText('Edit').waitFor();
 
   await run('Rethread: Sessions That Touched This File');
   await expect

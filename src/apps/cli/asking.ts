@@ -1,11 +1,15 @@
 import readline from 'node:readline';
 
-/** Anything but yes is no, and so is the end of the input. */
-export async function askYesOrNo(question: string): Promise<boolean> {
+/** Undefined at the end of the input, and after Ctrl+C. */
+export async function askLine(question: string): Promise<string | undefined> {
   const terminal = readline.createInterface(process.stdin, process.stderr);
-  const answer = await new Promise<string>((resolve) =>
-    terminal.once('close', () => resolve('')).question(`${question} [y/N] `, resolve),
+  const answer = await new Promise<string | undefined>((resolve) =>
+    terminal.once('close', () => resolve(undefined)).question(question, resolve),
   );
   terminal.close();
-  return /^y(?:es)?$/i.test(answer.trim());
+  return answer?.trim();
 }
+
+/** Anything but yes is no, and so is the end of the input. */
+export const askYesOrNo = async (question: string): Promise<boolean> =>
+  /^y(?:es)?$/i.test((await askLine(`${question} [y/N] `)) ?? '');

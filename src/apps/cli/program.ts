@@ -1,5 +1,6 @@
 // The commands and their options. A command's code loads only when it runs.
 import { type Command, Option } from 'commander';
+import { addBlameCommand } from './definitions/blame.ts';
 import { addCompletionCommands } from './definitions/completion.ts';
 import { addContinuityCommands } from './definitions/continuity.ts';
 import { addFindingCommands, addRefreshCommand } from './definitions/finding.ts';
@@ -54,6 +55,7 @@ export function createProgram(): Command {
     .addHelpText('after', '\n"rethread COMMAND --help" says more. New here? Try "rethread demo".');
   addFindingCommands(program.commandsGroup('Find:'));
   addReviewCommands(program);
+  addBlameCommand(program);
   addContinuityCommands(program.commandsGroup('Carry on:'));
   addOrganiseCommands(program.commandsGroup('Organise:'));
   addTransferCommands(program);

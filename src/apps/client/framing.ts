@@ -4,6 +4,13 @@ export type ToPage =
   /** `tokens` replace the page's own CSS properties of the same names. */
   | { readonly type: 'theme'; readonly isDark: boolean; readonly tokens: Readonly<Record<string, string>> }
   | { readonly type: 'show'; readonly worktree: string }
+  /** Shows a session for reading, at a message. */
+  | {
+      readonly type: 'read';
+      readonly ref: string;
+      readonly messageId: string | null;
+      readonly isOnOtherBranch: boolean;
+    }
   | { readonly type: 'newChat' | 'sessionMenu' };
 
 export type FromPage =

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { AGENTS } from '../../core/agents/agents.ts';
 import { VERSION } from '../../core/base/build.ts';
 import { messageOf } from '../../core/base/errors.ts';
+import { blameThread } from '../../core/context/threads/blame.ts';
 import { findThread } from '../../core/context/threads/find.ts';
 import { PAGE_SIZE, READ_TOKENS, readThread } from '../../core/context/threads/read.ts';
 import { type Scope, scopeName } from '../../core/context/threads/scope.ts';
@@ -42,6 +43,11 @@ const READ_INPUT = z.object({
     .max(READ_TOKENS.most)
     .optional()
     .describe(`Default ${READ_TOKENS.usual}`),
+});
+
+const BLAME_INPUT = z.object({
+  file: text('A path, with a line or a range if wanted: src/cart.ts, src/cart.ts:40 or src/cart.ts:40-60'),
+  commit: text('In place of a file: a hash, or a name such as HEAD~2'),
 });
 
 /** A failure is a result, not a protocol error, so that the model can read it and try again. */
@@ -107,6 +113,17 @@ export function createThreadServer(given: Omit<Scope, 'transcript'>): McpServer 
       annotations: READ_ONLY,
     },
     (request) => answer(scope, () => listWork(scope, request)),
+  );
+  server.registerTool(
+    'blame_thread',
+    {
+      title: 'Find the session that wrote some code',
+      description:
+        'Say which earlier session wrote a line, a range of lines, a file or a commit, with the prompt behind it, the message that made the edit, and the evidence. Use it to learn why code is as it is, before changing it. It also covers uncommitted lines, and answers "unknown" sooner than guess.',
+      inputSchema: BLAME_INPUT,
+      annotations: READ_ONLY,
+    },
+    (request) => answer(scope, () => blameThread(scope, request)),
   );
   return server;
 }

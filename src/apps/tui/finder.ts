@@ -2,7 +2,7 @@ import type { History } from '../../core/history/history.ts';
 import { type Listing, listingOf } from '../../core/history/listing.ts';
 import { SearchThread } from '../../core/history/search-thread.ts';
 import { textIn } from './input/field.ts';
-import { listedRow, type State, withResults } from './state.ts';
+import { hasSnippets, listedRow, type State, withResults } from './state.ts';
 
 /** How often the limit is tripled to find a selected row that new ones have pushed down. */
 const WIDENINGS = 4;
@@ -82,11 +82,18 @@ export class Finder {
 
   #fill(state: State, top: number, height: number): State {
     const { selected, results } = state;
-    const inSight = results.terms.length > 0 ? Math.ceil(height / 2) : height;
+    const inSight = hasSnippets(results) ? Math.ceil(height / 2) : height;
     const needed = Math.max(selected + 1, top + inSight);
     if (this.#search || !results.hasMore || needed <= results.rows.length) return state;
     this.#limit = needed + inSight;
     return this.#find(state, { ref: state.hasMoved ? listedRow(state)?.ref : undefined, widenings: 0 });
+  }
+
+  /** Answers the query at once, with all its rows, and selects one of them. */
+  select(state: State, ref: string): State {
+    [this.#question, this.#limit] = [JSON.stringify(this.scopeOf(state)), Infinity];
+    const listing = listingOf(this.#history, { ...this.scopeOf(state), shelf: 'together', limit: Infinity });
+    return { ...withResults(state, listing, ref), hasMoved: true };
   }
 
   #find(state: State, kept: Kept): State {

@@ -27,6 +27,8 @@ export interface PickerOptions {
   readonly query?: string;
   /** `list` opens it on the list's keys. */
   readonly focus?: State['focus'];
+  /** The ref of one of the query's results, to open in the reader at once. */
+  readonly reads?: string;
   /** What "this folder" means. By default the current one. */
   readonly cwd?: string;
   /** False leaves the index as it is. */
@@ -88,6 +90,8 @@ class Picker {
     this.#indexing = new Indexing(history, refresh, () => screen.wake());
     this.#finder = new Finder(history, cwd, worktree, () => screen.wake());
     this.#state = initialState(query, focus);
+    if (options.reads)
+      this.#state = { ...this.#finder.select(this.#state, options.reads), reader: 'messages' };
   }
 
   run(): Promise<Intent | undefined> {

@@ -53,6 +53,11 @@ export const listedRow = ({ results, selected }: State): Row | undefined => resu
 export const selectedRow = (state: State): Row | undefined =>
   (state.reader && state.visited) ?? listedRow(state);
 
+/** Whether the rows answer a `commit:` or `blame:` filter. Enter then opens a session at its edit. */
+export const isBlame = ({ rows: [row] }: Listing): boolean => row !== undefined && 'evidence' in row;
+
+export const hasSnippets = (results: Listing): boolean => results.terms.length > 0 || isBlame(results);
+
 /** `keep` names the session to stay on. If that is gone, the selection keeps its place. */
 export function withResults(state: State, results: Listing, keep?: string): State {
   const found = results.rows.findIndex(({ ref }) => ref === keep);
@@ -83,7 +88,9 @@ const scroll = (state: State, lines: number): Step => ({ state, effect: { type: 
 function pressAnywhere(state: State, name: string, pages: Pages): Step | undefined {
   switch (name) {
     case 'enter':
-      return run(state, 'resume');
+      return isBlame(state.results) && !state.reader
+        ? { state: { ...state, reader: 'messages' } }
+        : run(state, 'resume');
     case 'escape':
       return state.reader ? { state: { ...state, reader: undefined } } : { state, effect: { type: 'close' } };
     case 'tab':

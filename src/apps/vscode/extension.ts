@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/base/errors.ts';
 import { attachOpenFiles, attachSelection } from './attach.ts';
+import { whichSession } from './blame.ts';
 import type { Editor } from './editor.ts';
 import { searchHistory, sessionsForFile } from './history.ts';
 import { Panel, VIEW } from './panel.ts';
@@ -14,6 +15,7 @@ const COMMANDS: Record<string, (editor: Editor, argument: unknown) => Promise<vo
   attachSelection,
   attachOpenFiles,
   sessionsForFile,
+  whichSession,
 };
 
 /** A notification makes a link of `[text](command:…)`, which a file's name could hold. */

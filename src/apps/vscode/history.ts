@@ -11,7 +11,7 @@ import { openFolder, rethreadProgram } from './server.ts';
 const ROWS = 50;
 
 /** A quick pick draws `$(name)` as an icon. */
-const literal = (text: string) => text.replace(/\$\([\w~-]+\)/g, '\\$&');
+export const literal = (text: string): string => text.replace(/\$\([\w~-]+\)/g, '\\$&');
 
 const itemOf = ({ session, title }: HighlightedRow) => ({
   session,

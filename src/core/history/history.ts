@@ -4,6 +4,7 @@ import { type Caller, type Env, findPlaces, type Places } from '../base/places.t
 import { loadSettings, type Settings } from '../base/settings.ts';
 import { Catalog } from '../index/catalog.ts';
 import type { IndexedChunk } from '../index/chunk-table.ts';
+import { editedFiles } from '../index/projections/edits.ts';
 import { type Request, requestsOf } from '../index/projections/usage.ts';
 import { type SessionColumns, columnsOf, STATE, type SessionRow } from '../index/session-rows.ts';
 import type { Origin, SourceRow, StoredSummary } from '../index/source-table.ts';
@@ -21,13 +22,16 @@ import type { ProjectNotes } from '../library/notes.ts';
 import type { Project } from '../project/identity.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import { type FilterContext, filterOf } from '../search/query/filters.ts';
-import type { Query } from '../search/query/parse.ts';
+import type { Filter, Query } from '../search/query/parse.ts';
 import type { Match } from '../search/rank/ranking.ts';
 import type { Cancellation, Mask } from '../search/rank/texts.ts';
 import type { Found } from '../search/search.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { FileUse, Session } from '../session/model.ts';
+import { type Blame, blame, type BlamedSession, type BlameOptions } from './blame/blame.ts';
+import { blamedBy, blameMatch, inBlameOrder, shownBlameOf } from './blame/query.ts';
+import type { BlameTarget } from './blame/target.ts';
 import { Projects, type ProjectSurvey } from './projects.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
@@ -55,7 +59,8 @@ export interface SearchOptions extends Selection {
   readonly signal?: Cancellation;
 }
 
-export type Hit = Session & Match;
+/** It has evidence if it answers a `commit:` or `blame:` filter. */
+export type Hit = Session & Match & Partial<Pick<BlamedSession, 'evidence'>>;
 
 export interface SearchResult extends Omit<Found, 'hits'> {
   readonly sessions: readonly Hit[];
@@ -236,7 +241,8 @@ export class History {
     return this.#read(({ catalog }) => listedPlaces(select(this.projects, catalog, options), options).length);
   }
 
-  #filterContext(catalog: Catalog, cwd: string): FilterContext {
+  /** An agent may not have just any file read, so it gets no `blame:` filter. */
+  #filterContext(catalog: Catalog, cwd: string, isForAgent = false) {
     const names = () => [...this.profiles.map(agentNameOf), ...catalog.rows.map(({ agent }) => agent)];
     const agents = () => [...new Set(names())].map((name) => name.toLowerCase());
     return {
@@ -245,7 +251,13 @@ export class History {
       home: this.places.home,
       cwd,
       inProject: (name: string) => this.#survey().isNamed(name),
-    };
+      editedFiles: (name?: string) => editedFiles(this.#storage.index.db, name),
+      blamedBy: (filter: Filter) => {
+        if (isForAgent && filter.name === 'blame')
+          throw new RethreadError('usage', 'Use blame_thread for a file.');
+        return blamedBy(this, filter, cwd);
+      },
+    } satisfies FilterContext;
   }
 
   /** The test for a query of filters alone, such as `agent:codex after:7d`. Relative paths in it start from `cwd`. */
@@ -273,22 +285,30 @@ export class History {
   ): SearchResult {
     if (selection.within ?? text.includes('--here')) this.projects.followMoveTo(selection.within ?? cwd);
     return this.#read(({ catalog, searcher }) => {
-      const context = this.#filterContext(catalog, cwd);
+      const context = this.#filterContext(catalog, cwd, mask !== undefined);
+      let blamed: readonly BlamedSession[] | undefined;
       const { hits, ...found } = searcher.search(text, {
         limit,
         exact,
         mask,
         signal,
-        select: (query) =>
-          select(this.projects, catalog, selection, {
-            within: query.here ? worktreeOf(cwd) : undefined,
+        select: (query) => {
+          const within = query.here ? worktreeOf(cwd) : undefined;
+          const selected = select(this.projects, catalog, selection, {
+            within,
             where: filterOf(query, context),
-          }),
+          });
+          const shownBlame = shownBlameOf(query);
+          blamed = shownBlame && context.blamedBy(shownBlame);
+          return blamed ? inBlameOrder(selected, blamed) : selected;
+        },
       });
       // Spreading one object into another takes as long as reading the session.
-      const sessions = hits.map(({ row, match }) =>
-        Object.assign(catalog.session(row), match, { messageId: this.#messageId(row, match) }),
-      );
+      const sessions = hits.map(({ row, match: own }) => {
+        const author = blamed?.find(({ ref }) => ref === row.ref);
+        const match = author ? blameMatch(author) : own;
+        return Object.assign(catalog.session(row), match, { messageId: this.#messageId(row, match) });
+      });
       return { sessions, ...found };
     });
   }
@@ -296,6 +316,15 @@ export class History {
   /** Loads whole what a single search reads only in part. That pays for a search field, which searches at every key. */
   loadForSearch(): void {
     this.#read(({ catalog, searcher }) => [catalog.load(), searcher.words]);
+  }
+
+  /** Edits are indexed in the second stage of a refresh: see `refresher.isComplete`. It blocks while git runs. */
+  blame(target: BlameTarget, options: BlameOptions): Blame {
+    return this.#read(({ catalog }) => {
+      const transcript = (ref: string) => this.transcript(ref, { allBranches: true });
+      const { env, projects } = this;
+      return blame({ index: this.#storage.index, catalog, projects, env, transcript }, target, options);
+    });
   }
 
   /** A tool result may lie in a later chunk than its call. */

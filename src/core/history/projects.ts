@@ -56,6 +56,15 @@ export class ProjectSurvey {
     return (session) => this.ofSession(session)?.id === id;
   }
 
+  /** Whether a session is known to have run in a repository that shares no history with a folder's. */
+  isInOtherRepository(session: Placed, folder: string): boolean {
+    const register = this.#register;
+    const [ran, own] = [this.folderOf(session), register.rootOf(register.see(folder))];
+    const root = ran && register.rootOf(ran);
+    if (root?.kind !== 'repository' || this.#projectOf(root).id === this.#projectOf(own).id) return false;
+    return root.rootCommit === null || root.rootCommit !== own.rootCommit;
+  }
+
   /**
    * Whether a session's project has this id or name. A clone's name counts, and so does `work/shop` for one of two
    * that are called `shop`. A former name counts if no project has it now.

@@ -36,19 +36,42 @@ export async function git(cwd: string, env: Env, ...given: string[]): Promise<st
   }
 }
 
-/** For a quick question that can go unanswered: undefined if git is missing, fails or is slow. It writes nothing. */
-export function askGit(cwd: string, env: Env, ...given: string[]): string | undefined {
-  if (!findProgram('git', env)) return undefined;
-  const command = gitCommand(env, 'This', ['--no-optional-locks', ...given]);
+export interface GitPlace {
+  readonly cwd: string;
+  readonly env: Env;
+  /** In milliseconds. */
+  readonly timeout?: number;
+}
+
+function spawnGit({ cwd, env, timeout }: GitPlace, given: readonly string[], input?: Buffer) {
+  // A partial clone would otherwise fetch what it lacks.
+  const offline = { ...env, GIT_NO_LAZY_FETCH: '1', LC_ALL: 'C' };
+  const command = gitCommand(offline, 'This', ['--no-optional-locks', ...given]);
   const { file, args, ...quoting } = invocationOf(command.program, command.args, env);
-  const limits = { timeout: QUESTION_MS, maxBuffer: Infinity };
-  const { status, stdout } = spawnSync(file, args, {
-    ...quoting,
-    ...limits,
-    cwd,
-    env: command.env,
-    encoding: 'utf8',
-    windowsHide: true,
+  const options = { cwd, env: command.env, input, timeout, maxBuffer: Infinity, windowsHide: true };
+  return spawnSync(file, args, { ...quoting, ...options, encoding: 'utf8' });
+}
+
+/** Blocks until a command that writes nothing has ended. It throws only if git could not be run, or took too long. */
+export function runGit(place: GitPlace, args: readonly string[], input?: Buffer) {
+  const { status, stdout, stderr, error } = spawnGit(place, ['-c', 'core.quotePath=false', ...args], input);
+  if (status !== null) return { status, stdout, stderr };
+  const reason = object(error).code === 'ETIMEDOUT' ? 'It took too long.' : messageOf(error);
+  throw new RethreadError('unavailable', `git ${args[0]} failed in ${place.cwd}. ${reason}`, {
+    cause: error,
   });
+}
+
+/** As `runGit`, for a command that must succeed. */
+export function gitOutput(place: GitPlace, args: readonly string[]): string {
+  const { status, stdout, stderr } = runGit(place, args);
+  if (status !== 0) throw new RethreadError('unavailable', `git failed in ${place.cwd}: ${stderr.trim()}`);
+  return stdout;
+}
+
+/** For a quick question that can go unanswered: undefined if git is missing, fails or is slow. It writes nothing. */
+export function askGit(cwd: string, env: Env, ...args: string[]): string | undefined {
+  if (!findProgram('git', env)) return undefined;
+  const { status, stdout } = spawnGit({ cwd, env, timeout: QUESTION_MS }, args);
   return status === 0 ? stdout : undefined;
 }

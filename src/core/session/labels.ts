@@ -78,7 +78,9 @@ export function matchLabel(hit: {
   matchedIn: string;
   matchedBranch: string | null;
   missing: readonly string[];
+  evidence?: readonly { text: string }[];
 }): string {
+  if (hit.evidence) return evidenceLabel({ evidence: hit.evidence });
   const { matchedIn, matchedBranch, missing } = hit;
   const more = missing.length - MISSING_WORDS_SHOWN;
   const lacks =
@@ -149,4 +151,21 @@ export function approximationNote(result: {
     .join(', ');
   if (result.approximate === 'spelling') return `No exact match. Showing close spellings: ${swaps}.`;
   return `No exact match. Showing the best partial matches${swaps && `, with ${swaps}`}.`;
+}
+
+export const UNKNOWN_AUTHOR = 'Unknown: no session is recorded as having written this.';
+
+export const evidenceLabel = ({ evidence }: { evidence: readonly { text: string }[] }): string =>
+  evidence.map(({ text }) => text).join('; ');
+
+const RANGES_SHOWN = 12;
+
+/** Ascending line numbers as `3-9, 14`. */
+export function lineRanges(numbers: readonly number[]): string {
+  const starts = numbers.filter((number, at) => numbers[at - 1] !== number - 1);
+  const ends = numbers.filter((number, at) => numbers[at + 1] !== number + 1);
+  const ranges = starts
+    .slice(0, RANGES_SHOWN)
+    .map((start, at) => (start === ends[at] ? start : `${start}-${ends[at]}`));
+  return ranges.join(', ') + (starts.length > RANGES_SHOWN ? ', …' : '');
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { BLOCKING_GIT_MS, promptLine } from '../../../core/history/blame/query.ts';
 import { SHELVES, varietyOf } from '../../../core/history/listing.ts';
 import { recentRefs } from '../../../core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
@@ -18,10 +19,11 @@ const refs = z.array(ref);
 
 export const historyRoutes = {
   'history.watch': watch(
-    z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within }),
+    z.object({ query: z.string(), shelf: z.enum(SHELVES), limit, within, cwd: z.string().optional() }),
     (input, { searches, watcher, caller, signal }) => {
       searches.hold(signal);
-      const read = async () => highlighted(await searches.listing({ ...input, cwd: caller.cwd }, signal));
+      const read = async () =>
+        highlighted(await searches.listing({ ...input, cwd: input.cwd ?? caller.cwd }, signal));
       return follow([watcher.changes], read, signal);
     },
   ),
@@ -39,6 +41,19 @@ export const historyRoutes = {
   ),
 
   'history.list': call(z.object({ limit, within }), (options, { history }) => history.list(options)),
+
+  /** `text` is what an editor has not saved yet. */
+  'history.blame': call(
+    z.object({ file: z.string(), from: limit, to: limit, text: z.string().optional() }),
+    async (target, { history, watcher, caller }) => {
+      await watcher.catchUp();
+      const { sessions } = history.blame(target, { cwd: caller.cwd, timeout: BLOCKING_GIT_MS });
+      return {
+        sessions: sessions.map((session) => ({ ...session, promptLine: promptLine(session) })),
+        complete: history.refresher.isComplete,
+      };
+    },
+  ),
 
   'history.stats': call(
     z.object({ after: z.string().optional(), before: z.string().optional(), within }),

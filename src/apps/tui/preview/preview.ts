@@ -26,6 +26,8 @@ const ROOMY_ROWS = 16;
 /** For a slice of the outline, which the next key may have to wait for. */
 const SLICE_MS = 8;
 
+const positionOf = (row: Row) => ('snippet' in row ? row.position : null);
+
 /** A window on a session: at its match, or else at the end of its outline. Only what is in sight is read. */
 export class Preview {
   readonly row: Row;
@@ -69,7 +71,8 @@ export class Preview {
     const window = (this.#messages = new TranscriptWindow(transcript, row, this.#canvas));
     const index = hit ? transcript.indexOf(hit.messageId ?? hit.position ?? -1) : -1;
     this.#hasMatch = index >= 0;
-    if (previous?.row.ref === row.ref && previous.mode === 'messages' && previous.#messages) {
+    const isSameSpot = previous?.row.ref === row.ref && positionOf(previous.row) === positionOf(row);
+    if (isSameSpot && previous.mode === 'messages' && previous.#messages) {
       // The session has grown, or the terminal has another size, under someone who is reading.
       this.#matches = previous.#matches;
       window.goToMessage(Math.min(previous.#messages.spot.index, transcript.length));

@@ -2,7 +2,7 @@ import { fitSpans, type Span, spansWidth } from '../../terminal/spans.ts';
 import type { Style } from '../../terminal/style.ts';
 import { COMMAND_KEYS } from '../bindings.ts';
 import type { Dialog } from '../dialog.ts';
-import type { State } from '../state.ts';
+import { isBlame, type State } from '../state.ts';
 
 type Hint = readonly [key: string, meaning: string];
 
@@ -33,7 +33,7 @@ const DIALOG_HINTS: Record<Dialog['kind'], Hint[]> = {
   ],
 };
 
-function hintsFor({ focus, reader, isHereOnly }: State): Hint[] {
+function hintsFor({ focus, reader, isHereOnly, results }: State): Hint[] {
   if (reader === 'outline')
     return [
       ['Enter', 'read from here'],
@@ -43,15 +43,10 @@ function hintsFor({ focus, reader, isHereOnly }: State): Hint[] {
     ];
   if (reader)
     return [ENTER, ...READER_HINTS, ['↑↓ PgUp PgDn', 'scroll'], ['^N ^P', 'sessions'], ['Esc', 'back']];
-  if (focus === 'list')
-    return [
-      ENTER,
-
-      ...COMMAND_HINTS,
-      ['?', 'more'],
-    ];
+  const enter: Hint = isBlame(results) ? ['Enter', 'read it there'] : ENTER;
+  if (focus === 'list') return [enter, ...COMMAND_HINTS, ['?', 'more']];
   return [
-    ENTER,
+    enter,
     ['Tab', 'actions'],
     ['^T', isHereOnly ? 'all folders' : 'this folder'],
     ['^O', 'read'],
@@ -108,5 +103,6 @@ export function helpLines(): string[] {
     '',
     'Search: "a phrase"  -word  agent:codex  dir:shop  branch:main',
     'file:cart.ts  in:prompts  in:tools  is:archived  after:7d',
+    'edited:cart.ts  commit:1a2b3c4  blame:src/cart.ts:40',
   ];
 }

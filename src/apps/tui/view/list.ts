@@ -5,7 +5,7 @@ import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from '.
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
 import type { Size } from '../screen.ts';
-import type { State } from '../state.ts';
+import { hasSnippets, type State } from '../state.ts';
 
 const BADGE_WIDTH = 9;
 /** The project and branch get what a title of 45 characters leaves, within these bounds. */
@@ -13,8 +13,6 @@ const PLACE = { narrowest: 14, widest: 44, afterColumns: 60, fromColumns: 56 };
 
 const headingAt = ({ favorites }: Listing, index: number) =>
   favorites === 0 ? undefined : index === 0 ? 'Favorites' : index === favorites ? 'Recent' : undefined;
-
-const hasSnippets = ({ terms }: Listing) => terms.length > 0;
 
 /** The first row to show: as before, unless the selection would be out of sight or room left empty. */
 export function scrolledTop({ results, selected }: State, top: number, height: number): number {

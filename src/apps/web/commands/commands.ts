@@ -8,6 +8,7 @@ import { hotkeyOf, keyLabel, normalKey } from './keys.ts';
 export const COMMANDS = {
   palette: { title: 'Show all commands', key: 'Mod+K' },
   history: { title: 'Open session history', key: 'Mod+Shift+H' },
+  blame: { title: 'Which session wrote this line?', key: '' },
   newChat: { title: 'New chat', key: 'Alt+N' },
   newTerminal: { title: 'New agent terminal', key: 'Alt+Shift+N' },
   newShell: { title: 'New shell', key: 'Alt+`' },

@@ -48,7 +48,13 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
   const [isPreviewing, setIsPreviewing] = useState(false);
   const [isEntered, setIsEntered] = useState(false);
   const within = filter.isHere ? worktree : undefined;
-  const found = useRows({ query: filter.query, shelf: filter.shelf, limit: filter.limit, within });
+  const found = useRows({
+    query: filter.query,
+    shelf: filter.shelf,
+    limit: filter.limit,
+    within,
+    cwd: worktree,
+  });
   const { rows, view, agent, overview, isCurrent } = found;
 
   // The selection stays on its session as rows come and go, and in its place if that session goes.

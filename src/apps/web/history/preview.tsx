@@ -24,6 +24,8 @@ const EXAMPLES = [
   ['-word', 'Without this word'],
   ['agent:codex', 'Of one agent'],
   ['file:cart.ts', 'That touched a file'],
+  ['blame:src/cart.ts:40', 'That wrote a line'],
+  ['commit:1a2b3c4', 'Behind a commit'],
   ['branch:main', 'On a git branch'],
   ['after:7d', 'From the last week'],
 ];

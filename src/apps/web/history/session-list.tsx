@@ -86,7 +86,7 @@ const RowContent = memo(function RowContent({
         ))}
         {state && <StateBadge state={state} />}
       </div>
-      {hit?.snippet && (
+      {hit && (hit.snippet || hit.evidence) && (
         <p className="snippet">
           {matchLabel(hit) && <i>{matchLabel(hit)}: </i>}
           <Marked text={hit.snippet} ranges={hit.highlights} />

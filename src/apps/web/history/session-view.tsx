@@ -213,8 +213,8 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
 }
 
 /** Shows a session over whatever is on screen, without opening a tab. */
-export function viewSession(ref: string, messageId?: string | null): void {
-  const spot = messageId ? { messageId, words: '', isOnOtherBranch: false } : undefined;
+export function viewSession(ref: string, messageId?: string | null, isOnOtherBranch = false): void {
+  const spot = messageId ? { messageId, words: '', isOnOtherBranch } : undefined;
   void ask((answer) => (
     <Dialog title="Session" size="medium" onClose={() => answer()}>
       <SessionView sessionRef={ref} spot={spot} />

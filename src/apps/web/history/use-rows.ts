@@ -13,7 +13,7 @@ export const chooseView = (historyView: PreferenceValues['historyView']): void =
   attempt(() => api.call('preferences.set', { historyView }));
 
 /** The rows of whichever view is chosen, kept up to date. */
-export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
+export function useRows({ shelf, cwd, ...filter }: Input<'history.watch'>) {
   const { preferences, activeTab } = useWorkbench();
   const now = useNow();
   const { value: overview } = useStream('history.overview', undefined);
@@ -28,7 +28,7 @@ export function useRows({ shelf, ...filter }: Input<'history.watch'>) {
   });
   const agent = listed.value;
   const view = wantsAgent && !agent?.disabled && !listed.error ? 'agent' : 'local';
-  const local = useStream('history.watch', view === 'local' ? { ...filter, shelf } : null);
+  const local = useStream('history.watch', view === 'local' ? { ...filter, shelf, cwd } : null);
   const found = local.value?.rows;
   const localRows = useMemo(() => found?.map((row): Row => ({ ...row.session, ...row })) ?? [], [found]);
   const common = { view, agent, overview } as const;

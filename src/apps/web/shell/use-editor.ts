@@ -3,6 +3,7 @@ import type { FromPage, ToPage } from '../../client/framing.ts';
 import { runCommand } from '../commands/commands.ts';
 import { hotkeyOf, normalKey } from '../commands/keys.ts';
 import { dismissDialogs } from '../components/ask.tsx';
+import { viewSession } from '../history/session-view.tsx';
 import { shownWorktree } from './workbench.ts';
 
 const isFramed = parent !== window;
@@ -30,6 +31,7 @@ export function useEditor(worktree: string | undefined): string | undefined {
       }
       dismissDialogs();
       if (data.type === 'show') shownWorktree.value = data.worktree;
+      if (data.type === 'read') viewSession(data.ref, data.messageId, data.isOnOtherBranch);
       if (data.type === 'newChat' || data.type === 'sessionMenu') runCommand(data.type);
     }
     const ended = new AbortController();

@@ -1,12 +1,13 @@
 import type { Database } from '../../base/sqlite.ts';
 import type { Entry } from '../../session/entries.ts';
 import type { Owner } from '../words/segment-table.ts';
+import { edits } from './edits.ts';
 import type { Batch, Projection } from './projection.ts';
 import { usage } from './usage.ts';
 import { conversationWords, toolWords } from './words.ts';
 
 /** Add a new one at the end: its place here is its bit in `chunks.projected`. */
-export const PROJECTIONS: readonly Projection[] = [conversationWords, toolWords, usage];
+export const PROJECTIONS: readonly Projection[] = [conversationWords, toolWords, usage, edits];
 
 export const bitsOf = (projections: readonly Projection[]): number =>
   projections.reduce((bits, one) => bits | (1 << PROJECTIONS.indexOf(one)), 0);

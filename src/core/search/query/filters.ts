@@ -13,6 +13,10 @@ export interface FilterContext {
   readonly agents: () => readonly string[];
   /** A test for the sessions of the project with this name. */
   readonly inProject: (name: string) => Test;
+  /** By source, the files that it changed: all, or those with this name. */
+  readonly editedFiles: (name?: string) => ReadonlyMap<number, readonly string[]>;
+  /** The sessions that a `commit:` or `blame:` filter names. */
+  readonly blamedBy: (filter: Filter) => readonly { readonly ref: string }[];
   readonly home: string;
   readonly cwd: string;
 }
@@ -32,22 +36,35 @@ function placesOf(value: string, { home, cwd }: FilterContext): string[] | undef
 /** Whether a path or branch has these whole parts: `web/shop` has `shop`, and `web/shopping` does not. */
 const hasParts = (text: string, parts: string) => `/${text}/`.includes(`/${parts.replace(/^\/|\/$/g, '')}/`);
 
-function usedFile(wanted: string, context: FilterContext, isWhole: boolean): Test {
+/** Gives the files that a source read or edited, if one of them may have this name. */
+function usedFiles({ sources }: FilterContext, name = ''): (source: number) => readonly string[] {
+  const candidates = new Set(sources.mentioningFile(name));
+  return (source) => (candidates.has(source) ? sources.files(source).map((use) => use.path) : []);
+}
+
+function editedFiles(context: FilterContext, name?: string): (source: number) => readonly string[] {
+  const edited = context.editedFiles(name);
+  // Until its edits are indexed, the names in a session's calls stand in for them.
+  const pending = new Set(context.sources.pending().map(({ id }) => id));
+  const named = (source: number) =>
+    context.sources.files(source).flatMap((use) => (use.action === 'edit' ? use.path : []));
+  return (source) => [...(edited.get(source) ?? []), ...(pending.has(source) ? named(source) : [])];
+}
+
+function hasFile(filter: 'file' | 'edited', wanted: string, context: FilterContext, isWhole: boolean): Test {
   const name = path.posix.basename(wanted);
   // A relative path in a session need not spell out the folders that the query does.
-  const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : '';
-  const candidates = new Set(context.sources.mentioningFile(hint));
+  const hint = /^[ -~]+$/.test(name) && /\.\w+$/.test(name) ? name : undefined;
+  const filesOf = (filter === 'file' ? usedFiles : editedFiles)(context, hint);
   // A name with an extension is whole: `cart.ts` is not `old-cart.tsx`.
   const matches = (file: string) =>
     isWhole || /[^/]\.\w+$/.test(wanted) ? hasParts(file, wanted) : file.includes(wanted);
   return ({ source, cwd }) =>
-    candidates.has(source) &&
-    context.sources
-      .files(source)
-      .some((use) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(use.path))));
+    filesOf(source).some((file) => matches(path.posix.resolve('/', comparable(cwd ?? ''), comparable(file))));
 }
 
-function testOf({ name, value }: Filter, context: FilterContext, isWhole: boolean): Test {
+function testOf(filter: Filter, context: FilterContext, isWhole: boolean): Test {
+  const { name, value } = filter;
   const wanted = comparable(value);
   const isIn = (text: string) => (isWhole ? hasParts(text, wanted) : text.includes(wanted));
   switch (name) {
@@ -71,9 +88,15 @@ function testOf({ name, value }: Filter, context: FilterContext, isWhole: boolea
         ? ({ cwd }) => cwd !== null && folders.some((folder) => isWithin(cwd, folder))
         : ({ cwd }) => cwd !== null && isIn(`${comparable(cwd)}/`);
     }
+    case 'commit':
+    case 'blame': {
+      const refs = new Set(context.blamedBy(filter).map(({ ref }) => ref));
+      return ({ ref }) => refs.has(ref);
+    }
+    case 'edited':
     case 'file': {
       const tests = (placesOf(value, context) ?? [value]).map((file) =>
-        usedFile(comparable(file), context, isWhole),
+        hasFile(name, comparable(file), context, isWhole),
       );
       return (row) => tests.some((test) => test(row));
     }

@@ -3,7 +3,16 @@ import type { Field } from '../../index/text/passages.ts';
 import { startOfDay } from './dates.ts';
 import { type Range, Term } from './term.ts';
 
-export type FilterName = 'agent' | 'project' | 'dir' | 'branch' | 'file' | 'is';
+export type FilterName =
+  | 'agent'
+  | 'project'
+  | 'dir'
+  | 'branch'
+  | 'file'
+  | 'edited'
+  | 'commit'
+  | 'blame'
+  | 'is';
 
 export interface Filter {
   readonly name: FilterName;
@@ -55,7 +64,7 @@ const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent', 
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
 const TOKEN =
-  /(-?)(?:(agent|project|dir|branch|file|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
+  /(-?)(?:(agent|project|dir|branch|file|edited|commit|blame|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
 
 function oneOf(filter: string, value: string, allowed: readonly string[]): string {
   const found = allowed.find((name) => name === value || name === `${value}s`);

@@ -1,5 +1,6 @@
 // What a stretch of a session has to show for itself, as far as its messages tell.
-import type { Message, PlanStep } from '../model.ts';
+import { object, string } from '../../base/json.ts';
+import type { Message, PlanStep, ToolPart } from '../model.ts';
 import { callsIn, commandOf } from './calls.ts';
 
 export interface Commit {
@@ -19,6 +20,7 @@ const COMMIT_LINE = /^(?:Output: )?\[[^\]\n]+ ([\da-f]{7,40})\] (.+)$/gm;
 const SUBJECT_ARGUMENT = /\bcommit\b[^\n]*? -\w*m +["'](?:\$\(cat <<-?\S+\s+)?([^\n"']+)/;
 const NOT_COMMITTED = /nothing (?:added )?to commit|no changes added|^(?:fatal|error): /m;
 const OPENS_PULL_REQUEST = /\b(?:gh pr|glab mr) create\b|create_?(?:pull|merge)_?request/i;
+const TITLE_ARGUMENT = / (?:--title|-t)[ =]["']([^\n"']+)/;
 const PULL_REQUEST_URL = /https?:\/\/[^\s"'\\]+\/(?:pull|merge_requests)\/\d+/;
 
 /** The task list as it last stood. Empty if there was none. */
@@ -33,22 +35,41 @@ export function filesEditedIn(messages: readonly Message[]): string[] {
   return [...new Set(uses.flatMap(({ action, path }) => (action === 'edit' ? path : [])).reverse())];
 }
 
+/** Undefined unless the call runs a command that commits. The subject is absent where the command does not give it. */
+export function commitCommandOf(call: ToolPart): { subject?: string } | undefined {
+  const command = commandOf(call) ?? '';
+  return MAKES_COMMIT.test(command) ? { subject: SUBJECT_ARGUMENT.exec(command)?.[1] } : undefined;
+}
+
+/** The commits that git reports in a command's output. */
+export const printedCommits = (output: string): { hash: string; subject: string }[] =>
+  Array.from(output.matchAll(COMMIT_LINE), ([, hash = '', subject = '']) => ({ hash, subject }));
+
+/** The subjects of the `git commit` commands that a text spells out, as a plan or a subagent's task may. */
+export const plannedSubjects = (text: string): string[] =>
+  text
+    .split('git commit')
+    .slice(1)
+    .flatMap((rest) => SUBJECT_ARGUMENT.exec(`commit${rest.slice(0, 400)}`)?.[1] ?? []);
+
 /** Oldest first. */
 export const commitsIn = (messages: readonly Message[]): Commit[] =>
   messages.flatMap((message) =>
     callsIn(message).flatMap((call): Commit[] => {
-      const [command = '', { output, isError }, messageId] = [commandOf(call), call, message.id];
-      if (output === undefined || !MAKES_COMMIT.test(command)) return [];
-      const printed = Array.from(output.matchAll(COMMIT_LINE), ([, hash, subject = '']) => ({
-        messageId,
-        hash,
-        subject,
-      }));
+      const [command, { output, isError }, messageId] = [commitCommandOf(call), call, message.id];
+      if (output === undefined || !command) return [];
+      const printed = printedCommits(output).map((commit) => ({ messageId, ...commit }));
       const isQuiet = printed.length === 0 && !isError && !NOT_COMMITTED.test(output);
-      const subject = isQuiet && SUBJECT_ARGUMENT.exec(command)?.[1];
-      return subject ? [{ messageId, subject }] : printed;
+      return isQuiet && command.subject ? [{ messageId, subject: command.subject }] : printed;
     }),
   );
+
+/** Undefined unless the call opens a pull request. */
+export function pullRequestTitleOf(call: ToolPart): string | undefined {
+  const command = commandOf(call);
+  if (!OPENS_PULL_REQUEST.test(command ?? call.name)) return undefined;
+  return command === undefined ? string(object(call.input).title) : TITLE_ARGUMENT.exec(command)?.[1];
+}
 
 /** Those that the session opened, oldest first. */
 export const pullRequestsIn = (messages: readonly Message[]): PullRequest[] =>
