@@ -31,6 +31,7 @@ export async function reviews({ corpus, home }: Bench): Promise<Record<string, s
     '`show --outline`, a typical session': ['show', refOf(corpus.typical), '--outline'],
     '`show --outline`, the largest session': ['show', refOf(corpus.largest), '--outline'],
     '`log`, the latest day': ['log', day],
+    '`stats`': ['stats'],
     '`secrets`, the latest day': ['secrets', `after:${day}`],
   };
 }

@@ -15,6 +15,7 @@ export const COMMAND_KEYS = [
   { command: 'deleteListed', keys: ['D'], label: 'delete all but favorites' },
   { command: 'log', keys: ['L'], label: 'work log' },
   { command: 'secrets', keys: ['S'], label: 'find secrets' },
+  { command: 'cost', keys: ['$'], label: 'cost' },
 ] as const;
 
 export type Command = 'resume' | (typeof COMMAND_KEYS)[number]['command'];

@@ -50,7 +50,7 @@ test('the reader finds a text, also in folded output, and steps round its matche
   expect(picker.screen()).toContain('Search every session');
 });
 
-test('the work log and the scan for secrets lead into sessions', async () => {
+test('the work log, the scan for secrets and the cost lead into sessions', async () => {
   const token = `ghp_${'Zq7xK2mW9v'.repeat(4).slice(0, 36)}`;
   const picker = await pickerHome((session, { shop }) => [
     session(1, [...filler('Before'), `Use ${token}`, ...filler('After')]),
@@ -66,6 +66,8 @@ test('the work log and the scan for secrets lead into sessions', async () => {
   await picker.waitFor(/1 secret in 1 of 2 sessions[^]*GitHub: ghp_\[masked\]/);
   picker.type(KEYS.enter);
   await picker.waitFor(/messages\n You .*\n Use ghp_/);
+  picker.type('q$3');
+  await picker.waitFor(/All time: [^]*A subscription is not billed/);
 });
 
 test('part of a session is exported by the numbers of its outline', async () => {

@@ -3,7 +3,7 @@ import * as carrying from './carry-on.ts';
 import type { Handler } from './context.ts';
 import { exportSession } from './export.ts';
 import * as organising from './organise.ts';
-import { showLog, showSecrets } from './review.ts';
+import { showCost, showLog, showSecrets } from './review.ts';
 
 /** Loaded when a key first asks for one, so that none of this delays the first frame. */
 export const COMMANDS: Record<Command, Handler> = {
@@ -22,5 +22,6 @@ export const COMMANDS: Record<Command, Handler> = {
   delete: organising.deleteOne,
   log: showLog,
   secrets: showSecrets,
+  cost: showCost,
   deleteListed: organising.deleteListed,
 };

@@ -1,4 +1,4 @@
-// The work log and the scan for secrets, as menus that lead into sessions.
+// The work log, the scan for secrets and the dearest sessions, as menus that lead into sessions.
 import { findLeaks } from '../../../core/history/leaks/scan.ts';
 import { leakSummary, ONLY_KEPT, scanProgress } from '../../../core/history/leaks/wording.ts';
 import { logOf } from '../../../core/history/log/log.ts';
@@ -9,6 +9,8 @@ import {
   PERIODS,
   unreadableNote,
 } from '../../../core/history/log/wording.ts';
+import { cellOf, costCaveat, MEASURES } from '../../../core/history/stats/figures.ts';
+import { statsOf } from '../../../core/history/stats/stats.ts';
 import { displayTitle } from '../../../core/session/labels.ts';
 import { pathLine } from '../../terminal/text.ts';
 import { choose, type Handler } from './context.ts';
@@ -58,4 +60,25 @@ export const showSecrets: Handler = async (_, context) => {
     })),
   );
   return choose(context, leakSummary(report), options);
+};
+
+const COST_PERIODS = [
+  { label: 'The last 7 days', after: '6d' },
+  { label: 'The last 30 days', after: '29d' },
+  { label: 'All time', after: undefined },
+];
+
+export const showCost: Handler = async (_, context) => {
+  const period = await choose(context, 'Cost', COST_PERIODS);
+  if (!period) return undefined;
+  const stats = statsOf(context.history, { after: period.after, within: context.within, sessionLimit: 100 });
+  if (stats.sessions.length === 0) return 'No session to count.';
+  const options = stats.sessions.map((session) => ({
+    label: cellOf(MEASURES.cost, session).padStart(9),
+    detail: session.title,
+    visit: session.ref,
+  }));
+  return choose(context, `${period.label}: ${cellOf(MEASURES.cost, stats.total)}`, options, [
+    costCaveat(stats),
+  ]);
 };

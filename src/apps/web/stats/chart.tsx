@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useMemo, useState } from 'react';
-import type { Column, Stats } from '../../../core/history/stats/figures.ts';
+import { type Column, MEASURES, type Stats } from '../../../core/history/stats/figures.ts';
 import { agentLabel, useWorkbench } from '../shell/workbench.ts';
 import { datesLabel, type DayRange, periodsOf } from './periods.ts';
 
@@ -46,7 +46,8 @@ export function Chart({ stats, measure, filter, onFilter }: ChartProps) {
   const filtered = periods.findIndex((period) => period.first === filter?.first);
   const toggle = (bar: number) => onFilter(bar === filtered ? undefined : periods[bar]);
   const shown = bars[picked ?? filtered] ?? whole;
-  const top = axisTop(Math.max(...bars.map(({ values }) => sum(values))));
+  const smallestUnit = measure === MEASURES.cost ? 0.01 : 1;
+  const top = axisTop(Math.max(...bars.map(({ values }) => sum(values))) / smallestUnit) * smallestUnit;
   const end = bars.length - 1;
   const at = Math.min(picked ?? end, end);
 
@@ -70,7 +71,8 @@ export function Chart({ stats, measure, filter, onFilter }: ChartProps) {
   return (
     <figure className="chart">
       <figcaption>
-        <strong>{measure.format(sum(shown.values))}</strong> <span className="muted">{shown.dates}</span>
+        <strong>{sum(shown.values) ? measure.format(sum(shown.values)) : '–'}</strong>{' '}
+        <span className="muted">{shown.dates}</span>
       </figcaption>
       <div className="chart-axis muted" aria-hidden>
         {[top, top / 2, 0].map((value) => (
@@ -115,7 +117,8 @@ export function Chart({ stats, measure, filter, onFilter }: ChartProps) {
         {series.map(({ label, colour }, one) => (
           <li key={colour} className="row">
             <i data-series={colour} />
-            {label} <span className="muted">{measure.format(shown.values[one] ?? 0)}</span>
+            {label}{' '}
+            <span className="muted">{shown.values[one] ? measure.format(shown.values[one]) : '–'}</span>
           </li>
         ))}
       </ul>
