@@ -47,6 +47,7 @@ describe.each(['claude', 'codex'] as const)('%s', (name) => {
     const { ref } = chat.view;
     expect((await rethread('search', 'whimbrel')).sessions).toMatchObject([{ ref }]);
 
+    model.script('Which bird?', 'That one.');
     await chat.say('Which bird?');
     expect(chat.view.ref).toBe(ref);
     expect(textIn(model.conversationAt('Which bird?'))).toContain('Remember the curlew');

@@ -218,7 +218,7 @@ test('an agent is offered once it is installed', async () => {
   const { page, home, pane } = await openChatPage({
     agents: {
       scripted: scripted(),
-      claude: { command: '~/bin/claude', acp: ['/nowhere'] },
+      claude: { command: '~/bin/claude' },
       late: { acp: ['late-agent'], env: { PATH: '~/bin' } },
     },
   });

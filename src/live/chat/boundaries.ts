@@ -6,7 +6,8 @@ const REASONS: Readonly<Record<Gap['cause'], (agent: string) => string>> = {
   // Some agents keep the newest turns beside the summary.
   compacted: (agent) =>
     `The session was compacted: ${agent} has only a summary of these messages, and perhaps the last few.`,
-  'left-out': (agent) => `These messages did not fit in the handoff, so ${agent} was not given them.`,
+  'left-out': (agent) =>
+    `Some or all of these messages did not fit in the handoff, so ${agent} was not given those.`,
 };
 
 /** Above the message at `index`: why local history starts there, or else the line that ends it. */

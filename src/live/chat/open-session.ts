@@ -35,7 +35,7 @@ export interface Opening {
   readonly plan?: Plan;
   /** The conversation as text, which must go with the first prompt. */
   readonly carried?: readonly Part[];
-  /** The messages that did not fit in that. */
+  /** The range of messages of which some did not fit in that. */
   readonly dropped?: readonly MessageRange[];
 }
 
@@ -67,7 +67,13 @@ async function openFork(
   }
   await session.open('new');
   const { attachment: text = '', dropped = [] } = await carryOut(history, plan);
-  return { plan, dropped, carried: splitContext({ type: 'text', text }) };
+  // A handoff keeps prompts before replies, so it can leave hundreds of small gaps. They are shown as one.
+  const [first, last] = [dropped[0]?.first, dropped.at(-1)?.last];
+  return {
+    plan,
+    dropped: first && last ? [{ first, last }] : [],
+    carried: splitContext({ type: 'text', text }),
+  };
 }
 
 /** Opens the session that the tab's next message goes to: its own, a fork, or a new one. */

@@ -121,7 +121,13 @@ const opencode: Setup = {
         scripted: {
           npm: '@ai-sdk/openai-compatible',
           options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-          models: { demo: { reasoning: true, limit: { context: 200_000, output: 8000 } } },
+          models: {
+            demo: {
+              reasoning: true,
+              modalities: { input: ['text', 'image'], output: ['text'] },
+              limit: { context: 200_000, output: 8000 },
+            },
+          },
         },
       },
     },

@@ -170,3 +170,16 @@ test('deleting a session ends its agent, and leaves no screen or closed tab of i
   await bench.client.call('tab.reopen', { worktree: bench.cwd });
   expect((await bench.client.call('server.status')).tabs).toHaveLength(1);
 });
+
+test('a folder that does not exist is refused, and the agent goes on', async () => {
+  const { terminal } = await restoredAfter(({ cwd }) => fs.rmSync(cwd, { recursive: true }));
+  await terminal.until({
+    phase: 'live',
+    notice: { offers: expect.arrayContaining([expect.objectContaining({ asksFolder: true })]) },
+  });
+  const { label } = terminal.view.notice.offers.find(({ asksFolder }) => asksFolder);
+  await expect(terminal.call('take', { offer: label, cwd: '~/nowhere' })).rejects.toThrow(
+    'There is no folder',
+  );
+  await terminal.say('beta', 'remembers: beta.');
+});

@@ -59,13 +59,22 @@ export function lockHolder(file: string): number | undefined {
   return pid ? Number(pid) : undefined;
 }
 
+/** Empty if the process has ended. These files claim a size of zero, so they must be read to their end. */
+function procText(file: string): string {
+  try {
+    return fs.readFileSync(`/proc/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
 function childLister(): (pid: number) => number[] {
   if (process.platform === 'linux' && fs.existsSync('/proc/thread-self/children')) {
     const proc = new StoreScan('/proc');
     return (pid) =>
       proc
         .list(`${pid}/task`)
-        .folders.flatMap((task) => proc.text(`${pid}/task/${task}/children`)?.match(/\d+/g) ?? [])
+        .folders.flatMap((task) => procText(`${pid}/task/${task}/children`).match(/\d+/g) ?? [])
         .map(Number);
   }
   const pairs = [...printedBy('/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid=']).matchAll(/(\d+) +(\d+)/g)];
