@@ -29,11 +29,13 @@ const Asked = z.object({
 
 /** The planner looks for programs, and runs imports, in its history's environment. That must be the caller's. */
 async function asCaller<T>(
-  { history, caller, watcher }: Context,
+  { history, caller, watcher, workspaces }: Context,
   asked: Intent,
   work: (history: History, intent: Intent) => T | Promise<T>,
 ): Promise<T> {
   const cwd = asked.cwd && expandHome(asked.cwd, history.places.home);
+  // A tab shows a reply a moment before the history has it, and a fork must not lose that.
+  if (workspaces.showing(asked.ref)) await watcher.catchUp();
   try {
     return await work(history.seenBy(caller), { ...asked, cwd });
   } finally {
