@@ -9,7 +9,7 @@ export interface Facts {
   readonly cwd?: string;
   /** A folder that it moved to, which becomes `cwd`. */
   readonly movedTo?: string;
-  /** Every other folder that it worked in. Readers note each as `cwd`, and merging gathers them here. */
+  /** Every other folder that it worked in. Merging also gathers here each `cwd` after the first. */
   readonly otherFolders?: readonly string[];
   /** A name that a person gave, or one that the agent does not tell from those. */
   readonly name?: string;

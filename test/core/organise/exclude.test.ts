@@ -7,6 +7,8 @@ import { git } from '../../support/repository.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore, claudeSubagent } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
+import { databaseBytes } from '../../support/stores/database.ts';
+import { OPENCODE_DATABASE, V1_SCHEMA, v1Rows } from '../../support/stores/opencode.ts';
 import { tracesOf } from '../../support/traces.ts';
 
 const WORD = 'zyxledger';
@@ -105,6 +107,25 @@ test('what was kept before a session moved in, or before the rule, is hidden wit
   writeFiles(home, { [SETTINGS]: { exclude: ['/srv/acme', '/srv/zenith'] } });
   await expectUnread(home, growing);
   expect(openHistory(home).catalog.hidden).toHaveLength(4);
+});
+
+test('a session that had moved out before the rule was made is hidden too', async () => {
+  const { home, acme } = clientHome([]);
+  const claude = inFolder(1, acme);
+  const reply = { role: 'assistant', path: { cwd: acme }, parts: [{ type: 'text', text: WORD }] };
+  writeFiles(home, {
+    [claude.file]: [...claude.rows, { type: 'relocated', relocatedCwd: home }],
+    [OPENCODE_DATABASE]: databaseBytes(V1_SCHEMA, v1Rows('ses_a', [reply], { directory: home })),
+  });
+  const before = openHistory(home);
+  await before.refresher.refresh();
+  expect(before.search(WORD).sessions.map(({ cwd }) => cwd)).toEqual([home, home]);
+  writeFiles(home, { [SETTINGS]: { exclude: [acme] } });
+  const history = openHistory(home);
+  for (const rebuild of [false, true]) {
+    await history.refresher.refresh({ rebuild });
+    expect(listed(history)).toEqual([bystander.ref]);
+  }
 });
 
 test('a rule that protects nothing is named', async () => {

@@ -142,6 +142,9 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], state: St
     const outputFile = spilledOutput(part);
     if (outputFile) out.result({ callId: string(part.callID ?? part.id) ?? '', outputFile });
   }
+  // The session's own row names only its latest folder.
+  const cwd = string(object(data.path).cwd);
+  if (cwd) out.note({ otherFolders: [cwd] });
   const tokens = object(data.tokens);
   out.usage({
     input: number(tokens.input),
