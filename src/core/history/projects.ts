@@ -10,7 +10,7 @@ import { fingerprintOf, remotesOf } from '../project/fingerprints.ts';
 import { FolderRegister, isOnDisk, locationOf } from '../project/folder-register.ts';
 import { mayBeClone, type Project, projectFinder } from '../project/identity.ts';
 import { isRepository, liesIn } from '../project/project.ts';
-import type { FolderRecord } from '../project/records.ts';
+import type { FolderPlace, FolderRecord, RootRecord } from '../project/records.ts';
 import { worktreeOf } from '../project/worktree.ts';
 
 /** Enough of a session to tell its project. */
@@ -93,6 +93,27 @@ export class ProjectSurvey {
     return isOnDisk(worktree) ? undefined : { path: worktree, branch: folder.branch };
   }
 
+  /** Each root, with the path of the root that stands for its project now. */
+  presentRoots(): RootRecord[] {
+    return this.#register.roots.map((root) => ({ ...root, path: this.#projectOf(root).root }));
+  }
+
+  /** For a backup: those of the sessions' folders that have moved, or are not the root of their project. */
+  placesOf(sessions: readonly Placed[]): FolderPlace[] {
+    const refsByFolder = new Map<FolderRecord, string[]>();
+    for (const session of sessions) {
+      const folder = this.folderOf(session);
+      if (folder && !refsByFolder.get(folder)?.push(session.ref)) refsByFolder.set(folder, [session.ref]);
+    }
+    return [...refsByFolder].flatMap(([folder, refs]) => {
+      const { path: recorded, worktree, subfolder, branch, movedTo } = folder;
+      const { root } = this.#projectOf(this.#register.rootOf(folder));
+      return movedTo || root !== recorded
+        ? { path: recorded, worktree, subfolder, branch, movedTo, root, refs }
+        : [];
+    });
+  }
+
   /** Where a folder that is missing has moved to. Otherwise the folder itself. */
   whereNow(folder: string): string {
     const location = isOnDisk(folder) ? folder : locationOf(this.#register.find(folder));
@@ -161,6 +182,25 @@ export class Projects {
       .filter((folder) => folder.root === real && !isOnDisk(folder.worktree));
     const adopted = new Set<unknown>(removed.map((folder) => folder.path));
     return (folder) => isInside(folder) || adopted.has(folder);
+  }
+
+  /** Takes over what a backup says of folders. A session whose folder is known here to have moved stays there. */
+  restore(places: readonly FolderPlace[]): void {
+    const library = this.#library;
+    library.write(() => {
+      const displaced = library.projects.displacedSessions();
+      const unplaced = places
+        .map((place) => ({ ...place, refs: place.refs.filter((ref) => !displaced.has(ref)) }))
+        .filter(({ refs }) => refs.length > 0);
+      const sessions = withRegister(library, (register) => {
+        register.seeEach(unplaced.map(({ root }) => root));
+        return unplaced.flatMap((place) => {
+          const apart = register.restore(place);
+          return apart ? place.refs.map((ref) => [ref, apart.id] as const) : [];
+        });
+      });
+      library.projects.recordSessions(sessions);
+    });
   }
 
   /** Says that what ran in one folder, or below it, now belongs in another. Returns the refs of those of `sessions`. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { ancestorsOf, isWithin, movedPath, realPath } from '../base/paths.ts';
 import { fingerprintOf, remotesOf } from './fingerprints.ts';
 import { attempt, branchOf, deletedWorktrees, isRepository, projectRootOf } from './project.ts';
-import type { FolderRecord, ProjectRecords, RootRecord } from './records.ts';
+import type { FolderPlace, FolderRecord, ProjectRecords, RootRecord } from './records.ts';
 import { worktreeOf } from './worktree.ts';
 
 /** A renamed folder is looked for among at most this many neighbours. */
@@ -288,6 +288,36 @@ export class FolderRegister {
       if ((folder.isCurrent || folder.movedTo) && isWithin(location, from) && !isOnDisk(location))
         folder.movedTo = movedPath(location, from, to);
     }
+  }
+
+  /**
+   * Takes a backup's word for a folder that is gone, unless the disk or this record tells more. If its path is in use,
+   * it gets a record apart, which is returned, since only the backup's sessions belong to that.
+   */
+  restore({
+    path: folder,
+    worktree,
+    subfolder,
+    branch,
+    movedTo,
+    root,
+  }: FolderPlace): FolderRecord | undefined {
+    const placement = { worktree, subfolder, branch, movedTo, fingerprint: null, root: this.see(root).root };
+    const known = this.see(folder);
+    if (!isOnDisk(folder) && !known.movedTo) {
+      if (movedTo || this.rootOf(known).kind === 'unseen') this.#record(folder, placement, known);
+      return undefined;
+    }
+    if (!movedTo || movedTo === known.movedTo || !isOnDisk(movedTo)) return undefined;
+    const apart = {
+      id: this.folders.length + 1,
+      path: folder,
+      seenAt: Date.now(),
+      isCurrent: false,
+      ...placement,
+    };
+    this.folders.push(apart);
+    return apart;
   }
 
   /** The user's word that all which ran in one folder, or below it, belongs in another. Returns those folders. */

@@ -45,3 +45,14 @@ export interface ProjectRecords {
   readonly roots: RootRecord[];
   readonly folders: FolderRecord[];
 }
+
+/** What a backup says of a folder whose project or present place its path does not tell. */
+export interface FolderPlace extends Pick<
+  FolderRecord,
+  'path' | 'worktree' | 'subfolder' | 'branch' | 'movedTo'
+> {
+  /** The path of its project's root. */
+  readonly root: string;
+  /** The sessions that ran in it. */
+  readonly refs: readonly string[];
+}

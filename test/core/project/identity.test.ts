@@ -11,6 +11,7 @@ import { openHistory, SETTINGS } from '../../support/history.ts';
 import { git, makeRepository, WITH_GIT } from '../../support/repository.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
+import { exported, importInto } from '../../support/transfer.ts';
 
 const URL = 'git@example.com:acme/shop.git';
 
@@ -354,4 +355,51 @@ test("another machine's worktrees go with the repository that they lie in", asyn
   sessionIn('/far/till-2/.worktrees/1');
   await refresh();
   expect(seenFrom('/far/till')).toEqual(refs);
+});
+
+test('a backup brings moved folders and removed worktrees to a new library', async () => {
+  const { home, shop, fix, history, sessionIn, refresh, memory } = shopHome();
+  const [draft, drawer, store] = ['draft', 'drawer', 'store'].map((name) => path.join(home, name));
+  fs.mkdirSync(drawer);
+  const refs = [sessionIn(`${shop}/src`), sessionIn(fix, 'fix/cart'), sessionIn(draft)];
+  await refresh();
+  memory(draft).add('Prices are in cents');
+  history.projects.move(draft, drawer, history.catalog.rows);
+  git(shop, 'worktree', 'remove', fix);
+  fs.renameSync(shop, store);
+  await refresh();
+  makeRepository(shop);
+  const newcomer = sessionIn(shop);
+  await refresh();
+  const backup = await exported(history, { full: true });
+
+  const stateOf = (one) => {
+    const survey = one.projects.survey([store, drawer, shop]);
+    const placed = (row) => [row.cwd, survey.ofSession(row).root, survey.formerWorktreeOf(row)];
+    const notes = one.notes(survey.ofFolder(drawer)).list();
+    return [
+      [...refs, newcomer].map((ref) => placed(one.catalog.resolve(ref))),
+      notes.map(({ text }) => text),
+    ];
+  };
+  const expected = [
+    [
+      [`${store}/src`, store, undefined],
+      [fix, store, { path: fix, branch: 'fix/cart' }],
+      [drawer, drawer, undefined],
+      [shop, shop, undefined],
+    ],
+    ['Prices are in cents'],
+  ];
+  expect(stateOf(history)).toEqual(expected);
+  // In the first, the agent still has the sessions.
+  for (const agentsHome of [home, scratchHome()]) {
+    const restored = openHistory(agentsHome, { ...WITH_GIT, RETHREAD_HOME: scratchHome() });
+    for (let round = 0; round < 2; round++) {
+      await importInto(restored, backup);
+      expect(stateOf(restored)).toEqual(expected);
+    }
+    await restored.refresher.refresh({ rebuild: true });
+    expect(stateOf(restored)).toEqual(expected);
+  }
 });

@@ -136,7 +136,9 @@ function* guardedEntry(
   }
 }
 
-function backupFields({ library }: Storage) {
+function backupFields(history: History, rows: readonly SessionRow[]) {
+  const { library } = storageOf(history);
+  const survey = history.projects.survey();
   const deleted = [...library.marks.all()].filter(([, marks]) => marks.deleted);
   const times = deleted.flatMap(([ref, { lastActiveAt }]) =>
     lastActiveAt === undefined ? [] : [[ref, new Date(lastActiveAt).toISOString()] as const],
@@ -144,7 +146,8 @@ function backupFields({ library }: Storage) {
   return {
     deleted: deleted.map(([ref]) => ref),
     deletedUpTo: Object.fromEntries(times),
-    notes: library.notes.all(library.projects.roots()),
+    notes: library.notes.all(survey.presentRoots()),
+    folders: survey.placesOf(rows),
   };
 }
 
@@ -154,13 +157,12 @@ export function* jsonExport(
   options: JsonOptions,
 ): Iterable<string> {
   const { catalog } = history;
-  const storage = storageOf(history);
   const header = {
     format: EXPORT_FORMAT,
     version: EXPORT_VERSION,
     exportedAt: new Date().toISOString(),
     masked: !options.full,
-    ...(options.isBackup && backupFields(storage)),
+    ...(options.isBackup && backupFields(history, rows)),
   };
   yield `${toJson(header).slice(0, -1)},\n"sessions":[`;
   let hasEntry = false;

@@ -174,6 +174,16 @@ const note = z.object({
   updatedAt: instant,
 });
 
+const folder = z.object({
+  path: text.min(1).describe('As the agent recorded it.'),
+  movedTo: text.min(1).nullable(),
+  root: text.min(1).describe("The path of its project's main worktree."),
+  worktree: text.describe('The worktree that it lay in.'),
+  subfolder: text.describe('Its place within that worktree.'),
+  branch: text.nullable().describe('Of a linked worktree.'),
+  refs: z.array(text).describe('The sessions that ran in it.'),
+});
+
 export const entrySchema = z.object({
   session,
   messages: z
@@ -217,6 +227,10 @@ export const exportSchema = z
       .optional()
       .describe('By ref, the last activity of a deleted session. Without one, `exportedAt` counts.'),
     notes: z.array(note).optional().describe('In a backup: project memory.'),
+    folders: z
+      .array(folder)
+      .optional()
+      .describe('In a backup: the folders that moved, or lie within a project.'),
     sessions: z.array(entrySchema).describe('A session is followed by its subagents.'),
   })
   .meta({ title: 'Rethread export' });

@@ -91,6 +91,16 @@ async function importFrom(
       await settleImport(storage);
     }
   });
+  // A file has a say only on the folders of its own sessions.
+  const imported = new Set(
+    staging.sessions.flatMap(({ ref, outcome }) => (outcome === 'excluded' ? [] : ref)),
+  );
+  history.projects.restore(
+    (header.folders ?? []).map((folder) => ({
+      ...folder,
+      refs: folder.refs.filter((ref) => imported.has(ref)),
+    })),
+  );
   const survey = history.projects.survey(header.notes?.map(({ project }) => project));
   const notes = storage.library.notes.addMissing(header.notes ?? [], (root) => survey.ofFolder(root));
   await refresher.refresh(options);
