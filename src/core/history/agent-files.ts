@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Reader, Source } from '../agents/agent.ts';
 import { findAgent } from '../agents/agents.ts';
 import type { KeptSession } from '../agents/continuation.ts';
-import { bufferBytes, countUnchanged } from '../base/bytes.ts';
+import { bufferBytes, countUnchanged, isSameVersion } from '../base/bytes.ts';
 import { isMissing } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import {
@@ -133,12 +133,13 @@ export function inStore<T>(
 
 /** Whether a log that is only ever appended to no longer starts with what was indexed. */
 export function wasRewritten(history: History, located: Located): boolean {
-  const { logs, source } = located.origin;
+  const { logs, source, isUnverified } = located.origin;
   if (logs.some(({ isGenerated, shape = 'lines' }) => isGenerated || shape !== 'lines')) return false;
   const chunks = storageOf(history).index.chunks.of(located.source.id);
   const isChanged = ({ bytes }: OpenLog, logIndex: number) => {
     const own = chunks.filter((chunk) => chunk.logIndex === logIndex);
-    return countUnchanged(bytes, own, logs[logIndex]?.version) < own.length;
+    const isKnownSame = !isUnverified && isSameVersion(bytes.version, logs[logIndex]?.version);
+    return !isKnownSame && countUnchanged(bytes, own) < own.length;
   };
   return inStore(history, located, source, (live) => live.some(isChanged)) === true;
 }

@@ -35,25 +35,31 @@ function vanish({ index, library }: Storage, id: number): ReadJob[] {
   return [];
 }
 
+/** Whether it is a large log at rest that was taken as appended to, and has not been compared whole since. */
+export const awaitsComparison = (
+  { index }: Storage,
+  store: Store,
+  { key, size, modifiedAt }: Source,
+): boolean =>
+  size > LARGE_FILE &&
+  modifiedAt < Date.now() - AT_REST_MS &&
+  index.sources.origin(index.sources.named(sourceName(store, key))?.id ?? 0)?.isUnverified === true;
+
 export function changedSources(
   storage: Storage,
   { store, sources, mayHide }: ScannedStore,
-  isThorough: boolean,
+  comparesWhole: boolean,
 ): ReadJob[] {
   if (!sources) return [];
   const { index } = storage;
   const unmatched = index.sources.present(store, EMPTIED);
   const restingSince = Date.now() - AT_REST_MS;
-  const awaitsComparison = ({ key, size, modifiedAt }: Source) =>
-    isThorough &&
-    size > LARGE_FILE &&
-    modifiedAt < restingSince &&
-    index.sources.origin(index.sources.named(sourceName(store, key))?.id ?? 0)?.isUnverified === true;
   const jobs = sources
     // A database's columns hold any type, and a date out of range would break every list that has it.
     .filter(
       (source) =>
-        typeof source.id === 'string' && (!unmatched.delete(stampLine(source)) || awaitsComparison(source)),
+        typeof source.id === 'string' &&
+        (!unmatched.delete(stampLine(source)) || (comparesWhole && awaitsComparison(storage, store, source))),
     )
     .map((source): ReadJob => ({
       name: sourceName(store, source.key),
@@ -61,7 +67,7 @@ export function changedSources(
       source: { ...source, modifiedAt: time(number(source.modifiedAt)) ?? 0 },
       from: 'store',
       isGone: false,
-      comparesWhole: isThorough && source.modifiedAt < restingSince,
+      comparesWhole: comparesWhole && source.modifiedAt < restingSince,
     }));
   if (unmatched.size === 0) return jobs;
   const changed = new Set(jobs.map(({ name }) => name));

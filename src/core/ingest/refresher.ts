@@ -6,7 +6,13 @@ import { codeOf } from '../base/errors.ts';
 import { type Env, placeVariables } from '../base/places.ts';
 import { FULL_SEGMENT } from '../index/words/segment-table.ts';
 import type { WantedCopy } from '../library/copy-queue.ts';
-import { changedSources, markOutdated, readmitExcluded, unindexedOriginals } from './changes.ts';
+import {
+  awaitsComparison,
+  changedSources,
+  markOutdated,
+  readmitExcluded,
+  unindexedOriginals,
+} from './changes.ts';
 import { conversationStage, type ReadJob } from './conversation.ts';
 import { revisionStage } from './earlier-text.ts';
 import { readParentsFirst } from './exclusion.ts';
@@ -116,10 +122,11 @@ export class Refresher {
   async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
     const storage = this.#storage;
     if (storage.library.isReadOnly) return this.#catchUpReadOnly(options);
-    const { changed, problems } = await storage.locks.conversation(() =>
+    const { changed, problems, isComparisonDue } = await storage.locks.conversation(() =>
       this.#readConversation(options, false),
     );
-    if (isScrubDue(storage)) return this.refreshInBackground().then(() => ({ changed, problems }));
+    if (isComparisonDue || isScrubDue(storage))
+      return this.refreshInBackground().then(() => ({ changed, problems }));
     const pending = this.#waitingBytes();
     if (pending === 0) return { changed, problems };
     const unkept =
@@ -171,7 +178,7 @@ export class Refresher {
     const storage = this.#storage;
     await storage.locks.conversation(async () => {
       await finishInterrupted(storage, storage.library.removals.has('state', 'marked'));
-      await this.#readConversation({}, false);
+      await this.#readConversation({}, false, true);
     });
     await storage.locks.keepingUnlessQueued(async () => {
       await scrubIfDue(storage);
@@ -179,10 +186,12 @@ export class Refresher {
     });
   }
 
+  /** Without `comparesWhole`, a large log that grew is taken as appended to. */
   async #readConversation(
     options: StageOptions,
     isThorough: boolean,
-  ): Promise<RefreshResult & { scans: ScannedStore[] }> {
+    comparesWhole = isThorough,
+  ): Promise<RefreshResult & { scans: ScannedStore[]; isComparisonDue: boolean }> {
     const storage = this.#storage;
     const { index } = storage;
     await finishInterrupted(storage, isThorough);
@@ -196,7 +205,7 @@ export class Refresher {
       await nextTurn();
     }
     const problems = scans.flatMap((scan) => scan.problems);
-    let jobs = scans.flatMap((scan) => changedSources(storage, scan, isThorough));
+    let jobs = scans.flatMap((scan) => changedSources(storage, scan, comparesWhole));
     const isWhole = isThorough || this.isReading;
     if (isWhole) jobs = jobs.concat(unindexedOriginals(storage, scans, jobs, problems));
     await liftOutdatedDeletions(storage, jobs);
@@ -234,20 +243,25 @@ export class Refresher {
     settleSources(storage);
     recordSessionFolders(storage);
     retitle(storage);
-    for (const { store, signature, problems: own } of scans) {
+    let isComparisonDue = false;
+    for (const { store, signature, sources = [], problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
-      if (signature !== undefined && isClean) index.setMeta(signatureKey(store), signature);
+      if (signature === undefined || !isClean) continue;
+      // Without its signature, the store is looked through again by the process that compares.
+      if (!comparesWhole && sources.some((source) => awaitsComparison(storage, store, source)))
+        isComparisonDue = true;
+      else index.setMeta(signatureKey(store), signature);
     }
     index.setMeta(STATE_KEY, 'read');
     if (await applyRetention(storage, isThorough || jobs.length > 0, isThorough))
-      return this.#readConversation(options, isThorough);
+      return this.#readConversation(options, isThorough, comparesWhole);
     const distinct = new Map(
       [...problems, ...unreadable.filter(({ isPassing }) => !isPassing)].map((problem) => [
         problem.where + problem.message,
         problem,
       ]),
     );
-    return { changed: jobs.length, problems: [...distinct.values()], scans };
+    return { changed: jobs.length, problems: [...distinct.values()], scans, isComparisonDue };
   }
 
   /** Assumes that a file which grew was appended to. */

@@ -1,5 +1,6 @@
-import { countUnchanged } from '../base/bytes.ts';
 // A session's revisions, from the originals of every copy: a session that the agent moved has them in two.
+import { findAgent } from '../agents/agents.ts';
+import { countUnchanged } from '../base/bytes.ts';
 import { RethreadError } from '../base/errors.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
@@ -18,32 +19,57 @@ export interface KeptRevision {
   readonly isLatestOfCopy: boolean;
 }
 
-/** Oldest first, but the latest of the shown source comes last. Copies in another format tell the same in other records, and are left out. */
+/** Oldest first, but the latest of the shown source comes last. Copies in another format have other records, and are left out. */
 export function withRevisions<T>(
   storage: Storage,
   shown: SourceRow,
   work: (revisions: KeptRevision[]) => T,
 ): T {
-  const { index, library } = storage;
-  const format = index.sources.origin(shown.id)?.store.format;
-  const copies = shown.ref ? sourcesOfRef(storage, shown.ref).filter(({ id }) => id !== shown.id) : [];
-  const readers = [shown, ...copies].flatMap((row) => {
+  const { sources } = storage.index;
+  const format = sources.origin(shown.id)?.store.format;
+  const copies = hiddenCopies(storage, shown).filter(({ id }) => sources.origin(id)?.store.format === format);
+  const isLast = ({ row, isLatestOfCopy }: KeptRevision) => Number(row === shown && isLatestOfCopy);
+  const byAge = (a: KeptRevision, b: KeptRevision) =>
+    a.row === b.row ? 0 : a.snapshot.keptAt - b.snapshot.keptAt;
+  return withRevisionsOf(storage, [shown, ...copies], (revisions) =>
+    work(revisions.sort((a, b) => isLast(a) - isLast(b) || byAge(a, b))),
+  );
+}
+
+const hiddenCopies = (storage: Storage, shown: SourceRow) =>
+  shown.ref ? sourcesOfRef(storage, shown.ref).filter(({ id }) => id !== shown.id) : [];
+
+/** The hidden copies in another of the agent's formats, as after a migration. A mere list of prompts is none. */
+export function copiesInOtherFormats(storage: Storage, shown: SourceRow): SourceRow[] {
+  const { sources } = storage.index;
+  const formatOf = ({ id }: SourceRow) => sources.origin(id)?.store.format;
+  const others = findAgent(shown.agent)?.formats.filter(({ name }) => name !== formatOf(shown)) ?? [];
+  const isOther = (row: SourceRow) =>
+    others.some(({ name }) => name === formatOf(row)) && !sources.summary(row.id)?.facts.promptsOnly;
+  // Telling which copies are one session reads their conversations, so the cheap test comes first.
+  const hasAny = sources.copies(shown.agent, shown.sessionId ?? '').some(isOther);
+  return hasAny ? hiddenCopies(storage, shown).filter(isOther) : [];
+}
+
+/** Copy by copy, each oldest first. */
+export function withRevisionsOf<T>(
+  { index, library }: Storage,
+  copies: readonly SourceRow[],
+  work: (revisions: KeptRevision[]) => T,
+): T {
+  const readers = copies.flatMap((row) => {
     const origin = index.sources.origin(row.id);
-    return origin && origin.store.format === format
-      ? [{ row, reader: new SourceReader(library, row, origin) }]
-      : [];
+    return origin ? [{ row, reader: new SourceReader(library, row, origin) }] : [];
   });
   try {
-    const revisions = readers.flatMap(({ row, reader }) =>
-      reader.originals.revisions.map((snapshot, at, { length }) => {
-        const key = `${row.name} ${snapshot.revision} ${snapshot.keptAt}`;
-        return { key, row, reader, snapshot, isLatestOfCopy: at === length - 1 };
-      }),
+    return work(
+      readers.flatMap(({ row, reader }) =>
+        reader.originals.revisions.map((snapshot, at, { length }) => {
+          const key = `${row.name} ${snapshot.revision} ${snapshot.keptAt}`;
+          return { key, row, reader, snapshot, isLatestOfCopy: at === length - 1 };
+        }),
+      ),
     );
-    const isLast = ({ row, isLatestOfCopy }: KeptRevision) => Number(row === shown && isLatestOfCopy);
-    const byAge = (a: KeptRevision, b: KeptRevision) =>
-      a.row === b.row ? 0 : a.snapshot.keptAt - b.snapshot.keptAt;
-    return work(revisions.sort((a, b) => isLast(a) - isLast(b) || byAge(a, b)));
   } finally {
     for (const { reader } of readers) reader.close();
   }

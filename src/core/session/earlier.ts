@@ -2,7 +2,7 @@
 import { checksum } from '../base/bytes.ts';
 import { flatText } from '../base/json.ts';
 import type { Entry, MessageEntry, ResultEntry } from './entries.ts';
-import type { Part, ToolResult } from './model.ts';
+import { type Part, textOf, type ToolResult } from './model.ts';
 
 /** Entries that only earlier revisions have are numbered from here, apart from those of the session as it is now. */
 export const FIRST_EARLIER_POSITION = 2 ** 30;
@@ -57,6 +57,39 @@ export class KnownTexts {
         !this.#fingerprints.has(fingerprint(text)) && !finished.some((whole) => whole.startsWith(text)),
     );
   }
+}
+
+const lineFingerprints = (text: string) =>
+  text
+    .split('\n')
+    .map((line) => line.replace(/[^\p{L}\p{N}]+/gu, ''))
+    .filter(Boolean)
+    .map(fingerprint);
+
+/** A conversation's lines, by their letters and digits. Two formats of one agent join and space the same text differently. */
+export class KnownLines {
+  readonly #fingerprints = new Set<number>();
+
+  add(text: string): void {
+    for (const line of lineFingerprints(text)) this.#fingerprints.add(line);
+  }
+
+  lacks(text: string): boolean {
+    return lineFingerprints(text).some((line) => !this.#fingerprints.has(line));
+  }
+}
+
+/**
+ * Gives a filter for the entries of a copy in another format, to be called on each in order. Tool text cannot be compared
+ * across formats, so it passes what follows a prompt or reply that is not known, up to the next one that is.
+ */
+export function inUnknownTurns(known: KnownLines): (entry: Entry) => boolean {
+  let isUnknown = false;
+  return (entry) => {
+    const text = entry.kind === 'message' ? textOf(entry.parts).trim() : '';
+    if (text) isUnknown = known.lacks(text);
+    return isUnknown;
+  };
 }
 
 /** A result whose call is not shown with it becomes a message of its own. */

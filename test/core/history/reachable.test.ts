@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Database, damagedFile } from '../../../src/core/base/sqlite.ts';
 import { findThread } from '../../../src/core/context/threads/find.ts';
 import { readThread } from '../../../src/core/context/threads/read.ts';
+import { wasRewritten } from '../../../src/core/history/agent-files.ts';
 import { storageOf } from '../../../src/core/history/history.ts';
+import { planDeletion } from '../../../src/core/history/organise/deletion-plan.ts';
 import { verifyOriginals } from '../../../src/core/history/verify.ts';
 import { exportToFile } from '../../../src/core/transfer/export/export.ts';
 import { importFile } from '../../../src/core/transfer/import/import.ts';
@@ -14,7 +16,14 @@ import { historyOf, saidIn } from '../../support/history.ts';
 import { jsonLines, scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
 import { databaseBytes } from '../../support/stores/database.ts';
-import { OPENCODE_DATABASE, V1_SCHEMA, v1Rows } from '../../support/stores/opencode.ts';
+import {
+  OPENCODE_DATABASE,
+  V1_SCHEMA,
+  v1Rows,
+  V2_SCHEMA,
+  v2Rows,
+  v2Turns,
+} from '../../support/stores/opencode.ts';
 
 const TALK = ['Feed the marmot', 'Fed it.', 'Now the stoat', 'Fed that too.', 'And the vole', 'All fed.'];
 
@@ -198,13 +207,56 @@ test('an edit in the middle of a large log that also grew is seen once the log i
   const file = path.join(home, store.file);
   fs.writeFileSync(file, jsonLines(store.rows).replace('brown', 'white'));
   fs.utimesSync(file, 1e9, 1e9);
+  const background = vi.spyOn(history.refresher, 'refreshInBackground').mockResolvedValue();
   await history.refresher.catchUp();
-  await history.refresher.refresh();
+  expect(wasRewritten(history, history.locate(store.ref))).toBe(true);
+  expect(background).toHaveBeenCalledOnce();
+  await history.refresher.refreshUnlessQueued();
+  await history.refresher.catchUp();
+  expect(background).toHaveBeenCalledOnce();
+  expect(wasRewritten(history, history.locate(store.ref))).toBe(false);
   expect([opened(history, 'white hare').branch, opened(history, 'brown hare').branch]).toEqual([
     undefined,
     'earlier',
   ]);
   expect((await history.refresher.refresh()).changed).toBe(0);
+});
+
+test('turns that a migration to another format left behind are still found, and only those', async () => {
+  const said = (role, text) => ({ role, parts: [{ type: 'text', text }] });
+  const ran = (callID, output) => ({
+    role: 'assistant',
+    parts: [{ type: 'tool', tool: 'bash', callID, state: { status: 'completed', input: {}, output } }],
+  });
+  const before = v1Rows('ses_a', [
+    said('user', 'Feed the marmot'),
+    ran('one', 'a bowl of oats'),
+    said('assistant', 'Fed it.\n'),
+    said('user', 'Now the stoat'),
+    ran('two', 'a raw egg'),
+    said('assistant', 'Fed that too.'),
+  ]);
+  const after = v2Rows('ses_a', v2Turns(['Feed the marmot', 'Fed it.', 'And the vole', 'All fed.']));
+  const { history, home } = await historyOf([], { [OPENCODE_DATABASE]: databaseBytes(V1_SCHEMA, before) });
+  writeFiles(home, { [OPENCODE_DATABASE]: databaseBytes(V2_SCHEMA, after) });
+  const expectFound = (one) => {
+    expect(['vole', 'stoat', 'raw egg'].map((word) => opened(one, word).branch)).toEqual([
+      undefined,
+      'earlier',
+      'earlier',
+    ]);
+    expect(saidIn(one, 'opencode:ses_a', { allBranches: true }).sort()).toEqual(TALK.toSorted());
+  };
+  for (const rebuild of [false, false, true]) {
+    await history.refresher.refresh({ rebuild });
+    expectFound(history);
+  }
+  expect(planDeletion(history, ['opencode:ses_a']).onlyHere).toEqual(['opencode:ses_a']);
+  const backup = path.join(scratchFolder(), 'backup.json');
+  await exportToFile(history, { format: 'json', full: true }, backup);
+  const restored = (await historyOf([])).history;
+  await importFile(restored, backup);
+  expectFound(restored);
 });
 
 const whole = (rows) => jsonLines(rows);
