@@ -371,7 +371,7 @@ test('a backup brings moved folders and removed worktrees to a new library', asy
   makeRepository(shop);
   const newcomer = sessionIn(shop);
   await refresh();
-  const backup = await exported(history, { full: true });
+  const backup = exported(history, { full: true });
 
   const stateOf = (one) => {
     const survey = one.projects.survey([store, drawer, shop]);

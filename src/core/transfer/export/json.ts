@@ -6,7 +6,6 @@ import type { Catalog } from '../../index/catalog.ts';
 import type { Request } from '../../index/projections/usage.ts';
 // Written piece by piece, with a line for each message and block, so that its size does not matter.
 import type { SessionRow } from '../../index/session-rows.ts';
-import type { Storage } from '../../ingest/storage.ts';
 import { counted } from '../../session/labels.ts';
 import { maskSession } from '../../session/secrets/mask.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
