@@ -129,6 +129,8 @@ export interface Reader<State = unknown> {
 
 /** Says which strings of a tool's result need not be decoded. The global patterns match from a key to the quote that opens its value. */
 export interface Skim {
+  /** All that the reader uses of a record, if that can be picked from its line. Both texts have a character for each byte. */
+  withoutParsing?(opening: string, wholeLine: () => string): JsonObject | undefined;
   /** Matches near the start of the lines that are worth trying. */
   readonly opening: RegExp;
   /** Strings that the reader does not use. */

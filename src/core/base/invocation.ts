@@ -1,5 +1,5 @@
 // How to start a program that `findProgram` found. Windows starts a `.cmd` file only through cmd.exe, which obeys its arguments.
-import { execFile, type ExecFileOptions } from 'node:child_process';
+import type { ExecFileOptions } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -72,6 +72,7 @@ export async function outputOf(
   options: Pick<ExecFileOptions, 'cwd' | 'timeout' | 'maxBuffer'> & { readonly env: Env },
 ): Promise<string> {
   const { file, args, ...quoting } = invocationOf(program, given, options.env);
+  const { execFile } = process.getBuiltinModule('node:child_process');
   const running = promisify(execFile)(file, args, { ...options, ...quoting, windowsHide: true });
   running.child.stdin?.end();
   return (await running).stdout;

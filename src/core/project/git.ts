@@ -1,5 +1,4 @@
 // How git is started, whatever the environment and the repository's own settings say.
-import { spawnSync } from 'node:child_process';
 import { messageOf, RethreadError } from '../base/errors.ts';
 import { invocationOf, outputOf } from '../base/invocation.ts';
 import { object, string } from '../base/json.ts';
@@ -49,6 +48,7 @@ function spawnGit({ cwd, env, timeout }: GitPlace, given: readonly string[], inp
   const command = gitCommand(offline, 'This', ['--no-optional-locks', ...given]);
   const { file, args, ...quoting } = invocationOf(command.program, command.args, env);
   const options = { cwd, env: command.env, input, timeout, maxBuffer: Infinity, windowsHide: true };
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   return spawnSync(file, args, { ...quoting, ...options, encoding: 'utf8' });
 }
 

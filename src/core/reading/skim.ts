@@ -29,10 +29,14 @@ export function skimLine(
   depth: Depth,
 ): JsonObject | undefined {
   const strings = depth === 'whole' ? skim.unread : skim.output;
-  if (!strings || end - start < SHORTEST_LINE) return undefined;
-  if (!skim.opening.test(data.toString('latin1', start, start + OPENING_LENGTH))) return undefined;
+  const isCuttable = strings !== undefined && end - start >= SHORTEST_LINE;
+  if (!isCuttable && !skim.withoutParsing) return undefined;
   // One character to a byte, so that nothing is decoded yet.
-  const line = data.toString('latin1', start, end);
+  const opening = data.toString('latin1', start, Math.min(end, start + OPENING_LENGTH));
+  const wholeLine = () => (opening.length < end - start ? data.toString('latin1', start, end) : opening);
+  const picked = skim.withoutParsing?.(opening, wholeLine);
+  if (picked || !isCuttable || !skim.opening.test(opening)) return picked;
+  const line = wholeLine();
   let rest = '';
   let from = 0;
   for (strings.lastIndex = 0; strings.test(line);) {

@@ -62,3 +62,17 @@ test.each(['list', 'search', 'show', 'refresh'])('%s has the same help in its ow
   expect(stdout).toContain(`Usage: rethread ${command}`);
   expect(run('help', command).stdout).toBe(stdout);
 });
+
+test.each(['list', 'search'])('%s loads no library, and nothing that starts programs', (command) => {
+  const [folder, env] = [scratchFolder(), cleanEnv(scratchHome())];
+  const spy = path.join(folder, 'spy.cjs');
+  const loaded = '[...process.moduleLoadList, ...Object.keys(require.cache)]';
+  fs.writeFileSync(spy, `process.on('exit', () => console.error(${loaded}.join('\\n')))`);
+  const { status, stderr } = spawnSync(process.execPath, ['-r', spy, BIN, command, '--json', 'agent:codex'], {
+    env,
+    encoding: 'utf8',
+  });
+  const lines = stderr.split('\n');
+  expect([status, lines.includes('NativeModule zlib')]).toEqual([0, true]);
+  expect(lines.filter((line) => /child_process|node_modules.*js$/.test(line))).toEqual([]);
+});

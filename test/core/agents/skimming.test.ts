@@ -20,6 +20,7 @@ const TRAPS = [
   ',"stdout":"',
   '{"output":',
   SPILLED,
+  '<tool_use_error>',
   "The user doesn't want to proceed, the user said:\n",
   'User has answered your questions: "Which?"="This". You can now',
 ];
@@ -41,6 +42,7 @@ const details = fc.record(
   {
     stdout: text,
     content: text,
+    task: fc.record({ id: text, output: text }),
     file: fc.record({ filePath: text, content: text }),
     agentId: text,
     questions: fc.constant([]),
@@ -129,4 +131,46 @@ test('a skeleton is made without decoding long output, and a page with it', () =
       depth,
     ).entries.at(-1).output;
   expect([outputAt('skeleton'), outputAt('whole')]).toEqual(['...', output]);
+});
+
+/** Claude Code has written these fields in both orders. */
+const progressRow = fc
+  .tuple(fc.uuid(), fc.option(fc.uuid()), fc.boolean(), text, fc.oneof(text, claudeRow), fc.boolean())
+  .map(([uuid, parentUuid, isSidechain, cwd, message, isRecent]) => {
+    const progress = { type: 'progress', data: { message } };
+    const ids = isRecent
+      ? { parentToolUseID: 'a', toolUseID: 'b', timestamp: 't', uuid }
+      : { toolUseID: 'b', parentToolUseID: 'a', uuid, timestamp: 't' };
+    return {
+      parentUuid,
+      isSidechain,
+      ...(!isRecent && { cwd }),
+      ...progress,
+      ...ids,
+      ...(isRecent && { cwd }),
+    };
+  });
+const start = firstCheckpoint(transcriptReader, { id: 's', key: 's' });
+
+test('a row of progress is read from its two ends, unless a crash has joined it to another', () => {
+  let picked = 0;
+  const crash = fc.tuple(fc.nat(), fc.nat(), fc.constantFrom('none', 'stump', 'hole'));
+  const property = fc.property(
+    progressRow,
+    fc.oneof(progressRow, claudeRow),
+    crash,
+    (first, second, harm) => {
+      const [a, b] = [first, second].map((row) => logOf([row], []));
+      const stump = a.subarray(0, harm[0] % (a.length - 1));
+      const pieces = {
+        none: [a, b],
+        stump: [stump, b],
+        hole: [stump, Buffer.alloc(9), b.subarray(harm[1] % b.length)],
+      };
+      expectSameWhenSkimmed(transcriptReader, start, 'lines', Buffer.concat(pieces[harm[2]]));
+      if (skimLine(a, 0, a.length - 1, transcriptReader.skim, 'whole')?.type === 'progress') picked++;
+    },
+  );
+  fc.assert(property, { seed: 9, numRuns: 1000 });
+  expect(picked).toBeGreaterThan(200);
 });

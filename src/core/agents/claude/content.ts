@@ -2,7 +2,6 @@
 import { type JsonObject, list, object, objects, string } from '../../base/json.ts';
 import type { ResultEntry } from '../../session/entries.ts';
 import type { ImagePart, Part } from '../../session/model.ts';
-import type { Skim } from '../agent.ts';
 import {
   blockText,
   contextPart,
@@ -12,7 +11,6 @@ import {
   toolPart,
   writtenPlanPart,
 } from '../toolkit/parts.ts';
-import { TYPED_RESULT_START, typedInResults } from './interjections.ts';
 import { userTextParts } from './prompts.ts';
 
 function imagePart(block: JsonObject): ImagePart {
@@ -102,12 +100,12 @@ function unifiedDiff(details: JsonObject): string | undefined {
   return hunks.length > 0 ? `--- ${file}\n+++ ${file}\n${hunks.join('\n')}` : undefined;
 }
 
-const SPILLED = '<persisted-output>';
+export const SPILLED = '<persisted-output>';
 
 // The recorded path is absolute, and the store may have moved since. No segment may start with a dot.
 const OUTPUT_FILE = /[\\/](projects(?:[\\/][\w-]+){2}[\\/]tool-results[\\/][\w-]+\.\w+)/;
 
-const isResult = (block: JsonObject) => block.type === 'tool_result';
+export const isResult = (block: JsonObject) => block.type === 'tool_result';
 
 export function toolResults(content: unknown, toolUseResult: unknown): Omit<ResultEntry, 'kind'>[] {
   const details = object(toolUseResult);
@@ -129,26 +127,3 @@ export function toolResults(content: unknown, toolUseResult: unknown): Omit<Resu
       };
     });
 }
-
-/** `toolUseResult` repeats the output, and adds whole files. */
-export const resultSkim: Skim = {
-  opening: /"type":"tool_result"/,
-  unread: /[{,]"(?:stdout|stderr|originalFile|base64|file":\{"filePath":"[^"\\]*","content)":"/g,
-  // A string that starts with a tag, or with an escape of one, may name the file that it was spilled to.
-  output: new RegExp(
-    `[{,]"(?:stdout|stderr|originalFile|base64|oldString|newString|content|text|data)":"(?![<\\\\]|${TYPED_RESULT_START})`,
-    'g',
-  ),
-  holdsOnlyResults({ type, message, isCompactSummary, toolUseResult }) {
-    const { content } = object(message);
-    const isPlainResult = (block: JsonObject) =>
-      isResult(block) && !blockText(block.content).startsWith(SPILLED);
-    return (
-      type === 'user' &&
-      isCompactSummary !== true &&
-      Array.isArray(content) &&
-      objects(content).every(isPlainResult) &&
-      typedInResults(content, toolUseResult).length === 0
-    );
-  },
-};

@@ -12,9 +12,10 @@ import {
   textPart,
   userOrSystem,
 } from '../toolkit/parts.ts';
-import { attachmentParts, isInjected, replyParts, resultSkim, toolResults, userParts } from './content.ts';
+import { attachmentParts, isInjected, replyParts, toolResults, userParts } from './content.ts';
 import { type FactsState, noteContinuation, noteSession, readMetadata } from './facts.ts';
 import { afterOperation, type QueuedPrompt, typedInResults, withoutRecorded } from './interjections.ts';
+import { transcriptSkim } from './skim.ts';
 import { changedTaskList, noteTaskId, type TaskState } from './tasks.ts';
 
 interface State extends FactsState, TaskState {
@@ -232,7 +233,7 @@ function readLink(row: JsonObject, state: State, out: EntryWriter): void {
 
 export const transcriptReader: Reader<State> = {
   start: ({ id, key }) => ({ id, isSubagent: key.endsWith(`/agent-${id}.jsonl`), queue: [] }),
-  skim: resultSkim,
+  skim: transcriptSkim,
   read(row, state, out) {
     const { type } = row;
     if (type === 'user' || type === 'assistant') return new NodeReader(row, state, out).read();

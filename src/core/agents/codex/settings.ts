@@ -1,6 +1,6 @@
 // Codex's settings as one launch sees them.
 import { parseArgs } from 'node:util';
-import { parse } from 'smol-toml';
+import type * as Toml from 'smol-toml';
 import { type JsonObject, object, string } from '../../base/json.ts';
 import type { Destination } from '../continuation.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
@@ -17,6 +17,8 @@ const OPTIONS = {
 
 /** Codex itself reports settings that are not valid. */
 function parseToml(text = ''): JsonObject {
+  // Loaded here, because every command loads this file and few need the parser.
+  const { parse }: typeof Toml = require('smol-toml');
   try {
     return parse(text);
   } catch {

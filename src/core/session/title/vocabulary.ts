@@ -1,9 +1,14 @@
 // The words that tell nothing about a session. Only English is covered closely. In other languages, what opens many
 // sessions is learned from the history: see `shared.ts`.
-const words = (text: string) => text.trim().split(/\s+/);
+
+/** Tests whether a word is in any of the lists. Every command loads this file, so they are split on first use. */
+function among(...lists: string[]): (word: string) => boolean {
+  let words: ReadonlySet<string> | undefined;
+  return (word) => (words ??= new Set(lists.join(' ').trim().split(/\s+/))).has(word);
+}
 
 /** Greetings, assent and "carry on". */
-const FILLER = words(`
+const FILLER = `
   hi hello hey yo there thanks thank ok okay yes yeah yep yup no nope sure please pls plz alright great good cool nice
   perfect sorry hmm hm ah oh ugh well so now morning continue carry go on ahead proceed resume keep going exit quit
   hola gracias vale sí si favor por continúa continua continuar sigue adelante dale buenas buenos días
@@ -12,9 +17,9 @@ const FILLER = words(`
   hallo moin danke ja nein bitte weiter mach weitermachen fortfahren
   привет спасибо да нет ок пожалуйста продолжай продолжи продолжить давай дальше
   merhaba selam evet devam et cześć tak kontynuuj dalej lanjut lanjutkan
-  안녕 안녕하세요 네 응 계속 계속해 계속해줘 진행 진행해 진행해줘 해줘`);
+  안녕 안녕하세요 네 응 계속 계속해 계속해줘 진행 진행해 진행해줘 해줘`;
 
-const GRAMMAR = words(`
+const GRAMMAR = `
   a an the this that these those it its i me my we us our you your he she they them their am is are was were be been being
   do does did done doing have has had having can cannot could will would shall should may might must not don doesn didn isn
   aren wasn won ll ve re let lets and or but if then than as because when while where what which who why how whether to of in
@@ -25,13 +30,13 @@ const GRAMMAR = words(`
   quite fairly mostly mainly basically probably properly simply since until even ever never always yet else own able yesterday today
   recently apparently whatever however two three several multiple various different better best hard easy little
   el la los las un una de del en que con para es se lo al os um uma em com le les des du une est der die das den dem ein
-  eine und ist mit zu von il di che и в на с это не`);
+  eine und ist mit zu von il di che и в на с это не`;
 
-const ACTIONS = words(`
-  review fix debug investigate implement add update change create write move explain compare address resolve merge rebase`);
+const ACTIONS = `
+  review fix debug investigate implement add update change create write move explain compare address resolve merge rebase`;
 
 /** What is asked or said in any session, whatever it is about. */
-const ROUTINE = words(`
+const ROUTINE = `
   want need think know see seeing look take give get got getting make made use using try tried help tell show
   understand wonder notice say said ask find found figure start begin finish complete work run running ran happen seem
   check double read respond reply implementation access
@@ -43,27 +48,29 @@ const ROUTINE = words(`
   mr git github linear jira ticket ci build lint linter test unit conversation untitled init initial wip
   achieve consider concerned regard additional bring
   quick bunch batch remember wait come outstanding remaining pick previous earlier claude codex gemini masked redacted
-  arregla corrige revisa errores pruebas cambios corrija testes erros erreurs behebe fehler исправь почини проверь тесты ошибки`);
+  arregla corrige revisa errores pruebas cambios corrija testes erros erreurs behebe fehler исправь почини проверь тесты ошибки`;
+
+const isFillerWord = among(FILLER);
+const isGrammarWord = among(GRAMMAR);
+const isActionWord = among(ACTIONS);
+const isListed = among(FILLER, GRAMMAR, ACTIONS, ROUTINE);
 
 /** What routine jobs are done to. "Fix the lint in api" has a telling word, and still is like a hundred others. */
 export const isAboutRoutine = (text: string): boolean =>
   /\b(?:tests?|lint\w*|build|ci|pr|branch|conflicts?|commits?|comments?|feedback|changes)\b/i.test(text);
 
-export const isAction = (word: string): boolean => ACTIONS.includes(word.trim().toLowerCase());
+export const isAction = (word: string): boolean => isActionWord(word.trim().toLowerCase());
 
 /** Whether a phrase ends at this word: "the", "of", or any with a comma. */
 export const isGrammar = (word: string): boolean =>
-  /[^\p{L}\s]\s*$|['’]/u.test(word) || GRAMMAR.includes(word.trim().toLowerCase());
+  /[^\p{L}\s]\s*$|['’]/u.test(word) || isGrammarWord(word.trim().toLowerCase());
 
 const ENDING = /(?:s|es|d|ed|ing)$/;
-const fillers = new Set(FILLER);
-const common = new Set([...FILLER, ...GRAMMAR, ...ACTIONS, ...ROUTINE]);
 
 const isCommon = (word: string) =>
-  common.has(word) ||
-  [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(
-    (stem) => ENDING.test(word) && common.has(stem),
-  );
+  isListed(word) ||
+  (ENDING.test(word) &&
+    [word.slice(0, -1), word.replace(ENDING, ''), word.replace(/ing$/, 'e')].some(isListed));
 
 /** Scripts that put no space between words. */
 const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+/g;
@@ -71,7 +78,7 @@ const UNSPACED_FILLER =
   /你好|您好|[继繼][续續]|好的|[谢謝]{2}|可以|[请請吧]|こんにちは|続けて|続きを?|進めて|お願い(?:します)?|ください|はい|ありがとう/g;
 const UNSPACED_ROUTINE =
   /修[复復正]|[测測][试試]|[错錯][误誤]|提交|一下|看看|テスト|エラー|コミット|レビュー|確認|直?して|[をはがの]/g;
-const WORD = /[\p{L}\p{M}][\p{L}\p{M}\d_]+/gu;
+const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{M}][\p{L}\p{M}\d_]+/gu) ?? [];
 /** `ABC-123` names a ticket, and `/review` a command, without saying what the work is about. */
 const NAME_ONLY = /\b[a-z]+-\d+\b|^\s*\/[\w:-]+(?!\S)/g;
 
@@ -82,13 +89,13 @@ export function weightOf(text: string): number {
     letters += run.replace(UNSPACED_FILLER, '').replace(UNSPACED_ROUTINE, '').length;
     return ' ';
   });
-  const telling = (spaced.replace(NAME_ONLY, '').match(WORD) ?? []).filter((word) => !isCommon(word));
+  const telling = wordsIn(spaced.replace(NAME_ONLY, '')).filter((word) => !isCommon(word));
   return new Set(telling).size + Math.floor(letters / 2);
 }
 
 /** Whether it asks for nothing, not even a routine job. */
 export const isFiller = (text: string): boolean =>
-  (text.toLowerCase().replace(UNSPACED_FILLER, '').match(WORD) ?? []).every((word) => fillers.has(word));
+  wordsIn(text.toLowerCase().replace(UNSPACED_FILLER, '')).every(isFillerWord);
 
 /** What an agent calls a session that it has nothing to say about. */
 export const isPlaceholder = (title: string): boolean =>
