@@ -27,8 +27,10 @@ export interface SearchContext extends RankingContext {
 const SHORT_QUERY = 2;
 /** Tool text is most of the index and ranks low, so it is skipped when this many conversations have all the words. */
 const AMPLE_SESSIONS = 100;
-/** The whole query is sought in tool text too if the phrase filter is asked this many things, as for three words. Fewer rule out too little. */
-const PASTED_HASHES = 4;
+/** A query of this many words may be a pasted message, and is sought word for word in tool text too. */
+const PASTED_WORDS = 3;
+/** The phrase filter cannot rule out a last word of which fewer letters are typed. */
+const PREFIX_LETTERS = 3;
 /** Where `rm -rf` is a command, most texts that have `rm rf` have it, so few need to be read to find out. */
 const COMMAND_MISSES = 20;
 /** Under a mask, a term in more documents than this, which is unmasked in one of the first, is taken for no secret. */
@@ -142,11 +144,12 @@ function isAmple(terms: readonly ScoredTerm[], { sessions: { sources } }: Search
 
 function verbatimOf({ terms }: Query, { lookup }: SearchContext) {
   if (terms.length < 2 || terms.some(({ isQuoted }) => isQuoted) || terms.every(isStopWord)) return undefined;
+  const { isPrefix, words } = terms.at(-1)!;
   const phrase = new Term(terms.map(({ text }) => text).join(' '), {
     isQuoted: true,
-    isPrefix: terms.at(-1)?.isPrefix,
+    isPrefix: isPrefix && words.at(-1)!.length >= PREFIX_LETTERS,
   });
-  const kind = phrase.hashes[0]!.length >= PASTED_HASHES ? 'tools' : 'conversation';
+  const kind = phrase.words.length >= PASTED_WORDS ? 'tools' : 'conversation';
   return { phrase, matches: lookup.findRoughly(phrase, kind) };
 }
 

@@ -30,8 +30,8 @@ interface Mention {
 
 /** In characters: the length of a passage, and the most between two words that count as a pair. */
 const [PASSAGE_LENGTH, PAIR_GAP] = [200, 20];
-/** Of one term in one message. */
-const MENTION_LIMIT = 100;
+/** Of one term in one message. A query of one term needs few, since any of them is a whole match. */
+const MENTION_LIMIT = { single: 8, several: 100 };
 /** After so many mentions for each term, a document is read no further if a passage has had all its terms. */
 const ENOUGH_MENTIONS = 8;
 /** How many documents are read in the hope of a passage that is the session's own and on its current branch. */
@@ -169,6 +169,7 @@ export class PassageFinder {
       matches.counts[document] || verbatim ? { term, at } : [],
     );
     const fullCoverage = present.reduce((sum, { at }) => sum + terms[at]!.weight, 0);
+    const limit = terms.length > 1 ? MENTION_LIMIT.several : MENTION_LIMIT.single;
     const passages: Passage[] = [];
     let [seen, isCovered] = [0, false];
     for (const text of this.#texts.of(
@@ -177,7 +178,7 @@ export class PassageFinder {
     )) {
       const mentions = present
         .flatMap(({ term, at }) =>
-          term.find(text.content, MENTION_LIMIT).map(([start, end]) => ({ start, end, term: at })),
+          term.find(text.content, limit).map(([start, end]) => ({ start, end, term: at })),
         )
         .sort((a, b) => a.start - b.start);
       if (mentions.length === 0) continue;

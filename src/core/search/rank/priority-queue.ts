@@ -27,6 +27,11 @@ export class PriorityQueue {
     indexes[at] = index;
   }
 
+  /** 0 if it is empty. */
+  get highest(): number {
+    return this.#size === 0 ? 0 : this.#values[this.#indexes[0]!]!;
+  }
+
   pop(): number | undefined {
     if (this.#size === 0) return undefined;
     const indexes = this.#indexes;

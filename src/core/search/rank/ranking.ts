@@ -62,8 +62,10 @@ interface Examined {
   readonly passage?: Passage;
 }
 
-/** A hit is the best of so many sessions that have been read. So the order does not depend on how many are wanted. */
+/** A hit has a safe lead on every estimate that is left, or beats so many sessions that were read. So the order does not depend on the limit. */
 const LOOKAHEAD = 8;
+/** An estimate leaves out pairs and the git branch, which seldom raise a score by more than this factor. */
+const SAFE_LEAD = 1.3;
 /** The filter says little of a phrase whose last word is only begun. After so many documents read in vain, that word must be whole. */
 const OPEN_PHRASE_MISSES = 12;
 /** The whole query is sought word for word in so many documents, and until so many have been read in vain. */
@@ -120,17 +122,18 @@ export class Ranking {
     const lookahead = this.#request.terms.length > 1 ? LOOKAHEAD : 0;
     const hits: Examined[] = [];
     const waiting: Examined[] = [];
-    for (const examined of this.#byEstimate()) {
+    for (const [examined, nextEstimate] of this.#byEstimate()) {
       waiting.push(examined);
       waiting.sort((a, b) => b.score - a.score);
-      if (waiting.length > lookahead) hits.push(waiting.shift()!);
+      while (waiting.length > lookahead || (waiting[0]?.score ?? 0) > nextEstimate * SAFE_LEAD)
+        hits.push(waiting.shift()!);
       if (hits.length >= limit) break;
     }
     return [...hits, ...waiting].slice(0, limit).map((hit) => ({ row: hit.row, match: this.#matchOf(hit) }));
   }
 
   /** The sessions that match, read one at a time. One whose estimate proves too high goes back into the queue. */
-  *#byEstimate(): Iterable<Examined> {
+  *#byEstimate(): Iterable<[Examined, nextEstimate: number]> {
     const { sources } = this.#context.sessions;
     const estimates = new Float64Array(sources.length);
     for (let at = 0; at < estimates.length; at++) estimates[at] = this.#estimate(at);
@@ -151,7 +154,7 @@ export class Ranking {
       if (examined && !offBranch.has(at) && this.#isOnlyOffBranch(examined.row.source, examined.passage)) {
         offBranch.set(at, examined);
         queue.push(at, examined.score);
-      } else if (examined) yield examined;
+      } else if (examined) yield [examined, queue.highest];
     }
   }
 
