@@ -104,7 +104,10 @@ function searchTerms(query: Query, context: SearchContext, limit: number): Found
   const isStrict = isExact || query.terms.length <= SHORT_QUERY || telling.length === 0;
   let found = isStrict ? rank(query.terms, true) : undefined;
   if (!found || (found.hits.length === 0 && !isExact && query.terms.length > 1 && telling.length > 0))
-    found = rank(telling, false);
+    found = rank(
+      telling.map(({ text, options }) => new Term(text, { ...options, withSynonyms: true })),
+      false,
+    );
   const { hits } = found;
   const isPartial = hits.every(({ match }) => match.missing.length > 0);
   return {

@@ -110,3 +110,10 @@ test('a minus is part of an option where a session has that option and nothing e
   expect(foundIds(history, 'flag -q')).toEqual([uuid(2)]);
   expect(foundIds(history, 'ship -prod')).toEqual([]);
 });
+
+test('a longer query takes short forms and hyphens loosely, and an exclusion does not', async () => {
+  const { history } = await historyOf([reply(1, 'We enable the hook in each directory of the repository')]);
+  expect(history.search('re-enabling hooks in repo folders').sessions).toMatchObject([{ missing: [] }]);
+  expect(history.search('enable hook "repo"').sessions).toEqual([]);
+  expect(foundIds(history, 'enable the hook -folder')).toEqual([uuid(1)]);
+});

@@ -21,6 +21,14 @@ const IRREGULAR = [
   'child children',
 ].map((forms) => forms.split(' '));
 
+/** Short forms and other words that programmers use for one thing. */
+const SYNONYMS =
+  `application app, argument arg, authentication auth, color colour, configuration config setting, database db,
+  dependency dep, directory dir folder, documentation doc, environment env, flag option, identifier id, message msg,
+  parameter param, remove delete, repository repo, subdirectory subfolder, temporary temp tmp`
+    .split(/,\s+/)
+    .map((words) => words.split(' '));
+
 const ENDINGS = /^(.{2,}?)(ies|ied|ations?|ments?|ions?|ings?|[eo]rs?|ly|ed|es|s)$/;
 
 /** What the word may be a form of. Guesses that are no word match nothing. */
@@ -64,6 +72,15 @@ function formsOf(stem: string): string[] {
 
 /** Other forms of a folded word: `deploys`, `deployed` and `deployment` for `deploying`. */
 export const otherForms = (word: string): string[] => [...sharpSForms(word), ...englishForms(word)];
+
+/** With their forms: `dirs` and `directory` for `folders`. */
+export function synonymsOf(word: string): string[] {
+  const own = [word, ...otherForms(word)];
+  const others = SYNONYMS.find((words) => words.some((one) => own.includes(one))) ?? [];
+  return others
+    .flatMap((other) => [other, `${other}s`, ...otherForms(other)])
+    .filter((form) => !own.includes(form));
+}
 
 /** `ß` is `SS` in capitals, and folding cannot change a word's length. */
 function sharpSForms(word: string): string[] {

@@ -1,5 +1,5 @@
 import { ACCENTS, fold, isBoundary } from '../../index/text/characters.ts';
-import { otherForms } from '../../index/text/word-forms.ts';
+import { otherForms, synonymsOf } from '../../index/text/word-forms.ts';
 import { partsOf, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
 import { nameEndingHash, phraseHashes, symbolHashes } from '../../index/words/phrase-filter.ts';
 
@@ -29,6 +29,7 @@ export const searchable = (raw: string): Searchable => new Searchable(raw);
 interface TermOptions {
   readonly isQuoted?: boolean;
   readonly isPrefix?: boolean;
+  readonly withSynonyms?: boolean;
   /** Its punctuation must match too. */
   readonly isLiteral?: boolean;
   /** Words that stand in for this one, in place of its other forms. */
@@ -116,7 +117,10 @@ export class Term {
       words.length === 0 ? text.trim().replace(/\ufe0f$/, '') : (NAME_ENDING.exec(text)?.[1] ?? '');
     this.isPrefix = !this.symbols && (isPrefix || (!isQuoted && SHORT_HASH.test(words.join(' '))));
     const hasForms = words.length === 1 && !this.isQuoted && !this.symbols;
-    this.variants = spellings ?? (hasForms ? words.flatMap(otherForms) : []);
+    const forms = hasForms
+      ? [...words.flatMap(otherForms), ...(options.withSynonyms ? words.flatMap(synonymsOf) : [])]
+      : [];
+    this.variants = spellings ?? [...new Set(forms)];
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
     const start = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
     this.stem = isLiteral ? '' : start.slice(0, start.search(MAY_HAVE_MARKS) + 1 || undefined);

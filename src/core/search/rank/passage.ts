@@ -7,7 +7,7 @@ import type { OtherBranch } from '../../session/model.ts';
 import type { Term } from '../query/term.ts';
 import { AS_TYPED, PLACE } from './lookup.ts';
 import { mentionScore, pairScore, type ScoredTerm, verbatimScore, WEIGHTS } from './score.ts';
-import type { MessageText, Texts } from './texts.ts';
+import { isConversation, type MessageText, type Texts } from './texts.ts';
 
 export interface Passage {
   readonly text: MessageText;
@@ -121,13 +121,25 @@ export class PassageFinder {
     let best: Passage | undefined;
     let read = 0;
     for (const document of this.#documentsToRead(source, verbatim?.document)) {
+      if (best && distanceOf(best) === 0 && !(read === 1 && this.#mayBeat(document, best))) break;
       found.push(
         ...this.#passagesIn(document, summary, document === verbatim?.document ? verbatim.phrase : undefined),
       );
       best = bestOf(found);
-      if ((best && distanceOf(best) === 0) || ++read >= DOCUMENT_LIMIT) break;
+      if (++read >= DOCUMENT_LIMIT) break;
     }
     return best;
+  }
+
+  /** With three terms or more, the document that has most of them often has them far apart. */
+  #mayBeat(document: number, best: Passage): boolean {
+    if (
+      this.#terms.length < 3 ||
+      document >= this.#documents.conversationCount ||
+      !isConversation(best.text.field)
+    )
+      return false;
+    return documentScore(this.#terms, this.#documents, document) > best.score;
   }
 
   /** Most promising first. Tool text leads only if the session has all the terms, and the rare ones nowhere else. */

@@ -62,8 +62,11 @@ interface Examined {
   readonly passage?: Passage;
 }
 
-/** A hit has a safe lead on every estimate that is left, or beats so many sessions that were read. So the order does not depend on the limit. */
-const LOOKAHEAD = 8;
+/**
+ * A session is the next hit once it has a safe lead on every estimate that is left, or is the best of so many that were read.
+ * So the order does not depend on the limit. Estimates are the less sure, the more terms there are.
+ */
+const LOOKAHEAD = { perFurtherTerm: 5, most: 16 };
 /** An estimate leaves out pairs and the git branch, which seldom raise a score by more than this factor. */
 const SAFE_LEAD = 1.3;
 /** The filter says little of a phrase whose last word is only begun. After so many documents read in vain, that word must be whole. */
@@ -119,7 +122,10 @@ export class Ranking {
 
   /** Best first. Without terms, latest first. */
   top(limit: number): RankedRow[] {
-    const lookahead = this.#request.terms.length > 1 ? LOOKAHEAD : 0;
+    const lookahead = Math.min(
+      LOOKAHEAD.most,
+      LOOKAHEAD.perFurtherTerm * Math.max(0, this.#request.terms.length - 1),
+    );
     const hits: Examined[] = [];
     const waiting: Examined[] = [];
     for (const [examined, nextEstimate] of this.#byEstimate()) {

@@ -34,7 +34,7 @@ export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 /** Enough for the hits of a few keystrokes. */
 const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 4_000_000, 64];
 
-const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
+export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
 /** The text of chunks. A chunk never changes, so this serves every state of the index. */
 export class TextCache {
