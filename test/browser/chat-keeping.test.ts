@@ -6,8 +6,10 @@ import { askingToRun, PIXEL, raw, scripted } from '../support/chat.ts';
 import { cliIn } from '../support/cli.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
+import { terminalHome } from '../support/terminal-tabs.ts';
 import { openChatPage } from './support/chat.ts';
-import { checkScreen, expectTexts } from './support/workbench.ts';
+import { activePane, expectScreen, openFromMenu } from './support/terminals.ts';
+import { checkScreen, expectTexts, openWorkbench } from './support/workbench.ts';
 
 const agents = { scripted: scripted(), other: scripted(), bare: { acp: scripted().acp } };
 const textFile = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
@@ -267,4 +269,15 @@ test('a mistyped folder leaves its dialog open, with the text', async () => {
   await folder.pressSequentially('s');
   await folder.press('Enter');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
+});
+
+test('a terminal tab that was never used comes back without a warning', async () => {
+  const { home, cwd, env } = terminalHome();
+  const { page, server, visit } = await openWorkbench({ home, cwd, env });
+  await openFromMenu(page, 'Claude Code in a terminal');
+  await expectScreen(activePane(page), 'ready');
+  await server.stop();
+  await visit(page);
+  await activePane(page).locator('[data-phase=live]').waitFor();
+  expect(await activePane(page).locator('.banner').count()).toBe(0);
 });

@@ -216,3 +216,21 @@ test('a partial reply is found after the server was killed', async () => {
     { ref: chat.view.ref, messageId: chat.live[1].id },
   ]);
 });
+
+test('a compaction that the agent only records is marked when the turn ends, once', async () => {
+  const started = await startChat({ agents: { claude: scripted(), scripted: scripted() } });
+  const { home, cwd, client } = started;
+  const chat = await openChat(client, cwd, { ref: await addSession(started, ['Hello', 'Hi'], cwd) });
+  await chat.say('go on');
+  const { rows, files } = claudeStore(1, ['Hello', 'Hi', 'go on', 'Yes', 'The summary', 'Yes'], { cwd });
+  const { uuid: logicalParentUuid, message: _, ...common } = rows[3];
+  const boundary = { type: 'system', subtype: 'compact_boundary', uuid: 'b', parentUuid: null };
+  Object.assign(rows[4], { parentUuid: 'b', isCompactSummary: true });
+  rows.splice(4, 0, { ...common, ...boundary, logicalParentUuid });
+  writeFiles(home, files);
+  await chat.say('more');
+  await chat.until({ gaps: [{ cause: 'compacted', start: 0, end: 6 }] });
+  await chat.say('again');
+  await chat.say('and again');
+  expect(chat.live.filter(({ parts }) => parts[0].kind === 'compaction')).toHaveLength(1);
+});
