@@ -84,8 +84,9 @@ function tallyLines(records: Records, commit: GitCommit) {
       if (!author) continue;
       const removal = `${author.row.source} ${lines.hashes[place]}`;
       if (change === REMOVED) removals.add(removal);
-      // Having once written a line that the commit moves or reformats says nothing. Having moved it does.
-      if (!isMoved || removals.has(removal)) tallies.add(author, weight);
+      // A line that is moved or reformatted counts for the session that moved it, or that had only just written it.
+      const isFresh = commit.authoredAt - author.time <= WINDOW_MS.fewLines;
+      if (!isMoved || isFresh || removals.has(removal)) tallies.add(author, weight);
     }
   }
   return { tallies, total };
@@ -134,7 +135,9 @@ export function blameCommit(
   const isExplained = ofBranch.reduce((sum, tally) => sum + shareOf(tally), 0) >= 2 * ENOUGH;
   const isEnough = (tally: Tally) =>
     shareOf(tally) >= ENOUGH ||
-    (tally.weight >= FEW_LINES_WEIGHT && isWithin(tally, WINDOW_MS[isExplained ? 'branch' : 'fewLines']));
+    (isWithin(tally, WINDOW_MS.fewLines) &&
+      Math.max(tally.weight, tally.mainEdit.weight) >= FEW_LINES_WEIGHT) ||
+    (isExplained && isWithin(tally, WINDOW_MS.branch) && tally.weight >= FEW_LINES_WEIGHT);
 
   const scored = [...new Set([...tallies.keys(), ...commands.keys()])].flatMap((source) => {
     const [tally, command] = [tallies.get(source), commands.get(source)];
