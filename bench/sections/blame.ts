@@ -14,7 +14,7 @@ const LINES = 1000;
 const COMMITS = 50;
 const WITHIN_MS = 5000;
 
-/** The file that the latest sessions edited most, and one block of added lines from each of its editors in turn. */
+/** The file that the latest sessions edited most, and one block of added lines from each session that edited a file of that name. */
 function mostEdited(home: Home): { file: string; blocks: string[][] } {
   const history = new History(home.env);
   const editsIn = (ref: string) => [...history.transcript(ref)].flatMap(callsIn).flatMap(editsOf);
@@ -24,9 +24,9 @@ function mostEdited(home: Home): { file: string; blocks: string[][] } {
     const uses = (name: string) => names.filter((other) => other === name).length;
     const file = names.reduce((most, name) => (uses(name) > uses(most) ? name : most));
     const blocks: string[][] = [];
-    for (const { ref } of history.search(`edited:${file}`, { limit: LINES }).sessions) {
+    for (const { ref } of history.search(`edited:${path.basename(file)}`, { limit: LINES }).sessions) {
       if (blocks.flat().length >= LINES) break;
-      const lines = editsIn(ref).find((edit) => edit.path.endsWith(file))?.lines ?? [];
+      const lines = editsIn(ref).find((edit) => edit.path.endsWith(`/${path.basename(file)}`))?.lines ?? [];
       blocks.push(lines.flatMap((line) => (line.startsWith('+') ? line.slice(1) : [])));
     }
     return { file, blocks };

@@ -65,6 +65,20 @@ describe('lines', () => {
     expect([lines?.[1], lines?.[3], lines?.[6]]).toEqual([first.ref, second.ref, third.ref]);
   });
 
+  test('a blank line or a brace goes with the edit around it, also when it is asked about alone', async () => {
+    const { shop, cart, session, refreshed } = blameHome();
+    const call = (name) => `${name}(order, {\n  currency: DEFAULT_CURRENCY,\n});\n`;
+    session(1, 1, [
+      'Earlier',
+      ...replaced('a', cart, '  currency: DEFAULT_CURRENCY,', '  currency: DEFAULT_CURRENCY,\n});'),
+    ]);
+    const text = `${call('chargeCard')}\nsendReceiptFor(order);\n`;
+    const { ref } = session(2, 2, ['Charge', ...replaced('b', cart, 'other({\n});', text)]);
+    writeFiles(shop, { 'src/cart.ts': text });
+    const { ofFile } = await refreshed();
+    expect([3, 4].map((line) => refsOf(ofFile('src/cart.ts', line).sessions))).toEqual([[ref], [ref]]);
+  });
+
   test('they are followed through a formatter, CRLF and renames', async () => {
     const { shop, session, commit, refreshed } = blameHome();
     const first = session(1, 1, ['Total', ...wrote('a', `${shop}/src/cart.ts`, TOTAL)]);

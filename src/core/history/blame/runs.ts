@@ -15,6 +15,7 @@ export class Lines {
   readonly indexes: number[] = [];
   readonly hashes: number[] = [];
   readonly weights: number[];
+  readonly #letters: number[];
   readonly #places = new Map<number, number[]>();
 
   /** A null stands between hunks. */
@@ -27,10 +28,17 @@ export class Lines {
       this.hashes.push(hash);
       this.indexes.push(index);
     });
-    this.weights = this.indexes.map((index, at) => {
-      const letters = texts[index]?.slice(0, 200).replace(/[^\p{L}\p{N}]+/gu, '').length ?? 0;
-      return Math.min(letters, HEAVIEST_LINE) / this.placesOf(this.hashes[at]!).length;
-    });
+    this.#letters = this.indexes.map(
+      (index) => texts[index]?.slice(0, 200).replace(/[^\p{L}\p{N}]+/gu, '').length ?? 0,
+    );
+    this.weights = this.#letters.map(
+      (letters, at) => Math.min(letters, HEAVIEST_LINE) / this.placesOf(this.hashes[at]!).length,
+    );
+  }
+
+  /** Whether it has only punctuation. */
+  isTrivial(place: number): boolean {
+    return this.#letters[place] === 0;
   }
 
   placesOf(hash: number): readonly number[] {

@@ -8,7 +8,7 @@ import { lineOrigins } from '../../project/git-history.ts';
 import type { GitPlace } from '../../project/git.ts';
 import { hasGit } from '../../project/worktree.ts';
 import { counted } from '../../session/labels.ts';
-import type { FileLines } from './file.ts';
+import { type FileLines, MARGIN } from './file.ts';
 
 export interface FileTarget {
   /** Absolute. */
@@ -73,7 +73,11 @@ export function readFileLines(target: FileTarget, git: GitPlace): FileLines & { 
   const inWorktree = path.relative(worktree, file).replaceAll(path.sep, '/');
   const origins =
     repository && to > 0 && findProgram('git', git.env)
-      ? lineOrigins({ ...git, cwd: worktree }, inWorktree, { bytes, from, to })
+      ? lineOrigins({ ...git, cwd: worktree }, inWorktree, {
+          bytes,
+          from: Math.max(1, from - MARGIN),
+          to: Math.min(texts.length, to + MARGIN),
+        })
       : new Map();
   return { worktree, path: inWorktree, texts, from, to, origins, modifiedAt };
 }
