@@ -79,6 +79,12 @@ test.each([
   '| Password | § |',
   'machine example.com login app password §',
   'ENV DB_PASSWORD §',
+  'set -gx DB_PASSWORD §',
+  'DB_PASSWORD\t§',
+  'masterauth §',
+  '  psk="§"',
+  'htpasswd -bc users app §',
+  'gh secret set DEPLOY --body "§"',
   'postgres://app:§@db.example/app',
   'Server=db;User Id=app;Password=§;Pooling=true',
   'mysql -u root -p§ app',
@@ -92,6 +98,15 @@ test.each([
   // These shapes cannot hold a quote without escaping it.
   const all = ALPHABETS.flatMap((alphabet) => passwords(alphabet.replace(/["'`\\]/g, ''), 100));
   expect(all.filter((password) => leaks(shape, password))).toEqual([]);
+});
+
+test.each([
+  ['machine example.com\n  login app\n  password §', 'hunter'],
+  ['12:requirepass §', 'k9!Xa'],
+  ['ENV API_TOKEN §', 'q7Kd93jfKs02'],
+  ['setenv API_TOKEN §', 'q7Kd93jfKs02'],
+])('a short value is masked in %j', (shape, value) => {
+  expect(maskSecrets(shape.replace('§', value))).toBe(shape.replace('§', '[masked]'));
 });
 
 test.each(['AZURE_OPENAI_KEY=§', 'JWT_KEY=§', 'AccountKey=§;EndpointSuffix=example', '"auth": "§"'])(

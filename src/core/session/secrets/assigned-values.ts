@@ -75,8 +75,11 @@ function isSecretInSentence({
   value: { text, isQuoted, fillsLine },
 }: Assignment): boolean {
   if (text.includes('://') || !/[a-z\d]/i.test(text) || isCall(text)) return false;
-  if (secretClass !== 'password')
+  if (secretClass !== 'password') {
+    // As in a Dockerfile's `ENV API_TOKEN x`, but not in C's `PRIV_KEY_INFO *p8inf;`.
+    if (isUpperCase(name) && fillsLine && !/[;,]$/.test(text)) return looksGenerated(text);
     return !isVariable(text) && looksGenerated(text, 16) && mixesLettersAndDigits(text);
+  }
   // As in SQL's `PASSWORD 'x'`, and a Dockerfile's `ENV DB_PASSWORD x`.
   if (isUpperCase(name) && (isQuoted || fillsLine)) return !/\s/.test(text) || !isMadeOfWords(text);
   const isPathOrName = isMadeOfWords(text) && /[_./]\w{3}/.test(text);

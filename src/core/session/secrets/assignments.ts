@@ -21,7 +21,7 @@ const SIGNS = Object.entries({
   argument: String.raw`(?<=\(\s?["'][\w.-]+)["'],${GAP}(?=["'])`,
   equals: String.raw`=(?![ \t]|[=>]{1,2}(?:\s|["'][\w.-]*["'](?![\w])|[a-z_.]{3,40}\d?(?:[\s)(;,]|$)))`,
   assign: String.raw`${QUOTE}\]?(?:\*\*)?(?:: ?&?(?:str|string|String)| string)?${GAP}(?::=|\?=|=>|=(?!=)|:(?![:=])|：)(?:\*\*(?= ))?${GAP}`,
-  words: String.raw`(?:\*\*|\x60)? (?:(?:is|was|to|[|│]):? )?${GAP}`,
+  words: String.raw`(?:\*\*|\x60)?[ \t](?:(?:is|was|to|[|│]):? )?${GAP}`,
 } satisfies Record<Sign, string>).map(([sign, source]) => ({
   sign: sign as Sign,
   pattern: new RegExp(source, 'y'),

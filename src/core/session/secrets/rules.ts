@@ -154,15 +154,27 @@ export const SECRET_RULES: readonly SecretRule[] = [
   },
   {
     kind: 'Passwords given to other commands',
-    hint: /[ \t]-[paP]|IDENTIFIED|identified/,
+    hint: /[ \t]-[paP]|htpasswd -|gh secret set|IDENTIFIED|identified/,
     find: matches(
       new RegExp(
-        String.raw`(?<lead>(?:(?:mysql|mariadb)[a-z-]{0,10} ${ARGUMENTS}(?<=\s)-p|sshpass -p ?|(?:(?:docker|podman|az|oc) login|mongo[a-z]{0,7}) ${ARGUMENTS}(?<=\s)-p |redis-cli ${ARGUMENTS}(?<=\s)-a |sqlcmd ${ARGUMENTS}(?<=\s)-P |(?:IDENTIFIED (?:\w+ \w+ )?BY|user \S{1,100} identified by) (?=["']))["']?)${SHELL_WORD}`,
+        String.raw`(?<lead>(?:(?:mysql|mariadb)[a-z-]{0,10} ${ARGUMENTS}(?<=\s)-p|sshpass -p ?|htpasswd -(?![a-zB]*n)[a-zB]*b[a-zB]* \S{1,200} \S{1,100} |gh secret set ${ARGUMENTS}(?<=\s)(?:-b|--body)[ =]|(?:(?:docker|podman|az|oc) login|mongo[a-z]{0,7}) ${ARGUMENTS}(?<=\s)-p |redis-cli ${ARGUMENTS}(?<=\s)-a |sqlcmd ${ARGUMENTS}(?<=\s)-P |(?:IDENTIFIED (?:\w+ \w+ )?BY|user \S{1,100} identified by) (?=["']))["']?)${SHELL_WORD}`,
         'g',
       ),
       (secret) => isValue(secret) && !/^\d+:\d+$/.test(secret),
     ),
     sample: { before: 'mysql -u root -p', secret: filler(12), after: ' app' },
+  },
+  {
+    kind: 'Passwords in .netrc, and in the settings of Redis, OpenLDAP and Wi-Fi',
+    hint: /password[ \t]|requirepass|masterauth|rootpw|bindpw|psk=/,
+    find: matches(
+      new RegExp(
+        String.raw`(?<lead>(?:${START}(?:machine \S{1,200}|default)\s{1,20}login \S{1,100}\s{1,20}password[ \t]|${START}(?:requirepass|masterauth|rootpw|bindpw)[ \t](?=\S{1,400}\r?$)|(?<![\w.])psk=(?=\S{8,66}\r?$|"))["']?)${SHELL_WORD}`,
+        'gm',
+      ),
+      (secret) => isValue(secret) && !/^[a-z]+[.,:;)]$/.test(secret),
+    ),
+    sample: { before: 'machine example.com login app password ', secret: filler(7) },
   },
   {
     kind: 'Kubernetes secrets',

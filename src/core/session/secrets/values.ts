@@ -36,7 +36,8 @@ interface Place {
 const REACH = 300;
 
 /** Line numbers, file names, diff marks, list marks, and the words that declare a variable. */
-const LINE_PREFIX = /^(?:\S*[\d:→│|]\S*\s|[^A-Za-z]|export |set |ENV |ARG )*?(?:\S*[\d:→│|.-])?$/;
+const LINE_PREFIX =
+  /^(?:\S*[\d:→│|]\S*\s|[^A-Za-z]|export |set (?:-[A-Za-z]+ )?|setenv |ENV |ARG )*?(?:\S*[\d:→│|.-])?$/;
 /** After a variable's value, the start of the command that it is set for. */
 const COMMAND =
   /^\s+(?:[A-Z_][A-Z\d_]*=|[\\|&;>#)]+(?:\s|$)|#|\.{0,2}\/\w|(?:psql|pg_\w+|mysql\w*|np[mx]|pnpm|yarn|bunx?|node|python3?|uv|pytest|go|cargo|make|docker|bash|sh|curl|git|gh|java|mvn|ruby|bundle|rails|php|aws|kubectl|terraform)(?:\s|$))|\s--?[a-z][a-z-]*(?:[\s=]|$)/;
