@@ -308,3 +308,23 @@ test('a library that was set aside stays, and the plan says so', async () => {
   await remove(history, bystander.ref);
   expect(fs.readFileSync(path.join(history.folder, file), 'utf8')).toBe('my notes');
 });
+
+test('a chat message that the agent never recorded is named, and makes a last copy', async () => {
+  const session = claudeStore(1, ['hello', 'ok']);
+  const { history } = await historyOf([session]);
+  const log = storageOf(history).library.chatLog(session.ref);
+  log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
+  log.append({
+    type: 'prompt',
+    message: { id: 'p', role: 'user', parts: [{ type: 'text', text: WORD }] },
+    files: [],
+  });
+  log.append({ type: 'end', outcome: 'failed' });
+  for (const rebuild of [false, true]) {
+    await history.refresher.refresh({ rebuild });
+    expect(planDeletion(history, [session.ref])).toMatchObject({
+      onlyHere: [session.ref],
+      items: [{ warnings: ['Exists nowhere else: 1 chat message.'] }],
+    });
+  }
+});

@@ -3,7 +3,7 @@ import { agentLabel, findAgent } from '../../agents/agents.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 // What a deletion would do, as plain data for every app to show before it asks.
 import type { SessionRow } from '../../index/session-rows.ts';
-import { earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
+import { chatOnlyMessages, earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { placeOf } from '../../ingest/stores.ts';
 import { counted, displayTitle, joinedWithAnd, withTilde } from '../../session/labels.ts';
@@ -66,10 +66,12 @@ function itemOf(history: History, session: Session, family: readonly SessionRow[
   const origin = isOnlyHere(storage, row) ? undefined : storage.index.sources.origin(row.source);
   const lostSubagents = subagents.filter((one) => isOnlyHere(storage, one)).map(({ title }) => `"${title}"`);
   const revisions = family.reduce((sum, member) => sum + earlierRevisions(storage, member), 0);
+  const messages = origin ? chatOnlyMessages(storage, row) : 0;
   const lost = [
     !origin && 'the session',
     lostSubagents.length > 0 && `${counted(lostSubagents.length, 'subagent')} (${someOf(lostSubagents)})`,
     revisions > 0 && counted(revisions, 'earlier revision'),
+    messages > 0 && counted(messages, 'chat message'),
   ].filter((part) => part !== false);
   const holder = runningIn(storage, row);
   return {

@@ -5,6 +5,7 @@ import type { SessionRow } from '../../index/session-rows.ts';
 import type { Removal } from '../../library/removals.ts';
 import { sourcesOfRef } from '../settle.ts';
 import type { Storage } from '../storage.ts';
+import { unrecordedMessages } from '../unrecorded.ts';
 
 /** Whether Rethread's is the only copy. Looks at the disk, since a store that is not plugged in is not marked gone. */
 export function isOnlyHere({ index, library }: Storage, row: SessionRow): boolean {
@@ -30,9 +31,17 @@ export function earlierRevisions(storage: Storage, row: SessionRow): number {
   return (originals.latest?.revision ?? 1) - 1;
 }
 
+/** How many messages of its chats the agent never recorded, whether or not a refresh has indexed them yet. */
+export function chatOnlyMessages({ index, library }: Storage, row: SessionRow): number {
+  const source = index.sources.get(row.source);
+  return source
+    ? index.chunks.logged(source.id).length + unrecordedMessages(index, library, source).length
+    : 0;
+}
+
 /** Whether Rethread has anything of a session that its agent does not. */
 export const hasLastCopy = (storage: Storage, row: SessionRow): boolean =>
-  isOnlyHere(storage, row) || earlierRevisions(storage, row) > 0;
+  isOnlyHere(storage, row) || earlierRevisions(storage, row) > 0 || chatOnlyMessages(storage, row) > 0;
 
 /** The markers for a session and its subagents, the first of `refs` being the session. */
 export function removalsOf(storage: Storage, refs: readonly string[]): Omit<Removal, 'state' | 'cause'>[] {
