@@ -28,6 +28,8 @@ export async function reviews({ corpus, home }: Bench): Promise<Record<string, s
   const day = localDay(Date.parse(string(latest?.updatedAt) ?? ''));
   return {
     '`list`, with filters': ['list', 'agent:codex', `before:${day}`],
+    '`list is:failed`': ['list', 'is:failed'],
+    '`status`': ['status'],
     '`show --outline`, a typical session': ['show', refOf(corpus.typical), '--outline'],
     '`show --outline`, the largest session': ['show', refOf(corpus.largest), '--outline'],
     '`log`, the latest day': ['log', day],

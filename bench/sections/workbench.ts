@@ -63,6 +63,8 @@ async function openWindow(act: Actions, worktree: string): Promise<void> {
   await act.call('projects.enter', {});
   await act.keep('history.overview', undefined);
   await act.keep('history.watch', { query: '', shelf: 'recent', limit: 50 });
+  await act.keep('history.attention', undefined);
+  await act.first('history.latestWork', undefined);
   await act.keep('projects.watch', {});
   await act.keep('settings.watch', undefined);
   await act.keep('preferences.watch', undefined);
@@ -76,6 +78,7 @@ async function openWindow(act: Actions, worktree: string): Promise<void> {
   await act.call('history.list', { limit: 50 });
   await act.call('history.recentRefs', {});
   await act.call('history.stats', {});
+  await act.call('history.stats', { after: '6d' }, 'of the last 7 days');
   await act.call('server.status', undefined);
   await act.call('preferences.set', { theme: 'dark' });
   await act.call('settings.change', { key: ['contextAttachVisibility'], value: 'never' });

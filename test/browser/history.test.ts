@@ -16,8 +16,7 @@ const twoSessions = (cwd) => [
 
 test('the history lists every agent, searches as you type and previews the match', async () => {
   const { page } = await openDemo();
-  await page.getByRole('heading', { name: 'Recent in ~/code/shop' }).waitFor();
-  await checkScreen(page, 'welcome-recent');
+  await page.getByRole('heading', { name: 'shop', exact: true }).first().waitFor();
   const { search, row, preview, dialog, titles } = await showHistory(page);
   await preview.getByRole('article').first().waitFor();
   expect(await row('Flaky cart test').innerText()).toMatch(/Codex\s+shop · \S/);
@@ -257,9 +256,8 @@ test('a search fills a tall window, and goes on as it is scrolled', async () => 
     .toBe(1);
 });
 
-test('a folder with no session of its own welcomes with those of others', async () => {
+test('a folder with no session of its own starts with those of others', async () => {
   const { page } = await openStores(() => twoSessions('/elsewhere'));
-  await page.getByRole('heading', { name: 'Recent in other folders' }).waitFor();
   await page.getByRole('button', { name: /Speed up search/ }).click();
   await expectTexts(page.getByRole('tab'), ['Speed up search']);
 });

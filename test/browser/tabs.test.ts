@@ -14,7 +14,7 @@ async function addTab(page, title) {
 
 test('tabs and unsent drafts survive a reload and a crash', async () => {
   const { page, server, visit } = await openWorkbench();
-  await checkScreen(page, 'welcome');
+  await checkScreen(page, 'start-empty');
   await addTab(page, 'Billing');
   await addTab(page, 'Search');
   const message = page.getByRole('tabpanel', { name: 'Search' }).getByLabel('Message', { exact: true });

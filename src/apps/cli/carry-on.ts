@@ -11,6 +11,7 @@ import { planView } from '../../core/continuity/plan-view.ts';
 import type { Choice, Intent, Launch, Obstacle, Plan } from '../../core/continuity/plan.ts';
 import { planFor } from '../../core/continuity/planning.ts';
 import { shellLine } from '../../core/continuity/shell-line.ts';
+import { goToPane, paneFor } from '../../core/continuity/tmux.ts';
 import type { History } from '../../core/history/history.ts';
 import { planLines } from '../terminal/plan-lines.ts';
 import { plainLine } from '../terminal/text.ts';
@@ -160,7 +161,10 @@ export async function carryOn(
     showPlan(history, planFor(history, intent), options);
     return 0;
   }
-  const plan = await settle(history, intent, process.stdin.isTTY && process.stderr.isTTY && !options.json);
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !options.json;
+  const pane = canAsk && paneFor(history, intent);
+  if (pane) return goToPane(pane, history.env);
+  const plan = await settle(history, intent, canAsk);
   planLines(planView(plan, history.places.home)).forEach(tell);
   const outcome = await carryOut(history, plan);
   if (options.json) printJson(planJson(plan, outcome));

@@ -3,6 +3,7 @@ import { rowsOf } from '../../core/history/listing.ts';
 import { ageOf, displayTitle, matchLabel, tagsOf } from '../../core/session/labels.ts';
 import type { Session } from '../../core/session/model.ts';
 import { placeWithin } from '../terminal/place.ts';
+import { stateTag } from '../terminal/state-tag.ts';
 import { highlighted } from '../terminal/style.ts';
 import { clip, fit, plainLine, widthOf } from '../terminal/text.ts';
 import { style, terminalWidth } from './output.ts';
@@ -26,8 +27,12 @@ function snippetLine(hit: Hit, width: number): string {
   return `    ${style.dim(label)}${highlighted(clip(snippet, width - 4 - label.length), highlights, style.match)}`;
 }
 
-/** A line for each session, and one more for a hit's snippet. Off a terminal nothing is cut. */
-export function sessionTable(history: History, sessions: readonly (Session | Hit)[]): string {
+/** A line for each session, and one more for a hit's snippet or, if it `explains`, a state's reason. Off a terminal nothing is cut. */
+export function sessionTable(
+  history: History,
+  sessions: readonly (Session | Hit)[],
+  { explains = false } = {},
+): string {
   const width = terminalWidth();
   const shortens = process.stdout.isTTY && sessions.length < 200;
   const rows = rowsOf(history, sessions).map((session) => ({
@@ -42,15 +47,20 @@ export function sessionTable(history: History, sessions: readonly (Session | Hit
     const tags = tagsOf(session)
       .map((tag) => ` [${tag}]`)
       .join('');
-    const room = Math.max(12, width - refWidth - placeWidth - tags.length - 10);
+    const [state, paint] = stateTag(session, style);
+    const room = Math.max(12, width - refWidth - placeWidth - tags.length - state.length - 10);
     const title = plainLine(`${session.favorite ? '★ ' : ''}${displayTitle(session, Math.floor(room / 2))}`);
     const columns = [
       style.agent(session.agent)(fit(ref, refWidth)),
       style.dim(ageOf(session.updatedAt).padStart(4)),
       style.dim(fit(place, placeWidth)),
-      clip(title, room) + style.dim(tags),
+      clip(title, room) + paint(state) + style.dim(tags),
     ];
-    return 'snippet' in session ? [columns.join('  '), snippetLine(session, width)] : [columns.join('  ')];
+    const below =
+      'snippet' in session
+        ? snippetLine(session, width)
+        : explains && session.stateReason && paint(`    ${clip(plainLine(session.stateReason), width - 4)}`);
+    return below ? [columns.join('  '), below] : [columns.join('  ')];
   });
   return lines.join('\n');
 }

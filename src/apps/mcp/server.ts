@@ -17,7 +17,9 @@ const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: 
 const text = (description: string) => z.string().optional().describe(description);
 
 const FIND_INPUT = z.object({
-  query: text('Words, a "quoted phrase", -excluded. Leave it out for the latest sessions.'),
+  query: text(
+    'Words, a "quoted phrase", -excluded, is:waiting, is:running or is:failed. Leave it out for the latest sessions.',
+  ),
   agent: text(`One of ${AGENTS.map(({ name }) => name).join(', ')}`),
   branch: text('Part of a git branch name'),
   file: text('A file that the session read or edited, such as cart.ts'),

@@ -7,6 +7,7 @@ import { reviewRoutes } from './routes/review.ts';
 import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { sidebarRoutes } from './routes/sidebar.ts';
+import { stateRoutes } from './routes/states.ts';
 import { terminalRoutes } from './routes/terminal.ts';
 import { transcriptRoutes } from './routes/transcript.ts';
 import { transferRoutes } from './routes/transfer.ts';
@@ -18,6 +19,7 @@ export const API = {
   ...chatRoutes,
   ...continuityRoutes,
   ...historyRoutes,
+  ...stateRoutes,
   ...projectRoutes,
   ...reviewRoutes,
   ...serverRoutes,

@@ -4,6 +4,7 @@ import { SearchThread } from '../../core/history/search-thread.ts';
 import { Chats } from '../../live/chat/chats.ts';
 import { Terminals } from '../../live/terminal/terminals.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
+import { StateWatcher } from '../../live/watch/state-watcher.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
 import { Projects } from '../../live/workspace/projects.ts';
 import { emptyDeleted } from '../../live/workspace/sessions.ts';
@@ -15,6 +16,7 @@ export interface Services {
   readonly history: History;
   readonly watcher: HistoryWatcher;
   readonly searches: SearchThread;
+  readonly states: StateWatcher;
   readonly transcripts: OpenTranscripts;
   readonly workspaces: Workspaces;
   readonly preferences: Preferences;
@@ -36,6 +38,7 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
     // No command would find this server again.
     if (watcher.isLibraryMoved && !workspaces.isBusy) given.shutDown();
   });
+  const states = new StateWatcher(history, workspaces, watcher.changes);
   const preferences = new Preferences(history);
   const transcripts = new OpenTranscripts(history);
   const catchUp = () => watcher.catchUp(true);
@@ -43,12 +46,24 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const terminals = new Terminals({ history, workspaces, catchUp }, watcher.changes);
   const projects = new Projects(history, workspaces, preferences);
   const searches = new SearchThread(history);
-  return { ...given, searches, transcripts, watcher, workspaces, preferences, projects, chats, terminals };
+  return {
+    ...given,
+    searches,
+    transcripts,
+    watcher,
+    states,
+    workspaces,
+    preferences,
+    projects,
+    chats,
+    terminals,
+  };
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher, searches, chats, terminals }: Services): Promise<void> {
+export async function stopServices({ watcher, states, searches, chats, terminals }: Services): Promise<void> {
   watcher.close();
+  states.close();
   searches.close();
   await Promise.all([chats.close(), terminals.close()]);
 }

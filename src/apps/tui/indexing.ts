@@ -2,6 +2,8 @@ import type { History } from '../../core/history/history.ts';
 
 /** A picker that was left open looks for new sessions again at the first key after this long. */
 const STALE_MS = 20_000;
+/** While an agent is at work, its log is read again this often, so that its state stays true. */
+const BEHIND_MS = 4000;
 /** Another process counts as indexing until it has written nothing for this long. */
 const QUIET_MS = 2000;
 
@@ -10,6 +12,7 @@ export class Indexing {
   readonly #history: History;
   readonly #onEnd: () => void;
   #version: string;
+  #statesVersion = 0;
   #isRunning = false;
   #endedAt: number;
   #changedAt = -Infinity;
@@ -29,8 +32,8 @@ export class Indexing {
     );
   }
 
-  startIfStale(): void {
-    if (this.#isRunning || performance.now() - this.#endedAt < STALE_MS) return;
+  startIfStale(afterMs = STALE_MS): void {
+    if (this.#isRunning || performance.now() - this.#endedAt < afterMs) return;
     this.#isRunning = true;
     const end = () => {
       [this.#isRunning, this.#endedAt] = [false, performance.now()];
@@ -40,10 +43,14 @@ export class Indexing {
     setImmediate(() => void this.#history.refresher.refreshInBackground(end).catch(end));
   }
 
-  /** Whether anything was written since this was last asked. */
+  /** Whether anything was written, or a session changed its state, since this was last asked. */
   hasChanged(): boolean {
-    const { version } = this.#history;
-    if (version === this.#version) return false;
+    const states = this.#history.checkStates();
+    const { version, statesVersion } = this.#history;
+    const hasNewState = statesVersion !== this.#statesVersion;
+    this.#statesVersion = statesVersion;
+    if (hasNewState || states.isBehind) this.startIfStale(hasNewState ? 0 : BEHIND_MS);
+    if (version === this.#version) return hasNewState;
     [this.#version, this.#changedAt] = [version, performance.now()];
     return true;
   }

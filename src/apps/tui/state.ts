@@ -151,7 +151,7 @@ function pressInList(state: State, key: Key, pages: Pages): Step {
     case 'left':
       return select(state, 0);
     case 'right':
-      return select(state, Math.max(selected, results.favorites));
+      return select(state, Math.max(selected, results.waiting + results.favorites));
     case 'G':
     case 'end':
       return select(state, (results.total ?? results.rows.length) - 1);

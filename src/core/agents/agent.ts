@@ -4,6 +4,7 @@ import type { Facts } from '../session/entries.ts';
 import type { Acp } from './acp.ts';
 import type { Binding } from './binding.ts';
 import type { Continuation } from './continuation.ts';
+import type { Presence } from './presence.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
@@ -29,6 +30,8 @@ export interface Agent {
   homeEnv(home: string): Env;
   readonly mcp: McpSupport;
   readonly binding: Binding;
+  /** Absent if it leaves no mark of the sessions that it has open. */
+  readonly presence?: Presence;
   /** Best first: where two hold one session id, the earlier format is shown. */
   readonly formats: readonly StoreFormat[];
   /** The arguments that open this very session in the agent's own interface. */

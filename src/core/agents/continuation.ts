@@ -22,8 +22,6 @@ export interface Continuation {
   fork?(target: ResumeTarget, newId: string): Opening | undefined;
   /** Opens a new session with a short first prompt that points to a file. */
   start?(prompt: (mention: string) => string, file: string, newId: string): Opening;
-  /** What has the session open, in words that follow "open in". */
-  openIn?(store: StoreScan, id: string): string | undefined;
   /** The arguments of the command that it needs before it resumes an archived session. */
   unarchive?(id: string): readonly string[];
   /** A new session of plain turns. */

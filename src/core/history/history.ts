@@ -29,16 +29,20 @@ import type { Found } from '../search/search.ts';
 import { Searcher } from '../search/searcher.ts';
 import type { Entry } from '../session/entries.ts';
 import type { FileUse, Session } from '../session/model.ts';
+import type { SessionState } from '../session/state.ts';
 import { type Blame, blame, type BlamedSession, type BlameOptions } from './blame/blame.ts';
 import { blamedBy, blameMatch, inBlameOrder, shownBlameOf } from './blame/query.ts';
 import type { BlameTarget } from './blame/target.ts';
 import { Projects, type ProjectSurvey } from './projects.ts';
+import { States } from './states/states.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
 export interface Selection {
   readonly limit?: number;
   /** Only sessions of this worktree or plain folder. */
   readonly within?: string;
+  /** Only these sessions. Unlike `where`, this reads no other. */
+  readonly refs?: readonly string[];
   readonly where?: (row: SessionRow) => boolean;
 }
 
@@ -75,6 +79,8 @@ export interface Located {
 }
 
 const SEARCH_LIMIT = 20;
+/** Processes are looked at again after this, so that most keys in a search field do not wait for it. */
+const STATES_KEPT_MS = 3000;
 
 const withLibraryIn = (storePath: string, settings: Settings): Settings => ({
   ...settings,
@@ -107,6 +113,8 @@ export class History {
   refresher: Refresher;
   readonly #storage: Storage;
   #surveyed?: { version: string; survey: ProjectSurvey };
+  #states?: { version: string; states: States };
+  #statesVersion = 0;
   #view?: { version: string; revisionCount: number; catalog: Catalog; searcher: Searcher };
 
   /** `shared` is a history whose storage this one uses too or, on another thread, what that was opened with. */
@@ -170,6 +178,33 @@ export class History {
       this.#surveyed = { version: this.version, survey };
     }
     return this.#surveyed.survey;
+  }
+
+  /** What is running, waiting or has failed, as of a moment ago. */
+  get states(): States {
+    const kept = this.#states;
+    const isFresh = kept?.version === this.version && Date.now() - kept.states.takenAt < STATES_KEPT_MS;
+    return isFresh ? kept.states : this.checkStates();
+  }
+
+  /** Goes up whenever an open session is found in another state than before, whoever asked. */
+  get statesVersion(): number {
+    return this.#statesVersion;
+  }
+
+  /** As `states`, but looks now. No event tells that a process has ended, so an app that stays open calls this. */
+  checkStates(): States {
+    const [version, states] = [this.version, new States(this.#storage)];
+    if (states.signature !== (this.#states?.states.signature ?? '')) this.#statesVersion++;
+    this.#states = { version, states };
+    return states;
+  }
+
+  /** Whether a fork, handoff or continuation of a session has been active since the session was. */
+  wasCarriedOn(ref: string): boolean {
+    const { catalog } = this;
+    const row = catalog.resolve(ref);
+    return catalog.forksOf(row).some(({ updatedAt }) => updatedAt > row.updatedAt);
   }
 
   /** Changes whenever any process has written to the index or the library. Cheap enough to poll. */
@@ -250,6 +285,7 @@ export class History {
       agents,
       home: this.places.home,
       cwd,
+      inState: (state: SessionState) => this.states.filter(state),
       inProject: (name: string) => this.#survey().isNamed(name),
       editedFiles: (name?: string) => editedFiles(this.#storage.index.db, name),
       blamedBy: (filter: Filter) => {
@@ -431,8 +467,11 @@ function select(projects: Projects, catalog: Catalog, ...selections: Selection[]
     const isHere = within && projects.within(within);
     return [...(isHere ? [(row: SessionRow) => isHere(row.cwd)] : []), ...(where ? [where] : [])];
   });
-  if (tests.length === 0) return catalog.columns;
-  return columnsOf(tests.reduce((rows, test) => rows.filter(test), catalog.rows));
+  const refs = selections.find((selection) => selection.refs)?.refs;
+  if (tests.length === 0 && !refs) return catalog.columns;
+  return columnsOf(
+    tests.reduce((rows, test) => rows.filter(test), refs ? catalog.among(refs) : catalog.rows),
+  );
 }
 
 function listedPlaces(

@@ -4,7 +4,8 @@ import type { SessionRow } from '../index/session-rows.ts';
 import type { Term } from '../search/query/term.ts';
 import { approximationNote } from '../session/labels.ts';
 import type { Session } from '../session/model.ts';
-import type { History, Hit, SearchOptions } from './history.ts';
+import type { Status } from '../session/state.ts';
+import type { History, Hit, ListOptions, SearchOptions } from './history.ts';
 
 /** `together`, for an app with a single list, is the favorites and then the rest of `recent`. */
 export const SHELVES = ['together', 'recent', 'favorites', 'archived'] as const;
@@ -20,14 +21,15 @@ export interface ListingRequest {
   readonly within?: string;
 }
 
-export type Row = (Session | Hit) & { readonly project: string };
+export type Row = (Session | Hit) & Status & { readonly project: string };
 
 export interface Listing {
   readonly rows: readonly Row[];
   readonly hasMore: boolean;
   /** What to highlight. Rows have snippets only if there are any. */
   readonly terms: readonly Term[];
-  /** How many rows come first as favorites. None in a search, which ranks them with the rest. */
+  /** How many rows come first as waiting for the user, and then as favorites. None in a search, which ranks them all. */
+  readonly waiting: number;
   readonly favorites: number;
   /** Unknown for a search, which stops at its limit. */
   readonly total?: number;
@@ -35,7 +37,7 @@ export interface Listing {
   readonly note?: string;
 }
 
-export const EMPTY_LISTING: Listing = { rows: [], hasMore: false, terms: [], favorites: 0 };
+export const EMPTY_LISTING: Listing = { rows: [], hasMore: false, terms: [], waiting: 0, favorites: 0 };
 
 const isArchived = (row: SessionRow) => row.archived;
 
@@ -52,21 +54,40 @@ const SEARCHED: Partial<Record<Shelf, (row: SessionRow) => boolean>> = {
   archived: isArchived,
 };
 
-export function rowsOf(history: History, sessions: readonly (Session | Hit)[]): Row[] {
-  const nameOf = history.projectNamer();
-  return sessions.map((session) => Object.assign(session, { project: nameOf(session.cwd) }));
+export function withStates<T extends Session>(history: History, sessions: readonly T[]): (T & Status)[] {
+  const statuses = history.states.of(sessions.map(({ ref }) => ref));
+  return sessions.map((session, at) => Object.assign(session, statuses[at]!));
 }
 
+/** The sessions of some lists, one list after another, but with those that wait for the user before them all. */
+export function waitingFirst(history: History, lists: readonly ListOptions[], limit: number) {
+  const refs = history.states.refsIn('waiting');
+  const waiting = lists.map((list) => (refs.length > 0 ? history.list({ ...list, refs }) : []));
+  const sessions = waiting.flat();
+  for (const [at, list] of lists.entries()) {
+    const room = Math.max(0, limit - sessions.length) + waiting[at]!.length;
+    for (const session of history.list({ ...list, limit: room }))
+      if (!refs.includes(session.ref)) sessions.push(session);
+  }
+  return { sessions: sessions.slice(0, limit), waitingCounts: waiting.map(({ length }) => length) };
+}
+
+export function rowsOf(history: History, sessions: readonly (Session | Hit)[]): Row[] {
+  const nameOf = history.projectNamer();
+  return withStates(history, sessions).map((session) =>
+    Object.assign(session, { project: nameOf(session.cwd) }),
+  );
+}
+
+const sum = (counts: readonly number[]) => counts.reduce((all, count) => all + count, 0);
+
 function listed(history: History, { shelf, limit, within }: ListingRequest): Listing {
-  const sessions: Session[] = [];
-  const counts = SECTIONS[shelf].map((section) => {
-    for (const session of history.list({ ...section, within, limit: limit - sessions.length }))
-      sessions.push(session);
-    return history.count({ ...section, within });
-  });
-  const total = counts.reduce((sum, count) => sum + count);
-  const favorites = shelf === 'together' ? counts[0]! : 0;
-  return { rows: rowsOf(history, sessions), hasMore: total > limit, terms: [], favorites, total };
+  const lists = SECTIONS[shelf].map((section) => ({ ...section, within }));
+  const { sessions, waitingCounts } = waitingFirst(history, lists, limit);
+  const counts = lists.map((list) => history.count(list));
+  const [total, waiting] = [sum(counts), sum(waitingCounts)];
+  const favorites = shelf === 'together' ? counts[0]! - waitingCounts[0]! : 0;
+  return { rows: rowsOf(history, sessions), hasMore: total > limit, terms: [], waiting, favorites, total };
 }
 
 export function searched(
@@ -82,6 +103,7 @@ export function searched(
     rows,
     hasMore: sessions.length > limit,
     terms,
+    waiting: 0,
     favorites: 0,
     note: approximationNote(found) ?? undefined,
   };

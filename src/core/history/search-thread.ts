@@ -13,6 +13,8 @@ export interface SearchTask {
   readonly env: Env;
   readonly config: StorageConfig;
   readonly request?: ListingRequest;
+  /** So that the thread's states are no older than those that made the caller ask. */
+  readonly statesVersion: number;
   /** In shared memory. Once its one number is set, the answer is no longer wanted. */
   readonly cancelled: Int32Array;
 }
@@ -77,6 +79,7 @@ export class SearchThread {
       env: { ...this.#history.env },
       config: storageOf(this.#history).config,
       request,
+      statesVersion: this.#history.statesVersion,
       cancelled,
     };
     worker.postMessage(task);

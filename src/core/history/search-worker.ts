@@ -5,13 +5,14 @@ import { searched } from './listing.ts';
 import type { SearchReply, SearchTask } from './search-thread.ts';
 
 let opened: { readonly config: string; readonly history: History } | undefined;
+let callersStatesVersion = 0;
 
 function close(): void {
   opened?.history.close();
   opened = undefined;
 }
 
-function perform({ env, config, request, cancelled }: SearchTask): SearchReply {
+function perform({ env, config, request, statesVersion, cancelled }: SearchTask): SearchReply {
   const signal = {
     throwIfAborted() {
       if (Atomics.load(cancelled, 0) !== 0) throw new Error('A later query has taken its place.');
@@ -24,6 +25,8 @@ function perform({ env, config, request, cancelled }: SearchTask): SearchReply {
     history: new History(env, undefined, config),
   });
   history.loadForSearch();
+  if (statesVersion !== callersStatesVersion) history.checkStates();
+  callersStatesVersion = statesVersion;
   if (!request) return undefined;
   const listing = searched(history, request, signal);
   return { ...listing, terms: listing.terms.map(({ text, options }) => ({ text, options })) };

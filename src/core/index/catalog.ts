@@ -265,6 +265,11 @@ export class Catalog {
     return rows.find((row) => row.ref === ref);
   }
 
+  /** Those of these sessions that are listed, latest activity first. */
+  among(refs: readonly string[]): SessionRow[] {
+    return this.#take(this.#storage.index.listings.withRefs(refs)).sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
   /** The session that this one carries on from, then those that carry on from it. */
   continuationLinks({ ref, agent, id, parent, relation }: Session): ContinuationLink[] {
     const earlier = relation === 'continuation' && parent ? this.find(parent) : undefined;

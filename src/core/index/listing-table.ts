@@ -24,6 +24,12 @@ export type Listings = {
   [Name in keyof typeof FIELDS]: (SessionRow[Name] extends boolean ? number : SessionRow[Name])[];
 };
 
+export interface ActiveSession extends Pick<SessionRow, 'ref' | 'agent' | 'cwd' | 'updatedAt'> {
+  readonly id: string;
+  /** Its store's key. */
+  readonly store: string;
+}
+
 const SHOWN = 'WHERE ref IS NOT NULL';
 
 /** Links a continuation to a parent that it does not name: see `Facts.handsOver`. Either may be read first. */
@@ -110,6 +116,18 @@ export class ListingTable {
   continuationsOf(agent: string, id: string): Listings {
     const from = `sources INDEXED BY sources_continuing ${SHOWN} AND relation = 'continuation' AND parent_id = ? AND agent = ?`;
     return this.#columns(FIELDS, from, id, agent);
+  }
+
+  /** The sessions of these agents that are in their stores and were active after a time, latest first. No subagents. */
+  activeSince(time: number, agents: readonly string[]): ActiveSession[] {
+    if (agents.length === 0) return [];
+    return this.#db.all(
+      `SELECT ref, agent, session_id AS id, store, cwd, updated_at AS updatedAt FROM sources INDEXED BY sources_latest
+       ${SHOWN} AND updated_at > ? AND relation IS NOT 'subagent' AND NOT gone AND agent IN (SELECT value FROM json_each(?))
+       ORDER BY updated_at DESC`,
+      time,
+      JSON.stringify(agents),
+    );
   }
 
   /** The refs that start with a text. */

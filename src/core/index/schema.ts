@@ -5,6 +5,8 @@ export const HAS_OUTPUT_FILES = `instr(summary, '"outputFiles":["') > 0`;
 
 export const HAS_OTHER_FOLDERS = `instr(summary, '"otherFolders":["') > 0`;
 
+export const ENDS_IN_ERROR = `instr(summary, '"end":{"kind":"error"') + instr(summary, '"end":{"kind":"limit"') > 0`;
+
 export const SCHEMA = `
   CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
@@ -55,6 +57,7 @@ export const SCHEMA = `
   CREATE TABLE details (source INTEGER PRIMARY KEY, summary TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL, prompts TEXT NOT NULL);
   CREATE INDEX details_with_output ON details (source) WHERE ${HAS_OUTPUT_FILES};
   CREATE INDEX details_with_folders ON details (source) WHERE ${HAS_OTHER_FOLDERS};
+  CREATE INDEX details_with_error ON details (source) WHERE ${ENDS_IN_ERROR};
   CREATE TABLE own_parts (source INTEGER PRIMARY KEY, part TEXT NOT NULL);
 
   -- See title-table.ts. Stale is 1 when the source's own title needs settling, and 2 when its neighbours' do too.

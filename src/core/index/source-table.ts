@@ -4,9 +4,10 @@ import type { FileVersion } from '../base/bytes.ts';
 import type { Database } from '../base/sqlite.ts';
 import type { Facts } from '../session/entries.ts';
 import type { FileUse } from '../session/model.ts';
+import type { LogEnd } from '../session/state.ts';
 import type { PromptMark, Summary } from '../session/summary.ts';
 import { ListingTable } from './listing-table.ts';
-import { HAS_OTHER_FOLDERS, HAS_OUTPUT_FILES } from './schema.ts';
+import { ENDS_IN_ERROR, HAS_OTHER_FOLDERS, HAS_OUTPUT_FILES } from './schema.ts';
 import { TitleTable } from './title-table.ts';
 
 export interface SourceRow {
@@ -50,6 +51,17 @@ export interface OwnPart {
   readonly ownFrom: number;
   readonly activity: readonly number[];
   readonly model?: string;
+}
+
+/** What a session's state is judged by, besides its process. */
+export interface SourceEnd {
+  readonly source: number;
+  readonly ref: string;
+  readonly updatedAt: number;
+  readonly end?: LogEnd;
+  readonly isSubagent: boolean;
+  /** Whether the agent went on in another session. */
+  readonly isContinued: boolean;
 }
 
 const ROW =
@@ -196,6 +208,32 @@ export class SourceTable {
       this.#db.json<[number, string[]][]>(
         `SELECT json_group_array(json_array(source, summary -> '$.facts.otherFolders')) FROM details WHERE ${HAS_OTHER_FOLDERS}`,
       ),
+    );
+  }
+
+  ends(refs: readonly string[]): SourceEnd[] {
+    const isContinued = `hands_over IS NOT NULL AND EXISTS (SELECT 1 FROM sources AS later INDEXED BY sources_continuing
+      WHERE later.relation = 'continuation' AND later.parent_id = own.session_id AND later.agent = own.agent
+        AND later.updated_at >= own.updated_at)`;
+    const rows = this.#db.json<[number, string, number, LogEnd | null, number, number][]>(
+      `SELECT json_group_array(json_array(source, ref, updated_at, summary -> 'end', relation IS 'subagent', ${isContinued}))
+       FROM sources AS own JOIN details ON source = id WHERE ref IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(refs),
+    );
+    return rows.map(([source, ref, updatedAt, end, subagent, continued]) => ({
+      source,
+      ref,
+      updatedAt,
+      end: end ?? undefined,
+      isSubagent: subagent === 1,
+      isContinued: continued === 1,
+    }));
+  }
+
+  /** The refs of the sessions whose logs end with an error. */
+  endingInError(): string[] {
+    return this.#db.json(
+      `SELECT json_group_array(ref) FROM details CROSS JOIN sources ON id = source WHERE ${ENDS_IN_ERROR} AND ref IS NOT NULL`,
     );
   }
 

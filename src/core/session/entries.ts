@@ -33,6 +33,9 @@ export interface Facts {
   readonly scripted?: boolean;
   readonly archived?: boolean;
   readonly promptsOnly?: boolean;
+  /** Where the agent logs it: whether a turn has begun and not ended, and whether it is asking for a permission. */
+  readonly isInTurn?: boolean;
+  readonly awaitsApproval?: boolean;
 }
 
 interface Placement {

@@ -1,6 +1,7 @@
 // How every app words the facts of a session.
 import { flatText, isObject, object, string } from '../base/json.ts';
 import type { ContinuationLink, OtherBranch, Session, ToolPart } from './model.ts';
+import type { SessionState, Status } from './state.ts';
 
 const UNITS = [
   ['y', 365 * 86_400],
@@ -54,6 +55,21 @@ export function tagsOf(session: Session): string[] {
     sourceGone && !promptsOnly && 'gone from agent',
     archived && 'archived',
   ].filter((tag) => typeof tag === 'string');
+}
+
+export const STATE_LABELS: Readonly<Record<SessionState, string>> = {
+  waiting: 'waiting for you',
+  failed: 'failed',
+  running: 'running',
+  interrupted: 'interrupted',
+  finished: 'finished',
+};
+
+/** `failed: usage limit: …`. Empty if nothing is known. */
+export function statusText({ state, stateReason, isOpen }: Status): string {
+  if (!state) return isOpen ? 'open' : '';
+  const stillOpen = isOpen && (state === 'finished' || state === 'interrupted') ? ', still open' : '';
+  return `${STATE_LABELS[state]}${stillOpen}${stateReason ? `: ${stateReason}` : ''}`;
 }
 
 /** Forks often share their parent's title, so theirs goes on with their first own prompt. */

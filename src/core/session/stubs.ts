@@ -2,6 +2,8 @@
 // A large session has a million, so they are bytes, in memory as in the index.
 import type { Entry, LinkEntry, MessageEntry } from './entries.ts';
 import { asTitle, type Role, textOf } from './model.ts';
+import { excerptOf } from './progress/excerpt.ts';
+import { isQuestion, type Stop, stopIn } from './progress/stop.ts';
 import { FieldWriter } from './stub-fields.ts';
 
 /** A stub starts with a number whose low bits give its kind, and whose others are the flags below. */
@@ -21,9 +23,21 @@ export const IS_ASIDE = 1 << 11;
 export const IS_COMPACTION = 1 << 12;
 const ROLE_SHIFT = 13;
 export const IS_INTERJECTION = 1 << 15;
+/** Three bits say how a session would end with this message. */
+const STOP_SHIFT = 16;
+export const HAS_QUESTION = 1 << 19;
+const STOPS = [undefined, 'finished', 'cut-off', 'unanswered', 'interrupted', 'limit', 'error'] as const;
 const ROLES: readonly Role[] = ['assistant', 'user', 'system'];
 
 export const roleIn = (flags: number): Role => ROLES[(flags >> ROLE_SHIFT) & 3] ?? 'system';
+
+export const stopKindIn = (flags: number): Stop['kind'] | undefined => STOPS[(flags >> STOP_SHIFT) & 7];
+
+/** Whether a text follows the id: the start of a prompt, or else of an error. */
+export function hasText(flags: number): boolean {
+  const stop = stopKindIn(flags);
+  return (flags & HAS_PROMPT) !== 0 || stop === 'limit' || stop === 'error';
+}
 
 const flagIf = (isSet: boolean, flag: number) => (isSet ? flag : 0);
 
@@ -47,13 +61,17 @@ class StubWriter extends FieldWriter {
       if (part.type !== 'context' && part.type !== 'notice') flags &= ~IS_ASIDE;
       if (part.type === 'notice' && part.kind === 'compaction') flags |= IS_COMPACTION;
       if (part.type === 'tool' && part.callId) calls++;
+      if (isQuestion(part)) flags |= HAS_QUESTION;
     }
+    const stop = stopIn(entry);
+    flags |= STOPS.indexOf(stop?.kind) << STOP_SHIFT;
     flags |= flagIf(time !== undefined, HAS_TIME) | flagIf(order !== undefined, HAS_ORDER);
     flags |= flagIf(Boolean(group), HAS_GROUP) | flagIf(calls > 0, HAS_CALLS);
     flags |= flagIf(role === 'user' && !(flags & IS_ASIDE), HAS_PROMPT);
     flags |= flagIf(entry.isInterjection === true, IS_INTERJECTION);
     this.#node(flags, entry);
-    if (flags & HAS_PROMPT) this.text(asTitle(textOf(parts)));
+    if (hasText(flags))
+      this.text(flags & HAS_PROMPT ? asTitle(textOf(parts)) : excerptOf(stop?.detail ?? ''));
     if (time !== undefined) this.time(time);
     if (order !== undefined) this.amount(order);
     if (calls > 0) this.number(calls);

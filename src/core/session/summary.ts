@@ -8,7 +8,8 @@ import {
   sumKinds,
 } from './entries.ts';
 import type { FileUse, OtherBranch, Tokens } from './model.ts';
-import { HAS_PROMPT, HAS_TIME, IS_ASIDE } from './stubs.ts';
+import { isMidTurn, type LogEnd } from './state.ts';
+import { HAS_CALLS, HAS_PROMPT, HAS_QUESTION, HAS_TIME, IS_ASIDE, RESULT, stopKindIn } from './stubs.ts';
 import { chooseTitle } from './title/choose.ts';
 import { type TitleSources, titleSourcesOf } from './title/clues.ts';
 import { IS_CURRENT, NONE, Tree, USAGE_SIZE } from './tree.ts';
@@ -32,6 +33,8 @@ export interface Summary {
   readonly activity: readonly number[];
   /** Of the current branch, without context and notices. */
   readonly messageCount: number;
+  /** Absent if the log does not tell. */
+  readonly end?: LogEnd;
   readonly tokens: Tokens;
   /** As `activity`, without what a fork inherited. */
   readonly ownActivity: readonly number[];
@@ -118,6 +121,23 @@ function tokensUsed({ usage, messages }: Tree, ownFrom: number): Tokens {
   return sum;
 }
 
+function endOf(tree: Tree, facts: Facts): LogEnd | undefined {
+  const { flags, owners } = tree;
+  const last = tree.messages.findLast(
+    (message) => flags[message]! & IS_CURRENT && stopKindIn(flags[message]!),
+  );
+  const kind = last === undefined ? undefined : stopKindIn(flags[last]!);
+  if (last === undefined || !kind || facts.promptsOnly) return undefined;
+  // A fork may have been cut before the record that ends its last turn.
+  if (kind === 'finished') return { kind: facts.isInTurn && facts.relation !== 'fork' ? 'cut-off' : kind };
+  if (facts.isInTurn === false && isMidTurn({ kind })) return { kind: 'finished' };
+  if (kind !== 'cut-off') return { kind, detail: tree.errorOf(last) };
+  if (facts.awaitsApproval) return { kind, awaits: 'approval' };
+  const isAnswered = owners.subarray(last).some((owner, at) => owner === last && flags[last + at] === RESULT);
+  if (isAnswered || !(flags[last]! & HAS_CALLS)) return { kind };
+  return { kind, awaits: flags[last]! & HAS_QUESTION ? 'answer' : 'tool' };
+}
+
 function recordedFacts(chunks: readonly ChunkSkeleton[], tree: Tree): Facts {
   const { summaries = {}, ...facts } = chunks.reduce<Facts>((all, chunk) => mergeFacts(all, chunk.facts), {});
   const [, own] = Object.entries(summaries).findLast(([id]) => tree.nodeOf(id) !== NONE) ?? [];
@@ -146,6 +166,7 @@ export function summarise(
     activity,
     // A session that was rewound to its start still has something to find.
     messageCount: current || spoken,
+    end: endOf(tree, facts),
     tokens: tokensUsed(tree, ownFrom),
     ownActivity: ownFrom === 0 ? activity : survey(tree, ownFrom).activity,
     damaged: chunks.reduce((count, chunk) => count + chunk.damaged, 0),

@@ -113,7 +113,7 @@ export class Tree {
     if (isMessage) this.owners[this.#position] = node;
     this.#readerOf[node] = chunk;
     this.#idAt[node] = idAt;
-    if (flags & Stub.HAS_PROMPT) reader.textKey();
+    if (Stub.hasText(flags)) reader.textKey();
     if (flags & Stub.HAS_TIME) this.times[node] = reader.time();
     if (flags & Stub.HAS_ORDER) this.#orders[node] = reader.amount();
     for (let left = flags & Stub.HAS_CALLS ? reader.number() : 0; left > 0; left--) {
@@ -227,12 +227,20 @@ export class Tree {
     return this.#readers[this.#readerOf[message]!]!.textAt(this.#idAt[message]!);
   }
 
+  #textOf(message: number): string {
+    const reader = this.#readers[this.#readerOf[message]!]!;
+    return reader.textAt(reader.afterText(this.#idAt[message]!));
+  }
+
   /** The start of what a person typed. */
   promptOf(message: number): string | undefined {
-    const reader = this.#readers[this.#readerOf[message]!]!;
-    return this.flags[message]! & Stub.HAS_PROMPT
-      ? reader.textAt(reader.afterText(this.#idAt[message]!))
-      : undefined;
+    return this.flags[message]! & Stub.HAS_PROMPT ? this.#textOf(message) : undefined;
+  }
+
+  /** The start of the error that a message ends with. */
+  errorOf(message: number): string | undefined {
+    const flags = this.flags[message]!;
+    return Stub.hasText(flags) && !(flags & Stub.HAS_PROMPT) ? this.#textOf(message) : undefined;
   }
 
   promptKeyOf(message: number): number {

@@ -5,6 +5,8 @@ export interface PreferenceValues {
   readonly theme: 'system' | 'light' | 'dark';
   readonly historyView: 'local' | 'agent';
   readonly hasSidebar: boolean;
+  /** Of sessions that need the user, if the browser allows it too. */
+  readonly notifies: boolean;
   readonly selectedWorktree: string;
   /** The worktree that `rethread ui` was last run in. */
   readonly openedFrom: string;
@@ -18,6 +20,7 @@ const DEFAULTS: PreferenceValues = {
   theme: 'system',
   historyView: 'local',
   hasSidebar: true,
+  notifies: false,
   selectedWorktree: '',
   openedFrom: '',
   addedProjects: [],

@@ -19,7 +19,7 @@ export interface WorkspaceView extends Omit<Workspace, 'closed'> {
 }
 
 /** `active`: open in a tab, with nothing going on. */
-export type SessionState = Activity | 'active';
+export type TabStatus = Activity | 'active';
 
 function defaultLabel(history: History, { kind, profile: name }: Tab): string {
   if (kind !== 'terminal') return kind === 'chat' ? 'New chat' : 'Shell';
@@ -48,7 +48,7 @@ export function workspaceView(history: History, workspaces: Workspaces, worktree
 }
 
 /** By ref, for the sessions that are open. */
-export const sessionStates = (history: History, workspaces: Workspaces): Map<string, SessionState> =>
+export const sessionStates = (history: History, workspaces: Workspaces): Map<string, TabStatus> =>
   new Map(
     workspaces
       .tabs()
@@ -58,9 +58,9 @@ export const sessionStates = (history: History, workspaces: Workspaces): Map<str
   );
 
 /** Also for the sessions that were closed after a failed run. */
-export function rowStates(history: History, workspaces: Workspaces): Record<string, SessionState> {
+export function rowStates(history: History, workspaces: Workspaces): Record<string, TabStatus> {
   const failed = [...history.marks.all()].flatMap(([ref, { chat }]) =>
     chat?.hasFailed ? [[ref, 'failed'] as const] : [],
   );
-  return Object.fromEntries<SessionState>([...failed, ...sessionStates(history, workspaces)]);
+  return Object.fromEntries<TabStatus>([...failed, ...sessionStates(history, workspaces)]);
 }

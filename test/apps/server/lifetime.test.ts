@@ -15,7 +15,7 @@ test('ui starts one server, status reports it and stop ends it', async () => {
   const home = scratchHome();
   serverIn(home);
   const cli = cliIn(home);
-  expect(cli.json('status')).toEqual({ running: false });
+  expect(cli.json('status')).toEqual({ running: false, sessions: [] });
   const [first, second] = [cli.json('ui', '--no-open'), cli.json('ui', '--no-open')].map(
     ({ url }) => new URL(url),
   );

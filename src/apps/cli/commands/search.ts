@@ -1,4 +1,5 @@
 import { currentFolder } from '../../../core/base/places.ts';
+import { withStates } from '../../../core/history/listing.ts';
 import { approximationNote } from '../../../core/session/labels.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, tell } from '../output.ts';
@@ -14,7 +15,8 @@ export function search(
     const { sessions, approximate, corrections } = result;
     const note = approximationNote(result);
     const complete = history.refresher.isComplete;
-    if (options.json) return printJson({ sessions, approximate, corrections, note, complete });
+    if (options.json)
+      return printJson({ sessions: withStates(history, sessions), approximate, corrections, note, complete });
     if (note) tell(note);
     if (sessions.length === 0) tell('No match.');
     else print(sessionTable(history, sessions));

@@ -2,6 +2,7 @@ import { VERSION } from '../../../core/base/build.ts';
 import { RethreadError } from '../../../core/base/errors.ts';
 import { type Caller, type Env, homeOf } from '../../../core/base/places.ts';
 import { plain } from '../../../core/base/plain-text.ts';
+import { attentionOf } from '../../../core/history/states/attention.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { enclosingTab } from '../../../live/workspace/tab-variables.ts';
 import { serverFiles } from '../../client/address.ts';
@@ -11,7 +12,9 @@ import { ensureServer, findServer, libraryOf, stopServer } from '../../client/fi
 import { pathLine, plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { openInBrowser } from '../browser.ts';
+import { type ReadingOptions, withHistory } from '../open-history.ts';
 import { print, printJson, style, tell } from '../output.ts';
+import { sessionTable } from '../session-table.ts';
 
 const thisCommand = (): Caller => ({ cwd: process.cwd(), env: process.env });
 
@@ -99,18 +102,27 @@ export async function uiUntilInterrupted(options: UiOptions, desktop: Env): Prom
   }
 }
 
-export async function status(options: { json?: boolean }): Promise<void> {
+function serverLines(running: Output<'server.status'> | undefined): string[] {
+  if (!running) return ['The server is not running. "rethread ui" starts it.'];
+  const { version, pid, origin, tabs } = running;
+  return [
+    `Rethread ${version} runs at ${origin} (process ${pid}), with ${counted(tabs.length, 'tab')}.`,
+    ...tabLines(running),
+  ];
+}
+
+export async function status(options: ReadingOptions): Promise<void> {
   const client = await findServer(thisCommand());
   const running = await client?.call('server.status').finally(() => client.close());
-  if (options.json) return printJson({ running: running !== undefined, ...running });
-  if (!running) return print('The server is not running. "rethread ui" starts it.');
-  const { version, pid, origin, tabs } = running;
-  print(
-    [
-      `Rethread ${version} runs at ${origin} (process ${pid}), with ${counted(tabs.length, 'tab')}.`,
-      ...tabLines(running),
-    ].join('\n'),
-  );
+  await withHistory(options, (history) => {
+    const sessions = attentionOf(history);
+    if (options.json) return printJson({ running: running !== undefined, ...running, sessions });
+    const table =
+      sessions.length > 0
+        ? sessionTable(history, sessions, { explains: true })
+        : 'Nothing is waiting for you.';
+    print([table, '', ...serverLines(running)].join('\n'));
+  });
 }
 
 export async function stop(options: { json?: boolean }): Promise<void> {

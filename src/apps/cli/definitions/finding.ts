@@ -5,12 +5,12 @@ const QUERY_HELP = `
 Words may stand in different messages, and the last one matches as a prefix.
   "a phrase"   -word        agent:codex   dir:shop   branch:main   file:cart.ts
   in:prompts   in:tools     is:favorite   is:scripted              -agent:codex
-  after:2026-02-10   before:yesterday   after:7d
+  after:2026-02-10   before:yesterday   after:7d   is:waiting   is:running   is:failed
   edited:cart.ts   commit:1a2b3c4   blame:src/cart.ts:40
 Any other punctuation is text. Put -- before a query that starts with one of the options above.`;
 
 export function addFindingCommands(program: Command): void {
-  withFilters(readingCommand(program, 'list', 'list sessions, latest activity first'))
+  withFilters(readingCommand(program, 'list', 'list sessions: those waiting for you, then the latest'))
     .argument('[filters...]', FILTERS_HELP)
     .option('--all', 'no limit, with subagents and archived sessions')
     .option('--limit <n>', 'at most this many (default: 50)', wholeNumber)

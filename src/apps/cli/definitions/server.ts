@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { dataCommand, REF_HELP } from './options.ts';
+import { dataCommand, readingCommand, REF_HELP } from './options.ts';
 
 export function addServerCommands(program: Command): void {
   program
@@ -17,9 +17,11 @@ export function addServerCommands(program: Command): void {
     .option('--read-only', 'a Chat: the agent can read, but cannot edit or run anything')
     .action(async (ref, options) => (await import('../commands/chat.ts')).chat(ref, options));
 
-  dataCommand(program, 'status', 'say whether the background server runs, and what runs in it').action(
-    async (options) => (await import('../commands/server.ts')).status(options),
-  );
+  readingCommand(
+    program,
+    'status',
+    'say what is waiting for you, running or failed, and whether the server runs',
+  ).action(async (options) => (await import('../commands/server.ts')).status(options));
 
   program
     .command('tab')

@@ -37,6 +37,7 @@ export const settingsRoutes = {
         theme: z.enum(['system', 'light', 'dark']),
         historyView: z.enum(['local', 'agent']),
         hasSidebar: z.boolean(),
+        notifies: z.boolean(),
       })
       .partial(),
     (values, { preferences }) => preferences.set(values),

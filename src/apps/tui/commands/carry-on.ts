@@ -8,6 +8,7 @@ import type { Intent, Plan } from '../../../core/continuity/plan.ts';
 import { planFor } from '../../../core/continuity/planning.ts';
 import { shellLine } from '../../../core/continuity/shell-line.ts';
 import { handoffTargets } from '../../../core/continuity/targets.ts';
+import { paneFor } from '../../../core/continuity/tmux.ts';
 import { textTurns } from '../../../core/continuity/turns.ts';
 import { carryOnIntent } from '../../../core/continuity/wording.ts';
 import type { Row } from '../../../core/history/listing.ts';
@@ -37,6 +38,8 @@ async function agreed(plan: Plan | undefined, context: Context): Promise<Intent 
 export const resume: Handler = async ({ ref }, context) => {
   // A chat shows any session, and asks how to go on when a message is sent.
   if (context.open === 'chat') return { action: 'resume', ref };
+  const intent = { ...context.given, action: 'resume', ref, open: context.open } as const;
+  if (paneFor(context.history, intent)) return intent;
   const plan = await settle({ action: 'resume', ref }, context);
   return plan?.continuity === 'native' && !plan.relation ? plan.intent : agreed(plan, context);
 };

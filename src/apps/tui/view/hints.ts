@@ -102,7 +102,7 @@ export function helpLines(): string[] {
     ),
     '',
     'Search: "a phrase"  -word  agent:codex  dir:shop  branch:main',
-    'file:cart.ts  in:prompts  in:tools  is:archived  after:7d',
+    'file:cart.ts  in:prompts  in:tools  is:waiting  is:archived  after:7d',
     'edited:cart.ts  commit:1a2b3c4  blame:src/cart.ts:40',
   ];
 }

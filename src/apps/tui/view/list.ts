@@ -2,6 +2,7 @@ import type { Listing, Row } from '../../../core/history/listing.ts';
 import { ageOf, displayTitle, matchLabel, tagsOf } from '../../../core/session/labels.ts';
 import { placeWithin } from '../../terminal/place.ts';
 import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from '../../terminal/spans.ts';
+import { stateTag } from '../../terminal/state-tag.ts';
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
 import type { Size } from '../screen.ts';
@@ -11,8 +12,12 @@ const BADGE_WIDTH = 9;
 /** The project and branch get what a title of 45 characters leaves, within these bounds. */
 const PLACE = { narrowest: 14, widest: 44, afterColumns: 60, fromColumns: 56 };
 
-const headingAt = ({ favorites }: Listing, index: number) =>
-  favorites === 0 ? undefined : index === 0 ? 'Favorites' : index === favorites ? 'Recent' : undefined;
+function headingAt({ waiting, favorites }: Listing, index: number): string | undefined {
+  if (waiting + favorites === 0) return undefined;
+  if (index === waiting + favorites) return 'Recent';
+  if (index === waiting) return 'Favorites';
+  return index === 0 ? 'Waiting for you' : undefined;
+}
 
 /** The first row to show: as before, unless the selection would be out of sight or room left empty. */
 export function scrolledTop({ results, selected }: State, top: number, height: number): number {
@@ -31,9 +36,12 @@ function titleLine(row: Row, state: State, width: number, style: Style, isSelect
   const place = width < PLACE.fromColumns ? '' : `  ${fit(placeWithin(row, placeWidth), placeWidth)}`;
   const facts = `${place} ${ageOf(row.updatedAt).padStart(4)} `;
   // Continuations are common, and their titles need the room. The preview shows the link.
-  const tags = tagsOf(row)
-    .filter((tag) => tag !== 'continuation')
-    .map((tag): Span => [` [${tag}]`, style.dim]);
+  const tags = [
+    stateTag(row, style),
+    ...tagsOf(row)
+      .filter((tag) => tag !== 'continuation')
+      .map((tag): Span => [` [${tag}]`, style.dim]),
+  ];
   const star: Span = [row.favorite ? '★ ' : '', style.warning];
   const room = width - BADGE_WIDTH - widthOf(facts) - spansWidth([star, ...tags]);
   const title = withMatches(

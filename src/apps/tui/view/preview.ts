@@ -1,10 +1,11 @@
 import type { Row } from '../../../core/history/listing.ts';
 import type { Term } from '../../../core/search/query/term.ts';
 import { highlightsOf } from '../../../core/search/rank/snippet.ts';
-import { counted, displayTitle, linkLabel } from '../../../core/session/labels.ts';
+import { counted, displayTitle, linkLabel, statusText } from '../../../core/session/labels.ts';
 import type { ContinuationLink } from '../../../core/session/model.ts';
 import { type Line, spansOf } from '../../terminal/message-lines.ts';
 import { fitSpans, painted, type Span, withRanges } from '../../terminal/spans.ts';
+import { stateTag } from '../../terminal/state-tag.ts';
 import type { Style } from '../../terminal/style.ts';
 import { pathLine, plainLine } from '../../terminal/text.ts';
 import type { PreviewContent } from '../preview/preview.ts';
@@ -42,6 +43,8 @@ export function previewLines(view: PreviewView, width: number, isRuled: boolean,
   const { row, links = [], lines, cursorRow, home } = view;
   const title: Span = [` ${displayTitle(row)} `, style.bold];
   const margin: Span = [isRuled ? '  ' : ' '];
+  const [tag, paint] = stateTag(row, style);
+  const status = tag && statusText(row);
   const facts = [
     row.cwd && pathLine(row.cwd, home),
     row.branch,
@@ -50,7 +53,10 @@ export function previewLines(view: PreviewView, width: number, isRuled: boolean,
   ];
   return [
     isRuled ? fitSpans([['─', style.dim], title], width, ['─', style.dim]) : fitSpans([title], width),
-    fitSpans([margin, [facts.filter(Boolean).join(' · '), style.dim]], width),
+    fitSpans(
+      [margin, [status && `${plainLine(status)} · `, paint], [facts.filter(Boolean).join(' · '), style.dim]],
+      width,
+    ),
     ...links.map((link) =>
       fitSpans([margin, [`${linkLabel(link)}: `, style.dim], [plainLine(link.title)]], width),
     ),

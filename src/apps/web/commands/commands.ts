@@ -35,6 +35,7 @@ export const COMMANDS = {
   exportSession: { title: 'Export session', key: '' },
   importSession: { title: 'Import a session', key: '' },
   deleteSession: { title: 'Delete session', key: '' },
+  start: { title: 'Show start screen', key: 'Alt+H' },
   log: { title: 'Show work log', key: '' },
   secrets: { title: 'Find leaked secrets', key: '' },
   stats: { title: 'Show statistics', key: '' },

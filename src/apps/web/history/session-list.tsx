@@ -5,10 +5,11 @@ import type { Hit } from '../../../core/history/history.ts';
 import type { Range } from '../../../core/search/query/term.ts';
 import { ageOf, matchLabel, placeOf, tagsOf } from '../../../core/session/labels.ts';
 import type { Session } from '../../../core/session/model.ts';
-import type { SessionState } from '../../../live/workspace/views.ts';
+import type { Status } from '../../../core/session/state.ts';
+import type { TabStatus } from '../../../live/workspace/views.ts';
 import { ContextMenu } from '../components/menu.tsx';
 import { Badge } from '../components/notices.tsx';
-import { StateBadge } from '../shell/state-mark.tsx';
+import { badgeOf, StateBadge } from '../shell/state-mark.tsx';
 import { agentLabel, useWorkbench } from '../shell/workbench.ts';
 import { sessionEntries } from './actions.ts';
 
@@ -24,7 +25,7 @@ export interface Row {
   readonly project: string;
   readonly updatedAt?: string;
   /** Absent if only the agent knows it. */
-  readonly session?: Session | Hit;
+  readonly session?: (Session | Hit) & Partial<Status>;
   /** Why it cannot be restored. */
   readonly unavailable?: string;
 }
@@ -36,7 +37,7 @@ export const hitOf = ({ session }: Row): Hit | undefined =>
 
 export const optionId = (index: number): string => `history-row-${index}`;
 
-function Marked({ text, ranges = [] }: { readonly text: string; readonly ranges?: readonly Range[] }) {
+export function Marked({ text, ranges = [] }: { readonly text: string; readonly ranges?: readonly Range[] }) {
   return (
     <>
       {ranges.map(([start, end], at) => (
@@ -56,12 +57,13 @@ const RowContent = memo(function RowContent({
   showsAgent,
 }: {
   readonly row: Row;
-  readonly state?: SessionState;
+  readonly state?: TabStatus;
   readonly showsAgent: boolean;
 }) {
   const workbench = useWorkbench();
   const { title, titleHighlights, cwd, project, updatedAt, session, unavailable } = row;
   const hit = hitOf(row);
+  const badge = badgeOf(session ?? {}, state);
   const tags = session ? tagsOf(session) : [unavailable ? 'cannot be restored' : 'title only'];
   return (
     <>
@@ -84,8 +86,11 @@ const RowContent = memo(function RowContent({
         {tags.map((tag) => (
           <Badge key={tag}>{tag}</Badge>
         ))}
-        {state && <StateBadge state={state} />}
+        {badge && <StateBadge state={badge} />}
       </div>
+      {session?.stateReason && badge === session.state && !hit?.snippet && (
+        <p className="snippet">{session.stateReason}</p>
+      )}
       {hit && (hit.snippet || hit.evidence) && (
         <p className="snippet">
           {matchLabel(hit) && <i>{matchLabel(hit)}: </i>}
@@ -99,7 +104,7 @@ const RowContent = memo(function RowContent({
 interface ListProps {
   readonly rows: readonly Row[];
   readonly selected: number;
-  readonly states?: Readonly<Record<string, SessionState>>;
+  readonly states?: Readonly<Record<string, TabStatus>>;
   readonly showsAgent: boolean;
   readonly onSelect: (row: Row, at: number, isClick: boolean) => void;
   readonly onOpen: (row: Row) => void;

@@ -7,6 +7,7 @@ import { Toasts } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
 import { Sidebar } from '../sidebar/sidebar.tsx';
+import { useAttention } from '../start/attention.ts';
 import { Panes } from './panes.tsx';
 import { TabStrip } from './tab-strip.tsx';
 import { SidebarToggle, Toolbar } from './toolbar.tsx';
@@ -35,7 +36,14 @@ export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
   const theme = useEditor(workbench?.workspace.worktree) ?? preferences?.theme;
   useLayoutEffect(() => void (document.documentElement.dataset.theme = theme ?? 'system'), [theme]);
 
-  const waiting = workspace?.tabs.filter(({ activity }) => activity === 'waiting').length;
+  const sessions = useAttention(preferences?.notifies === true, workbench?.activeTab?.ref);
+  // A tab can be waiting before its session is listed.
+  const waiting = new Set([
+    ...(workspace?.tabs ?? []).flatMap(({ activity, ref, id }) =>
+      activity === 'waiting' ? (ref ?? id) : [],
+    ),
+    ...(sessions ?? []).flatMap(({ state, ref }) => (state === 'waiting' ? ref : [])),
+  ]).size;
   const title = [workbench?.activeTab?.label, 'Rethread'].filter(Boolean).join(' – ');
   useEffect(() => void (document.title = waiting ? `(${waiting}) ${title}` : title), [title, waiting]);
 

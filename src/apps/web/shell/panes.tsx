@@ -7,10 +7,10 @@ import { ChatPane } from '../chat/chat-pane.tsx';
 import { Boundary } from '../components/boundary.tsx';
 import { Empty } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
+import { StartScreen } from '../start/start-screen.tsx';
 import { TerminalPane } from '../terminal/terminal-pane.tsx';
 import { floatingTab, isDraggingTab, showTab, useArrangingCommands } from './arranging.tsx';
 import { DividerBar, DropZone, PaneHead, placeAt } from './pane-parts.tsx';
-import { Welcome } from './welcome.tsx';
 import { PaneIsActive, type PaneProps, useWorkbench } from './workbench.ts';
 
 /** What shows each kind of tab. */
@@ -37,7 +37,7 @@ export function Panes() {
   }, [floating]);
 
   const layout = layoutOf(workspace);
-  if (!layout) return <Welcome />;
+  if (!layout) return <StartScreen />;
   const { areas, dividers } = arrange(layout);
   const shown = new Map(areas);
   for (const [id, area] of areas) lastAreas.set(id, area);

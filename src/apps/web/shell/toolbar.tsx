@@ -1,4 +1,13 @@
-import { ChartColumn, Clock, Command, ListTree, type LucideIcon, PanelLeft, Settings } from 'lucide-react';
+import {
+  ChartColumn,
+  Clock,
+  Command,
+  House,
+  ListTree,
+  type LucideIcon,
+  PanelLeft,
+  Settings,
+} from 'lucide-react';
 import { shownTabs } from '../../../live/workspace/model.ts';
 import {
   type CommandName,
@@ -15,12 +24,15 @@ import { showLog } from '../review/log-dialog.tsx';
 import { showSecrets } from '../review/secrets-dialog.tsx';
 import { api } from '../server/connection.ts';
 import { showSettings } from '../settings/settings-dialog.tsx';
+import { attention } from '../start/attention.ts';
+import { showStart } from '../start/start-screen.tsx';
 import { showStats } from '../stats/stats-dialog.tsx';
 import { showSessionMenu } from './session-menu.tsx';
 import { openTab } from './tab-actions.tsx';
 import { useWorkbench, waitingElsewhere } from './workbench.ts';
 
 const BUTTONS: readonly (readonly [CommandName, LucideIcon])[] = [
+  ['start', House],
   ['sessionMenu', ListTree],
   ['history', Clock],
   ['stats', ChartColumn],
@@ -43,6 +55,7 @@ export function Toolbar() {
   useHotkeys();
   useSessionCommands(activeTab?.ref);
   useCommand('settings', showSettings);
+  useCommand('start', showStart);
   useCommand('log', showLog);
   useCommand('secrets', showSecrets);
   useCommand('stats', showStats);
@@ -58,16 +71,21 @@ export function Toolbar() {
   // The strip may have scrolled it out of sight.
   const shown = shownTabs(workspace);
   const waiting = workspace.tabs.filter(({ id, activity }) => activity === 'waiting' && !shown.includes(id));
+  const waitingOutside = (attention.use() ?? []).filter(
+    ({ state, ref }) => state === 'waiting' && !workspace.tabs.some((tab) => tab.ref === ref),
+  );
   return (
     <div className="toolbar">
       {BUTTONS.map(([name, icon]) => (
         <IconButton
           key={name}
+          data-command={name}
           icon={icon}
           label={COMMANDS[name].title}
           hint={labelOf(name)}
           onClick={() => runCommand(name)}
           {...(name === 'sessionMenu' && flag(waiting.length))}
+          {...(name === 'start' && flag(waitingOutside.length))}
         />
       ))}
     </div>

@@ -4,6 +4,7 @@ import { acp } from './acp.ts';
 import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
+import { presence } from './presence.ts';
 import { promptHistory } from './prompt-history.ts';
 import { transcripts } from './transcripts.ts';
 
@@ -18,6 +19,7 @@ export const claude: Agent = {
   nestingVariable: 'CLAUDE_CODE_CHILD_SESSION',
   homeEnv: (home) => ({ CLAUDE_CONFIG_DIR: path.resolve(home) }),
   mcp,
+  presence,
   binding,
   formats: [transcripts, promptHistory],
   resume: ({ id, facts }) =>

@@ -1,6 +1,5 @@
-import { type JsonObject, number, string } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { Continuation, Destination, NewSession } from '../continuation.ts';
-import { isRunning } from '../toolkit/processes.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
 import { transcripts } from './transcripts.ts';
 
@@ -39,10 +38,6 @@ const transcript = ({ id, title }: NewSession, to: Destination, rows: readonly o
     },
   ]);
 
-/** A process's note of its session outlives it, if it is killed. */
-export const isLive = ({ pid, procStart }: JsonObject): boolean =>
-  isRunning(number(pid) ?? 0, /^\d+$/.exec(string(procStart) ?? '')?.[0]);
-
 export const continuation: Continuation = {
   options: {
     oneOff: `-p --print --output-format --input-format --json-schema --max-turns --max-budget-usd
@@ -68,16 +63,6 @@ export const continuation: Continuation = {
     id: newId,
     isSavedLate: true,
   }),
-
-  // It takes no lock, but each process notes its session.
-  openIn(store, id) {
-    const owner = store
-      .list('sessions')
-      .files.filter((name) => /^\d+\.json$/.test(name))
-      .map((name) => store.json(`sessions/${name}`))
-      .find((note) => note.sessionId === id && isLive(note));
-    return owner && `Claude Code (process ${number(owner.pid)})`;
-  },
 
   write(session, turns, to) {
     const ids = turns.map(() => crypto.randomUUID());

@@ -3,6 +3,7 @@ import { acp } from './acp.ts';
 import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
+import { presence } from './presence.ts';
 import { rollouts } from './rollouts.ts';
 
 export const codex: Agent = {
@@ -14,6 +15,7 @@ export const codex: Agent = {
   storeVariables: ['CODEX_HOME'],
   homeEnv: (home) => ({ CODEX_HOME: home }),
   mcp,
+  presence,
   binding,
   formats: [rollouts],
   resume: ({ id }) => ['resume', id],

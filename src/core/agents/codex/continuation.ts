@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { type JsonObject, number, object, string } from '../../base/json.ts';
 import type { Continuation, Destination } from '../continuation.ts';
-import { lockHolder } from '../toolkit/processes.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
 import { listSegments, rollouts } from './rollouts.ts';
 import { chosenProvider, providerOf, settingOf } from './settings.ts';
@@ -54,13 +53,6 @@ export const continuation: Continuation = {
   inFolder: (cwd) => ['--cd', cwd],
   fork: ({ id }) => ({ args: ['fork', id] }),
   unarchive: (id) => ['unarchive', '--', id],
-
-  openIn(store, id) {
-    const pid = lockHolder(store.resolve(`thread-writer-locks/${id}.lock`));
-    return pid === undefined
-      ? undefined
-      : `Codex (process ${pid}; it may hold on for a minute after you quit)`;
-  },
 
   // The model gets the items, and the user sees the events.
   write({ id }, turns, to) {

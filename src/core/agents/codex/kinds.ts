@@ -13,9 +13,8 @@ export const IGNORED_ITEMS = nameSet(
 
 const EVENTS = nameSet(
   `agent_reasoning_section_break context_compacted dynamic_tool_call_request dynamic_tool_call_response
-  entered_review_mode exited_review_mode guardian_assessment item_started plan_update sub_agent_activity task_complete
-  task_started thread_goal_updated thread_settings_applied turn_complete turn_diff turn_started undo_completed
-  view_image_tool_call warning`,
+  entered_review_mode exited_review_mode guardian_assessment item_started plan_update sub_agent_activity
+  thread_goal_updated thread_settings_applied turn_diff undo_completed view_image_tool_call warning`,
 );
 
 /** Each kind of tool call has events for its start and its end. */

@@ -37,6 +37,8 @@ interface State {
   /** A message that was read from its item, and whose event may yet come. */
   unpaired?: { speaker: Speaker; id: string; text: number; hasImages: boolean };
   recentCalls: string[];
+  /** Older rollouts do not record where a turn starts. */
+  logsTurns?: boolean;
   hasUsageRecords?: boolean;
   countedTokens?: number;
 }
@@ -149,6 +151,8 @@ class RowReader {
   item(item: JsonObject): void {
     const type = string(item.type) ?? '';
     if (type === 'message') {
+      // Stop hooks run between the final answer and the record that ends the turn.
+      if (item.phase === 'final_answer' && this.#state.logsTurns) this.#out.note({ isInTurn: false });
       if (item.role === 'assistant') return this.#fromItem('assistant', [textPart(blockText(item.content))]);
       if (item.role !== 'user') return;
       const { typed, injected, cwd } = messageParts(item.content);
@@ -232,7 +236,16 @@ class RowReader {
           callId: string(event.call_id) ?? '',
           subagent: string(event.new_thread_id),
         });
+      case 'task_started':
+      case 'turn_started':
+        this.#state.logsTurns = true;
+        return this.#out.note({ isInTurn: true });
+      case 'task_complete':
+      case 'turn_complete':
+        if (event.error) this.notice(noticePart('error', blockText(object(event.error).message)));
+        return this.#out.note({ isInTurn: false });
       case 'turn_aborted':
+        if (this.#state.logsTurns) this.#out.note({ isInTurn: false });
         return this.notice(interruptPart());
       case 'error':
         return this.notice(noticePart('error', blockText(event.message)));

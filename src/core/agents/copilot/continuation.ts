@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { type JsonObject, object, parseJson, string } from '../../base/json.ts';
 import type { Continuation, NewFile } from '../continuation.ts';
-import { isRunning } from '../toolkit/processes.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, withHeader, writtenFiles } from '../toolkit/writing.ts';
 import { sessionState } from './session-state.ts';
 
@@ -45,14 +44,6 @@ export const continuation: Continuation = {
   },
   prompt: (text) => [`--interactive=${text}`],
   rewindsByTruncating: true,
-  // Not every open session has such a file, and it outlives a killed process.
-  openIn(store, id) {
-    const pid = store
-      .list(`session-state/${id}`)
-      .files.map((name) => Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]))
-      .find((found) => isRunning(found));
-    return pid === undefined ? undefined : `Copilot CLI (process ${pid})`;
-  },
 
   write({ id, title }, turns, to) {
     const header = {

@@ -3,6 +3,7 @@ import { startWithId } from '../binding.ts';
 import { acp } from './acp.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
+import { presence } from './presence.ts';
 import { sessionState } from './session-state.ts';
 
 export const copilot: Agent = {
@@ -15,6 +16,7 @@ export const copilot: Agent = {
   storeVariables: ['COPILOT_HOME'],
   homeEnv: (home) => ({ COPILOT_HOME: home }),
   mcp,
+  presence,
   formats: [sessionState],
   // `--session-id` would open an empty session if this one were missing; `--resume` fails instead.
   resume: ({ id }) => [`--resume=${id}`],

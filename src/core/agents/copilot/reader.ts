@@ -44,6 +44,7 @@ const KNOWN_EVENTS = nameSet(
   session.warning session.workspace_file_changed system.message system.notification tool.execution_complete
   tool.execution_start tool.user_requested user.message`,
 );
+const ENDS_REQUEST = nameSet('permission.completed abort session.resume');
 const KNOWN_FAMILY = /^(?:external_tool|hook|model|permission|skill|subagent)\./;
 
 function newReasoning(text: unknown, state: State): Part[] {
@@ -94,6 +95,9 @@ function noteSession(type: unknown, data: JsonObject, state: State, out: EntryWr
     state.model = string(data.selectedModel) ?? state.model;
   } else if (type === 'session.model_change') {
     state.model = string(data.newModel) ?? state.model;
+  } else if (type === 'user.message' || type === 'assistant.message' || type === 'tool.execution_start') {
+    // A reply that calls no tool ends the turn, even if it is empty.
+    out.note({ isInTurn: type !== 'assistant.message' || objects(data.toolRequests).length > 0 });
   } else if (type === 'system.message' && OPENING.test(blockText(data.content))) {
     // Once a person has taken part, it is no longer a scripted run.
     state.isScripted = state.isScripted !== false && blockText(data.content).slice(0, 200).includes(HEADLESS);
@@ -129,6 +133,8 @@ export const eventReader: Reader<State> = {
     const thread = string(event.agentId ?? data.parentToolCallId);
     if (!thread) noteSession(type, data, state, out);
     if (type === 'user.message') state.lastReasoning = undefined;
+    if (type === 'permission.requested' || ENDS_REQUEST.has(type))
+      out.note({ awaitsApproval: type === 'permission.requested' });
     if (type === 'tool.execution_complete' || type === 'permission.completed')
       readToolEvent(event, thread, out);
     if (type === 'session.binary_asset')

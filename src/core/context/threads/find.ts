@@ -5,7 +5,7 @@ import { filterText } from '../../search/query/parse.ts';
 import { Searchable, type Term } from '../../search/query/term.ts';
 import { highlightsOf } from '../../search/rank/snippet.ts';
 import type { Mask } from '../../search/rank/texts.ts';
-import { BRANCH_LABELS, counted } from '../../session/labels.ts';
+import { BRANCH_LABELS, counted, statusText } from '../../session/labels.ts';
 import { maskEntry, maskSecrets } from '../../session/secrets/mask.ts';
 import { safeTitle, sessionLine } from '../quoting.ts';
 import { bestSnippet, searchedText } from './matches.ts';
@@ -47,7 +47,8 @@ function queryOf(request: FindRequest): string {
 function describe(scope: Scope, hit: Hit, terms: readonly Term[]): string[] {
   const title = safeTitle(hit);
   const lacks = hit.missing.length > 0 ? `\nLacks: ${hit.missing.join(', ')}` : '';
-  const head = `${title}\n${sessionLine(hit)}${lacks}`;
+  const status = scope.history.states.of([hit.ref]).map(statusText).join();
+  const head = `${title}\n${sessionLine(hit)}${status && `\nState: ${status}`}${lacks}`;
   const isInTitle = terms.length === 0 || highlightsOf(title, terms).length > 0;
   const byTitle = isInTitle ? [head] : [];
   if (hit.position === null) return byTitle;

@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import type { ResumeTarget } from '../../agents/agent.ts';
 import type { Written } from '../../agents/continuation.ts';
 import { findProfile, readOnlySetupOf } from '../../agents/profiles.ts';
-import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { mendedLogs } from '../../history/agent-files.ts';
 import type { History, Located } from '../../history/history.ts';
+import { openIn } from '../../history/states/holders.ts';
 import { type NewWorktree, planWorktree } from '../../project/new-worktree.ts';
 import { shortPath } from '../../session/labels.ts';
 import { lastingArguments } from '../arguments.ts';
@@ -50,10 +50,10 @@ function resumeTarget({ located, runner }: Subject, restoredFile?: string): Resu
 }
 
 /** What has the session open, if anything does. */
-function openIn({ history, located, runner }: Subject): string | undefined {
+function holderOf({ history, located }: Subject): string | undefined {
   const { session, origin } = located;
   if (history.local.isClaimed(session.ref)) return 'another Rethread terminal or chat';
-  return runner.agent?.continuation?.openIn?.(new StoreScan(origin.store.root), session.id);
+  return openIn(origin.store, session.id);
 }
 
 function observeOwn(subject: Subject, intent: Intent, behind = 0): OwnSession {
@@ -76,7 +76,7 @@ function observeOwn(subject: Subject, intent: Intent, behind = 0): OwnSession {
     unarchive: located.summary.facts.archived
       ? agent.continuation?.unarchive?.(located.session.id)
       : undefined,
-    openIn: openIn(subject),
+    openIn: holderOf(subject),
     behind,
   };
 }

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { agentLabel, findAgent } from '../../agents/agents.ts';
-import { StoreScan } from '../../agents/toolkit/store-scan.ts';
+import { agentLabel } from '../../agents/agents.ts';
 // What a deletion would do, as plain data for every app to show before it asks.
 import type { SessionRow } from '../../index/session-rows.ts';
 import { chatOnlyMessages, earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
@@ -9,6 +8,7 @@ import { placeOf } from '../../ingest/stores.ts';
 import { counted, displayTitle, joinedWithAnd, withTilde } from '../../session/labels.ts';
 import type { Session } from '../../session/model.ts';
 import { type History, storageOf } from '../history.ts';
+import { openIn } from '../states/holders.ts';
 
 /** One session of a confirmation. */
 export interface DeletionItem {
@@ -56,7 +56,7 @@ function runningIn({ index, library }: Storage, row: SessionRow): string | undef
   const origin = index.sources.origin(row.source);
   const id = index.sources.get(row.source)?.sessionId;
   if (!origin || !id || row.gone) return undefined;
-  return findAgent(row.agent)?.continuation?.openIn?.(new StoreScan(origin.store.root), id);
+  return openIn(origin.store, id);
 }
 
 function itemOf(history: History, session: Session, family: readonly SessionRow[]): DeletionItem {

@@ -4,6 +4,7 @@ import { isWithin, realPath } from '../../base/paths.ts';
 import { expandHome } from '../../base/places.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { SourceTable } from '../../index/source-table.ts';
+import { SESSION_STATES, type SessionState } from '../../session/state.ts';
 import { QUARTER_HOUR } from '../../session/summary.ts';
 import type { Filter, Query } from './parse.ts';
 
@@ -13,6 +14,7 @@ export interface FilterContext {
   readonly agents: () => readonly string[];
   /** A test for the sessions of the project with this name. */
   readonly inProject: (name: string) => Test;
+  readonly inState: (state: SessionState) => Test;
   /** By source, the files that it changed: all, or those with this name. */
   readonly editedFiles: (name?: string) => ReadonlyMap<number, readonly string[]>;
   /** The sessions that a `commit:` or `blame:` filter names. */
@@ -22,6 +24,8 @@ export interface FilterContext {
 }
 
 type Test = (row: SessionRow) => boolean;
+
+const isState = (value: string): value is SessionState => SESSION_STATES.some((state) => state === value);
 
 const comparable = (text: string) => text.normalize().toLowerCase().replaceAll('\\', '/');
 
@@ -101,6 +105,7 @@ function testOf(filter: Filter, context: FilterContext, isWhole: boolean): Test 
       return (row) => tests.some((test) => test(row));
     }
     case 'is':
+      if (isState(value)) return context.inState(value);
       return (row) => row.relation === value || row[value as 'favorite' | 'scripted' | 'archived' | 'gone'];
   }
 }
@@ -113,15 +118,18 @@ function wasActive({ after, before }: Query, sources: SourceTable): Test {
   };
 }
 
-/** Several `agent:` or `dir:` filters mean any of them, since no session could meet two. Undefined if there is no filter. */
+/** Several `agent:` or `dir:` filters, or several states, mean any of them, since no session could meet two. Undefined if there is no filter. */
 export function filterOf(query: Query, context: FilterContext): Test | undefined {
   const groups = new Map<unknown, Test[]>();
   if (query.after > -Infinity || query.before < Infinity)
     groups.set('dates', [wasActive(query, context.sources)]);
   for (const filter of query.filters) {
     const test = testOf(filter, context, query.isExact === true && !filter.isNegated);
-    const group =
-      !filter.isNegated && ['agent', 'project', 'dir', 'branch'].includes(filter.name) ? filter.name : filter;
+    const isExclusive =
+      filter.name === 'is'
+        ? isState(filter.value)
+        : ['agent', 'project', 'dir', 'branch'].includes(filter.name);
+    const group = isExclusive && !filter.isNegated ? filter.name : filter;
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
   }
   const all = [...groups.values()];

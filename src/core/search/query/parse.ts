@@ -1,5 +1,6 @@
 import { messageOf, RethreadError } from '../../base/errors.ts';
 import type { Field } from '../../index/text/passages.ts';
+import { SESSION_STATES } from '../../session/state.ts';
 import { startOfDay } from './dates.ts';
 import { type Range, Term } from './term.ts';
 
@@ -60,7 +61,16 @@ const PLACES = new Map<string, Field>([
   ['tools', 'tool'],
   ['reasoning', 'reasoning'],
 ]);
-const STATES = ['favorite', 'scripted', 'archived', 'gone', 'fork', 'subagent', 'continuation'];
+const STATES = [
+  'favorite',
+  'scripted',
+  'archived',
+  'gone',
+  'fork',
+  'subagent',
+  'continuation',
+  ...SESSION_STATES,
+];
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
 const TOKEN =

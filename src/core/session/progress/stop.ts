@@ -1,4 +1,4 @@
-import type { Message, Part } from '../model.ts';
+import type { Message, Part, Role } from '../model.ts';
 
 /** How a session, or a stretch of one, ends. A turn that is still running looks `unanswered` or `cut-off`. */
 export interface Stop {
@@ -15,7 +15,7 @@ const OF_CONTEXT = /context|output token|prompt is too long/i;
 const isLimit = (text: string) => LIMIT.test(text) && !OF_CONTEXT.test(text);
 
 /** Undefined for a part that says nothing of how things stand, such as context or a command of the interface. */
-function stopAt(part: Part, { role }: Message): Stop | undefined {
+function stopAt(part: Part, role: Role): Stop | undefined {
   if (part.type === 'notice') {
     if (part.kind === 'interrupt') return { kind: 'interrupted' };
     if (part.kind === 'error') return { kind: isLimit(part.text) ? 'limit' : 'error', detail: part.text };
@@ -27,12 +27,29 @@ function stopAt(part: Part, { role }: Message): Stop | undefined {
   return { kind: isAnswer ? 'finished' : 'cut-off' };
 }
 
-/** Needs only the last few messages. Undefined if none of them tells. */
-export function stopOf(messages: readonly Message[]): Stop | undefined {
-  for (const message of messages.toReversed())
-    for (const part of message.parts.toReversed()) {
-      const stop = stopAt(part, message);
-      if (stop) return stop;
-    }
+/** How a session would end with this message. Undefined if none of its parts tells. */
+export function stopIn({ role, parts }: Pick<Message, 'role' | 'parts'>): Stop | undefined {
+  for (let at = parts.length - 1; at >= 0; at--) {
+    const stop = stopAt(parts[at]!, role);
+    if (stop) return stop;
+  }
   return undefined;
 }
+
+/** Needs only the last few messages. Undefined if none of them tells. */
+export function stopOf(messages: readonly Message[]): Stop | undefined {
+  const last = messages.findLast(stopIn);
+  return last && stopIn(last);
+}
+
+/** The tools with which agents put a question or a plan to the user. */
+const QUESTION_TOOLS = new Set([
+  'AskUserQuestion',
+  'ExitPlanMode',
+  'request_user_input',
+  'ask_user',
+  'question',
+]);
+
+export const isQuestion = (part: Part): boolean =>
+  part.type === 'tool' && part.output === undefined && QUESTION_TOOLS.has(part.name);
