@@ -6,7 +6,7 @@ import { createPrivateFolder } from '../../base/private-files.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { deleteSessions } from '../../history/organise/delete.ts';
 import { commitImport, settleImport } from '../../ingest/incoming.ts';
-import { isOnlyHere } from '../../ingest/removal/removable.ts';
+import { hasLastCopy } from '../../ingest/removal/removable.ts';
 import type { StageOptions } from '../../ingest/threads.ts';
 import type { ExportHeader } from '../export/schema.ts';
 import { Fault } from './fault.ts';
@@ -49,7 +49,7 @@ async function restoreDeletions(history: History, header: ExportHeader): Promise
           catalog.rows.includes(row) &&
           row.updatedAt <= lastActiveAt(wanted.has(row.ref) ? row.ref : (family[0]?.ref ?? '')) &&
           !marks.has(row.ref) &&
-          !isOnlyHere(storage, row) &&
+          !hasLastCopy(storage, row) &&
           !fs.existsSync(library.local.sessionFolder(row.ref)) &&
           history.transcript(row.ref).revisions().length < 2,
       ),
