@@ -56,11 +56,12 @@ test('copied: the model gets nothing that the plan says is left out', async () =
   });
   writeFiles(sandbox.home, store.files);
   const fork = await sandbox.rethread('fork', store.ref, '--to', 'gemini', '--budget', '1000', '--no-launch');
-  expect(fork.warnings).toMatchObject([{ kind: 'left-out', text: expect.stringContaining('3 messages') }]);
+  expect(fork.warnings).toMatchObject([{ kind: 'left-out', text: expect.stringContaining('2 messages') }]);
 
   const turns = await goOn(sandbox, 'gemini', sandbox.terminal(['rethread', 'resume', fork.ref]));
   expect(heard(turns)).toEqual([
     `user: ${FIRST.prompt}`,
+    `user: ${LATER.prompt}`,
     `assistant: ${FIRST.reply}`,
     `user: ${NEXT.prompt}`,
   ]);

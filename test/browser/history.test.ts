@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { scripted } from '../support/chat.ts';
 import { cliIn } from '../support/cli.ts';
+import { SETTINGS } from '../support/history.ts';
+import { makeRepository, WITH_GIT } from '../support/repository.ts';
 import { jsonLines, writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
 import { codexStore } from '../support/stores/codex.ts';
@@ -183,6 +186,38 @@ test('fork and hand off show the plan, and open the new session in a tab of its 
   expect(cli.json('list').sessions).toContainEqual(
     expect.objectContaining({ agent: 'codex', parent: stores[0].ref }),
   );
+});
+
+test('a session is carried on where it stopped, in a new worktree, and an unused fork leaves no row', async () => {
+  const { page, home, cwd, stores } = await openStores(
+    (folder) => [
+      claudeStore(1, ['Fix the cart', 'First answer.', 'Now the tax, and round it to whole cents'], {
+        cwd: folder,
+      }),
+    ],
+    { [SETTINGS]: { agents: { scripted: scripted() } } },
+    WITH_GIT,
+  );
+  makeRepository(cwd, { 'cart.ts': '' });
+  const cli = cliIn(home);
+  const forks = () => cli.json('list').sessions.filter(({ parent }) => parent === stores[0].ref);
+  await (await showHistory(page)).act('Fix the cart', /^Fork/);
+  await page.getByRole('button', { name: 'Fork', exact: true }).click();
+  await expect.poll(forks).toHaveLength(1);
+  await page.getByRole('tab').click({ button: 'middle' });
+  await expect.poll(forks).toEqual([]);
+
+  await (await showHistory(page)).act('Fix the cart', 'Carry on where it stopped');
+  await page.getByRole('option', { name: 'scripted' }).click();
+  const plan = page.getByRole('dialog', { name: 'Hand off' });
+  await plan.getByText('cut off before the last request was answered').waitFor();
+  await plan.getByRole('checkbox').check();
+  await plan.getByText('on branch fork-1').waitFor();
+  await checkScreen(page, 'carry-on');
+  await plan.getByRole('textbox', { name: 'First prompt' }).fill('Go on with the tax');
+  await plan.getByRole('button', { name: 'Hand off' }).click();
+  await page.getByText('I am scripted').first().waitFor();
+  await expect.poll(forks).toMatchObject([{ agent: 'scripted', cwd: `${cwd}-fork-1` }]);
 });
 
 test('a missing folder is a choice in the plan', async () => {

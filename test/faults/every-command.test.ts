@@ -106,6 +106,8 @@ const commandLines = ({ ref }, lost) => [
   'completion bash',
   'demo',
   'mcp --print-config claude',
+  'mcp install claude',
+  `read ${ref}`,
   'doctor --verify',
   'refresh --rebuild',
   'status',

@@ -12,16 +12,16 @@ export interface Continuation {
   projectFolder?(cwd: string, store: StoreScan): string;
   /** The arguments that resume a session in a folder other than its recorded one. Absent if it cannot. */
   inFolder?(cwd: string): readonly string[];
-  /** The arguments that send a prompt as its interface opens. They go last. */
-  prompt?(text: string): readonly string[];
+  /** The arguments that send a prompt as its interface opens on an earlier session. They go last. Undefined if the installed version ignores one. */
+  prompt?(text: string, version: () => string): readonly string[] | undefined;
   /** Adds to its standing instructions for one launch, and never replaces the user's own. */
   instruct?(text: string, place: LaunchPlace & Pick<Destination, 'home' | 'args'>): LaunchAdditions;
   /** Set if its own rewind shortens a session's file, so that a shorter file is no sign of damage. */
   readonly rewindsByTruncating?: true;
   /** Its own fork, made as it starts. Undefined if the installed version has none. */
   fork?(target: ResumeTarget, newId: string): Opening | undefined;
-  /** Opens a new session with a short first prompt that points to a file. */
-  start?(prompt: (mention: string) => string, file: string, newId: string): Opening;
+  /** Opens a new session with a short first prompt that points to files, which are in one folder. */
+  start?(prompt: (mentions: readonly string[]) => string, files: readonly string[], newId: string): Opening;
   /** The arguments of the command that it needs before it resumes an archived session. */
   unarchive?(id: string): readonly string[];
   /** A new session of plain turns. */

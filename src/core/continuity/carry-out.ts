@@ -8,13 +8,14 @@ import { createWorktree, discardWorktree, type NewWorktree } from '../project/ne
 import { wrapContext } from '../session/attached-context.ts';
 import type { MessageRange } from '../session/model.ts';
 import { lastingArguments } from './arguments.ts';
+import { attachedFiles, inParts } from './attached-files.ts';
 import { authorsOfCopy } from './authors.ts';
 import { deliver, runAgent } from './deliver.ts';
 import { Excerpt } from './excerpt.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './handoff/digest.ts';
 import { type Handoff, handoffOf } from './handoff/handoff.ts';
 import { makeWorktree } from './make-worktree.ts';
-import { attachmentFile, newSessionOf, openingArgs } from './new-session.ts';
+import { newSessionOf, openingArgs } from './new-session.ts';
 import { mayMend } from './observe/own-file.ts';
 import { type Runner, runnerFor } from './observe/target.ts';
 import { ownRecords, withFolderChanged } from './own-records.ts';
@@ -109,13 +110,16 @@ class Work {
     };
   }
 
-  #attach(id: string): Partial<Outcome> {
+  #attach(id: string, count: number): Partial<Outcome> {
     const { attachment, intent } = this.#plan;
     const handoff = attachment ? undefined : this.#handoff();
     const document = handoff ? asDocument(handoff.digest) : (attachment?.text ?? '');
     if (intent.open === 'chat')
       return { attachment: wrapContext('Handed over', document), dropped: handoff?.dropped };
-    writePrivateFile(attachmentFile(this.#history, this.#located.session, id), document);
+    const parts = inParts(document);
+    // The prompt already names the files, so the last takes whatever has been added since the plan.
+    for (const [at, file] of attachedFiles(this.#history, this.#plan.from, id, count).entries())
+      writePrivateFile(file, parts.slice(at, at + 1 < count ? at + 1 : undefined).join('\n'));
     return {};
   }
 
@@ -157,7 +161,7 @@ class Work {
         return this.#add(agent?.continuation?.write?.(newSessionOf(session, step.id), turns, destination));
       }
       case 'attach':
-        return this.#attach(step.id);
+        return this.#attach(step.id, step.parts);
     }
   }
 }

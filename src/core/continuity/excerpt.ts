@@ -129,6 +129,12 @@ export class Excerpt {
     return selectAttachment(textTurns(this.messages), selection);
   }
 
+  /** Whether later records changed one of its messages, as they do a task list that is updated in place. */
+  get isChangedLater(): boolean {
+    const { end } = this;
+    return this.#items.some(({ rewrites }) => (rewrites.at(-1) ?? 0) > end);
+  }
+
   /** The position of the first later message, of any branch. Infinity if there is none. */
   get end(): number {
     const { messages } = this.#transcript.skeleton;

@@ -1,8 +1,6 @@
 // Describes the new session of a fork or handoff. Planning does so without the turns, carrying out with them.
 import path from 'node:path';
 import type { NewSession, Written } from '../agents/continuation.ts';
-import type { History } from '../history/history.ts';
-import { wrapContext } from '../session/attached-context.ts';
 import type { Session } from '../session/model.ts';
 import { maskSession } from '../session/secrets/mask.ts';
 import type { Runner } from './observe/target.ts';
@@ -29,20 +27,4 @@ export function openingArgs(
     version,
   });
   return args && !('refused' in args) ? args : undefined;
-}
-
-/** In a folder of its own, which the agent may be given access to. */
-export const attachmentFile = (history: History, from: Session, id: string): string =>
-  path.join(history.local.sessionFolder(from.ref), `handoff-${id}`, 'conversation.md');
-
-/** The first prompt of an agent that gets the conversation as a file. Transcripts fold all but the user's `request`. */
-export function attachmentPrompt(mention: string, request?: string): string {
-  const then = request
-    ? 'and then do as the user asks below'
-    : 'say briefly where things stand, and wait for the next request';
-  const pointer = wrapContext(
-    'Handed over',
-    `The conversation so far is in the file ${mention}\nRead it, ${then}.`,
-  );
-  return request ? `${pointer}\n${request}` : pointer;
 }

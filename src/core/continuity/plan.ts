@@ -54,7 +54,7 @@ export type Step =
   | { readonly kind: 'unarchive'; readonly args: readonly string[] }
   /** Writes a new session: of the agent's own records, of plain turns, or of the chosen messages as context. */
   | { readonly kind: 'copy-records' | 'copy-text' | 'write-context'; readonly id: string }
-  | { readonly kind: 'attach'; readonly id: string };
+  | { readonly kind: 'attach'; readonly id: string; readonly parts: number };
 
 export interface Warning {
   readonly kind:

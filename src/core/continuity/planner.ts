@@ -2,6 +2,7 @@ import type { Choice, Intent, Obstacle, Plan } from './plan.ts';
 import { forkRoute, putBackRoute, resumeRoute, type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
 import { warningsOf } from './warnings.ts';
+import { CARRY_ON_IN_NEW_SESSION } from './wording.ts';
 
 const ROUTES = { resume: resumeRoute, fork: forkRoute, 'put-back': putBackRoute };
 
@@ -60,8 +61,12 @@ function takesNoPrompt(
   { hasPrompt }: Route,
 ): Obstacle | undefined {
   if (intent.prompt === undefined || promptArgs || hasPrompt) return undefined;
-  const choices = [{ label: 'Start it without the prompt', intent: { ...intent, prompt: undefined } }];
-  return { kind: 'unable', message: `${target.label} cannot be started with a prompt.`, choices };
+  const inCopy = { label: CARRY_ON_IN_NEW_SESSION, intent: { ...intent, action: 'fork' } } as const;
+  const choices = [
+    { label: 'Start it without the prompt', intent: { ...intent, prompt: undefined } },
+    ...(intent.action === 'resume' ? [inCopy] : []),
+  ];
+  return { kind: 'unable', message: `${target.label} cannot open this session with a prompt.`, choices };
 }
 
 /** What the machine lacks for this route. The program comes first, since no folder helps without it. */

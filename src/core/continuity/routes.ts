@@ -30,9 +30,12 @@ function forkChoice(label: string, { ref, open, cwd, args, prompt }: Intent): Ch
 }
 
 function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the conversation'): Route {
-  const { attach, newId } = offers;
-  const steps = [{ kind: 'attach', id: newId } as const];
-  const why = `Rethread cannot write a session for ${target.label}, so ${what}`;
+  const { attach, newId, parts = 1, text } = offers;
+  const steps = [{ kind: 'attach', id: newId, parts } as const];
+  const cause = text
+    ? `${target.label} takes a first prompt only in an empty session`
+    : `Rethread cannot write a session for ${target.label}`;
+  const why = `${cause}, so ${what}`;
   if (intent.open === 'chat')
     return { continuity: 'attached', reason: `${why} is sent with the next prompt.`, steps, creates: {} };
   if (attach) {
@@ -49,6 +52,10 @@ function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the 
   };
 }
 
+/** Whether the intent's prompt can be sent only with the conversation attached to it. */
+const mustAttach = ({ prompt, open = 'terminal' }: Intent, { promptArgs, offers }: Situation) =>
+  prompt !== undefined && open === 'terminal' && !promptArgs && offers.attach !== undefined;
+
 /** A new session that is given the chosen messages, and nothing else. */
 function chosenRoute(intent: Intent, situation: Situation, { ids, label }: Attachment): Route {
   const { target, offers } = situation;
@@ -63,7 +70,7 @@ function chosenRoute(intent: Intent, situation: Situation, { ids, label }: Attac
     };
   }
   const { text, newId } = offers;
-  if (!text) return attachRoute(intent, situation, 'what you chose');
+  if (!text || mustAttach(intent, situation)) return attachRoute(intent, situation, 'what you chose');
   return {
     continuity: 'attached',
     reason: `A new ${target.label} session starts with what you chose as context, secrets masked, and with nothing else.`,
@@ -78,6 +85,7 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
   const { target, own, offers, folder } = situation;
   const { records, text, newId, attachment } = offers;
   if (attachment) return chosenRoute(intent, situation, attachment);
+  if (mustAttach(intent, situation)) return attachRoute(intent, situation);
   // A fork that is not saved could not be listed, and would be lost if the user left without a prompt.
   const fork = offers.fork?.isSavedLate && records ? undefined : offers.fork;
   const isInPlace =

@@ -84,6 +84,8 @@ export interface Offers {
   readonly records?: Offer;
   readonly text?: Offer;
   readonly attach?: Opening;
+  /** How many files that points to. */
+  readonly parts?: number;
   /** Set if messages were chosen. */
   readonly attachment?: Attachment;
   /** Of the conversation as text. */

@@ -34,7 +34,9 @@ export function setupOf(history: History, { worktree, tab }: PlacedTab): Setup {
   const isOwn = profile === (owner ?? profile);
   const marks = origin ? history.marks.get(origin).chat : undefined;
   const isContinued = isOwn && !state.startsOver;
-  const cwd = (origin && history.catalog.find(origin)?.cwd) ?? state.cwd ?? worktree;
+  // A fork may have been planned for another folder, such as a new worktree.
+  const known = !tab.ref && state.cwd ? undefined : origin && history.catalog.find(origin)?.cwd;
+  const cwd = known ?? state.cwd ?? worktree;
   const isForked = (state.forkProfile ?? profile) === profile;
   return {
     // A new session need not be in a folder that is gone.

@@ -3,7 +3,9 @@ import { LLMock } from '@copilotkit/aimock';
 import { onTestFinished } from 'vitest';
 
 /** One answer of the model. A string is plain text. */
-export type Step = string | { text?: string; reasoning?: string; call?: ToolCall; error?: string };
+export type Step =
+  | string
+  | { text?: string; reasoning?: string; call?: ToolCall; error?: string; limit?: string };
 export type ToolCall = { name: string; input: object };
 
 export interface ModelRequest {
@@ -27,7 +29,8 @@ function toRequest({ model, messages, tools = [] }): ModelRequest {
 
 function toResponse(step: Step) {
   if (typeof step === 'string') return { content: step };
-  const { text, reasoning, call, error } = step;
+  const { text, reasoning, call, error, limit } = step;
+  if (limit) return { error: { message: limit, type: 'usage_limit_reached' }, status: 429 };
   if (error) return { error: { message: error, type: 'invalid_request_error' }, status: 400 };
   return {
     reasoning,

@@ -86,7 +86,7 @@ test('a prompt goes last and once, and the thread tools and notes go along unles
   );
   expect(runs.claude().map(({ args }) => args.map((arg) => arg.split('=')[0]))).toEqual([
     ['--resume', id, '--', 'Go on'],
-    ['--mcp-config', '--append-system-prompt-file', '--resume', id],
+    ['--mcp-config', '--settings', '--resume', id],
   ]);
   expect(run('fork', ref, '--prompt', 'Go', '--no-launch').status).toBe(2);
 });

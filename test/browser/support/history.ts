@@ -12,12 +12,12 @@ export async function openDemo() {
 }
 
 /** The workbench on stores that `build` makes for a project folder that exists. */
-export async function openStores(build, files = {}) {
+export async function openStores(build, files = {}, env = {}) {
   const home = scratchHome({ 'shop/README.md': '', ...files });
   const cwd = path.join(home, 'shop');
   const stores = build(cwd);
   for (const store of stores) writeFiles(home, store.files);
-  return { ...(await openWorkbench({ home, cwd })), stores, cwd };
+  return { ...(await openWorkbench({ home, cwd, env })), stores, cwd };
 }
 
 /** Opens the history with its clock button, and gives its parts. */

@@ -157,3 +157,12 @@ test('of a very long session only the prompts and the end are read', () => {
   );
   expect([prompts.length, read < 5000]).toEqual([50, true]);
 });
+
+test('a last request of one word comes with what it refers to', () => {
+  const { state } = digest([
+    user('Find out why the checkout rounds totals down'),
+    agent('Shall I mend it?'),
+    user('yes'),
+  ]);
+  expect(state).toMatch(/Last request: "yes", after "Find out why[^]*had just said: Shall I mend it\?/);
+});

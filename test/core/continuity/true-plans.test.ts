@@ -282,3 +282,27 @@ test.each([
   );
   expect(read(origin.store.root, origin.logs[0].path)).toContain(`"model_provider":"${provider}"`);
 });
+
+test('a plan says that a Codex session ended on its usage limit', async () => {
+  const store = codexStore(1, ['First?']);
+  const ended = codexRow('event_msg', {
+    type: 'task_complete',
+    error: { message: 'You have hit your usage limit.' },
+  });
+  const { history } = await historyOf([], { [store.file]: [...store.rows, ended] });
+  expect(plan(history, { action: 'resume', ref: store.ref }).recap.stopped).toContain(
+    'cut off by a usage limit',
+  );
+});
+
+test('Gemini CLI is never given a prompt that it would send without the earlier turns', async () => {
+  const store = geminiStore(1, TALK);
+  const { history } = await historyOf([store]);
+  const planned = (action) => plan(history, { action, ref: store.id, open: 'terminal', prompt: 'Go on' });
+  expect(planned('resume').reason).toContain('cannot open this session with a prompt');
+  expect(planned('fork')).toMatchObject({
+    continuity: 'attached',
+    state: expect.toSatisfy((items) => items.length > 0),
+  });
+  expect(planned('fork').command.at(-1)).toMatch(/@.*conversation.md[^]*Go on$/);
+});

@@ -42,6 +42,7 @@ function ForkChoices({ intent, onChange, firstAt }: ChoiceProps & { readonly fir
           <dt>From</dt>
           <dd>
             <select
+              className="input"
               aria-label="From"
               value={points.findIndex(({ at }) => at === intent.at)}
               onChange={({ target }) => onChange({ ...intent, at: points[Number(target.value)]?.at })}
@@ -120,9 +121,32 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
   const verb = plan?.verb ?? (intent.action === 'put-back' ? 'Put back' : 'Carry on');
   return (
     <Dialog title={verb} onClose={onClose}>
-      <div className="dialog-body stack plan">
+      <div className="dialog-body stack">
         {plan && <p>{plan.reason}</p>}
-        <dl className="facts">
+        {plan && (
+          <>
+            {plan.warnings.map((text) => (
+              <Banner key={text} tone="warning">
+                {text}
+              </Banner>
+            ))}
+            {plan.obstacle?.message && <Banner tone="warning">{plan.obstacle.message}</Banner>}
+            {plan.obstacle?.choices.map((choice, at) => (
+              <Button
+                key={choice.label}
+                className="wrapping"
+                icon={ArrowRight}
+                autoFocus={at === 0}
+                data-autofocus
+                onClick={() => attempt(() => choose(choice))}
+              >
+                {choice.label}
+              </Button>
+            ))}
+          </>
+        )}
+        {failure && <Banner tone="danger">{failure}</Banner>}
+        <dl className="facts plan-facts">
           {plan && (
             <>
               <dt>Agent</dt>
@@ -152,17 +176,12 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
           {intent.action === 'fork' && (
             <ForkChoices intent={intent} onChange={setIntent} firstAt={asked.at} />
           )}
-          {plan?.facts.map(({ label, text }) => (
-            <Fragment key={label}>
-              <dt>{label}</dt>
-              <dd>{text}</dd>
-            </Fragment>
-          ))}
           {prompt !== undefined && (
             <>
               <dt>First prompt</dt>
               <dd>
                 <textarea
+                  className="input"
                   aria-label="First prompt"
                   rows={3}
                   value={prompt}
@@ -171,30 +190,13 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
               </dd>
             </>
           )}
+          {plan?.facts.map(({ label, text }) => (
+            <Fragment key={label}>
+              <dt>{label}</dt>
+              <dd>{text}</dd>
+            </Fragment>
+          ))}
         </dl>
-        {plan && (
-          <>
-            {plan.warnings.map((text) => (
-              <Banner key={text} tone="warning">
-                {text}
-              </Banner>
-            ))}
-            {plan.obstacle?.message && <Banner tone="warning">{plan.obstacle.message}</Banner>}
-            {plan.obstacle?.choices.map((choice, at) => (
-              <Button
-                key={choice.label}
-                className="wrapping"
-                icon={ArrowRight}
-                autoFocus={at === 0}
-                data-autofocus
-                onClick={() => attempt(() => choose(choice))}
-              >
-                {choice.label}
-              </Button>
-            ))}
-          </>
-        )}
-        {failure && <Banner tone="danger">{failure}</Banner>}
       </div>
       <DialogActions>
         {(isWorking || !isCurrent) && <Spinner />}

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../base/json.ts';
+import { shellQuote } from '../../base/programs.ts';
 import type { Continuation, Destination, NewSession } from '../continuation.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
 import { transcripts } from './transcripts.ts';
@@ -51,10 +52,12 @@ export const continuation: Continuation = {
     lists: `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
       --mcp-config --tools`,
   },
-  instruct: (text, { args, save }) =>
-    args.some((arg) => arg.startsWith('--append-system-prompt'))
-      ? {}
-      : { args: [`--append-system-prompt-file=${save('notes.md', text)}`] },
+  // A resumed session keeps the system prompt that it began with, but is given what this hook prints.
+  instruct(text, { args, save }) {
+    if (args.some((arg) => arg.startsWith('--settings'))) return {};
+    const hooks = [{ type: 'command', command: shellQuote(['cat', save('notes.md', text)]) }];
+    return { args: [`--settings=${JSON.stringify({ hooks: { SessionStart: [{ hooks }] } })}`] };
+  },
   prompt: (text) => ['--', text],
   projectFolder,
   inFolder: () => [],

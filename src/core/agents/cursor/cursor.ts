@@ -30,6 +30,6 @@ export const cursor: Agent = {
       switches: '--approve-mcps --browser -f --force --fullscreen --plan --trust --yolo',
     },
     prompt: (text) => ['--', text],
-    start: (prompt, file) => ({ args: [prompt(file)] }),
+    start: (prompt, files) => ({ args: [prompt(files)] }),
   },
 };

@@ -55,6 +55,18 @@ function redated(file: NewFile, now: number): NewFile {
   return { path: file.path, content };
 }
 
+/** It reads a file that follows `@` into the prompt, if that lies in its workspace. */
+export const startWithFiles: Continuation['start'] = (prompt, files, id) => ({
+  args: [
+    '--session-id',
+    id,
+    `--include-directories=${path.dirname(files[0] ?? '')}`,
+    '--prompt-interactive',
+    prompt(files.map((file) => `@${file.replace(/[^\w./-]/g, '\\$&')}`)),
+  ],
+  id,
+});
+
 /** Its own import runs only as it opens, and picks the id. So a new session is written as a file. */
 export function continuationIn(format: StoreFormat): Continuation {
   function chat({ id, title }: NewSession, to: Destination, records: readonly object[]) {
@@ -80,7 +92,8 @@ export function continuationIn(format: StoreFormat): Continuation {
       lists: `--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions
       --include-directories --policy`,
     },
-    prompt: (text) => [`--prompt-interactive=${text}`],
+    // It has no `prompt`: it would send one before it has loaded the earlier session, and so without that.
+    start: startWithFiles,
     projectFolder: (cwd, store) => projectFolder(store, cwd).folder,
 
     write: (session, turns, to) =>

@@ -28,7 +28,7 @@ export const grok: Agent = {
       args.some((arg) => arg.startsWith('--rules')) ? {} : { args: [`--rules=${text}`] },
     prompt: (text) => ['--', text],
     fork: ({ id }, newId) => ({ args: ['--resume', id, '--fork-session', '--session-id', newId], id: newId }),
-    start: (prompt, file, id) => ({ args: ['--session-id', id, prompt(file)], id }),
+    start: (prompt, files, id) => ({ args: ['--session-id', id, prompt(files)], id }),
     putBack: putBackInPlace(/^sessions\/[^/]+\/(?:\.cwd$|[^/]+\/)/),
   },
 };

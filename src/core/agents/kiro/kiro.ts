@@ -36,6 +36,6 @@ export const kiro: Agent = {
       switches: '-a --trust-all-tools --require-mcp-startup -v --verbose',
     },
     prompt: (text) => ['--', text],
-    start: (prompt, file) => ({ args: ['chat', prompt(file)] }),
+    start: (prompt, files) => ({ args: ['chat', prompt(files)] }),
   },
 };

@@ -59,7 +59,8 @@ export const continuation: Continuation = {
     const instructions = [...list(own.instructions), save('notes.md', text)];
     return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, instructions }) } };
   },
-  prompt: (text) => [`--prompt=${text}`],
+  prompt: (text, version) => (installed(version).format === tablesV1 ? undefined : [`--prompt=${text}`]),
+  start: (prompt, files) => ({ args: [`--prompt=${prompt(files)}`] }),
   fork: ({ id, version }) =>
     installed(version).format === tablesV1 ? { args: ['--session', id, '--fork'] } : undefined,
 

@@ -1,7 +1,7 @@
-import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { startWithId } from '../binding.ts';
 import { chatsFormat } from '../gemini/chats.ts';
+import { startWithFiles } from '../gemini/continuation.ts';
 import { putBackInPlace } from '../toolkit/writing.ts';
 import { runtimeFolder, settingsFolder } from './folders.ts';
 import { mcp } from './mcp.ts';
@@ -42,17 +42,7 @@ export const qwen: Agent = {
         : { args: [`--append-system-prompt=${text}`] },
     prompt: (text) => [`--prompt-interactive=${text}`],
     fork: ({ id }) => ({ args: ['--resume', id, '--fork-session'] }),
-    // It reads a file that follows `@` into the prompt, if that lies in its workspace.
-    start: (prompt, file, id) => ({
-      args: [
-        '--session-id',
-        id,
-        `--include-directories=${path.dirname(file)}`,
-        '--prompt-interactive',
-        prompt(`@${file.replace(/[^\w./-]/g, '\\$&')}`),
-      ],
-      id,
-    }),
+    start: startWithFiles,
     putBack: putBackInPlace(/^(?:projects\/[^/]+\/(?:chats|subagents)|todos|plans|file-history)\//),
   },
 };

@@ -80,6 +80,7 @@ export function handoffOf(history: History, located: Located, excerpt: Excerpt, 
       ...indexed.flatMap((use) => (use.action === 'edit' ? use.path : [])),
     ],
     editedLater,
+    isTaskListAhead: editedLater && excerpt.isChangedLater,
   });
   const label = profileLabel(ownProfile(history, located));
   const digest = digestOf(material, { ref: session.ref, label, state }, budget);

@@ -1,7 +1,7 @@
 // Words where the work stands, for the agent that takes over and for the plan's preview.
 import type { GitState } from '../../project/git-state.ts';
 import { counted, shortPath } from '../../session/labels.ts';
-import type { Message, PlanStep } from '../../session/model.ts';
+import { type Message, type PlanStep, textOf } from '../../session/model.ts';
 import { type Failure, failuresIn, reportIn } from '../../session/progress/failures.ts';
 import { commitsIn, filesEditedIn, pullRequestsIn, taskListIn } from '../../session/progress/results.ts';
 import { type Stop, stopOf } from '../../session/progress/stop.ts';
@@ -14,6 +14,7 @@ import type { Material } from './material.ts';
 const LISTED = 25;
 /** In tokens. */
 const ROOM = { request: 200, tasks: 1000, failure: 900, oldFailure: 250 };
+const BRIEF_PROMPT = 6;
 const MARKS: Record<PlanStep['status'], string> = {
   completed: 'done',
   in_progress: 'in progress',
@@ -37,6 +38,8 @@ export interface Surroundings {
   readonly otherFiles?: readonly string[];
   /** Set if later messages are left behind: the files that those edited. */
   readonly editedLater?: readonly string[];
+  /** Set if those also changed a task list that is recorded only in its last state. */
+  readonly isTaskListAhead?: boolean;
 }
 
 export function stopSentence({ kind, detail }: Stop): string {
@@ -56,13 +59,33 @@ const listed = (names: readonly string[], separator = ', ') =>
     separator,
   );
 
-function taskItem(tasks: readonly PlanStep[]): StateItem | undefined {
+/** A word such as "yes" or "continue" means nothing alone, so it comes with the request before it and the reply that it answers. */
+function requestItem({ prompts, recent, recentFrom }: Material): StateItem | undefined {
+  const last = prompts.at(-1);
+  if (!last?.text) return undefined;
+  const request = clip(last.text, ROOM.request);
+  const [label, text] = ['Last request', maskedLine(request)];
+  const fuller = prompts.findLast(({ tokens }) => tokens > BRIEF_PROMPT);
+  if (!fuller || fuller === last) return { label, text, detail: text === request ? undefined : request };
+  const asked = recent
+    .slice(0, Math.max(0, last.at - recentFrom))
+    .findLast(({ role, parts }) => role !== 'system' && textOf(parts) !== '');
+  const lines = [
+    `The last fuller request: ${clip(fuller.text, ROOM.request)}`,
+    ...(asked?.role === 'assistant'
+      ? [`The agent had just said: ${clip(textOf(asked.parts), ROOM.request)}`]
+      : []),
+  ];
+  return { label, text: `"${text}", after "${maskedLine(fuller.text)}"`, detail: lines.join('\n') };
+}
+
+function taskItem(tasks: readonly PlanStep[], isAhead = false): StateItem | undefined {
   if (tasks.length === 0) return undefined;
   const done = tasks.filter(({ status }) => status === 'completed').length;
   const next =
     tasks.find(({ status }) => status === 'in_progress') ?? tasks.find(({ status }) => status === 'pending');
   return {
-    label: 'Task list',
+    label: isAhead ? 'Task list, as later messages left it' : 'Task list',
     text: `${done} of ${tasks.length} done${next ? `; next: ${maskedLine(next.text)}` : ''}`,
     detail: clip(tasks.map(({ status, text }) => `- [${MARKS[status]}] ${text}`).join('\n'), ROOM.tasks),
   };
@@ -115,15 +138,13 @@ function commitsItem(messages: readonly Message[]): StateItem | undefined {
 
 /** Masked, most important first. */
 export function stateOf(material: Material, surroundings: Surroundings): StateItem[] {
-  const { recent, prompts } = material;
+  const { recent } = material;
   const { recordedFolder, folder, otherFiles = [], editedLater } = surroundings;
   const files = (paths: readonly string[]) =>
     listed([...new Set(paths.map((file) => shortPath(file, recordedFolder)))]);
   const item = (label: string, text: string | false | undefined) =>
     text ? { label, text: maskSecrets(text) } : undefined;
   const stop = stopOf(recent);
-  const request = clip(prompts.at(-1)?.text ?? '', ROOM.request);
-  const isOneLine = maskedLine(request) === request;
   const items = [
     item(
       'Stopped',
@@ -131,7 +152,7 @@ export function stateOf(material: Material, surroundings: Surroundings): StateIt
         ? 'The user chose to go on from here. Later messages are left behind.'
         : stop && stopSentence(stop),
     ),
-    request && { label: 'Last request', text: maskedLine(request), detail: isOneLine ? undefined : request },
+    requestItem(material),
     item(
       'Moved to',
       recordedFolder &&
@@ -139,7 +160,7 @@ export function stateOf(material: Material, surroundings: Surroundings): StateIt
         folder !== recordedFolder &&
         `${folder}. The session ran in ${recordedFolder}: take its paths as paths in the new folder.`,
     ),
-    taskItem(taskListIn(recent)),
+    taskItem(taskListIn(recent), surroundings.isTaskListAhead),
     failureItem(material),
     item('Files changed', files([...filesEditedIn(recent), ...otherFiles])),
     item('Already edited by later messages', files(editedLater ?? [])),

@@ -9,9 +9,11 @@ import { openIn } from '../../history/states/holders.ts';
 import { type NewWorktree, planWorktree } from '../../project/new-worktree.ts';
 import { shortPath } from '../../session/labels.ts';
 import { lastingArguments } from '../arguments.ts';
+import { attachedFiles, attachmentPrompt, inParts } from '../attached-files.ts';
 import { Excerpt } from '../excerpt.ts';
+import { asDocument } from '../handoff/digest.ts';
 import { handoffOf } from '../handoff/handoff.ts';
-import { attachmentFile, attachmentPrompt, newSessionOf, openingArgs } from '../new-session.ts';
+import { newSessionOf, openingArgs } from '../new-session.ts';
 import { logPlace } from '../own-records.ts';
 import type { Intent } from '../plan.ts';
 import { restorationsOf } from '../restoration.ts';
@@ -103,16 +105,22 @@ function observeOffers(
       ? can.copy?.(blank, { ...logPlace(located), logs: [] }, destination)
       : undefined,
   );
+  const needsFiles = prompt !== undefined && !can.prompt?.(prompt, destination.version);
   const handoff =
-    records || attach ? undefined : handoffOf(history, located, excerpt, { folder, worktree, budget });
-  const file = attachmentFile(history, session, newId);
+    (records && !needsFiles) || attach
+      ? undefined
+      : handoffOf(history, located, excerpt, { folder, worktree, budget });
+  const attachment = attach && excerpt.attachment(attach);
+  const parts = inParts(handoff ? asDocument(handoff.digest) : (attachment?.text ?? '')).length;
+  const files = attachedFiles(history, session.ref, newId, parts);
   return {
     newId,
     fork: isResumable ? can.fork?.(resumeTarget(subject), newId) : undefined,
     records,
     text: offer(can.write?.(blank, [], destination)),
-    attach: can.start?.((mention) => attachmentPrompt(mention, prompt), file, newId),
-    attachment: attach && excerpt.attachment(attach),
+    attach: can.start?.((mentions) => attachmentPrompt(mentions, prompt), files, newId),
+    parts,
+    attachment,
     digest: handoff && {
       masked: handoff.masked,
       leftOut: handoff.digest.leftOut,
@@ -162,7 +170,10 @@ export function observe(history: History, intent: Intent): Situation {
       : handoffTargets(history, runner.target.profile).filter((other) => other.isInstalled && !other.isOwn),
     folder,
     worktree,
-    promptArgs: prompt === undefined ? undefined : runner.agent?.continuation?.prompt?.(prompt),
+    promptArgs:
+      prompt === undefined
+        ? undefined
+        : runner.agent?.continuation?.prompt?.(prompt, runner.destination.version),
     editedLater: excerpt.editedLater()?.map((file) => shortPath(file, located.summary.facts.cwd)),
     own: { ...own, staysShort: mended !== undefined && !isMended },
     offers,

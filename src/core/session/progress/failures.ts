@@ -17,7 +17,7 @@ const REPORTS_FAILURE =
 const LOOKS_ONLY =
   /^(?:cat|head|tail|sed|awk|nl|less|grep|rg|find|ls|wc|which|test|\[|diff|jq|echo|git (?:-\S+ )*(?:show|diff|log|grep|blame)|gh (?:api|pr view|issue view))(?:\s|$)/;
 const NEVER_RAN =
-  /^(?:<tool_use_error>|The user (?:doesn't want|rejected|declined)|Permission for this|\[Request interrupted|aborted by user|exec command rejected)/i;
+  /^(?:<tool_use_error>|The user (?:doesn't want|rejected|declined)|Permission for this|\[Request interrupted|aborted by user|exec command rejected|Tool execution denied)/i;
 /** Failures are reported near the end. */
 const SEARCHED_LENGTH = 20_000;
 const LEAD_LENGTH = 400;
