@@ -65,7 +65,7 @@ test.each([
       'sed -i s/floor/round/ cart.ts',
       'node test.js',
     ];
-    const calls = [...TASK_CALLS[from], ...commands.map(SETUPS[from].shell)];
+    const calls = [...TASK_CALLS[from], ...commands.map((command) => SETUPS[from].shell(command))];
     model.script(REQUEST, ...calls.map((call) => ({ call })), { limit: LIMIT });
     const unconfined = from === 'codex' ? ['--dangerously-bypass-approvals-and-sandbox'] : [];
     expect((await sandbox.run([from, ...SETUPS[from].headless(REQUEST), ...unconfined])).code).not.toBe(0);

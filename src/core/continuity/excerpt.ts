@@ -115,7 +115,11 @@ export class Excerpt {
   }
 
   get messages(): MessagesWithSkeleton {
-    return { ...stretchOf(this.#transcript, 0, this.#items.length), items: this.#items };
+    return {
+      ...stretchOf(this.#transcript, 0, this.#items.length),
+      items: this.#items,
+      indexedTexts: (at) => this.#transcript.indexedTexts(at),
+    };
   }
 
   /** The files that the messages after it edited. Undefined if nothing was said after it. */

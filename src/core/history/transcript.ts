@@ -36,7 +36,8 @@ export interface Revision {
 type Decode = (reader: SourceReader, chunk: Chunk) => readonly Entry[] | undefined;
 
 interface Material {
-  readonly chunks: readonly Chunk[];
+  /** With ids if they are the index's. */
+  readonly chunks: readonly (Chunk & { readonly id?: number })[];
   readonly stubs: readonly Uint8Array[];
   readonly decode: Decode;
 }
@@ -251,6 +252,19 @@ export class Transcript {
       const author = message.role === 'assistant' && this.authorAt(first + at);
       return author ? { ...message, author } : message;
     });
+  }
+
+  /** A message's text and plans from the index, which is far quicker than decoding it. Empty if the index does not have them. */
+  indexedTexts(index: number): string[] {
+    const item = this.items[index];
+    if (!item || this.#supplied.has(item)) return [];
+    const position = item.rewrites.at(-1) ?? item.position;
+    const { chunks } = this.#material;
+    const id = chunks[countLeading(chunks, (one) => one.position <= position) - 1]?.id;
+    const passages = id === undefined ? [] : this.#storage.index.chunks.passages(id);
+    return passages.flatMap(([at, messageId, , text]) =>
+      at === position && messageId === item.id ? text : [],
+    );
   }
 
   /** The agent that wrote the reply at this index, if it was handed over from another. */

@@ -92,7 +92,7 @@ test("a handoff that starts with 'carry on' keeps its source's title, and one wi
   const { history } = await historyOf([source, renamed, ...handoffs]);
   renameSession(history, renamed.ref, 'Nightly job');
   for (const [at, from] of [source, source, renamed].entries())
-    linkToParent(history, handoffs[at].ref, { from: from.ref, relation: 'handoff' });
+    linkToParent(history, handoffs[at].ref, { from: from.ref, relation: 'handoff', intent: {} }, 0);
   const expected = [TASKS[1], TASKS[4], 'Nightly job'];
   expect(titlesOf(history, handoffs)).toEqual(expected);
   await history.refresher.refresh({ rebuild: true });

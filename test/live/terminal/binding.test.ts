@@ -54,7 +54,7 @@ test('an open tab is open for the planner, counts by what its agent says, and is
 
   await bench.restart([]);
   const { obstacle } = await bench.client.call('continuity.plan', { action: 'resume', ref });
-  expect(obstacle.kind).toBe('open-elsewhere');
+  expect(obstacle.question).toContain('This session is open in');
 });
 
 test('closing ends the agent, and reopening resumes it', async () => {

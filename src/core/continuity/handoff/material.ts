@@ -14,11 +14,14 @@ export const PROMPT_OVERHEAD = 18;
 
 /** Limits on the end that is read. It is far more than any budget takes. */
 const RECENT = { messages: 4000, characters: 20_000_000, page: 25 };
+/** Of earlier prompts, this many are decoded, to see what was attached to them. The index has the words of the rest. */
+const DECODED_PROMPTS = 100;
 /** A notice that only marks the place is shorter than this. */
 const SHORTEST_SUMMARY = 60;
 
 export interface MessagesWithSkeleton extends MessageList {
   readonly items: readonly Pick<SkeletonMessage, 'id' | 'isPrompt' | 'isCompaction'>[];
+  indexedTexts?(at: number): readonly string[];
 }
 
 export interface Prompt {
@@ -109,10 +112,11 @@ export function readMaterial(messages: MessagesWithSkeleton, budget: number): Ma
   items.forEach(({ isPrompt }, at) => isPrompt && places.push(at));
   const prompts: Prompt[] = [];
   const files = new Map<string, AttachedFile & { at: number }>();
-  let leastCost = 0;
+  let [leastCost, earlier] = [0, 0];
   for (const at of [...places.slice(0, 1), ...places.slice(1).reverse()]) {
     if (leastCost > budget && prompts.length > 1) break;
-    const parts = partsAt(at);
+    const texts = at < recentFrom && ++earlier > DECODED_PROMPTS ? messages.indexedTexts?.(at) : undefined;
+    const parts = texts?.length ? texts.map((text): Part => ({ type: 'text', text })) : partsAt(at);
     if (at < recentFrom) noteAttached(parts);
     for (const part of parts)
       if (part.type === 'context' && part.isFile && at > (files.get(part.label)?.at ?? -1))
