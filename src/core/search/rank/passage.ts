@@ -39,6 +39,9 @@ const DOCUMENT_LIMIT = 12;
 /** Such a passage is preferred to any other, if it has this share of the other's coverage. */
 const OWN_COVERAGE = 0.7;
 
+/** Only settles a tie between two documents. */
+const REASONING_AFTER_TOOLS = 0.99;
+
 export const isOffBranch = ({ branch }: Passage): boolean => branch !== undefined && branch !== 'subagent';
 
 /** 0 for the session's own text on its current branch, and higher for what is less its own. */
@@ -165,13 +168,14 @@ export class PassageFinder {
         own.filter((document) => document >= documents.conversationCount),
         (document) =>
           rarityIn(({ matches }) => matches.counts[document]) *
-          (documents.fieldOf(document) === 'tool' ? 1 : 0.99),
+          (documents.fieldOf(document) === 'tool' ? 1 : REASONING_AFTER_TOOLS),
       );
-    const inConversation = rarityIn(({ matches }) => matches.places[source] === PLACE.conversation);
-    const isMostlyInTools =
-      terms.every(({ matches }) => matches.places[source]) &&
-      rarityIn(({ matches }) => matches.places[source]) > 3 * inConversation;
-    for (const list of isMostlyInTools ? [tools, conversation] : [conversation, tools]) yield* list();
+    const placeOf = ({ matches }: ScoredTerm) => matches.places[source];
+    const toolsLead =
+      terms.every(placeOf) &&
+      rarityIn((term) => term.isRare && placeOf(term) !== PLACE.conversation) >
+        rarityIn((term) => placeOf(term) === PLACE.conversation);
+    for (const list of toolsLead ? [tools, conversation] : [conversation, tools]) yield* list();
   }
 
   /** The best passage of each text. */

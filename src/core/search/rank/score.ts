@@ -36,6 +36,7 @@ const LENGTH_EFFECT = 0.9;
 const USUAL_MENTIONS = 4;
 /** BM25's `k1`: further mentions in a passage add less and less. */
 const SATURATION = 1.2;
+const RARE = { sessions: 3, share: 0.03 };
 const VERBATIM_WORD_LIMIT = 6;
 const MONTH_MS = 30 * 86_400_000;
 const [RECENCY, SUBAGENT] = [0.04, 0.9];
@@ -49,6 +50,8 @@ export interface ScoredTerm {
   readonly weight: number;
   /** BM25's inverse document frequency, counting sessions that have the term anywhere. */
   readonly rarity: number;
+  /** So few sessions have it that it is likely what the query is after. */
+  readonly isRare: boolean;
 }
 
 /** `sources` are the sessions that are searched, so a word that is common in one project weighs little there. */
@@ -67,7 +70,14 @@ export function scoredTerm(
   }
   const weight = Math.sqrt(Math.log(1 + sources.length / (inConversation + 0.5)));
   const rarity = Math.log(1 + (sources.length - anywhere + 0.5) / (anywhere + 0.5));
-  return { term, matches, inTitle, weight, rarity };
+  return {
+    term,
+    matches,
+    inTitle,
+    weight,
+    rarity,
+    isRare: anywhere <= Math.max(RARE.sessions, RARE.share * sources.length),
+  };
 }
 
 /** What the index gives: all but the branch and the passage. `length` is the conversation's, as a multiple of the average. */
