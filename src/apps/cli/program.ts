@@ -9,6 +9,7 @@ import { addOrganiseCommands, addTransferCommands } from './definitions/organise
 import { addProjectCommands } from './definitions/project.ts';
 import { addReviewCommands } from './definitions/review.ts';
 import { addServerCommands } from './definitions/server.ts';
+import { addSyncCommands } from './definitions/sync.ts';
 import { emptyProgram } from './run.ts';
 
 function addUpkeepCommands(program: Command): void {
@@ -59,6 +60,7 @@ export function createProgram(): Command {
   addContinuityCommands(program.commandsGroup('Carry on:'));
   addOrganiseCommands(program.commandsGroup('Organise:'));
   addTransferCommands(program);
+  addSyncCommands(program);
   addServerCommands(program.commandsGroup('Workbench and background:'));
   addProjectCommands(program.commandsGroup('Context for agents:'));
   addUpkeepCommands(program.commandsGroup('Other:'));

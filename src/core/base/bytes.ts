@@ -102,8 +102,9 @@ const FAST = { [zlib.constants.BROTLI_PARAM_QUALITY]: 0, [zlib.constants.BROTLI_
 export const compress = (data: Uint8Array | string): Buffer =>
   zlib.brotliCompressSync(data, { params: FAST, chunkSize: Math.max(1024, data.length >> 1) });
 
-export const decompress = (data: Uint8Array): Buffer =>
-  zlib.brotliDecompressSync(data, { chunkSize: Math.max(1024, data.length * 5) });
+/** Throws past `limit`, which bytes from another machine need. */
+export const decompress = (data: Uint8Array, limit?: number): Buffer =>
+  zlib.brotliDecompressSync(data, { maxOutputLength: limit, chunkSize: Math.max(1024, data.length * 5) });
 
 /** JSON that this program wrote itself, compressed. */
 export const pack = (value: unknown): Buffer => compress(JSON.stringify(value));

@@ -46,3 +46,6 @@ export const recordedPath = (typed: string): string =>
 /** The folder itself, then each one above it. */
 export const ancestorsOf = (folder: string): string[] =>
   folder === path.dirname(folder) ? [folder] : [folder, ...ancestorsOf(path.dirname(folder))];
+
+/** A relative path that leads out of its folder on no system. */
+export const PORTABLE_PATH = /^(?![A-Za-z]:)(?!(?:[\s\S]*\/)?\.{0,2}(?:\/|$))[^\\\x00]{1,4096}$/;

@@ -179,6 +179,15 @@ export function linkToParent(
   // An agent's own fork keeps the ids of the messages, and so their authors.
   marks.set(ref, { openedAt, authors: marks.get(ref).authors ?? marks.get(from).authors });
   history.link(ref, { parent: from, relation, title: marks.get(ref).title ?? marks.get(from).title });
+  const superseded = relation === 'continuation' && history.catalog.find(from);
+  if (!superseded) return;
+  marks.set(ref, { favorite: superseded.favorite || undefined });
+  marks.set(from, {
+    supersededBy: ref,
+    supersededAt: superseded.updatedAt,
+    favorite: undefined,
+    archived: marks.get(from).archived || undefined,
+  });
 }
 
 /**

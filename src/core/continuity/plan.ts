@@ -63,6 +63,7 @@ export interface Warning {
     | 'differs'
     | 'stale-files'
     | 'branch'
+    | 'machine'
     | 'subagent'
     | 'behind'
     | 'edited-later'
@@ -121,8 +122,8 @@ export interface Plan extends Launch {
   readonly intent: Intent;
   /** The ref of the session that is carried on from. */
   readonly from: string;
-  /** Set if the plan makes a new session. */
-  readonly relation: 'fork' | 'handoff' | null;
+  /** Set if the plan makes a new session. A `continuation` takes the place of the old one in lists. */
+  readonly relation: 'fork' | 'handoff' | 'continuation' | null;
   readonly continuity: Continuity;
   /** One line on why. */
   readonly reason: string;

@@ -86,6 +86,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
   const { continuity, creates, args } = route;
   const lacking = shortfalls(intent, situation, route);
   const isResumed = continuity === 'native' && !creates;
+  const isReturn = session.machine !== null && intent.action !== 'fork';
   const rememberedArgs = intent.action === 'resume' && !intent.args ? situation.rememberedArgs : [];
   const remembers = intent.cwd !== undefined && intent.cwd !== session.cwd && (!creates || folder.wasLost);
   const remake = intent.makeWorktree && folder.remake;
@@ -102,7 +103,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
     intent,
     from: session.ref,
     ref: isResumed ? session.ref : creates?.id ? `${target.agent}:${creates.id}` : null,
-    relation: creates ? (target.isOwn ? 'fork' : 'handoff') : null,
+    relation: creates ? (target.isOwn ? (isReturn ? 'continuation' : 'fork') : 'handoff') : null,
     continuity,
     reason: [route.reason, ...making, ...lacking.map(({ message }) => message)].join(' '),
     profile: target.profile,

@@ -6,6 +6,7 @@ import type { History } from '../history/history.ts';
 import { isOnDisk } from '../project/folder-register.ts';
 import { worktreeOf } from '../project/worktree.ts';
 import { agentOfRef } from '../session/refs.ts';
+import { folderHere } from '../transfer/sync/carrying-on.ts';
 import { chosenFolder } from './observe/folder.ts';
 import { observe } from './observe/observe.ts';
 import { ownProfile } from './observe/target.ts';
@@ -19,10 +20,11 @@ export function planFor(history: History, asked: Intent): Plan {
   const { cwd } = history.session(asked.ref);
   // Its folder may have been renamed, or moved to where the user is.
   if (cwd && !isOnDisk(cwd)) history.projects.surveyAll([history.cwd ?? currentFolder()]);
+  const chosen = asked.cwd ?? folderHere(history, asked.ref, history.cwd ?? currentFolder());
   const intent = {
     ...asked,
     ref: history.session(asked.ref).ref,
-    cwd: asked.cwd === undefined ? undefined : chosenFolder(asked.cwd),
+    cwd: chosen === undefined ? undefined : chosenFolder(chosen),
   };
   return makePlan(intent, observe(history, intent));
 }

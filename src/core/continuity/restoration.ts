@@ -2,7 +2,7 @@
 import type { Refusal } from '../agents/agent.ts';
 import type { Restoration } from '../agents/continuation.ts';
 import { importedMessages } from '../agents/imported.ts';
-import { storeKey } from '../agents/stores.ts';
+import { type Store, storeKey } from '../agents/stores.ts';
 import { StoreScan } from '../agents/toolkit/store-scan.ts';
 import { type Restorable, restorable } from '../history/agent-files.ts';
 import type { History, Located } from '../history/history.ts';
@@ -27,8 +27,10 @@ function relatives(
   withSubagents: boolean,
 ): { ancestors: Located[]; subagents: Located[] } {
   const { catalog } = history;
+  // Mirrors from several machines are put back in one store.
+  const placeOf = (store: Store) => storeKey(store.device ? { ...store, device: 'any' } : store);
   const isLost = ({ session, origin }: Located) =>
-    session.sourceGone && storeKey(origin.store) === storeKey(located.origin.store);
+    session.sourceGone && placeOf(origin.store) === placeOf(located.origin.store);
   const bases = new Set(located.origin.logs.filter(({ limit }) => limit !== undefined).map(logName));
   const lineage = new Set<string>();
   for (

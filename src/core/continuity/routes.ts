@@ -141,6 +141,12 @@ function restoring(intent: Intent, { own, target, session }: Situation): Omit<Ro
     ...(unarchive ? [{ kind: 'unarchive', args: unarchive } as const] : []),
   ];
   if (steps.length === 0) return { reason: `${target.label} resumes its own session.`, steps };
+  const runsAgent = unarchive !== undefined || (putBack && 'isImport' in putBack && putBack.isImport);
+  // Asking to resume another machine's session is asking to have it here.
+  if (putBack && session.machine) {
+    const reason = `The session comes from ${session.machine}. It is put in place, and ${target.label} resumes it as its own.`;
+    return { reason, steps, runsAgent };
+  }
   const lost = session.sourceGone ? 'this session' : 'an earlier file that this session needs';
   const [kind, message, label] = putBack
     ? (['session-gone', `${target.label} no longer has ${lost}.`, 'Put it back and resume'] as const)
@@ -149,7 +155,7 @@ function restoring(intent: Intent, { own, target, session }: Situation): Omit<Ro
   return {
     reason: `${target.label} resumes its own session once it is ${putBack ? 'put back from the originals' : 'unarchived'}.`,
     steps,
-    runsAgent: unarchive !== undefined || (putBack && 'isImport' in putBack && putBack.isImport),
+    runsAgent,
     obstacle: intent.putBack ? undefined : { kind, message, choices },
   };
 }
@@ -157,8 +163,8 @@ function restoring(intent: Intent, { own, target, session }: Situation): Omit<Ro
 const putBackRefusal = ({ own }: Situation) =>
   own.putBack && 'refused' in own.putBack ? own.putBack.refused : undefined;
 
-const behindReason = ({ own, target }: Situation) =>
-  `${target.label}'s file for this session lacks ${counted(own.behind ?? 0, 'message')}, and Rethread never replaces it.`;
+const behindReason = ({ own, target, session }: Situation) =>
+  `${target.label}'s file for this session lacks ${counted(own.behind ?? 0, 'message')}${session.machine ? ` from ${session.machine}` : ''}, and Rethread never replaces it.`;
 
 /** A fork in place of a session that the agent cannot open as it is shown. */
 function copyRoute(intent: Intent, situation: Situation, why: string): Route {

@@ -13,6 +13,8 @@ export interface Situation {
   readonly subagent?: string;
   /** Set if the agent's file for this ref is behind, and `session` is the copy that was made of it. */
   readonly superseded?: string;
+  /** Set if the session came from another machine, or is open on one. */
+  readonly machine?: OtherMachine;
   readonly target: Target;
   /** The other profiles whose program is installed. */
   readonly others: readonly Pick<Target, 'profile' | 'label'>[];
@@ -54,6 +56,14 @@ export interface Folder {
   readonly alternatives: readonly { readonly path: string; readonly why: string }[];
   /** For a folder that is gone with its worktree, if git can make that again. */
   readonly remake?: WorktreeRecipe;
+}
+
+export interface OtherMachine {
+  readonly runningOn?: { readonly machine: string; readonly asOf: string };
+  readonly lacksBranch?: boolean;
+  /** The tip of the session's branch there, and what is wrong with it here. */
+  readonly commit?: string;
+  readonly commits?: 'missing' | 'not-on-branch';
 }
 
 /** What the session's own agent can do with it. */

@@ -1,4 +1,4 @@
-import { counted } from '../session/labels.ts';
+import { agoOf, counted } from '../session/labels.ts';
 import type { Warning } from './plan.ts';
 import { type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
@@ -55,6 +55,18 @@ function staleWarnings({ changedFiles, editedLater = [], session, folder }: Situ
   ];
 }
 
+function machineWarnings({ machine = {}, session }: Situation): Warning[] {
+  const { runningOn, lacksBranch, commits, commit = '' } = machine;
+  const tip = `${session.machine} had ${session.branch} at commit ${commit.slice(0, 7)}`;
+  return [
+    runningOn &&
+      `It was still running on ${runningOn.machine} when that last synced, ${agoOf(runningOn.asOf)}. If both go on, there will be two sessions.`,
+    lacksBranch && `Its branch, ${session.branch}, is missing here.`,
+    commits === 'missing' && `Commits are missing here: ${tip}. Push it there and fetch it here.`,
+    commits === 'not-on-branch' && `The branch here lacks commits: ${tip}. Pull them in.`,
+  ].flatMap((text) => warning('machine', text));
+}
+
 function toolWarnings({ losesReadOnly, target }: Situation): Warning[] {
   const consequence =
     losesReadOnly === 'no-chat'
@@ -74,7 +86,9 @@ export function warningsOf(situation: Situation, route: Route): Warning[] {
     ...warning(
       'behind',
       superseded &&
-        `${target.label}'s file for ${superseded} is behind, so this is the copy that has all of it.`,
+        (situation.session.relation === 'continuation'
+          ? `${superseded} has gone on in this session, which has all of it.`
+          : `${target.label}'s file for ${superseded} is behind, so this is the copy that has all of it.`),
     ),
     ...differences.flatMap((text) => warning('differs', text)),
     ...warning(
@@ -83,6 +97,7 @@ export function warningsOf(situation: Situation, route: Route): Warning[] {
         `The session's file was cut short, and ${target.label} will not remember what it lost.`,
     ),
     ...memoryWarnings(situation, route),
+    ...machineWarnings(situation),
     ...staleWarnings(situation),
     ...toolWarnings(situation),
   ];

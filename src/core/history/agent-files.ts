@@ -14,11 +14,13 @@ import {
 } from '../ingest/revisions.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
 import type { Storage } from '../ingest/storage.ts';
+import { deviceOfMirror } from '../library/mirrors.ts';
 import type { KeptFile } from '../library/originals/originals.ts';
 import { hasMessage, type OpenLog } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 import { rejoined } from '../reading/rejoin.ts';
 import { type History, type Located, storageOf } from './history.ts';
+import { ownPathsOfMirror } from './mirrored-files.ts';
 
 export interface Restorable extends Pick<KeptSession, 'logs' | 'sideFiles'> {
   /** Whether a log has messages again that it lost by being cut short. */
@@ -99,7 +101,9 @@ export function restorable(history: History, row: SourceRow, revision?: number):
     isRejoined ||= whole !== last;
     return [{ ...log, content: () => whole }];
   });
-  return { logs, isRejoined, ...sideFilesOf(latest) };
+  const { sideFiles, damaged } = sideFilesOf(latest);
+  const own = deviceOfMirror(latest.row.name) && ownPathsOfMirror(storage, latest, logs);
+  return { logs, isRejoined, damaged, sideFiles: sideFiles.filter((file) => !own || own.has(file.path)) };
 }
 
 type ReadLogs<T> = (logs: readonly OpenLog[], reader: Reader) => T;

@@ -33,6 +33,7 @@ import type { SessionState } from '../session/state.ts';
 import { type Blame, blame, type BlamedSession, type BlameOptions } from './blame/blame.ts';
 import { blamedBy, blameMatch, inBlameOrder, shownBlameOf } from './blame/query.ts';
 import type { BlameTarget } from './blame/target.ts';
+import { machineTest, storeForMirror } from './machines.ts';
 import { Projects, type ProjectSurvey } from './projects.ts';
 import { States } from './states/states.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
@@ -286,6 +287,7 @@ export class History {
       home: this.places.home,
       cwd,
       inState: (state: SessionState) => this.states.filter(state),
+      onMachine: (name: string) => machineTest(this.#storage, name),
       inProject: (name: string) => this.#survey().isNamed(name),
       editedFiles: (name?: string) => editedFiles(this.#storage.index.db, name),
       blamedBy: (filter: Filter) => {
@@ -389,7 +391,8 @@ export class History {
           'damaged',
           `The index has lost ${row.ref}. Run "rethread refresh --rebuild".`,
         );
-      return { session: catalog.session(row), source, origin, summary };
+      const placed = origin.store.device ? { ...origin, store: storeForMirror(this, origin.store) } : origin;
+      return { session: catalog.session(row), source, origin: placed, summary };
     });
   }
 

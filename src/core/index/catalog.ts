@@ -29,8 +29,16 @@ export function matchRefs<T>(items: readonly T[], text: string, refOf: (item: T)
 }
 
 /** Whether they change what the columns have of a session. */
-const affectColumns = ({ title, favorite, archived, deleted, relation, unusedThrough }: Marks) =>
-  (title ?? favorite ?? archived ?? deleted ?? relation ?? unusedThrough) !== undefined;
+const affectColumns = ({
+  title,
+  favorite,
+  archived,
+  deleted,
+  relation,
+  unusedThrough,
+  supersededAt,
+}: Marks) =>
+  (supersededAt ?? title ?? favorite ?? archived ?? deleted ?? relation ?? unusedThrough) !== undefined;
 
 /** Why a session is not listed. A fork that was never used counts as deleted. */
 type Omission = 'deleted' | 'hidden' | 'evicted';
@@ -53,6 +61,7 @@ export class Catalog {
   /** By source, the rows that have been read, and why some of them are not listed. */
   readonly #read: Map<number, SessionRow>;
   readonly #omitted: Map<number, Omission>;
+  readonly #machines = new Map<string, string | null>();
   #isLoaded = false;
   #rows?: readonly SessionRow[];
   #columns?: SessionColumns;
@@ -124,7 +133,8 @@ export class Catalog {
         parent: parent && (this.#aliases.get(parent) ?? parent),
         relation: marks.relation ?? listings.relation[at] ?? null,
         scripted: listings.scripted[at] === 1,
-        archived: marks.archived ?? listings.archived[at] === 1,
+        archived:
+          marks.archived ?? (listings.archived[at] === 1 || marks.supersededAt === listings.updatedAt[at]),
         favorite: marks.favorite ?? false,
         gone: listings.gone[at] === 1,
       };
@@ -276,6 +286,9 @@ export class Catalog {
     const later = this.#take(this.#storage.index.listings.continuationsOf(agent, id)).sort(
       (a, b) => b.updatedAt - a.updatedAt,
     );
+    const { supersededBy } = this.#marks.get(ref) ?? NO_MARKS;
+    const successor = supersededBy && this.find(supersededBy);
+    if (successor) later.unshift(successor);
     return [
       ...(earlier ? [{ direction: 'continues' as const, ref: earlier.ref, title: earlier.title }] : []),
       ...later
@@ -307,6 +320,15 @@ export class Catalog {
     );
   }
 
+  /** The name of a device, unless it is this one. */
+  machineOf(device: string | undefined): string | null {
+    if (device === undefined) return null;
+    const { library } = this.#storage;
+    if (!this.#machines.has(device))
+      this.#machines.set(device, device === library.device.id ? null : library.nameOfDevice(device));
+    return this.#machines.get(device) ?? null;
+  }
+
   session(row: SessionRow): Session {
     const { sources } = this.#storage.index;
     const summary = sources.summary(row.source);
@@ -332,6 +354,7 @@ export class Catalog {
       favorite: row.favorite,
       archived: row.archived,
       sourceGone: row.gone,
+      machine: this.machineOf(origin?.store.device),
     };
   }
 }

@@ -115,6 +115,16 @@ export class ChunkTable {
       .flatMap((stored) => this.#db.decode(() => restorePassages(stored)));
   }
 
+  lastPassage(source: number): Passage | undefined {
+    const sql =
+      'SELECT json_group_array(id ORDER BY id DESC) FROM chunks WHERE source = ? AND log_index >= 0';
+    for (const chunk of this.#db.json<number[]>(sql, source)) {
+      const last = this.passages(chunk).at(-1);
+      if (last) return last;
+    }
+    return undefined;
+  }
+
   passages(chunk: number): Passage[] {
     return this.#db
       .all<{ text: Uint8Array }>('SELECT text FROM passages WHERE chunk = ?', chunk)

@@ -357,6 +357,16 @@ export class SourceTable {
     this.#db.run('UPDATE sources SET pending = 0 WHERE id = ? AND pending = ?', row.id, row.pending);
   }
 
+  unsettleCopies(agent: string, sessionId: string): void {
+    this.#db.run('UPDATE sources SET settled = 0 WHERE session_id = ? AND agent = ?', sessionId, agent);
+  }
+
+  /** By id, the names of the sources that are mirrors. */
+  mirrors(): Map<number, string> {
+    const sql = `SELECT json_group_array(json_array(id, name)) FROM sources WHERE instr(name, '@')`;
+    return new Map(this.#db.json<[number, string][]>(sql));
+  }
+
   unsettleForksOf(sessionId: string): void {
     this.#db.run('UPDATE sources SET settled = 0 WHERE fork_of = ?', sessionId);
   }

@@ -7,6 +7,7 @@ import { messageOf } from '../base/errors.ts';
 import { number, time } from '../base/json.ts';
 import { stampLine } from '../index/source-table.ts';
 import { sourceName } from '../library/library.ts';
+import { deviceOfMirror } from '../library/mirrors.ts';
 import { EMPTIED, type ReadJob } from './conversation.ts';
 import type { Storage } from './storage.ts';
 import {
@@ -113,6 +114,24 @@ export function unindexedOriginals(
       originals.close();
       const { header, latest } = originals;
       if (!latest) return [];
+      const device = deviceOfMirror(kept.name);
+      if (device) {
+        const format =
+          header?.store.format ?? library.sync.streams.named(kept.name)?.description?.format ?? '';
+        const { agent } = kept;
+        // No folder or variable of the other device is taken. `History.locate` says where it would be put back.
+        const store = {
+          agent,
+          format,
+          root: library.originalsFolder,
+          profile: header?.store.profile ?? agent,
+          env: {},
+          device,
+        };
+        return findFormat(store)
+          ? [{ name: kept.name, store, source: latest.source, from: 'originals', isGone: true }]
+          : [];
+      }
       // If the header is damaged, the file's name still tells its store.
       const store = header
         ? whereNow(header.store)

@@ -1,39 +1,50 @@
+// A deletion that came from a backup or from another device must not bar work that it had not seen.
+import { conversationPassages, type Passage } from '../index/text/passages.ts';
 import { firstCheckpoint, skeletonOfChunk, readChunks } from '../reading/chunks.ts';
 import type { ChunkSkeleton } from '../session/entries.ts';
 import { summarise } from '../session/summary.ts';
 import type { ReadJob } from './conversation.ts';
-// A backup can have a session as deleted before any copy of it is here. That deletion must not bar newer work.
 import { readmit } from './removal/purge.ts';
 import { SourceReader } from './source-reader.ts';
+import { stateOf } from './states.ts';
 import type { Storage } from './storage.ts';
 
-/** Undefined if it cannot be read, which leaves the deletion standing. */
-function lastActivity({ library }: Storage, job: ReadJob): number | undefined {
+/** False if it cannot be read, which leaves the deletion standing. */
+function hasGoneOn({ library }: Storage, job: ReadJob, ref: string, deletedUpTo: number): boolean {
   const reader = new SourceReader(library, { agent: job.store.agent, name: job.name }, job);
   try {
     const { logs, facts } = reader.live();
     const { reader: fold } = reader.format;
     const skeletons: ChunkSkeleton[] = [];
-    for (const chunk of readChunks(fold, logs, firstCheckpoint(fold, job.source), 'skeleton'))
+    let last: Passage | undefined;
+    for (const chunk of readChunks(fold, logs, firstCheckpoint(fold, job.source), 'skeleton')) {
       skeletons.push(skeletonOfChunk(chunk, skeletons));
-    return summarise(skeletons, facts).updatedAt;
+      last = conversationPassages(chunk.entries, 0).at(-1) ?? last;
+    }
+    const summary = summarise(skeletons, facts);
+    const plainRef = `${job.store.agent}:${summary.facts.id ?? job.source.id}`;
+    const wasSeen = library.deletions.hasSeen(ref, stateOf(plainRef, summary, last));
+    if (wasSeen === undefined || summary.facts.promptsOnly) return (summary.updatedAt ?? 0) > deletedUpTo;
+    // A newer reader may count the same records differently, but it finds the same last activity.
+    return !wasSeen && summary.messageCount > 0 && summary.updatedAt !== deletedUpTo;
   } catch {
-    return undefined;
+    return false;
   } finally {
     reader.close();
   }
 }
 
-/** Lifts a backup's deletion from each source that has gone on since. `deletedUpTo` has their times, by ref. */
+/** Lifts such a deletion from each source that has gone on since. `deletedUpTo` has their times, by ref. */
 export function readmitNewerWork(
   storage: Storage,
   jobs: readonly ReadJob[],
   deletedUpTo: ReadonlyMap<string, number>,
 ): void {
+  const { library } = storage;
   const refs = jobs.flatMap((job) => {
-    const ref = `${job.store.agent}:${job.source.id}`;
+    const ref = library.refOf(job.name, `${job.store.agent}:${job.source.id}`);
     const time = deletedUpTo.get(ref);
-    return time !== undefined && job.from === 'store' && (lastActivity(storage, job) ?? 0) > time ? ref : [];
+    return time !== undefined && job.from === 'store' && hasGoneOn(storage, job, ref, time) ? ref : [];
   });
-  readmit(storage, refs);
+  if (refs.length > 0) readmit(storage, library.deletions.withFamilies(refs));
 }

@@ -4,6 +4,7 @@ import { chatLogFormat, chatLogId } from '../agents/chat-log.ts';
 import { sha256 } from '../base/sha256.ts';
 import type { SourceRow } from '../index/source-table.ts';
 import type { Passage } from '../index/text/passages.ts';
+import type { Library } from '../library/library.ts';
 import { isReleasedPartedRef, partedRef } from '../session/refs.ts';
 import { type Summary, summarise } from '../session/summary.ts';
 import { retitle } from './retitle.ts';
@@ -22,6 +23,10 @@ interface Copy {
 }
 
 const plainRef = (row: SourceRow) => `${row.agent}:${row.sessionId}`;
+
+/** Every name that any device has given to a conversation under this id, with the place of the passage that it is named after. */
+const partedNames = ({ journal }: Library, plain: string) =>
+  Object.entries(journal.fields('parted', plain)) as [ref: string, place: number][];
 
 /** Set if the source is one of several conversations under its id. A chat log's name says which it is of. */
 function ownRefOf({ index, library }: Storage, row: SourceRow): string | undefined {
@@ -42,7 +47,8 @@ export function settleAlone(storage: Storage, id: number, { facts, messageCount 
   const ref = ownRefOf(storage, row) ?? library.aliases.current(plainRef(row));
   if (messageCount > 0) index.sources.show(id, ref);
   const isFork = facts.parent && (facts.relation ?? 'fork') === 'fork';
-  if (!isFork && !library.marks.get(ref).parent) index.sources.markSettled(id);
+  if (!isFork && !library.marks.get(ref).parent && partedNames(library, plainRef(row)).length === 0)
+    index.sources.markSettled(id);
 }
 
 /** Of a format, lower being better: the agent's own in their order, then imported messages, then mere prompts. */
@@ -110,13 +116,21 @@ const byAge = (a: Copy, b: Copy) =>
 /** Sorts the sources that share an id into sessions, by ref. The one to show comes first. */
 function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, Copy[]> {
   const groups = new Map<string, Copy[]>();
-  const copies = rows.map((row) => describeCopy(storage, row, rows.length > 1)).sort(byAge);
+  const copies = rows
+    .map((row) =>
+      describeCopy(storage, row, rows.length > 1 || partedNames(storage.library, plainRef(row)).length > 0),
+    )
+    .sort(byAge);
   const owners = copies.filter((copy) => copy.ownRef);
   for (const copy of [...owners, ...copies.filter((other) => !other.ownRef)]) {
     const plain = plainRef(copy.row);
     const usual = storage.library.aliases.current(plain);
     const fits = (ref: string) => isSameSession(copy, groups.get(ref)?.[0] ?? copy);
-    let ref = copy.ownRef ?? [usual, ...groups.keys()].find(fits);
+    // Once the sessions have parted, the one that had the plain ref here has no better claim to a new copy than the others.
+    const isDeleted = usual !== plain && storage.library.marks.get(usual).deleted;
+    const choices =
+      usual === plain ? [usual, ...groups.keys()] : [...groups.keys(), ...(isDeleted ? [] : [usual])];
+    let ref = [copy.ownRef ?? [], choices].flat().find(fits);
     if (!ref) storage.library.giveRef(copy.row.name, (ref = partedRef(plain, copy.row.name)));
     groups.set(ref, [copy, ...(groups.get(ref) ?? [])].sort(byWorth));
   }
@@ -132,12 +146,26 @@ export function sourcesOfRef(storage: Storage, ref: string): SourceRow[] {
   return [shown, ...group.map(({ row }) => row).filter(({ id }) => id !== shown.id)];
 }
 
-/** The first message in which a copy differs from every one of the others. Undefined if only tool text tells them apart. */
-function firstOwnPassage({ said, formatRank }: Copy, others: readonly Copy[]): Passage | undefined {
+/** The place of the first passage in which a copy differs from every one of the others. Negative if only tool text tells them apart. */
+function firstOwnPlace({ said, formatRank }: Copy, others: readonly Copy[]): number {
   const places = others
     .filter((other) => other.formatRank === formatRank && !isOneHistory(said, other.said))
     .map((other) => said.findIndex(([, , , text], at) => text !== other.said[at]?.[3]));
-  return said[Math.max(...places)];
+  return Math.max(-1, ...places);
+}
+
+/** Of the names that fit it, the one from the latest passage. So a device that lacks the other copies names it alike. */
+function partedName(library: Library, copy: Copy, others: readonly Copy[]): string | undefined {
+  const plain = plainRef(copy.row);
+  const nameAt = (place: number) => {
+    const passage = copy.said[place];
+    return passage && partedRef(plain, sha256(JSON.stringify(passage.slice(1))));
+  };
+  const known = partedNames(library, plain).flatMap(([ref, place]) => (nameAt(place) === ref ? place : []));
+  const place = Math.max(firstOwnPlace(copy, others), ...known);
+  const name = nameAt(place);
+  if (name && !known.includes(place)) library.journal.record('parted', plain, { [name]: place });
+  return name;
 }
 
 /**
@@ -150,13 +178,13 @@ function nameParted({ library }: Storage, groups: ReadonlyMap<string, Copy[]>): 
   const named = new Map(groups);
   for (const [ref, copies] of isSettled ? [] : groups) {
     const [best] = copies;
-    const own =
+    const wanted =
       best &&
-      firstOwnPassage(
+      partedName(
+        library,
         best,
         shown.filter((other) => other !== best),
       );
-    const wanted = own && partedRef(plainRef(best.row), sha256(JSON.stringify(own.slice(1))));
     if (!wanted || named.has(wanted) || library.aliases.current(wanted) !== wanted) continue;
     library.renameRef(
       ref,
@@ -186,7 +214,8 @@ function settleFork({ index, library }: Storage, row: SourceRow): void {
   const { sources, chunks } = index;
   const origin = sources.origin(row.id);
   const { parent, relation, forkedAt } = library.marks.get(sources.get(row.id)?.ref ?? '');
-  const parentRef = sources.forkedFrom(row.id) ?? (relation === 'fork' ? parent : undefined);
+  const parentRef =
+    sources.forkedFrom(row.id) ?? (relation === 'fork' || relation === 'continuation' ? parent : undefined);
   const parentRow = parentRef === undefined ? undefined : sources.shown(library.aliases.current(parentRef));
   if (!origin || (!parentRow && forkedAt === undefined)) return;
   const summary = summarise(

@@ -24,7 +24,8 @@ export class Tombstones {
   /** `facts` are those known so far. */
   cover({ name, store, source }: ReadJob, { id = source.id, parent, relation }: Facts): boolean {
     if (this.#evictedStamps.get(name) === source.stamp) return true;
-    if (this.#marks.size === 0) return false;
+    // A mirror is here only if it has work that no deletion had seen, and sync must read it to tell whose.
+    if (this.#marks.size === 0 || store.device) return false;
     const { library } = this.#storage;
     const isDeleted = (ref: string) => this.#marks.get(ref)?.deleted === true;
     return (

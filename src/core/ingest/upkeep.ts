@@ -18,7 +18,8 @@ export async function finishInterrupted(storage: Storage, mayWait: boolean): Pro
 
 /** Before reading these sources, under the conversation lock. */
 export async function liftOutdatedDeletions(storage: Storage, jobs: readonly ReadJob[]): Promise<void> {
-  const deletions = jobs.length > 0 ? storage.library.marks.importedDeletions() : undefined;
+  const { library } = storage;
+  const deletions = jobs.length > 0 ? library.marks.importedDeletions(() => library.device.id) : undefined;
   if (deletions?.size) (await import('./newer-work.ts')).readmitNewerWork(storage, jobs, deletions);
 }
 

@@ -81,6 +81,15 @@ export class Journal {
     return this.#db.json(sql, kind, key);
   }
 
+  /** Goes up with every event that wins. */
+  get position(): number {
+    return this.#db.value<number>(`SELECT seq FROM sqlite_sequence WHERE name = 'journal'`) ?? 0;
+  }
+
+  keys(kind: string): string[] {
+    return this.#db.json('SELECT json_group_array(DISTINCT key) FROM journal WHERE kind = ?', kind);
+  }
+
   /** In the order in which they reached this library. The last `position` is where to go on from. */
   after(position: number): (JournalEvent & { readonly position: number })[] {
     return this.#db.json(

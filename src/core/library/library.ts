@@ -8,6 +8,7 @@ import { Database } from '../base/sqlite.ts';
 import { backUpIfDue, editBackups, restoreBackup, restoredAsOf } from './backups.ts';
 import { ChatLog, chatStores } from './chat-log.ts';
 import { CopyQueue, type WantedCopy } from './copy-queue.ts';
+import { DeletionBook } from './deletions.ts';
 import { type Device, thisDevice } from './device.ts';
 import { EvictionBook } from './evictions.ts';
 import { ExcludedSessions } from './excluded-sessions.ts';
@@ -22,6 +23,7 @@ import { ProjectBook } from './projects.ts';
 import { PURGERS, remove } from './purgers.ts';
 import { RefAliases } from './ref-aliases.ts';
 import { type Removal, RemovalBook } from './removals.ts';
+import { SyncLedger } from './sync/ledger.ts';
 
 /** Names one source for good, in the library and the index. */
 export interface SourceName {
@@ -77,6 +79,8 @@ export class Library {
   readonly projects: ProjectBook;
   readonly evictions: EvictionBook;
   readonly excluded: ExcludedSessions;
+  readonly deletions: DeletionBook;
+  readonly sync: SyncLedger;
   /** For the user, if opening it had to fall back on a backup. */
   readonly notice?: string;
   readonly isReadOnly: boolean;
@@ -106,10 +110,18 @@ export class Library {
     this.projects = new ProjectBook(this.#db);
     this.evictions = new EvictionBook(this.#db);
     this.excluded = new ExcludedSessions(this.#db);
+    this.deletions = new DeletionBook(this.#db, this.journal);
+    this.sync = new SyncLedger(this.#db);
   }
 
   get device(): Device {
     return (this.#device ??= thisDevice(this.#places));
+  }
+
+  /** As sync last heard of it. */
+  nameOfDevice(id: string): string {
+    const { name } = this.journal.fields('device', id);
+    return typeof name === 'string' ? name : id === this.device.id ? this.device.name : id.slice(0, 8);
   }
 
   readonly #deviceId = () => (this.isReadOnly ? '' : this.device.id);
@@ -287,6 +299,11 @@ export class Library {
   /** Has a source copied again, from the first block at or after this offset of its originals. */
   distrustFrom(name: string, offset: number): void {
     this.#db.run("UPDATE originals SET size = ?, stamp = '' WHERE name = ?", offset, name);
+  }
+
+  removeOriginals(source: SourceName): void {
+    remove(this.originalsFile(source));
+    this.forgetKept(source.name);
   }
 
   forgetKept(name: string): void {

@@ -23,6 +23,10 @@ export interface Marks {
   readonly relation?: Relation;
   /** When Rethread wrote it as a fork or handoff. Its messages may have the times of those that it copied. */
   readonly forkedAt?: number;
+  /** The copy that carries it on, made because the agent's file here was behind another device's. */
+  readonly supersededBy?: string;
+  /** Its last activity then. Until it has more, it counts as archived. */
+  readonly supersededAt?: number;
   /** When a new fork was opened, until it is first closed. */
   readonly openedAt?: number;
   /** Of a fork that was closed unused: it is not listed unless it has activity after this time. */
@@ -62,6 +66,8 @@ const SHARED = [
   'parent',
   'relation',
   'forkedAt',
+  'supersededBy',
+  'supersededAt',
 ] as const;
 
 export class MarkBook {
@@ -85,11 +91,13 @@ export class MarkBook {
     );
   }
 
-  /** The last activity that each deletion covers, by ref, for deletions that came from a backup and removed nothing here. */
-  importedDeletions(): Map<string, number> {
-    const sql = `SELECT json_group_array(json_array(ref, marks ->> 'lastActiveAt')) FROM marks
-      WHERE marks ->> 'lastActiveAt' IS NOT NULL AND ref NOT IN (SELECT ref FROM removals)`;
-    return new Map(this.#db.json<[string, number][]>(sql));
+  /** The last activity that each deletion covers, by ref, for deletions that came from a backup or from another device. */
+  importedDeletions(thisDevice: () => string): Map<string, number> {
+    const sql = `SELECT json_group_array(json_array(ref, marks ->> 'lastActiveAt', iif(ref IN (SELECT ref FROM removals), device, '')))
+      FROM marks CROSS JOIN journal ON (kind, key, field, value) = ('session', ref, 'deleted', 'true')
+      WHERE marks ->> 'lastActiveAt' IS NOT NULL`;
+    const deletions = this.#db.json<[ref: string, time: number, removedBy: string][]>(sql);
+    return new Map(deletions.flatMap(([ref, time, by]) => (by && by === thisDevice() ? [] : [[ref, time]])));
   }
 
   get(ref: string): Marks {

@@ -4,6 +4,7 @@ import { type JsonObject, object, objects, parseJson, string } from '../base/jso
 import { whileReplacing } from '../base/lock.ts';
 import type { Database } from '../base/sqlite.ts';
 import { backUp } from './backups.ts';
+import { SYNC_TABLES } from './sync/schema.ts';
 
 type Step = string | ((db: Database, deviceId: () => string) => void);
 
@@ -105,6 +106,7 @@ export const MIGRATIONS: readonly Step[] = [
   'CREATE TABLE copy_queue (name TEXT PRIMARY KEY, stamp TEXT NOT NULL) STRICT, WITHOUT ROWID',
   `CREATE TABLE ref_aliases (former TEXT PRIMARY KEY, ref TEXT NOT NULL) STRICT;
    CREATE INDEX ref_aliases_by_ref ON ref_aliases (ref);`,
+  SYNC_TABLES,
 ];
 
 const versionOf = (db: Database) => db.value<number>('PRAGMA user_version') ?? 0;

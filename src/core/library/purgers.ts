@@ -19,6 +19,11 @@ export const PURGERS: Readonly<Record<string, Purger>> = {
   originals: {
     files: (library, { sources }) => sources.forEach((source) => remove(library.originalsFile(source))),
   },
+  // If another device brings the session back, the store's copy is then fetched like any other.
+  streams: {
+    files: ({ sync }, { sources, cause }) =>
+      sources.forEach(({ name }) => cause === 'deleted' && sync.streams.release(name)),
+  },
   sessionFolder: { files: ({ local }, { ref }) => remove(local.sessionFolder(ref)) },
   chatLog: { files: (library, { ref }) => library.chatLog(ref).remove() },
   tabs: {

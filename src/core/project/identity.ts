@@ -21,7 +21,7 @@ export interface Project {
 
 const isPresent = (root: RootRecord) => root.isCurrent && isOnDisk(root.path);
 
-const isLocal = (address: string) => /^(?:[\\/]|\w:)/.test(address);
+export const isLocalAddress = (address: string): boolean => /^(?:[\\/]|\w:)/.test(address);
 
 /** Whether it has no origin, or is called as its origin is. Of several clones, such a one names the project. */
 const isNamesake = ({ path, remotes: [origin = path] }: RootRecord) =>
@@ -104,7 +104,7 @@ export function projectFinder(register: FolderRegister): (root: RootRecord) => P
     const present = members.filter(isPresent).sort((a, b) => Number(isNamesake(b)) - Number(isNamesake(a)));
     const [published] = members
       .flatMap(({ rootCommit, remotes: [origin] }) =>
-        rootCommit && origin && !isLocal(origin) ? `${rootCommit} ${origin}` : [],
+        rootCommit && origin && !isLocalAddress(origin) ? `${rootCommit} ${origin}` : [],
       )
       .sort();
     const first = present[0] ?? members[0] ?? asked;

@@ -23,7 +23,7 @@ interface Installation {
 export function serviceScript({ node, launcher, folders, statusFile }: Installation): string {
   const onPath = folders.map((folder) => shellQuote([folder])).join(' ');
   return `#!/bin/sh
-# Written by "rethread service install". Runs a refresh with the first Node and Rethread that succeed.
+# Written by "rethread service install". Runs a refresh and a sync with the first Node and Rethread that succeed.
 status=${shellQuote([statusFile])}
 reason=
 
@@ -31,7 +31,12 @@ try() {
   [ -f "$1" ] || return
   for node in ${underAnyVersion(node).join(' ')} ${folders.map((folder) => shellQuote([`${folder}/node`])).join(' ')}; do
     [ -x "$node" ] || continue
-    said=$("$node" "$1" refresh 2>&1) && : >"$status" && exit 0
+    if said=$("$node" "$1" refresh 2>&1); then
+      : >"$status"
+      # It does nothing unless sync is set up. Being offline is no failure of the service.
+      "$node" "$1" sync --background >/dev/null 2>&1
+      exit 0
+    fi
     reason=\${reason:-$said}
   done
 }

@@ -39,7 +39,7 @@ function findService(env: Env) {
     }
     return undefined;
   }
-  return { manager, files, main: files[0]?.[0] ?? '', run };
+  return { manager, files, script, main: files[0]?.[0] ?? '', run };
 }
 
 /** For the user, if the service is installed but has stopped running. */
@@ -57,6 +57,13 @@ export function serviceState(env: Env): ServiceState {
   if (!service) return 'unsupported';
   if (!fs.existsSync(service.main)) return 'absent';
   return serviceProblem(env) ? 'stale' : 'installed';
+}
+
+/** Brings an installed service's script up to date, since one from an earlier release does not sync. */
+export function renewServiceScript(env: Env): void {
+  const service = findService(env);
+  for (const [file, text] of service?.files ?? [])
+    if (file === service?.script && fs.existsSync(file)) writePrivateFile(file, text);
 }
 
 /** Returns the files that it removed. */

@@ -48,11 +48,12 @@ export function withTilde(file: string, home: string): string {
 
 /** What sets a session apart from an ordinary one. */
 export function tagsOf(session: Session): string[] {
-  const { relation, promptsOnly, sourceGone, archived } = session;
+  const { relation, promptsOnly, sourceGone, archived, machine } = session;
   return [
+    machine && `on ${machine}`,
     relation,
     promptsOnly && 'prompts only',
-    sourceGone && !promptsOnly && 'gone from agent',
+    sourceGone && !promptsOnly && !machine && 'gone from agent',
     archived && 'archived',
   ].filter((tag) => typeof tag === 'string');
 }

@@ -127,7 +127,10 @@ export interface Session {
   readonly promptsOnly: boolean;
   readonly favorite: boolean;
   readonly archived: boolean;
+  /** This machine's agent does not have it: it has deleted it, or the session is another machine's. */
   readonly sourceGone: boolean;
+  /** The name of the machine that it came from by sync. Null for this one. */
+  readonly machine: string | null;
 }
 
 export const textOf = (parts: readonly Part[]): string =>

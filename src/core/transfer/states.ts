@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { type Bytes, countUnchanged } from '../base/bytes.ts';
 import { codeOf } from '../base/errors.ts';
-import { BLOCK_SIZE, type Keepable } from '../library/originals/keep.ts';
-import type { Originals, Snapshot } from '../library/originals/originals.ts';
+import type { Keepable } from '../library/originals/keep.ts';
+import { BLOCK_SIZE, type Originals, type Snapshot } from '../library/originals/originals.ts';
 import type { OpenLog } from '../reading/chunks.ts';
 import { logName } from '../reading/open-logs.ts';
 

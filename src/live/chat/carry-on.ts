@@ -59,7 +59,7 @@ export async function tabFor(history: History, intent: Intent): Promise<TabField
     // A fork or handoff of a Chat is a Chat. The choice of model and mode holds only for the same agent.
     if (chat && plan.relation)
       marks.set(ref, {
-        chat: { profile, kind: chat.kind, chosen: plan.relation === 'fork' ? chat.chosen : {} },
+        chat: { profile, kind: chat.kind, chosen: plan.relation === 'handoff' ? {} : chat.chosen },
       });
     return { ref, profile };
   }

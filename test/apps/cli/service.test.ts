@@ -78,7 +78,7 @@ test.each([
   ['PATH', 'old', 'linked'],
 ])('it finds Node and Rethread again after an upgrade: %s', (_, before, after) => {
   const home = scratchHome({
-    [`${after}/bin/rethread`]: 'require("fs").writeFileSync("ran", process.argv[2])',
+    [`${after}/bin/rethread`]: 'require("fs").appendFileSync("ran", `${process.argv.slice(2)};`)',
   });
   fs.symlinkSync(process.execPath, path.join(home, after, 'bin/node'));
   const script = serviceScript({
@@ -89,7 +89,7 @@ test.each([
   });
   const read = (name) => fs.readFileSync(path.join(home, name), 'utf8');
   const run = () => spawnSync('/bin/sh', ['-c', script], { cwd: home, env: {} }).status;
-  expect([run(), read('ran'), read('status')]).toEqual([0, 'refresh', '']);
+  expect([run(), read('ran'), read('status')]).toEqual([0, 'refresh;sync,--background;', '']);
   fs.rmSync(path.join(home, after), { recursive: true });
   expect([run(), read('status')]).toEqual([1, expect.stringContaining('no longer installed')]);
 });

@@ -81,7 +81,10 @@ export function shortfallOf(
   const count = countLacking(whole, held);
   const wholeCopy = () =>
     history.catalog.rows
-      .filter(({ parent, relation, gone }) => parent === ref && relation === 'fork' && !gone)
+      .filter(
+        ({ parent, relation, gone }) =>
+          parent === ref && (relation === 'fork' || relation === 'continuation') && !gone,
+      )
       .find((fork) => countLacking(whole, history.transcript(fork.ref).skeleton) === 0)?.ref;
   return count > 0 ? { count, wholeCopy } : undefined;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { agentLabel } from '../../agents/agents.ts';
+import { isSyncOn } from '../../base/sync-file.ts';
 // What a deletion would do, as plain data for every app to show before it asks.
 import type { SessionRow } from '../../index/session-rows.ts';
 import { chatOnlyMessages, earlierRevisions, isOnlyHere } from '../../ingest/removal/removable.ts';
@@ -68,8 +69,10 @@ function itemOf(history: History, session: Session, family: readonly SessionRow[
   const revisions = family.reduce((sum, member) => sum + earlierRevisions(storage, member), 0);
   const messages = origin ? chatOnlyMessages(storage, row) : 0;
   const lost = [
-    !origin && 'the session',
-    lostSubagents.length > 0 && `${counted(lostSubagents.length, 'subagent')} (${someOf(lostSubagents)})`,
+    !origin && !session.machine && 'the session',
+    lostSubagents.length > 0 &&
+      !session.machine &&
+      `${counted(lostSubagents.length, 'subagent')} (${someOf(lostSubagents)})`,
     revisions > 0 && counted(revisions, 'earlier revision'),
     messages > 0 && counted(messages, 'chat message'),
   ].filter((part) => part !== false);
@@ -78,11 +81,14 @@ function itemOf(history: History, session: Session, family: readonly SessionRow[
     ref: row.ref,
     title: displayTitle(session),
     day: localDay(row.updatedAt),
-    hasLastCopy: lost.length > 0,
+    hasLastCopy: lost.length > 0 || session.machine !== null,
     isRunning: holder !== undefined,
     file: origin ? withTilde(placeOf(origin), places.home) : null,
     warnings: [
       ...(lost.length > 0 ? [`Exists nowhere else: ${joinedWithAnd(lost)}.`] : []),
+      ...(session.machine
+        ? [`From ${session.machine}. Unless its agent there still has it, it exists nowhere else.`]
+        : []),
       ...(holder ? [`Running in ${holder}.`] : []),
     ],
   };
@@ -103,6 +109,7 @@ function notesOn(
   const isOne = sessions.length === 1;
   const [setAside] = storage.library.setAside();
   return [
+    isSyncOn(places) && `${isOne ? 'It goes' : 'They go'} from your other machines and the sync store too.`,
     subagents > 0 && `With ${counted(subagents, 'subagent')}.`,
     favorites > 0 && (isOne ? 'It is a favorite.' : `With ${counted(favorites, 'favorite')}.`),
     running > 0 && !isOne && `With ${counted(running, 'running session')}.`,

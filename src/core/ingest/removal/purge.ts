@@ -1,15 +1,17 @@
 // A session is removed in three steps. Each is recorded, so that any process can go on from where another was stopped.
 import type { Removal } from '../../library/removals.ts';
 import { sourcesOfRef } from '../settle.ts';
+import { indexedState } from '../states.ts';
 import type { Storage } from '../storage.ts';
 import { rescanStores } from '../stores.ts';
 
 /** The first step. From here on a deleted session is neither shown nor read. */
 export function markRemoved(
-  { index, library }: Storage,
+  storage: Storage,
   removals: readonly Omit<Removal, 'state' | 'cause'>[],
   cause: Removal['cause'],
 ): void {
+  const { index, library } = storage;
   library.write(() => {
     for (const removal of removals) {
       library.removals.put({ ...removal, cause, state: 'marked' });
@@ -17,6 +19,15 @@ export function markRemoved(
       const shown = index.sources.shown(removal.ref);
       const lastActiveAt = shown && index.sources.summary(shown.id)?.updatedAt;
       library.marks.replace(removal.ref, { deleted: true, lastActiveAt });
+      const states = removal.sources.flatMap(({ name }) => {
+        const row = index.sources.named(name);
+        return [row && indexedState(storage, row), library.sync.streams.stateHeld(name)];
+      });
+      library.deletions.record(
+        removal.ref,
+        removal.root,
+        states.filter((state) => state !== undefined),
+      );
       library.evictions.forget(removal.ref);
     }
   });
@@ -63,6 +74,7 @@ export function readmit(storage: Storage, refs: readonly string[]): void {
   library.write(() => {
     for (const ref of refs) {
       library.removals.forget(ref);
+      library.deletions.forget(ref);
       library.marks.set(ref, { deleted: undefined, lastActiveAt: undefined });
     }
   });

@@ -21,6 +21,7 @@ import { KnownTexts } from '../../session/earlier.ts';
 import type { Facts } from '../../session/entries.ts';
 import { encodeFrame, type FrameKind } from './frames.ts';
 import {
+  BLOCK_SIZE,
   type Commit,
   type Extent,
   type FileChange,
@@ -30,7 +31,6 @@ import {
   type OriginalsHeader,
 } from './originals.ts';
 
-export const BLOCK_SIZE = 256 * 1024;
 const CHAIN_LENGTH = 32;
 
 export interface Keepable {

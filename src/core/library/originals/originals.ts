@@ -17,6 +17,7 @@ import type { Facts } from '../../session/entries.ts';
 import { intactPayload, readPayload, scanFrames } from './frames.ts';
 
 export const ORIGINALS_VERSION = 1;
+export const BLOCK_SIZE = 256 * 1024;
 
 export interface OriginalsHeader {
   readonly version: number;
@@ -166,7 +167,8 @@ export class Originals {
   }
 
   extentData({ at, start, end }: Extent): Buffer {
-    if (this.#block?.at !== at) this.#block = { at, data: decompress(readPayload(this.file, at)) };
+    if (this.#block?.at !== at)
+      this.#block = { at, data: decompress(readPayload(this.file, at), BLOCK_SIZE) };
     return this.#block.data.subarray(0, end - start);
   }
 

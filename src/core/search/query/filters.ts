@@ -19,6 +19,8 @@ export interface FilterContext {
   readonly editedFiles: (name?: string) => ReadonlyMap<number, readonly string[]>;
   /** The sessions that a `commit:` or `blame:` filter names. */
   readonly blamedBy: (filter: Filter) => readonly { readonly ref: string }[];
+  /** The same for a machine. */
+  readonly onMachine: (name: string) => Test;
   readonly home: string;
   readonly cwd: string;
 }
@@ -84,6 +86,8 @@ function testOf(filter: Filter, context: FilterContext, isWhole: boolean): Test 
     }
     case 'branch':
       return (row) => row.branch !== null && isIn(comparable(row.branch));
+    case 'machine':
+      return context.onMachine(value);
     case 'project':
       return context.inProject(value);
     case 'dir': {
@@ -128,7 +132,7 @@ export function filterOf(query: Query, context: FilterContext): Test | undefined
     const isExclusive =
       filter.name === 'is'
         ? isState(filter.value)
-        : ['agent', 'project', 'dir', 'branch'].includes(filter.name);
+        : ['agent', 'machine', 'project', 'dir', 'branch'].includes(filter.name);
     const group = isExclusive && !filter.isNegated ? filter.name : filter;
     groups.set(group, [...(groups.get(group) ?? []), filter.isNegated ? (row) => !test(row) : test]);
   }

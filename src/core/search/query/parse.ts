@@ -6,6 +6,7 @@ import { type Range, Term } from './term.ts';
 
 export type FilterName =
   | 'agent'
+  | 'machine'
   | 'project'
   | 'dir'
   | 'branch'
@@ -74,7 +75,7 @@ const STATES = [
 
 // A quote opens a phrase only at the start of a word, and only if it is closed or still being typed.
 const TOKEN =
-  /(-?)(?:(agent|project|dir|branch|file|edited|commit|blame|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
+  /(-?)(?:(agent|machine|project|dir|branch|file|edited|commit|blame|in|is|after|before):(?!\/\/)(?:["“]([^"”]*)["”]?|(\S+))|["“]([^"”]+)(["”]|$))|\S+/g;
 
 function oneOf(filter: string, value: string, allowed: readonly string[]): string {
   const found = allowed.find((name) => name === value || name === `${value}s`);

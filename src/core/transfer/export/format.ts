@@ -5,6 +5,5 @@ export const EXPORT_FORMAT = 'rethread-export';
 /** Goes up only when an older Rethread would misread a file. New fields do not count. */
 export const EXPORT_VERSION = 1;
 
-/** Ids and paths end up in file names, so an import takes none that could lead out of a folder on any system. */
+/** Ids end up in file names, so an import takes none that could lead out of a folder on any system. */
 export const PORTABLE_ID = /^(?!\.\.?$)[^/\\\x00]{1,255}$/;
-export const PORTABLE_PATH = /^(?![A-Za-z]:)(?!(?:[\s\S]*\/)?\.{0,2}(?:\/|$))[^\\\x00]{1,4096}$/;

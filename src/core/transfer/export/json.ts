@@ -1,4 +1,5 @@
 import { messageOf, RethreadError } from '../../base/errors.ts';
+import { PORTABLE_PATH } from '../../base/paths.ts';
 import { toJson } from '../../base/plain-text.ts';
 import { type History, storageOf } from '../../history/history.ts';
 import { Transcript } from '../../history/transcript.ts';
@@ -8,7 +9,7 @@ import type { Request } from '../../index/projections/usage.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import { counted } from '../../session/labels.ts';
 import { maskSession } from '../../session/secrets/mask.ts';
-import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID } from './format.ts';
 import { isAgentFormat, SessionPacker } from './originals.ts';
 import type { ExportReport } from './report.ts';
 import { type ExportScope, messagesIn, withoutRange } from './scope.ts';

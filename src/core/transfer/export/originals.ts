@@ -10,7 +10,7 @@ import { sourcesOfRef } from '../../ingest/settle.ts';
 import { SourceReader } from '../../ingest/source-reader.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import { readPayload } from '../../library/originals/frames.ts';
-import { BLOCK_SIZE } from '../../library/originals/keep.ts';
+import { BLOCK_SIZE } from '../../library/originals/originals.ts';
 import type { Originals, Snapshot } from '../../library/originals/originals.ts';
 import { logName } from '../../reading/open-logs.ts';
 import type { Facts } from '../../session/entries.ts';

@@ -1,8 +1,9 @@
 // The JSON export. docs/export.schema.json is made from this.
 import * as z from 'zod';
+import { PORTABLE_PATH } from '../../base/paths.ts';
 import type { ChatRecord } from '../../library/chat-log.ts';
-import { BLOCK_SIZE } from '../../library/originals/keep.ts';
-import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID, PORTABLE_PATH } from './format.ts';
+import { BLOCK_SIZE } from '../../library/originals/originals.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION, PORTABLE_ID } from './format.ts';
 
 const text = z.string();
 const count = z.int().nonnegative();
@@ -165,6 +166,9 @@ const originals = z.object({
   key: text.min(1),
   revisions: z.array(revision).min(1).describe('Oldest first.'),
 });
+
+/** What sync checks in the same way. */
+export const shapes = { name, id, count, epochMs, relativePath, relation, facts, logs: revision.shape.logs };
 
 const note = z.object({
   project: text.describe("The path of the project's main worktree."),

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import type { Source, StoreFormat } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/agents.ts';
 import { importedMessages } from '../../agents/imported.ts';
+import { isGenerated, ownPaths } from '../../agents/own-paths.ts';
 import { expectedStores, type Store } from '../../agents/stores.ts';
 import { StoreScan } from '../../agents/toolkit/store-scan.ts';
 import { time } from '../../base/json.ts';
@@ -111,29 +112,6 @@ export function fromMessages(history: History, { entry, spool }: Arrival): Candi
   };
 }
 
-/** Rows, and lines picked from a shared file, are no file of the store. */
-const isGenerated = ({ shape }: OpenLog['info']) => shape === 'rows' || shape === 'extract';
-
-/**
- * The paths that the agent itself would keep for this session, found by laying its files out in an empty
- * folder and looking there. So a file can never get put back as, say, the agent's settings.
- */
-function ownPaths(
-  format: StoreFormat,
-  { source, logs }: State,
-  layOut: () => StoreScan,
-): Set<string> | undefined {
-  const scan = layOut();
-  const found = logs.every(({ info }) => isGenerated(info))
-    ? source
-    : [...format.discover(scan)].find(({ key, id }) => key === source.key && id === source.id);
-  const contents = found && format.open(scan, found);
-  const isOwn = ({ info }: OpenLog) =>
-    contents?.logs.some((log) => log.path === info.path && log.shape === info.shape);
-  if (!contents || logs.length === 0 || !logs.every(isOwn)) return undefined;
-  return new Set([...logs.map(({ info }) => info.path), ...(format.sideFiles?.(scan, found) ?? [])]);
-}
-
 function stateOf({ spool, where }: Arrival, key: string, revision: ExportedRevision): State {
   const files = new Map(revision.files.map((file) => [logName(file), file]));
   const logs = revision.logs.map((info) => {
@@ -187,12 +165,10 @@ export function fromOriginals(
     ]);
     if (layout === checkedLayout) return state;
     checkedLayout = layout;
-    const paths = ownPaths(format, state, () => {
-      fs.rmSync(scratch, { recursive: true, force: true });
-      const generated = new Set(revision.logs.filter(isGenerated).map((log) => log.path));
-      for (const file of revision.files) if (!generated.has(file.path)) spool.extract(file, scratch, where);
-      return new StoreScan(scratch);
-    });
+    fs.rmSync(scratch, { recursive: true, force: true });
+    const generated = new Set(revision.logs.filter(isGenerated).map((log) => log.path));
+    for (const file of revision.files) if (!generated.has(file.path)) spool.extract(file, scratch, where);
+    const paths = ownPaths(format, state.source, revision.logs, new StoreScan(scratch));
     if (!paths)
       throw new Fault(
         where,

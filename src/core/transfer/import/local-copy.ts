@@ -132,6 +132,7 @@ export class LocalCopy {
   /** Whether its originals can be written again with the file's, losing nothing. */
   canMerge({ store, key, states }: Candidate): boolean {
     return (
+      !this.store.device &&
       store.format === this.store.format &&
       key === this.#origin.source.key &&
       this.#damaged.every((snapshot) => states.some((state) => restores(state, snapshot)))

@@ -5,7 +5,7 @@ import type { ImportedRecord, ImportedUsage } from '../../agents/imported.ts';
 import { type Bytes, checksum, fileBytes, joinedBytes } from '../../base/bytes.ts';
 import { codeOf } from '../../base/errors.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../../base/private-files.ts';
-import { BLOCK_SIZE } from '../../library/originals/keep.ts';
+import { BLOCK_SIZE } from '../../library/originals/originals.ts';
 import { RECORD_LIMIT } from '../../reading/records.ts';
 import type { ExportedBlock, ExportedFile } from '../export/schema.ts';
 import { Fault } from './fault.ts';

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import path from 'node:path';
 import { RethreadError } from '../../../base/errors.ts';
 import { PRIVATE_FILE } from '../../../base/private-files.ts';
 import {
@@ -81,7 +81,7 @@ class Exchange {
 
   async makeFolder(folder: string): Promise<void> {
     if (await this.ask(REQUEST.stat, folder)) return;
-    if (posix.dirname(folder) !== folder) await this.makeFolder(posix.dirname(folder));
+    if (path.posix.dirname(folder) !== folder) await this.makeFolder(path.posix.dirname(folder));
     await this.ask(REQUEST.mkdir, folder, ATTRIBUTE.permissions, 0o700).catch(async (error: unknown) => {
       // Another call may have made it meanwhile.
       if (!(await this.ask(REQUEST.stat, folder))) throw error;
@@ -101,7 +101,7 @@ export class SftpTransport implements Transport {
   }
 
   #pathOf(key: string): string {
-    return posix.join(this.#remote.path, key);
+    return path.posix.join(this.#remote.path, key);
   }
 
   #begin(key: string): Exchange {
@@ -158,7 +158,7 @@ export class SftpTransport implements Transport {
     const open = [REQUEST.open, draft, OPEN.writeNew, ATTRIBUTE.permissions, PRIVATE_FILE] as const;
     let opened = await sftp.ask(...open);
     if (!opened) {
-      await sftp.makeFolder(posix.dirname(file));
+      await sftp.makeFolder(path.posix.dirname(file));
       opened = await sftp.require(...open);
     }
     try {
