@@ -18,8 +18,7 @@ export const filesIn = (folder) =>
         .sort()
     : [];
 
-export async function machine(name, place, key?, files = {}) {
-  const home = scratchHome(files);
+export async function machine(name, place, key?, files = {}, home = scratchHome(files)) {
   const history = openHistory(home, { PATH: process.env.PATH });
   await setUpSync(history, { place, key, name });
   const requests = [];

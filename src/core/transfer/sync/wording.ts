@@ -9,7 +9,7 @@ export const WHAT_LEAVES =
 export const KEY_WARNING =
   'A lost key cannot be replaced: without it nobody can read the store, you included. Whoever has both can read everything.';
 
-export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e5) / 10} MB`;
+const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e5) / 10} MB`;
 
 /** When a machine was last seen, and what is waiting. */
 export function deviceState(
