@@ -29,16 +29,16 @@ test('an empty Local view points to the agent’s own list, which is remembered 
   await dialog.getByText('No local sessions yet').waitFor();
   await checkScreen(page, 'history-empty');
   await dialog.getByRole('button', { name: /^See what scripted lists/i }).click();
-  await button('Sync').click();
+  await button('Fetch list').click();
   await expectTexts(titles, TITLES);
-  await dialog.getByText('Synced just now').waitFor();
+  await dialog.getByText('Fetched just now').waitFor();
   await checkScreen(page, 'history-agent');
 
   await server.stop();
   await page.clock.setSystemTime(Date.now() + 3.5 * 3_600_000);
   await visit(page);
   await showHistory(page);
-  await dialog.getByText('Synced 3 hours ago').waitFor();
+  await dialog.getByText('Fetched 3 hours ago').waitFor();
   await dialog.getByLabel('Only this folder').check();
   await expectTexts(titles, TITLES.slice(0, 2));
   await dialog.getByText('2 of 3 sessions').waitFor();
@@ -54,7 +54,7 @@ test('a row that the agent cannot restore says so', async () => {
   const { page } = await openWithAgent('--without=resume', '--without=load');
   const { button, dialog, preview, row } = await showHistory(page);
   await dialog.getByRole('button', { name: /^scripted$/i }).click();
-  await button('Sync').click();
+  await button('Fetch list').click();
   await row('cannot be restored').dblclick();
   await preview.getByText('cannot restore it').waitFor();
   expect(await page.locator('[role=tab]').count()).toBe(0);

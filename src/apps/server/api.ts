@@ -8,6 +8,7 @@ import { serverRoutes } from './routes/server.ts';
 import { settingsRoutes } from './routes/settings.ts';
 import { sidebarRoutes } from './routes/sidebar.ts';
 import { stateRoutes } from './routes/states.ts';
+import { syncRoutes } from './routes/sync.ts';
 import { terminalRoutes } from './routes/terminal.ts';
 import { transcriptRoutes } from './routes/transcript.ts';
 import { transferRoutes } from './routes/transfer.ts';
@@ -25,6 +26,7 @@ export const API = {
   ...serverRoutes,
   ...settingsRoutes,
   ...sidebarRoutes,
+  ...syncRoutes,
   ...terminalRoutes,
   ...transcriptRoutes,
   ...transferRoutes,

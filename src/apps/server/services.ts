@@ -3,6 +3,7 @@ import { OpenTranscripts } from '../../core/history/open-transcripts.ts';
 import { SearchThread } from '../../core/history/search-thread.ts';
 import { Chats } from '../../live/chat/chats.ts';
 import { Terminals } from '../../live/terminal/terminals.ts';
+import { BackgroundSync } from '../../live/watch/background-sync.ts';
 import { HistoryWatcher } from '../../live/watch/history-watcher.ts';
 import { StateWatcher } from '../../live/watch/state-watcher.ts';
 import { Preferences } from '../../live/workspace/preferences.ts';
@@ -15,6 +16,7 @@ import type { Access } from './access.ts';
 export interface Services {
   readonly history: History;
   readonly watcher: HistoryWatcher;
+  readonly backgroundSync: BackgroundSync;
   readonly searches: SearchThread;
   readonly states: StateWatcher;
   readonly transcripts: OpenTranscripts;
@@ -46,8 +48,9 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const terminals = new Terminals({ history, workspaces, catchUp }, watcher.changes);
   const projects = new Projects(history, workspaces, preferences);
   const searches = new SearchThread(history);
+  const backgroundSync = new BackgroundSync(history, watcher.changes);
   return {
-    ...given,
+    ...given, backgroundSync,
     searches,
     transcripts,
     watcher,
@@ -61,7 +64,7 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher, states, searches, chats, terminals }: Services): Promise<void> {
+export async function stopServices({ watcher, backgroundSync, states, searches, chats, terminals }: Services): Promise<void> {
   watcher.close();
   states.close();
   searches.close();

@@ -8,6 +8,7 @@ import { worktreeOf } from '../project/worktree.ts';
 import { agentOfRef } from '../session/refs.ts';
 import { folderHere } from '../transfer/sync/carrying-on.ts';
 import { chosenFolder } from './observe/folder.ts';
+import { latestOf } from './observe/machine.ts';
 import { observe } from './observe/observe.ts';
 import { ownProfile } from './observe/target.ts';
 import { learnVersion } from './observe/version.ts';
@@ -20,7 +21,8 @@ export function planFor(history: History, asked: Intent): Plan {
   const { cwd } = history.session(asked.ref);
   // Its folder may have been renamed, or moved to where the user is.
   if (cwd && !isOnDisk(cwd)) history.projects.surveyAll([history.cwd ?? currentFolder()]);
-  const chosen = asked.cwd ?? folderHere(history, asked.ref, history.cwd ?? currentFolder());
+  const opened = asked.action === 'resume' ? latestOf(history, history.session(asked.ref).ref) : asked.ref;
+  const chosen = asked.cwd ?? folderHere(history, opened, history.cwd ?? currentFolder());
   const intent = {
     ...asked,
     ref: history.session(asked.ref).ref,

@@ -25,8 +25,7 @@ function hasGoneOn({ library }: Storage, job: ReadJob, ref: string, deletedUpTo:
     const plainRef = `${job.store.agent}:${summary.facts.id ?? job.source.id}`;
     const wasSeen = library.deletions.hasSeen(ref, stateOf(plainRef, summary, last));
     if (wasSeen === undefined || summary.facts.promptsOnly) return (summary.updatedAt ?? 0) > deletedUpTo;
-    // A newer reader may count the same records differently, but it finds the same last activity.
-    return !wasSeen && summary.messageCount > 0 && summary.updatedAt !== deletedUpTo;
+    return !wasSeen && summary.messageCount > 0;
   } catch {
     return false;
   } finally {
@@ -41,7 +40,14 @@ export function readmitNewerWork(
   deletedUpTo: ReadonlyMap<string, number>,
 ): void {
   const { library } = storage;
+  // A newer reader may make another state of the same records, so a source that is as it was purged is not asked.
+  const purged = new Set(
+    library.removals
+      .withCause('deleted')
+      .flatMap(({ sources }) => sources.map(({ name, stamp }) => `${name} ${stamp}`)),
+  );
   const refs = jobs.flatMap((job) => {
+    if (purged.has(`${job.name} ${job.source.stamp}`)) return [];
     const ref = library.refOf(job.name, `${job.store.agent}:${job.source.id}`);
     const time = deletedUpTo.get(ref);
     return time !== undefined && job.from === 'store' && hasGoneOn(storage, job, ref, time) ? ref : [];

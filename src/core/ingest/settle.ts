@@ -178,6 +178,7 @@ function nameParted({ library }: Storage, groups: ReadonlyMap<string, Copy[]>): 
   const named = new Map(groups);
   for (const [ref, copies] of isSettled ? [] : groups) {
     const [best] = copies;
+    const namedBefore = best ? partedNames(library, plainRef(best.row)).map(([name]) => name) : [];
     const wanted =
       best &&
       partedName(
@@ -190,6 +191,7 @@ function nameParted({ library }: Storage, groups: ReadonlyMap<string, Copy[]>): 
       ref,
       wanted,
       copies.map(({ row }) => row.name),
+      namedBefore.includes(wanted),
     );
     named.delete(ref);
     named.set(wanted, copies);

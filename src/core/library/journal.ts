@@ -81,6 +81,12 @@ export class Journal {
     return this.#db.json(sql, kind, key);
   }
 
+  /** The names of the fields that another device set last. */
+  fieldsOfOthers(kind: string, key: string): string[] {
+    const sql = 'SELECT json_group_array(field) FROM journal WHERE kind = ? AND key = ? AND device <> ?';
+    return this.#db.json(sql, kind, key, this.#deviceId());
+  }
+
   /** Goes up with every event that wins. */
   get position(): number {
     return this.#db.value<number>(`SELECT seq FROM sqlite_sequence WHERE name = 'journal'`) ?? 0;

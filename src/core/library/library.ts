@@ -236,10 +236,15 @@ export class Library {
     return this.ownRef(name) ?? this.aliases.current(plainRef);
   }
 
-  /** Gives a session, with all its sources, a new ref. The former one keeps working. */
-  renameRef(former: string, ref: string, names: readonly string[]): void {
+  /**
+   * Gives a session, with all its sources, a new ref. The former one keeps working.
+   * If another device chose the ref, that one has carried over the marks that it knew, so only those made here follow.
+   */
+  renameRef(former: string, ref: string, names: readonly string[], isChosenElsewhere: boolean): void {
     this.write(() => {
-      this.marks.replace(ref, { ...this.marks.get(former), ...this.marks.get(ref) });
+      const others = isChosenElsewhere ? this.journal.fieldsOfOthers('session', former) : [];
+      const following = Object.entries(this.marks.get(former)).filter(([name]) => !others.includes(name));
+      this.marks.replace(ref, { ...Object.fromEntries(following), ...this.marks.get(ref) });
       this.marks.forget(former);
       this.aliases.add(former, ref);
       this.#db.run('UPDATE refs SET ref = ? WHERE ref = ?', ref, former);

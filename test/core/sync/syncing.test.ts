@@ -72,10 +72,12 @@ test('a file larger than a pack arrives, and an interrupted first sync goes on',
   const newest = claudeStore(2, ['newest', 'yes'], { start: '2026-06-01T10:00:00Z' });
   laptop.write(large, newest);
   await laptop.sync();
-  const [first, ...rest] = verbs(laptop, 'put').flatMap(({ key }) => (key.includes('/data/') ? key : []));
-  const last = path.join(all.store, rest.at(-1));
+  const [first, ...rest] = verbs(laptop, 'put')
+    .sort((a, b) => a.bytes - b.bytes)
+    .flatMap(({ key }) => (key.includes('/data/') ? key : []));
+  const last = path.join(all.store, rest[0]);
   fs.renameSync(last, `${last}~`);
-  expect((await box.sync()).problems).toEqual([expect.stringContaining(rest.at(-1))]);
+  expect((await box.sync()).problems).toEqual([expect.stringContaining(rest[0])]);
   expect(verbs(box, 'get').find(({ key }) => key.includes('/data/')).key).toBe(first);
   expect(box.refs()).toEqual([newest.ref]);
   expect(syncStatus(box.history).devices[1]).toMatchObject({ name: 'laptop', waiting: { sessions: 1 } });
@@ -95,6 +97,7 @@ test('a deletion reaches every machine and the store, and re-add takes it back',
   laptop.history.marks.set(other.ref, { title: 'stays' });
   await syncAll(laptop, box);
   const before = packsIn(all.store);
+  expect(tracesOf('wombat', box.home)).not.toEqual([]);
   await box.remove(doomed.ref);
   await box.sync();
   expect(packsIn(all.store).filter((file) => before.includes(file))).toEqual([]);
@@ -104,7 +107,7 @@ test('a deletion reaches every machine and the store, and re-add takes it back',
   for (const { history } of [laptop, box, newcomer]) {
     await history.refresher.refresh({ rebuild: true });
     expect(history.list({ all: true })).toMatchObject([{ title: 'stays' }]);
-    expect(tracesOf(history.folder, 'wombat')).toEqual([]);
+    expect(tracesOf('wombat', history.places.home)).toEqual([]);
   }
 
   await readdSession(laptop.history, doomed.ref);
@@ -148,10 +151,10 @@ test('nothing of an excluded folder is sent, even what was kept before', async (
   laptop.history.reloadSettings();
   await syncAll(laptop, box);
   expect(box.refs()).toEqual([plain.ref]);
-  for (const word of ['wombat', cwd, secret.id]) expect(tracesOf(box.history.folder, word)).toEqual([]);
+  for (const word of ['wombat', cwd, secret.id]) expect(tracesOf(word, box.home)).toEqual([]);
 });
 
-test('a machine whose library is lost gets its sessions back, and sends none twice', async () => {
+test('a machine whose library is lost gets its sessions back, and mirrors none that it still has', async () => {
   const all = await machines('laptop');
   const [laptop] = all;
   const [expired, present] = [claudeStore(1, ['expired', 'yes']), claudeStore(2, ['present', 'yes'])];
@@ -166,7 +169,8 @@ test('a machine whose library is lost gets its sessions back, and sends none twi
     )
       fs.rmSync(path.join(laptop.history.folder, file));
   const again = await machine('laptop', all.store, undefined, {}, laptop.home);
-  expect(await again.sync()).toMatchObject({ sent: 0, received: 1 });
+  expect(await again.sync()).toMatchObject({ received: 1 });
+  expect(again.history.copies('claude', present.id)).toHaveLength(1);
   expect(again.history.list()).toMatchObject([
     { ref: expired.ref, sourceGone: true, machine: null },
     { ref: present.ref, sourceGone: false },

@@ -13,7 +13,7 @@ import {
   turnSyncOff,
 } from '../../../core/transfer/sync/manage.ts';
 import { isSyncing, sync } from '../../../core/transfer/sync/sync.ts';
-import { deviceState, KEY_WARNING, WHAT_LEAVES } from '../../../core/transfer/sync/wording.ts';
+import { deviceState, KEY_WARNING, RETIRING, WHAT_LEAVES } from '../../../core/transfer/sync/wording.ts';
 import { askSecret } from '../asking.ts';
 import { withHistory } from '../open-history.ts';
 import { print, printJson, tell, withStatusLine } from '../output.ts';
@@ -27,7 +27,7 @@ const AS_IT_IS = { refresh: false };
 
 const isOnTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
 
-/** `background`: for the server and the hourly service. It does nothing if sync is off, and leaves failures to `sync status`. */
+/** `background`: for the server and the hourly service. It does nothing if sync is off or under way, and fails only if the store cannot be used. */
 export async function syncNow({ json, background }: Options & { background?: boolean }): Promise<void> {
   const places = findPlaces(process.env);
   if (background && !isSyncOn(places)) return;
@@ -42,7 +42,7 @@ export async function syncNow({ json, background }: Options & { background?: boo
     for (const line of [...notices, ...problems.slice(0, SHOWN_PROBLEMS)]) tell(`rethread: ${line}`);
     if (problems.length > SHOWN_PROBLEMS)
       tell(`rethread: and ${problems.length - SHOWN_PROBLEMS} more; "rethread sync status" lists them.`);
-    if (problems.length > 0) process.exitCode = 1;
+    if (problems.length > 0 && !background) process.exitCode = 1;
     if (json) printJson(result);
     else
       tell(
@@ -140,10 +140,7 @@ export const retire = (machine: string, { json }: Options): Promise<void> =>
     readConfig(history.places);
     const name = retireMachine(history, machine);
     if (json) printJson({ retired: name });
-    else
-      tell(
-        `${name} is retired, and stops syncing once it hears so. Its sessions stay. It still has the key: if it was lost or stolen, set up a new place with a new key.`,
-      );
+    else tell(`${name} is retired. ${RETIRING}`);
   });
 
 export const turnOff = ({ json }: Options): Promise<void> =>

@@ -10,6 +10,7 @@ import { movedSelection } from '../components/selection.ts';
 import { attempt } from '../components/toast.tsx';
 import { shortPath, useWorkbench } from '../shell/workbench.ts';
 import { carryOn } from './carry-on.tsx';
+import { FetchListButton } from './fetch-list-button.tsx';
 import { HistoryHeader } from './history-header.tsx';
 import { IndexingStatus } from './indexing-status.tsx';
 import { NoRows } from './no-rows.tsx';
@@ -17,7 +18,6 @@ import { rename } from './organise.tsx';
 import { Preview } from './preview.tsx';
 import { restore } from './restore.ts';
 import { optionId, type Row, SessionList } from './session-list.tsx';
-import { SyncButton } from './sync-button.tsx';
 import { chooseView, useRows } from './use-rows.ts';
 
 const FIRST_ROWS = 30;
@@ -176,7 +176,7 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
                 <p className="grow" role="status">
                   {found.note}
                 </p>
-                {view === 'agent' && agent && <SyncButton profile={agent.profile} />}
+                {view === 'agent' && agent && <FetchListButton profile={agent.profile} />}
               </div>
             )}
           </div>

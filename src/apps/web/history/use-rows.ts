@@ -45,8 +45,8 @@ export function useRows({ shelf, cwd, ...filter }: Input<'history.watch'>) {
       note:
         agent &&
         (agent.syncedAt
-          ? `Synced ${agoOf(agent.syncedAt, now)}`
-          : 'Not synced yet. Each connection to the agent fetches its list.'),
+          ? `Fetched ${agoOf(agent.syncedAt, now)}`
+          : 'Not fetched yet. Each connection to the agent fetches its list.'),
       count:
         agent &&
         `${(filter.query || filter.within) && rows.length < filter.limit ? `${rows.length} of ` : ''}${counted(agent.total, 'session')}`,

@@ -11,6 +11,7 @@ import { Agents } from './agents.tsx';
 import { changeSetting, Section, Setting, TextSetting } from './fields.tsx';
 import { Hotkeys } from './hotkeys.tsx';
 import { ExcludeSetting, setAutoSave, setMaxSessions } from './keeping.tsx';
+import { Sync } from './sync.tsx';
 
 async function moveLibrary(text: string): Promise<void> {
   const folder = text.trim() || undefined;
@@ -114,13 +115,16 @@ function General() {
   );
 }
 
-const PAGES = { General, Hotkeys, Agents };
+const PAGES = { General, Hotkeys, Agents, Sync };
 
 function SettingsDialog({ onClose }: { readonly onClose: () => void }) {
   const workbench = useWorkbench();
   const [page, setPage] = useState<keyof typeof PAGES>('General');
   const Page = PAGES[page];
-  const segments = (['General', 'Hotkeys', 'Agents'] as const).map((value) => ({ value, label: value }));
+  const segments = (['General', 'Hotkeys', 'Agents', 'Sync'] as const).map((value) => ({
+    value,
+    label: value,
+  }));
   return (
     <Dialog
       title="Settings"
@@ -132,7 +136,9 @@ function SettingsDialog({ onClose }: { readonly onClose: () => void }) {
         {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
         <Page />
       </div>
-      <p className="status-line truncate">Saved as you go, in {shortPath(workbench, workbench.file)}</p>
+      {page !== 'Sync' && (
+        <p className="status-line truncate">Saved as you go, in {shortPath(workbench, workbench.file)}</p>
+      )}
     </Dialog>
   );
 }

@@ -25,3 +25,17 @@ export function observeMachine(history: History, located: Located, folder: Folde
     commit,
   };
 }
+
+/** The copy that has carried a session on since it came back from another machine, unless the session itself has gone on. */
+export function latestOf(history: History, ref: string): string {
+  const line = new Set([ref]);
+  for (const one of line) {
+    const { supersededBy = '', supersededAt } = history.marks.get(one);
+    const successor =
+      supersededAt &&
+      supersededAt === history.catalog.find(one)?.updatedAt &&
+      history.catalog.find(supersededBy);
+    if (successor) line.add(successor.ref);
+  }
+  return [...line].at(-1) ?? ref;
+}

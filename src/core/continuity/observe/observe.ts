@@ -20,7 +20,7 @@ import { restorationsOf } from '../restoration.ts';
 import type { Offer, Offers, OwnSession, Situation } from '../situation.ts';
 import { handoffTargets } from '../targets.ts';
 import { changedFiles, observeFolder } from './folder.ts';
-import { observeMachine } from './machine.ts';
+import { latestOf, observeMachine } from './machine.ts';
 import { mayMend, shortfallOf } from './own-file.ts';
 import { type Runner, runnerFor } from './target.ts';
 
@@ -43,15 +43,6 @@ function startedBy(history: History, located: Located): Located {
     if (parent) at = history.locate(parent.ref);
   }
   return at;
-}
-
-/** The copy that has carried a session on since it came back from another machine, unless the session itself has gone on. */
-function successorOf(history: History, { session }: Located): string | undefined {
-  const { supersededBy = '', supersededAt } = history.marks.get(session.ref);
-  const successor = supersededAt === Date.parse(session.updatedAt) && history.catalog.find(supersededBy);
-  return successor && successor.parent === session.ref && successor.ref !== session.parent
-    ? successor.ref
-    : undefined;
 }
 
 function resumeTarget({ located, runner }: Subject, restoredFile?: string): ResumeTarget {
@@ -152,8 +143,9 @@ export function observe(history: History, intent: Intent): Situation {
   const asked = history.locate(intent.ref);
   const located = intent.action === 'fork' ? asked : startedBy(history, asked);
   const { session } = located;
-  const successor = intent.action === 'resume' && successorOf(history, located);
-  if (successor) return { ...observe(history, { ...intent, ref: successor }), superseded: session.ref };
+  const successor = intent.action === 'resume' ? latestOf(history, session.ref) : session.ref;
+  if (successor !== session.ref)
+    return { ...observe(history, { ...intent, ref: successor }), superseded: session.ref };
   const folder = observeFolder(history, located, intent.cwd);
   const { newWorktree, prompt } = intent;
   const worktree =

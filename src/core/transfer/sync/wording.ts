@@ -9,6 +9,9 @@ export const WHAT_LEAVES =
 export const KEY_WARNING =
   'A lost key cannot be replaced: without it nobody can read the store, you included. Whoever has both can read everything.';
 
+export const RETIRING =
+  'It stops syncing once it hears of this, and its sessions stay. It still has the key: if it was lost or stolen, set up a new place with a new key.';
+
 const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e5) / 10} MB`;
 
 /** When a machine was last seen, and what is waiting. */
