@@ -22,6 +22,7 @@ import { readers } from './sections/readers.ts';
 import { recall } from './sections/recall.ts';
 import { scale } from './sections/scale.ts';
 import { server } from './sections/server.ts';
+import { sync } from './sections/sync.ts';
 import { workbench } from './sections/workbench.ts';
 import { duration, megabytes, type Row, table } from './support/report.ts';
 
@@ -49,6 +50,7 @@ const SECTIONS: Record<SectionName, Section> = {
   'large-database': largeDatabase,
   readers,
   scale,
+  sync,
 };
 
 function heading({ corpus, runs, quickRuns }: Bench, { options, peers }: Job): string {

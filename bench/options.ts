@@ -23,6 +23,7 @@ const SLOW_SECTIONS = [
   'large-database',
   'readers',
   'scale',
+  'sync',
 ] as const;
 const SECTION_NAMES = [...USUAL_SECTIONS, ...SLOW_SECTIONS];
 

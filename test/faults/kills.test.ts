@@ -8,9 +8,11 @@ import { findServer, stopServer } from '../../src/apps/client/find-server.ts';
 import { Database } from '../../src/core/base/sqlite.ts';
 import { MIGRATIONS } from '../../src/core/library/migrations.ts';
 import { textOf } from '../../src/core/session/model.ts';
+import { sync } from '../../src/core/transfer/sync/sync.ts';
 import { chatHome, followChat } from '../support/chat.ts';
 import { BIN, cliIn } from '../support/cli.ts';
 import { fakeAgent } from '../support/fake-agent.ts';
+import { filesIn, machine } from '../support/machines.ts';
 import { releasedHome } from '../support/release.ts';
 import { jsonLines, scratchFolder, scratchHome, writeFiles } from '../support/scratch.ts';
 import { serverIn } from '../support/server.ts';
@@ -265,5 +267,46 @@ test('a chat keeps its tab, every prompt that was taken and every word that was 
       await inHistory(home, (history) => history.refresher.refresh({ rebuild: true }));
       expect(await settledState(home, seen.prompts)).toEqual(state);
     },
+  });
+});
+
+test.for(['a first sync', 'a later sync'])('%s, which sends and receives', async (name) => {
+  const home = scratchHome(filesOf([1, 2].map((n) => workSession(n))));
+  const store = path.join(home, 'store');
+  const other = await machine('other', store);
+  other.write(workSession(3), workSession(4));
+  other.history.marks.set(workSession(3).ref, { title: 'said3x renamed' });
+  await other.sync();
+  const here = await machine('here', store, other.key, {}, home);
+  if (name === 'a later sync') {
+    await here.sync();
+    await other.sync();
+    await Promise.all([other.remove(workSession(1).ref), here.remove(workSession(4).ref)]);
+    other.write(workSession(3, { turns: 3 }));
+    here.write(workSession(2, { turns: 3 }));
+    await other.sync();
+  }
+  here.history.close();
+
+  /** Once the next sync has run: what is here, what a new machine gets, and how much the store holds. */
+  async function outcome() {
+    expect((await inHistory(home, sync)).problems).toEqual([]);
+    const packs = filesIn(store).filter((file) => /\/data\/\w+$/.test(file)).length;
+    const copy = path.join(scratchFolder(), 'store');
+    fs.cpSync(store, copy, { recursive: true });
+    const newcomer = await machine('new', copy, other.key);
+    expect((await newcomer.sync()).problems).toEqual([]);
+    newcomer.history.close();
+    return {
+      packs,
+      here: await settledState(home, WORDS),
+      newcomer: await settledState(newcomer.home, WORDS),
+    };
+  }
+  await killRepeatedly(name, {
+    reset: snapshot(home, ['.local', 'store']),
+    run: (moment?) => startTraced(home, [BIN, 'sync'], moment).ended,
+    outcome,
+    check: async (clean) => expect(await outcome()).toEqual(clean),
   });
 });

@@ -50,7 +50,8 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const searches = new SearchThread(history);
   const backgroundSync = new BackgroundSync(history, watcher.changes);
   return {
-    ...given, backgroundSync,
+    ...given,
+    backgroundSync,
     searches,
     transcripts,
     watcher,
@@ -64,7 +65,14 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
 }
 
 /** Ends every child process and watch. */
-export async function stopServices({ watcher, backgroundSync, states, searches, chats, terminals }: Services): Promise<void> {
+export async function stopServices({
+  watcher,
+  backgroundSync,
+  states,
+  searches,
+  chats,
+  terminals,
+}: Services): Promise<void> {
   watcher.close();
   states.close();
   searches.close();

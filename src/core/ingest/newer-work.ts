@@ -3,10 +3,10 @@ import { conversationPassages, type Passage } from '../index/text/passages.ts';
 import { firstCheckpoint, skeletonOfChunk, readChunks } from '../reading/chunks.ts';
 import type { ChunkSkeleton } from '../session/entries.ts';
 import { summarise } from '../session/summary.ts';
+import { contentHashOf } from './content-hash.ts';
 import type { ReadJob } from './conversation.ts';
 import { readmit } from './removal/purge.ts';
 import { SourceReader } from './source-reader.ts';
-import { stateOf } from './states.ts';
 import type { Storage } from './storage.ts';
 
 /** False if it cannot be read, which leaves the deletion standing. */
@@ -23,7 +23,7 @@ function hasGoneOn({ library }: Storage, job: ReadJob, ref: string, deletedUpTo:
     }
     const summary = summarise(skeletons, facts);
     const plainRef = `${job.store.agent}:${summary.facts.id ?? job.source.id}`;
-    const wasSeen = library.deletions.hasSeen(ref, stateOf(plainRef, summary, last));
+    const wasSeen = library.deletions.hasSeen(ref, contentHashOf(plainRef, summary, last));
     if (wasSeen === undefined || summary.facts.promptsOnly) return (summary.updatedAt ?? 0) > deletedUpTo;
     return !wasSeen && summary.messageCount > 0;
   } catch {
@@ -40,7 +40,7 @@ export function readmitNewerWork(
   deletedUpTo: ReadonlyMap<string, number>,
 ): void {
   const { library } = storage;
-  // A newer reader may make another state of the same records, so a source that is as it was purged is not asked.
+  // A newer reader may make another hash of the same records, so a source that is as it was purged is not asked.
   const purged = new Set(
     library.removals
       .withCause('deleted')

@@ -1,12 +1,12 @@
 import type { Database } from '../base/sqlite.ts';
 import type { Journal } from './journal.ts';
 
-/** The states that the deletions in force had seen. */
-export const DELETED_STATES = `SELECT seen.field FROM journal seen CROSS JOIN journal mark
+/** The content hashes that the deletions in force had seen. */
+export const DELETED_CONTENT = `SELECT seen.field FROM journal seen CROSS JOIN journal mark
   ON (mark.kind, mark.key, mark.field, mark.value) = ('session', seen.key, 'deleted', 'true')
   WHERE seen.kind = 'deletion' AND seen.value = 'true'`;
 
-/** What each deletion had seen of its session, so that on another device it takes no more than that. See `stateOf`. */
+/** What each deletion had seen of its session, so that on another device it takes no more than that. See `contentHashOf`. */
 export class DeletionBook {
   readonly #db: Database;
   readonly #journal: Journal;
@@ -17,8 +17,8 @@ export class DeletionBook {
   }
 
   /** `root` is the session that a subagent goes with. */
-  record(ref: string, root: string, states: readonly string[]): void {
-    const seen = Object.fromEntries(states.map((state) => [state, true]));
+  record(ref: string, root: string, contentHashes: readonly string[]): void {
+    const seen = Object.fromEntries(contentHashes.map((contentHash) => [contentHash, true]));
     this.#journal.record('deletion', ref, { ...seen, root });
   }
 
@@ -27,10 +27,10 @@ export class DeletionBook {
     this.#journal.record('deletion', ref, Object.fromEntries(fields.map((field) => [field, null])));
   }
 
-  /** Undefined for a deletion that recorded no states, as one from a backup. */
-  hasSeen(ref: string, state: string): boolean | undefined {
+  /** Undefined for a deletion that recorded no hashes, as one from a backup. */
+  hasSeen(ref: string, contentHash: string): boolean | undefined {
     const fields = this.#journal.fields('deletion', ref);
-    return fields.root === undefined ? undefined : fields[state] === true;
+    return fields.root === undefined ? undefined : fields[contentHash] === true;
   }
 
   /** These refs, and all that were deleted together with any of them. */

@@ -1,7 +1,7 @@
 // A session is removed in three steps. Each is recorded, so that any process can go on from where another was stopped.
 import type { Removal } from '../../library/removals.ts';
+import { indexedContentHash } from '../content-hash.ts';
 import { sourcesOfRef } from '../settle.ts';
-import { indexedState } from '../states.ts';
 import type { Storage } from '../storage.ts';
 import { rescanStores } from '../stores.ts';
 
@@ -19,14 +19,14 @@ export function markRemoved(
       const shown = index.sources.shown(removal.ref);
       const lastActiveAt = shown && index.sources.summary(shown.id)?.updatedAt;
       library.marks.replace(removal.ref, { deleted: true, lastActiveAt });
-      const states = removal.sources.flatMap(({ name }) => {
+      const hashes = removal.sources.flatMap(({ name }) => {
         const row = index.sources.named(name);
-        return [row && indexedState(storage, row), library.sync.streams.stateHeld(name)];
+        return [row && indexedContentHash(storage, row), library.sync.streams.contentHashHeld(name)];
       });
       library.deletions.record(
         removal.ref,
         removal.root,
-        states.filter((state) => state !== undefined),
+        hashes.filter((hash) => hash !== undefined),
       );
       library.evictions.forget(removal.ref);
     }

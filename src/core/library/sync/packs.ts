@@ -1,5 +1,5 @@
 import type { Database } from '../../base/sqlite.ts';
-import { DELETED_STATES } from '../deletions.ts';
+import { DELETED_CONTENT } from '../deletions.ts';
 import type { StreamTable } from './streams.ts';
 
 export type Piece = readonly [stream: string, start: number, end: number];
@@ -63,7 +63,7 @@ export class PackTable {
   withDeleted(): Pack[] {
     return this.#where(
       `key IN (
-         SELECT pack FROM sync_streams CROSS JOIN sync_pieces ON stream = id WHERE state IN (${DELETED_STATES})
+         SELECT pack FROM sync_streams CROSS JOIN sync_pieces ON stream = id WHERE content_hash IN (${DELETED_CONTENT})
          UNION ALL
          SELECT pack FROM sync_events INDEXED BY sync_events_in_packs CROSS JOIN journal USING (kind, key, field)
          WHERE pack <> '' AND value = 'null')`,

@@ -11,11 +11,11 @@ export const SYNC_TABLES = `
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX sync_pieces_by_stream ON sync_pieces (stream, start, end);
   CREATE TABLE sync_streams (
-    id TEXT PRIMARY KEY, device TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0, state TEXT NOT NULL DEFAULT '',
+    id TEXT PRIMARY KEY, device TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0, content_hash TEXT NOT NULL DEFAULT '',
     stored INTEGER NOT NULL DEFAULT 0, name TEXT NOT NULL UNIQUE, description TEXT
   ) STRICT;
   CREATE INDEX sync_streams_sizes ON sync_streams (name, size, stored);
-  CREATE INDEX sync_streams_by_state ON sync_streams (state);
+  CREATE INDEX sync_streams_by_content ON sync_streams (content_hash);
   CREATE TABLE sync_events (
     kind TEXT, key TEXT, field TEXT, pack TEXT, clock INTEGER NOT NULL, device TEXT NOT NULL,
     PRIMARY KEY (kind, key, field, pack)

@@ -1,5 +1,5 @@
 import type { Database } from '../../base/sqlite.ts';
-import { DELETED_STATES } from '../deletions.ts';
+import { DELETED_CONTENT } from '../deletions.ts';
 import { mirrorName } from '../mirrors.ts';
 
 /** Where a session works on its device. */
@@ -22,8 +22,8 @@ export interface StreamDescription {
   readonly size: number;
   /** A hash of the bytes just before `size`, by which its owner tells that the file has only grown. */
   readonly tail: string;
-  /** Of the session at this size: see `stateOf`. */
-  readonly state: string;
+  /** Of the session at this size: see `contentHashOf`. */
+  readonly contentHash: string;
   readonly activeAt: number;
   readonly workplace?: Workplace;
 }
@@ -81,14 +81,14 @@ export class StreamTable {
   }
 
   describe(description: StreamDescription): void {
-    const { id, device, size, state } = description;
+    const { id, device, size, contentHash } = description;
     this.#db.run(
-      `INSERT INTO sync_streams (id, device, size, state, name, description) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-       ON CONFLICT (id) DO UPDATE SET size = ?3, state = ?4, description = ?6 WHERE ?3 > size AND device = ?2`,
+      `INSERT INTO sync_streams (id, device, size, content_hash, name, description) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+       ON CONFLICT (id) DO UPDATE SET size = ?3, content_hash = ?4, description = ?6 WHERE ?3 > size AND device = ?2`,
       id,
       device,
       size,
-      state,
+      contentHash,
       mirrorName(id, device),
       JSON.stringify(description),
     );
@@ -112,7 +112,7 @@ export class StreamTable {
       `rowid IN (
          SELECT stream.rowid FROM sync_streams stream INDEXED BY sync_streams_sizes LEFT JOIN originals USING (name)
          WHERE instr(name, '@') AND stream.size > coalesce(originals.size, 0)
-       ) AND state NOT IN (${DELETED_STATES})`,
+       ) AND content_hash NOT IN (${DELETED_CONTENT})`,
     );
   }
 
@@ -125,21 +125,21 @@ export class StreamTable {
     );
   }
 
-  isDeleted(state: string): boolean {
-    return this.#db.get(`${DELETED_STATES} AND seen.field = ?`, state) !== undefined;
+  isDeleted(contentHash: string): boolean {
+    return this.#db.get(`${DELETED_CONTENT} AND seen.field = ?`, contentHash) !== undefined;
   }
 
   /** The deleted streams of which there is still a mirror here. */
   deletedMirrors(): Stream[] {
     return this.#where(
-      `state IN (${DELETED_STATES}) AND instr(name, '@') AND name IN (SELECT name FROM originals)`,
+      `content_hash IN (${DELETED_CONTENT}) AND instr(name, '@') AND name IN (SELECT name FROM originals)`,
     );
   }
 
-  /** The state that the store has of a source, if this library has all of that. */
-  stateHeld(name: string): string | undefined {
+  /** The content hash that the store has of a source, if this library has all of that. */
+  contentHashHeld(name: string): string | undefined {
     const { held = 0, description } = this.named(name) ?? {};
-    return description && held >= description.size ? description.state : undefined;
+    return description && held >= description.size ? description.contentHash : undefined;
   }
 
   setStored(id: string, stored: number): void {

@@ -19,7 +19,7 @@ export const tailOf = (file: Bytes, size: number): string =>
 
 export interface Outgoing extends SourceName {
   readonly size: number;
-  /** Absent for a mirror that has no whole state yet. */
+  /** Absent for a mirror that has no commit yet. */
   readonly row?: SourceRow;
   readonly activeAt: number;
 }
@@ -31,7 +31,11 @@ export function outgoingOriginals(storage: Storage): Outgoing[] {
     const row = index.sources.named(kept.name);
     const { description } = library.sync.streams.named(kept.name) ?? {};
     const isMirror = deviceOfMirror(kept.name) !== undefined;
-    if (description && kept.size <= description.size && library.sync.streams.isDeleted(description.state))
+    if (
+      description &&
+      kept.size <= description.size &&
+      library.sync.streams.isDeleted(description.contentHash)
+    )
       return [];
     if (!row?.sessionId) return isMirror && description ? [{ ...kept, activeAt: description.activeAt }] : [];
     const ref = library.refOf(kept.name, `${row.agent}:${row.sessionId}`);

@@ -1,9 +1,9 @@
 // Carries out what other devices' events ask of the history here: deletions, restores, and the names of parted sessions.
 import type { SourceRow } from '../../index/source-table.ts';
+import { indexedContentHash } from '../../ingest/content-hash.ts';
 import { readmit, removeContent } from '../../ingest/removal/purge.ts';
 import { removalsOf } from '../../ingest/removal/removable.ts';
 import { settleSources, sourcesOfRef } from '../../ingest/settle.ts';
-import { indexedState } from '../../ingest/states.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import type { JournalEvent } from '../../library/journal.ts';
 import { deviceOfMirror } from '../../library/mirrors.ts';
@@ -13,10 +13,10 @@ import { agentOfRef, idOfRef, withoutSuffix } from '../../session/refs.ts';
 function hasUnseenWork(storage: Storage, ref: string, copy: SourceRow): boolean {
   const { deletions, sync } = storage.library;
   const { held = 0, description } = sync.streams.named(copy.name) ?? {};
-  if (description && description.size > held && !deletions.hasSeen(ref, description.state)) return true;
+  if (description && description.size > held && !deletions.hasSeen(ref, description.contentHash)) return true;
   const isMirrorOfSeen =
-    description && deviceOfMirror(copy.name) && deletions.hasSeen(ref, description.state);
-  return !isMirrorOfSeen && !deletions.hasSeen(ref, indexedState(storage, copy));
+    description && deviceOfMirror(copy.name) && deletions.hasSeen(ref, description.contentHash);
+  return !isMirrorOfSeen && !deletions.hasSeen(ref, indexedContentHash(storage, copy));
 }
 
 function survives(storage: Storage, ref: string): boolean {

@@ -2,7 +2,7 @@
 import { findFormat } from '../../agents/agents.ts';
 import { type Bytes, pack } from '../../base/bytes.ts';
 import { sha256 } from '../../base/sha256.ts';
-import { indexedState } from '../../ingest/states.ts';
+import { indexedContentHash } from '../../ingest/content-hash.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import type { JournalEvent } from '../../library/journal.ts';
 import { deviceOfMirror } from '../../library/mirrors.ts';
@@ -38,7 +38,7 @@ export function packsToDrop({ library }: Storage): string[] {
   const { packs, streams } = library.sync;
   const isSpare = (key: string, [id, , end]: Piece) => {
     const stream = streams.get(id);
-    if (!stream?.description || stream.held >= end || streams.isDeleted(stream.description.state))
+    if (!stream?.description || stream.held >= end || streams.isDeleted(stream.description.contentHash))
       return true;
     // This device's own, which retention has dropped.
     if (!deviceOfMirror(stream.name)) return true;
@@ -82,9 +82,11 @@ export class Sender {
     const { row, agent, name, activeAt } = source;
     const store = row && index.sources.origin(row.id)?.store;
     if (!row || !store || !findFormat(store)) return undefined;
-    // An agent at work can be ahead of the index, and then the state of these bytes is not known.
+    // An agent at work can be ahead of the index, and then the content of these bytes is not known.
     const isAsIndexed = size === source.size && (row.gone === 1 || library.kept(name)?.stamp === row.stamp);
-    const state = isAsIndexed ? indexedState(this.#storage, row) : sha256(`${id} ${size}`).slice(0, 24);
+    const contentHash = isAsIndexed
+      ? indexedContentHash(this.#storage, row)
+      : sha256(`${id} ${size}`).slice(0, 24);
     const workplace = this.#workplaces.of(row);
     return {
       id,
@@ -93,7 +95,7 @@ export class Sender {
       format: store.format,
       size,
       tail: tailOf(file, size),
-      state,
+      contentHash,
       activeAt,
       workplace,
     };

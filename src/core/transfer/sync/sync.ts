@@ -4,7 +4,8 @@ import { messageOf } from '../../base/errors.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import { readOnlyError } from '../../base/sqlite.ts';
 import { type History, storageOf } from '../../history/history.ts';
-import { runningIn } from '../../ingest/removal/removable.ts';
+import { findHolders } from '../../history/states/holders.ts';
+import { excludedFolderOf } from '../../ingest/exclusion.ts';
 import type { Storage } from '../../ingest/storage.ts';
 import type { Progress } from '../../ingest/threads.ts';
 import { isScrubDue } from '../../ingest/upkeep.ts';
@@ -48,8 +49,6 @@ const HOUR_MS = 3_600_000;
 const HEARTBEAT_MS = 12 * HOUR_MS;
 /** During a long download, what has come is indexed after this long, and then after twice as long each time. */
 const FIRST_INDEX_MS = 5000;
-/** Only the latest sessions are asked whether an agent has them open. */
-const MAY_BE_RUNNING = 30;
 
 const progressLine = (doing: string, doneBytes: number, totalBytes: number) =>
   `${doing}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${Math.round(doneBytes / 1e6)} of ${Math.round(totalBytes / 1e6)} MB)`;
@@ -168,16 +167,8 @@ class Run {
   }
 
   #running(): string[] {
-    const { sources } = this.#storage.index;
-    const recent = this.#history.list({ limit: MAY_BE_RUNNING }).filter(({ sourceGone }) => !sourceGone);
-    const isOpen = (ref: string) => {
-      const { id: source = 0, agent = '' } = sources.shown(ref) ?? {};
-      return runningIn(this.#storage, { ref, source, agent, gone: false });
-    };
-    return recent
-      .map(({ ref }) => ref)
-      .filter(isOpen)
-      .sort();
+    const open = [...findHolders(this.#storage, Date.now()).keys()];
+    return open.filter((ref) => !excludedFolderOf(this.#storage, ref)).sort();
   }
 
   async #send(findings: readonly Finding[], faults: readonly BadObject[]): Promise<Set<string>> {

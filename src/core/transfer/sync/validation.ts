@@ -66,7 +66,7 @@ const stream = z.object({
   format: name,
   size: count.min(1),
   tail: text,
-  state: text.min(1),
+  contentHash: text.min(1),
   activeAt: z.number(),
   workplace: z
     .object({

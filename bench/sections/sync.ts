@@ -1,0 +1,80 @@
+// Ten machines that share a folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import { History } from '../../src/core/history/history.ts';
+import { sync as syncNow } from '../../src/core/transfer/sync/sync.ts';
+import type { Transport } from '../../src/core/transfer/sync/transports/transport.ts';
+import type { Bench } from '../bench.ts';
+import { appendPrompt } from '../corpus/append.ts';
+import { warm } from '../corpus/corpus.ts';
+import { Home } from '../support/home.ts';
+import { withPeakMemory } from '../support/processes.ts';
+import { duration, medianTime, megabytes, ours, type Row } from '../support/report.ts';
+import { msToFind, rethread, search } from '../support/rethread.ts';
+import { repeat } from '../support/timing.ts';
+
+const MACHINES = 10;
+
+/** Runs one sync in this process, and counts what it asks of the store. */
+async function requestsOf(home: Home): Promise<string> {
+  const counts = { list: 0, get: 0, put: 0, delete: 0 };
+  let bytes = 0;
+  const through = (transport: Transport): Transport => ({
+    list: (folder, after) => (counts.list++, transport.list(folder, after)),
+    get: (key) => (counts.get++, transport.get(key)),
+    put: (key, object) => (counts.put++, (bytes += object.length), transport.put(key, object)),
+    delete: (key) => (counts.delete++, transport.delete(key)),
+    close: () => transport.close(),
+  });
+  const history = new History(home.env);
+  await syncNow(history, { through }).finally(() => history.close());
+  const made = Object.entries(counts).flatMap(([verb, count]) => (count > 0 ? `${count} ${verb}` : []));
+  return made.join(', ') + (bytes > 0 ? `; ${bytes.toLocaleString('en')} bytes up` : '');
+}
+
+export async function* sync({ scratch, corpus, quickRuns }: Bench): AsyncIterable<Row> {
+  warm(corpus.folder);
+  const [first, second] = [new Home(scratch).reset(corpus), new Home(scratch)];
+  const folder = fs.mkdtempSync(path.join(scratch, 'sync-'));
+  const [store, keyFile] = [path.join(folder, 'store'), path.join(folder, 'key')];
+  const join = (home: Home, place = store) =>
+    home.run(rethread('sync', 'setup', place, '--key-file', keyFile));
+  const timed = async (measure: string, home: Home) => {
+    const { ms, cpuMs, peakBytes } = await withPeakMemory(() => home.run(rethread('sync')));
+    return ours(measure, `${duration(ms)} (CPU ${duration(cpuMs)}), ${megabytes(peakBytes)}`);
+  };
+
+  const refresh = await first.run(rethread('refresh'));
+  yield ours(
+    'A first `refresh`, to compare with',
+    `${duration(refresh.ms)} (CPU ${duration(refresh.cpuMs)})`,
+  );
+  await first.run(rethread('sync', 'setup', store));
+  fs.writeFileSync(keyFile, (await first.run(rethread('sync', 'key'))).output);
+  yield await timed('A first push, and its peak memory', first);
+  await join(second);
+  yield await timed('A second machine, from empty to complete', second);
+  msToFind(await search(second, corpus.rare.query), corpus.rare.session);
+
+  // The others join by way of an empty store, whose files are then added, so that they need not fetch the corpus.
+  for (let count = 2; count < MACHINES; count++) {
+    const [home, own] = [new Home(scratch), path.join(folder, String(count))];
+    await join(home, own);
+    await home.run(rethread('sync'));
+    fs.cpSync(own, store, { recursive: true });
+  }
+  for (const home of [first, second, first]) await home.run(rethread('sync'));
+  const idle = await repeat(quickRuns, async () => (await first.run(rethread('sync'))).ms);
+  yield ours(`Nothing new, with ${MACHINES} machines`, medianTime(idle));
+  yield ours('Its requests', await requestsOf(first));
+
+  appendPrompt(corpus, first.folder);
+  yield await timed('Sending a message appended to the largest session', first);
+  yield await timed('Receiving it', second);
+  const word = appendPrompt(corpus, first.folder);
+  yield ours('Requests to send one', await requestsOf(first));
+  yield ours('Requests to receive it', await requestsOf(second));
+  msToFind(await search(second, word));
+  for (const home of [first, second]) home.remove();
+  fs.rmSync(folder, { recursive: true });
+}
