@@ -74,6 +74,7 @@ export async function stopServices({
   terminals,
 }: Services): Promise<void> {
   watcher.close();
+  backgroundSync.close();
   states.close();
   searches.close();
   await Promise.all([chats.close(), terminals.close()]);
