@@ -5,7 +5,7 @@ import { asTitle } from '../model.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { TitleSources } from './clues.ts';
 import { errorIn, gistOf, IN_SIGHT, weightInSight } from './gist.ts';
-import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, weightOf } from './vocabulary.ts';
+import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, leansOnContext, weightOf } from './vocabulary.ts';
 
 /** What the rest of the history adds. */
 export interface Surroundings {
@@ -50,6 +50,12 @@ function onBranch(job: string, branch: string | undefined): string {
   return asTitle(`${whole.length > 26 && start ? start : whole}: ${job}`);
 }
 
+/** Whether what a list shows of it could be said of many sessions. */
+function isVague(title: string): boolean {
+  const weight = weightInSight(title);
+  return leansOnContext(title.slice(0, IN_SIGHT)) ? weight < 3 : title.length > IN_SIGHT && weight < 2;
+}
+
 /** The title that a clue gives, if it has enough telling words. What came later has no say in that. */
 function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[]): string | undefined {
   const { kind, text } = clues[at]!;
@@ -66,15 +72,25 @@ function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[
   const branch = before.find((clue) => clue.kind === 'branch')?.text;
   if (requests === 0 && kind === 'prompt') {
     if (weight < (isAboutRoutine(title) ? 2 : 1)) return undefined;
-    return title.length > IN_SIGHT && weightInSight(title) < 2 ? onBranch(title, branch) : title;
+    return isVague(title) ? (outcomeOf(clues, at) ?? onBranch(title, branch)) : title;
   }
   // A later prompt is often about a detail, and a branch's name would then say more.
-  const isAside = kind === 'interjection' || skipped > 1 || isFollowUp(text);
+  const isAfterReview = /\breview\b/i.test(promptsOf(before)[0]?.slice(0, IN_SIGHT) ?? '');
+  const isAside = kind === 'interjection' || skipped > 1 || isAfterReview || isFollowUp(text);
   if (branch) return !isAside && requests <= 1 && weightInSight(title) >= 3 ? title : undefined;
   return weight >= (isAside ? 4 : 2) ? title : undefined;
 }
 
-/** Clues count in the order in which they came, so nothing that is added to a session can displace its title. */
+/** The title of the plan, commit or pull request that a prompt led to before the next prompt. */
+function outcomeOf(clues: readonly Clue[], at: number): string | undefined {
+  for (let next = at + 1; next < clues.length && clues[next]!.kind !== 'prompt'; next++) {
+    const title = clues[next]!.kind !== 'interjection' && titleIn(clues, next);
+    if (title) return title;
+  }
+  return undefined;
+}
+
+/** Clues count in the order in which they came, so nothing that is added to a session can displace a title that is not vague. */
 function firstTelling(clues: readonly Clue[], openings?: readonly string[]): string | undefined {
   for (const [at, { kind }] of clues.entries()) {
     const title = titleIn(clues, at, openings);

@@ -29,6 +29,7 @@ const TAGGED = new RegExp(String.raw`^[ \t]*<(${TAG_NAME})(?: [^>\n]*)?>[^]*?</\
 const TAG = new RegExp(String.raw`^\s*<${TAG_NAME}(?: [^>\n]*)?>|</${TAG_NAME}>`, 'gi');
 const PASTED_LINE = [
   /^\s*(?:[$%➜⎿⏺│┃|✓✔✗✘⨯×{}]|[-=+]{3} |@@ |at \S+(?: \(|:\d)|File "|Traceback \(|npm (?:ERR|WARN|error)|goroutine \d)/,
+  /^\W*(?:\d+ (?:issues?|problems?|errors?|warnings?)\b[^a-z]*|[\w-]+: \d+\s*|[\^~]+\s*)$/,
   /^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|PASS)\b)/,
   /^\s*(?:\S+[:(]\d+[:,]\d+\)?:|[\w.]*(?:Error|Exception)(?:\[\w+\])?: |(?:error(?:\[\w+\])?|warning|fatal|hint|remote): )|^(?: {4}|\t)\s*[^\s*\d-]|[(=].*;\s*$|[{}]\s*$/,
 ];

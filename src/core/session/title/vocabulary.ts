@@ -46,7 +46,7 @@ const ROUTINE = `
   research remember expect introduce progress stop fine lost thought idea step detail current local latest recent valid necessary correct low medium high severity
   code codebase repo repository project file branch parent main master origin commit push pull conflict diff pr
   mr git github linear jira ticket ci build lint linter test unit conversation untitled init initial wip
-  achieve consider concerned regard additional bring
+  achieve consider concerned regard additional bring applies meaningful whenever
   quick bunch batch remember wait come outstanding remaining pick previous earlier claude codex gemini masked redacted
   arregla corrige revisa errores pruebas cambios corrija testes erros erreurs behebe fehler исправь почини проверь тесты ошибки`;
 
@@ -110,6 +110,7 @@ const LEAD_INS = [
   /(?:can|could|would|will) (?:you|we|u)(?: maybe| just| quickly)?|let['’]?s|let us|go ahead and|help me(?: to)?|try to/,
   /(?:i|we)(?: do| would|['’]d)? (?:want|need|like|have)(?: you| us)? to|(?:we|you) should(?! not| never)|your (?:task|job) is to/,
   /i (?:think|wonder|feel|believe)(?: that)?|i(?:['’]ve| have| just)? noticed(?: that)?|it (?:seems|looks)(?: like| that)|i (?:guess|reckon)/,
+  /(?:are|is) there(?: any| an?)?(?: (?:easy |good |better )?way to)?|there(?: is| are|['’]s)(?! no)(?: an?| some)?|we have(?! no| to)(?: an?| some)/,
   /(?:take|have) a look at|looking at|(?:tell|show) me(?: again)?|can it be that/,
   /hola|por favor|puedes|podrías|quiero que|necesito que|olá|você pode|preciso que|bonjour|salut|(?:peux|pourrais)-tu|est-ce que tu peux|ciao|puoi/,
   /hallo|bitte|(?:kannst|könntest) du(?: mir)?(?: mal)?|привет|пожалуйста|можешь|давай/,
@@ -123,10 +124,14 @@ export const withoutLeadIn = (text: string): string => text.replace(LEAD_IN, '')
 
 /** Words that a headline does without. Quotations are matched so that they can be kept whole. */
 const PADDING =
-  /"[^"]*"|`[^`]*`|(?<= )(?:an?|the|some|any|just|also|really|maybe|actually|currently|basically|please|little|can you|could we|can we|let's|I'd like to|I want to|I think|I noticed|we have|there is) /g;
+  /"[^"]*"|`[^`]*`|(?<= )(?:a bunch of|a bit|a few|an?|the|some|any|just|also|really|maybe|actually|currently|basically|please|little|can you|could we|can we|let's|I'd like to|I want to|I think|I noticed|we have|there is|there are|there's|right now|quite|fairly|very|somehow|kind of|sort of) /g;
 
 export const withoutPadding = (text: string): string =>
   text.replace(PADDING, (found) => (found.endsWith(' ') ? '' : found.replaceAll('`', '')));
+
+/** Whether it points at something that it does not name, or is the tail of a sentence. */
+export const leansOnContext = (text: string): boolean =>
+  /^(?:by|around|about|with|for|to|from|and|or)\b|\b(?:this|these|those|them|here|lines? \d+)\b/i.test(text);
 
 /** Whether a prompt answers the agent or leans on what was said before, and so makes no sense alone. */
 export const isFollowUp = (prompt: string): boolean =>
