@@ -9,13 +9,14 @@ const run = (command) => ({
   parts: [{ type: 'tool', name: 'shell', input: { command } }],
 });
 
-function titleOf(messages, facts = {}) {
+function titleOf(messages, facts = {}, isBranchInLog = false) {
   const entries = messages.map((one, at) => ({
     kind: 'message',
     id: `${at}`,
     ...(typeof one === 'string' ? prompt(one) : one),
   }));
-  return chooseTitle({ clues: cluesIn(entries, []), ...facts });
+  const branch = isBranchInLog ? { name: facts.branch, at: 0 } : undefined;
+  return chooseTitle({ clues: cluesIn(entries, [], branch), ...facts });
 }
 
 const TRACE = 'TypeError: total is undefined\n    at sum (cart.js:3:9)\n    at main (app.js:1:1)';
@@ -118,6 +119,20 @@ test('a title that says something outlasts whatever is added', () => {
   for (const start of [['Round vouchers'], ['hi', plan('# Faster exports')], ['go', later[3], 'ok']])
     for (const a of later) for (const b of later) expect(titleOf([...start, a, b])).toBe(titleOf(start));
 });
+
+test.each([
+  [['Does this change apply to refunds too?'], 'cart-cents: Does this change apply to refunds too?'],
+  [['why is this method so slow', plan('# Cache the price list')], 'Cache the price list'],
+  [
+    ['why is this method so slow', 'ok', plan('# Cache the price list')],
+    'cart-cents: why is this method so slow',
+  ],
+  [['/review', 'explain finding 3, optional string builder'], 'cart-cents: /review'],
+  [['fix lint errors:\n4 issues:\n* goconst: 2\n* staticcheck: 2'], 'cart-cents: fix lint errors'],
+  [['We have a rounding bug in vouchers'], 'Rounding bug in vouchers'],
+])('on a branch, %j is called %j', (messages, title) =>
+  expect(titleOf(messages, { branch: 'dev/cart-cents' }, true)).toBe(title),
+);
 
 test('a long branch leaves room for the job', () =>
   expect(titleOf(['fix tests'], { branch: 'dev/voucher-rounding-and-refund-totals' })).toBe(

@@ -5,7 +5,14 @@ import { asTitle } from '../model.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { TitleSources } from './clues.ts';
 import { errorIn, gistOf, IN_SIGHT, weightInSight } from './gist.ts';
-import { isAboutRoutine, isFiller, isFollowUp, isPlaceholder, leansOnContext, weightOf } from './vocabulary.ts';
+import {
+  isAboutRoutine,
+  isFiller,
+  isFollowUp,
+  isPlaceholder,
+  leansOnContext,
+  weightOf,
+} from './vocabulary.ts';
 
 /** What the rest of the history adds. */
 export interface Surroundings {
@@ -70,12 +77,13 @@ function titleIn(clues: readonly Clue[], at: number, openings?: readonly string[
   const before = clues.slice(0, at);
   const requests = promptsOf(before).filter((prompt) => !isEmpty(gistOf(prompt, openings).text)).length;
   const branch = before.find((clue) => clue.kind === 'branch')?.text;
-  if (requests === 0 && kind === 'prompt') {
+  // What is typed after a review is mostly about one of its findings.
+  const isAfterReview = /\breview\b/i.test(promptsOf(before)[0]?.slice(0, IN_SIGHT) ?? '');
+  if (requests === 0 && kind === 'prompt' && !(isAfterReview && branch)) {
     if (weight < (isAboutRoutine(title) ? 2 : 1)) return undefined;
     return isVague(title) ? (outcomeOf(clues, at) ?? onBranch(title, branch)) : title;
   }
   // A later prompt is often about a detail, and a branch's name would then say more.
-  const isAfterReview = /\breview\b/i.test(promptsOf(before)[0]?.slice(0, IN_SIGHT) ?? '');
   const isAside = kind === 'interjection' || skipped > 1 || isAfterReview || isFollowUp(text);
   if (branch) return !isAside && requests <= 1 && weightInSight(title) >= 3 ? title : undefined;
   return weight >= (isAside ? 4 : 2) ? title : undefined;
