@@ -51,6 +51,24 @@ test('a failure is a command that ran and failed, and says what became of it', (
   ]);
 });
 
+test.each([
+  '# shop/cart\ncart/total.go:16:3: undefined: cents',
+  "total.c:4:9: error: unknown type name 'cents'",
+  'total.py:4: error: Name "cents" is not defined',
+  'error[E0425]: cannot find value `cents`',
+  'make: *** [all] Error 1',
+  'BUILD FAILED in 2s',
+  '✖ 3 problems (1 error, 2 warnings)',
+])('a build that prints %j behind a pipe has not passed', (output) => {
+  const calls = [shellCall('build', 'broken', true), shellCall('build 2>&1 | head', output)];
+  expect(failuresIn(reply(...calls)).map(({ since }) => since)).toEqual(['nothing', 'nothing']);
+});
+
+test('a command that the user stopped has not failed', () => {
+  const stopped = shellCall('npm test', 'Exit code 137\n[Request interrupted by user for tool use]', true);
+  expect(failuresIn(reply(stopped))).toEqual([]);
+});
+
 test('commits, pull requests, edits and tasks are those that came about', () => {
   const list = (status) => ({ type: 'plan', text: '', steps: [{ text: 'Round', status }] });
   const messages = reply(

@@ -12,12 +12,14 @@ export interface Failure {
 
 /** A pipe into `tail` hides the exit code, so the usual reports of test runners and compilers count too. */
 const REPORTS_FAILURE =
-  /^\s*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|panic: |Traceback \(most|error(?:\[E\d+\])?: could not compile|npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing)\b|\berror TS\d+|ERROR task failed|^Exit Code: [1-9]/m;
+  /^\s*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|panic: |Traceback \(most|error(?:\[E\d+\])?: could not compile|npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing)\b|\berror TS\d+|ERROR task failed|^Exit Code: [1-9]|^(?:vet: )?\S+\.go:\d+:\d+: |^\S+:\d+(?::\d+)?: (?:fatal )?error\b|^error\[E\d+\]|^make(?:\[\d+\])?: \*\*\*|\bBUILD FAIL|^\W*\d+ problems? \([1-9]|^Found [1-9]\d* errors?/m;
 /** These print text that may quote a failure, or exit with 1 to say "no match". */
 const LOOKS_ONLY =
   /^(?:cat|head|tail|sed|awk|nl|less|grep|rg|find|ls|wc|which|test|\[|diff|jq|echo|git (?:-\S+ )*(?:show|diff|log|grep|blame)|gh (?:api|pr view|issue view))(?:\s|$)/;
 const NEVER_RAN =
   /^(?:<tool_use_error>|The user (?:doesn't want|rejected|declined)|Permission for this|\[Request interrupted|aborted by user|exec command rejected|Tool execution denied)/i;
+/** Claude Code gives a command that the user stopped the exit code of the signal. */
+const STOPPED = /^Exit code \d+\n\[Request interrupted/;
 /** Failures are reported near the end. */
 const SEARCHED_LENGTH = 20_000;
 const LEAD_LENGTH = 400;
@@ -72,6 +74,7 @@ export class FailureFinder {
       const command = commandOf(call) ?? this.#running.get(String(object(call.input).session_id));
       if (command === undefined || output === undefined || NEVER_RAN.test(output) || looksOnly(command))
         continue;
+      if (STOPPED.test(output)) continue;
       const processId = PROCESS_ID.exec(output)?.[1];
       if (processId) this.#running.set(processId, command);
       if (hasFailed(call)) {
