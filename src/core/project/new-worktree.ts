@@ -30,12 +30,19 @@ export function planWorktree(folder: string, name: string, env: Env): NewWorktre
   const root = projectRootOf(from);
   const pathFor = (branch: string) =>
     path.join(path.dirname(root), `${projectName(root)}-${branch.replaceAll('/', '-')}`);
+  const branches =
+    askGit(from, env, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')?.split('\n') ?? [];
   const conflictOf = (branch: string) => {
-    if (succeeds('show-ref', '--verify', `refs/heads/${branch}`))
-      return `The branch ${branch} already exists.`;
+    if (branches.includes(branch)) return `The branch ${branch} already exists.`;
+    // Git keeps branches as files, so `a` and `a/b` cannot both exist.
+    const nested = branches.find((other) => other.startsWith(`${branch}/`) || branch.startsWith(`${other}/`));
+    if (nested) return `Git cannot make a branch ${branch} beside ${nested}.`;
     return fs.existsSync(pathFor(branch)) ? `${pathFor(branch)} already exists.` : undefined;
   };
-  if (name && (name.startsWith('-') || !succeeds('check-ref-format', `refs/heads/${name}`)))
+  if (
+    name &&
+    (name.startsWith('-') || name === 'HEAD' || !succeeds('check-ref-format', `refs/heads/${name}`))
+  )
     throw new RethreadError('usage', `Git does not allow "${name}" as the name of a branch.`);
   const conflict = name && conflictOf(name);
   if (conflict) throw refuse(`${conflict} Choose another name.`);
@@ -79,7 +86,7 @@ export async function discardWorktree({ from, path: folder, branch }: NewWorktre
   await git(from, env, 'branch', '-D', branch);
 }
 
-/** Files that git ignores, and the contents of submodules, are not copied. On a failure nothing is left. */
+/** Files that git ignores, and the contents of submodules and nested repositories, are not copied. On a failure nothing is left. */
 export async function createWorktree(worktree: NewWorktree, env: Env): Promise<void> {
   await git(worktree.from, env, 'worktree', 'add', '-b', worktree.branch, worktree.path, 'HEAD');
   try {

@@ -72,7 +72,10 @@ test('a fork in a worktree has the uncommitted changes, and its records name the
     text: 'fork-2 (the session was on main)',
   });
   expect(run('fork', ref, '--worktree', 'fork-1').stderr).toContain('The branch fork-1 already exists');
-  expect(run('fork', ref, '--worktree', '../out').status).toBe(2);
+  for (const name of ['../out', 'HEAD'])
+    expect(run('fork', ref, '--worktree', name, '--dry-run').status).toBe(2);
+  expect(run('fork', ref, '--worktree', 'main/x', '--dry-run').stderr).toContain('beside main');
+  expect(run('fork', '--worktree', ref).stderr).toContain('Name the session before --worktree');
 });
 
 test('a prompt goes last and once, and the thread tools and notes go along unless --plain', () => {

@@ -71,6 +71,11 @@ export async function continueSession(
   const args = action === 'put-back' ? undefined : passedOn(process.argv);
   const words = operands.slice(0, operands.length - (args?.length ?? 0));
   const [first, stray] = words;
+  if (!last && first === undefined && typeof worktree === 'string')
+    throw new RethreadError(
+      'usage',
+      `"${worktree}" was read as the worktree's name. Name the session before --worktree.`,
+    );
   if (last ? first !== undefined : first === undefined && action !== 'resume') throw oneSession();
   const given = {
     open: (options.launch ?? action !== 'put-back') ? 'terminal' : 'none',
