@@ -36,6 +36,21 @@ const tasks = (...statuses) => ({
 });
 const FAILING = `${'ok one more test\n'.repeat(2000)}FAIL rounds\n${'at frame\n'.repeat(900)}expected: 50, actual: 10`;
 
+test('what was typed within the last turn adds to its request', () => {
+  const messages = outlined([
+    user('/fix checkout rounds down'),
+    agent(shellCall('npm test', '1 failed', true)),
+    user('never force push'),
+    agent('Understood.'),
+  ]);
+  messages.items[2].isInterjection = true;
+  expect(stateOf(readMaterial(messages, 1000), {}).slice(1)).toMatchObject([
+    { label: 'Last request', text: '/fix checkout rounds down' },
+    { label: 'Added while the agent worked', text: 'never force push' },
+    { label: 'Last failure', text: 'npm test (message 2; nothing was edited after it)' },
+  ]);
+});
+
 test('the state says why it stopped, what is to do and how the last failure ends', () => {
   const made = digest([
     user('Fix rounding', { type: 'image' }, { type: 'context', label: 'notes/cart.md', text: 'attached' }),

@@ -20,7 +20,7 @@ const DECODED_PROMPTS = 100;
 const SHORTEST_SUMMARY = 60;
 
 export interface MessagesWithSkeleton extends MessageList {
-  readonly items: readonly Pick<SkeletonMessage, 'id' | 'isPrompt' | 'isCompaction'>[];
+  readonly items: readonly Pick<SkeletonMessage, 'id' | 'isPrompt' | 'isInterjection' | 'isCompaction'>[];
   indexedTexts?(at: number): readonly string[];
 }
 
@@ -42,6 +42,8 @@ export interface Material {
   /** In order. Some in the middle are missing if even their starts would exceed the budget. */
   readonly prompts: readonly Prompt[];
   readonly promptCount: number;
+  /** The place of the prompt that began the last turn. Those after it were typed while the agent worked. */
+  readonly lastTurnAt: number;
   /** The latest summary that an agent wrote of what came before. At 0 if it came with an earlier handoff. */
   readonly summary?: { readonly at: number; readonly text: string };
   /** The last messages, and the place of the first of them. */
@@ -138,6 +140,7 @@ export function readMaterial(messages: MessagesWithSkeleton, budget: number): Ma
   return {
     prompts: prompts.sort((a, b) => a.at - b.at),
     promptCount: places.length,
+    lastTurnAt: places.findLast((at) => !items[at]!.isInterjection) ?? places.at(-1) ?? -1,
     summary,
     recent,
     recentFrom,

@@ -60,7 +60,8 @@ const listed = (names: readonly string[], separator = ', ') =>
   );
 
 /** A word such as "yes" or "continue" means nothing alone, so it comes with the request before it and the reply that it answers. */
-function requestItem({ prompts, recent, recentFrom }: Material): StateItem | undefined {
+function requestItem({ prompts: all, lastTurnAt, recent, recentFrom }: Material): StateItem | undefined {
+  const prompts = all.filter(({ at }) => at <= lastTurnAt);
   const last = prompts.at(-1);
   if (!last?.text) return undefined;
   const request = clip(last.text, ROOM.request);
@@ -79,6 +80,16 @@ function requestItem({ prompts, recent, recentFrom }: Material): StateItem | und
   return { label, text: `"${text}", after "${maskedLine(fuller.text)}"`, detail: lines.join('\n') };
 }
 
+/** A queued message, a refusal or an answer adds to the last request, and does not replace it. */
+function interjectionsItem({ prompts, lastTurnAt }: Material): StateItem | undefined {
+  const texts = prompts.flatMap(({ at, text }) => (at > lastTurnAt && text) || []);
+  const latest = texts.at(-1);
+  if (!latest) return undefined;
+  const detail = clip(texts.join('\n'), ROOM.request);
+  const text = maskedLine(latest);
+  return { label: 'Added while the agent worked', text, detail: detail === text ? undefined : detail };
+}
+
 function taskItem(tasks: readonly PlanStep[], isAhead = false): StateItem | undefined {
   if (tasks.length === 0) return undefined;
   const done = tasks.filter(({ status }) => status === 'completed').length;
@@ -92,9 +103,9 @@ function taskItem(tasks: readonly PlanStep[], isAhead = false): StateItem | unde
 }
 
 /** One of the last request that still stands comes before a later one that has passed since. */
-function failureItem({ recent, recentFrom, prompts }: Material): StateItem | undefined {
+function failureItem({ recent, recentFrom, lastTurnAt }: Material): StateItem | undefined {
   const placeOf = ({ messageId }: Failure) => recentFrom + recent.findLastIndex(({ id }) => id === messageId);
-  const isOfLastRequest = (one: Failure) => placeOf(one) > (prompts.at(-1)?.at ?? -1);
+  const isOfLastRequest = (one: Failure) => placeOf(one) > lastTurnAt;
   const failures = failuresIn(recent);
   const standing = failures.findLast(({ since }) => since !== 'passed');
   const failure = standing && isOfLastRequest(standing) ? standing : failures.at(-1);
@@ -153,6 +164,7 @@ export function stateOf(material: Material, surroundings: Surroundings): StateIt
         : stop && stopSentence(stop),
     ),
     requestItem(material),
+    interjectionsItem(material),
     item(
       'Moved to',
       recordedFolder &&
