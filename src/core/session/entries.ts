@@ -33,9 +33,10 @@ export interface Facts {
   readonly scripted?: boolean;
   readonly archived?: boolean;
   readonly promptsOnly?: boolean;
-  /** Where the agent logs it: whether a turn has begun and not ended, and whether it is asking for a permission. */
+  /** Where the agent logs it: whether a turn has begun and not ended. */
   readonly isInTurn?: boolean;
-  readonly awaitsApproval?: boolean;
+  /** For the latest tool call. `needed`: it needs an approval, but the log does not say when that is asked for or given. */
+  readonly approval?: 'asked' | 'needed' | 'none';
 }
 
 interface Placement {

@@ -18,7 +18,7 @@ export interface Status {
 /** How the current branch of a log ends. */
 export interface LogEnd extends Stop {
   /** What a turn that is cut off was waiting for. */
-  readonly awaits?: 'answer' | 'approval' | 'tool';
+  readonly awaits?: 'answer' | 'approval' | 'approval-or-tool' | 'tool';
 }
 
 /** A live process that has a session open. */
@@ -44,6 +44,8 @@ export interface Evidence {
 const MINUTE_MS = 60_000;
 /** A tool call that is unanswered for longer may be waiting for an approval that the log does not record. */
 const WORKING_MS = MINUTE_MS;
+/** A command that was approved reports back within this, even if it goes on running. */
+const APPROVED_MS = 35_000;
 /** A turn with no process in sight is taken as abandoned after this. */
 export const ABANDONED_MS = 24 * 60 * MINUTE_MS;
 
@@ -56,6 +58,8 @@ function midTurn({ end, holder, quietFor, wouldShowHolder }: Evidence): Verdict 
   if (!holder) return [wouldShowHolder || quietFor >= ABANDONED_MS ? 'interrupted' : null];
   if (end?.awaits === 'answer') return ['waiting', 'a question'];
   if (end?.awaits === 'approval') return ['waiting', 'permission prompt'];
+  if (end?.awaits === 'approval-or-tool')
+    return quietFor > APPROVED_MS ? ['waiting', 'permission prompt'] : [null];
   const mayBeAsking = end?.awaits === 'tool' || holder.isInferred;
   return [mayBeAsking && quietFor > WORKING_MS ? null : 'running'];
 }

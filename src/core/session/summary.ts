@@ -132,10 +132,11 @@ function endOf(tree: Tree, facts: Facts): LogEnd | undefined {
   if (kind === 'finished') return { kind: facts.isInTurn && facts.relation !== 'fork' ? 'cut-off' : kind };
   if (facts.isInTurn === false && isMidTurn({ kind })) return { kind: 'finished' };
   if (kind !== 'cut-off') return { kind, detail: tree.errorOf(last) };
-  if (facts.awaitsApproval) return { kind, awaits: 'approval' };
+  if (facts.approval === 'asked') return { kind, awaits: 'approval' };
   const isAnswered = owners.subarray(last).some((owner, at) => owner === last && flags[last + at] === RESULT);
   if (isAnswered || !(flags[last]! & HAS_CALLS)) return { kind };
-  return { kind, awaits: flags[last]! & HAS_QUESTION ? 'answer' : 'tool' };
+  if (flags[last]! & HAS_QUESTION) return { kind, awaits: 'answer' };
+  return { kind, awaits: facts.approval === 'needed' ? 'approval-or-tool' : 'tool' };
 }
 
 function recordedFacts(chunks: readonly ChunkSkeleton[], tree: Tree): Facts {

@@ -118,14 +118,20 @@ test('on macOS, ps tells a reused id from the agent’s, and lsof finds Codex', 
 
 test.runIf(process.platform === 'linux')('Codex is judged by its lock and its turns', async () => {
   const event = (type, more = {}) => codexRow('event_msg', { type, ...more });
-  const call = (name) =>
-    codexRow('response_item', { type: 'function_call', name, call_id: 'c', arguments: '{}' });
+  const call = (name, input = {}) =>
+    codexRow('response_item', {
+      type: 'function_call',
+      name,
+      call_id: 'c',
+      arguments: JSON.stringify(input),
+    });
   const stores = [
     [event('task_started')],
     [event('task_started'), event('task_complete')],
     [event('task_started'), event('task_complete', { error: { message: 'Quota exceeded.' } })],
     [event('task_started'), call('request_user_input')],
     [event('task_started'), call('exec_command')],
+    [event('task_started'), call('exec_command', { sandbox_permissions: 'require_escalated' })],
   ].map((rows, at) => {
     const store = codexStore(at + 1, ['Fix it', 'First I will look.']);
     store.rows.push(...rows);
@@ -140,6 +146,7 @@ test.runIf(process.platform === 'linux')('Codex is judged by its lock and its tu
     'waiting for you: a question',
     // It may be running the command, or asking whether it may.
     'open',
+    'waiting for you: permission prompt',
   ]);
   for (const release of releases) release();
   expect(statesOf(history, ...stores.slice(0, 2))).toEqual(['interrupted', 'finished']);

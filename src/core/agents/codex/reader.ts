@@ -39,10 +39,13 @@ interface State {
   recentCalls: string[];
   /** Older rollouts do not record where a turn starts. */
   logsTurns?: boolean;
+  /** Whether the latest call did. */
+  neededApproval?: boolean;
   hasUsageRecords?: boolean;
   countedTokens?: number;
 }
 
+const ESCALATED = /"sandbox_permissions": ?"require_escalated"/;
 const RECENT_CALLS = 16;
 
 class RowReader {
@@ -148,6 +151,13 @@ class RowReader {
     this.#state.unpaired = { speaker, id, text, hasImages };
   }
 
+  /** Only `exec_command` is sure to answer soon once it is approved, which tells a wait for the user from a long command. */
+  #noteApproval({ name, arguments: input }: JsonObject): void {
+    const isNeeded = name === 'exec_command' && ESCALATED.test(string(input) ?? '');
+    if (isNeeded || this.#state.neededApproval) this.#out.note({ approval: isNeeded ? 'needed' : 'none' });
+    this.#state.neededApproval = isNeeded || undefined;
+  }
+
   item(item: JsonObject): void {
     const type = string(item.type) ?? '';
     if (type === 'message') {
@@ -176,6 +186,7 @@ class RowReader {
     } else if (type.endsWith('_call')) {
       const { recentCalls } = this.#state;
       if (recentCalls.push(string(item.call_id) ?? '') > RECENT_CALLS) recentCalls.shift();
+      this.#noteApproval(item);
       this.#say('assistant', [callPart(item)]);
     } else if (!IGNORED_ITEMS.has(type) && item.record_type !== 'state') {
       this.#out.unknown('item', item.type);

@@ -134,7 +134,7 @@ export const eventReader: Reader<State> = {
     if (!thread) noteSession(type, data, state, out);
     if (type === 'user.message') state.lastReasoning = undefined;
     if (type === 'permission.requested' || ENDS_REQUEST.has(type))
-      out.note({ awaitsApproval: type === 'permission.requested' });
+      out.note({ approval: type === 'permission.requested' ? 'asked' : 'none' });
     if (type === 'tool.execution_complete' || type === 'permission.completed')
       readToolEvent(event, thread, out);
     if (type === 'session.binary_asset')
