@@ -3,7 +3,7 @@
 import type { Entry, LinkEntry, MessageEntry } from './entries.ts';
 import { asTitle, type Role, textOf } from './model.ts';
 import { excerptOf } from './progress/excerpt.ts';
-import { isQuestion, type Stop, stopIn } from './progress/stop.ts';
+import { errorWords, isQuestion, type Stop, stopIn } from './progress/stop.ts';
 import { FieldWriter } from './stub-fields.ts';
 
 /** A stub starts with a number whose low bits give its kind, and whose others are the flags below. */
@@ -71,7 +71,7 @@ class StubWriter extends FieldWriter {
     flags |= flagIf(entry.isInterjection === true, IS_INTERJECTION);
     this.#node(flags, entry);
     if (hasText(flags))
-      this.text(flags & HAS_PROMPT ? asTitle(textOf(parts)) : excerptOf(stop?.detail ?? ''));
+      this.text(flags & HAS_PROMPT ? asTitle(textOf(parts)) : excerptOf(errorWords(stop?.detail ?? '')));
     if (time !== undefined) this.time(time);
     if (order !== undefined) this.amount(order);
     if (calls > 0) this.number(calls);

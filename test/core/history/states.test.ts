@@ -28,7 +28,7 @@ test('a closed session has the state that its log ends in', async () => {
   const stores = [
     claudeStore(1, ['Fix it', 'Done.']),
     endingInError(claudeStore(2, ['Fix it', LIMIT])),
-    endingInError(claudeStore(3, ['Fix it', `API Error: 401 bad token ${key}`])),
+    endingInError(claudeStore(3, ['Fix it', `API Error: 401 {"error":{"message":"bad token ${key}"}}`])),
     claudeStore(4, ['Fix it', CALL]),
     claudeStore(5, ['Fix it', 'Looking.', '[Request interrupted by user]']),
     claudeStore(6, ['Fix it', 'Done.', '<command-name>/exit</command-name>']),

@@ -1,3 +1,4 @@
+import { object, parseJson, string } from '../../base/json.ts';
 import type { Message, Part, Role } from '../model.ts';
 
 /** How a session, or a stretch of one, ends. A turn that is still running looks `unanswered` or `cut-off`. */
@@ -41,6 +42,10 @@ export function stopOf(messages: readonly Message[]): Stop | undefined {
   const last = messages.findLast(stopIn);
   return last && stopIn(last);
 }
+
+/** Agents often pass on an API's answer whole. This puts its message in the place of its JSON. */
+export const errorWords = (text: string): string =>
+  text.replace(/\{.*/s, (json) => string(object(object(parseJson(json)).error).message) ?? json);
 
 /** The tools with which agents put a question or a plan to the user. */
 const QUESTION_TOOLS = new Set([
