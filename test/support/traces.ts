@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { bufferBytes, decompress } from '../../src/core/base/bytes.ts';
 import { Database } from '../../src/core/base/sqlite.ts';
+import { passageText } from '../../src/core/index/chunk-table.ts';
 import { readPayload, scanFrames } from '../../src/core/library/originals/frames.ts';
 import { scratchFolder } from './scratch.ts';
 

@@ -33,15 +33,24 @@ export interface ChunkRows {
 
 type Place = [position: number, messageId: string | null, field: Field, length: number];
 
+/** Setting up the compressor takes longer than all other work on a shorter text. */
+const COMPRESSED_FROM = 4096;
+/** No output of `compress` starts with this byte. */
+const OPENING_BRACKET = 0x5b;
+
 /** A line of JSON with the places, then the texts. Leaving those out of the JSON spares escaping and parsing them. */
 function packPassages(passages: readonly Passage[]): Uint8Array {
   const places = passages.map(([position, id, field, text]): Place => [position, id, field, text.length]);
   // The line ends keep half a character at the end of one text from pairing up with the start of the next.
-  return compress([JSON.stringify(places), ...passages.map((passage) => passage[3])].join('\n'));
+  const text = [JSON.stringify(places), ...passages.map((passage) => passage[3])].join('\n');
+  return text.length < COMPRESSED_FROM ? Buffer.from(text) : compress(text);
 }
 
+export const passageText = (stored: Uint8Array): string =>
+  (stored[0] === OPENING_BRACKET ? Buffer.from(stored) : decompress(stored)).toString();
+
 function restorePassages({ text }: { text: Uint8Array }): Passage[] {
-  const all = decompress(text).toString();
+  const all = passageText(text);
   let end = all.indexOf('\n');
   return (JSON.parse(all.slice(0, end)) as Place[]).map(([position, id, field, length]) => [
     position,

@@ -95,6 +95,11 @@ export class SourceTable {
     return this.#db.all(`${ROW} WHERE session_id = ? AND agent = ? AND title IS NOT NULL`, sessionId, agent);
   }
 
+  hasOtherCopy({ id, agent, sessionId }: SourceRow): boolean {
+    const sql = 'SELECT 1 FROM sources WHERE session_id = ? AND agent = ? AND title IS NOT NULL AND id <> ?';
+    return this.#db.get(sql, sessionId, agent, id) !== undefined;
+  }
+
   shown(ref: string): SourceRow | undefined {
     return this.#db.get(`${ROW} WHERE ref = ?`, ref);
   }

@@ -217,7 +217,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
     this.#writer.later(() => {
       sources.complete(id, origin, summary, { gone: job.isGone, newBytes });
       if (keep === 0) sources.unsettleForksOf(sessionId);
-      settleAlone(this.#storage, id, summary);
+      settleAlone(this.#storage, id, origin, summary);
     });
     if (this.#writer.isDue) this.flush();
     return undefined;

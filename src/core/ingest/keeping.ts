@@ -122,7 +122,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
   /** Has the revisions stage look at a session that has a new revision, or other copies. */
   #noteRevision(row: SourceRow, revision: number): void {
     const { sources } = this.#storage.index;
-    if (revision !== row.revision || sources.copies(row.agent, row.sessionId ?? '').length > 1)
+    if (revision !== row.revision || sources.hasOtherCopy(row))
       this.#writer.later(() => (sources.setRevision(row.id, revision), sources.markRevised(row)));
   }
 

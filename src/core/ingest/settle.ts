@@ -2,7 +2,7 @@
 import { findAgent } from '../agents/agents.ts';
 import { chatLogFormat, chatLogId } from '../agents/chat-log.ts';
 import { sha256 } from '../base/sha256.ts';
-import type { SourceRow } from '../index/source-table.ts';
+import type { Origin, SourceRow } from '../index/source-table.ts';
 import type { Passage } from '../index/text/passages.ts';
 import type { Library } from '../library/library.ts';
 import { isReleasedPartedRef, partedRef } from '../session/refs.ts';
@@ -29,8 +29,7 @@ const partedNames = ({ journal }: Library, plain: string) =>
   Object.entries(journal.fields('parted', plain)) as [ref: string, place: number][];
 
 /** Set if the source is one of several conversations under its id. A chat log's name says which it is of. */
-function ownRefOf({ index, library }: Storage, row: SourceRow): string | undefined {
-  const origin = index.sources.origin(row.id);
+function ownRefOf({ library }: Storage, row: SourceRow, origin: Origin | undefined): string | undefined {
   const logged = origin && origin.store.format === chatLogFormat.name && chatLogId(origin.source.key);
   return logged && logged !== row.sessionId
     ? library.aliases.current(`${row.agent}:${logged}`)
@@ -38,13 +37,19 @@ function ownRefOf({ index, library }: Storage, row: SourceRow): string | undefin
 }
 
 /** Shows the usual source, the only one with its id, in the transaction that indexes it. */
-export function settleAlone(storage: Storage, id: number, { facts, messageCount }: Summary): void {
+export function settleAlone(
+  storage: Storage,
+  id: number,
+  origin: Origin,
+  { facts, messageCount }: Summary,
+): void {
   const { index, library } = storage;
   const row = index.sources.get(id);
+  if (!row) return;
   // A chat's log may hold a reply that the agent did not record. The stage for revisions indexes that.
-  if (row && library.chatLog(plainRef(row)).exists) index.sources.markRevised(row);
-  if (!row || index.sources.copies(row.agent, row.sessionId ?? '').some((other) => other.id !== id)) return;
-  const ref = ownRefOf(storage, row) ?? library.aliases.current(plainRef(row));
+  if (library.chatLog(plainRef(row)).exists) index.sources.markRevised(row);
+  if (index.sources.hasOtherCopy(row)) return;
+  const ref = ownRefOf(storage, row, origin) ?? library.aliases.current(plainRef(row));
   if (messageCount > 0) index.sources.show(id, ref);
   const isFork = facts.parent && (facts.relation ?? 'fork') === 'fork';
   if (!isFork && !library.marks.get(ref).parent && partedNames(library, plainRef(row)).length === 0)
@@ -60,7 +65,8 @@ export function rankOf(agent: string, format: string | undefined, promptsOnly = 
 
 function describeCopy(storage: Storage, row: SourceRow, isCompared: boolean): Copy {
   const { index } = storage;
-  const { store, source } = index.sources.origin(row.id) ?? {};
+  const origin = index.sources.origin(row.id);
+  const { store, source } = origin ?? {};
   const summary = index.sources.summary(row.id);
   return {
     row,
@@ -70,7 +76,7 @@ function describeCopy(storage: Storage, row: SourceRow, isCompared: boolean): Co
     createdAt: summary?.createdAt ?? 0,
     updatedAt: summary?.updatedAt ?? 0,
     isOwnStore: store?.profile === row.agent,
-    ownRef: ownRefOf(storage, row),
+    ownRef: ownRefOf(storage, row, origin),
   };
 }
 

@@ -48,8 +48,10 @@ export interface WorkerTask {
 const THREADS_FROM_BYTES = 16 * 1024 * 1024;
 /** Opening a source costs about as much as reading this many bytes. */
 const BYTES_PER_JOB = 100 * 1024;
-/** One writes at a time, so more would only wait and take memory. */
-const MAX_THREADS = 3;
+/** Beyond the first two, a thread needs this much work to make up for the time that it spends compiling. */
+const BYTES_PER_THREAD = 32 * 1024 * 1024;
+/** One writes at a time, for about a tenth of its work, so more would only wait and take memory. */
+const MAX_THREADS = 8;
 const PROGRESS_MS = 100;
 /** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
 const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
@@ -107,7 +109,8 @@ export async function runStage<Job>(
 ): Promise<Problem[]> {
   if (jobs.length === 0) return [];
   const kilobytesDone = new Int32Array(new SharedArrayBuffer(4));
-  const isSmall = newBytes + jobs.length * BYTES_PER_JOB < THREADS_FROM_BYTES;
+  const work = newBytes + jobs.length * BYTES_PER_JOB;
+  const isSmall = work < THREADS_FROM_BYTES;
   if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, kilobytesDone);
 
   const report = () =>
@@ -118,7 +121,8 @@ export async function runStage<Job>(
     });
   const timer = setInterval(report, PROGRESS_MS);
   const { threads = new Threads() } = options;
-  const count = isSmall ? 1 : Math.min(jobs.length, os.availableParallelism(), MAX_THREADS);
+  const worthwhile = isSmall ? 1 : 2 + Math.floor(work / BYTES_PER_THREAD);
+  const count = Math.min(worthwhile, jobs.length, os.availableParallelism(), MAX_THREADS);
   const task: WorkerTask = { stage: stage.name, config: storage.config, queue: queueOf(jobs), kilobytesDone };
   // All must have ended before the stage's lock is released, even if one failed.
   const outcomes = await Promise.allSettled(Array.from({ length: count }, () => threads.run(task)));

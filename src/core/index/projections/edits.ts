@@ -103,7 +103,9 @@ function* rowsOf(entries: readonly Entry[], firstPosition: number): Iterable<Row
       const result = results.get(part.callId);
       const { output = part.output, isError = part.isError, diff = part.diff } = result ?? {};
       if (result) unclaimed.delete(result);
-      yield* rowsOfCall({ ...part, output, isError, diff }, position, time);
+      // Field by field: copying parts of many shapes with `...` took a quarter of this projection's time.
+      const { type, callId, name, input, files } = part;
+      yield* rowsOfCall({ type, callId, name, input, files, output, isError, diff }, position, time);
     }
   }
   for (const result of unclaimed) yield* rowsOfLateResult(result);

@@ -113,20 +113,18 @@ function gistOfLines(lines: readonly string[], openings: readonly string[]): Gis
   const sentences: Sentence[] = [];
   for (const sentence of sentencesOf(lines, openings)) if (sentences.push(sentence) >= SENTENCE_LIMIT) break;
   // Any heading but one such as "Context" was written to be a title.
-  const weights = sentences.map(({ text, isHeading }) =>
+  const weigh = ({ text, isHeading }: Sentence) =>
     isHeading && (weightOf(text) > 0 || text.trim().split(' ').length > 3)
       ? Infinity
-      : weightOf(withoutLeadIn(text)),
-  );
-  const isStart = (weight: number, at: number) => weight >= (sentences[at]!.text.length < SHORT ? 1 : 2);
-  const at =
-    [
-      weights.findIndex(isStart),
-      weights.findIndex((weight) => weight > 0),
-      sentences.findIndex(({ text }) => !isFiller(text)),
-    ].find((found) => found >= 0) ?? 0;
+      : weightOf(withoutLeadIn(text));
+  const start =
+    sentences.find((one) => weigh(one) >= (one.text.length < SHORT ? 1 : 2)) ??
+    sentences.find((one) => weigh(one) > 0) ??
+    sentences.find(({ text }) => !isFiller(text)) ??
+    sentences[0];
+  const at = start ? sentences.indexOf(start) : 0;
   const text = titleFrom(sentences, at);
-  return { text, weight: sentences[at]?.isHeading ? weights[at]! : weightOf(text), skipped: at };
+  return { text, weight: start?.isHeading ? weigh(start) : weightOf(text), skipped: at };
 }
 
 /** The name of a command gives way where it would push its arguments out of sight. */
