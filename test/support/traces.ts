@@ -25,7 +25,7 @@ function databaseParts(file) {
         `SELECT words AS data FROM blocks JOIN segments s ON s.id = blocks.id >> 32 WHERE kind = '${kind}'`,
       );
     Object.assign(parts, {
-      passages: column('SELECT text AS data FROM passages').map((data) => decompress(data)),
+      passages: column('SELECT text AS data FROM passages').map(passageText),
       skeletons: column('SELECT stubs AS data FROM skeletons'),
       conversation_words: wordsOf('conversation'),
       work_words: wordsOf('tools'),

@@ -207,6 +207,12 @@ export class Database {
     return this.decode(() => JSON.parse(text) as Value);
   }
 
+  /** `pair` is two SQL expressions, for the key and the value, and `from` is the rest of the query. */
+  map<Key, Value>(pair: string, from: string, ...values: SqlValue[]): Map<Key, Value> {
+    const sql = `SELECT json_group_array(json_array(${pair})) FROM ${from}`;
+    return new Map(this.json<[Key, Value][]>(sql, ...values));
+  }
+
   /** IMMEDIATE, because a deferred transaction fails at once when another process writes. */
   write<T>(work: () => T): T {
     return this.#transaction('BEGIN IMMEDIATE', work);

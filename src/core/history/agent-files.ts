@@ -1,5 +1,5 @@
-import path from 'node:path';
 // A session in its agent's own records: as the store has them, and as they are to be put back.
+import path from 'node:path';
 import type { Reader, Source } from '../agents/agent.ts';
 import { findAgent } from '../agents/agents.ts';
 import type { KeptSession } from '../agents/continuation.ts';
@@ -109,12 +109,7 @@ export function restorable(history: History, row: SourceRow, revision?: number):
 type ReadLogs<T> = (logs: readonly OpenLog[], reader: Reader) => T;
 
 function withSource<T>(history: History, { source, origin }: Located, work: (opened: SourceReader) => T): T {
-  const opened = new SourceReader(storageOf(history).library, source, origin);
-  try {
-    return work(opened);
-  } finally {
-    opened.close();
-  }
+  return new SourceReader(storageOf(history).library, source, origin).use(work);
 }
 
 /** Reads a source of the session's store as the agent has it now. Undefined if its files are not there. */

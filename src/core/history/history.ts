@@ -250,12 +250,7 @@ export class History {
     if (earlier) return earlier;
     const [row, origin] = [index.sources.get(chunk.source), index.sources.origin(chunk.source)];
     if (!row || !origin) return undefined;
-    const reader = new SourceReader(library, row, origin);
-    try {
-      return reader.entries(origin.logs, chunk);
-    } finally {
-      reader.close();
-    }
+    return new SourceReader(library, row, origin).use((reader) => reader.entries(origin.logs, chunk));
   }
 
   /** Latest activity first. */
@@ -263,7 +258,8 @@ export class History {
     if (options.within) this.projects.followMoveTo(options.within);
     return this.#read(({ catalog }) => {
       const columns = select(this.projects, catalog, options);
-      return listedPlaces(columns, options, options.limit).map((at) => catalog.session(columns.row(at)));
+      const sources = listedPlaces(columns, options, options.limit).map((at) => columns.sources[at]!);
+      return catalog.rowsOf(sources).map((row) => catalog.session(row));
     });
   }
 

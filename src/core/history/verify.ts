@@ -19,27 +19,19 @@ export interface DamagedOriginal {
 }
 
 /** The offset of the first damage that the latest state depends on. */
-function firstDamage(history: History, source: SourceName): number | undefined {
-  const storage = storageOf(history);
-  const originals = storage.library.openOriginals(source);
-  try {
-    const { header, latest, chain, file } = originals;
+function firstDamage({ library }: Storage, source: SourceName): number | undefined {
+  return library.withOriginals(source, ({ header, latest, chain, file }) => {
     const lastCommit = scanFrames(file).frames.findLast(({ kind }) => kind === 'C')?.at;
-    const recordedSize = storage.library.kept(source.name)?.size ?? 0;
+    const recordedSize = library.kept(source.name)?.size ?? 0;
     if (!header || !latest || file.size < recordedSize || chain.at(-1)?.at !== lastCommit) return 0;
     const blocks = new Set([...latest.files.values()].flatMap(({ extents }) => extents.map(({ at }) => at)));
     return [...blocks].sort((a, b) => a - b).find((at) => !intactPayload(file, at));
-  } finally {
-    originals.close();
-  }
+  });
 }
 
 /** Whether an earlier revision has lost a commit, or a block that the latest one does not have again. */
-function lacksEarlierRevision(history: History, source: SourceName): boolean {
-  const storage = storageOf(history);
-  const originals = storage.library.openOriginals(source);
-  try {
-    const { revisions, latest, file } = originals;
+function lacksEarlierRevision({ library }: Storage, source: SourceName): boolean {
+  return library.withOriginals(source, ({ revisions, latest, file }) => {
     const extentsOf = ({ files }: Snapshot) => [...files.values()].flatMap(({ extents }) => extents);
     const current = new Set(latest && extentsOf(latest).map(({ checksum }) => checksum));
     const earlier = revisions
@@ -48,9 +40,7 @@ function lacksEarlierRevision(history: History, source: SourceName): boolean {
       .filter(({ checksum }) => !current.has(checksum));
     const blocks = new Set(earlier.map(({ at }) => at));
     return revisions.length < (latest?.revision ?? 0) || [...blocks].some((at) => !intactPayload(file, at));
-  } finally {
-    originals.close();
-  }
+  });
 }
 
 /** Whether every text of every revision is in the session's transcript, on some branch. */
@@ -80,8 +70,7 @@ function isReachable(storage: Storage, source: SourceName): boolean {
   const row = index.sources.named(source.name);
   const origin = row && index.sources.origin(row.id);
   if (!row || !origin) return false;
-  const reader = new SourceReader(library, row, origin);
-  try {
+  return new SourceReader(library, row, origin).use((reader) => {
     const copies = index.sources.copies(row.agent, row.sessionId ?? '');
     if (!copies.some(({ id }) => id === row.id)) return !reader.lastReadable();
     if (!row.ref) return copies.some(({ ref }) => ref);
@@ -92,9 +81,7 @@ function isReachable(storage: Storage, source: SourceName): boolean {
       index.chunks.of(row.id).every((chunk) => reader.hasKept(origin.logs, chunk)) &&
       showsEveryRevision(storage, row, origin)
     );
-  } finally {
-    reader.close();
-  }
+  });
 }
 
 /**
@@ -116,7 +103,7 @@ export async function verifyOriginals(
   ];
   const damaged = await storage.locks.keeping(() =>
     keptSources().filter((source) => {
-      const at = firstDamage(history, source);
+      const at = firstDamage(storage, source);
       // The next copy shares only what lies before the size on record.
       if (at !== undefined) library.distrustFrom(source.name, at);
       // A session's other blocks can still be read, but the index must learn of the gap.
@@ -129,14 +116,14 @@ export async function verifyOriginals(
   const report = (source: SourceName): DamagedOriginal => ({
     file: library.originalsFile(source),
     ref: index.sources.named(source.name)?.ref ?? null,
-    outcome: firstDamage(history, source) === undefined ? 'copied again' : 'lost',
+    outcome: firstDamage(storage, source) === undefined ? 'copied again' : 'lost',
   });
   const sources = keptSources();
   const isDamaged = new Set(damaged.map(({ name }) => name));
   const others = await storage.locks.conversation(() =>
     sources.flatMap((source): DamagedOriginal[] => {
       if (isDamaged.has(source.name) || !fs.existsSync(library.originalsFile(source))) return [];
-      if (lacksEarlierRevision(history, source)) return [{ ...report(source), outcome: 'lost' }];
+      if (lacksEarlierRevision(storage, source)) return [{ ...report(source), outcome: 'lost' }];
       return isReachable(storage, source) ? [] : [{ ...report(source), outcome: 'unreachable' }];
     }),
   );

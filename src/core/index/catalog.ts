@@ -185,8 +185,15 @@ export class Catalog {
   load(): this {
     if (!this.#isLoaded) this.#take(this.#storage.index.listings.all());
     this.#isLoaded = true;
-    this.#rows ??= this.columns.sources.map((source) => this.#read.get(source)!);
+    this.#rows ??= this.rowsOf(this.columns.sources);
     return this;
+  }
+
+  /** Of sources that are listed. */
+  rowsOf(sources: readonly number[]): SessionRow[] {
+    const unread = sources.filter((source) => !this.#read.has(source));
+    if (unread.length > 0) this.#take(this.#storage.index.listings.withIds(unread));
+    return sources.map((source) => this.#read.get(source)!);
   }
 
   /** Latest activity first. */
@@ -232,7 +239,7 @@ export class Catalog {
           titles.filter(isUnread).concat(rows.map(({ title }) => title)),
         ];
       },
-      row: (at) => this.#read.get(sources[at]!) ?? this.#take(listings.withIds([sources[at]!]))[0]!,
+      row: (at) => this.rowsOf([sources[at]!])[0]!,
       placeOf: (ref) => sources.indexOf(this.find(ref)?.source ?? 0),
     });
   }

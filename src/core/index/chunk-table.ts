@@ -219,8 +219,7 @@ export class ChunkTable {
 
   /** By key, the revisions that have been compared with a session, and whether each had text of its own. */
   compared(source: number): Map<string, number> {
-    const sql = 'SELECT json_group_array(json_array(revision, has_added)) FROM compared WHERE source = ?';
-    return new Map(this.#db.json<[string, number][]>(sql, source));
+    return this.#db.map('revision, has_added', 'compared WHERE source = ?', source);
   }
 
   markCompared(source: number, revision: string, hasAdded: boolean): void {

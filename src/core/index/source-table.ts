@@ -200,20 +200,12 @@ export class SourceTable {
 
   /** By id, for the sources that have any. */
   outputFiles(): Map<number, string[]> {
-    return new Map(
-      this.#db.json<[number, string[]][]>(
-        `SELECT json_group_array(json_array(source, summary -> 'outputFiles')) FROM details WHERE ${HAS_OUTPUT_FILES}`,
-      ),
-    );
+    return this.#db.map("source, summary -> 'outputFiles'", `details WHERE ${HAS_OUTPUT_FILES}`);
   }
 
   /** By id, for the sessions that worked in more than one folder. */
   otherFolders(): Map<number, string[]> {
-    return new Map(
-      this.#db.json<[number, string[]][]>(
-        `SELECT json_group_array(json_array(source, summary -> '$.facts.otherFolders')) FROM details WHERE ${HAS_OTHER_FOLDERS}`,
-      ),
-    );
+    return this.#db.map("source, summary -> '$.facts.otherFolders'", `details WHERE ${HAS_OTHER_FOLDERS}`);
   }
 
   ends(refs: readonly string[]): SourceEnd[] {

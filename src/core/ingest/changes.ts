@@ -110,9 +110,7 @@ export function unindexedOriginals(
   return library.listOriginals().flatMap((kept): ReadJob[] => {
     if (indexed.has(kept.name)) return [];
     try {
-      const originals = library.openOriginals(kept);
-      originals.close();
-      const { header, latest } = originals;
+      const { header, latest } = library.withOriginals(kept, (originals) => originals);
       if (!latest) return [];
       const device = deviceOfMirror(kept.name);
       if (device) {

@@ -1,9 +1,9 @@
+// The first stage of a refresh: makes what was said listed and searchable.
 import type { Source } from '../agents/agent.ts';
 import type { Store } from '../agents/stores.ts';
 import { countUnchanged, LARGE_FILE } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
 import { chunkRows, type IndexedChunk } from '../index/chunk-table.ts';
-// The first stage of a refresh: makes what was said listed and searchable.
 import { PROJECTIONS } from '../index/projections/projections.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import { conversationPassages } from '../index/text/passages.ts';

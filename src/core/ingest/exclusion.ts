@@ -1,6 +1,6 @@
+// Which sessions `exclude` covers: those that worked in an excluded folder at any time, and their subagents.
 import type { Facts } from '../session/entries.ts';
 import type { ReadJob } from './conversation.ts';
-// Which sessions `exclude` covers: those that worked in an excluded folder at any time, and their subagents.
 import type { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 

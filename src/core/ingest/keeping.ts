@@ -1,9 +1,9 @@
+// The second stage of a refresh: copies the originals, and fills in the projections that the first stage left.
 import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Bytes, fileBytes } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
 import type { Origin, SourceRow } from '../index/source-table.ts';
-// The second stage of a refresh: copies the originals, and fills in the projections that the first stage left.
 import type { WantedCopy } from '../library/copy-queue.ts';
 import type { KeptRecord } from '../library/library.ts';
 import { keepSource } from '../library/originals/keep.ts';

@@ -1,10 +1,10 @@
+// How a library that cannot be written, as on a snapshot or a locked disk, is opened for reading.
 import fs from 'node:fs';
 import path from 'node:path';
 import { PRIVATE_FILE } from '../base/private-files.ts';
 import { isReadyAsImmutable } from '../base/sqlite.ts';
 import { outdatedProjections } from '../index/projections/projections.ts';
 import { INDEX_VERSION } from '../index/schema.ts';
-// How a library that cannot be written, as on a snapshot or a locked disk, is opened for reading.
 import { ENTRIES } from '../library/layout.ts';
 import { isCurrent } from '../library/migrations.ts';
 import { STATE_KEY } from './stores.ts';

@@ -211,7 +211,7 @@ export class Refresher {
     await liftOutdatedDeletions(storage, jobs);
 
     const seenAt = Date.now();
-    const newBytes = jobs.reduce((sum, job) => sum + this.#unread(job), 0);
+    const newBytes = this.#unread(jobs);
     // The caller is going to wait for the second stage in either case.
     const withToolText = isThorough || newBytes <= KEEP_AT_ONCE_BYTES;
     const ordered = jobs
@@ -225,13 +225,7 @@ export class Refresher {
     copyQueue.add(found);
     await nextTurn();
     const unreadable = await readParentsFirst(storage, ordered, (some) =>
-      runStage(
-        conversationStage,
-        storage,
-        some,
-        some === ordered ? newBytes : some.reduce((sum, job) => sum + this.#unread(job), 0),
-        options,
-      ),
+      runStage(conversationStage, storage, some, some === ordered ? newBytes : this.#unread(some), options),
     );
     // What turned out to be excluded, deleted or unreadable is not copied.
     const isRead = ({ name, stamp }: WantedCopy) => {
@@ -265,11 +259,13 @@ export class Refresher {
   }
 
   /** Assumes that a file which grew was appended to. */
-  #unread({ name, source }: ReadJob): number {
+  #unread(jobs: readonly ReadJob[]): number {
     const { sources } = this.#storage.index;
-    const known = sources.named(name);
-    const read = (known && !known.outdated && sources.origin(known.id)?.source.size) || 0;
-    return source.size >= read ? source.size - read : source.size;
+    return jobs.reduce((sum, { name, source }) => {
+      const known = sources.named(name);
+      const read = (known && !known.outdated && sources.origin(known.id)?.source.size) || 0;
+      return sum + (source.size >= read ? source.size - read : source.size);
+    }, 0);
   }
 
   /** `isQuick`: a command is waiting to answer, so only a little tidying is done. */

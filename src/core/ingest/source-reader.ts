@@ -269,6 +269,15 @@ export class SourceReader {
     return output ? { ...entry, output: output.toString() } : entry;
   }
 
+  /** Closes it after the work. */
+  use<T>(work: (reader: this) => T): T {
+    try {
+      return work(this);
+    } finally {
+      this.close();
+    }
+  }
+
   close(): void {
     for (const bytes of this.#opened.splice(0)) bytes.close();
     this.#originals?.close();

@@ -13,11 +13,7 @@ export class ExcludedSessions {
 
   /** Folders by ref. */
   all(): Map<string, string> {
-    return new Map(
-      this.#db.json<[string, string][]>(
-        'SELECT json_group_array(json_array(ref, folder)) FROM excluded_sessions',
-      ),
-    );
+    return this.#db.map('ref, folder', 'excluded_sessions');
   }
 
   folderOf(ref: string): string | undefined {

@@ -274,6 +274,15 @@ export class Library {
     return new Originals(this.originalsFile(source), earlier);
   }
 
+  withOriginals<T>(source: SourceName, work: (originals: Originals) => T): T {
+    const originals = this.openOriginals(source);
+    try {
+      return work(originals);
+    } finally {
+      originals.close();
+    }
+  }
+
   /** From the files themselves, which are the truth even where this database lost track. */
   listOriginals(): SourceName[] {
     return namesIn(this.#layout.originals).flatMap((agent) =>
@@ -290,10 +299,7 @@ export class Library {
   allKept(): Map<string, KeptRecord> {
     const row =
       "json_object('name', name, 'agent', agent, 'stamp', stamp, 'sideStamp', side_stamp, 'size', size)";
-    const records = new Map<string, KeptRecord>();
-    for (const record of this.#db.json<KeptRecord[]>(`SELECT json_group_array(${row}) FROM originals`))
-      records.set(record.name, record);
-    return records;
+    return this.#db.map(`name, ${row}`, 'originals');
   }
 
   /** The bytes of each source's originals, by its name. */

@@ -1,3 +1,4 @@
+// Remembers where the library is, so that a change of `session.storePath` does not strand it.
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, isMissing, messageOf, RethreadError } from '../base/errors.ts';
@@ -8,7 +9,6 @@ import type { Places } from '../base/places.ts';
 import { createPrivateFolder, PRIVATE_FILE } from '../base/private-files.ts';
 import { replaceFile } from '../base/replace-file.ts';
 import { Database, isBusy } from '../base/sqlite.ts';
-// Remembers where the library is, so that a change of `session.storePath` does not strand it.
 import { ENTRIES, layoutOf } from './layout.ts';
 
 interface Location {

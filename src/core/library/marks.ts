@@ -86,9 +86,7 @@ export class MarkBook {
   }
 
   all(): Map<string, Marks> {
-    return new Map(
-      this.#db.json<[string, Marks][]>('SELECT json_group_array(json_array(ref, json(marks))) FROM marks'),
-    );
+    return this.#db.map('ref, json(marks)', 'marks');
   }
 
   /** The last activity that each deletion covers, by ref, for deletions that came from a backup or from another device. */

@@ -84,23 +84,17 @@ export class ProjectBook {
   }
 
   relocations(): Relocations {
-    return new Relocations(this.#displacements());
-  }
-
-  #displacements(): Displacement[] {
     const refs = 'SELECT json_group_array(ref) FROM session_folders WHERE folder = id';
-    return this.#db.json(
-      `SELECT json_group_array(json_array(path, record ->> 'movedTo', iif(record ->> 'isCurrent', NULL, json((${refs})))))
-       FROM project_folders WHERE is_displaced`,
-    );
+    const sql = `SELECT json_group_array(json_array(path, record ->> 'movedTo', iif(record ->> 'isCurrent', NULL, json((${refs})))))
+      FROM project_folders WHERE is_displaced`;
+    return new Relocations(this.#db.json(sql));
   }
 
   /** By ref, the ids of the folders that sessions were first seen in, where those have since moved or been replaced. */
   displacedSessions(): Map<string, number> {
-    return new Map(
-      this.#db.json<[string, number][]>(
-        'SELECT json_group_array(json_array(ref, folder)) FROM project_folders JOIN session_folders ON folder = id WHERE is_displaced',
-      ),
+    return this.#db.map(
+      'ref, folder',
+      'project_folders JOIN session_folders ON folder = id WHERE is_displaced',
     );
   }
 

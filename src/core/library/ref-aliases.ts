@@ -13,9 +13,7 @@ export class RefAliases {
 
   /** Current refs by former ones. */
   all(): Map<string, string> {
-    return new Map(
-      this.#db.json<[string, string][]>('SELECT json_group_array(json_array(former, ref)) FROM ref_aliases'),
-    );
+    return this.#db.map('former, ref', 'ref_aliases');
   }
 
   current(ref: string): string {

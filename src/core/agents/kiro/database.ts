@@ -20,11 +20,7 @@ const root: StoreFormat['root'] = (env, home) => {
 
 /** `updated_at` lies behind the conversation in its row, so both queries are answered from indexes. */
 function listConversations(db: Database): Source[] {
-  const times = new Map(
-    db.json<[number, number][]>(
-      'SELECT json_group_array(json_array(rowid, updated_at)) FROM conversations_v2',
-    ),
-  );
+  const times = db.map<number, number>('rowid, updated_at', 'conversations_v2');
   const sources = db
     .all<{ row: number; id: string }>('SELECT rowid AS row, conversation_id AS id FROM conversations_v2')
     .map(({ row, id }) => {

@@ -1,5 +1,5 @@
-import type { LogInfo } from '../../agents/agent.ts';
 // Where secrets have leaked to: the sessions and the agents' files that hold one.
+import type { LogInfo } from '../../agents/agent.ts';
 import { type Bytes, fileBytes } from '../../base/bytes.ts';
 import { messageOf } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';

@@ -1,5 +1,5 @@
-import { RethreadError } from '../../base/errors.ts';
 // Chooses sessions to delete in bulk, and deletes.
+import { RethreadError } from '../../base/errors.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import { markRemoved, scrubTraces } from '../../ingest/removal/purge.ts';
 import { removalsOf } from '../../ingest/removal/removable.ts';

@@ -1,5 +1,5 @@
-import type { Marks } from '../../library/marks.ts';
 // Each takes a ref, an id or a unique start of either, and returns the session as it then is.
+import type { Marks } from '../../library/marks.ts';
 import { asTitle, type Session } from '../../session/model.ts';
 import { type History, storageOf } from '../history.ts';
 

@@ -180,8 +180,7 @@ export const editsBetween = (db: Database, from: number, to: number): RecordedEd
 export function editedFiles(db: Database, file?: string): Map<number, string[]> {
   const named = file === undefined ? [] : [nameKey(file)];
   const bySource = `SELECT source, json_group_array(DISTINCT path) AS paths FROM ${SUCCESSFUL_EDITS} ${named.length > 0 ? 'AND name = ?' : ''} GROUP BY source`;
-  const sql = `SELECT json_group_array(json_array(source, json(paths))) FROM (${bySource})`;
-  return new Map(db.json<[number, string[]][]>(sql, ...named));
+  return db.map('source, json(paths)', `(${bySource})`, ...named);
 }
 
 /** The commands that printed this hash, or a start or an extension of it, or that gave one of these subjects. */

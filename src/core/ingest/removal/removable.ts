@@ -26,9 +26,7 @@ export function earlierRevisions(storage: Storage, row: SessionRow): number {
   const source = index.sources.get(row.source);
   if (!source || !isUnsettled(storage, row))
     return [...index.chunks.compared(row.source).values()].filter(Boolean).length;
-  const originals = library.openOriginals(source);
-  originals.close();
-  return (originals.latest?.revision ?? 1) - 1;
+  return library.withOriginals(source, ({ latest }) => (latest?.revision ?? 1) - 1);
 }
 
 /** How many messages of its chats the agent never recorded, whether or not a refresh has indexed them yet. */

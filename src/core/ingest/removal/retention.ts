@@ -1,5 +1,5 @@
-import { Catalog } from '../../index/catalog.ts';
 // `session.maxSessions`. An evicted session is hidden at once, and Rethread's copy of it is dropped 30 days later.
+import { Catalog } from '../../index/catalog.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { Eviction } from '../../library/evictions.ts';
 import { worktreeOf } from '../../project/worktree.ts';

@@ -91,9 +91,7 @@ async function update(folder: string, env: Env, onProgress?: OnIndexProgress): P
       const stamp = stampOf(`${worktree}/${file}`);
       if (stamp) stamps.set(file, stamp);
     }
-    const known = new Map(
-      db.json<[string, string][]>('SELECT json_group_array(json_array(path, stamp)) FROM files'),
-    );
+    const known = db.map<string, string>('path, stamp', 'files');
     const removed = [...known.keys()].filter((file) => !stamps.has(file));
     const changed = [...stamps].filter(([file, stamp]) => known.get(file) !== stamp);
     db.write(() => {
