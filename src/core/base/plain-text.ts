@@ -1,10 +1,15 @@
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
 // Direction overrides can make a line read as another.
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+// A terminal sends each line end of pasted text as a carriage return, and agents record it so.
+const RETURNS_BETWEEN_LINES = /(?<=[^\r\n])\r+(?=[^\r\n])/g;
+
+export const withLineFeeds = (text: string): string =>
+  text.includes('\r') ? text.replace(RETURNS_BETWEEN_LINES, (run) => '\n'.repeat(run.length)) : text;
 
 /** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */
 export const plain = (text: string): string =>
-  text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').toWellFormed();
+  withLineFeeds(text.replace(ESCAPE_SEQUENCE, '')).replace(CONTROL, '').toWellFormed();
 
 /** For text that the user approves: `plain` would hide whatever stands inside an escape sequence. */
 export const spelledOut = (text: string): string =>

@@ -91,6 +91,15 @@ test('session text cannot drive the terminal', () => {
   }
 });
 
+test('pasted lines that end in a carriage return stay apart', () => {
+  const { run } = cliIn(
+    scratchHome(claudeStore(1, ['Why?\rcommit abc\r\rAuthor: me\r\nDate\r', 'ok']).files),
+  );
+  expect(run('show', uuid(1)).stdout).toContain('Why?\ncommit abc\n\nAuthor: me\nDate\n');
+  expect(run('show', uuid(1), '--outline').stdout).toContain('commit abc Author: me Date');
+  expect(run('export', uuid(1), '--format', 'md').stdout).toContain('Why?\ncommit abc\n\nAuthor: me');
+});
+
 test('doctor says what is where, what is installed and what is damaged', () => {
   const home = scratchHome({ [older.file]: ['broken', ...older.rows, '{"also'], 'bin/claude': '' });
   fs.chmodSync(path.join(home, 'bin/claude'), 0o755);

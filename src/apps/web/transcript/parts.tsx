@@ -17,6 +17,7 @@ import {
   Wrench,
 } from 'lucide-react';
 import { type ReactNode, use, useState } from 'react';
+import { withLineFeeds } from '../../../core/base/plain-text.ts';
 import { partMatches } from '../../../core/session/find.ts';
 import { callSummary, inputText } from '../../../core/session/labels.ts';
 import type { ImagePart, Part, PlanStep, ToolPart } from '../../../core/session/model.ts';
@@ -66,7 +67,7 @@ function Fold({ part, icon: Icon, name, summary, startsOpen = false, children }:
 }
 
 const Plain = ({ text }: { readonly text: string }) => (
-  <Clipped text={text}>{(shown) => <p className="plain">{shown}</p>}</Clipped>
+  <Clipped text={withLineFeeds(text)}>{(shown) => <p className="plain">{shown}</p>}</Clipped>
 );
 
 function Picture({ image: { data, mediaType = 'image/png', path } }: { readonly image: ImagePart }) {
