@@ -1,5 +1,6 @@
 // Where projects are on this device, and which folder each session was first seen in. docs/projects.md has the rules.
 import type { Database } from '../base/sqlite.ts';
+import { locationOf, worktreeLocationOf } from '../project/folder-register.ts';
 import type { FolderRecord, ProjectRecords, RootRecord } from '../project/records.ts';
 
 /** A folder that has moved or been replaced. `refs` are its sessions, given only where its path no longer tells. */
@@ -74,13 +75,17 @@ export class ProjectBook {
     return this.#records('project_folders', 'fingerprint = ?', fingerprint);
   }
 
-  /** The folders that lay in a linked worktree, each with the path of its repository. */
+  /** The folders that lay in a linked worktree, where they were last known to be, each with the path of its repository. */
   inLinkedWorktrees(): { path: string; worktree: string; root: string }[] {
-    return this.#db.json(
-      `SELECT json_group_array(json_object('path', folder.path, 'worktree', folder.record ->> 'worktree', 'root', root.record ->> 'path'))
+    const folders = this.#db.json<[FolderRecord, root: string][]>(
+      `SELECT json_group_array(json_array(json(folder.record), root.record ->> 'path'))
        FROM project_folders folder JOIN project_roots root ON root.id = folder.record ->> 'root'
-       WHERE NOT folder.is_displaced AND folder.record ->> 'worktree' <> root.record ->> 'path'`,
+       WHERE folder.record ->> 'movedTo' IS NOT NULL
+         OR (NOT folder.is_displaced AND folder.record ->> 'worktree' <> root.record ->> 'path')`,
     );
+    return folders
+      .map(([folder, root]) => ({ path: locationOf(folder), worktree: worktreeLocationOf(folder), root }))
+      .filter(({ worktree, root }) => worktree !== root);
   }
 
   relocations(): Relocations {

@@ -20,6 +20,10 @@ export const isOnDisk = (folder: string): boolean => path.isAbsolute(folder) && 
 /** Where the folder's sessions are now. */
 export const locationOf = (folder: FolderRecord): string => folder.movedTo ?? folder.path;
 
+/** Where the folder's worktree is now, or would be if it had not been removed. */
+export const worktreeLocationOf = ({ movedTo, subfolder, worktree }: FolderRecord): string =>
+  movedTo === null ? worktree : path.resolve(movedTo, path.relative(subfolder, '.'));
+
 function memoized<T>(read: (folder: string) => T): (folder: string) => T {
   const known = new Map<string, T>();
   return (folder) => {

@@ -96,6 +96,18 @@ test('a removed worktree keeps its sessions in the project and the main worktree
   ]);
 });
 
+test('a worktree that is moved and then removed still has its sessions listed in the main one', async () => {
+  const { home, shop, fix, history, sessionIn, here, refresh } = shopHome();
+  const refs = [fix, `${fix}/src`].map((cwd) => sessionIn(cwd));
+  await refresh();
+  git(shop, 'worktree', 'move', fix, `${home}/repair`);
+  expect(here(`${home}/repair`)).toEqual(refs);
+  expect(here(shop)).toEqual([]);
+  git(shop, 'worktree', 'remove', `${home}/repair`);
+  expect(here(shop)).toEqual(refs);
+  expect(history.session(refs[0]).cwd).toBe(`${home}/repair`);
+});
+
 test('a worktree that was deleted before it was seen belongs if git lists it, but not to a later claimant', async () => {
   const { home, shop, fix, sessionIn, seenFrom, refresh } = shopHome();
   const own = sessionIn(`${fix}/src`);
