@@ -61,3 +61,12 @@ test('the work log and the scan for secrets open from the palette, and lead into
   await page.getByRole('dialog', { name: 'Secrets' }).getByRole('button', { name: /cart/ }).click();
   await shownMessage.getByText('Using ghp_').waitFor();
 });
+
+test('the work log goes back to the last day of work', async () => {
+  const { page, client } = await openStores((cwd) => [claudeStore(1, cartFix(cwd), { cwd })]);
+  await expect.poll(() => client.call('history.list', { limit: 1 })).toHaveLength(1);
+  await page.keyboard.press('Control+K');
+  await page.getByRole('option', { name: 'Show work log' }).click();
+  await page.getByRole('button', { name: 'Earlier: Monday 2026-03-02' }).click();
+  await page.getByText('1a2b3c4 Round totals').waitFor();
+});

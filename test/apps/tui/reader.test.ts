@@ -70,6 +70,12 @@ test('the work log, the scan for secrets and the cost lead into sessions', async
   await picker.waitFor(/All time: [^]*A subscription is not billed/);
 });
 
+test('a period without work shows the last day before it', async () => {
+  const picker = await pickerHome((session) => [session(1, cartFix())]).opened();
+  picker.type('\tL1');
+  await picker.waitFor(/Work log: 2026-03-01[^]*No work in this period[^]*asked +Ship it/);
+});
+
 test('part of a session is exported by the numbers of its outline', async () => {
   const { opened, shop } = pickerHome((session) => [session(1, cartFix())]);
   const picker = await opened();

@@ -20,9 +20,12 @@ export const showLog: Handler = async (_, context) => {
   const period = await choose(context, 'Work log', PERIODS);
   if (!period) return undefined;
   context.showStatus('Reading… Esc gives up.');
-  const work = await logOf(history, { period: period.value, cwd, within, signal });
+  const read = (named: string) => logOf(history, { period: named, cwd, within, signal });
+  const asked = await read(period.value);
+  const instead = asked.days.length === 0 && asked.previousDay;
+  const work = instead ? await read(instead) : asked;
   if (signal.aborted) return undefined;
-  if (work.days.length === 0) return nothingLogged(work);
+  if (work.days.length === 0) return nothingLogged(asked);
   const options = work.days.flatMap(({ day, projects }) =>
     projects.flatMap(({ name, sessions }) =>
       sessions.flatMap((entry) => [
@@ -40,8 +43,8 @@ export const showLog: Handler = async (_, context) => {
       ]),
     ),
   );
-  const note = unreadableNote(work);
-  return choose(context, `Work log: ${period.label}`, options, note ? [note] : []);
+  const notes = [instead && nothingLogged(asked), unreadableNote(work)].flatMap((note) => note || []);
+  return choose(context, `Work log: ${instead || period.label}`, options, notes);
 };
 
 export const showSecrets: Handler = async (_, context) => {

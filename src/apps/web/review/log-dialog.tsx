@@ -57,9 +57,10 @@ function Entry({ entry }: { readonly entry: LogEntry }) {
 }
 
 function LogDialog({ onClose }: { readonly onClose: () => void }) {
-  const [period, setPeriod] = useState<(typeof PERIODS)[number]['value']>('yesterday');
+  const [period, setPeriod] = useState<string>('yesterday');
   const { value, error, isCurrent } = useStream('history.log', { period });
   const work = isCurrent ? value : undefined;
+  const previousDay = work?.previousDay;
   const warning = work && unreadableNote(work);
   return (
     <Dialog title="Work log" size="medium" onClose={onClose}>
@@ -67,6 +68,11 @@ function LogDialog({ onClose }: { readonly onClose: () => void }) {
         <div className="row">
           <Segments label="Period" value={period} segments={PERIODS} onChange={setPeriod} />
           {!isCurrent && <Spinner />}
+          {previousDay && (
+            <button type="button" className="link" onClick={() => setPeriod(previousDay)}>
+              Earlier: {dayLabel(previousDay)}
+            </button>
+          )}
           {work && work.days.length > 0 && <CopyButton text={logMarkdown(work)} label="Copy as Markdown" />}
         </div>
         {error && <Banner tone="danger">{error}</Banner>}

@@ -1,5 +1,5 @@
 import './review.css';
-import { ShieldCheck } from 'lucide-react';
+import { ScanSearch, ShieldCheck } from 'lucide-react';
 import { Fragment } from 'react';
 import type { Leak } from '../../../core/history/leaks/scan.ts';
 import { leakSummary, ONLY_KEPT, scanProgress } from '../../../core/history/leaks/wording.ts';
@@ -38,6 +38,7 @@ function SecretsDialog({ onClose }: { readonly onClose: () => void }) {
     <Dialog title="Secrets" size="medium" onClose={onClose}>
       <div className="review" aria-busy={!report && !error}>
         {error && <Banner tone="danger">{error}</Banner>}
+        {!report && !error && <Empty icon={ScanSearch} title="Reading every session…" />}
         {report?.secrets.length === 0 && <Empty icon={ShieldCheck} title="Nothing found" />}
         {report?.secrets.map((leak, at, all) => (
           <Fragment key={at}>
