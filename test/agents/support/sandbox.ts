@@ -11,18 +11,27 @@ import { SETUPS, type SetupName } from './setups.ts';
 const RETHREAD = path.resolve(import.meta.dirname, '../../../bin/rethread.cjs');
 const PATIENCE = 120_000;
 
-function hasHome(pid: string, home: string) {
+/** A process or its file may be gone by the time it is looked at. */
+function unlessGone(look, otherwise) {
   try {
-    return fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`HOME=${home}`);
+    return look();
   } catch {
-    return false;
+    return otherwise;
   }
 }
 
-/** Daemons leave their parent and process group, but keep the environment. Only this run's processes are visible. */
-async function killAll(home: string) {
+/** Whether a process works in the folder, or has a file of it open. */
+function isUsing(pid: string, folder: string) {
+  const links = ['cwd', ...unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`), []).map((fd) => `fd/${fd}`)];
+  const isInside = (link) =>
+    `${unlessGone(() => fs.readlinkSync(`/proc/${pid}/${link}`), '')}/`.startsWith(`${folder}/`);
+  return Number(pid) !== process.pid && links.some(isInside);
+}
+
+/** Daemons leave their parent and process group, but stay in the sandbox's folder. Only this run's processes are visible. */
+async function killAll(root: string) {
   await vi.waitFor(() => {
-    const pids = fs.readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && hasHome(pid, home));
+    const pids = fs.readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && isUsing(pid, root));
     for (const pid of pids) process.kill(Number(pid), 'SIGKILL');
     expect(pids).toEqual([]);
   }, PATIENCE);
@@ -68,7 +77,7 @@ export async function openSandbox(...names: SetupName[]) {
     writeFiles(home, setup.files?.(place) ?? {});
     Object.assign(env, setup.env?.(place));
   }
-  onTestFinished(() => killAll(home));
+  onTestFinished(() => killAll(root));
   execFileSync('git', ['init', '--quiet', '--initial-branch=main', project], { env });
 
   /** Runs a command to its end, by default in the project, with no input. */
@@ -103,7 +112,7 @@ export async function openSandbox(...names: SetupName[]) {
     terminal: (command: string[], cwd = project) =>
       openTerminal(command, { env, cwd, columns: 120, rows: 50 }),
     /** Ends every agent, daemon and server, as a reboot would. */
-    killAll: () => killAll(home),
+    killAll: () => killAll(root),
 
     /** Has the agent answer one prompt in a new session, without its interface. */
     async makeSession(name: SetupName, prompt: string, ...steps: Step[]) {
