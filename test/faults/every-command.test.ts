@@ -175,6 +175,10 @@ test('no command or screen reaches past loopback, writes a file that others can 
   run('refresh');
   fs.rmSync(path.join(home, lost.file));
   for (const line of commandLines(session, lost)) run(line);
+  const elsewhere = writeFiles(scratchFolder(), { 'projects/a/empty.jsonl': '' });
+  run('refresh', { CLAUDE_CONFIG_DIR: elsewhere });
+  fs.rmSync(elsewhere, { recursive: true });
+  run(`forget ${elsewhere}`);
 
   const printing = openTerminal(traced('context --print'), options);
   expect(await printing.exitCode()).toBe(0);
