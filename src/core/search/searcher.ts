@@ -2,6 +2,7 @@ import { RethreadError } from '../base/errors.ts';
 import { Recent } from '../base/recent.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 import type { SessionColumns } from '../index/session-rows.ts';
+import type { StoredSummary } from '../index/source-table.ts';
 import { WordIndex } from '../index/words/word-index.ts';
 import { parseExactQuery, parseQuery, type Query, readingsAsText } from './query/parse.ts';
 import type { Term } from './query/term.ts';
@@ -21,7 +22,7 @@ export interface SearchRequest {
   readonly signal?: Cancellation;
 }
 
-const CACHED = { fieldSets: 2, spellings: 200, stems: 40 };
+const CACHED = { fieldSets: 2, spellings: 200, stems: 40, summaries: 1000 };
 
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
 export class Searcher {
@@ -31,6 +32,7 @@ export class Searcher {
   readonly #texts: TextCache;
   readonly #lookups = new Recent<string, Lookup>(CACHED.fieldSets);
   readonly #spellings = new Recent<string, string[]>(CACHED.spellings);
+  readonly #summaries = new Recent<number, StoredSummary | undefined>(CACHED.summaries);
   /** By stem, or all under the empty one. */
   readonly #titles = new Recent<string, Titles>(CACHED.stems);
   /** They may be out of date. */
@@ -99,7 +101,7 @@ export class Searcher {
       return shown;
     };
     const context = {
-      sources: this.#index.sources,
+      summaryOf: (source: number) => this.#summaries.get(source, () => this.#index.sources.summary(source)),
       lookup: this.#lookups.get([...fields].join(), () => new Lookup(words, fields)),
       texts: new Texts(this.#texts, words.documents, mask, signal),
       sessions,

@@ -34,11 +34,15 @@ export const composed = (text: string): string =>
 /** The kind in the high half and the folded unit in the low; 0 until the unit is first met. */
 const CHARACTERS = new Int32Array(0x10000);
 
+/** Punctuation, arrows, mathematical signs, box drawing, dingbats and the halves of emoji. */
+const COMMON_SYMBOLS =
+  /[\xa0-\xa9\xb0\xb1\xb7\xd7\u2000-\u206f\u2190-\u245f\u2500-\u2775\u2794-\u2bff\u3001\u3002\ud800-\udfff]/;
+
 function describe(char: string): [kind: number, folded: string] {
   if (char < '\x80')
     return [/[A-Z]/.test(char) ? UPPER : /[a-z\d]/.test(char) ? LOWER : SEPARATOR, char.toLowerCase()];
-  // Dashes, quotes, the ellipsis and common CJK are spared the next patterns, which take milliseconds to compile.
-  if (/[\u2010-\u2027\u3001\u3002]/.test(char)) return [SEPARATOR, ' '];
+  // Common symbols and CJK are spared the later patterns, which take milliseconds to compile.
+  if (COMMON_SYMBOLS.test(char)) return [SEPARATOR, ' '];
   if (/[\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff\uac00-\ud7a3]/.test(char)) return [SINGLE, char];
   if (withoutAccents(char) === '') return [ACCENT, char];
   if (!/[\p{L}\p{N}\p{M}]/u.test(char)) return [SEPARATOR, ' '];

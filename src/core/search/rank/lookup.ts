@@ -124,9 +124,12 @@ export class Lookup {
     const all = patternsOf(phrase.words, phrase.isPrefix);
     const telling = all.filter(({ word, isPrefix }) => !isPrefix && !STOP_WORDS.has(word));
     const patterns = telling.length > 0 ? telling : all;
-    const counts = this.words.countAll('conversation', patterns);
-    const everywhere = kind === 'tools' ? this.words.countAll(kind, patterns) : counts;
-    everywhere.set(counts);
-    return new Matches(this.words.documents, everywhere, this.fields);
+    const shared = this.#cache.get(`roughly ${kind} ${JSON.stringify(patterns)}`, () => {
+      const counts = this.words.countAll('conversation', patterns);
+      const everywhere = kind === 'tools' ? this.words.countAll(kind, patterns) : counts;
+      everywhere.set(counts);
+      return new Matches(this.words.documents, everywhere, this.fields);
+    });
+    return this.copy(shared);
   }
 }

@@ -1,5 +1,5 @@
 import { type SessionColumns, type SessionRow, STATE } from '../../index/session-rows.ts';
-import type { SourceTable } from '../../index/source-table.ts';
+import type { StoredSummary } from '../../index/source-table.ts';
 import type { Field } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
 import type { OtherBranch } from '../../session/model.ts';
@@ -37,7 +37,7 @@ export interface RankedRow {
 }
 
 export interface RankingContext {
-  readonly sources: SourceTable;
+  readonly summaryOf: (source: number) => StoredSummary | undefined;
   readonly lookup: Lookup;
   readonly texts: Texts;
   /** Those that pass the filters. */
@@ -253,7 +253,7 @@ export class Ranking {
     if (excluded.some((term) => this.#has(term, source))) return undefined;
     const row = this.#context.sessions.row(at);
     if (terms.length === 0) return { row, score: 1 };
-    const summary = this.#context.sources.summary(source);
+    const summary = this.#context.summaryOf(source);
     if (!summary) return undefined;
     const document = this.#verbatimIn.get(source);
     const known = verbatim && document !== undefined ? { phrase: verbatim.phrase, document } : undefined;

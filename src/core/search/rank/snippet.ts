@@ -1,5 +1,7 @@
+import { Recent } from '../../base/recent.ts';
 import { findSecrets } from '../../session/secrets/mask.ts';
 import { MASK } from '../../session/secrets/tally.ts';
+import type { Span } from '../../session/secrets/values.ts';
 import { type Range, searchable, type Term } from '../query/term.ts';
 
 export interface Snippet {
@@ -15,6 +17,11 @@ const HIGHLIGHT_LIMIT = 200;
 const SECRET_REACH = 1700;
 /** A query names a secret if it has so many of its characters, or all of a shorter one. `ghp_` names none. */
 const NAMING_LENGTH = 12;
+
+/** While a word is typed, most rows keep their passage, and finding its secrets is most of a snippet's cost. */
+const CACHED_PASSAGES = 200;
+
+const secretsByPassage = new Recent<string, readonly Span[]>(CACHED_PASSAGES);
 
 /** Where the terms stand in a text that is already in NFC: in order, and not overlapping. */
 export function highlightsOf(text: string, terms: readonly Term[]): Range[] {
@@ -43,7 +50,7 @@ function isNamed(secret: string, terms: readonly Term[]): boolean {
 function maskedAround(whole: string, place: number, terms: readonly Term[]): { text: string; at: number } {
   const from = Math.max(0, place - SECRET_REACH);
   let [text, at] = [whole.slice(from, place + SECRET_REACH), place - from];
-  for (const { start, end } of findSecrets(text).reverse()) {
+  for (const { start, end } of secretsByPassage.get(text, () => findSecrets(text)).toReversed()) {
     if (isNamed(text.slice(start, end), terms)) continue;
     text = text.slice(0, start) + MASK + text.slice(end);
     if (at > start) at = at < end ? start : at - (end - start) + MASK.length;
@@ -58,7 +65,6 @@ export function snippetAt(whole: string, place: number, terms: readonly Term[]):
   const opening = at > BEFORE ? `…${lead.slice(lead.search(/\s/) + 1)}` : lead;
   const rest = text.slice(at, at + LENGTH * 2);
   const line = (opening + rest)
-
     .replace(/[\s\0-\x1f\x7f-\x9f]+/g, ' ')
     .trim();
   const isCut = line.length > LENGTH || at + rest.length < text.length;

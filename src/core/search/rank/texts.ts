@@ -32,7 +32,7 @@ export type Cancellation = Pick<AbortSignal, 'throwIfAborted'>;
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
 /** Enough for the hits of a few keystrokes. */
-const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 4_000_000, 64];
+const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 8_000_000, 64];
 
 export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
 
