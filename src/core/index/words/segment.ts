@@ -7,7 +7,7 @@ export type Kind = 'conversation' | 'tools';
 
 /** Prefixes up to this long have a posting list of their own, as the prefix followed by `PREFIX_MARK`. */
 export const LISTED_PREFIX = 2;
-/** No byte of UTF-8, and after all of them in order. */
+/** Never occurs in UTF-8, and sorts after every byte that does. */
 export const PREFIX_MARK = 0xff;
 export const KEY_BYTES = 4;
 export const LAST_KEY = 0xffffffff;
@@ -25,7 +25,10 @@ export interface Block {
   readonly key: number;
   /** For each word: its length and bytes, and the size of its postings. */
   readonly words: Uint8Array;
-  /** For each document that has the word: the step from the last one. In conversation it is doubled, and odd if a count follows. */
+  /**
+   * For each document that has the word, its number less that of the one before. In conversation segments this gap is
+   * shifted left by one bit, which is set if a count follows. Without one, the count is 1.
+   */
   readonly postings: Uint8Array;
 }
 
@@ -35,6 +38,7 @@ export interface Segment<Label> {
   readonly blocks: readonly Block[];
 }
 
+/** The UTF-8 bytes of all words, one after another. Word n ends at `ends[n]`. */
 interface Spellings {
   readonly text: Uint8Array;
   readonly ends: Int32Array;
@@ -47,7 +51,8 @@ export function keyOf(bytes: Uint8Array, start: number, end: number, filler = 0)
   return key;
 }
 
-// Each of these long loops is a function of its own. V8 optimises a loop while it runs, and would start over at the next one.
+// These are the steps of a counting sort. Each long loop has a function of its own, because V8 optimises a function
+// in the middle of its first loop, and would throw that code away on reaching a second.
 
 function countsOf(words: Int32Array, wordCount: number): Int32Array {
   const counts = new Int32Array(wordCount);
@@ -75,7 +80,10 @@ function addOccurrences(
   for (let at = 0; at < words.length; at++) occurrences[next[words[at]!]!++] = document;
 }
 
-/** Sorts the occurrences by word, in this order of words, as their documents' numbers. Those of word n end at `ends[n]`. */
+/**
+ * Lists the document of each occurrence of a word, grouped by word, with the groups in the given order.
+ * The group of word n ends at `ends[n]`.
+ */
 function invert(documents: readonly Document<unknown>[], words: Int32Array, order: Int32Array) {
   const ends = toStarts(countsOf(words, order.length), order);
   const occurrences = new Int32Array(words.length);
@@ -94,18 +102,18 @@ class BlockWriter {
   readonly #occurrences: Int32Array;
   /** The first of the occurrences that is yet to be written. */
   #from: number;
-  /** By document, how often it has the current prefix of each listed length. */
-  readonly #ones: Int32Array;
-  readonly #twos: Int32Array;
-  /** As a signed number, which V8 need not box. */
+  /** By document, how many of its words share their first byte, and their first two, with the word last added. */
+  readonly #oneByteCounts: Int32Array;
+  readonly #twoByteCounts: Int32Array;
+  /** The key last written. It is kept signed, because V8 may allocate for a number above 2^31. */
   #key = 0;
 
   constructor(kind: Kind, documentCount: number, occurrences: Int32Array, from: number) {
     this.#occurrences = occurrences;
     this.#from = from;
     this.#hasCounts = kind === 'conversation';
-    this.#ones = new Int32Array(documentCount);
-    this.#twos = new Int32Array(documentCount);
+    this.#oneByteCounts = new Int32Array(documentCount);
+    this.#twoByteCounts = new Int32Array(documentCount);
   }
 
   #posting(step: number, count: number): void {
@@ -122,6 +130,7 @@ class BlockWriter {
     words.number(this.#postings.length - postingsFrom);
   }
 
+  /** Starts a new block if this one is full. Words with the same key stay in one block. */
   #cutBefore(key: number): void {
     if (key !== this.#key && this.#words.length + this.#postings.length > BLOCK_SIZE) this.#cut(this.#key);
     this.#key = key;
@@ -135,12 +144,12 @@ class BlockWriter {
     });
   }
 
-  /** Writes the lists of the prefixes that end before this key. */
+  /** Writes the posting lists of the last word's prefixes, unless the word with this key starts with them too. */
   #endPrefixes(key: number): void {
     const last = this.#key;
     for (let length = LISTED_PREFIX; length > 0; length--) {
       const shift = 32 - 8 * length;
-      const counts = length === 1 ? this.#ones : this.#twos;
+      const counts = length === 1 ? this.#oneByteCounts : this.#twoByteCounts;
       if (last >>> shift === key >>> shift || last === 0) continue;
       const prefix = Uint8Array.of(last >>> 24, last >>> 16, 0).fill(PREFIX_MARK, length);
       this.#cutBefore(keyOf(prefix, 0, length + 1) | 0);
@@ -149,20 +158,20 @@ class BlockWriter {
         if (counts[document] === 0) continue;
         this.#posting(document - previous, counts[document] ?? 0);
         previous = document;
-        if (length > 1) this.#ones[document]! += counts[document] ?? 0;
+        if (length > 1) this.#oneByteCounts[document]! += counts[document] ?? 0;
       }
       this.#entry(prefix, 0, length + 1, from);
       counts.fill(0);
     }
   }
 
-  /** The word's occurrences are the next ones, up to `to`. */
+  /** Call it for the words in key order. This word's occurrences run from the previous word's up to `to`. */
   add(key: number, { text, ends }: Spellings, word: number, to: number): void {
     if (to === this.#from) return;
     if (key >>> 16 !== this.#key >>> 16) this.#endPrefixes(key);
     this.#cutBefore(key);
     const occurrences = this.#occurrences;
-    const twos = this.#twos;
+    const prefixCounts = this.#twoByteCounts;
     const from = this.#from;
     const postingsFrom = this.#postings.length;
     for (let at = from, previous = 0; at < to;) {
@@ -170,7 +179,7 @@ class BlockWriter {
       const first = at++;
       while (at < to && occurrences[at] === document) at++;
       this.#posting(document - previous, at - first);
-      twos[document]! += at - first;
+      prefixCounts[document]! += at - first;
       previous = document;
     }
     this.#from = to;
@@ -183,7 +192,7 @@ class BlockWriter {
   }
 }
 
-/** `words` are the documents' word numbers, one after another. Number 0 is no word. */
+/** `words` are the documents' word numbers, one after another. Number 0 is a placeholder, and is not indexed. */
 export function encodeSegment<Label>(
   kind: Kind,
   documents: readonly Document<Label>[],
@@ -200,7 +209,7 @@ export function encodeSegment<Label>(
   return { kind, documents, blocks: writer.blocks };
 }
 
-/** The indexes of the keys in ascending order without sign, by radix sort. */
+/** The indexes of the keys, in the order of the keys as unsigned numbers. It is a radix sort. */
 function orderOf(keys: Int32Array): Int32Array {
   let order: Int32Array = keys.map((_, at) => at);
   for (let shift = 0; shift < 32; shift += 11) {

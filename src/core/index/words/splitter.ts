@@ -1,10 +1,12 @@
-// Finds the spellings in a text, and their hashes. Every character of every session passes through here.
+// Splits text into spellings, which are words as they are written, and hashes each. Every character of every session
+// passes through here, so the results go into shared typed arrays and no string is made.
 import { ACCENT, composed, isWordCharacter, kindOf, mayNormalise, SINGLE } from '../text/characters.ts';
 
-/** Texts are split a piece at a time. Normalising can make one three times as long. */
+/** A text is split in pieces of at most this length. Normalising can make a piece three times as long. */
 export const PIECE_LENGTH = 8192;
+/** How far before a piece's limit to look for a gap between words. */
 const LONGEST_LOOK_BACK = 200;
-/** No character. It ends a piece, and stays unusual. */
+/** A noncharacter, written after the piece. Its mask is always `UNUSUAL`, so `scanUsual` needs no bounds check. */
 const STOP = 0xffff;
 
 /** A spelling is three numbers in `SPELLINGS`: its two hashes, and where it ends in `UNITS`. */
@@ -13,7 +15,10 @@ export const UNITS = new Uint16Array(PIECE_LENGTH * 3 + 1);
 export const SPELLINGS = new Int32Array((UNITS.length + 1) * SPELLING);
 const UNIT_BYTES = Buffer.from(UNITS.buffer);
 
-/** Masks for the usual units, so that the loop has no branch that depends on the text. */
+/**
+ * By UTF-16 unit: all bits set inside a word, and none between words, so that `scanUsual` can use `&` in place of a branch.
+ * A unit is `UNUSUAL` until it is first met, and for good if it needs more care, as an accent or a Chinese character does.
+ */
 const [INSIDE, BETWEEN, UNUSUAL] = [-1, 0, 1];
 const MASKS = new Int8Array(0x10000).fill(UNUSUAL);
 
@@ -32,9 +37,10 @@ export function pieceEnd(text: string, from: number): number {
 }
 
 /**
- * Goes on from a unit until it meets an unusual one, and returns how much of `SPELLINGS` is then filled. The word so far
- * stands after that, before and afterwards. The arrays are constants of a closure, which V8 compiles into the loop.
- * That halves its time, and a bundle has no constants at its top level.
+ * Scans from an offset up to the next unusual unit, and returns how much of `SPELLINGS` is then filled. The entry after
+ * the filled part holds the unfinished word: the scan continues from its hashes, and leaves the new ones and its offset there.
+ *
+ * The closure halves the time: V8 compiles its constants into the loop, whereas the bundler turns top-level ones into variables.
  */
 const scanUsual = (() => {
   const [units, spellings, masks, size] = [UNITS, SPELLINGS, MASKS, SPELLING];
@@ -45,7 +51,7 @@ const scanUsual = (() => {
     let second = spellings[filled + 1]!;
     let before = (first | second) === 0 ? 0 : -1;
     for (let at = from | 0; ; at = (at + 1) | 0) {
-      // Written at every unit, and kept only where a word has just ended.
+      // The next unit overwrites this entry, unless a word ends here and `filled` moves past it.
       spellings[filled] = first;
       spellings[(filled + 1) | 0] = second;
       spellings[(filled + 2) | 0] = at;
@@ -60,6 +66,7 @@ const scanUsual = (() => {
   };
 })();
 
+/** Adds a unit to the unfinished word. */
 function extend(filled: number, unit: number, end: number): void {
   SPELLINGS[filled] = firstHash(SPELLINGS[filled]!, unit);
   SPELLINGS[filled + 1] = secondHash(SPELLINGS[filled + 1]!, unit);
@@ -75,6 +82,7 @@ function begin(filled: number): number {
 
 const endWord = (filled: number) => (isInWord(filled) ? begin(filled + SPELLING) : filled);
 
+/** Handles the unit at which `scanUsual` stopped, and gives it a mask if it needs no special care next time. */
 function addUnusual(filled: number, unit: number, at: number): number {
   const kind = kindOf(unit);
   if (kind === SINGLE) {
@@ -91,7 +99,7 @@ function addUnusual(filled: number, unit: number, at: number): number {
 
 /** Fills `UNITS` and `SPELLINGS` from a piece of text, and returns the number of spellings. */
 export function split(piece: string, isNormalised = false): number {
-  // A typed array is several times quicker to read than a string, which may be of any inner kind.
+  // A typed array is several times quicker to read than a string, which V8 may hold in any of several forms.
   UNIT_BYTES.write(piece, 'utf16le');
   UNITS[piece.length] = STOP;
   let filled = begin(0);
