@@ -349,7 +349,11 @@ export class History {
 
   /** Loads whole what a single search reads only in part. That pays for a search field, which searches at every key. */
   loadForSearch(): void {
-    this.#read(({ catalog, searcher }) => [catalog.load(), searcher.words]);
+    this.#read(({ catalog, searcher }) => [
+      catalog.load().projectNamer,
+      searcher.words,
+      searcher.loadTitles(),
+    ]);
   }
 
   /** Edits are indexed in the second stage of a refresh: see `refresher.isComplete`. It blocks while git runs. */

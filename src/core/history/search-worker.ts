@@ -1,5 +1,6 @@
 // The entry point of the thread that search-thread.ts starts.
 import { parentPort } from 'node:worker_threads';
+import { compileSecretRules } from '../search/rank/snippet.ts';
 import { History } from './history.ts';
 import { searched } from './listing.ts';
 import type { SearchReply, SearchTask } from './search-thread.ts';
@@ -25,13 +26,14 @@ function perform({ env, config, request, statesVersion, cancelled }: SearchTask)
     history: new History(env, undefined, config),
   });
   history.loadForSearch();
-  if (statesVersion !== callersStatesVersion) history.checkStates();
+  if (!request || statesVersion !== callersStatesVersion) history.checkStates();
   callersStatesVersion = statesVersion;
   if (!request) return undefined;
   const listing = searched(history, request, signal);
   return { ...listing, terms: listing.terms.map(({ text, options }) => ({ text, options })) };
 }
 
+compileSecretRules();
 parentPort?.on('message', (task: SearchTask | null) => {
   if (!task) {
     close();

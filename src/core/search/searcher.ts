@@ -53,6 +53,11 @@ export class Searcher {
     return (this.#words ??= new WordIndex(this.#index.segments));
   }
 
+  /** Otherwise the first search does it. */
+  loadTitles(): void {
+    this.#titlesWith('');
+  }
+
   /** Pasted text may hold what looks like a filter, such as `dir:/x`. It is tried as text if the filter finds nothing. */
   search(input: string, request: SearchRequest): Found {
     const query = request.exact ? parseExactQuery(input) : parseQuery(input);
@@ -93,7 +98,7 @@ export class Searcher {
     const inTitles = (term: Term) => {
       const shown = new Uint8Array(sourceLimit);
       if (!fields.has('title')) return shown;
-      const has = this.#titlesFor(term).matching(term, sourceLimit);
+      const has = this.#titlesWith(term.stem).matching(term, sourceLimit);
       if (!mask) return has;
       sessions.sources.forEach((source, at) => {
         if (has[source] && term.next(mask.title(sessions.row(at)))) shown[source] = 1;
@@ -111,9 +116,9 @@ export class Searcher {
     return search(query, context, limit);
   }
 
-  #titlesFor(term: Term): Titles {
+  #titlesWith(wanted: string): Titles {
     const all = this.#all();
-    const stem = all.hasAllTitles() ? '' : term.stem;
+    const stem = all.hasAllTitles() ? '' : wanted;
     return this.#titles.get(stem, () => {
       const columns = all.titles(stem);
       return (this.#lastTitles = this.#lastTitles?.are(columns) ? this.#lastTitles : new Titles(columns));

@@ -1,5 +1,6 @@
 import { Recent } from '../../base/recent.ts';
 import { findSecrets } from '../../session/secrets/mask.ts';
+import { SECRET_RULES } from '../../session/secrets/rules.ts';
 import { MASK } from '../../session/secrets/tally.ts';
 import type { Span } from '../../session/secrets/values.ts';
 import { type Range, searchable, type Term } from '../query/term.ts';
@@ -22,6 +23,17 @@ const NAMING_LENGTH = 12;
 const CACHED_PASSAGES = 200;
 
 const secretsByPassage = new Recent<string, readonly Span[]>(CACHED_PASSAGES);
+
+/** V8 compiles a pattern once for one-byte strings and again for two-byte ones, and the rules take milliseconds each time. */
+const asTwoByte = (text: string) => `…${text}`.slice(1);
+
+/** Otherwise the first snippets pay for it. V8 compiles a pattern to machine code at once if its text is long. */
+export function compileSecretRules(): void {
+  const samples = SECRET_RULES.map(
+    ({ sample: { before = '', secret, after = '' } }) => before + secret + after,
+  );
+  findSecrets(asTwoByte(samples.join('\n')));
+}
 
 /** Where the terms stand in a text that is already in NFC: in order, and not overlapping. */
 export function highlightsOf(text: string, terms: readonly Term[]): Range[] {
@@ -50,7 +62,7 @@ function isNamed(secret: string, terms: readonly Term[]): boolean {
 function maskedAround(whole: string, place: number, terms: readonly Term[]): { text: string; at: number } {
   const from = Math.max(0, place - SECRET_REACH);
   let [text, at] = [whole.slice(from, place + SECRET_REACH), place - from];
-  for (const { start, end } of secretsByPassage.get(text, () => findSecrets(text)).toReversed()) {
+  for (const { start, end } of secretsByPassage.get(text, () => findSecrets(asTwoByte(text))).toReversed()) {
     if (isNamed(text.slice(start, end), terms)) continue;
     text = text.slice(0, start) + MASK + text.slice(end);
     if (at > start) at = at < end ? start : at - (end - start) + MASK.length;
@@ -64,9 +76,7 @@ export function snippetAt(whole: string, place: number, terms: readonly Term[]):
   const lead = text.slice(Math.max(0, at - BEFORE), at);
   const opening = at > BEFORE ? `…${lead.slice(lead.search(/\s/) + 1)}` : lead;
   const rest = text.slice(at, at + LENGTH * 2);
-  const line = (opening + rest)
-    .replace(/[\s\0-\x1f\x7f-\x9f]+/g, ' ')
-    .trim();
+  const line = (opening + rest).replace(/[\s\0-\x1f\x7f-\x9f]+/g, ' ').trim();
   const isCut = line.length > LENGTH || at + rest.length < text.length;
   const snippet = (isCut ? `${line.slice(0, LENGTH)}…` : line).toWellFormed();
   return { snippet, highlights: highlightsOf(snippet, terms) };

@@ -61,6 +61,7 @@ function isPasswordInUrl(secret: string, lead: string): boolean {
 export const SECRET_RULES: readonly SecretRule[] = [
   {
     kind: 'Private key blocks',
+    hint: /PRIVATE KEY/,
     find: findPrivateKeys,
     sample: {
       before: ['-----BEGIN RSA', 'PRIVATE KEY-----'].join(' '),
@@ -79,6 +80,7 @@ export const SECRET_RULES: readonly SecretRule[] = [
   ...INFIXED_TOKENS.map(tokenRule(INFIXES)),
   {
     kind: 'JSON Web Tokens',
+    hint: /eyJ/,
     find: matches(
       new RegExp(String.raw`${START}(?<![_-])eyJ[\w-]{8}[\w-]*\.[\w-]{3}[\w-]*(?:\.[\w-]+){1,3}`, 'g'),
     ),
@@ -86,6 +88,7 @@ export const SECRET_RULES: readonly SecretRule[] = [
   },
   {
     kind: 'AWS secret keys',
+    hint: /secret/i,
     find: matches(
       /(?<lead>(?:aws.{0,12}secret|secret.?access.?key)[\w ]{0,12}?[\s"':=]{1,10})[A-Za-z0-9/+]{40}(?![\w/+])/gi,
     ),
@@ -100,6 +103,7 @@ export const SECRET_RULES: readonly SecretRule[] = [
   },
   {
     kind: 'Authorization headers',
+    hint: /authorization/i,
     find: matches(
       /(?<lead>authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,2}(?:bearer|basic|token|bot|apikey) )[\w.~+/=|:%-]{8,8000}/gi,
       (secret) => !/^(?:[A-Z_]+|[a-z_-]+)$/.test(secret) || secret.length >= 24,
@@ -113,6 +117,7 @@ export const SECRET_RULES: readonly SecretRule[] = [
   },
   {
     kind: 'Cookies',
+    hint: /cookie/i,
     find: matches(
       /(?<lead>(?:cookie[\\"']{0,2}: ?[\\"']{0,2}|--cookie ["']))[\w.-]{1,100}=[^\r\n"'\\]{16,8000}/gi,
       (secret) => secret.split(/[=;\s]/).some((piece) => looksGenerated(piece, 16)),
@@ -143,6 +148,7 @@ export const SECRET_RULES: readonly SecretRule[] = [
   },
   {
     kind: 'Passwords given to curl',
+    hint: /curl /,
     find: matches(
       new RegExp(
         String.raw`(?<lead>curl ${ARGUMENTS}\s?(?:-u|--user)[ =]?(?<quote>["']?)[^\s:"']{0,100}:)(?:(?<=["'][^\s:"']*:)(?:(?!\k<quote>(?:\s|$))[^\n]){1,400}|\S{1,400})`,
