@@ -41,8 +41,9 @@ test.each(['claude', 'codex'])(
     expect(heard(back)).toEqual([...earlier, `assistant: ${LATER.reply}`, `user: ${NEXT.prompt}`]);
     await laptop.killAll();
     await run(laptop);
-    await run(box);
     expect((await laptop.rethread('list')).sessions).toMatchObject([{ cwd: laptop.project, machine: null }]);
+    fs.renameSync(laptop.home, `${laptop.home}.off`);
+    await run(box);
     expect((await box.rethread('list')).sessions).toMatchObject([{ cwd: box.project, machine: 'laptop' }]);
   },
 );

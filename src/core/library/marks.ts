@@ -93,7 +93,8 @@ export class MarkBook {
   importedDeletions(thisDevice: () => string): Map<string, number> {
     const sql = `SELECT json_group_array(json_array(ref, marks ->> 'lastActiveAt', iif(ref IN (SELECT ref FROM removals), device, '')))
       FROM marks CROSS JOIN journal ON (kind, key, field, value) = ('session', ref, 'deleted', 'true')
-      WHERE marks ->> 'lastActiveAt' IS NOT NULL`;
+      WHERE marks ->> 'lastActiveAt' IS NOT NULL
+        AND (ref NOT IN (SELECT ref FROM removals) OR EXISTS (SELECT 1 FROM journal WHERE kind = 'device'))`;
     const deletions = this.#db.json<[ref: string, time: number, removedBy: string][]>(sql);
     return new Map(deletions.flatMap(([ref, time, by]) => (by && by === thisDevice() ? [] : [[ref, time]])));
   }

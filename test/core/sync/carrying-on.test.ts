@@ -59,7 +59,7 @@ test('the plan says what this machine lacks, and that the other was still runnin
   git(there, 'checkout', '-b', 'rounding');
   git(there, 'commit', '--allow-empty', '-m', 'Round');
   const session = claudeStore(1, ['one', 'yes'], { cwd: there, extra: { gitBranch: 'rounding' } });
-  const running = '.claude/sessions/1.json';
+  const running = `.claude/sessions/${process.pid}.json`;
   laptop.write(session, { files: { [running]: { pid: process.pid, sessionId: session.id } } });
   await syncAll(laptop, box);
   const warnings = () =>

@@ -117,6 +117,7 @@ export class Receiver {
       });
       for await (const { pack, plain } of inOrder(wanted, FETCH_AT_ONCE, fetch)) {
         if (plain && (await this.#unpack(pack, plain, streams))) isWorthAnother = true;
+        if (!plain) this.#giveUpTexts(pack.key);
         progress.doneBytes += sizeOf(pack);
         await onPack(progress);
       }
@@ -137,6 +138,17 @@ export class Receiver {
       );
     };
     return [...this.bad.values()].filter(isNeeded);
+  }
+
+  /** Once they have been asked for again, a pack that will not turn up is not fetched at every sync for its titles and notes. */
+  #giveUpTexts(key: string): void {
+    const { packs } = this.#storage.library.sync;
+    const condition = packs.conditionOf(key);
+    if (
+      condition === CONDITION.lost ||
+      (condition === CONDITION.doubted && this.bad.get(key)?.fault === 'damaged')
+    )
+      packs.markRead(key);
   }
 
   async #unlessBad<T>(work: () => Promise<T>): Promise<T | undefined> {
