@@ -13,7 +13,9 @@ import type { Stream, StreamDescription } from '../../library/sync/streams.ts';
 import { inOrder } from './in-order.ts';
 import { BadObject, type SyncStore, validated } from './store.ts';
 
-const FETCH_AT_ONCE = 4;
+const FETCH_AT_ONCE = 8;
+/** A pack takes several times its size while it is decrypted. */
+const BYTES_AT_ONCE = 8 * 1024 * 1024;
 /** Each is an open file while it is flushed. */
 const FLUSHED_AT_ONCE = 100;
 
@@ -109,13 +111,17 @@ export class Receiver {
       );
       const sizeOf = ({ pieces }: Pack) => pieces.reduce((sum, [, start, end]) => sum + end - start, 0);
       const progress = { doneBytes: 0, totalBytes: wanted.reduce((sum, pack) => sum + sizeOf(pack), 0) };
+      const width = Math.min(
+        FETCH_AT_ONCE,
+        Math.max(2, Math.floor((BYTES_AT_ONCE * wanted.length) / (progress.totalBytes + 1))),
+      );
       const badBefore = this.bad.size;
       isWorthAnother = false;
       const fetch = async (pack: Pack) => ({
         pack,
         plain: await this.#unlessBad(() => this.#store.getPack(pack)),
       });
-      for await (const { pack, plain } of inOrder(wanted, FETCH_AT_ONCE, fetch)) {
+      for await (const { pack, plain } of inOrder(wanted, width, fetch)) {
         if (plain && (await this.#unpack(pack, plain, streams))) isWorthAnother = true;
         if (!plain) this.#giveUpTexts(pack.key);
         progress.doneBytes += sizeOf(pack);

@@ -1,6 +1,7 @@
 // One sync: read the log, fetch, carry out deletions, send.
 import path from 'node:path';
 import { messageOf } from '../../base/errors.ts';
+import { collectGarbage } from '../../base/heap.ts';
 import { tryLock, withLock } from '../../base/lock.ts';
 import { readOnlyError } from '../../base/sqlite.ts';
 import { type History, storageOf } from '../../history/history.ts';
@@ -49,6 +50,7 @@ const HOUR_MS = 3_600_000;
 const HEARTBEAT_MS = 12 * HOUR_MS;
 /** During a long download, what has come is indexed after this long, and then after twice as long each time. */
 const FIRST_INDEX_MS = 5000;
+const COLLECTED_BYTES = 2_000_000;
 
 const progressLine = (doing: string, doneBytes: number, totalBytes: number) =>
   `${doing}: ${Math.floor((100 * doneBytes) / (totalBytes || 1))}% (${Math.round(doneBytes / 1e6)} of ${Math.round(totalBytes / 1e6)} MB)`;
@@ -128,9 +130,14 @@ class Run {
   }
 
   async #receive(receiver: Receiver): Promise<void> {
-    let [indexedAt, waitMs] = [performance.now(), FIRST_INDEX_MS];
+    let [indexedAt, waitMs, collectedAt] = [performance.now(), FIRST_INDEX_MS, 0];
     await receiver.receive(async ({ doneBytes, totalBytes }) => {
       this.#show(progressLine('Receiving', doneBytes, totalBytes));
+      // Indexing takes most of the memory that a sync may have, and what this process has once held it keeps.
+      if (doneBytes - collectedAt > COLLECTED_BYTES) {
+        collectGarbage();
+        collectedAt = doneBytes;
+      }
       if (performance.now() - indexedAt < waitMs) return;
       await this.#refresh();
       [indexedAt, waitMs] = [performance.now(), waitMs * 2];
