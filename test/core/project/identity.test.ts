@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { carryOut } from '../../../src/core/continuity/carry-out.ts';
 import { latestIn, planFor } from '../../../src/core/continuity/planning.ts';
 import { storageOf } from '../../../src/core/history/history.ts';
+import { latestWork } from '../../../src/core/history/latest-work.ts';
 import { addressOf } from '../../../src/core/project/fingerprints.ts';
 import { worktreeOf } from '../../../src/core/project/worktree.ts';
 import { openHistory, SETTINGS } from '../../support/history.ts';
@@ -64,6 +65,15 @@ test('worktrees, their folders and links to them are one project; neighbours and
     sessionIn(other);
   await refresh();
   expect([seenFrom(shop), seenFrom(`${fix}/src`)]).toEqual([own, own]);
+});
+
+test('the latest work has one group for a project, whatever its worktrees', async () => {
+  const { shop, fix, history, sessionIn, refresh } = shopHome();
+  for (const cwd of [shop, fix, `${fix}/src`]) sessionIn(cwd);
+  await refresh();
+  expect(latestWork(history).map(({ project, sessions }) => [project, sessions.length])).toEqual([
+    ['shop', 3],
+  ]);
 });
 
 test('a bare repository is the project of its worktrees', () => {
