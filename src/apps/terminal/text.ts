@@ -6,7 +6,9 @@ export const plainLine = (text: string): string => plain(text).replace(/[\t\n\u2
 
 export const pathLine = (file: string, home: string): string => plainLine(withTilde(file, home));
 
-const isAscii = (text: string) => /^[ -~]*$/.test(text);
+/** Whether each character takes one cell: Latin, and the usual punctuation, arrows and box drawing. */
+const isNarrow = (text: string) =>
+  /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u25fc]*$/.test(text);
 // Latin, Cyrillic, punctuation, symbols and CJK that never join a neighbour. The segmenter is slow to start and to run.
 const STANDALONE =
   /^[ -~\xa0-\xac\xae-\u02ff\u0400-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff9d]*$/;
@@ -27,11 +29,11 @@ function cellsOf(grapheme: string): number {
 
 /** In terminal cells, for one line of plain text. */
 export const widthOf = (text: string): number =>
-  isAscii(text) ? text.length : graphemes(text).reduce((width, grapheme) => width + cellsOf(grapheme), 0);
+  isNarrow(text) ? text.length : graphemes(text).reduce((width, grapheme) => width + cellsOf(grapheme), 0);
 
 /** The longest start of a line that fits. */
 export function takeWidth(text: string, width: number): string {
-  if (isAscii(text)) return text.slice(0, Math.max(0, width));
+  if (isNarrow(text)) return text.slice(0, Math.max(0, width));
   let taken = '';
   let left = width;
   for (const grapheme of graphemes(text.slice(0, Math.max(0, width) * 8))) {

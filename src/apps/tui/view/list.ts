@@ -1,7 +1,15 @@
 import type { Listing, Row } from '../../../core/history/listing.ts';
 import { ageOf, displayTitle, matchLabel, tagsOf } from '../../../core/session/labels.ts';
 import { placeWithin } from '../../terminal/place.ts';
-import { fitSpans, painted, type Span, spansWidth, spread, withMatches } from '../../terminal/spans.ts';
+import {
+  fitSpans,
+  painted,
+  type Span,
+  spansWidth,
+  spread,
+  withMatches,
+  withRanges,
+} from '../../terminal/spans.ts';
 import { stateTag } from '../../terminal/state-tag.ts';
 import type { Style } from '../../terminal/style.ts';
 import { fit, plainLine, widthOf } from '../../terminal/text.ts';
@@ -59,13 +67,13 @@ function titleLine(row: Row, state: State, width: number, style: Style, isSelect
   return spread(left, [[facts, isSelected ? undefined : style.dim]], width);
 }
 
-function snippetLine(row: Row, { terms }: Listing, width: number, style: Style): Span[] {
+function snippetLine(row: Row, width: number, style: Style): Span[] {
   if (!('snippet' in row)) return fitSpans([], width);
   const place = matchLabel(row);
   const spans: Span[] = [
     [' '.repeat(BADGE_WIDTH)],
     [place && `${place}: `, style.accent],
-    ...withMatches(row.snippet, terms, style.match, style.dim),
+    ...withRanges([[row.snippet, style.dim]], row.highlights, style.match),
   ];
   return [...fitSpans(spans, width - 1), [' ']];
 }
@@ -84,7 +92,7 @@ export function listLines(state: State, top: number, { columns, rows }: Size, st
     lines.push(
       bar + (isFocused ? style.reverse(` ${painted(title.map(([text]) => [text]))}`) : ` ${painted(title)}`),
     );
-    if (hasSnippets(results)) lines.push(`${bar} ${painted(snippetLine(row, results, columns - 2, style))}`);
+    if (hasSnippets(results)) lines.push(`${bar} ${painted(snippetLine(row, columns - 2, style))}`);
   }
   return lines;
 }

@@ -107,11 +107,15 @@ export class PassageFinder {
   readonly #texts: Texts;
   readonly #documents: Documents;
   readonly #terms: readonly ScoredTerm[];
+  /** One for each term. */
+  readonly #finders: readonly ReturnType<Texts['finderOf']>[];
 
   constructor(texts: Texts, documents: Documents, terms: readonly ScoredTerm[]) {
     this.#texts = texts;
     this.#documents = documents;
     this.#terms = terms;
+    const limit = terms.length > 1 ? MENTION_LIMIT.several : MENTION_LIMIT.single;
+    this.#finders = terms.map(({ term }) => texts.finderOf(term, limit));
   }
 
   /** `verbatim` names a document that is known to have the whole query word for word. */
@@ -185,7 +189,6 @@ export class PassageFinder {
       matches.counts[document] || verbatim ? { term, at } : [],
     );
     const fullCoverage = present.reduce((sum, { at }) => sum + terms[at]!.weight, 0);
-    const limit = terms.length > 1 ? MENTION_LIMIT.several : MENTION_LIMIT.single;
     const passages: Passage[] = [];
     let [seen, isCovered] = [0, false];
     for (const text of this.#texts.of(
@@ -193,8 +196,8 @@ export class PassageFinder {
       present.map(({ term }) => term),
     )) {
       const mentions = present
-        .flatMap(({ term, at }) =>
-          term.find(text.content, limit).map(([start, end]) => ({ start, end, term: at })),
+        .flatMap(({ at }) =>
+          this.#finders[at]!(text.content).map(([start, end]) => ({ start, end, term: at })),
         )
         .sort((a, b) => a.start - b.start);
       if (mentions.length === 0) continue;

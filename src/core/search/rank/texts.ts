@@ -6,7 +6,7 @@ import { type Field, toolPassages } from '../../index/text/passages.ts';
 import type { Documents } from '../../index/words/documents.ts';
 import { hasHashes } from '../../index/words/phrase-filter.ts';
 import type { Entry } from '../../session/entries.ts';
-import { Searchable, type Term } from '../query/term.ts';
+import { type Range, Searchable, type Term } from '../query/term.ts';
 
 /** One message's prompt, reply, reasoning, or tool input or output. */
 export interface MessageText {
@@ -31,6 +31,8 @@ export type Cancellation = Pick<AbortSignal, 'throwIfAborted'>;
 /** Decodes a chunk from the agent's store or the originals. Undefined if neither has it any more. */
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
+type Mentions = WeakMap<Searchable, readonly Range[]>;
+
 /** Enough for the hits of a few keystrokes. */
 const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 8_000_000, 64];
 
@@ -50,6 +52,7 @@ export class TextCache {
     (filter) => 100 + (filter?.length ?? 0),
   );
   readonly #verdicts = new Recent<string, Map<string, boolean>>(CACHED_TERMS);
+  readonly #mentions = new Recent<string, Mentions>(CACHED_TERMS);
 
   constructor(index: SearchIndex, loadEntries: LoadEntries) {
     this.#index = index;
@@ -88,6 +91,11 @@ export class TextCache {
   verdictsOn(term: Term): Map<string, boolean> {
     return this.#verdicts.get(term.key, () => new Map());
   }
+
+  /** By text, what `term.find` gave with this limit. */
+  mentionsOf(term: Term, limit: number): Mentions {
+    return this.#mentions.get(`${limit} ${term.key}`, () => new WeakMap());
+  }
 }
 
 /** The text behind the documents of the word index, as one search may see it. */
@@ -124,6 +132,16 @@ export class Texts {
       if (!this.mask) yield text;
       else if (terms.some((term) => term.next(text.content))) yield* this.#applyMask(text, this.mask);
     }
+  }
+
+  /** As `term.find`, but it remembers: from one key to the next, most terms and most texts stay the same. */
+  finderOf(term: Term, limit: number): (content: Searchable) => readonly Range[] {
+    const known = this.#cache.mentionsOf(term, limit);
+    return (content) => {
+      const ranges = known.get(content) ?? term.find(content, limit);
+      known.set(content, ranges);
+      return ranges;
+    };
   }
 
   /** False if the phrase cannot be there, which is known without reading the text. */
