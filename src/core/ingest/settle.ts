@@ -119,6 +119,11 @@ const byAge = (a: Copy, b: Copy) =>
   a.createdAt - b.createdAt ||
   (a.row.name < b.row.name ? -1 : 1);
 
+function nameAt({ row, said }: Copy, place: number): string | undefined {
+  const passage = said[place];
+  return passage && partedRef(plainRef(row), sha256(JSON.stringify(passage.slice(1))));
+}
+
 /** Sorts the sources that share an id into sessions, by ref. The one to show comes first. */
 function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, Copy[]> {
   const groups = new Map<string, Copy[]>();
@@ -127,7 +132,14 @@ function groupCopies(storage: Storage, rows: readonly SourceRow[]): Map<string, 
       describeCopy(storage, row, rows.length > 1 || partedNames(storage.library, plainRef(row)).length > 0),
     )
     .sort(byAge);
-  const owners = copies.filter((copy) => copy.ownRef);
+  // A copy that was behind when it got its ref may have gone another way since, and must not take the ref along.
+  const earnsRef = (copy: Copy) =>
+    partedNames(storage.library, plainRef(copy.row)).some(
+      ([ref, place]) => ref === copy.ownRef && ref === nameAt(copy, place),
+    );
+  const owners = copies
+    .filter((copy) => copy.ownRef)
+    .sort((a, b) => Number(earnsRef(b)) - Number(earnsRef(a)));
   for (const copy of [...owners, ...copies.filter((other) => !other.ownRef)]) {
     const plain = plainRef(copy.row);
     const usual = storage.library.aliases.current(plain);
@@ -163,13 +175,11 @@ function firstOwnPlace({ said, formatRank }: Copy, others: readonly Copy[]): num
 /** Of the names that fit it, the one from the latest passage. So a device that lacks the other copies names it alike. */
 function partedName(library: Library, copy: Copy, others: readonly Copy[]): string | undefined {
   const plain = plainRef(copy.row);
-  const nameAt = (place: number) => {
-    const passage = copy.said[place];
-    return passage && partedRef(plain, sha256(JSON.stringify(passage.slice(1))));
-  };
-  const known = partedNames(library, plain).flatMap(([ref, place]) => (nameAt(place) === ref ? place : []));
+  const known = partedNames(library, plain).flatMap(([ref, place]) =>
+    nameAt(copy, place) === ref ? place : [],
+  );
   const place = Math.max(firstOwnPlace(copy, others), ...known);
-  const name = nameAt(place);
+  const name = nameAt(copy, place);
   if (name && !known.includes(place)) library.journal.record('parted', plain, { [name]: place });
   return name;
 }

@@ -8,7 +8,7 @@ import { filesIn, machine } from '../../support/machines.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
-const SEEDS = process.env.RETHREAD_SYNC_SEEDS?.split(',').map(Number) ?? [1, 2, 3];
+const SEEDS = process.env.RETHREAD_SYNC_SEEDS?.split(',').map(Number) ?? [1, 2, 19];
 const STEPS = 70;
 const DAY = 86_400_000;
 const SKEWS = [0, -400 * DAY, 3 * DAY];
