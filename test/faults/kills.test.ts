@@ -33,9 +33,14 @@ function snapshot(home, folders = ['.local']) {
   const saved = scratchFolder();
   const present = folders.filter((folder) => fs.existsSync(path.join(home, folder)));
   for (const folder of present) execFileSync('cp', ['-a', path.join(home, folder), saved]);
+  // With a copy of this file, the home would be a new device.
+  const seal = path.join(home, '.local/state/rethread/device.seal');
+  const isSealed = fs.existsSync(seal);
   return () => {
+    if (isSealed) fs.renameSync(seal, path.join(saved, 'seal'));
     for (const folder of folders) fs.rmSync(path.join(home, folder), { recursive: true, force: true });
     for (const folder of present) execFileSync('cp', ['-a', path.join(saved, folder), home]);
+    if (isSealed) fs.renameSync(path.join(saved, 'seal'), seal);
   };
 }
 

@@ -53,6 +53,18 @@ describe.each(STORES)('%s', (_, start) => {
 });
 
 test.each([
+  ['a folder', startFolder],
+  ['SFTP', startSshd],
+])('in %s, deleting an object that was never finished removes its draft', async (_, start) => {
+  const server = await start();
+  const store = open(server);
+  await store.put('a/data/whole', Buffer.of(1));
+  writeFiles(server.folder, { 'a/data/.cut.1234': 'half', 'a/data/.other.1234': 'half' });
+  await store.delete('a/data/cut');
+  expect(fs.readdirSync(`${server.folder}/a/data`).sort()).toEqual(['.other.1234', 'whole']);
+});
+
+test.each([
   [
     'MinIO',
     startMinio,

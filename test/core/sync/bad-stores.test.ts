@@ -9,7 +9,7 @@ import { newKey } from '../../../src/core/transfer/sync/key.ts';
 import { setUpSync } from '../../../src/core/transfer/sync/manage.ts';
 import { openHistory } from '../../support/history.ts';
 import { filesIn, machine, machines, syncAll } from '../../support/machines.ts';
-import { scratchHome } from '../../support/scratch.ts';
+import { scratchFolder, scratchHome } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -97,6 +97,46 @@ test('an older copy of the store is named, takes nothing back, and is brought up
   expect(newcomer.refs()).toEqual([first.ref, second.ref]);
 });
 
+test('a home that is restored with its older folder writes over nothing that was sent since', async () => {
+  const all = await machines('laptop', 'box');
+  const [laptop, box] = all;
+  const copy = (from, to) => fs.cpSync(from, to, { recursive: true, force: false, preserveTimestamps: true });
+  const [home, older, newer] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  laptop.write(claudeStore(1, ['one', 'yes']));
+  await syncAll(laptop, box);
+  copy(laptop.home, home);
+  copy(all.store, older);
+  laptop.write(claudeStore(1, ['one', 'yes', 'before']), claudeStore(2, ['two', 'yes']));
+  await syncAll(laptop, box);
+  laptop.history.close();
+  copy(all.store, newer);
+  for (const folder of [laptop.home, all.store]) fs.rmSync(folder, { recursive: true });
+  copy(home, laptop.home);
+  copy(older, all.store);
+
+  const restored = await machine(undefined, all.store, undefined, {}, laptop.home);
+  restored.write(claudeStore(1, ['one', 'yes', 'after']));
+  await restored.sync();
+  copy(newer, all.store);
+  for (const one of [box, restored, box]) expect((await one.sync()).problems).toEqual([]);
+  expect(restored.refs()).toEqual(box.refs());
+  for (const { refs, said } of [restored, box])
+    expect(refs().flatMap(said)).toEqual(expect.arrayContaining(['before', 'after', 'two']));
+});
+
+test('a folder that was set up twice says how to mend it', async () => {
+  const [[laptop], [box]] = [await machines('laptop'), await machines('box')];
+  laptop.write(claudeStore(1, ['one', 'yes']));
+  box.write(claudeStore(2, ['two', 'yes']));
+  await syncAll(laptop, box);
+  fs.cpSync(box.place, laptop.place, { recursive: true });
+  expect((await laptop.sync()).problems[0]).toContain('set up twice');
+  await setUpSync(box.history, { place: laptop.place, key: laptop.key });
+  fs.rmSync(laptop.place, { recursive: true });
+  for (const one of [laptop, box, laptop]) expect((await one.sync()).problems).toEqual([]);
+  expect([laptop.refs().length, box.refs().length]).toEqual([2, 2]);
+});
+
 test('a wrong, mistyped or absent key is named, and changes nothing', async () => {
   const all = await machines('laptop');
   const [{ key, sync }] = all;
@@ -109,6 +149,7 @@ test('a wrong, mistyped or absent key is named, and changes nothing', async () =
   await expect(setUp(key.slice(0, -1) + (key.endsWith('Q') ? 'P' : 'Q'))).rejects.toThrow(
     /^The sync key has a wrong character/,
   );
+  await expect(setUpSync(history, { place: key })).rejects.toThrow(/^That is the sync key/);
   expect(filesIn(all.store)).toEqual(before);
   fs.rmSync(path.join(all.store, 'keys'), { recursive: true });
   await expect(setUp(await newKey())).rejects.toThrow('Wrong key');

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { planPruning } from '../../../src/core/history/organise/prune.ts';
 import { readdSession } from '../../../src/core/history/organise/readd.ts';
 import {
   renameMachine,
@@ -152,6 +153,17 @@ test('nothing of an excluded folder is sent, even what was kept before', async (
   await syncAll(laptop, box);
   expect(box.refs()).toEqual([plain.ref]);
   for (const word of ['wombat', cwd, secret.id]) expect(tracesOf(word, box.home)).toEqual([]);
+});
+
+test('a limit neither counts nor prunes the sessions of another machine', async () => {
+  const [laptop, box] = await machines('laptop', 'box');
+  laptop.write(...[1, 2].map((n) => claudeStore(n, ['newer', 'yes'], { start: '2026-06-01T10:00:00Z' })));
+  box.write(claudeStore(3, ['older', 'yes']), { files: { [SETTINGS]: { session: { maxSessions: 1 } } } });
+  box.history.reloadSettings();
+  await syncAll(laptop, box);
+  await box.history.refresher.refresh();
+  expect(box.refs()).toHaveLength(3);
+  expect(planPruning(box.history).sessions).toEqual([]);
 });
 
 test('a machine whose library is lost gets its sessions back, and mirrors none that it still has', async () => {

@@ -5,6 +5,7 @@ import { plain } from '../../../core/base/plain-text.ts';
 import { isSyncOn, syncFile } from '../../../core/base/sync-file.ts';
 import { counted } from '../../../core/session/labels.ts';
 import { readConfig } from '../../../core/transfer/sync/config.ts';
+import { holdsKey } from '../../../core/transfer/sync/key.ts';
 import {
   renameMachine,
   retireMachine,
@@ -63,7 +64,7 @@ export async function setUp(
   place: string,
   { keyFile, name, json }: Options & { keyFile?: string; name?: string },
 ): Promise<void> {
-  if ([place, keyFile, name].some((argument) => /AGE-SECRET-KEY/i.test(argument ?? '')))
+  if ([place, keyFile, name].some(holdsKey))
     throw new RethreadError(
       'usage',
       'The key is never an argument, which other users could see. Put it in a file, and give that with --key-file.',

@@ -2,6 +2,7 @@
 import { Catalog } from '../../index/catalog.ts';
 import type { SessionRow } from '../../index/session-rows.ts';
 import type { Eviction } from '../../library/evictions.ts';
+import { deviceOfMirror } from '../../library/mirrors.ts';
 import { worktreeOf } from '../../project/worktree.ts';
 import type { Storage } from '../storage.ts';
 import { markRemoved, readmit, removeContent } from './purge.ts';
@@ -13,8 +14,8 @@ const GRACE_MS = 30 * 86_400_000;
 type Family = readonly [SessionRow, ...SessionRow[]];
 
 /**
- * What lies beyond a limit in each worktree, evicted or not. Favorites and re-added sessions do not count; open
- * sessions count, but stay.
+ * What lies beyond a limit in each worktree, evicted or not. Favorites and re-added sessions do not count, nor
+ * do other machines', which pruning would delete there too. Open sessions count, but stay.
  */
 export function findSurplus(
   storage: Storage,
@@ -23,6 +24,7 @@ export function findSurplus(
 ): Family[] {
   if (maxSessions === 0) return [];
   const marks = storage.library.marks.all();
+  const mirrors = storage.index.sources.mirrors();
   const worktrees = new Map<string, string>();
   const counts = new Map<string, number>();
   const stays = ({ ref, favorite }: SessionRow) =>
@@ -31,6 +33,7 @@ export function findSurplus(
   return latestFirst.flatMap((row): Family[] => {
     if (row.relation === 'subagent' || row.favorite || marks.get(row.ref)?.readded || row.cwd === null)
       return [];
+    if (catalog.machineOf(deviceOfMirror(mirrors.get(row.source) ?? ''))) return [];
     const worktree = worktrees.get(row.cwd) ?? worktreeOf(row.cwd);
     const count = (counts.get(worktree) ?? 0) + 1;
     worktrees.set(row.cwd, worktree);

@@ -7,6 +7,8 @@ const loadAge = () => import('age-encryption');
 
 export const newKey = async (): Promise<string> => (await loadAge()).generateX25519Identity();
 
+export const holdsKey = (text = ''): boolean => /AGE-SECRET-KEY/i.test(text);
+
 /** From a file or a paste, which may have comments, line breaks or lower case. The key's checksum catches a typing mistake. */
 export async function parseKey(text: string): Promise<string> {
   const bare = text.replace(/^\s*#.*$/gm, '').replace(/[\s\0]/g, '');

@@ -9,7 +9,7 @@ import { CONDITION } from '../../library/sync/packs.ts';
 import { lastRunFile, readConfig, readLastRun, writeConfig } from './config.ts';
 import { checkDeviceName, type DeviceStatus, listDevices, renameDevice, retireDevice } from './devices.ts';
 import { isSeriesId, KEYS_FOLDER } from './format.ts';
-import { newKey, parseKey } from './key.ts';
+import { holdsKey, newKey, parseKey } from './key.ts';
 import { eventFilter, outgoingOriginals } from './outgoing.ts';
 import { awaitedStreams } from './receive.ts';
 import { isSyncing, openStore, withSyncLock } from './sync.ts';
@@ -45,6 +45,8 @@ async function isInUse({ env }: History, place: Place, mayAsk?: boolean): Promis
 export async function setUpSync(history: History, request: SetupRequest): Promise<SetupOutcome> {
   const { places, env, cwd = currentFolder() } = history;
   const { library } = storageOf(history);
+  if ([request.place, request.name].some(holdsKey))
+    throw new RethreadError('usage', 'That is the sync key, where a place or a name should be.');
   const place = parsePlace(request.place, { env, cwd });
   const described = describePlace(place);
   if (place.kind === 'folder' && isWithin(realPath(place.path), realPath(history.folder)))

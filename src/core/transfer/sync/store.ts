@@ -57,7 +57,7 @@ export class SyncStore {
   }
 
   /** Throws if the store belongs to another key. `hasMarker` is false for one that is new, emptied or still being filled. */
-  async open(): Promise<{ series: string[]; hasMarker: boolean }> {
+  async open(): Promise<{ series: string[]; hasMarker: boolean; hasOtherKey: boolean }> {
     const [names, keys] = await Promise.all([this.transport.list(''), this.transport.list(KEYS_FOLDER)]);
     const series = names.filter(isSeriesId);
     const hasMarker = keys.includes(this.#key.fingerprint);
@@ -66,7 +66,7 @@ export class SyncStore {
         'refused',
         `Wrong key: ${this.name} was set up with another one. Nothing was changed.`,
       );
-    return { series, hasMarker };
+    return { series, hasMarker, hasOtherKey: keys.length > 1 };
   }
 
   async #isAllUnreadable(series: readonly string[]): Promise<boolean> {

@@ -103,8 +103,12 @@ class Run {
     const opening = store.open();
     opening.catch(() => {});
     await this.#refresh();
-    const { series, hasMarker } = await opening;
+    const { series, hasMarker, hasOtherKey } = await opening;
     const findings = await readLog(storage.library, store, series);
+    if (hasOtherKey && findings.some(({ bad }) => bad?.number === 1 && bad.object.fault === 'damaged'))
+      this.#problems.push(
+        `${store.name} was set up twice, with different keys. Give every machine the same key with "rethread sync setup", and then empty the store: it is filled again.`,
+      );
     introduceDevice(storage.library);
     claimStreams(storage);
     const receiver = new Receiver(storage, store);

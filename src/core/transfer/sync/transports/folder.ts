@@ -3,7 +3,7 @@ import path from 'node:path';
 import { codeOf, isMissing, RethreadError } from '../../../base/errors.ts';
 import { PRIVATE_FILE } from '../../../base/private-files.ts';
 import { replaceFile } from '../../../base/replace-file.ts';
-import { checkSize, draftOf, objectNames, type Transport } from './transport.ts';
+import { checkSize, draftOf, isDraftOf, objectNames, type Transport } from './transport.ts';
 
 /** A folder on a disk, or one that a program such as Dropbox or Syncthing copies between machines. */
 export class FolderTransport implements Transport {
@@ -61,7 +61,11 @@ export class FolderTransport implements Transport {
   }
 
   async delete(key: string): Promise<void> {
-    await this.#unlessMissing(fs.unlink(path.join(this.#root, key)));
+    const file = path.join(this.#root, key);
+    if (await this.#unlessMissing(fs.unlink(file).then(() => true))) return;
+    const folder = path.dirname(file);
+    for (const name of (await this.#unlessMissing(fs.readdir(folder))) ?? [])
+      if (isDraftOf(key, name)) await fs.rm(path.join(folder, name), { force: true });
   }
 
   async close(): Promise<void> {}

@@ -8,7 +8,7 @@ import {
   type Reply,
   SftpConnection,
 } from './sftp-connection.ts';
-import { checkSize, draftOf, objectNames, TransientError, type Transport } from './transport.ts';
+import { checkSize, draftOf, isDraftOf, objectNames, TransientError, type Transport } from './transport.ts';
 
 const REQUEST = {
   open: 3,
@@ -111,6 +111,10 @@ export class SftpTransport implements Transport {
   }
 
   async list(folder: string, after?: string): Promise<string[]> {
+    return objectNames(await this.#namesIn(folder), after);
+  }
+
+  async #namesIn(folder: string): Promise<string[]> {
     const sftp = this.#begin(folder);
     const opened = await sftp.ask(REQUEST.opendir, this.#pathOf(folder));
     if (!opened) return [];
@@ -123,7 +127,7 @@ export class SftpTransport implements Transport {
           page.bytes();
           skipAttributes(page);
         }
-      return objectNames(names, after);
+      return names;
     });
   }
 
@@ -181,7 +185,11 @@ export class SftpTransport implements Transport {
   }
 
   async delete(key: string): Promise<void> {
-    await this.#begin(key).ask(REQUEST.remove, this.#pathOf(key));
+    const remove = (name: string) => this.#begin(name).ask(REQUEST.remove, this.#pathOf(name));
+    if (await remove(key)) return;
+    const folder = path.posix.dirname(key);
+    for (const name of await this.#namesIn(folder))
+      if (isDraftOf(key, name) && !name.includes('/')) await remove(`${folder}/${name}`);
   }
 
   async close(): Promise<void> {

@@ -8,7 +8,7 @@ export interface Transport {
   get(key: string): Promise<Uint8Array | undefined>;
   /** A reader finds the object whole or as it was before. */
   put(key: string, bytes: Uint8Array): Promise<void>;
-  /** Succeeds if there is no such object. */
+  /** If there is no such object, it removes what an interrupted `put` has left of it. */
   delete(key: string): Promise<void>;
   close(): Promise<void>;
 }
@@ -39,3 +39,7 @@ export const objectNames = (names: readonly string[], after = ''): string[] =>
 
 /** Where an object is written until it is whole. No listing shows it. */
 export const draftOf = (key: string): string => key.replace(/[^/]+$/, `.$&.${crypto.randomUUID()}`);
+
+/** Whether a name in an object's folder is one of its drafts. */
+export const isDraftOf = (key: string, name: string): boolean =>
+  name.startsWith(`.${key.split('/').at(-1)}.`);
