@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Profile } from '../core/agents/profiles.ts';
+import { canChat, type Profile, runsOnTerminal } from '../core/agents/profiles.ts';
 import { LastResult } from '../core/base/last-result.ts';
 import type { Env } from '../core/base/places.ts';
 import { programFiles } from '../core/base/programs.ts';
@@ -16,7 +16,7 @@ function stampOf(profiles: readonly Profile[], env: Env): string {
 }
 
 /**
- * What `describe` says of each profile, kept until the settings or the installed programs change: looking through PATH
+ * What `describe` says of each profile that has a program to start, kept until the settings or the installed programs change: looking through PATH
  * is too slow to do for every message that an agent writes. `changes` notifies of a new program.
  */
 export function watchInstalled<T>(
@@ -35,6 +35,9 @@ export function watchInstalled<T>(
   }, signal);
   return {
     changes,
-    read: () => described.of([configured.profiles, stamp], () => configured.profiles.map(describe)),
+    read: () =>
+      described.of([configured.profiles, stamp], () =>
+        configured.profiles.filter((profile) => runsOnTerminal(profile) || canChat(profile)).map(describe),
+      ),
   };
 }

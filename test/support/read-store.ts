@@ -89,8 +89,12 @@ function saveAsSeed(agent, format, root) {
 
 /** Every source that an agent has in a home, read without an index. Fails if reading in steps gives anything else. */
 export function readStore(agent, home, env = {}) {
-  return agent.formats.flatMap((format) => {
-    const scan = new StoreScan(format.root({ HOME: home, ...env }, home));
+  const full = { HOME: home, ...env };
+  const stores = agent.formats.flatMap((format) =>
+    [format.root(full, home), ...(format.otherRoots?.(full, home) ?? [])].map((root) => ({ format, root })),
+  );
+  return stores.flatMap(({ format, root }) => {
+    const scan = new StoreScan(root);
     const sources = [...format.discover(scan)];
     if (sources.length > 0) saveAsSeed(agent, format, scan.root);
     return sources.map((source) => {

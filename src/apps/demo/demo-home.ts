@@ -39,9 +39,9 @@ function write(file: string, text: string, mode = 0o600): string {
 const projectIn = (home: string, name: string) => path.join(home, 'code', name);
 
 async function furnish(home: string, env: Env): Promise<void> {
-  for (const program of AGENTS.flatMap((agent) => agent.programs))
+  for (const program of AGENTS.flatMap((agent) => agent.programs ?? []))
     write(path.join(home, 'bin', program), STAND_IN, 0o700);
-  for (const { program } of AGENTS.flatMap(({ acp }) => acp.adapter ?? []))
+  for (const { program } of AGENTS.flatMap(({ acp }) => acp?.adapter ?? []))
     write(path.join(home, 'bin', program), `#!/bin/sh\n${REFUSE_CHAT}\n`, 0o700);
   const scripted = {
     acp: [process.execPath, path.join(BUNDLE_FOLDER, 'scripted-agent.cjs')],

@@ -9,34 +9,45 @@ import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
 
-/** Everything that Rethread knows about one coding agent. Nothing outside its folder tests its name. */
+/**
+ * Everything that Rethread knows about one coding agent. Nothing outside its folder tests its name.
+ * Only reading is required: what an agent leaves out is not offered for it.
+ */
 export interface Agent {
   readonly name: string;
   readonly label: string;
-  /** The names that its program may have on PATH, most likely first. */
-  readonly programs: readonly string[];
+  /** The names that its program may have on PATH, most likely first. Absent if it has none for a terminal. */
+  readonly programs?: readonly string[];
   /** The command that installs it, for a person to run. */
-  readonly install: string;
-  readonly acp: Acp;
+  readonly install?: string;
+  readonly acp?: Acp;
   /** Set if its latest release deletes its own history by default. */
   readonly deletesAfterDays?: number;
   /** Set if its functions ask for the installed version, so that a server can find that out first. */
   readonly dependsOnVersion?: true;
   /** The environment variables that move its store. */
-  readonly storeVariables: readonly string[];
+  readonly storeVariables?: readonly string[];
   /** It sets this for the commands that it runs, and may save no session if it is started with it. */
   readonly nestingVariable?: string;
   /** The environment that makes it use a profile's `home` folder. */
-  homeEnv(home: string): Env;
-  readonly mcp: McpSupport;
-  readonly binding: Binding;
+  homeEnv?(home: string): Env;
+  readonly mcp?: McpSupport;
+  readonly binding?: Binding;
   /** Absent if it leaves no mark of the sessions that it has open. */
   readonly presence?: Presence;
   /** Best first: where two hold one session id, the earlier format is shown. */
   readonly formats: readonly StoreFormat[];
   /** The arguments that open this very session in the agent's own interface. */
-  resume(target: ResumeTarget): readonly string[] | Refusal;
+  resume?(target: ResumeTarget): readonly string[] | Refusal;
   readonly continuation?: Continuation;
+  /** The editor in which the sessions of this store were held. It is offered where one cannot be resumed. */
+  editor?(root: string): Editor | undefined;
+}
+
+export interface Editor {
+  readonly label: string;
+  /** The names that its launcher may have on PATH, most likely first. It is given a folder to open. */
+  readonly programs: readonly string[];
 }
 
 export interface ResumeTarget {
@@ -61,6 +72,8 @@ export interface StoreFormat {
   readonly name: string;
   /** The store's folder. `home` is the user's. */
   root(env: Env, home: string): string;
+  /** More folders of the same layout, such as one in each editor. Each that exists is a store of its own. */
+  otherRoots?(env: Env, home: string): readonly string[];
   /** Files whose change is the only way for `discover` to give another answer. While they stand, it is not called. */
   watched?(scan: StoreScan): readonly string[];
   /** Runs before every command, so it lists and stats but reads no session. */

@@ -28,6 +28,8 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
     if (!agent && (base !== name || home)) throw fault(`.base" must be one of ${builtIn.join(', ')}`);
     if (!agent && !acp?.length)
       throw fault(`" needs "base" (one of ${builtIn.join(', ')}) or "acp" (a command, as a list)`);
+    if (home && agent && !agent.homeEnv)
+      throw fault(`.home" cannot be set, because ${agent.label} takes none`);
     const expand = (value: string) => withHome(value, places.home);
     const own = Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, expand(value)]));
     return {
@@ -37,7 +39,7 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
       chatArgs,
       args,
       command: command && expand(command),
-      env: { ...(home && agent?.homeEnv(home)), ...own },
+      env: { ...(home && agent?.homeEnv?.(home)), ...own },
     };
   });
 }
@@ -45,10 +47,16 @@ export function listProfiles(settings: Settings, places: Places): Profile[] {
 export const profileLabel = ({ name, agent }: Profile): string =>
   !agent ? name : name === agent.name ? agent.label : `${agent.label} (${name})`;
 
+/** Whether it has a program to run on a terminal, installed or not. */
+export const runsOnTerminal = ({ agent }: Profile): boolean => agent?.programs !== undefined;
+
+/** Whether it has a program that speaks ACP, installed or not. */
+export const canChat = ({ agent, acp }: Profile): boolean => !!acp?.length || agent?.acp !== undefined;
+
 /** How a Chat is kept read-only. An `acp` command from the settings may be any program, so it needs its own `chatArgs`. */
 export function readOnlySetupOf({ acp, chatArgs, agent }: Profile): ReadOnlySetup | undefined {
   if (chatArgs?.length) return { args: () => chatArgs };
-  return acp?.length ? undefined : agent?.acp.readOnly;
+  return acp?.length ? undefined : agent?.acp?.readOnly;
 }
 
 /** The first half of its sessions' refs. */

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { currentFolder, type Env, homeOf } from '../base/places.ts';
 import type { Agent, StoreFormat } from './agent.ts';
@@ -34,6 +35,11 @@ export const storeKey = ({
 const rootOf = (format: StoreFormat, env: Env) =>
   path.resolve(currentFolder(), format.root(env, homeOf(env)));
 
+const otherRootsOf = (format: StoreFormat, env: Env) =>
+  (format.otherRoots?.(env, homeOf(env)) ?? [])
+    .filter((root) => fs.existsSync(root))
+    .map((root) => path.resolve(currentFolder(), root));
+
 /** A path that is relative to the caller's folder would name another store in a session's folder. */
 function anchored({ formats }: Agent, variable: string, env: Env): string | undefined {
   const given = env[variable];
@@ -45,22 +51,27 @@ function anchored({ formats }: Agent, variable: string, env: Env): string | unde
   return isSame ? whole : given;
 }
 
-/** Where the profiles would keep sessions in this environment, whether or not anything is there. */
+/**
+ * Where the profiles would keep sessions in this environment, whether or not anything is there.
+ * Those of a format's other roots that exist follow its usual one.
+ */
 export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
   return profiles.flatMap(({ name, agent, env: own }) => {
     if (!agent) return [];
     const full = { ...callerEnv, ...own };
     const env = Object.fromEntries(
-      agent.storeVariables.flatMap((variable) =>
+      (agent.storeVariables ?? []).flatMap((variable) =>
         full[variable] ? [[variable, anchored(agent, variable, full)]] : [],
       ),
     );
-    return agent.formats.map((format) => ({
-      agent: agent.name,
-      format: format.name,
-      root: rootOf(format, full),
-      profile: name,
-      env,
-    }));
+    return agent.formats.flatMap((format) =>
+      [rootOf(format, full), ...otherRootsOf(format, full)].map((root) => ({
+        agent: agent.name,
+        format: format.name,
+        root,
+        profile: name,
+        env,
+      })),
+    );
   });
 }

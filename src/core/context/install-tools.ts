@@ -23,7 +23,7 @@ export async function installTools(
   const { server, ...settings } = threadServerConfig(profile, history.env, options);
   const runner = runnerOf(history, profile, history.places.home);
   const { label, program, install, command } = runner.target;
-  const args = profile.agent?.mcp.add?.(server, runner.destination.version);
+  const args = profile.agent?.mcp?.add?.(server, runner.destination.version);
   if (!args) return { outcome: 'manual', label, ...settings };
   if (!program)
     throw new RethreadError('unavailable', `${label} is not installed. Install it with: ${install}`);

@@ -46,7 +46,7 @@ export function saveForLaunch(env: Env, name: string, text: string): string {
 export function threadServerForLaunch(profile: Profile, env: Env): Required<LaunchAdditions> {
   const save = (name: string, text: string) => saveForLaunch(env, name, text);
   const place = { env: { ...env, ...profile.env }, save };
-  return { args: [], env: {}, ...profile.agent?.mcp.launch?.(thisCopy(env), place) };
+  return { args: [], env: {}, ...profile.agent?.mcp?.launch?.(thisCopy(env), place) };
 }
 
 /** What a user adds to an agent's settings. It names the launcher, which outlasts an upgrade. */
@@ -55,10 +55,10 @@ export function threadServerConfig(
   env: Env,
   options: readonly string[],
 ): { file: string; config: string; server: McpServer } {
-  if (!profile?.agent)
+  if (!profile?.agent?.mcp)
     throw new RethreadError(
       'usage',
-      `The agent must be one of ${AGENTS.map(({ name }) => name).join(', ')}.`,
+      `The agent must be one of ${AGENTS.flatMap(({ name, mcp }) => (mcp ? name : [])).join(', ')}.`,
     );
   const launcher = findProgram('rethread', env) ? (['rethread'] as const) : LAUNCHER_COMMAND;
   const server = serverOf([...launcher, 'mcp', ...options], { ...env, HOME: undefined });

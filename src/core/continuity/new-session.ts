@@ -19,7 +19,7 @@ export function openingArgs(
   { id = UNKNOWN_ID, format, root, files }: Written,
 ): readonly string[] | undefined {
   const { cwd, version } = destination;
-  const args = agent?.resume({
+  const args = agent?.resume?.({
     id,
     format,
     file: path.join(root, files.at(-1)?.path ?? ''),

@@ -1,4 +1,4 @@
-import { type Profile, profileLabel, programOf } from '../agents/profiles.ts';
+import { canChat, type Profile, profileLabel, programOf, runsOnTerminal } from '../agents/profiles.ts';
 import type { History } from '../history/history.ts';
 
 export interface HandoffTarget {
@@ -24,7 +24,7 @@ export function handoffTargets(
   const programFor = (profile: Profile) =>
     open === 'chat' && profile.acp?.length ? { ...profile, command: profile.acp[0] } : profile;
   return history.profiles
-    .filter(({ agent }) => agent || open === 'chat')
+    .filter((profile) => runsOnTerminal(profile) || (open === 'chat' && canChat(profile)))
     .sort((a, b) => recency(a) - recency(b))
     .map((profile) => ({
       profile: profile.name,

@@ -73,7 +73,7 @@ export function agentList(
         ? row
         : { ...row, unavailable: `${label} cannot restore it, and Rethread has no transcript.` };
     });
-  const canList = info.canList ?? (profile.acp || !profile.agent?.acp.hasNoList);
+  const canList = info.canList ?? (profile.acp || !profile.agent?.acp?.hasNoList);
   return {
     profile: profile.name,
     label,

@@ -1,4 +1,4 @@
-import { profileNamed } from '../../core/agents/profiles.ts';
+import { canChat, profileNamed } from '../../core/agents/profiles.ts';
 import { RethreadError } from '../../core/base/errors.ts';
 import type { Env } from '../../core/base/places.ts';
 import { Changes, poll } from '../changes.ts';
@@ -46,7 +46,7 @@ export class Chats {
   }
 
   agents(env: Env): ChatAgent[] {
-    return this.#services.history.profiles.map((profile) => describeAgent(profile, env));
+    return this.#services.history.profiles.filter(canChat).map((profile) => describeAgent(profile, env));
   }
 
   /** Of the installed agents: the last to hold a chat, else one that the settings add, else the last to be used. */

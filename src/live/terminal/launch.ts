@@ -78,7 +78,7 @@ function equipped(history: History, tab: TerminalTab, profile: Profile, launch: 
   const { command } = launch;
   const save = (name: string, text: string) => saveForLaunch(history.env, name, text);
   const tools = contextForLaunch(history, profile, command);
-  const revealing = profile.agent?.binding.reveal?.(tab.reportFile, { env: command.env, save });
+  const revealing = profile.agent?.binding?.reveal?.(tab.reportFile, { env: command.env, save });
   // After the profile's own, since its command may be a wrapper whose arguments name the agent.
   const args = command.args.toSpliced(profile.args.length, 0, ...tools.args, ...(revealing?.args ?? []));
   return {
@@ -106,7 +106,7 @@ export async function freshLaunch(
   await learnVersion(history, profile);
   const { target, agent, destination } = runnerOf(history, profile, cwd);
   if (!agent || !target.program) return undefined;
-  const opening = agent.binding.start?.(randomUUID(), destination.version);
+  const opening = agent.binding?.start?.(randomUUID(), destination.version);
   const bare = plainLaunch(history, tab, profile, { ...target, cwd, ref: null });
   const command = { ...bare.command, args: [...bare.command.args, ...(opening?.args ?? [])] };
   const ref = opening ? `${agent.name}:${opening.id}` : null;

@@ -31,7 +31,7 @@ async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: st
   const profile = findProfile(history, name);
   const agent = profile && (await freshLaunch(history, tab, profile, cwd));
   const launch = agent ?? shellLaunch(history, tab, cwd);
-  const install = profile?.agent ? ` Install it with: ${profile.agent.install}` : '';
+  const install = profile?.agent?.install ? ` Install it with: ${profile.agent.install}` : '';
   const causes = [
     why?.reason,
     !name && !tab.isShell && 'This tab has no session and no agent.',

@@ -129,7 +129,7 @@ export class Run {
 
   #lookAtAgent(): void {
     const { agent, command, ref, plan } = this.launch;
-    const sighting = agent?.binding.look?.({
+    const sighting = agent?.binding?.look?.({
       env: command.env,
       home: homeOf(command.env),
       pids: () => processTree(this.program.pid),

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { findAgent } from '../../../src/core/agents/agents.ts';
 import { shellLine } from '../../../src/core/continuity/shell-line.ts';
 import { cleanEnv, cliIn } from '../../support/cli.ts';
 import { fakeAgent, withoutTools } from '../../support/fake-agent.ts';
@@ -22,7 +23,9 @@ function withId({ id, files }, other) {
   );
 }
 
-test.each(Object.entries(STORE_BUILDERS))('an id that starts with - is no option to %s', (agent, build) => {
+const RESUMABLE = Object.entries(STORE_BUILDERS).filter(([name]) => 'resume' in findAgent(name));
+
+test.each(RESUMABLE)('an id that starts with - is no option to %s', (agent, build) => {
   const home = scratchFolder();
   const store = build(1, ['Feed the marmot', 'Fed.'], { cwd: home });
   const id = `-${store.id.slice(1)}`;

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod';
+import { canChat } from '../../../core/agents/profiles.ts';
 import { switchItems } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
@@ -36,9 +37,9 @@ export const chatRoutes = {
 
   'chat.watchAgents': watch(z.void(), (_, { history, watcher, caller, signal }) => {
     const agents = watchInstalled(history, caller.env, signal, (profile) =>
-      describeAgent(profile, caller.env),
+      canChat(profile) ? [describeAgent(profile, caller.env)] : [],
     );
-    return follow([watcher.changes, agents.changes], agents.read, signal);
+    return follow([watcher.changes, agents.changes], () => agents.read().flat(), signal);
   }),
 
   'chat.watch': watch(Tab, ({ id }, { chats, caller, signal }) => chats.watch(id, caller.env, signal)),

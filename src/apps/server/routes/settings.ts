@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { profileLabel, programOf } from '../../../core/agents/profiles.ts';
+import { profileLabel, programOf, runsOnTerminal } from '../../../core/agents/profiles.ts';
 import { expandHome } from '../../../core/base/places.ts';
 import { settingsFile } from '../../../core/base/settings.ts';
 import { changeSetting } from '../../../core/history/change-setting.ts';
@@ -16,7 +16,7 @@ export const settingsRoutes = {
       name: profile.name,
       label: profileLabel(profile),
       isInstalled: programOf(profile, caller.env).file !== undefined,
-      hasTerminal: profile.agent !== undefined,
+      hasTerminal: runsOnTerminal(profile),
     }));
     const read = () => ({
       settings: history.settings,

@@ -62,7 +62,7 @@ function holderOf({ history, located }: Subject): string | undefined {
 function observeOwn(subject: Subject, intent: Intent, behind = 0): OwnSession {
   const { history, located, runner } = subject;
   const { agent, target, destination } = runner;
-  if (!agent || !target.isOwn)
+  if (!agent?.resume || !target.isOwn)
     return { resume: { refused: `${target.label} cannot resume this session on a terminal.` } };
   const lacking = behind ? undefined : restorationsOf(history, located, runner, intent);
   const restored = lacking && 'own' in lacking ? lacking : undefined;

@@ -7,6 +7,7 @@ import {
   profileLabel,
   profileNamed,
   programOf,
+  runsOnTerminal,
 } from '../../agents/profiles.ts';
 import type { Store } from '../../agents/stores.ts';
 import { type Env, homeOf } from '../../base/places.ts';
@@ -47,7 +48,7 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
     label: profileLabel(profile),
     install: agent?.install,
     isOwn,
-    command: agent ? [name, ...profile.args] : [],
+    command: runsOnTerminal(profile) ? [name, ...profile.args] : [],
     program: file ?? null,
     env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
     unset: variables.filter(([, value]) => value === undefined).map(([variable]) => variable),

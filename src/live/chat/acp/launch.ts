@@ -33,6 +33,7 @@ function commandOf(profile: Profile, env: Env): Pick<AcpLaunch, 'program' | 'arg
     const program = findProgram(name, full);
     return program ? { program, args, env: full } : missing(name);
   }
+  if (!agent.acp) return { kind: 'install', message: `${profileLabel(profile)} offers no chat in Rethread.` };
   const { adapter, args = [] } = agent.acp;
   const { name, file } = programOf(profile, env);
   if (!file && (!adapter || profile.command)) return missing(name, agent.install);
