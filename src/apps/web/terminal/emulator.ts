@@ -1,5 +1,6 @@
 // A window's view of a terminal on the server. Loaded when the first terminal is shown.
 import { FitAddon } from '@xterm/addon-fit';
+import { SearchAddon } from '@xterm/addon-search';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import { type Frame, SCROLLBACK } from '../../../live/terminal/model.ts';
@@ -33,6 +34,7 @@ const quietly = (call: Promise<unknown>) =>
 export class Emulator {
   /** Resolves when the last screen is drawn. */
   readonly drawn: Promise<void>;
+  readonly search = new SearchAddon();
   isShown = true;
   readonly #id: string;
   readonly #element: HTMLElement;
@@ -55,6 +57,7 @@ export class Emulator {
     });
     this.#terminal = terminal;
     terminal.loadAddon(this.#fitter);
+    terminal.loadAddon(this.search);
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = '11';
     ignoreQueries(terminal);

@@ -1,6 +1,7 @@
 import '@xterm/xterm/css/xterm.css';
 import './terminal.css';
 import { useEffect, useRef, useState } from 'react';
+import { useCommand } from '../commands/commands.ts';
 import { Banner, Spinner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
@@ -8,6 +9,7 @@ import { useStream } from '../server/hooks.ts';
 import type { PaneProps } from '../shell/workbench.ts';
 import type { Emulator } from './emulator.ts';
 import { EndedBar, NoticeBar } from './notice-bar.tsx';
+import { TerminalFind } from './terminal-find.tsx';
 
 export function TerminalPane({ tab, isActive, isShown }: PaneProps) {
   const { id, kind } = tab;
@@ -15,6 +17,8 @@ export function TerminalPane({ tab, isActive, isShown }: PaneProps) {
   const [emulator, setEmulator] = useState<Emulator>();
   const { value: view, error } = useStream('terminal.watch', { id });
   const phase = view?.phase;
+  const [isFinding, setIsFinding] = useState(false);
+  useCommand('find', () => setIsFinding(true), !isFinding);
 
   useEffect(() => {
     let made: Emulator | undefined;
@@ -48,6 +52,15 @@ export function TerminalPane({ tab, isActive, isShown }: PaneProps) {
       )}
       <div className="terminal-room">
         <div ref={element} className="terminal-screen" />
+        {isFinding && emulator && (
+          <TerminalFind
+            search={emulator.search}
+            onClose={() => {
+              setIsFinding(false);
+              emulator.focus();
+            }}
+          />
+        )}
         {phase === 'starting' && kind === 'terminal' && (
           <p className="terminal-progress row" role="status">
             <Spinner />
