@@ -16,6 +16,7 @@ import type { StoreScan } from './toolkit/store-scan.ts';
 export interface Agent {
   readonly name: string;
   readonly label: string;
+  readonly manual: ManualEntry;
   /** The names that its program may have on PATH, most likely first. Absent if it has none for a terminal. */
   readonly programs?: readonly string[];
   /** The command that installs it, for a person to run. */
@@ -48,6 +49,17 @@ export interface Editor {
   readonly label: string;
   /** The names that its launcher may have on PATH, most likely first. It is given a folder to open. */
   readonly programs: readonly string[];
+}
+
+/** What the table in docs/agents.md says of an agent beyond its capabilities, in Markdown. */
+interface ManualEntry {
+  /** Where its sessions lie. `APP` stands for the system's folder for application data. */
+  readonly stores: string;
+  readonly limits?: string;
+  /** Its packages in test/agents/programs, which the tests run for real. */
+  readonly packages?: readonly string[];
+  /** What its formats were compared with, where no program was run. */
+  readonly checkedAgainst?: string;
 }
 
 export interface ResumeTarget {

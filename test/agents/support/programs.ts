@@ -23,6 +23,6 @@ export function addPrograms(bin: string, programs: Record<string, string>) {
   const folder = installedFolder();
   for (const [name, relative] of Object.entries(programs)) {
     const file = path.join(folder, relative);
-    addCommand(bin, name, file.endsWith('.js') ? [path.join(folder, 'node/bin/node'), file] : [file]);
+    addCommand(bin, name, /\.m?js$/.test(file) ? [path.join(folder, 'node/bin/node'), file] : [file]);
   }
 }

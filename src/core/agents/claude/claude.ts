@@ -11,6 +11,11 @@ import { transcripts } from './transcripts.ts';
 export const claude: Agent = {
   name: 'claude',
   label: 'Claude Code',
+  manual: {
+    stores: '`~/.claude/projects`',
+    limits: 'A session that went before Rethread kept it has prompts only, and cannot resume.',
+    packages: ['@anthropic-ai/claude-code'],
+  },
   programs: ['claude'],
   install: 'npm install -g @anthropic-ai/claude-code',
   acp,

@@ -9,6 +9,10 @@ import { rollouts } from './rollouts.ts';
 export const codex: Agent = {
   name: 'codex',
   label: 'Codex',
+  manual: {
+    stores: '`~/.codex/sessions`, `archived_sessions`',
+    packages: ['@openai/codex'],
+  },
   programs: ['codex'],
   install: 'npm install -g @openai/codex',
   acp,

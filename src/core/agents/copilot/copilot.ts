@@ -9,6 +9,10 @@ import { sessionState } from './session-state.ts';
 export const copilot: Agent = {
   name: 'copilot',
   label: 'Copilot CLI',
+  manual: {
+    stores: '`~/.copilot/session-state`',
+    packages: ['@github/copilot'],
+  },
   programs: ['copilot'],
   install: 'npm install -g @github/copilot',
   acp,

@@ -8,6 +8,11 @@ import { textTranscripts, transcripts } from './transcripts.ts';
 export const cursor: Agent = {
   name: 'cursor',
   label: 'Cursor Agent',
+  manual: {
+    stores: '`~/.cursor/chats`, `~/.cursor/projects/*/agent-transcripts`',
+    limits: 'Cannot resume a session that has only a transcript.',
+    checkedAgainst: 'Published formats',
+  },
   // It is installed as `agent` too, but other programs take that name.
   programs: ['cursor-agent'],
   install: 'curl -fsSL https://cursor.com/install | bash',

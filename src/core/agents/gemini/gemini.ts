@@ -12,6 +12,11 @@ const chats = chatsFormat('chats', (env, home) => path.join(env.GEMINI_CLI_HOME 
 export const gemini: Agent = {
   name: 'gemini',
   label: 'Gemini CLI',
+  manual: {
+    stores: '`~/.gemini/tmp/*/chats`',
+    limits: "Resumes only in the session's folder, and never a subagent.",
+    packages: ['@google/gemini-cli'],
+  },
   programs: ['gemini'],
   install: 'npm install -g @google/gemini-cli',
   acp,

@@ -8,6 +8,11 @@ import { sessionFolders } from './session-folders.ts';
 export const grok: Agent = {
   name: 'grok',
   label: 'Grok',
+  manual: {
+    stores: '`~/.grok/sessions`',
+    limits: 'Earlier releases delete history after 30 days (`storage.cleanup_ttl_days`).',
+    packages: ['@xai-official/grok'],
+  },
   programs: ['grok'],
   install: 'npm install -g @xai-official/grok',
   acp: { args: ['agent', 'stdio'], signIn: 'grok login' },

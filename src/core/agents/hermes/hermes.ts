@@ -21,6 +21,12 @@ function resume({ id, format, file }: ResumeTarget): readonly string[] | Refusal
 export const hermes: Agent = {
   name: 'hermes',
   label: 'Hermes Agent',
+  manual: {
+    stores: '`~/.hermes/state.db`, `sessions`, and the same in `profiles/*`',
+    limits:
+      'Resumes only what is in its database. Later releases may delete ended sessions after 90 days (`sessions.auto_prune`).',
+    packages: ['hermes-agent'],
+  },
   programs: ['hermes'],
   install: 'pipx install hermes-agent',
   acp: { args: ['acp'], signIn: 'hermes setup' },

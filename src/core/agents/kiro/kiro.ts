@@ -20,6 +20,11 @@ function resume({ id, format, file, facts, version }: ResumeTarget): readonly st
 export const kiro: Agent = {
   name: 'kiro',
   label: 'Kiro CLI',
+  manual: {
+    stores: '`~/.kiro/sessions`, `~/.local/share/kiro-cli/data.sqlite3`',
+    limits: "Version 1 resumes only a folder's latest session.",
+    checkedAgainst: 'Published formats',
+  },
   programs: ['kiro-cli'],
   install: 'curl -fsSL https://cli.kiro.dev/install | bash',
   acp: { args: ['acp'], signIn: 'kiro-cli login' },

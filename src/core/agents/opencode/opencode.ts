@@ -33,6 +33,12 @@ function resume({ id, format, file, version }: ResumeTarget): readonly string[] 
 export const opencode: Agent = {
   name: 'opencode',
   label: 'OpenCode',
+  manual: {
+    stores: '`~/.local/share/opencode`: `opencode.db`, and the old `storage` tree',
+    limits: "Resumes only sessions in the installed version's own format.",
+    packages: ['opencode-ai', '@opencode/cli'],
+    checkedAgainst: 'The old tree: published formats',
+  },
   programs: ['opencode'],
   install: 'npm install -g @opencode/cli',
   acp,

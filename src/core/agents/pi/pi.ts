@@ -8,6 +8,11 @@ import { chosenFolder, projectFolders } from './sessions.ts';
 export const pi: Agent = {
   name: 'pi',
   label: 'Pi',
+  manual: {
+    stores: '`~/.pi/agent/sessions`',
+    limits: 'Records no git branch.',
+    packages: ['@earendil-works/pi-coding-agent'],
+  },
   programs: ['pi'],
   install: 'npm install -g @earendil-works/pi-coding-agent',
   acp,

@@ -10,6 +10,11 @@ import { isSubagentFile, transcriptsFormat } from './transcripts.ts';
 export const qwen: Agent = {
   name: 'qwen',
   label: 'Qwen Code',
+  manual: {
+    stores: '`~/.qwen/projects/*/chats`',
+    limits: 'Cannot resume subagents, archived sessions, or the format of its early versions.',
+    packages: ['@qwen-code/qwen-code'],
+  },
   programs: ['qwen'],
   install: 'npm install -g @qwen-code/qwen-code',
   acp: { args: ['--acp'], signIn: 'qwen' },
