@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-// An installed copy has no dist/, because npm cannot install from git when a package builds itself.
-// So the first run bundles into the user's cache folder.
+// A release and a clone run dist/. A copy from git or `npm pack` has none, because npm cannot install from git
+// a package that builds itself. So its first run bundles into the user's cache folder.
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -42,5 +42,17 @@ function cachedBundle() {
   return folder;
 }
 
-const dist = path.join(root, 'dist');
-require(path.join(fs.existsSync(dist) ? dist : cachedBundle(), 'cli.cjs'));
+function bundleFolder() {
+  const dist = path.join(root, 'dist');
+  try {
+    return fs.existsSync(dist) ? dist : cachedBundle();
+  } catch (error) {
+    console.error(`rethread: Cannot bundle the program into the cache folder: ${error.message}`);
+    console.error(
+      'Set XDG_CACHE_HOME to a folder that can be written, or install a release, which needs no bundling.',
+    );
+    return process.exit(1);
+  }
+}
+
+require(path.join(bundleFolder(), 'cli.cjs'));

@@ -2,13 +2,16 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { buildSync } = require('esbuild');
+const { licensesOf } = require('./licenses.cjs');
 
+const source = path.join(path.dirname(__dirname), 'src/apps/web');
 const folder = path.resolve(process.argv[2]);
 const draft = fs.mkdtempSync(`${folder}-`);
 
 try {
-  buildSync({
-    absWorkingDir: path.join(path.dirname(__dirname), 'src/apps/web'),
+  const { metafile } = buildSync({
+    absWorkingDir: source,
+    metafile: true,
     entryPoints: ['main.tsx', 'index.html', 'icon.svg'],
     loader: { '.html': 'copy', '.svg': 'copy' },
     outdir: draft,
@@ -20,6 +23,7 @@ try {
     minify: true,
     logLevel: 'error',
   });
+  fs.writeFileSync(path.join(draft, 'LICENSES.txt'), licensesOf([metafile], source));
   fs.renameSync(draft, folder);
 } catch (error) {
   fs.rmSync(draft, { recursive: true });

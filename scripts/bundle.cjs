@@ -3,9 +3,20 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { build } = require('esbuild');
 const { dependencies, version } = require('../package.json');
+const { licensesOf } = require('./licenses.cjs');
+const NATIVE_DEPENDENCIES = require('./native-dependencies.json');
 
 const root = path.dirname(__dirname);
 const outdir = path.resolve(root, process.argv[2] ?? 'dist');
+
+// A bundle inside a package moves with it. One in a cache folder is far from node_modules, and names the way.
+const rootFromBundle = fs.existsSync(path.join(outdir, '../package.json')) ? '..' : root;
+const MANIFEST = `require('node:path').resolve(__dirname, ${JSON.stringify(rootFromBundle)}, 'package.json')`;
+const REQUIRE_FROM_ROOT = `require('node:module').createRequire(${MANIFEST})`;
+
+// `require.resolve` would load Node's resolver of package exports, at every start.
+const SQLITE_FOLDER = `${REQUIRE_FROM_ROOT}.resolve.paths('@photostructure/sqlite')
+  .map((folder) => folder + '/@photostructure/sqlite/dist').find(require('node:fs').existsSync)`;
 
 // A library starts several times quicker as part of a bundle, but slows that bundle's other commands a little.
 const COMMON_LIBRARIES = [
@@ -48,7 +59,9 @@ const quickImports = {
     );
     // The SQLite driver looks for its addon from its own folder.
     bundler.onLoad({ filter: /@photostructure[\\/]sqlite[\\/]dist[\\/]index\.cjs$/ }, (request) => ({
-      contents: `const __dirname = ${JSON.stringify(path.dirname(request.path))};${fs.readFileSync(request.path, 'utf8')}`,
+      contents: fs
+        .readFileSync(request.path, 'utf8')
+        .replace('return __dirname;', `return ${SQLITE_FOLDER};`),
     }));
   },
 };
@@ -57,32 +70,72 @@ const quickImports = {
 const asAscii = (code) =>
   code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-async function bundle(entryPoints, inlined) {
-  const { outputFiles } = await build({
+const libraryFile = (specifier) => `libraries/${specifier.replaceAll('/', '+')}`;
+const packageOf = (specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0];
+
+/** Libraries that a bundle loads on first use. Each gets a bundle of its own. */
+const separateLibraries = new Set();
+
+const leaveOutLibraries = (inlined) => ({
+  name: 'leave-out-libraries',
+  setup(bundler) {
+    const isLeftOut = (name) => name in dependencies && !inlined.includes(name);
+    replaceImports(
+      bundler,
+      'native',
+      /^[^.]/,
+      ({ path: name }) => isLeftOut(name) && NATIVE_DEPENDENCIES.includes(name),
+      (name) => `module.exports = ${REQUIRE_FROM_ROOT}('${name}');`,
+    );
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path: specifier, kind }) => {
+      if (kind === 'entry-point' || !isLeftOut(packageOf(specifier))) return undefined;
+      separateLibraries.add(specifier);
+      return { path: `./${libraryFile(specifier)}.cjs`, external: true };
+    });
+  },
+});
+
+async function write(options) {
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints,
-    outdir,
-    outExtension: { '.js': '.cjs' },
     write: false,
+    metafile: true,
     bundle: true,
     platform: 'node',
     target: 'node20.19',
     format: 'cjs',
     minifyWhitespace: true,
     minifySyntax: true,
-    external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
-    alias: { '@photostructure/sqlite': require.resolve('@photostructure/sqlite') },
-    plugins: [quickImports],
     supported: { 'dynamic-import': false },
-    define: { BUILD: JSON.stringify({ version, root }) },
-    // The bundle may lie in a cache folder, far from node_modules.
-    banner: { js: `require = require('node:module').createRequire(${JSON.stringify(__filename)});` },
     logLevel: 'warning',
+    ...options,
   });
   for (const file of outputFiles) fs.writeFileSync(file.path, asAscii(file.text));
+  return metafile;
 }
 
-fs.mkdirSync(outdir, { recursive: true });
+const bundle = (entryPoints, inlined) =>
+  write({
+    entryPoints,
+    outdir,
+    outExtension: { '.js': '.cjs' },
+    alias: { '@photostructure/sqlite': require.resolve('@photostructure/sqlite') },
+    plugins: [quickImports, leaveOutLibraries(inlined)],
+    define: { BUILD: JSON.stringify({ version, root: rootFromBundle }) },
+  });
+
+const bundleLibrary = (specifier) =>
+  write({
+    stdin: { contents: `module.exports = require('${specifier}');`, resolveDir: root },
+    outfile: path.join(outdir, `${libraryFile(specifier)}.cjs`),
+  });
+
+async function finish(programs) {
+  const libraries = await Promise.all([...separateLibraries].map(bundleLibrary));
+  fs.writeFileSync(path.join(outdir, 'LICENSES.txt'), licensesOf([...programs, ...libraries], root));
+}
+
+fs.mkdirSync(path.join(outdir, 'libraries'), { recursive: true });
 // The server bundles the web app anew when it is next wanted, and the compiled code is of the old bundles.
 for (const name of fs.readdirSync(outdir))
   if (name === 'web' || name.endsWith('.cache'))
@@ -104,8 +157,10 @@ Promise.all([
     ...COMMON_LIBRARIES,
     ...LARGE_LIBRARIES,
   ]),
-]).catch((error) => {
-  // esbuild has printed its own errors.
-  if (!error.errors) console.error(error.message);
-  process.exitCode = 1;
-});
+])
+  .then(finish)
+  .catch((error) => {
+    // esbuild has printed its own errors.
+    if (!error.errors) console.error(error.message);
+    process.exitCode = 1;
+  });

@@ -5,14 +5,26 @@ const { buildSync } = require('esbuild');
 const { strToU8, zipSync } = require('fflate');
 const { description, license, version } = require('../package.json');
 const manifest = require('../src/apps/vscode/manifest.json');
+const { licensesOf } = require('./licenses.cjs');
 
 const root = path.dirname(__dirname);
 const source = path.join(root, 'src/apps/vscode');
 const file = path.resolve(process.argv[2] ?? `rethread-${version}.vsix`);
 
-const bundle = (entry, options) =>
-  buildSync({ absWorkingDir: source, entryPoints: [entry], bundle: true, write: false, ...options })
-    .outputFiles[0].contents;
+const metafiles = [];
+
+function bundle(entry, options) {
+  const { outputFiles, metafile } = buildSync({
+    absWorkingDir: source,
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    metafile: true,
+    ...options,
+  });
+  metafiles.push(metafile);
+  return outputFiles[0].contents;
+}
 
 const TYPES = {
   cjs: 'text/javascript',
@@ -57,6 +69,7 @@ const files = {
   'extension/icon.svg': fs.readFileSync(path.join(source, 'icon.svg')),
   'extension/README.md': fs.readFileSync(path.join(root, 'docs/vscode.md')),
   'extension/LICENSE.txt': fs.readFileSync(path.join(root, 'LICENSE')),
+  'extension/LICENSES.txt': strToU8(licensesOf(metafiles, source)),
 };
 
 fs.writeFileSync(file, zipSync(files));

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
 import zlib from 'node:zlib';
+import type * as Places from '../../core/base/places.ts';
 
 const FINDING = ['list', 'search', 'show', 'refresh'];
 /** These are quicker from the bundle that holds the large libraries too. */
@@ -16,11 +17,22 @@ function bundleFor(command: string): string {
   return NEED_LIBRARIES.includes(command) ? 'commands-with-libraries.cjs' : 'commands.cjs';
 }
 
+/** Beside the bundles, unless they are not the user's own, as after an install by root. */
+function compiledCodeFolder(): string {
+  try {
+    fs.accessSync(__dirname, fs.constants.W_OK);
+    return __dirname;
+  } catch {
+    const { findPlaces }: typeof Places = require('../../core/base/places.ts');
+    return path.join(findPlaces(process.env).cache, 'program');
+  }
+}
+
 function loadCompiledCode(file: string): Buffer | undefined {
   try {
     const saved = fs.readFileSync(file);
     const code = saved.subarray(HEADER_BYTES);
-    return saved.readUInt32LE() === zlib.crc32(code) ? code : undefined;
+    return saved.readUInt32LE() === zlib.crc32(code, bundleStamp) ? code : undefined;
   } catch {
     // There is none yet, or it is another user's.
     return undefined;
@@ -31,7 +43,8 @@ function saveCompiledCode(script: Script, file: string): void {
   const draft = `${file}.${process.pid}`;
   try {
     const [header, code] = [Buffer.alloc(HEADER_BYTES), script.createCachedData()];
-    header.writeUInt32LE(zlib.crc32(code));
+    header.writeUInt32LE(zlib.crc32(code, bundleStamp));
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     fs.writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600 });
     fs.renameSync(draft, file);
   } catch {
@@ -42,7 +55,12 @@ function saveCompiledCode(script: Script, file: string): void {
 const word = process.argv[2] ?? 'picker';
 const command = /^[a-z][a-z-]{1,15}$/.test(word) ? word : 'help';
 const bundle = path.join(__dirname, bundleFor(command));
-const cacheFile = `${bundle}.${command}-${process.version}-${fs.statSync(bundle).mtimeMs}.cache`;
+/** Part of the checksum, so that code compiled from another bundle is refused. */
+const bundleStamp = zlib.crc32(`${bundle} ${fs.statSync(bundle).ctimeMs}`);
+const cacheFile = path.join(
+  compiledCodeFolder(),
+  `${path.basename(bundle)}.${command}-${process.version}.cache`,
+);
 const cachedData = loadCompiledCode(cacheFile);
 const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'latin1')}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });

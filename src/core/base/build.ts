@@ -7,7 +7,7 @@ const bundled = typeof BUILD === 'undefined' ? undefined : BUILD;
 
 export const VERSION = bundled?.version ?? 'unbundled';
 
-export const PACKAGE_ROOT = bundled?.root ?? path.resolve(__dirname, '../../..');
+export const PACKAGE_ROOT = path.resolve(__dirname, bundled?.root ?? '../../..');
 
 export const BUNDLE_FOLDER = bundled ? __dirname : path.join(PACKAGE_ROOT, 'dist');
 

@@ -2,16 +2,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { copyOfBundles } from '../../support/bundles.ts';
 import { BIN, cleanEnv } from '../../support/cli.ts';
 import { scratchFolder, scratchHome } from '../../support/scratch.ts';
 
-const DIST = path.join(BIN, '../../dist');
-
-/** A copy of the bundles that has compiled nothing yet. */
 function freshCopy() {
-  const [folder, env] = [scratchFolder(), cleanEnv(scratchHome())];
-  for (const name of fs.readdirSync(DIST).filter((file) => /^(?:cli|commands.*)\.cjs$/.test(file)))
-    fs.copyFileSync(path.join(DIST, name), path.join(folder, name));
+  const [folder, env] = [copyOfBundles(), cleanEnv(scratchHome())];
   return {
     run: (...args) =>
       spawnSync(process.execPath, [path.join(folder, 'cli.cjs'), ...args], { env, encoding: 'utf8' }),

@@ -3,22 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { version } from '../../../package.json';
+import { copyOfBundles } from '../../support/bundles.ts';
 import { chatHome, openChat } from '../../support/chat.ts';
 import { BIN, cliIn } from '../../support/cli.ts';
-import { scratchFolder } from '../../support/scratch.ts';
 import { serverIn } from '../../support/server.ts';
 import { openTerminal } from '../../support/terminal.ts';
-
-const DIST = path.join(BIN, '../../dist');
 
 /** Starts this very server, in a copy that gives another version. */
 function startAs(otherVersion) {
   const { home, cwd } = chatHome();
-  const copy = scratchFolder();
+  const copy = copyOfBundles();
   const server = serverIn(home, { cwd });
   fs.mkdirSync(path.join(copy, 'web'));
-  for (const name of fs.readdirSync(DIST).filter((file) => file.endsWith('.cjs'))) {
-    const code = fs.readFileSync(path.join(DIST, name), 'utf8');
+  for (const name of fs.readdirSync(copy).filter((file) => file.endsWith('.cjs'))) {
+    const code = fs.readFileSync(path.join(copy, name), 'utf8');
     fs.writeFileSync(
       path.join(copy, name),
       code.replace(`version:"${version}"`, `version:"${otherVersion}"`),
