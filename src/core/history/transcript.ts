@@ -7,6 +7,7 @@ import type { Origin, SourceRow } from '../index/source-table.ts';
 import { numberedRevisions, revisionNumbered, withRevisions } from '../ingest/revisions.ts';
 import { SourceReader } from '../ingest/source-reader.ts';
 import type { Storage } from '../ingest/storage.ts';
+import { loggedTurns } from '../ingest/unrecorded.ts';
 import type { Library } from '../library/library.ts';
 import type { Snapshot } from '../library/originals/originals.ts';
 import { type Chunk, decodeChunk, firstCheckpoint, type OpenLog, readChunks } from '../reading/chunks.ts';
@@ -174,7 +175,7 @@ export class Transcript {
   }
 
   #supplement(items: SkeletonMessage[], library: Library, ref: string): void {
-    const turns = library.chatLog(ref).turns();
+    const turns = loggedTurns(this.#storage, this.#row);
     const supplements = supplementsOf(turns, items, (start, end) => this.slice(start, end));
     for (const { before, messages, turn } of supplements.toReversed()) {
       // The agent records a reply when it has finished it, and sees it meanwhile.

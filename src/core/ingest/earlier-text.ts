@@ -39,7 +39,7 @@ class RevisionRunner implements StageRunner<SourceRow> {
       withRevisions(this.#storage, row, (revisions) => this.#compare(row, revisions));
       const others = copiesInOtherFormats(this.#storage, row);
       withRevisionsOf(this.#storage, others, (revisions) => this.#compareOtherFormats(row, revisions));
-      const unrecorded = unrecordedMessages(index, library, row);
+      const unrecorded = unrecordedMessages(this.#storage, row);
       if (unrecorded.length > 0)
         this.#addChunk(row, FIRST_LOGGED_POSITION + index.chunks.logged(row.id).length, unrecorded);
       return undefined;

@@ -63,6 +63,24 @@ function recordsByTurn(records: readonly ChatRecord[]): Map<string, ChatRecord[]
   return turns;
 }
 
+export function turnsIn(bytes: Buffer): LoggedTurn[] {
+  // What a fork inherited lies before the first prompt, and may be a whole long session.
+  const prompt = bytes.indexOf('"type":"prompt"');
+  if (prompt < 0) return [];
+  const turns: LoggedTurn[] = [];
+  for (const record of recordsIn(bytes.subarray(bytes.lastIndexOf(NEWLINE, prompt) + 1))) {
+    const turn = turns.at(-1);
+    if (record.type === 'prompt')
+      turns.push({ prompt: record.message, after: record.after, files: record.files, replies: new Map() });
+    else if (record.type === 'message') turn?.replies.set(record.message.id, record.message);
+    else if (record.type === 'chunk')
+      turn?.replies.set(record.id, withChunk(turn.replies.get(record.id), record));
+    else if (record.type === 'end' && turn) turn.outcome = record.outcome;
+    else if (record.type === 'reopen' && turn) turn.outcome = undefined;
+  }
+  return turns;
+}
+
 /** Each agent's folder of logs is a store, so that a session which no agent records is in the history all the same. */
 export function chatStores(folder: string): Store[] {
   return new StoreScan(folder).list('').folders.map((agent) => ({
@@ -127,22 +145,7 @@ export class ChatLog {
   }
 
   turns(): LoggedTurn[] {
-    const bytes = this.#bytes();
-    // What a fork inherited lies before the first prompt, and may be a whole long session.
-    const prompt = bytes.indexOf('"type":"prompt"');
-    if (prompt < 0) return [];
-    const turns: LoggedTurn[] = [];
-    for (const record of recordsIn(bytes.subarray(bytes.lastIndexOf(NEWLINE, prompt) + 1))) {
-      const turn = turns.at(-1);
-      if (record.type === 'prompt')
-        turns.push({ prompt: record.message, after: record.after, files: record.files, replies: new Map() });
-      else if (record.type === 'message') turn?.replies.set(record.message.id, record.message);
-      else if (record.type === 'chunk')
-        turn?.replies.set(record.id, withChunk(turn.replies.get(record.id), record));
-      else if (record.type === 'end' && turn) turn.outcome = record.outcome;
-      else if (record.type === 'reopen' && turn) turn.outcome = undefined;
-    }
-    return turns;
+    return turnsIn(this.#bytes());
   }
 
   remove(): void {

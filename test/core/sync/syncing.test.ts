@@ -139,6 +139,28 @@ test.for(['before it is sent', 'after it is sent', 'after the deletion has arriv
   },
 );
 
+test.for([false, true])(
+  'a reply that only a chat log has is shown and found elsewhere (sent later: %s)',
+  async (isLater) => {
+    const [laptop, box] = await machines('laptop', 'box');
+    const session = claudeStore(1, ['hello', 'ok']);
+    laptop.write(session);
+    if (isLater) await syncAll(laptop, box);
+    const log = laptop.history.chatLog(session.ref);
+    log.append({ type: 'session', version: 1, cwd: '/home/dev/shop', time: '2026-03-02T10:00:00.000Z' });
+    for (const [turn, word] of ['wombat', 'marmot'].entries()) {
+      const message = { id: `p${turn}`, role: 'user', parts: [{ type: 'text', text: `try ${turn}` }] };
+      log.append({ type: 'prompt', message, files: [] });
+      log.append({ type: 'chunk', id: `r${turn}`, kind: 'text', text: `half a ${word}` });
+      log.append({ type: 'end', outcome: 'failed' });
+      await syncAll(laptop, box);
+      expect(box.said(session.ref)).toContain(`half a ${word}`);
+      expect(box.said(session.ref)).toEqual(laptop.said(session.ref));
+      expect(foundIds(box.history, word)).toEqual([session.id]);
+    }
+  },
+);
+
 test('nothing of an excluded folder is sent, even what was kept before', async () => {
   const all = await machines('laptop', 'box');
   const [laptop, box] = all;

@@ -30,11 +30,10 @@ export function earlierRevisions(storage: Storage, row: SessionRow): number {
 }
 
 /** How many messages of its chats the agent never recorded, whether or not a refresh has indexed them yet. */
-export function chatOnlyMessages({ index, library }: Storage, row: SessionRow): number {
+export function chatOnlyMessages(storage: Storage, row: SessionRow): number {
+  const { index } = storage;
   const source = index.sources.get(row.source);
-  return source
-    ? index.chunks.logged(source.id).length + unrecordedMessages(index, library, source).length
-    : 0;
+  return source ? index.chunks.logged(source.id).length + unrecordedMessages(storage, source).length : 0;
 }
 
 /** Whether Rethread has anything of a session that its agent does not. */
