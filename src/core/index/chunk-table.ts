@@ -33,8 +33,8 @@ export interface ChunkRows {
 
 type Place = [position: number, messageId: string | null, field: Field, length: number];
 
-/** Setting up the compressor takes longer than all other work on a shorter text. */
-const COMPRESSED_FROM = 4096;
+/** On a shorter text, setting up the compressor or decompressor takes longer than all other work. */
+const COMPRESSED_FROM = 16_384;
 /** No output of `compress` starts with this byte. */
 const OPENING_BRACKET = 0x5b;
 

@@ -2,6 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import {
+  edgesOf,
+  hasHashes,
+  PhraseFilterBuilder,
+  phraseHashes,
+} from '../../../src/core/index/words/phrase-filter.ts';
 import { foundIds, historyOf, SETTINGS } from '../../support/history.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { claudeCall, claudeResult, claudeStore } from '../../support/stores/claude.ts';
@@ -55,6 +61,48 @@ test('a phrase of common words is found in tool text, whichever of them are join
     expect(foundIds(history, `"${phrase.join(' ')}"`).sort()).toEqual(expected.map(({ id }) => id));
   });
   fc.assert(property, { seed: 6, numRuns: 400 });
+});
+
+test('the phrase filter rules out nearly every pair that a text lacks, also of single letters', () => {
+  const letter = fc.constantFrom(...'abcdefghijklmnopqrstuvwxyz'.split(''));
+  const long = fc.sample(fc.string({ unit: letter, minLength: 3, maxLength: 8 }), { seed: 7, numRuns: 3000 });
+  const letters = fc.sample(letter, { seed: 8, numRuns: long.length });
+  const words = long.flatMap((word, at) => [letters[at], word]);
+  const builder = new PhraseFilterBuilder();
+  builder.addWords(
+    Int32Array.from(words, (word) => edgesOf(Buffer.from(word), word.length)),
+    0,
+    words.length,
+  );
+  const filter = builder.take();
+  const passes = (...pair) => hasHashes(filter, phraseHashes(pair, false));
+  expect(long.every((word, at) => passes(letters[at], word))).toBe(true);
+  expect(long.filter((word, at) => passes(letters[at], word[0])).length / long.length).toBeLessThan(0.03);
+});
+
+test('several phrases are all required, wherever in a session each stands', async () => {
+  const text = fc.array(fc.constantFrom('cart', 'total', 'ledger', 'tax'), { minLength: 4, maxLength: 6 });
+  const sessions = fc
+    .sample(fc.tuple(text, text), { seed: 9, numRuns: 30 })
+    .map((texts) => texts.map((words) => words.join(' ')));
+  const stores = sessions.map(([said, output], n) =>
+    claudeStore(n + 1, [`Hello, ${said}`, claudeCall('c', 'Bash', {}), claudeResult('c', output)]),
+  );
+  const { history } = await historyOf(stores);
+  const phrases = fc.array(
+    text.map((words) => words.slice(0, 2).join(' ')),
+    { minLength: 2, maxLength: 3 },
+  );
+  const property = fc.property(phrases, (wanted) => {
+    const query = wanted.map((phrase) => `"${phrase}"`).join(' ');
+    const expected = stores.filter((_, n) =>
+      wanted.every((phrase) => sessions[n].some((own) => own.includes(phrase))),
+    );
+    const found = foundIds(history, query, { limit: 99 });
+    expect(found.toSorted()).toEqual(expected.map(({ id }) => id));
+    expect(foundIds(history, query, { limit: 3 })).toEqual(found.slice(0, 3));
+  });
+  fc.assert(property, { seed: 10, numRuns: 100 });
 });
 
 test('a message in tool text ranks first, however many sessions say the words', async () => {

@@ -23,3 +23,11 @@ export function partsOf(raw: string): string[] {
 /** Takes `v18` apart into `v` and `18`, as the index does. */
 export const splitNumbers = (words: readonly string[]): string[] =>
   words.flatMap((word) => /^(\D+)(\d+)$/.exec(word)?.slice(1) ?? word);
+
+export function sharedStart(words: readonly string[]): string {
+  const sorted = words.toSorted();
+  const [first = '', last = ''] = [sorted[0], sorted.at(-1)];
+  let length = 0;
+  while (length < first.length && first[length] === last[length]) length++;
+  return first.slice(0, length);
+}

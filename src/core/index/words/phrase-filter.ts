@@ -11,7 +11,7 @@ const [ONE_LETTER, TWO_LETTERS, THREE_LETTERS] = [(1 << 5) - 1, (1 << 10) - 1, (
 const CELL_BITS = 12;
 const FEWEST_CELLS = 16;
 /** A filter is halved for as long as this share of its bits, or less, would be set. */
-const FILL = 0.3;
+const FILL = 0.4;
 
 /** Single ASCII marks are in nearly every text, and are left out. */
 const SYMBOLS = /[!-/:-@[-`{-~]{2,}|[\u2190-\u2bff\ud800-\udfff]+/g;
@@ -36,8 +36,16 @@ const cellOf = (hash: number) => hash >>> (32 - CELL_BITS);
 const bitsOf = (hash: number) => (1 << hash) | (1 << (hash >>> 5));
 
 /** The end of one word, and so many `letters` of the next. */
-const pairHash = (first: number, second: number, letters: number) =>
-  hashOf((first & (THREE_LETTERS << EDGE_BITS)) | (second & letters));
+const pairKey = (first: number, second: number, letters: number) =>
+  (first & (THREE_LETTERS << EDGE_BITS)) | (second & letters);
+
+/**
+ * A key that is all there is to test gets two hashes, since one alone lets a tenth of all chunks through. Both differ
+ * from `hashOf`, or "a b" would pass wherever "a" is followed by any word that starts with "b".
+ */
+const firstHashOf = (key: number) => hashOf(key | (1 << 30));
+const secondHashOf = (key: number) => hashOf(key | (1 << 31));
+const bothHashesOf = (key: number) => [firstHashOf(key), secondHashOf(key)];
 
 const tripleHash = (before: number, middle: number, after: number) =>
   hashOf(Math.imul(middle, 0x2c1b3c6d) ^ (before & (TWO_LETTERS << EDGE_BITS)) ^ (after & TWO_LETTERS));
@@ -54,8 +62,8 @@ export function symbolHashes(text: string): number[] {
 }
 
 /** For `c++` or `C#`. Takes the unit before the symbols. */
-export const nameEndingHash = (letter: number, ending: string): number =>
-  hashOf(((letter | 0x20) << 8) | ending.length);
+export const nameEndingHashes = (letter: number, ending: string): number[] =>
+  bothHashesOf(((letter | 0x20) << 8) | ending.length);
 
 /** Those that the filter of any text with these words in a row has. */
 export function phraseHashes(words: readonly string[], isPrefix: boolean): number[] {
@@ -69,8 +77,8 @@ export function phraseHashes(words: readonly string[], isPrefix: boolean): numbe
     const first = edges[at]!;
     const lettersKnown = isPrefix && at === words.length - 2 ? words.at(-1)!.length : Infinity;
     return [
-      pairHash(first, second, ONE_LETTER),
-      ...(lettersKnown >= 3 ? [pairHash(first, second, THREE_LETTERS)] : []),
+      hashOf(pairKey(first, second, ONE_LETTER)),
+      ...(lettersKnown >= 3 ? bothHashesOf(pairKey(first, second, THREE_LETTERS)) : []),
       ...(lettersKnown >= 2 && at > 0 ? [tripleHash(edges[at - 1]!, first, second)] : []),
     ];
   });
@@ -101,8 +109,10 @@ export class PhraseFilterBuilder {
     for (let at = from + 1; at < to; at++) {
       const first = edges[at - 1]!;
       const second = edges[at]!;
-      this.#add(pairHash(first, second, ONE_LETTER));
-      this.#add(pairHash(first, second, THREE_LETTERS));
+      const pair = pairKey(first, second, THREE_LETTERS);
+      this.#add(hashOf(pairKey(first, second, ONE_LETTER)));
+      this.#add(firstHashOf(pair));
+      this.#add(secondHashOf(pair));
       if (at > from + 1) this.#add(tripleHash(edges[at - 2]!, first, second));
     }
   }
@@ -114,7 +124,7 @@ export class PhraseFilterBuilder {
   addNameEndings(text: string): void {
     for (const ending of NAME_ENDINGS)
       for (let at = text.indexOf(ending, 1); at >= 0; at = text.indexOf(ending, at + 1))
-        this.#add(nameEndingHash(text.charCodeAt(at - 1), ending));
+        for (const hash of nameEndingHashes(text.charCodeAt(at - 1), ending)) this.#add(hash);
   }
 
   /** Returns the filter, at a size that suits what it holds, and starts anew. */

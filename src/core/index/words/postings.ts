@@ -68,7 +68,7 @@ function findBefore(last: number, words: Uint8Array, bytes: Uint8Array, isPrefix
   return found;
 }
 
-/** Adds a word's count in each document to `counts`, where the segment's documents are numbered from `first`. */
+/** Adds a word's count in each document, times `weight`, to `counts`, where the segment's documents are numbered from `first`. */
 export function addPostings(
   kind: Kind,
   postings: Uint8Array,
@@ -76,6 +76,7 @@ export function addPostings(
   to: number,
   counts: Int32Array,
   first: number,
+  weight: number,
 ): void {
   const countBit = kind === 'conversation' ? 1 : 0;
   for (let at = from, document = first; at < to;) {
@@ -85,7 +86,7 @@ export function addPostings(
     document += step >>> countBit;
     let count = (byte = step & countBit ? postings[at++]! : 1) & 0x7f;
     for (let shift = 7; byte > 0x7f; shift += 7) count += ((byte = postings[at++]!) & 0x7f) << shift;
-    counts[document]! += count;
+    counts[document]! += count * weight;
   }
 }
 

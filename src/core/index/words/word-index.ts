@@ -1,6 +1,7 @@
 import { Recent } from '../../base/recent.ts';
+import { sharedStart } from '../text/words.ts';
 import { Documents } from './documents.ts';
-import { addPostings, findWords } from './postings.ts';
+import { addPostings, findWords, wordAt } from './postings.ts';
 import type { FoundBlock, SegmentTable } from './segment-table.ts';
 import { KEY_BYTES, keyOf, type Kind, LISTED_PREFIX, PREFIX_MARK } from './segment.ts';
 
@@ -41,36 +42,54 @@ export class WordIndex {
     );
   }
 
-  /** Adds how often each document has the word. */
-  count(kind: Kind, { word, isPrefix = false }: Pattern, counts: Int32Array): Int32Array {
+  #add(kind: Kind, pattern: Pattern, counts: Int32Array, weight: number, only?: readonly string[]): void {
+    const { word, isPrefix = false } = pattern;
     const own = Buffer.from(word);
     const hasOwnList = isPrefix && own.length <= LISTED_PREFIX;
     const bytes = hasOwnList ? Uint8Array.of(...own, PREFIX_MARK) : own;
     for (const { segment, words, postings } of this.blocksWith(kind, bytes, isPrefix && !hasOwnList)) {
       const first = this.documents.firsts.get(segment) ?? 0;
-      for (const { postingsStart, postingsEnd } of findWords(words, bytes, isPrefix && !hasOwnList))
-        addPostings(kind, postings, postingsStart, postingsEnd, counts, first);
+      for (const posted of findWords(words, bytes, isPrefix && !hasOwnList))
+        if (!only || only.includes(wordAt(words, posted)))
+          addPostings(kind, postings, posted.postingsStart, posted.postingsEnd, counts, first, weight);
     }
+  }
+
+  /** Adds how often each document has the word, times `weight`. */
+  count(kind: Kind, pattern: Pattern, counts: Int32Array, weight = 1): Int32Array {
+    this.#add(kind, pattern, counts, weight);
     return counts;
+  }
+
+  /** Adds how often each document has any of these words. Those that start alike, as a word's forms do, take one pass. */
+  countAny(kind: Kind, words: readonly string[], counts: Int32Array): void {
+    const startOf = (word: string) => word.slice(0, KEY_BYTES);
+    for (const start of new Set(words.map(startOf))) {
+      const alike = words.filter((word) => startOf(word) === start);
+      this.#add(kind, { word: sharedStart(alike), isPrefix: alike.length > 1 }, counts, 1, alike);
+    }
   }
 
   /** For each document, the count of the word that it has least often. So 0 unless it has them all. */
   countAll(kind: Kind, patterns: readonly Pattern[]): Int32Array {
-    let least: Int32Array | undefined;
     // Long words are rare, and may leave no document in which to look for the rest.
-    for (const pattern of patterns.toSorted((a, b) => b.word.length - a.word.length)) {
-      const counts = this.count(kind, pattern, this.newCounts(kind));
-      if (patterns.length === 1 || !keepLeast(counts, least ?? counts)) return counts;
-      least = counts;
+    const [longest, ...others] = patterns.toSorted((a, b) => b.word.length - a.word.length);
+    let least = longest ? this.count(kind, longest, this.newCounts(kind)) : this.newCounts(kind);
+    let candidates = others.length > 0 ? documentsIn(least) : [];
+    for (const pattern of others) {
+      if (candidates.length === 0) break;
+      const [counts, before] = [this.count(kind, pattern, this.newCounts(kind)), least];
+      candidates = candidates.filter((document) => counts[document] !== 0);
+      least = this.newCounts(kind);
+      for (const document of candidates) least[document] = Math.min(before[document]!, counts[document]!);
     }
-    return least ?? this.newCounts(kind);
+    return least;
   }
 }
 
-/** Returns whether any count is left. */
-function keepLeast(counts: Int32Array, others: Int32Array): boolean {
-  let any = 0;
-  for (let at = 0, end = counts.length; at < end; at++)
-    any |= counts[at]! > others[at]! ? (counts[at] = others[at]!) : counts[at]!;
-  return any !== 0;
+function documentsIn(counts: Int32Array): number[] {
+  const documents = [];
+  for (let document = 0; document < counts.length; document++)
+    if (counts[document] !== 0) documents.push(document);
+  return documents;
 }

@@ -1,7 +1,7 @@
 import { ACCENTS, fold, isBoundary } from '../../index/text/characters.ts';
 import { otherForms, synonymsOf } from '../../index/text/word-forms.ts';
-import { partsOf, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
-import { nameEndingHash, phraseHashes, symbolHashes } from '../../index/words/phrase-filter.ts';
+import { partsOf, sharedStart, splitNumbers, WORD_LIMIT, wordsOf } from '../../index/text/words.ts';
+import { nameEndingHashes, phraseHashes, symbolHashes } from '../../index/words/phrase-filter.ts';
 
 export type Range = readonly [start: number, end: number];
 
@@ -60,14 +60,6 @@ function startsEach(words: readonly string[], { text, folded }: Searchable, [sta
     from = at + word.length;
     return at >= 0;
   });
-}
-
-function sharedStart(words: readonly string[]): string {
-  const sorted = words.toSorted();
-  const [first = '', last = ''] = [sorted[0], sorted.at(-1)];
-  let length = 0;
-  while (length < first.length && first[length] === last[length]) length++;
-  return first.slice(0, length);
 }
 
 /** Where a stem next stands, unless that is plainly inside a word. -1 if nowhere. Many times quicker than a pattern. */
@@ -153,7 +145,7 @@ export class Term {
     if (this.#hashes) return this.#hashes;
     if (words.length === 0) return (this.#hashes = [symbolHashes(symbols)]);
     const letter = this.text.charCodeAt(this.text.lastIndexOf(symbols) - 1);
-    const ending = symbols ? [nameEndingHash(letter, symbols)] : [];
+    const ending = symbols ? nameEndingHashes(letter, symbols) : [];
     const splittings = [...sequences, splitNumbers(sequences.at(-1)!)];
     return (this.#hashes = splittings.map((split) => [...phraseHashes(split, this.isPrefix), ...ending]));
   }

@@ -70,6 +70,11 @@ export class Matches {
 const patternsOf = (words: readonly string[], isPrefix: boolean): Pattern[] =>
   words.map((word, at) => ({ word, isPrefix: isPrefix && at === words.length - 1 }));
 
+function keepMost(counts: Int32Array, others: Int32Array, weight: number): void {
+  for (let at = 0; at < others.length; at++)
+    if (others[at]! * weight > counts[at]!) counts[at] = others[at]! * weight;
+}
+
 /** Asks the word index for terms, within the fields that a query searches. */
 export class Lookup {
   readonly words: WordIndex;
@@ -106,16 +111,21 @@ export class Lookup {
     const [word] = term.words;
     if (word === undefined) return words.newCounts(kind).fill(1);
     const counts = words.newCounts(kind);
-    for (const sequence of term.sequences) {
-      const found = words.countAll(kind, patternsOf(sequence, term.isPrefix));
-      const factor = term.isPrefix && sequence.length === 1 ? 1 : AS_TYPED;
-      for (let at = 0; at < found.length; at++)
-        if (found[at]! * factor > counts[at]!) counts[at] = found[at]! * factor;
-    }
+    const { sequences, isPrefix, variants } = term;
+    if (sequences.every(({ length }) => length === 1))
+      words.count(kind, { word, isPrefix }, counts, isPrefix ? 1 : AS_TYPED);
+    else
+      for (const sequence of sequences) {
+        const found = words.countAll(kind, patternsOf(sequence, isPrefix));
+        keepMost(counts, found, isPrefix && sequence.length === 1 ? 1 : AS_TYPED);
+      }
     // The prefix has counted the word itself once, and this makes it `AS_TYPED`.
-    if (term.isPrefix && !term.isPhrase && kind === 'conversation') words.count(kind, { word }, counts);
-    for (const variant of term.variants)
-      if (!term.isPrefix || !variant.startsWith(word)) words.count(kind, { word: variant }, counts);
+    if (isPrefix && !term.isPhrase && kind === 'conversation') words.count(kind, { word }, counts);
+    words.countAny(
+      kind,
+      isPrefix ? variants.filter((variant) => !variant.startsWith(word)) : variants,
+      counts,
+    );
     return counts;
   }
 

@@ -75,13 +75,15 @@ function bestWindow(mentions: readonly Mention[], terms: readonly ScoredTerm[], 
   const worth = mentionsIn(field);
   let best = { at: 0, score: 0, coverage: 0 };
   for (let first = 0, last = 0; last < mentions.length; last++) {
-    const [mention, before] = [mentions[last]!, mentions[last - 1]];
+    const mention = mentions[last]!;
+    const before = last > 0 ? mentions[last - 1] : undefined;
     counts[mention.term]!++;
     while (mention.start - mentions[first]!.start > PASSAGE_LENGTH) counts[mentions[first++]!.term]!--;
     if (before && Math.abs(before.term - mention.term) === 1 && mention.start - before.end <= PAIR_GAP)
       pairStarts[Math.max(before.term, mention.term)] = before.start;
     const at = mentions[first]!.start;
-    let [score, coverage] = [0, 0];
+    let score = 0;
+    let coverage = 0;
     for (let term = 0; term < terms.length; term++) {
       if (counts[term] === 0) continue;
       score += mentionScore(terms[term]!.weight, counts[term]! * worth);
@@ -195,12 +197,12 @@ export class PassageFinder {
       document,
       present.map(({ term }) => term),
     )) {
-      const mentions = present
-        .flatMap(({ at }) =>
-          this.#finders[at]!(text.content).map(([start, end]) => ({ start, end, term: at })),
-        )
-        .sort((a, b) => a.start - b.start);
+      const mentions: Mention[] = [];
+      for (const { at } of present)
+        for (const range of this.#finders[at]!(text.content))
+          mentions.push({ start: range[0], end: range[1], term: at });
       if (mentions.length === 0) continue;
+      mentions.sort((a, b) => a.start - b.start);
       const whole = verbatim?.next(text.content);
       const window = bestWindow(mentions, terms, text.field);
       const { position } = text;

@@ -64,7 +64,8 @@ interface Examined {
 
 /**
  * A session is the next hit once it has a safe lead on every estimate that is left, or is the best of so many that were read.
- * So the order does not depend on the limit. Estimates are the less sure, the more terms there are.
+ * So the order does not depend on the limit. Estimates are the less sure, the more terms there are. The order matters
+ * less further down, so every second hit takes one off.
  */
 const LOOKAHEAD = { perFurtherTerm: 5, most: 16 };
 /** An estimate leaves out pairs and the git branch, which seldom raise a score by more than this factor. */
@@ -73,6 +74,14 @@ const SAFE_LEAD = 1.3;
 const OPEN_PHRASE_MISSES = 12;
 /** The whole query is sought word for word in so many documents, and until so many have been read in vain. */
 const VERBATIM_LIMITS = { documents: 400, misses: 8 };
+
+/**
+ * How far a session's phrases are checked, cheapest first: in its conversation, in its tool text by the phrase filter
+ * alone, and by reading that text. After each step it may no longer be among the best, and is then spared the next.
+ */
+const CHECKS = ['conversation', 'filter', 'text'] as const;
+
+type Check = (typeof CHECKS)[number];
 
 export const titleMatch = (
   row: SessionRow,
@@ -131,7 +140,10 @@ export class Ranking {
     for (const [examined, nextEstimate] of this.#byEstimate()) {
       waiting.push(examined);
       waiting.sort((a, b) => b.score - a.score);
-      while (waiting.length > lookahead || (waiting[0]?.score ?? 0) > nextEstimate * SAFE_LEAD)
+      while (
+        waiting.length > Math.max(0, lookahead - hits.length / 2) ||
+        (waiting[0]?.score ?? 0) > nextEstimate * SAFE_LEAD
+      )
         hits.push(waiting.shift()!);
       if (hits.length >= limit) break;
     }
@@ -144,17 +156,19 @@ export class Ranking {
     const estimates = new Float64Array(sources.length);
     for (let at = 0; at < estimates.length; at++) estimates[at] = this.#estimate(at);
     const queue = new PriorityQueue(estimates);
-    const [checked, offBranch] = [new Set<number>(), new Map<number, Examined>()];
+    const hasPhrases = this.#context.texts.mask || this.#request.terms.some(({ term }) => term.isPhrase);
+    const checks: readonly Check[] = hasPhrases ? CHECKS : ['text'];
+    const [checksDone, offBranch] = [new Uint8Array(sources.length), new Map<number, Examined>()];
     for (let at; (at = queue.pop()) !== undefined && this.#misses < (this.#request.missLimit ?? Infinity);) {
-      if (!checked.has(at)) {
-        checked.add(at);
-        this.#checkPhrases(sources[at]!);
-        this.#checkVerbatim(sources[at]!);
-        const estimate = this.#estimate(at);
-        if (estimate < estimates[at]!) {
-          queue.push(at, estimate);
-          continue;
-        }
+      let estimate = estimates[at]!;
+      while (checksDone[at]! < checks.length && estimate >= estimates[at]!) {
+        this.#checkPhrases(sources[at]!, checks[checksDone[at]!]!);
+        if (checksDone[at]!++ === 0) this.#checkVerbatim(sources[at]!);
+        estimate = this.#estimate(at);
+      }
+      if (estimate < estimates[at]!) {
+        queue.push(at, estimate);
+        continue;
       }
       const examined = offBranch.get(at) ?? this.#examine(at);
       if (examined && !offBranch.has(at) && this.#isOnlyOffBranch(examined.row.source, examined.passage)) {
@@ -195,28 +209,33 @@ export class Ranking {
   }
 
   /** Reads up to the first document that has the term, and removes those before it from the matches. */
-  #confirm(term: Term, matches: Matches, source: number, { trustsFilter = false } = {}): boolean {
+  #confirm(term: Term, matches: Matches, source: number, check: Check = 'text'): boolean {
     const { texts } = this.#context;
     if ((!term.isPhrase && !texts.mask) || matches.places[source] === PLACE.none)
       return matches.places[source] !== PLACE.none;
     const documents = matches.documentsOf(source);
     const first = documents.findIndex((document) => {
+      const isToolText = document >= this.#documents.conversationCount;
+      if (isToolText && check === 'conversation') return true;
       if (!texts.mayHave(document, this.#misses < OPEN_PHRASE_MISSES ? term : term.closed)) return false;
-      if (trustsFilter && !texts.mask && document >= this.#documents.conversationCount) return true;
+      if (isToolText && check === 'filter') return true;
       if (this.#misses >= (this.#request.missLimit ?? Infinity)) return false;
       if (texts.has(document, term)) return true;
       this.#misses++;
       return false;
     });
-    matches.remove(source, first < 0 ? documents : documents.slice(0, first));
+    if (first !== 0) matches.remove(source, first < 0 ? documents : documents.slice(0, first));
     return first >= 0;
   }
 
-  /** A long paste has many phrases such as `a.ts:12`. None is required, so in tool text the phrase filter's word is taken. */
-  #checkPhrases(source: number): void {
+  #checkPhrases(source: number, check: Check): void {
     const { terms, requiresAll } = this.#request;
-    for (const { term, matches } of terms)
-      this.#confirm(term, matches, source, { trustsFilter: !requiresAll && !term.isQuoted });
+    for (const { term, matches, inTitle } of terms) {
+      const isRequired = requiresAll || term.isQuoted;
+      // A long paste has many phrases such as `a.ts:12`. None is required, so in tool text the filter's word is taken.
+      if (check === 'text' && !isRequired && !this.#context.texts.mask) continue;
+      if (!this.#confirm(term, matches, source, check) && isRequired && inTitle[source] !== 1) return;
+    }
   }
 
   #checkVerbatim(source: number): void {

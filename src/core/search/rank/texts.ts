@@ -51,6 +51,7 @@ export class TextCache {
     CACHED_FILTER_BYTES,
     (filter) => 100 + (filter?.length ?? 0),
   );
+  readonly #filterVerdicts = new Recent<string, Map<number, boolean>>(CACHED_TERMS);
   readonly #verdicts = new Recent<string, Map<string, boolean>>(CACHED_TERMS);
   readonly #mentions = new Recent<string, Mentions>(CACHED_TERMS);
 
@@ -81,10 +82,17 @@ export class TextCache {
     return texts.filter((text) => text.field === field);
   }
 
-  filterOf(chunk: number): Uint8Array | undefined {
+  /** False if the chunk's phrase filter rules the phrase out. */
+  mayHave(chunk: number, phrase: Term): boolean {
+    const verdicts = this.#filterVerdicts.get(phrase.key, () => new Map());
+    const known = verdicts.get(chunk);
+    if (known !== undefined) return known;
     const read = () => this.#index.chunks.pairs(chunk);
     // A chunk that had none may have been indexed since.
-    return this.#filters.get(chunk, read) ?? read();
+    const filter = this.#filters.get(chunk, read) ?? read();
+    const verdict = !filter || phrase.hashes.some((hashes) => hasHashes(filter, hashes));
+    if (filter) verdicts.set(chunk, verdict);
+    return verdict;
   }
 
   /** By chunk and field, whether reading has found the term there. */
@@ -146,8 +154,7 @@ export class Texts {
 
   /** False if the phrase cannot be there, which is known without reading the text. */
   mayHave(document: number, term: Term): boolean {
-    const filter = term.isPhrase ? this.#cache.filterOf(this.#documents.chunkOf(document)) : undefined;
-    return !filter || term.hashes.some((hashes) => hasHashes(filter, hashes));
+    return !term.isPhrase || this.#cache.mayHave(this.#documents.chunkOf(document), term);
   }
 
   /** Reads the text. */
