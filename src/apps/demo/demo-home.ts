@@ -24,10 +24,12 @@ const HARMLESS_VARIABLE = /^(?:TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|SystemRoot
 
 const REFUSE_CHAT = `echo 'This is the demo, so no real agent starts. To chat, choose the agent "scripted".' >&2; exit 1`;
 
-/** Stands in for every agent's program, so that all else runs as it really does. */
+/** Stands in for every agent's program, so that all else runs as it really does. It abridges settings given as JSON. */
 const STAND_IN = `#!/bin/sh
 case "$*" in --acp*|acp|'agent stdio') ${REFUSE_CHAT};; esac
-printf 'This is the demo, so no agent starts. In %s, Rethread would run:\\n  %s %s\\n' "$PWD" "\${0##*/}" "$*"
+printf 'This is the demo, so no agent starts. In %s, Rethread would run:\\n  %s' "$PWD" "\${0##*/}"
+for arg; do case "$arg" in *=[[{\\"]*) printf ' %s=...' "\${arg%%=*}";; *) printf ' %s' "$arg";; esac; done
+echo
 `;
 
 function write(file: string, text: string, mode = 0o600): string {

@@ -29,7 +29,7 @@ test('list gives the latest first, and subagents only with --all', () => {
   });
   expect(json('list', '--limit', '1').sessions).toHaveLength(1);
   expect(json('list', '--all').sessions[2]).toMatchObject({ id: 'a1', parent: older.ref });
-  expect(run().stdout).toMatch(/^codex:.*Wash the stoat\nclaude:.*Feed the marmot\n$/);
+  expect(run().stdout).toMatch(/^codex:.*Wash the stoat\nclaude:.*Feed the marmot \[interrupted\]\n$/);
 });
 
 test('a reading command picks up new conversation, unless told not to', () => {

@@ -36,7 +36,7 @@ test('resuming in the demo says what would run, and leaves nothing behind', asyn
   await picker.waitFor('made-up sessions');
   picker.type(`rollback${KEYS.enter}`);
   expect(await picker.exitCode()).toBe(0);
-  expect(picker.screen()).toMatch(/no agent starts[^]*claude --resume [\da-f-]{36}/);
+  expect(picker.screen()).toMatch(/no agent starts[^]*claude --mcp-config=\.\.\. --resume [\da-f-]{36}/);
   expect(picker.output()).not.toContain('real agent');
   expect(leftBehind()).toEqual([]);
 });

@@ -50,6 +50,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
   const row = fc.record({
     title: text,
     snippet: text,
+    highlights: fc.constantFrom([], [[0, 1]]),
     missing: fc.array(text, { maxLength: 2 }),
     cwd: text,
     agent: fc.constantFrom('pi', 'a-long-profile-name'),

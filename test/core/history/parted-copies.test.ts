@@ -70,7 +70,7 @@ test('a session that parts keeps its marks, files and subagents, and deleting it
   expect(
     storageOf(history)
       .library.journal.after(0)
-      .map(({ key }) => key),
+      .flatMap(({ kind, key }) => (kind === 'parted' ? [] : key)),
   ).not.toContain(plain);
 });
 

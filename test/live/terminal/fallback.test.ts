@@ -146,7 +146,7 @@ test('a session that is open elsewhere starts nothing, and asks', async () => {
   const { id, ref, files } = claudeStore(1, ['alpha', 'Noted.'], { cwd: '/' });
   const bench = await startTerminals({
     ...files,
-    '.claude/sessions/1.json': { pid: process.pid, sessionId: id },
+    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: id },
   });
   const terminal = await bench.open({ kind: 'terminal', ref });
   await terminal.until({ phase: 'blocked', ref, notice: { reason: expect.stringContaining('two writers') } });
