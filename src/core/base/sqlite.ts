@@ -246,6 +246,11 @@ export class Database {
     return `${this.#connections}.${this.value<number>('PRAGMA data_version')}.${this.value<number>('SELECT total_changes()')}`;
   }
 
+  /** In bytes, with what is still in its WAL. */
+  get size(): number {
+    return this.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
+  }
+
   /** Rewrites it without its free pages, and empties its WAL. False if a reader held on to the WAL. */
   compact(): boolean {
     this.exec('VACUUM');

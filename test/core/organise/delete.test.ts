@@ -185,6 +185,21 @@ test.each([1, 2])('a purge that stopped after step %i goes on at the next refres
   expect(tracesOf(WORD, home)).toEqual([]);
 });
 
+test('a large index is purged by a process of its own, and the session is gone from lists meanwhile', async () => {
+  const session = claudeStore(1, [WORD, 'ok']);
+  const { home, history } = await historyOf([session, bystander]);
+  const { index, library, locks } = storageOf(history);
+  index.db.exec('CREATE TABLE filler AS SELECT zeroblob(13 << 20)');
+  await locks.keeping(async () => {
+    expect(await remove(history, session.ref)).toBe(false);
+    // Commands go on while the purge waits for a copy to end.
+    await history.refresher.catchUp();
+    expect(refsOf(history)).toEqual([bystander.ref]);
+  });
+  await expect.poll(() => library.removals.has('state', 'purged'), { timeout: 60_000 }).toBe(true);
+  await locks.both(() => expect(tracesOf(WORD, home)).toEqual([]));
+});
+
 test('the plan names what survives, and a fork keeps what it inherited', async () => {
   const parent = codexStore(1, ['inherited', 'ok']);
   const fork = codexStore(2, ['inherited', 'ok', 'my own', 'ok'], { meta: { forked_from_id: parent.id } });

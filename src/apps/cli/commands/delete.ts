@@ -13,7 +13,7 @@ import { counted } from '../../../core/session/labels.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { askYesOrNo } from '../asking.ts';
 import { type ReadingOptions, withHistory } from '../open-history.ts';
-import { print, printJson, tell, withStatusLine } from '../output.ts';
+import { print, printJson, tell } from '../output.ts';
 
 interface DeleteOptions extends ReadingOptions {
   readonly yes?: boolean;
@@ -59,20 +59,20 @@ async function carryOut(
 ): Promise<void> {
   if (!json || !(yes || dryRun)) describe(proposed, dryRun === true);
   let plan = proposed;
+  let purged = !dryRun;
   if (plan.sessions.length > 0 && !dryRun) {
     if (!yes) await confirm(`Delete ${counted(plan.sessions.length, 'session')} from Rethread?`);
     if (isBulk && plan.onlyHere.length > 0 && !lastCopies && !(await mayTakeLastCopies(plan)))
       plan = sparingLastCopies(history, plan);
-    await withStatusLine((show) => {
-      show('Deleting, and rewriting the index so that nothing is left in it');
-      return deleteSessions(history, plan);
-    });
+    purged = await deleteSessions(history, plan);
   }
   const { sessions, items, forks, onlyHere, notes } = plan;
   const spared = plan === proposed ? [] : proposed.onlyHere;
-  if (json) printJson({ deleted: !dryRun, sessions, items, onlyHere, spared, forks, notes });
+  if (json) printJson({ deleted: !dryRun, purged, sessions, items, onlyHere, spared, forks, notes });
   else if (sessions.length === 0) tell(spared.length > 0 ? 'Nothing was deleted.' : 'Nothing to delete.');
   else tell(`${dryRun ? 'Would delete' : 'Deleted'} ${counted(sessions.length, 'session')}.`);
+  if (!json && !purged && !dryRun)
+    tell('The purge goes on in the background. "rethread refresh" returns when no trace is left.');
 }
 
 export function remove(

@@ -64,17 +64,20 @@ export async function matchingRefs(
   return withFavorites ? refs : sparingFavorites(history, refs);
 }
 
+/** An index of this size is rewritten in about a tenth of a second. */
+const PURGED_AT_ONCE_BYTES = 12 * 1024 * 1024;
+
 /**
- * The sessions leave the history before this first waits, and resolving means that nothing of them is left.
- * Purging rewrites the index on the calling thread, so an app that must stay responsive passes `inBackground`.
+ * The sessions leave the history before this first waits. Resolves to true if nothing of them is left, and to false if a
+ * background process is purging them, as it does where the index is large. An app that must stay responsive passes `inBackground`.
  */
 export async function deleteSessions(
   history: History,
   { families }: Pick<DeletionPlan, 'families'>,
   { inBackground = false } = {},
-): Promise<void> {
+): Promise<boolean> {
   const storage = storageOf(history);
-  if (families.length === 0) return;
+  if (families.length === 0) return true;
   storage.library.write(() =>
     markRemoved(
       storage,
@@ -82,7 +85,10 @@ export async function deleteSessions(
       'deleted',
     ),
   );
-  if (inBackground) return history.refresher.refreshInBackground();
+  if (inBackground || storage.index.db.size > PURGED_AT_ONCE_BYTES) {
+    await history.refresher.refreshInBackground();
+    return false;
+  }
   await storage.locks.conversation(() => finishInterrupted(storage, true));
   await storage.locks.keeping(() => scrubTraces(storage));
   if (storage.library.removals.has('state', 'removed'))
@@ -90,4 +96,5 @@ export async function deleteSessions(
       'unavailable',
       'Deleted, but another program is reading the library, so traces remain. The next refresh removes them.',
     );
+  return true;
 }
