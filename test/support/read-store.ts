@@ -10,15 +10,17 @@ import { textOf } from '../../src/core/session/model.ts';
 import { foldSkeleton } from '../../src/core/session/skeleton.ts';
 import { summarise } from '../../src/core/session/summary.ts';
 
+/** What the first stage of a refresh takes from a chunk. */
+export const outlined = (decoded) => [
+  skeletonOfChunk(decoded, []),
+  conversationPassages(decoded.entries, 0),
+  decoded.records,
+  decoded.state,
+];
+
 /** Fails unless the byte-level shortcuts give what the plain parse gives. */
 export function expectSameWhenSkimmed(reader, from, shape, data) {
   const plain = decodeChunk({ ...reader, skim: undefined }, from, shape, data);
-  const outlined = (decoded) => [
-    skeletonOfChunk(decoded, []),
-    conversationPassages(decoded.entries, 0),
-    decoded.records,
-    decoded.state,
-  ];
   assert.deepEqual(outlined(decodeChunk(reader, from, shape, data, 'skeleton')), outlined(plain));
   assert.deepEqual(decodeChunk(reader, from, shape, data, 'whole'), plain);
 }

@@ -22,7 +22,10 @@ async function runOn<T>(options: ReadingOptions, work: (history: History) => T |
   if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
     if (options.refresh === false) return await work(history);
-    tellProblems((await withProgress((onProgress) => history.refresher.catchUp({ onProgress }))).problems);
+    tellProblems(
+      (await withProgress((onProgress) => history.refresher.catchUp({ onProgress, mayBlock: true })))
+        .problems,
+    );
     await tellDoubtfulRules(history);
     return await history.refresher.despiteRebuild(() => work(history));
   } finally {

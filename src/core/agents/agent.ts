@@ -7,6 +7,7 @@ import type { Continuation } from './continuation.ts';
 import type { Presence } from './presence.ts';
 import type { EntryWriter } from './toolkit/entry-writer.ts';
 import type { McpSupport } from './toolkit/mcp.ts';
+import type { RawLine, Span } from './toolkit/raw-line.ts';
 import type { StoreScan } from './toolkit/store-scan.ts';
 
 /**
@@ -155,16 +156,18 @@ export interface Reader<State = unknown> {
   readonly skim?: Skim;
 }
 
-/** Says which strings of a tool's result need not be decoded. The global patterns match from a key to the quote that opens its value. */
+/** Says what need not be decoded of a record, which is mostly a tool's result. */
 export interface Skim {
-  /** All that the reader uses of a record, if that can be picked from its line. Both texts have a character for each byte. */
-  withoutParsing?(opening: string, wholeLine: () => string): JsonObject | undefined;
-  /** Matches near the start of the lines that are worth trying. */
+  /** All that the reader uses of a record, if that can be picked from its line. */
+  withoutParsing?(line: RawLine): JsonObject | undefined;
+  /** Matches near the start of the lines that the rest is tried on. */
   readonly opening: RegExp;
-  /** Strings that the reader does not use. */
+  /** A stretch that the reader does not use, and without which the line is still JSON. */
+  unneeded?(line: RawLine, withOutput: boolean): Span | undefined;
+  /** Strings that the reader does not use. The pattern is global, and matches from a key to the quote that opens its value. */
   readonly unread?: RegExp;
   /** Those, and the ones that go only into a result's output, diff or images. */
   readonly output: RegExp;
-  /** Whether the patterns are true of this record, whose strings have been cut. */
+  /** Whether all this is true of this record, which has been cut. */
   holdsOnlyResults(record: JsonObject): boolean;
 }

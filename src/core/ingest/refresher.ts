@@ -176,13 +176,16 @@ export class Refresher {
   /** What a background process runs. At most one waits behind the one at work; any more have nothing to add. */
   async refreshUnlessQueued(): Promise<void> {
     const storage = this.#storage;
+    const hasDeletions = () => storage.library.removals.has('state', 'marked');
+    // Waiting for a long copy or an earlier purge with the other lock in hand would hold up every command.
+    if (hasDeletions()) await storage.locks.keeping(() => {});
     await storage.locks.conversation(async () => {
-      await finishInterrupted(storage, storage.library.removals.has('state', 'marked'));
-      await this.#readConversation({}, false, true);
+      await finishInterrupted(storage, hasDeletions());
+      await this.#readConversation({ mayBlock: true }, false, true);
     });
     await storage.locks.keepingUnlessQueued(async () => {
       await scrubIfDue(storage);
-      return this.#keep({});
+      return this.#keep({ mayBlock: true });
     });
   }
 

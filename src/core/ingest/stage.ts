@@ -24,7 +24,8 @@ export class IndexWriter {
   readonly #writes: (() => unknown)[] = [];
   /** The error of a commit, which must not be blamed on the source being read. */
   #failure?: unknown;
-  #allowedMs = 100;
+  /** At random, or threads that start together would all want to commit at once. */
+  #allowedMs = 50 * 4 ** Math.random();
   #startedAt = nowMs();
 
   constructor(storage: Storage) {

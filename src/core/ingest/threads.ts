@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { BUNDLE_FOLDER } from '../base/build.ts';
+import { keepHeapSmall } from '../base/heap.ts';
 import type { Stage } from './stage.ts';
 import type { Storage, StorageConfig } from './storage.ts';
 import type { Problem } from './stores.ts';
@@ -56,13 +57,26 @@ const PROGRESS_MS = 100;
 /** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
 const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
+/** For the whole process. Threads should have started, since Node's own compiled code is void after any change of flags. */
+function tuneEngine(): void {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  keepHeapSmall();
+  // By default V8 spends a fifth of a refresh on optimising, much of it on code that is about to meet new shapes of record.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=500000');
+}
+
 export async function drainJobs<Job>(
   stage: Stage<Job>,
   storage: Storage,
   jobs: Iterable<Job>,
   kilobytesDone: Int32Array,
+  onStep?: () => void,
 ): Promise<Problem[]> {
-  const runner = stage.start(storage, (bytes) => Atomics.add(kilobytesDone, 0, Math.round(bytes / 1024)));
+  const runner = stage.start(storage, (bytes) => {
+    Atomics.add(kilobytesDone, 0, Math.round(bytes / 1024));
+    onStep?.();
+  });
   const problems: Problem[] = [];
   for (const job of jobs) {
     const problem = await runner.run(job);
@@ -78,7 +92,7 @@ export class Threads {
 
   /** A thread that fails has ended by the time this rejects. */
   async run(task: WorkerTask): Promise<Problem[]> {
-    const { Worker } = await import('node:worker_threads');
+    const { Worker } = process.getBuiltinModule('node:worker_threads');
     const worker = this.#resting.pop() ?? new Worker(path.join(BUNDLE_FOLDER, 'worker.cjs'), LIMITS);
     worker.postMessage(task);
     const [problems] = (await once(worker, 'message')) as [Problem[]];
@@ -95,6 +109,8 @@ export interface StageOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Keeps even a small job off the calling thread. */
   readonly alwaysInThreads?: boolean;
+  /** The calling thread has nothing to answer meanwhile, so it takes the place of one of the others. */
+  readonly mayBlock?: boolean;
   /** For more stages than this one. The caller ends them. */
   readonly threads?: Threads;
 }
@@ -113,19 +129,27 @@ export async function runStage<Job>(
   const isSmall = work < THREADS_FROM_BYTES;
   if (isSmall && !options.alwaysInThreads) return drainJobs(stage, storage, jobs, kilobytesDone);
 
-  const report = () =>
-    options.onProgress?.({
-      stage: stage.name,
-      doneBytes: Math.min(newBytes, Atomics.load(kilobytesDone, 0) * 1024),
-      totalBytes: newBytes,
-    });
+  const startedAt = Date.now();
+  let reportedAt = startedAt;
+  const report = () => {
+    if (reportedAt === startedAt) tuneEngine();
+    reportedAt = Date.now();
+    const doneBytes = Math.min(newBytes, Atomics.load(kilobytesDone, 0) * 1024);
+    options.onProgress?.({ stage: stage.name, doneBytes, totalBytes: newBytes });
+  };
   const timer = setInterval(report, PROGRESS_MS);
-  const { threads = new Threads() } = options;
+  const { threads = new Threads(), mayBlock = false } = options;
   const worthwhile = isSmall ? 1 : 2 + Math.floor(work / BYTES_PER_THREAD);
   const count = Math.min(worthwhile, jobs.length, os.availableParallelism(), MAX_THREADS);
-  const task: WorkerTask = { stage: stage.name, config: storage.config, queue: queueOf(jobs), kilobytesDone };
+  const queue = queueOf(jobs);
+  const task: WorkerTask = { stage: stage.name, config: storage.config, queue, kilobytesDone };
+  const shares = Array.from({ length: count - Number(mayBlock) }, () => threads.run(task));
+  if (mayBlock) {
+    const reportIfDue = () => Date.now() - reportedAt >= PROGRESS_MS && report();
+    shares.push(drainJobs(stage, storage, takeJobs(queue) as Iterable<Job>, kilobytesDone, reportIfDue));
+  }
   // All must have ended before the stage's lock is released, even if one failed.
-  const outcomes = await Promise.allSettled(Array.from({ length: count }, () => threads.run(task)));
+  const outcomes = await Promise.allSettled(shares);
   clearInterval(timer);
   if (!options.threads) await threads.end();
   return outcomes.flatMap((outcome) => {

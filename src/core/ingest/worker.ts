@@ -1,7 +1,5 @@
 // The entry point of a refresh thread.
-import v8 from 'node:v8';
 import { parentPort } from 'node:worker_threads';
-import { keepHeapSmall } from '../base/heap.ts';
 import { conversationStage } from './conversation.ts';
 import { revisionStage } from './earlier-text.ts';
 import { keepingStage } from './keeping.ts';
@@ -9,10 +7,6 @@ import type { Stage } from './stage.ts';
 import { Storage } from './storage.ts';
 import type { Problem } from './stores.ts';
 import { drainJobs, takeJobs, type WorkerTask } from './threads.ts';
-
-keepHeapSmall();
-// By default V8 spends a sixth of a refresh on compiling.
-v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 
 const STAGES = { conversation: conversationStage, keeping: keepingStage, revisions: revisionStage };
 

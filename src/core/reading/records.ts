@@ -73,18 +73,25 @@ export interface RecordVisitor {
 const withSoundStrings = (line: string) =>
   line.replace(/\\(?:["\\/bfnrt]|u[\da-fA-F]{4})|[\\\0-\x1f]/g, (found) => (found.length > 1 ? found : ' '));
 
+/** `trim` takes a byte order mark too. NULs are what a file system leaves after a crash. */
+const bareOf = (line: string) => line.replaceAll('\0', '').trim();
+
+/** Undefined if it is not JSON even after slight damage has been mended. */
+export function parseLine(line: string): unknown {
+  const record = parseJson(line);
+  if (record !== undefined) return record;
+  const bare = bareOf(line);
+  return parseJson(bare) ?? parseJson(withSoundStrings(bare));
+}
+
 function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor): void {
-  let record = parseJson(line);
+  let record = parseLine(line);
   if (record === undefined) {
-    // `trim` takes a byte order mark too. NULs are what a file system leaves after a crash.
-    const bare = line.replaceAll('\0', '').trim();
-    record = parseJson(bare) ?? parseJson(withSoundStrings(bare));
+    const bare = bareOf(line);
     // The agent may still be writing an unfinished line.
-    if (record === undefined && (bare === '' || !isFinished)) return;
-    if (record === undefined) {
-      visitor.damage();
-      record = salvage(bare);
-    }
+    if (bare === '' || !isFinished) return;
+    visitor.damage();
+    record = salvage(bare);
   }
   if (isObject(record)) visitor.record(record);
 }

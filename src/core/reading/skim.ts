@@ -1,12 +1,13 @@
-// Most of a log is tool output. Stepping over those strings takes a quarter of the time of decoding them.
+// Most of a log is tool output and copies of it. Stepping over those takes a quarter of the time of decoding them.
 import type { Skim } from '../agents/agent.ts';
-import { isObject, type JsonObject, parseJson } from '../base/json.ts';
+import { RawLine, type Span } from '../agents/toolkit/raw-line.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import { parseLine } from './records.ts';
 
 /** What is wanted of a result: everything, or only that it is there. */
 export type Depth = 'whole' | 'skeleton';
 
 const SHORTEST_LINE = 1200;
-const OPENING_LENGTH = 1024;
 const SHORTEST_CUT = 64;
 const BACKSLASH = 0x5c;
 
@@ -20,7 +21,32 @@ function closingQuote(line: string, from: number): number {
   return -1;
 }
 
-/** The record on a line, without its long strings that are not needed. Undefined if it has to be parsed whole. */
+/** The start of a line, with a stand-in for each long string that the pattern finds. Undefined if a string is never closed. */
+function withoutStrings(line: RawLine, end: number, strings: RegExp): string | undefined {
+  const bytes = line.peek(0, end);
+  let rest = '';
+  let from = 0;
+  for (strings.lastIndex = 0; strings.test(bytes);) {
+    const opened = strings.lastIndex;
+    const closed = closingQuote(bytes, opened);
+    if (closed < 0) return undefined;
+    strings.lastIndex = closed;
+    if (closed - opened < SHORTEST_CUT) continue;
+    rest += `${line.decode(from, opened)}...`;
+    from = closed;
+  }
+  return rest + line.decode(from, end);
+}
+
+function parseCut(line: RawLine, skim: Skim, depth: Depth, unneeded?: Span): JsonObject | undefined {
+  const strings = depth === 'skeleton' ? skim.output : unneeded ? undefined : skim.unread;
+  const [start, end] = unneeded ?? [line.length, line.length];
+  const before = strings ? withoutStrings(line, start, strings) : line.decode(0, start);
+  const record = before && parseLine(before + line.decode(end));
+  return isObject(record) && skim.holdsOnlyResults(record) ? record : undefined;
+}
+
+/** The record on a line, without the long stretches that are not needed. Undefined if it has to be parsed whole. */
 export function skimLine(
   data: Buffer,
   start: number,
@@ -28,26 +54,14 @@ export function skimLine(
   skim: Skim,
   depth: Depth,
 ): JsonObject | undefined {
-  const strings = depth === 'whole' ? skim.unread : skim.output;
-  const isCuttable = strings !== undefined && end - start >= SHORTEST_LINE;
+  const isCuttable = end - start >= SHORTEST_LINE && (depth === 'skeleton' || skim.unread !== undefined);
   if (!isCuttable && !skim.withoutParsing) return undefined;
-  // One character to a byte, so that nothing is decoded yet.
-  const opening = data.toString('latin1', start, Math.min(end, start + OPENING_LENGTH));
-  const wholeLine = () => (opening.length < end - start ? data.toString('latin1', start, end) : opening);
-  const picked = skim.withoutParsing?.(opening, wholeLine);
-  if (picked || !isCuttable || !skim.opening.test(opening)) return picked;
-  const line = wholeLine();
-  let rest = '';
-  let from = 0;
-  for (strings.lastIndex = 0; strings.test(line);) {
-    const opened = strings.lastIndex;
-    const closed = closingQuote(line, opened);
-    if (closed < 0) return undefined;
-    strings.lastIndex = closed;
-    if (closed - opened < SHORTEST_CUT) continue;
-    rest += `${data.toString('utf8', start + from, start + opened)}...`;
-    from = closed;
-  }
-  const record = parseJson(rest + data.toString('utf8', start + from, end));
-  return isObject(record) && (from === 0 || skim.holdsOnlyResults(record)) ? record : undefined;
+  const line = new RawLine(data, start, end);
+  const picked = skim.withoutParsing?.(line);
+  if (picked || !isCuttable || !skim.opening.test(line.opening)) return picked;
+  // Damage that a skeleton steps over must not cost a page the record, or their entries would be out of step.
+  return (
+    (depth === 'whole' ? parseCut(line, skim, depth, skim.unneeded?.(line, true)) : undefined) ??
+    parseCut(line, skim, depth, skim.unneeded?.(line, false))
+  );
 }

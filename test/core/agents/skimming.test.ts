@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { transcriptReader } from '../../../src/core/agents/claude/reader.ts';
 import { rolloutReader } from '../../../src/core/agents/codex/reader.ts';
+import { RawLine } from '../../../src/core/agents/toolkit/raw-line.ts';
 import { decodeChunk, firstCheckpoint } from '../../../src/core/reading/chunks.ts';
 import { skimLine } from '../../../src/core/reading/skim.ts';
-import { expectSameWhenSkimmed } from '../../support/read-store.ts';
+import { expectSameWhenSkimmed, outlined } from '../../support/read-store.ts';
 import { claudeResult, claudeStore } from '../../support/stores/claude.ts';
 import { codexRow } from '../../support/stores/codex.ts';
 
@@ -152,25 +153,98 @@ const progressRow = fc
   });
 const start = firstCheckpoint(transcriptReader, { id: 's', key: 's' });
 
+const crash = fc.tuple(fc.nat(), fc.nat(), fc.constantFrom('none', 'stump', 'hole'));
+
+function afterCrash(first, second, [cut, resumed, kind]) {
+  const [a, b] = [first, second].map((row) => logOf([row], []));
+  const stump = a.subarray(0, cut % (a.length - 1));
+  const pieces = {
+    none: [a, b],
+    stump: [stump, b],
+    hole: [stump, Buffer.alloc(9), b.subarray(resumed % b.length)],
+  };
+  return Buffer.concat(pieces[kind]);
+}
+
 test('a row of progress is read from its two ends, unless a crash has joined it to another', () => {
   let picked = 0;
-  const crash = fc.tuple(fc.nat(), fc.nat(), fc.constantFrom('none', 'stump', 'hole'));
   const property = fc.property(
     progressRow,
     fc.oneof(progressRow, claudeRow),
     crash,
     (first, second, harm) => {
-      const [a, b] = [first, second].map((row) => logOf([row], []));
-      const stump = a.subarray(0, harm[0] % (a.length - 1));
-      const pieces = {
-        none: [a, b],
-        stump: [stump, b],
-        hole: [stump, Buffer.alloc(9), b.subarray(harm[1] % b.length)],
-      };
-      expectSameWhenSkimmed(transcriptReader, start, 'lines', Buffer.concat(pieces[harm[2]]));
-      if (skimLine(a, 0, a.length - 1, transcriptReader.skim, 'whole')?.type === 'progress') picked++;
+      expectSameWhenSkimmed(transcriptReader, start, 'lines', afterCrash(first, second, harm));
+      const line = logOf([first], []);
+      if (skimLine(line, 0, line.length - 1, transcriptReader.skim, 'whole')?.type === 'progress') picked++;
     },
   );
   fc.assert(property, { seed: 9, numRuns: 1000 });
   expect(picked).toBeGreaterThan(200);
+});
+
+const patch = fc.array(
+  text.map((line) => ({ oldStart: 1, oldLines: 1, newStart: 1, newLines: 1, lines: [line] })),
+  { maxLength: 2 },
+);
+const toolDetails = fc
+  .tuple(text, text, patch, fc.constantFrom('/a.ts', '/größe.ts', 'C:\\a.ts'))
+  .chain(([one, other, structuredPatch, filePath]) =>
+    fc.constantFrom(
+      { stdout: one, stderr: other },
+      { type: 'text', file: { filePath, content: one } },
+      { filePath, oldString: one, originalFile: other, structuredPatch, replaceAll: false },
+      { type: 'update', filePath, content: one, structuredPatch, originalFile: other },
+      { questions: [], answers: { which: one } },
+      { worktreePath: filePath, message: one },
+      { status: 'completed', agentId: 'a1', content: one },
+      one,
+    ),
+  );
+
+/** With its fields in the order of older versions, or of recent ones. */
+const resultRow = fc
+  .tuple(
+    fc.uuid(),
+    fc.uuid(),
+    result,
+    fc.oneof({ weight: 4, arbitrary: fc.constant([]) }, blocks),
+    toolDetails,
+    fc.boolean(),
+  )
+  .map(([uuid, parentUuid, first, others, toolUseResult, isRecent]) => ({
+    parentUuid,
+    isSidechain: false,
+    ...(!isRecent && { cwd: '/größe' }),
+    type: 'user',
+    message: { role: 'user', content: [first, ...others] },
+    uuid,
+    toolUseResult,
+    ...(isRecent && { sandboxed: false }),
+    sourceToolAssistantUUID: parentUuid,
+    ...(isRecent && { cwd: '/größe', gitBranch: 'topic' }),
+  }));
+
+test("a result is read without its tool's details, unless a crash has joined it to another row", () => {
+  let shortened = 0;
+  const property = fc.property(
+    resultRow,
+    fc.oneof(resultRow, progressRow, claudeRow),
+    crash,
+    (first, second, harm) => {
+      expectSameWhenSkimmed(transcriptReader, start, 'lines', afterCrash(first, second, harm));
+      const line = logOf([first], []);
+      if (transcriptReader.skim.unneeded(new RawLine(line, 0, line.length - 1), true)) shortened++;
+    },
+  );
+  fc.assert(property, { seed: 10, numRuns: 1000 });
+  expect(shortened).toBeGreaterThan(200);
+});
+
+test('however a result is damaged, a page has the entries that its skeleton has', () => {
+  const property = fc.property(resultRow, harms, (row, damage) => {
+    const at = (depth) =>
+      outlined(decodeChunk(transcriptReader, start, 'lines', logOf([row], damage), depth));
+    expect(at('whole')).toEqual(at('skeleton'));
+  });
+  fc.assert(property, { seed: 11, numRuns: 1500 });
 });

@@ -7,7 +7,7 @@ export function refresh(options: { rebuild?: boolean; background?: boolean; json
     const { refresher } = history;
     if (options.background) return refresher.refreshUnlessQueued();
     const { changed, problems } = await withProgress((onProgress) =>
-      refresher.refresh({ rebuild: options.rebuild, onProgress }),
+      refresher.refresh({ rebuild: options.rebuild, onProgress, mayBlock: true }),
     );
     const sessions = history.catalog.rows.length;
     tellProblems(problems);

@@ -62,7 +62,7 @@ interface Sentence {
   readonly isHeading: boolean;
 }
 
-function* sentencesOf(lines: readonly string[], openings: readonly string[]): Iterable<Sentence> {
+function* sentencesOf(lines: Iterable<string>, openings: readonly string[]): Iterable<Sentence> {
   for (const line of lines) {
     const bare = line.replace(TAG, '').replace(BULLET, '').trimEnd() + ' ';
     const isHeading = HEADING.test(bare);
@@ -109,7 +109,7 @@ function titleFrom(sentences: readonly Sentence[], at: number): string {
   return isCut ? title.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()) : title;
 }
 
-function gistOfLines(lines: readonly string[], openings: readonly string[]): Gist {
+function gistOfLines(lines: Iterable<string>, openings: readonly string[]): Gist {
   const sentences: Sentence[] = [];
   for (const sentence of sentencesOf(lines, openings)) if (sentences.push(sentence) >= SENTENCE_LIMIT) break;
   // Any heading but one such as "Context" was written to be a title.
@@ -131,8 +131,11 @@ function gistOfLines(lines: readonly string[], openings: readonly string[]): Gis
 const withoutCommand = (prompt: string) =>
   prompt.length > IN_SIGHT ? prompt.replace(/^\s*\/[\w:-]+\s+/, '') : prompt;
 
-const typedLines = (text: string) =>
-  text.split(/[\r\n]+/).filter((line) => !PASTED_LINE.some((pattern) => pattern.test(line)));
+/** One at a time, since the first few mostly give the title. */
+function* typedLines(text: string): Iterable<string> {
+  for (const line of text.split(/[\r\n]+/))
+    if (!PASTED_LINE.some((pattern) => pattern.test(line))) yield line;
+}
 
 /** `openings` are those of the sessions that begin most like this one. */
 export function gistOf(prompt: string, openings: readonly string[] = []): Gist {
