@@ -23,6 +23,8 @@ export interface ProfileReport {
   readonly install: string | null;
   readonly deletesAfterDays: number | null;
   readonly stores: readonly StoreReport[];
+  /** Nothing of it is here: no program, no store, no session and no settings. */
+  readonly isAbsent: boolean;
 }
 
 export interface Diagnosis {
@@ -70,24 +72,28 @@ export function describeStores(history: History): ProfileReport[] {
     const profile = findProfile(history, name);
     const own = stores.filter((store) => store.profile === name);
     const reports = [...new Set(own.map(({ root }) => root))].map((root) => {
-      const shown = own
+      const found = own
         .flatMap((store) => (store.root === root ? sources.stamps(store) : []))
         .filter(([, , , id]) => listed.has(id));
       return {
         root,
         exists: fs.existsSync(root),
-        sessions: shown.length,
-        gone: shown.filter(([, , gone]) => gone).length,
+        sessions: found.length,
+        gone: found.filter(([, , gone]) => gone).length,
       };
     });
+    const program = (profile && programOf(profile, history.env).file) ?? null;
+    // The library's own chat logs are worth a line only where a session has nothing else.
+    const shown = reports.filter(({ root, sessions }) => sessions > 0 || !isWithin(root, history.folder));
+    const hasStore = shown.some(({ exists, sessions }) => exists || sessions > 0);
     return {
       name,
       label: profile?.agent?.label ?? name,
-      program: (profile && programOf(profile, history.env).file) ?? null,
+      program,
       install: profile?.agent?.install ?? null,
       deletesAfterDays: profile?.agent?.deletesAfterDays ?? null,
-      // The library's own chat logs are worth a line only where a session has nothing else.
-      stores: reports.filter(({ root, sessions }) => sessions > 0 || !isWithin(root, history.folder)),
+      stores: shown,
+      isAbsent: !program && !hasStore && !Object.hasOwn(history.settings.agents, name),
     };
   });
 }

@@ -36,6 +36,16 @@ function profileLines(
   ];
 }
 
+function agentLines(profiles: readonly ProfileReport[], home: string): string[] {
+  const absent = profiles.filter(({ isAbsent }) => isAbsent).map(({ label }) => label);
+  return [
+    ...profiles.flatMap((profile) => (profile.isAbsent ? [] : profileLines(profile, home))),
+    ...(absent.length > 0
+      ? [style.dim(`Not found: ${absent.join(', ')}. "rethread doctor --json" says where it looked.`)]
+      : []),
+  ];
+}
+
 export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<void> {
   return withHistory({ refresh: false }, async (history) => {
     const { refresher, places } = history;
@@ -64,7 +74,7 @@ export function doctor(options: ReadingOptions & { verify?: boolean }): Promise<
       `Service   ${SERVICE_STATES[service]}`,
       ...(service === 'absent' ? ['', serviceOffer()] : []),
       '',
-      ...report.profiles.flatMap((profile) => profileLines(profile, places.home)),
+      ...agentLines(report.profiles, places.home),
       ...section(
         'The library is not where the settings say',
         report.storePathProblem ? [report.storePathProblem] : [],

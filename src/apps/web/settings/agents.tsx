@@ -2,6 +2,7 @@ import { Pencil, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { string } from '../../../core/base/json.ts';
 import type { AgentSettings } from '../../../core/base/settings.ts';
+import { counted } from '../../../core/session/labels.ts';
 import { ask, confirm } from '../components/ask.tsx';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
@@ -145,18 +146,33 @@ const edit = (name?: string) => void ask((answer) => <AgentDialog name={name} on
 
 export function Agents() {
   const { agents, settings } = useWorkbench();
+  const isCustomised = (name: string) => Object.hasOwn(settings.agents, name);
+  const absent = agents.filter(({ name, isInstalled }) => !isInstalled && !isCustomised(name));
+  const list = (shown: typeof agents) => (
+    <ul>
+      {shown.map(({ name, label, isInstalled, hasTerminal }) => (
+        <li key={name} className="setting setting-line">
+          <span className="grow truncate">{label}</span>
+          {isCustomised(name) && <Badge tone="accent">customised</Badge>}
+          {isInstalled ? (
+            <Badge tone="success">installed</Badge>
+          ) : (
+            <Badge>{hasTerminal || isCustomised(name) ? 'not installed' : 'history only'}</Badge>
+          )}
+          <IconButton icon={Pencil} label={`Edit ${label}`} onClick={() => edit(name)} />
+        </li>
+      ))}
+    </ul>
+  );
   return (
     <>
-      <ul>
-        {agents.map(({ name, label, isInstalled }) => (
-          <li key={name} className="setting setting-line">
-            <span className="grow truncate">{label}</span>
-            {name in settings.agents && <Badge tone="accent">customised</Badge>}
-            {isInstalled ? <Badge tone="success">installed</Badge> : <Badge>not installed</Badge>}
-            <IconButton icon={Pencil} label={`Edit ${label}`} onClick={() => edit(name)} />
-          </li>
-        ))}
-      </ul>
+      {list(agents.filter((agent) => !absent.includes(agent)))}
+      {absent.length > 0 && (
+        <details>
+          <summary className="muted">{counted(absent.length, 'other agent')}</summary>
+          {list(absent)}
+        </details>
+      )}
       <Button icon={Plus} onClick={() => edit()}>
         Add an agent or profile
       </Button>
