@@ -1,6 +1,7 @@
 // The formats that are rows of a database, or are read as such.
 import { cursorChat } from '../../test/support/stores/cursor.ts';
 import { HERMES_SCHEMA, hermesRows } from '../../test/support/stores/hermes.ts';
+import { KILO_DATABASE } from '../../test/support/stores/kilo.ts';
 import {
   OPENCODE_DATABASE,
   V1_SCHEMA,
@@ -111,6 +112,10 @@ const version1 = (session: MadeSession) =>
 
 export const opencode1: Format = (session) => ({
   database: { file: OPENCODE_DATABASE, schema: V1_SCHEMA, rows: version1(session) },
+});
+
+export const kilo: Format = (session) => ({
+  database: { file: KILO_DATABASE, schema: V1_SCHEMA, rows: version1(session) },
 });
 
 export const opencode2: Format = (session) => {

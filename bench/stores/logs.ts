@@ -2,7 +2,9 @@
 import { filesOf, TURN_MS } from '../../src/apps/demo/formats.ts';
 import type { Script } from '../../src/apps/demo/script.ts';
 import { copilotEvent, copilotStore } from '../../test/support/stores/copilot.ts';
+import { droidMessage, droidStore } from '../../test/support/stores/droid.ts';
 import { grokPrompt, grokReply, grokStore, grokUpdate } from '../../test/support/stores/grok.ts';
+import { kimiCall, kimiPrompt, kimiReply, kimiStep, kimiStore } from '../../test/support/stores/kimi.ts';
 import { kiroEvent, kiroStore } from '../../test/support/stores/kiro.ts';
 import { qwenRow, qwenStore } from '../../test/support/stores/qwen.ts';
 import { uuid } from '../../test/support/uuid.ts';
@@ -41,6 +43,11 @@ export const claude = fromDemo('claude', withoutLast);
 export const codex = fromDemo('codex', withoutLast);
 export const pi = fromDemo('pi');
 export const piFlat = fromDemo('pi', (name, content) => [name.replace(/--[^/]*--\//, ''), content]);
+export const omp = fromDemo('pi', (name, content) => [name.replace('.pi', '.omp'), content]);
+export const ompFlat = fromDemo('pi', (name, content) => [
+  name.replace(/^.*\//, '.omp/agent/sessions/'),
+  content,
+]);
 
 export const geminiIn = (folder: string, shape: 'lines' | 'document'): Format =>
   fromDemo('gemini', (usual, content) => {
@@ -119,6 +126,31 @@ const filled = (files: Record<string, object>, records: object[], rename = (name
     ),
   ),
 });
+
+export const kimi: Format = (session) =>
+  filled(
+    kimiStore(session.number, [], session).files,
+    recordsOf(session, {
+      ask: (said) => kimiPrompt(said),
+      say: kimiReply,
+      think: (think) => kimiStep('content.part', { part: { type: 'think', think } }),
+      call: ({ id, name, input, output }) => kimiCall(id, name, input, output),
+    }),
+  );
+
+export const droid: Format = (session) => {
+  const { files, rows } = droidStore(session.number, [], session);
+  const messages = recordsOf(session, {
+    ask: (said, at) => droidMessage(`m${at}`, 'user', [text(said)]),
+    say: (said, at) => droidMessage(`m${at}`, 'assistant', [text(said)]),
+    think: (thinking, at) => droidMessage(`m${at}`, 'assistant', [{ type: 'thinking', thinking }]),
+    call: ({ id, name, input, output }, at) => [
+      droidMessage(`m${at}`, 'assistant', [{ type: 'tool_use', id, name, input }]),
+      droidMessage(`r${at}`, 'user', [{ type: 'tool_result', tool_use_id: id, content: output }]),
+    ],
+  });
+  return filled(files, [...rows, ...messages]);
+};
 
 /** A reply is logged as it was streamed. */
 const chunksOf = (said: string) => said.match(/[^]{1,200}/g) ?? [];

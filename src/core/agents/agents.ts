@@ -5,11 +5,15 @@ import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { copilot } from './copilot/copilot.ts';
 import { cursor } from './cursor/cursor.ts';
+import { droid } from './droid/droid.ts';
 import { gemini } from './gemini/gemini.ts';
 import { grok } from './grok/grok.ts';
 import { hermes } from './hermes/hermes.ts';
 import { importedMessages } from './imported.ts';
+import { kilo } from './kilo/kilo.ts';
+import { kimi } from './kimi/kimi.ts';
 import { kiro } from './kiro/kiro.ts';
+import { omp } from './omp/omp.ts';
 import { opencode } from './opencode/opencode.ts';
 import { pi } from './pi/pi.ts';
 import { qwen } from './qwen/qwen.ts';
@@ -27,6 +31,10 @@ export const AGENTS: readonly Agent[] = [
   grok,
   kiro,
   hermes,
+  kilo,
+  kimi,
+  droid,
+  omp,
 ];
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);

@@ -2,10 +2,14 @@ import { claudeStore } from './claude.ts';
 import { codexStore } from './codex.ts';
 import { copilotStore } from './copilot.ts';
 import { cursorStore } from './cursor.ts';
+import { droidStore } from './droid.ts';
 import { geminiStore } from './gemini.ts';
 import { grokStore } from './grok.ts';
 import { hermesStore } from './hermes.ts';
+import { kiloStore } from './kilo.ts';
+import { kimiStore } from './kimi.ts';
 import { kiroStore } from './kiro.ts';
+import { ompStore } from './omp.ts';
 import { opencodeStore } from './opencode.ts';
 import { piStore } from './pi.ts';
 import { qwenStore } from './qwen.ts';
@@ -15,10 +19,14 @@ export const STORE_BUILDERS = {
   codex: codexStore,
   copilot: copilotStore,
   cursor: cursorStore,
+  droid: droidStore,
   gemini: geminiStore,
   grok: grokStore,
   hermes: hermesStore,
+  kilo: kiloStore,
+  kimi: kimiStore,
   kiro: kiroStore,
+  omp: ompStore,
   opencode: opencodeStore,
   pi: piStore,
   qwen: qwenStore,

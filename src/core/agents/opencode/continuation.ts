@@ -1,10 +1,19 @@
 // Everything goes through OpenCode's own import: its database is never written to.
 import { type JsonObject, list, number, object, objects, parseJson, string } from '../../base/json.ts';
-import type { Continuation, Destination, Import, NewSession, Written } from '../continuation.ts';
+import type {
+  Continuation,
+  Destination,
+  Import,
+  KeptSession,
+  NewSession,
+  Restoration,
+  Written,
+} from '../continuation.ts';
 import { parseCommentedJson } from '../toolkit/commented-json.ts';
 import { releaseOf } from '../toolkit/release.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { type Dialect, type Head, VERSION_1, VERSION_2 } from './documents.ts';
+import { OPENCODE, type Product } from './product.ts';
 
 const ROW_ID = /"((?:msg|prt)_\w+)(?=\\*")/g;
 
@@ -49,16 +58,33 @@ function withNewIds(records: readonly JsonObject[], ending: string): JsonObject[
   return objects(parseJson(JSON.stringify(records).replace(ROW_ID, renamed)));
 }
 
+export function restoration(dialect: Dialect, { id, logs }: KeptSession, cwd: string): Restoration {
+  const records = logs.flatMap((log) => objects(log.content().toString().split('\n').map(parseJson)));
+  const row = object(records.at(-1)?.row);
+  const [created = 0, updated = 0] = [number(row.time_created), number(row.time_updated)];
+  const head = { id, title: string(row.title) ?? '', created, updated, row };
+  return {
+    files: [],
+    import: importOf(dialect, head, cwd, () => dialect.fromRows(records, id)),
+    differences: ["Its messages go back through the agent's import, which makes the session's own row anew."],
+  };
+}
+
+export const instructionsOf =
+  ({ prefix }: Product): Continuation['instruct'] =>
+  (text, { env, save }) => {
+    const variable = `${prefix}_CONFIG_CONTENT`;
+    const own = parseCommentedJson(env[variable]);
+    const instructions = [...list(own.instructions), save('notes.md', text)];
+    return { env: { [variable]: JSON.stringify({ ...own, instructions }) } };
+  };
+
 export const continuation: Continuation = {
   options: {
     oneOff: '-p --prompt',
     switches: '--auto --fork --mdns --print-logs --pure --standalone',
   },
-  instruct(text, { env, save }) {
-    const own = parseCommentedJson(env.OPENCODE_CONFIG_CONTENT);
-    const instructions = [...list(own.instructions), save('notes.md', text)];
-    return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, instructions }) } };
-  },
+  instruct: instructionsOf(OPENCODE),
   prompt: (text, version) => (installed(version).format === tablesV1 ? undefined : [`--prompt=${text}`]),
   start: (prompt, files) => ({ args: [`--prompt=${prompt(files)}`] }),
   fork: ({ id, version }) =>
@@ -73,22 +99,12 @@ export const continuation: Continuation = {
         )
       : undefined,
 
-  putBack({ id, format, logs }, _store, { cwd, version }) {
-    const dialect = { [tablesV1.name]: VERSION_1, [tablesV2.name]: VERSION_2 }[format];
+  putBack(kept, _store, { cwd, version }) {
+    const dialect = { [tablesV1.name]: VERSION_1, [tablesV2.name]: VERSION_2 }[kept.format];
     if (!dialect || (version() && dialect !== installed(version).dialect))
       return {
         refused: 'OpenCode no longer has this session, and the installed version cannot import its format.',
       };
-    const records = logs.flatMap((log) => objects(log.content().toString().split('\n').map(parseJson)));
-    const row = object(records.at(-1)?.row);
-    const [created = 0, updated = 0] = [number(row.time_created), number(row.time_updated)];
-    const head = { id, title: string(row.title) ?? '', created, updated, row };
-    return {
-      files: [],
-      import: importOf(dialect, head, cwd, () => dialect.fromRows(records, id)),
-      differences: [
-        "Its messages go back through OpenCode's import, which makes the session's own row anew.",
-      ],
-    };
+    return restoration(dialect, kept, cwd);
   },
 };

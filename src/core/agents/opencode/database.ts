@@ -12,7 +12,7 @@ import {
   scanDatabase,
 } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
-import { dataFolder } from './json-tree.ts';
+import { dataFolder, OPENCODE, type Product } from './product.ts';
 import { rowReader } from './reader.ts';
 import { type Tables, V1, V2 } from './tables.ts';
 
@@ -20,11 +20,11 @@ const STAMPED_COLUMNS = ['time_updated', 'title', 'directory', 'parent_id', 'rev
 const BYTES_PER_EVENT = 2048;
 const USUAL_EVENTS = 64;
 
-/** Each release channel has a file of its own, and OPENCODE_DB may give any name. */
-function databasesIn(scan: StoreScan): string[] {
+/** Each release channel has a file of its own, and a variable may give any name. */
+function databasesIn(scan: StoreScan, product: Product): string[] {
   const databases = scan.list('').files.filter((name) => /\.(?:db|sqlite3?)$/.test(name));
-  const named = databases.filter((name) => name.includes('opencode'));
-  return named.length > 0 && path.basename(scan.root) !== 'opencode' ? named : databases;
+  const named = databases.filter((name) => name.includes(product.name));
+  return named.length > 0 && path.basename(scan.root) !== product.name ? named : databases;
 }
 
 /** A few index look-ups for each session. Recent releases count every change in `event_sequence`. */
@@ -81,17 +81,22 @@ function* sessionRows(db: Database, tables: Tables, id: string): Iterable<Row> {
   yield { ...session, derived: { forkedFrom: forkOrigin(db, tables, id) } };
 }
 
-const formatOf = (name: string, tables: Tables): StoreFormat => ({
+export const tablesFormat = (name: string, tables: Tables, product: Product): StoreFormat => ({
   name,
-  root: (env, home) => path.dirname(path.resolve(dataFolder(env, home), env.OPENCODE_DB || 'opencode.db')),
-  watched: (scan) => databasesIn(scan).flatMap((file) => databaseFiles(scan, file)),
+  root: (env, home) =>
+    path.dirname(
+      path.resolve(dataFolder(product, env, home), env[`${product.prefix}_DB`] || `${product.name}.db`),
+    ),
+  watched: (scan) => databasesIn(scan, product).flatMap((file) => databaseFiles(scan, file)),
   discover: (scan) =>
-    databasesIn(scan).flatMap((file) => scanDatabase(scan, file, (db) => listSessions(db, file, tables))),
+    databasesIn(scan, product).flatMap((file) =>
+      scanDatabase(scan, file, (db) => listSessions(db, file, tables)),
+    ),
   open: (scan, { id, paths: [file = ''] }) => ({
     logs: [databaseLog(scan, file, (db) => sessionRows(db, tables, id))],
   }),
   reader: rowReader,
 });
 
-export const tablesV2 = formatOf('tables-v2', V2);
-export const tablesV1 = formatOf('tables-v1', V1);
+export const tablesV2 = tablesFormat('tables-v2', V2, OPENCODE);
+export const tablesV1 = tablesFormat('tables-v1', V1, OPENCODE);

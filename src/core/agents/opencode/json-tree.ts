@@ -1,17 +1,14 @@
 // Before version 1.2 every session, message and part was a JSON file. They are read as the rows that they became.
 import path from 'node:path';
 import { object, parseJson, string } from '../../base/json.ts';
-import type { Env } from '../../base/places.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import { type Row, rowLog } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
+import { dataFolder, OPENCODE } from './product.ts';
 import { rowReader } from './reader.ts';
 
 /** Parts are rewritten in place, which no folder's time shows. So the newest sessions get a closer look. */
 const POSSIBLY_ACTIVE = 8;
-
-export const dataFolder = (env: Env, home: string): string =>
-  path.join(env.XDG_DATA_HOME || path.join(home, '.local', 'share'), 'opencode');
 
 /** Ids, and so names, ascend with time. */
 const jsonFiles = (scan: StoreScan, folder: string) =>
@@ -59,7 +56,7 @@ function* sessionRows(scan: StoreScan, sessionFile: string): Iterable<Row> {
 
 export const jsonTree: StoreFormat = {
   name: 'json-tree',
-  root: dataFolder,
+  root: (env, home) => dataFolder(OPENCODE, env, home),
   discover,
   open: (scan, { key }) => ({ logs: [rowLog(key, () => sessionRows(scan, key))] }),
   sideFiles: (_scan, { key, id }) => [

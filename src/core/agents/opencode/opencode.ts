@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Agent, Refusal, ResumeTarget } from '../agent.ts';
 import { releaseOf } from '../toolkit/release.ts';
-import { acp } from './acp.ts';
+import { acpOf } from './acp.ts';
 import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { tablesV1, tablesV2 } from './database.ts';
 import { jsonTree } from './json-tree.ts';
 import { mcp } from './mcp.ts';
+import { dataFolderEnv, OPENCODE } from './product.ts';
 
 /** Each release reads one format, and version 2 answers an id that it does not know with an empty session. */
 function resume({ id, format, file, version }: ResumeTarget): readonly string[] | Refusal {
@@ -41,11 +42,10 @@ export const opencode: Agent = {
   },
   programs: ['opencode'],
   install: 'npm install -g @opencode/cli',
-  acp,
+  acp: acpOf(OPENCODE),
   dependsOnVersion: true,
   storeVariables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
-  // OpenCode adds `opencode` to the path, so the folder may be given with or without it.
-  homeEnv: (home) => ({ XDG_DATA_HOME: path.resolve(home, path.basename(home) === 'opencode' ? '..' : '') }),
+  homeEnv: (home) => dataFolderEnv(OPENCODE, home),
   mcp,
   binding,
   formats: [tablesV2, tablesV1, jsonTree],

@@ -106,6 +106,12 @@ function interpret(message: StoredMessage): [Role, Part[]] {
   }
 }
 
+/** Kilo Code adds a subagent's cost to the message that started it, but not to that message's steps. */
+function ownCost(message: JsonObject, content: readonly JsonObject[]): number | undefined {
+  const steps = content.flatMap(({ type, cost }) => (type === 'step-finish' ? (number(cost) ?? []) : []));
+  return steps.length > 0 ? steps.reduce((sum, cost) => sum + cost) : number(message.cost);
+}
+
 function readMessage(row: JsonObject, children: readonly JsonObject[], state: State, out: EntryWriter): void {
   const rowsOf = (...tables: unknown[]) =>
     children.filter(({ table }) => tables.includes(table)).map((child) => object(child.row));
@@ -152,7 +158,7 @@ function readMessage(row: JsonObject, children: readonly JsonObject[], state: St
     cacheRead: number(object(tokens.cache).read),
     cacheWrite: number(object(tokens.cache).write),
     // Zero where OpenCode has no price for the model.
-    cost: number(data.cost) || undefined,
+    cost: ownCost(data, content) || undefined,
     model,
     time: at,
   });

@@ -1,5 +1,5 @@
 import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
-import type { Part } from '../../session/model.ts';
+import type { Part, Role } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
 import {
@@ -16,7 +16,7 @@ import {
   userOrSystem,
 } from '../toolkit/parts.ts';
 
-interface State {
+export interface State {
   lastId: string | null;
   /** Set for a subagent. */
   readonly parent?: string;
@@ -61,7 +61,7 @@ function replyParts({ content, stopReason, errorMessage }: JsonObject): Part[] {
   return parts;
 }
 
-function partsOf(message: JsonObject): Part[] {
+export function partsOf(message: JsonObject): Part[] {
   switch (message.role ?? message.type) {
     case 'user':
       return promptParts(message.content);
@@ -126,32 +126,44 @@ function readUsage(message: JsonObject, key: string, at: number | undefined, out
   });
 }
 
+/** What an entry shows. */
+export interface Shown {
+  readonly role: Role;
+  readonly parts: readonly Part[];
+  readonly isInterjection?: boolean;
+}
+
+/** A message entry wraps its message. Any other entry is its own. */
+export const messageOf = (entry: JsonObject): JsonObject =>
+  entry.type === 'message' ? object(entry.message) : entry;
+
+function shownByPi(message: JsonObject, out: EntryWriter): Shown {
+  if (!KNOWN_ENTRIES.has(message.role ?? message.type)) out.unknown(message.role ?? message.type);
+  const parts = partsOf(message);
+  return { role: message.role === 'assistant' ? 'assistant' : userOrSystem(parts), parts };
+}
+
+/** A fork of Pi gives `shown` for the entries that it has added or changed. */
+export function readEntry(entry: JsonObject, state: State, out: EntryWriter, shown?: Shown): void {
+  if (entry.type === 'session') return readHeader(entry, state, out);
+  // An empty name takes the name away.
+  if (entry.type === 'session_info') out.note({ name: string(entry.name) ?? '' });
+  const message = messageOf(entry);
+  const { role, parts, isInterjection } = shown ?? shownByPi(message, out);
+  const at = time(entry.timestamp) ?? time(message.timestamp);
+  // Version 1 has no ids: its entries follow one another.
+  const parent = entry.parentId === null ? null : string(entry.parentId);
+  const model = role === 'assistant' ? string(message.model) : undefined;
+  const id = out.message({ id: string(entry.id), parent, role, parts, time: at, model, isInterjection });
+  // Pi resumes at the last entry, even one that shows nothing.
+  if (parent !== undefined && parent !== state.lastId) out.resumeAt(id);
+  if (parent !== undefined) state.lastId = id;
+  if (message.role === 'toolResult') readResult(message, out);
+  // A subagent may start with a copy of its parent's entries.
+  if (!state.parent || (at ?? Infinity) >= (state.createdAt ?? 0)) readUsage(message, id, at, out);
+}
+
 export const sessionReader: Reader<State> = {
   start: ({ key }) => ({ lastId: null, parent: parentInPath(key) }),
-  read(entry, state, out) {
-    if (entry.type === 'session') return readHeader(entry, state, out);
-    // An empty name takes the name away.
-    if (entry.type === 'session_info') out.note({ name: string(entry.name) ?? '' });
-    const message = entry.type === 'message' ? object(entry.message) : entry;
-    const isReply = message.role === 'assistant';
-    const parts = partsOf(message);
-    const at = time(entry.timestamp) ?? time(message.timestamp);
-    if (!KNOWN_ENTRIES.has(message.role ?? message.type)) out.unknown(message.role ?? message.type);
-    // Version 1 has no ids: its entries follow one another.
-    const parent = entry.parentId === null ? null : string(entry.parentId);
-    const id = out.message({
-      id: string(entry.id),
-      parent,
-      role: isReply ? 'assistant' : userOrSystem(parts),
-      parts,
-      time: at,
-      model: isReply ? string(message.model) : undefined,
-    });
-    // Pi resumes at the last entry, even one that shows nothing.
-    if (parent !== undefined && parent !== state.lastId) out.resumeAt(id);
-    if (parent !== undefined) state.lastId = id;
-    if (message.role === 'toolResult') readResult(message, out);
-    // A subagent may start with a copy of its parent's entries.
-    if (!state.parent || (at ?? Infinity) >= (state.createdAt ?? 0)) readUsage(message, id, at, out);
-  },
+  read: readEntry,
 };

@@ -5,6 +5,7 @@ import type { Env } from '../../base/places.ts';
 import type { Source, StoreFormat } from '../agent.ts';
 import { fixedFolder, namedFolder } from '../toolkit/folders.ts';
 import { StoreScan } from '../toolkit/store-scan.ts';
+import { ownLog } from './ownership.ts';
 import { idOfFile, parentInPath, sessionReader } from './reader.ts';
 
 export const agentFolder = (env: Env, home: string): string =>
@@ -12,16 +13,17 @@ export const agentFolder = (env: Env, home: string): string =>
 
 const usualRoot = (env: Env, home: string) => path.join(agentFolder(env, home), 'sessions');
 
+const NO_SESSION = /\/(?:subagent-artifacts\/|(?:events|changes)\.jsonl$)/;
+
 /** The pi-subagents extension keeps a child's session in a folder named after its parent's file, with copies for debugging. */
 function* subagentsIn(scan: StoreScan, folder: string, parent: string): Iterable<Source> {
   for (const file of scan.walk(folder)) {
-    if (!file.endsWith('.jsonl') || file.includes('/subagent-artifacts/') || file.endsWith('/events.jsonl'))
-      continue;
+    if (!file.endsWith('.jsonl') || NO_SESSION.test(file)) continue;
     yield { key: file, id: `${parent}-${checksum(file).toString(16)}`, ...scan.measure([file]) };
   }
 }
 
-function* sessionsIn(scan: StoreScan, folder: string): Iterable<Source> {
+export function* sessionsIn(scan: StoreScan, folder: string): Iterable<Source> {
   const { files, folders } = scan.list(folder);
   const prefix = folder ? `${folder}/` : '';
   for (const name of files) {
@@ -34,15 +36,17 @@ function* sessionsIn(scan: StoreScan, folder: string): Iterable<Source> {
   }
 }
 
+export function* sessionsByProject(scan: StoreScan): Iterable<Source> {
+  for (const folder of scan.list('').folders)
+    if (folder !== 'subagent-artifacts' && !parentInPath(`${folder}/`)) yield* sessionsIn(scan, folder);
+}
+
 /** The default: a folder for each project. */
 export const projectFolders: StoreFormat = {
   name: 'sessions',
   root: usualRoot,
-  *discover(scan) {
-    for (const folder of scan.list('').folders)
-      if (folder !== 'subagent-artifacts' && !parentInPath(`${folder}/`)) yield* sessionsIn(scan, folder);
-  },
-  open: (_scan, { key }) => ({ logs: [{ path: key }] }),
+  discover: sessionsByProject,
+  open: (scan, { key }) => ownLog(scan, key, 'pi'),
   reader: sessionReader,
 };
 

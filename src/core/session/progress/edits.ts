@@ -112,7 +112,9 @@ export function editsOf(call: ToolPart): Edit[] {
   const text = namesFile && fields.patch === undefined ? '' : (command ?? flatText(call.input));
   if (text.includes(PATCH_START)) {
     const patched = filesOfPatch(patchesIn(text), folder);
-    return command === undefined ? patched : patched.map((edit) => ({ ...edit, isByShell: true }));
+    if (command !== undefined) return patched.map((edit) => ({ ...edit, isByShell: true }));
+    // Other edit languages borrow the envelope, and name their files in their own way.
+    if (patched.length > 0) return patched;
   }
   if (command !== undefined && edited.length === 0)
     return command.includes('<<') ? hereDocumentsIn(command, folder) : [];
