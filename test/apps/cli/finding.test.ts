@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { cliIn } from '../../support/cli.ts';
+import { SETTINGS } from '../../support/history.ts';
 import { jsonLines, scratchHome, uuid } from '../../support/scratch.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
 import { codexStore } from '../../support/stores/codex.ts';
@@ -117,6 +118,13 @@ test('doctor says what is where, what is installed and what is damaged', () => {
   expect(run('doctor').stdout).toMatch(
     /Cache +~\/.cache\/rethread\n[^]*~\/.claude: 1 session\n[^]*2 records in/,
   );
+});
+
+test('doctor gives one line to the agents that have no program, store or settings', () => {
+  const home = scratchHome({ [older.file]: older.rows, [SETTINGS]: { agents: { pi: { home: '~/usb' } } } });
+  const { stdout } = cliIn(home).run('doctor');
+  expect(stdout.match(/^.*(?= {2}not installed)/gm)).toEqual(['Claude Code (claude)', 'Pi (pi)']);
+  expect(stdout).toMatch(/^Not found: Codex, Gemini CLI, .*Kimi Code/m);
 });
 
 test('with no history it says where it looked', () => {

@@ -38,6 +38,10 @@ test.each([
   ['qwen', 'QWEN_HOME', '~/.qwen/settings.json', 'settings.json'],
   ['grok', 'GROK_HOME', '~/.grok/config.toml', 'config.toml'],
   ['hermes', 'HERMES_HOME', '~/.hermes/config.yaml', 'config.yaml'],
+  ['kilo', 'XDG_CONFIG_HOME', '~/.config/kilo/kilo.json', 'kilo/kilo.json'],
+  ['kimi', 'KIMI_CODE_HOME', '~/.kimi-code/mcp.json', 'mcp.json'],
+  ['droid', 'FACTORY_HOME_OVERRIDE', '~/.factory/mcp.json', '.factory/mcp.json'],
+  ['omp', 'PI_CODING_AGENT_DIR', '~/.omp/agent/mcp.json', 'mcp.json'],
   ['kiro', 'KIRO_HOME', '~/.kiro/settings/mcp.json', 'settings/mcp.json'],
 ])('the MCP settings of %s move with %s', (name, variable, usual, moved) => {
   const home = scratchHome();
