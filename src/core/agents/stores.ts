@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { currentFolder, type Env, homeOf } from '../base/places.ts';
+import { agentHomeOf, currentFolder, type Env } from '../base/places.ts';
 import type { Agent, StoreFormat } from './agent.ts';
 import type { Profile } from './profiles.ts';
 
@@ -33,10 +33,10 @@ export const storeKey = ({
   `${agent}/${format}${copy ? `#${copy}` : ''}${device ? `@${device}` : ''}:${namedAs ?? root}`;
 
 const rootOf = (format: StoreFormat, env: Env) =>
-  path.resolve(currentFolder(), format.root(env, homeOf(env)));
+  path.resolve(currentFolder(), format.root(env, agentHomeOf(env)));
 
 const otherRootsOf = (format: StoreFormat, env: Env) =>
-  (format.otherRoots?.(env, homeOf(env)) ?? [])
+  (format.otherRoots?.(env, agentHomeOf(env)) ?? [])
     .filter((root) => fs.existsSync(root))
     .map((root) => path.resolve(currentFolder(), root));
 

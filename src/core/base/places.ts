@@ -20,6 +20,10 @@ export interface Places {
 
 export const homeOf = (env: Env): string => env.HOME || env.USERPROFILE || os.homedir();
 
+/** Where agents keep their folders. On Windows they go by the user's profile, even if a Unix shell has set `HOME`. */
+export const agentHomeOf = (env: Env): string =>
+  (process.platform === 'win32' && env.USERPROFILE) || homeOf(env);
+
 export const expandHome = (folder: string, home: string): string =>
   path.resolve(
     home,

@@ -1,6 +1,6 @@
 import { type Profile, profileNamed } from '../agents/profiles.ts';
 import type { LaunchAdditions } from '../agents/toolkit/mcp.ts';
-import { type Env, homeOf } from '../base/places.ts';
+import { agentHomeOf, type Env } from '../base/places.ts';
 import { launchEnv } from '../continuity/observe/target.ts';
 import type { Launch } from '../continuity/plan.ts';
 import type { History } from '../history/history.ts';
@@ -26,7 +26,7 @@ export function contextForLaunch(
   if (!notes) return tools;
   const env = { ...command.env, ...tools.env };
   const save = (name: string, text: string) => saveForLaunch(history.env, name, text);
-  const place = { env, home: homeOf(env), args: command.args, save };
+  const place = { env, home: agentHomeOf(env), args: command.args, save };
   const added = profile.agent?.continuation?.instruct?.(`The user's notes on this project:\n${notes}`, place);
   return { args: [...tools.args, ...(added?.args ?? [])], env: { ...tools.env, ...added?.env } };
 }

@@ -6,7 +6,7 @@ import type { Profile } from '../agents/profiles.ts';
 import type { LaunchAdditions, McpServer } from '../agents/toolkit/mcp.ts';
 import { LAUNCHER_COMMAND, SELF_COMMAND } from '../base/build.ts';
 import { RethreadError } from '../base/errors.ts';
-import { type Env, findPlaces, homeOf, placeVariables } from '../base/places.ts';
+import { agentHomeOf, type Env, findPlaces, homeOf, placeVariables } from '../base/places.ts';
 import { findProgram } from '../base/programs.ts';
 import { writePrivateFile } from '../base/replace-file.ts';
 import { withTilde } from '../session/labels.ts';
@@ -64,6 +64,6 @@ export function threadServerConfig(
   const server = serverOf([...launcher, 'mcp', ...options], { ...env, HOME: undefined });
   const { mcp } = profile.agent;
   const agentEnv = { ...env, ...profile.env };
-  const file = path.resolve(mcp.file(agentEnv, homeOf(agentEnv)));
+  const file = path.resolve(mcp.file(agentEnv, agentHomeOf(agentEnv)));
   return { file: withTilde(file, homeOf(env)), config: mcp.config(server), server };
 }

@@ -31,7 +31,7 @@ function notInstalled(intent: Intent, { target, others }: Situation): Obstacle |
 }
 
 function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined {
-  const { exists, remake } = folder;
+  const { exists, remake, home } = folder;
   if (exists || (remake && intent.makeWorktree)) return undefined;
   const known: Choice[] = folder.alternatives.map(({ path, why }) => ({
     label: `Work in ${path} (${why})`,
@@ -51,6 +51,7 @@ function folderGone(intent: Intent, { folder }: Situation): Obstacle | undefined
     choices: [
       ...known.toSpliced(1, 0, ...again),
       { label: 'Work in another folder', intent, asksFolder: true },
+      ...(home ? [{ label: 'Work in the home folder', intent: { ...intent, cwd: home } }] : []),
     ],
   };
 }

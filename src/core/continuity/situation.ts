@@ -56,6 +56,8 @@ export interface Folder {
   readonly alternatives: readonly { readonly path: string; readonly why: string }[];
   /** For a folder that is gone with its worktree, if git can make that again. */
   readonly remake?: WorktreeRecipe;
+  /** For a folder that is gone, if the request came from the home folder. That is a last resort, not an alternative. */
+  readonly home?: string;
 }
 
 export interface OtherMachine {

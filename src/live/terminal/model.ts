@@ -26,6 +26,8 @@ export interface TerminalState {
   readonly cwd?: string;
   /** The root of its project, for when the folder is deleted. */
   readonly project?: string;
+  /** The folder that it had before its worktree went. It returns there if that comes back, unless the user has moved on. */
+  readonly lostFolder?: string;
   readonly hasRun?: boolean;
   /** The ref of the agent's session, until that is in the agent's store. */
   readonly provisional?: string;

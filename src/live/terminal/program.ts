@@ -61,9 +61,10 @@ export class Program {
     return this.#pty.pid;
   }
 
-  /** For a shell: whether a command is in the foreground, or has replaced the shell with `exec`. */
-  get hasJob(): boolean {
+  /** For a shell: whether a command is in the foreground, or has replaced the shell with `exec`. Windows does not say. */
+  get hasJob(): boolean | undefined {
     if (!this.#isRunning) return false;
+    if (process.platform === 'win32') return undefined;
     if (path.basename(this.#pty.process || this.#name) !== this.#name) return true;
     // A script or a subshell has the shell's own name, but a process group of its own.
     return (foregroundGroup(this.pid) ?? this.pid) !== this.pid;

@@ -1,5 +1,4 @@
 // What a tab starts: its own session if the planner allows that, and otherwise a fresh one, with the reason.
-import fs from 'node:fs';
 import { findProfile, profileLabel } from '../../core/agents/profiles.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
@@ -25,8 +24,7 @@ const tryAgain = (ref: string): Choice => ({ label: 'Try again', intent: resume(
 
 /** `why` is set if the tab should have had something else. */
 async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: string): Promise<Start> {
-  const { home } = history.places;
-  const cwd = [tab.cwd, tab.state.project].find((folder) => folder && fs.existsSync(folder)) ?? home;
+  const [own, cwd] = [tab.state.lostFolder ?? tab.cwd, tab.usableFolder];
   const name = tab.fields.profile;
   const profile = findProfile(history, name);
   const agent = profile && (await freshLaunch(history, tab, profile, cwd));
@@ -36,11 +34,11 @@ async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: st
     why?.reason,
     !name && !tab.isShell && 'This tab has no session and no agent.',
     !agent && !tab.isShell && `${profile ? profileLabel(profile) : name} is not installed.${install}`,
-    cwd !== tab.cwd && `The folder ${tab.cwd} is gone.`,
+    cwd !== own && `The folder ${own} is gone.`,
   ];
   const cause = causes.find((text) => typeof text === 'string');
   if (!cause) return { launch };
-  const instead = `This is ${agent ? 'a fresh session' : 'a shell'}${cwd === tab.cwd ? '' : ` in ${cwd}`}.`;
+  const instead = `This is ${agent ? 'a fresh session' : 'a shell'}${cwd === own ? '' : ` in ${cwd}`}.`;
   const reason = `${cause.replace(/(?<![.!?”])$/, '.')} ${instead}`;
   return { launch, lost, fallback: { reason, offers: why?.offers ?? [] } };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { Sighting } from '../../core/agents/binding.ts';
 import { processTree } from '../../core/agents/toolkit/processes.ts';
 import { StoreScan } from '../../core/agents/toolkit/store-scan.ts';
-import { homeOf } from '../../core/base/places.ts';
+import { agentHomeOf } from '../../core/base/places.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import { linkToParent } from '../../core/continuity/carry-out.ts';
 import type { Activity } from '../workspace/model.ts';
@@ -109,7 +109,8 @@ export class Run {
   }
 
   get #activity(): Activity | undefined {
-    if (!this.launch.agent) return this.#hasTyped && this.program.hasJob ? 'running' : undefined;
+    if (!this.launch.agent)
+      return this.#hasTyped && (this.program.hasJob ?? this.#isWorking) ? 'running' : undefined;
     const shown = this.#sighting?.activity;
     if (shown) return shown === 'idle' ? undefined : shown;
     return this.#hasRung ? 'waiting' : this.#isWorking ? 'running' : undefined;
@@ -124,14 +125,14 @@ export class Run {
   #followFolder(): void {
     const link = `/proc/${this.program.pid}/cwd`;
     const cwd = fs.existsSync(link) ? fs.readlinkSync(link) : this.#tab.cwd;
-    if (cwd !== this.#tab.cwd && fs.existsSync(cwd)) this.#tab.update({ cwd });
+    if (cwd !== this.#tab.cwd && fs.existsSync(cwd)) this.#tab.update({ cwd, lostFolder: null });
   }
 
   #lookAtAgent(): void {
     const { agent, command, ref, plan } = this.launch;
     const sighting = agent?.binding?.look?.({
       env: command.env,
-      home: homeOf(command.env),
+      home: agentHomeOf(command.env),
       pids: () => processTree(this.program.pid),
       title: this.#screen.title,
       report: () => new StoreScan(this.#tab.reportFile).text(''),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isSamePath, isWithin } from '../../core/base/paths.ts';
 import { createPrivateFolder } from '../../core/base/private-files.ts';
 import type { History } from '../../core/history/history.ts';
 import type { Clearable, Tab, TabChanges } from '../workspace/model.ts';
@@ -45,6 +46,25 @@ export class TerminalTab {
 
   get cwd(): string {
     return this.state.cwd ?? this.#placed.worktree;
+  }
+
+  /** Where it can work now: its folder or the nearest above that in its worktree, else in its project, else at home. */
+  get usableFolder(): string {
+    const { worktree } = this.#placed;
+    const { lostFolder, project } = this.state;
+    const upFrom = (folder: string): string[] =>
+      isWithin(folder, worktree) && !isSamePath(folder, worktree)
+        ? [folder, ...upFrom(path.dirname(folder))]
+        : [folder];
+    const candidates = [...(lostFolder ? upFrom(lostFolder) : []), ...upFrom(this.cwd), worktree, project];
+    return candidates.find((folder) => folder && fs.existsSync(folder)) ?? this.#services.history.places.home;
+  }
+
+  /** What to remember as `lostFolder` when a program starts in `cwd`. */
+  lostFolderAfter(cwd: string): string | null {
+    const { worktree } = this.#placed;
+    const isAway = !fs.existsSync(worktree) && !isWithin(cwd, worktree);
+    return isAway ? (this.state.lostFolder ?? (isWithin(this.cwd, worktree) ? this.cwd : null)) : null;
   }
 
   get reportFile(): string {

@@ -7,7 +7,7 @@ import { projectRootOf } from '../../core/project/project.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Changes } from '../changes.ts';
 import type { TabLaunch } from './launch.ts';
-import type { Notice, Size, TerminalView } from './model.ts';
+import type { Colours, Notice, Size, TerminalView } from './model.ts';
 import { afterRejection, type Start, startOf, warningOf } from './restore.ts';
 import { Run } from './run.ts';
 import { loadScreen, saveScreen } from './saved-screen.ts';
@@ -15,6 +15,13 @@ import { Screen } from './screen.ts';
 import type { TerminalServices, TerminalTab } from './terminal-tab.ts';
 
 const QUOTED_LINES = 3;
+
+/** What one window would have the terminal be. */
+interface Fit {
+  readonly size: Size;
+  readonly colours?: Colours;
+  readonly usedAt: number;
+}
 
 /** The screen of one tab, and the programs that run on it one after another. */
 export class Terminal {
@@ -28,6 +35,7 @@ export class Terminal {
   run?: Run;
   readonly #services: TerminalServices;
   readonly #changes: Changes;
+  readonly #fits = new Map<string, Fit>();
   #view: TerminalView = { phase: 'cold' };
   #queue: Promise<unknown>;
 
@@ -54,10 +62,15 @@ export class Terminal {
     return done;
   }
 
-  fit(size: Size, colours = this.screen.colours): void {
-    this.screen.colours = colours;
-    this.screen.resize(size);
-    this.run?.program.resize(size);
+  /** The window that was used last decides. Without a `fit`, the viewer has gone. */
+  fit(viewer: string, fit: Fit | undefined): void {
+    if (fit) this.#fits.set(viewer, fit);
+    else this.#fits.delete(viewer);
+    const [latest] = [...this.#fits.values()].sort((a, b) => b.usedAt - a.usedAt);
+    if (!latest) return;
+    this.screen.colours = latest.colours ?? this.screen.colours;
+    this.screen.resize(latest.size);
+    this.run?.program.resize(latest.size);
   }
 
   /** What is typed into a shell that is still starting waits for it. */
@@ -102,7 +115,7 @@ export class Terminal {
       tab.confirm();
       // Or the planner would find the session open here.
       tab.unclaim();
-      history = new History(env, this.#services.history.places.home);
+      history = new History(env, tab.usableFolder);
       const start = await decide(history);
       if ('question' in start) return this.#show({ phase: 'blocked', notice: start.question });
       const { launch, fallback, lost } = start;
@@ -126,10 +139,8 @@ export class Terminal {
     tab.moveTo(ref);
     if (!tab.claim()) throw new RethreadError('refused', 'This session has just been opened elsewhere.');
     const settled = isFallback ? {} : { fallback: null, awaitsFormer: null };
-    tab.update(
-      { ...settled, cwd, project: projectRootOf(cwd), hasRun: true, hasUnsavedPrompt: null, intent: null },
-      { profile },
-    );
+    const place = { cwd, project: projectRootOf(cwd), lostFolder: tab.lostFolderAfter(cwd) };
+    tab.update({ ...settled, ...place, hasRun: true, hasUnsavedPrompt: null, intent: null }, { profile });
     const run = new Run(this.#services, tab, this.screen, launch);
     this.run = run;
     this.#show({ phase: 'live', ...(notice && { notice }) });

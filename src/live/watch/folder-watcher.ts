@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { FilePoller, type FileState } from './file-poller.ts';
 import type { WatchList } from './store-folders.ts';
 
 /** `isAboutFolder`: one came or went, so the folders to watch may be others now. */
@@ -12,15 +13,17 @@ const isFolder = (file: string) => fs.existsSync(file + path.sep);
 export class FolderWatcher {
   readonly #watchers = new Map<string, fs.FSWatcher>();
   readonly #listener: Listener;
+  readonly #poller = process.platform === 'linux' ? undefined : new FilePoller(() => this.#listener(false));
   #list: WatchList = new Map();
 
   constructor(listener: Listener) {
     this.#listener = listener;
   }
 
-  /** Replaces the list. Returns whether a folder is newly watched. */
-  watch(list: WatchList): boolean {
+  /** Replaces the list. `files` are those in them that a writer may keep open. Returns whether a folder is newly watched. */
+  watch(list: WatchList, files: ReadonlyMap<string, FileState> = new Map()): boolean {
     this.#list = list;
+    this.#poller?.watch(files);
     for (const folder of this.#watchers.keys()) if (!list.has(folder)) this.#drop(folder);
     return [...list.keys()].filter((folder) => !this.#watchers.has(folder) && this.#add(folder)).length > 0;
   }
@@ -32,6 +35,7 @@ export class FolderWatcher {
       if (isItself) this.#drop(folder);
       // Reading a database touches its shared memory, which must not ask for another reading.
       const matters = !name?.endsWith('-shm') && (this.#list.get(folder)?.has(name ?? '') ?? true);
+      if (matters && name) this.#poller?.add(path.join(folder, name));
       if (isItself || matters)
         this.#listener(isItself || (event === 'rename' && isFolder(path.join(folder, name ?? ''))));
     };

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/base/errors.ts';
@@ -9,6 +10,7 @@ import type { Problem } from '../../core/ingest/stores.ts';
 import type { Progress } from '../../core/ingest/threads.ts';
 import { storePathProblem } from '../../core/library/location.ts';
 import { Changes } from '../changes.ts';
+import { UNKNOWN_STATE } from './file-poller.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 import { storeFolders } from './store-folders.ts';
 
@@ -56,7 +58,11 @@ export class HistoryWatcher {
     const { places, folder } = history;
     createPrivateFolder(places.config);
     this.#settings.watch(new Map([[places.config, new Set([path.basename(settingsFile(places))])]]));
-    this.#library.watch(new Map([[folder, null]]));
+    // Another process that stays open, such as the picker, commits to a write-ahead log.
+    const logs = fs
+      .readdirSync(folder)
+      .flatMap((name) => (name.endsWith('-wal') ? path.join(folder, name) : []));
+    this.#library.watch(new Map([[folder, null]]), new Map(logs.map((log) => [log, UNKNOWN_STATE])));
     void this.catchUp(true);
   }
 
@@ -130,10 +136,10 @@ export class HistoryWatcher {
     const refresh = async () => {
       if (this.#foldersMayDiffer) {
         this.#foldersMayDiffer = false;
-        const folders = await storeFolders(this.#history);
+        const { folders, files } = await storeFolders(this.#history);
         if (this.#isClosed) return;
         // A folder made between the listing and its parent's watch shows only in another listing.
-        if (this.#stores.watch(folders)) void this.catchUp(true);
+        if (this.#stores.watch(folders, files)) void this.catchUp(true);
       }
       this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
     };

@@ -5,6 +5,7 @@ import { formatOf } from '../../core/agents/agents.ts';
 import { expectedStores } from '../../core/agents/stores.ts';
 import { TracingScan } from '../../core/agents/toolkit/tracing-scan.ts';
 import type { History } from '../../core/history/history.ts';
+import type { FileState } from './file-poller.ts';
 
 /** Some agents have a folder per session, and a user's watches are limited. The stalest folders go without. */
 const MAX_FOLDERS = 4000;
@@ -21,9 +22,12 @@ function modifiedAt(folder: string): number | undefined {
 export type WatchList = Map<string, ReadonlySet<string> | null>;
 
 /** Where a new message can appear. A folder that is not there yet is awaited in the nearest one that is. */
-export async function storeFolders(history: History): Promise<WatchList> {
+export async function storeFolders(
+  history: History,
+): Promise<{ folders: WatchList; files: Map<string, FileState> }> {
   const wanted = new Set(expectedStores(history.profiles, history.env).map(({ root }) => root));
   const scanned = new Set<string>();
+  const fileStates = new Map<string, FileState>();
   for (const store of history.refresher.stores()) {
     const [scan, format] = [new TracingScan(store.root), formatOf(store)];
     try {
@@ -33,7 +37,9 @@ export async function storeFolders(history: History): Promise<WatchList> {
       // A refresh reports the cause.
     }
     // Only what discovery looks into: a store's root may also hold caches and whole programs.
-    const { folders, files } = scan.trace;
+    const { folders, files, states } = scan.trace;
+    for (const [at, file] of files.entries())
+      fileStates.set(path.resolve(store.root, file), { size: states[at * 2]!, ctimeMs: states[at * 2 + 1]! });
     for (const folder of new Set(['', ...folders, ...files.map((file) => path.dirname(file))]))
       scanned.add(path.resolve(store.root, folder));
     await nextTurn();
@@ -52,8 +58,9 @@ export async function storeFolders(history: History): Promise<WatchList> {
     awaited.set(parent, (awaited.get(parent) ?? new Set<string>()).add(path.basename(folder)));
   }
   const recent = present.sort((a, b) => b[1] - a[1]).slice(0, MAX_FOLDERS);
-  return new Map<string, ReadonlySet<string> | null>([
+  const folders = new Map<string, ReadonlySet<string> | null>([
     ...awaited,
     ...recent.map(([folder]) => [folder, null] as const),
   ]);
+  return { folders, files: fileStates };
 }

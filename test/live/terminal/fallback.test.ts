@@ -3,8 +3,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { cliIn } from '../../support/cli.ts';
 import { SETTINGS } from '../../support/history.ts';
+import { git, makeRepository } from '../../support/repository.ts';
 import { claudeStore } from '../../support/stores/claude.ts';
-import { PATIENCE, startTerminals, viewTerminal } from '../../support/terminal-tabs.ts';
+import { openTerminalTab, PATIENCE, startTerminals, viewTerminal } from '../../support/terminal-tabs.ts';
 
 const because = (text) => ({
   notice: { reason: expect.stringMatching(text) },
@@ -139,7 +140,35 @@ test('a deleted worktree gives a fresh session elsewhere, and offers other folde
   await terminal.shows('ready');
   await terminal.say('beta', 'remembers: beta.');
   expect(bench.runs().at(-1).cwd).toBe(bench.home);
-  expect(terminal.view.notice.offers.map(({ label }) => label)).toContain('Work in another folder');
+  expect(terminal.view.notice.offers.map(({ label }) => label)).toEqual([
+    'Work in another folder',
+    'Work in the home folder',
+  ]);
+});
+
+test('a shell stays in its worktree when a subfolder goes, and returns to a worktree that comes back', async () => {
+  const { home, cwd, server, client } = await startTerminals();
+  const worktree = path.join(home, 'checkout');
+  git(makeRepository(cwd), 'worktree', 'add', '-b', 'checkout', worktree);
+  fs.mkdirSync(path.join(worktree, 'src/old'), { recursive: true });
+  const shell = await openTerminalTab(client, worktree, {
+    kind: 'shell',
+    state: { cwd: path.join(worktree, 'src/old') },
+  });
+  await shell.until({ phase: 'live' });
+  let round = 0;
+  async function expectRestartIn(folder, meanwhile) {
+    await server.stop();
+    meanwhile();
+    const again = await viewTerminal(await server.connect(), shell.id, worktree);
+    await again.call('start');
+    await again.say(`echo "${++round}:$PWD."`, `${round}:${folder}.`);
+    return again.view.notice?.reason;
+  }
+  await expectRestartIn(path.join(worktree, 'src'), () => fs.rmdirSync(path.join(worktree, 'src/old')));
+  await expectRestartIn(cwd, () => git(cwd, 'worktree', 'remove', '--force', worktree));
+  expect(await expectRestartIn(cwd, () => {})).toMatch('checkout/src is gone');
+  await expectRestartIn(worktree, () => git(cwd, 'worktree', 'add', worktree, 'checkout'));
 });
 
 test('a session that is open elsewhere starts nothing, and asks', async () => {

@@ -14,17 +14,23 @@ export const terminalRoutes = {
 
   /** The last screen, and then output. Answer each frame with `terminal.taken`. It starts nothing. */
   'terminal.frames': stream(View, async function* ({ id, viewer }, { terminals, signal }) {
-    const { screen, loaded } = terminals.get(id);
-    await loaded;
-    yield* screen.frames(viewer, signal);
+    const terminal = terminals.get(id);
+    signal.addEventListener('abort', () => terminal.fit(viewer, undefined), { once: true });
+    await terminal.loaded;
+    yield* terminal.screen.frames(viewer, signal);
   }),
 
   'terminal.taken': call(View, ({ id, viewer }, { terminals }) => terminals.find(id)?.screen.taken(viewer)),
 
   /** The window that was used last decides. */
   'terminal.fit': call(
-    Tab.extend({ size: Size, colours: z.object({ foreground: colour, background: colour }).optional() }),
-    ({ id, size, colours }, { terminals }) => terminals.find(id)?.fit(size, colours),
+    Tab.extend({
+      viewer: z.string().default(''),
+      usedAt: z.number().default(Date.now),
+      size: Size,
+      colours: z.object({ foreground: colour, background: colour }).optional(),
+    }),
+    ({ id, viewer, ...fit }, { terminals }) => terminals.find(id)?.fit(viewer, fit),
   ),
 
   'terminal.start': call(Tab, ({ id }, { terminals, caller }) => terminals.get(id).start(caller.env)),

@@ -45,7 +45,7 @@ function waysOn(
   lost: string,
   history: History,
   { session }: Located,
-): Pick<Folder, 'alternatives' | 'remake'> {
+): Pick<Folder, 'alternatives' | 'remake' | 'home'> {
   const recent = [...new Set(history.catalog.rows.flatMap(({ cwd }) => cwd ?? []))].slice(0, KNOWN_FOLDERS);
   const above = path.dirname(lost);
   const beside = new StoreScan(above)
@@ -69,11 +69,12 @@ function waysOn(
   ].filter((one) => isFolder(one.path));
   const distinct = (one: { path: string }, at: number, all: { path: string }[]) =>
     all.findIndex((other) => other.path === one.path) === at;
+  const isAtHome = isSamePath(here, history.places.home);
   const alternatives = [
     ...found.filter(distinct).slice(0, ALTERNATIVES),
-    ...[here].filter(isFolder).map(offer('this folder')),
+    ...(isAtHome ? [] : [here]).filter(isFolder).map(offer('this folder')),
   ].filter(distinct);
-  return { alternatives, remake: remakeOf(survey, session) };
+  return { alternatives, remake: remakeOf(survey, session), home: isAtHome ? here : undefined };
 }
 
 export function chosenFolder(folder: string): string {

@@ -10,7 +10,7 @@ import {
   runsOnTerminal,
 } from '../../agents/profiles.ts';
 import type { Store } from '../../agents/stores.ts';
-import { type Env, homeOf } from '../../base/places.ts';
+import { agentHomeOf, type Env } from '../../base/places.ts';
 import type { History, Located } from '../../history/history.ts';
 import type { Intent, Launch } from '../plan.ts';
 import type { Target } from '../situation.ts';
@@ -59,7 +59,7 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
   return {
     target,
     agent,
-    destination: { cwd, env, args: profile.args, home: homeOf(env), now: Date.now(), version },
+    destination: { cwd, env, args: profile.args, home: agentHomeOf(env), now: Date.now(), version },
   };
 }
 
