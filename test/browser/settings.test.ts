@@ -26,6 +26,8 @@ test('a hotkey is rebound, and one that is taken is refused', async () => {
   await page.keyboard.press('Control+K');
   await page.getByText('Ctrl+K is taken by “Show all commands”').waitFor();
   await checkScreen(page, 'settings-hotkeys');
+  await page.keyboard.press('Control+V');
+  await page.getByText('Ctrl+V is needed for editing text').waitFor();
   await page.keyboard.press('Alt+Y');
   await expect.poll(saved(home)).toEqual({ keys: { history: 'Alt+Y' } });
   await close(page);
@@ -41,6 +43,44 @@ test('a hotkey is rebound, and one that is taken is refused', async () => {
   await expect.poll(saved(home)).toEqual({ keys: {} });
 });
 
+test('bad hotkeys in the file are named, and leave the defaults working', async () => {
+  const keys = {
+    newChat: 'banana',
+    history: 'ctrl+v',
+    stats: 'Alt+Y',
+    log: 'alt+y',
+    nope: 'Alt+J',
+    secrets: 'Alt+H',
+    find: 'F',
+  };
+  const { page } = await openWorkbench({ files: { [SETTINGS]: { keys } } });
+  for (const problem of [
+    '“New chat” is ignored. “Banana” is not a key',
+    'Ctrl+V is needed for editing text',
+    'Alt+Y is taken by “Show statistics”',
+    '“nope”, but no command has that name',
+    '“Show start screen” has no hotkey',
+    'Hold Ctrl, Alt or Command too',
+  ])
+    await page.getByText(problem).waitFor();
+  await page.keyboard.press('Alt+N');
+  await expectTexts(page.getByRole('tab'), ['New chat']);
+});
+
+test('an error is in plain words, and keeps its dialog open', async () => {
+  const { page, client, home } = await openWorkbench({ files: { 'notes/todo.md': '' } });
+  await expect(client.call('projects.add', { folder: '' })).rejects.toThrow(/^The folder is missing\.$/);
+  await client.call('projects.add', { folder: `${home}/notes` });
+  await page
+    .getByRole('navigation')
+    .getByRole('button', { name: /^notes/ })
+    .click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Move to a new group' }).click();
+  await page.getByRole('textbox', { name: 'Group name' }).fill('x'.repeat(101));
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').getByText('The name can be at most 100 characters.').waitFor();
+});
+
 test('settings take effect at once, and a bad value changes nothing', async () => {
   const { page, home } = await openStores((cwd) => [
     claudeStore(1, ['Public work', 'Yes.'], { cwd }),
@@ -51,7 +91,7 @@ test('settings take effect at once, and a bad value changes nothing', async () =
   await page.getByLabel('Excluded folders').fill('~/diary');
   await page.getByLabel('Sessions per worktree').fill('many');
   await page.keyboard.press('Enter');
-  await page.getByText('must be a whole number').waitFor();
+  await page.getByText('“Sessions per worktree” must be a whole number').waitFor();
   await page.getByLabel('Memory picker').selectOption('Always');
   await page.getByLabel('Keep a copy of every session').click();
   await page.getByRole('button', { name: 'Stop keeping' }).click();
@@ -119,7 +159,10 @@ test('an agent is added, and a settings file that is edited by hand is followed'
   await page.getByRole('button', { name: 'Add an agent or profile' }).click();
   await page.getByLabel('Name', { exact: true }).fill('work');
   await page.getByRole('button', { name: 'Save' }).click();
-  await page.getByText('needs "base"').waitFor();
+  await page.getByText('Fill in “Profile of” or “ACP command”').waitFor();
+  await page.getByLabel('Profile of').fill('clawed');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByText('“Profile of” must be one of').waitFor();
   await checkScreen(page, 'settings-agent');
   await page.getByLabel('Profile of').fill('claude');
   await page.getByLabel('Environment').fill('REGION=eu=1');

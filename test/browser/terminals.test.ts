@@ -6,8 +6,8 @@ import { fakeAgent } from '../support/fake-agent.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
 import { terminalHome } from '../support/terminal-tabs.ts';
-import { activePane, enter, expectScreen, openFromMenu, screenOf } from './support/terminals.ts';
-import { checkScreen, expectTexts, openWorkbench } from './support/workbench.ts';
+import { activePane, enter, expectScreen, openFromMenu, screenOf, whenLive } from './support/terminals.ts';
+import { checkScreen, expectTexts, newPage, openWorkbench } from './support/workbench.ts';
 
 /** Takes the whole screen and the mouse, asks where the cursor is, and shows its size and all that it is sent. */
 const FULL_SCREEN = String.raw`
@@ -88,4 +88,67 @@ test('a session is restored in a terminal, and after its history is deleted is o
   await page.getByRole('menuitem', { name: 'Carry on in a chat' }).click();
   await pane.getByLabel('Message', { exact: true }).waitFor();
   await expectTexts(page.getByRole('tab'), ['Fix the cart']);
+});
+
+test('a terminal has find, and a program may write the clipboard but not read it', async () => {
+  const { page } = await openWorkbench(terminalHome());
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  const pane = activePane(page);
+  await openFromMenu(page, 'Shell');
+  await enter(page, 'echo pin$((6 * 7)) first; seq 200; echo PIN$((6 * 7)) last');
+  await expectScreen(pane, 'PIN42 last');
+  await page.keyboard.press('Control+Shift+F');
+  await page.getByLabel('Find in terminal').pressSequentially('pin42');
+  await pane.getByText('2 of 2').waitFor();
+  await page.keyboard.press('Enter');
+  await expectScreen(pane, 'pin42 first');
+  await checkScreen(page, 'terminal-find');
+  await page.keyboard.press('Escape');
+
+  await enter(
+    page,
+    String.raw`printf '\033c\033]52;c;${Buffer.from('café').toString('base64')}\a\033]52;c;?\a\033[5n'; cat`,
+  );
+  await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe('café');
+  await page.keyboard.type('end');
+  await expectScreen(pane, /^\^\[\[0nend\s*$/);
+});
+
+test('typing reaches the shell after its tab is clicked or renamed, and Delete does not close it', async () => {
+  const { page } = await openWorkbench(terminalHome());
+  await openFromMenu(page, 'Shell');
+  await whenLive(page);
+  const tab = page.getByRole('tab');
+  await tab.click();
+  await page.keyboard.type('echo one$((1))\n');
+  await expectScreen(activePane(page), 'one1');
+  await tab.click({ button: 'right' });
+  await page.getByRole('menu').press('Escape');
+  await whenLive(page);
+  await tab.dblclick();
+  await page.getByLabel('Tab title').fill('Build');
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('echo two$((2))\n');
+  await page.keyboard.press('Delete');
+  await expectScreen(activePane(page), /two2[^]*\^\[\[3~/);
+  await expectTexts(tab, ['Build']);
+});
+
+test('the window that was used last sets the size, whatever an idle one does', async () => {
+  const { page, visit } = await openWorkbench(terminalHome());
+  const idle = await newPage();
+  await idle.setViewportSize({ width: 800, height: 600 });
+  await visit(idle);
+  await openFromMenu(page, 'Shell');
+  await whenLive(idle);
+  const expectWidth = async (window, digits) => {
+    await enter(window, 'clear; while sleep 0.2; do stty size; done');
+    await expectScreen(activePane(window), new RegExp(String.raw`(?:\d+ \d{${digits}}\s+){5}$`));
+  };
+  await idle.setViewportSize({ width: 760, height: 600 });
+  await expectWidth(page, 3);
+  await idle.keyboard.press('Control+c');
+  await expectWidth(idle, 2);
+  await idle.close();
+  await expectScreen(activePane(page), /\d+ \d{3}\s*$/);
 });

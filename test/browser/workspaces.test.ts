@@ -102,10 +102,37 @@ test('each worktree has its own tabs and counts, a floating tab stays behind, an
   await visit(page);
   await expectLayout(page, { tabs: ['Shell'] });
   await worktreeRow(page, 'blog').click();
-  await page.getByText('Recent in ~/blog').waitFor();
+  await expectLayout(page, { tabs: [] });
   await page.getByRole('button', { name: 'Worktree actions' }).click();
   await page.getByRole('menuitem', { name: 'History of this worktree' }).click();
   expect(await page.getByLabel('Only this folder ~/blog').isChecked()).toBe(true);
+});
+
+test('floating and the worktree are each window’s own, through a reload too', async () => {
+  const { page } = await openWorkbench(terminalHome({ 'notes/todo.md': '' }));
+  await openFromMenu(page, 'Chat');
+  await opening(page, () => pick(page, 'Alt+\\', 'Shell'));
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  const split = { 'New chat': [0, 0, 50, 100], Shell: [50, 0, 50, 100] };
+  await page.keyboard.press('Alt+Shift+P');
+  await expectLayout(other, { panes: split, active: 'New chat' });
+  await other.getByRole('button', { name: 'Add a project' }).click();
+  await other.getByRole('textbox', { name: 'Folder' }).fill('~/notes');
+  await other.keyboard.press('Enter');
+  await expectLayout(other, { tabs: [] });
+
+  await page.reload();
+  const floating = page.locator('.pane[data-floating=true]');
+  await expectLayout(page, { panes: { 'New chat': [0, 0, 100, 100] } });
+  await floating.getByRole('button', { name: 'Back to its tab' }).click();
+  await expectLayout(page, { panes: split, active: 'Shell' });
+
+  await page.keyboard.press('Alt+Shift+P');
+  await expectLayout(page, { active: 'New chat' });
+  await floating.locator('.xterm-screen').click();
+  await page.keyboard.press('Alt+W');
+  await expectLayout(page, { tabs: ['New chat'] });
 });
 
 test('in a narrow window, a waiting tab that is out of sight flags the button that leads to it', async () => {

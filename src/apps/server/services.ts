@@ -11,6 +11,7 @@ import { Projects } from '../../live/workspace/projects.ts';
 import { emptyDeleted } from '../../live/workspace/sessions.ts';
 import { Workspaces } from '../../live/workspace/workspaces.ts';
 import type { Access } from './access.ts';
+import { Rejoin } from './rejoin.ts';
 
 /** What routes work with. There is one of each for the server's life. */
 export interface Services {
@@ -26,6 +27,7 @@ export interface Services {
   readonly chats: Chats;
   readonly terminals: Terminals;
   readonly access: Access;
+  readonly rejoin: Rejoin;
   /** Ends the server, once the present request is answered. */
   readonly shutDown: () => void;
 }
@@ -51,6 +53,7 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const backgroundSync = new BackgroundSync(history, watcher.changes);
   return {
     ...given,
+    rejoin: new Rejoin(history.places, given.access),
     backgroundSync,
     searches,
     transcripts,

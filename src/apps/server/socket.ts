@@ -23,6 +23,17 @@ const Request = z.union([
 type AnyRoute = Route<'call', z.ZodType, unknown> | Route<'stream', z.ZodType, unknown>;
 const ROUTES = new Map<string, AnyRoute>(Object.entries(API));
 
+/** What a person typed may be the cause, so it is said plainly. */
+function describeIssue(issue: z.core.$ZodRawIssue): string {
+  const field = issue.path?.findLast((name) => typeof name === 'string') ?? 'request';
+  const subject = `The ${field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}`;
+  if (issue.input === undefined || issue.input === '') return `${subject} is missing.`;
+  const unit = typeof issue.input === 'string' ? ' characters' : '';
+  if (issue.code === 'too_big') return `${subject} can be at most ${issue.maximum}${unit}.`;
+  if (issue.code === 'too_small') return `${subject} must be at least ${issue.minimum}${unit}.`;
+  return `${subject} is not valid.`;
+}
+
 const frameOf = (data: RawData) => (Buffer.isBuffer(data) ? parseJson(data.toString()) : undefined);
 
 function serveRequests(socket: WebSocket, services: Services, caller: Caller): void {
@@ -33,8 +44,8 @@ function serveRequests(socket: WebSocket, services: Services, caller: Caller): v
   async function answer(id: number, name: string, given: unknown, signal: AbortSignal): Promise<void> {
     const route = ROUTES.get(name);
     if (!route) throw new RethreadError('usage', `This server has no "${name}". Restart it: rethread stop`);
-    const input = route.input.safeParse(given);
-    if (!input.success) throw new RethreadError('usage', `${name}: ${z.prettifyError(input.error)}`);
+    const input = route.input.safeParse(given, { error: describeIssue });
+    if (!input.success) throw new RethreadError('usage', input.error.issues[0]?.message ?? '');
     const context = { ...services, caller, signal };
     const run = async () => {
       if (route.kind === 'call') return send({ id, result: await route.run(input.data, context) });

@@ -66,16 +66,20 @@ export interface Divider extends Pick<Split, 'axis' | 'ratio'> {
   readonly area: Area;
 }
 
+/** The neighbour of the `omitted` tab takes its room. Dividers keep the names that they have in the whole layout. */
 export function arrange(
   layout: Layout,
+  omitted?: string,
   area: Area = { left: 0, top: 0, width: 1, height: 1 },
 ): { areas: [id: string, area: Area][]; dividers: Divider[] } {
   if (typeof layout === 'string') return { areas: [[layout, area]], dividers: [] };
+  if (layout.first === omitted) return arrange(layout.second, omitted, area);
+  if (layout.second === omitted) return arrange(layout.first, omitted, area);
   const { axis, ratio } = layout;
   const [start, length] = axis === 'row' ? (['left', 'width'] as const) : (['top', 'height'] as const);
   const taken = area[length] * ratio;
-  const first = arrange(layout.first, { ...area, [length]: taken });
-  const second = arrange(layout.second, {
+  const first = arrange(layout.first, omitted, { ...area, [length]: taken });
+  const second = arrange(layout.second, omitted, {
     ...area,
     [start]: area[start] + taken,
     [length]: area[length] - taken,

@@ -132,7 +132,7 @@ test('a program that has taken a dead server’s port is not told the environmen
 test('bad input gets an error that names the field, and the connection goes on', async () => {
   const { client } = await started();
   await expect(client.call('tab.open', { kind: 'window', worktree: '/' })).rejects.toThrow(
-    /tab\.open[^]*kind/,
+    'The kind is not valid.',
   );
   await expect(client.call('constructor')).rejects.toThrow('has no "constructor"');
   expect((await client.call('server.status')).tabs).toEqual([]);

@@ -47,6 +47,8 @@ export async function newPage() {
 export async function openWorkbench({ files = {}, home = scratchHome(files), env = {}, cwd = home } = {}) {
   const server = serverIn(home, { env, cwd });
   const visit = async (page) => {
+    // Or a page of an earlier server would move to the new one by itself, at the same time.
+    await page.goto('about:blank');
     const client = await server.connect();
     await page.goto(await client.call('server.link', {}));
     await page.getByRole('banner').waitFor();

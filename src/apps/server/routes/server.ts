@@ -31,9 +31,13 @@ export const serverRoutes = {
     return access.link(caller, options);
   }),
 
+  /** With it, a window gets a link from the next server. */
+  'server.rejoinSecret': call(z.void(), (_, { rejoin }) => rejoin.secret),
+
   'server.caller': call(z.void(), (_, { caller, history }) => ({
     cwd: caller.cwd,
     worktree: worktreeOf(caller.cwd),
     home: history.places.home,
+    place: caller.place,
   })),
 };

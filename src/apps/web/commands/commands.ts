@@ -1,8 +1,8 @@
-import { use, useEffect, useRef } from 'react';
+import { use, useEffect, useMemo, useRef } from 'react';
 import { Store } from '../components/store.ts';
 import { attempt } from '../components/toast.tsx';
 import { PaneIsActive, useWorkbench } from '../shell/workbench.ts';
-import { hotkeyOf, keyLabel, normalKey } from './keys.ts';
+import { hotkeyOf, hotkeyProblem, keyLabel, normalKey } from './keys.ts';
 
 /** Every command of the palette, by its name in the `keys` setting. Browsers keep Mod+N, Mod+T and Mod+W. */
 export const COMMANDS = {
@@ -70,35 +70,69 @@ export function runCommand(name: CommandName): boolean {
   return handler !== undefined;
 }
 
-/** Empty for a command without a hotkey. */
-export const boundKey = (name: CommandName, keys: Readonly<Record<string, string>>): string =>
-  normalKey(keys[name] ?? COMMANDS[name].key);
+export interface Bindings {
+  /** By hotkey. */
+  readonly commands: ReadonlyMap<string, CommandName>;
+  /** What is wrong in the `keys` setting. */
+  readonly problems: readonly string[];
+}
+
+export const defaultKey = (name: CommandName): string => normalKey(COMMANDS[name].key);
+
+export const takenBy = (hotkey: string, name: CommandName): string =>
+  `${keyLabel(hotkey)} is taken by “${COMMANDS[name].title}”.`;
+
+/** An entry that cannot be used leaves its command the default. One that can wins over another command's default. */
+function bindingsOf(keys: Readonly<Record<string, string>>): Bindings {
+  const commands = new Map<string, CommandName>();
+  const problems: string[] = [];
+  const unset = new Set(COMMAND_NAMES);
+  for (const [given, text] of Object.entries(keys)) {
+    const name = COMMAND_NAMES.find((known) => known === given);
+    const hotkey = normalKey(text);
+    const holder = commands.get(hotkey);
+    const problem = hotkey && (holder ? takenBy(hotkey, holder) : hotkeyProblem(hotkey));
+    if (!name) problems.push(`The settings give a hotkey to “${given}”, but no command has that name.`);
+    else if (problem) problems.push(`The hotkey set for “${COMMANDS[name].title}” is ignored. ${problem}`);
+    else {
+      unset.delete(name);
+      if (hotkey) commands.set(hotkey, name);
+    }
+  }
+  for (const name of unset) {
+    const hotkey = defaultKey(name);
+    const holder = commands.get(hotkey);
+    if (holder) problems.push(`“${COMMANDS[name].title}” has no hotkey: ${takenBy(hotkey, holder)}`);
+    else if (hotkey) commands.set(hotkey, name);
+  }
+  return { commands, problems };
+}
+
+export function useBindings(): Bindings {
+  const { keys } = useWorkbench().settings;
+  return useMemo(() => bindingsOf(keys), [keys]);
+}
 
 /** Gives a command's hotkey as it is shown. */
 export function useKeyLabels(): (name: CommandName) => string {
-  const { keys } = useWorkbench().settings;
-  return (name) => keyLabel(boundKey(name, keys));
+  const { commands } = useBindings();
+  return (name) => keyLabel([...commands].find(([, bound]) => bound === name)?.[0] ?? '');
 }
 
 /** A terminal keeps function keys, and Ctrl with a letter. There, as in other terminals, adding Shift reaches the window. */
-function commandFor(
-  hotkey: string,
-  keys: Readonly<Record<string, string>>,
-  isInTerminal: boolean,
-): CommandName | undefined {
-  const boundTo = (key: string) => COMMAND_NAMES.find((name) => boundKey(name, keys) === key);
-  if (!isInTerminal) return boundTo(hotkey);
+function commandFor(hotkey: string, { commands }: Bindings, isInTerminal: boolean): CommandName | undefined {
+  if (!isInTerminal) return commands.get(hotkey);
   if (/^(?:Ctrl\+[A-Z]|F\d+)$/.test(hotkey)) return undefined;
-  return boundTo(hotkey) ?? boundTo(hotkey.replace(/^(Ctrl\+)?Shift\+/, '$1'));
+  return commands.get(hotkey) ?? commands.get(hotkey.replace(/^(Ctrl\+)?Shift\+/, '$1'));
 }
 
 export function useHotkeys(): void {
-  const { keys } = useWorkbench().settings;
+  const bindings = useBindings();
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const hotkey = hotkeyOf(event);
       const isInTerminal = event.target instanceof Element && event.target.closest('.xterm') !== null;
-      const name = hotkey && commandFor(hotkey, keys, isInTerminal);
+      const name = hotkey && commandFor(hotkey, bindings, isInTerminal);
       if (!name || (event.target instanceof Element && event.target.closest('[data-takes-keys]'))) return;
       // Nothing happens unseen behind a dialog.
       const dialog = [...document.querySelectorAll('.dialog')].at(-1);
@@ -109,5 +143,5 @@ export function useHotkeys(): void {
     };
     addEventListener('keydown', onKeyDown, { capture: true });
     return () => removeEventListener('keydown', onKeyDown, { capture: true });
-  }, [keys]);
+  }, [bindings]);
 }

@@ -4,6 +4,7 @@ import { X } from 'lucide-react';
 import type { KeyboardEventHandler, ReactNode } from 'react';
 import { IconButton } from './button.tsx';
 import { DialogStack } from './dialog-stack.tsx';
+import { OfflineNotice } from './offline-notice.tsx';
 
 interface DialogProps {
   readonly title: string;
@@ -36,6 +37,7 @@ export function Dialog({ title, size = 'small', header, onClose, onKeyDown, chil
               <IconButton icon={X} label="Close" hint="Esc" onClick={onClose} />
             </div>
           )}
+          <OfflineNotice />
           {children}
           <DialogStack />
         </Base.Popup>

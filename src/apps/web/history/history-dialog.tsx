@@ -5,6 +5,7 @@ import { createPortal } from 'react-dom';
 import type { Shelf } from '../../../core/history/listing.ts';
 import { ask } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
+import { useOpenView } from '../components/open-views.ts';
 import { Segments } from '../components/segments.tsx';
 import { movedSelection } from '../components/selection.ts';
 import { attempt } from '../components/toast.tsx';
@@ -47,6 +48,7 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
   const [chosen, setChosen] = useState<{ ref: string; index: number }>();
   const [isPreviewing, setIsPreviewing] = useState(false);
   const [isEntered, setIsEntered] = useState(false);
+  useOpenView('history', { query: filter.query, isHere: filter.isHere });
   const within = filter.isHere ? worktree : undefined;
   const found = useRows({
     query: filter.query,

@@ -13,6 +13,7 @@ import { Button, IconButton } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Menu } from '../components/menu.tsx';
 import { Badge, Banner, Empty } from '../components/notices.tsx';
+import { useOpenView } from '../components/open-views.ts';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
@@ -212,14 +213,19 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
   );
 }
 
+function SessionDialog({ onClose, ...view }: ViewProps & { readonly onClose: () => void }) {
+  useOpenView('session', view.sessionRef);
+  return (
+    <Dialog title="Session" size="medium" onClose={onClose}>
+      <SessionView {...view} />
+    </Dialog>
+  );
+}
+
 /** Shows a session over whatever is on screen, without opening a tab. */
 export function viewSession(ref: string, messageId?: string | null, isOnOtherBranch = false): void {
   const spot = messageId ? { messageId, words: '', isOnOtherBranch } : undefined;
-  void ask((answer) => (
-    <Dialog title="Session" size="medium" onClose={() => answer()}>
-      <SessionView sessionRef={ref} spot={spot} />
-    </Dialog>
-  ));
+  void ask((answer) => <SessionDialog sessionRef={ref} spot={spot} onClose={() => answer()} />);
 }
 
 export function viewOutline(ref: string): void {

@@ -1,20 +1,26 @@
 import { object, parseJson, string } from '../../../core/base/json.ts';
 import { Client } from '../../client/client.ts';
 import { type Credentials, type Hello, SOCKET_PATH } from '../../client/protocol.ts';
+import { Store } from '../components/store.ts';
 
 const STORAGE_KEY = 'rethread';
 
 /** The page's one connection. Nothing is rendered before it is made. */
 export let api: Client;
 
+export const isOffline = new Store(false);
+
 /** Unlike cookies, web storage is closed to other ports. A framed page may be denied it. */
-function withStorages<T>(work: (storage: Storage) => T): T[] {
+export function withStorage<T>(work: () => T): T | undefined {
   try {
-    return [work(sessionStorage), work(localStorage)];
+    return work();
   } catch {
-    return [];
+    return undefined;
   }
 }
+
+const withStorages = <T>(work: (storage: Storage) => T): T[] =>
+  withStorage(() => [work(sessionStorage), work(localStorage)]) ?? [];
 
 /** This browser tab's own first, since they carry the folder that it was opened from. */
 const storedCredentials = (): Credentials[] =>
@@ -33,6 +39,7 @@ export async function connect(): Promise<void> {
     try {
       api = await Client.connect(new WebSocket(`ws://${location.host}${SOCKET_PATH}`), hello);
       withStorages((storage) => storage.setItem(STORAGE_KEY, JSON.stringify(api.credentials)));
+      void api.closed.then(() => (isOffline.value = true));
       return;
     } catch (error) {
       failure = error;

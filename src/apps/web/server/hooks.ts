@@ -27,20 +27,27 @@ function useAnswer<Value>(key: string | null, start: (settle: Settle<Value>) => 
 
 const keyOf = (name: string, input: unknown) => (input === null ? null : JSON.stringify([name, input]));
 
-/** The latest event of a stream. A null input asks for nothing. */
+/**
+ * The latest event of a stream. A null input asks for nothing. When the server goes, what was shown stays, but a new
+ * input gets an error. With `keepsLast` it does not, for the parts that the window cannot do without.
+ */
 export function useStream<Name extends StreamName>(
   name: Name,
   input: Input<Name> | null,
+  { keepsLast = false } = {},
 ): Answer<Output<Name>> {
-  return useAnswer(keyOf(name, input), (settle) =>
-    api.subscribe(
+  return useAnswer(keyOf(name, input), (settle) => {
+    let keepsValue = keepsLast;
+    return api.subscribe(
       name,
       input as Input<Name>,
-      (value) => settle({ value }),
-      // When the server goes, the window says so once and keeps what it showed.
-      (error) => error && !api.isClosed && settle({ error: error.message }),
-    ),
-  );
+      (value) => {
+        keepsValue = true;
+        settle({ value });
+      },
+      (error) => error && !(api.isClosed && keepsValue) && settle({ error: error.message }),
+    );
+  });
 }
 
 /** The answer to a call, made again when the input changes. A null input asks for nothing. */

@@ -72,19 +72,25 @@ function settingsOf(form: FormData): AgentSettings {
   };
 }
 
+const labelOf = (key: string) => FIELDS.find(({ name }) => key.endsWith(`.${name}`))?.label ?? 'Name';
+
 function AgentDialog({ name, onClose }: { readonly name?: string; readonly onClose: () => void }) {
   const { settings, agents } = useWorkbench();
   const [error, setError] = useState<string>();
   const own = name === undefined ? undefined : settings.agents[name];
   const texts = textsOf(own ?? {});
   const finish = (work: () => Promise<void>) =>
-    void work().then(onClose, (failure: unknown) => setError(reasonOf(failure)));
+    void work().then(onClose, (failure: unknown) => setError(reasonOf(failure, labelOf)));
 
   async function save(form: FormData): Promise<void> {
     const key = name ?? string(form.get('name'))?.trim() ?? '';
     if (!name && agents.some((agent) => agent.name === key))
       throw new Error(`There is already an agent called "${key}".`);
-    await changeSetting(['agents', key], { ...own, ...settingsOf(form) });
+    if (!key) throw new Error('Give it a name.');
+    const given = settingsOf(form);
+    const isBuiltIn = !own?.base && agents.some((agent) => agent.name === key && agent.hasTerminal);
+    if (!isBuiltIn && !given.base && !given.acp) throw new Error('Fill in “Profile of” or “ACP command”.');
+    await changeSetting(['agents', key], { ...own, ...given });
   }
 
   async function remove(key: string): Promise<void> {

@@ -6,8 +6,11 @@ import { api } from '../server/connection.ts';
 export const changeSetting = (key: string[], value?: unknown): Promise<void> =>
   api.call('settings.change', { key, value });
 
-/** A settings error starts with the file's path, which says nothing beside a field. */
-export const reasonOf = (error: unknown): string => messageOf(error).replace(/^.*?config\.json: /, '');
+/** A settings error names the file and a key in it. Beside a field, it goes by the field's label instead. */
+export const reasonOf = (error: unknown, labelOf: (key: string) => string): string =>
+  messageOf(error).replace(/^.*?config\.json: (?:"([^"]*)")?/, (_, key?: string) =>
+    key ? `“${labelOf(key)}”` : '',
+  );
 
 export const linesOf = (text: string): string[] =>
   text
@@ -42,7 +45,7 @@ export function Setting({ label, help, warnings = [], children }: SettingProps) 
   const save = (change: () => Promise<unknown>) =>
     void change().then(
       () => setError(undefined),
-      (failure: unknown) => setError(reasonOf(failure)),
+      (failure: unknown) => setError(reasonOf(failure, () => label)),
     );
   return (
     <div className="setting">

@@ -1,8 +1,17 @@
 import { RotateCcw } from 'lucide-react';
 import { type KeyboardEvent, useState } from 'react';
-import { boundKey, COMMAND_NAMES, type CommandName, COMMANDS } from '../commands/commands.ts';
-import { hotkeyOf, keyLabel } from '../commands/keys.ts';
+import {
+  COMMAND_NAMES,
+  type CommandName,
+  COMMANDS,
+  defaultKey,
+  takenBy,
+  useBindings,
+  useKeyLabels,
+} from '../commands/commands.ts';
+import { hotkeyOf, hotkeyProblem, NEEDS_MODIFIER } from '../commands/keys.ts';
 import { Button, IconButton } from '../components/button.tsx';
+import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { useWorkbench } from '../shell/workbench.ts';
 import { changeSetting } from './fields.tsx';
@@ -11,16 +20,16 @@ function Hotkey({ name }: { readonly name: CommandName }) {
   const { keys } = useWorkbench().settings;
   const [recording, setRecording] = useState<{ problem?: string }>();
   const { title } = COMMANDS[name];
-  const label = keyLabel(boundKey(name, keys));
+  const { commands } = useBindings();
+  const label = useKeyLabels()(name);
   const shown = recording ? 'Press keys…' : label || 'None';
 
   /** Undefined brings back the default, which another command may have taken since. */
   function bind(hotkey: string | undefined): void {
-    const wanted = hotkey ?? boundKey(name, {});
-    const holder =
-      wanted && COMMAND_NAMES.find((other) => other !== name && boundKey(other, keys) === wanted);
-    if (holder)
-      return setRecording({ problem: `${keyLabel(wanted)} is taken by “${COMMANDS[holder].title}”.` });
+    const wanted = hotkey ?? defaultKey(name);
+    const holder = commands.get(wanted) ?? name;
+    const problem = wanted && (holder === name ? hotkeyProblem(wanted) : takenBy(wanted, holder));
+    if (problem) return setRecording({ problem });
     setRecording(undefined);
     attempt(() => changeSetting(['keys', name], hotkey));
   }
@@ -33,8 +42,7 @@ function Hotkey({ name }: { readonly name: CommandName }) {
     if (hotkey) bind(hotkey);
     else if (event.key === 'Escape') setRecording(undefined);
     else if (event.key === 'Backspace' || event.key === 'Delete') bind('');
-    else if (event.key.length === 1)
-      setRecording({ problem: 'Hold Ctrl, Alt or Command too, or use a function key.' });
+    else if (event.key.length === 1) setRecording({ problem: NEEDS_MODIFIER });
   }
 
   return (
@@ -68,6 +76,13 @@ function Hotkey({ name }: { readonly name: CommandName }) {
       )}
     </li>
   );
+}
+
+/** Of the settings file, which may have been edited by hand. */
+export function SettingsProblems() {
+  const { problem = [] } = useWorkbench();
+  const problems = [problem, useBindings().problems].flat();
+  return problems.length > 0 && <Banner tone="warning">{problems.join(' ')}</Banner>;
 }
 
 export function Hotkeys() {

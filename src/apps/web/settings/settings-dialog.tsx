@@ -3,13 +3,12 @@ import { useState } from 'react';
 import type { PreferenceValues } from '../../../live/workspace/preferences.ts';
 import { ask, confirm } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { Banner } from '../components/notices.tsx';
 import { Segments } from '../components/segments.tsx';
 import { api } from '../server/connection.ts';
 import { shortPath, useWorkbench } from '../shell/workbench.ts';
 import { Agents } from './agents.tsx';
 import { changeSetting, Section, Setting, TextSetting } from './fields.tsx';
-import { Hotkeys } from './hotkeys.tsx';
+import { Hotkeys, SettingsProblems } from './hotkeys.tsx';
 import { ExcludeSetting, setAutoSave, setMaxSessions } from './keeping.tsx';
 import { Sync } from './sync.tsx';
 
@@ -133,7 +132,7 @@ function SettingsDialog({ onClose }: { readonly onClose: () => void }) {
       header={<Segments label="Page" value={page} segments={segments} onChange={setPage} />}
     >
       <div className="settings">
-        {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
+        <SettingsProblems />
         <Page />
       </div>
       {page !== 'Sync' && (

@@ -1,24 +1,31 @@
 import './shell.css';
-import { useEffect, useLayoutEffect, useMemo, useState } from 'react';
-import type { Output } from '../../client/client.ts';
+import { useEffect, useLayoutEffect, useMemo } from 'react';
 import { DialogStack } from '../components/dialog-stack.tsx';
-import { Banner } from '../components/notices.tsx';
+import { OfflineNotice } from '../components/offline-notice.tsx';
 import { Toasts } from '../components/toast.tsx';
-import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
+import { SettingsProblems } from '../settings/hotkeys.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
 import { useAttention } from '../start/attention.ts';
 import { Panes } from './panes.tsx';
 import { TabStrip } from './tab-strip.tsx';
 import { SidebarToggle, Toolbar } from './toolbar.tsx';
 import { useEditor } from './use-editor.ts';
-import { shownWorktree, WorkbenchContext } from './workbench.ts';
+import {
+  floatingTab,
+  isFloatingActive,
+  shownWorktree,
+  type Workbench,
+  WorkbenchContext,
+} from './workbench.ts';
 
-export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
+export function App({ caller }: Pick<Workbench, 'caller'>) {
   const worktree = shownWorktree.use();
-  const { value: workspace } = useStream('workspace.watch', { worktree });
+  const { value: workspace } = useStream('workspace.watch', { worktree }, { keepsLast: true });
   const { value: setup } = useStream('settings.watch', undefined);
   const { value: preferences } = useStream('preferences.watch', undefined);
+  const floating = floatingTab.use();
+  const activeId = (isFloatingActive.use() && floating) || workspace?.activeTab;
   const workbench = useMemo(() => {
     if (!workspace || !setup || !preferences) return undefined;
     return {
@@ -26,12 +33,9 @@ export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
       caller,
       preferences,
       workspace,
-      activeTab: workspace.tabs.find(({ id }) => id === workspace.activeTab),
+      activeTab: workspace.tabs.find(({ id }) => id === activeId),
     };
-  }, [caller, workspace, setup, preferences]);
-
-  const [isOffline, setIsOffline] = useState(false);
-  useEffect(() => void api.closed.then(() => setIsOffline(true)), []);
+  }, [caller, workspace, setup, preferences, activeId]);
 
   const theme = useEditor(workbench?.workspace.worktree) ?? preferences?.theme;
   useLayoutEffect(() => void (document.documentElement.dataset.theme = theme ?? 'system'), [theme]);
@@ -60,12 +64,8 @@ export function App({ caller }: { readonly caller: Output<'server.caller'> }) {
             <Toolbar />
           </header>
           <main className="shell-main">
-            {isOffline && (
-              <Banner tone="danger">
-                The server has stopped. Run <code>rethread ui</code> to carry on; your tabs are kept.
-              </Banner>
-            )}
-            {workbench.problem && <Banner tone="warning">{workbench.problem}</Banner>}
+            <OfflineNotice />
+            <SettingsProblems />
             <Panes />
           </main>
         </div>

@@ -10,27 +10,30 @@ import { Store } from '../components/store.ts';
 import { api } from '../server/connection.ts';
 import { newTerminals } from './new-tab.tsx';
 import { openTab } from './tab-actions.tsx';
-import { useWorkbench, type Workbench } from './workbench.ts';
+import { floatingTab, isFloatingActive, useWorkbench, type Workbench } from './workbench.ts';
 
 export const TAB_DRAG_TYPE = 'application/x-rethread-tab';
 
 export const isDraggingTab = new Store(false);
 
-/** This window's own, and only until it leaves the worktree. */
-export const floatingTab = new Store<string | undefined>(undefined);
-
 export async function showTab(id: string): Promise<void> {
+  isFloatingActive.value = false;
   if (floatingTab.value === id) floatingTab.value = undefined;
   await api.call('tab.activate', { id });
 }
 
-/** The tab gives up its place on screen, if another can take it. */
-async function float({ tabs, layout, activeTab }: WorkspaceView, id: string): Promise<void> {
-  const at = tabs.findIndex((tab) => tab.id === id);
-  const neighbour = tabs[at + 1] ?? tabs[at - 1];
+/** Gives the keyboard to a tab that is on screen, and leaves it where it is. */
+export async function activatePane(id: string): Promise<void> {
+  if (floatingTab.value === id) isFloatingActive.value = true;
+  else await showTab(id);
+}
+
+/** Its neighbour in the split, or else in the strip, becomes the active tab. */
+async function float(workspace: WorkspaceView, id: string): Promise<void> {
+  const ids = workspace.layout ? shownTabs(workspace) : workspace.tabs.map((tab) => tab.id);
+  const neighbour = ids[ids.indexOf(id) + 1] ?? ids[ids.indexOf(id) - 1];
   floatingTab.value = id;
-  if (layout) await api.call('tab.unsplit', { id });
-  else if (activeTab === id && neighbour) await api.call('tab.activate', { id: neighbour.id });
+  if (workspace.activeTab === id && neighbour) await showTab(neighbour);
 }
 
 export async function placeTab(id: string, beside: string, side: Side): Promise<void> {
@@ -85,11 +88,16 @@ export function useArrangingCommands(): void {
   const { workspace } = workbench;
   const id = workspace.activeTab ?? '';
   const shown = shownTabs(workspace);
-  const next = shown[(shown.indexOf(id) + 1) % shown.length] ?? id;
+  const panes = [...new Set([...shown, floatingTab.use() ?? id])];
+  const next = panes[(panes.indexOf(workbench.activeTab?.id ?? id) + 1) % panes.length] ?? id;
   useCommand('splitRight', () => splitFrom(workbench, id, 'right'), id !== '');
   useCommand('splitDown', () => splitFrom(workbench, id, 'down'), id !== '');
-  useCommand('nextSplit', () => showTab(next), shown.length > 1);
-  useCommand('unsplit', () => api.call('tab.unsplit', { id }), shown.length > 1);
+  useCommand('nextSplit', () => activatePane(next), panes.length > 1);
+  useCommand(
+    'unsplit',
+    () => api.call('tab.unsplit', { id: workbench.activeTab?.id ?? id }),
+    shown.length > 1,
+  );
   useCommand(
     'float',
     () => (floatingTab.value ? showTab(floatingTab.value) : float(workspace, id)),

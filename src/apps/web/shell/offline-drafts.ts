@@ -1,5 +1,7 @@
 // A draft that is typed while the server is down waits in a cookie: web storage belongs to one port, and the next
 // server has another. Every port of this host can read a cookie, so it is encrypted with a key that the server keeps.
+import { object } from '../../../core/base/json.ts';
+import { fromBase64, toBase64 } from '../components/base64.ts';
 import { api } from '../server/connection.ts';
 
 const PREFIX = 'rethread-draft-';
@@ -10,8 +12,8 @@ const IV_BYTES = 12;
 
 let key: CryptoKey;
 
-const toBase64 = (bytes: Uint8Array) => btoa(String.fromCharCode(...bytes));
-const fromBase64 = (text: string) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+/** By tab: those that no cookie can hold. They last only while this window stays open. */
+export const longDrafts = new Map<string, string>();
 
 function setCookie(id: string, value: string): void {
   document.cookie = `${PREFIX}${id}=${value}; Path=/; SameSite=Strict; Max-Age=${value ? KEPT_SECONDS : 0}`;
@@ -20,10 +22,13 @@ function setCookie(id: string, value: string): void {
 export async function keepOffline(id: string, text: string): Promise<void> {
   const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
   const encrypted = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, key, new TextEncoder().encode(text));
-  if ((IV_BYTES + encrypted.byteLength) * (4 / 3) > LONGEST_VALUE)
+  if ((IV_BYTES + encrypted.byteLength) * (4 / 3) > LONGEST_VALUE) {
+    longDrafts.set(id, text);
     throw new Error(
       'This draft is too long to keep while the server is down. Copy it before you leave the page.',
     );
+  }
+  longDrafts.delete(id);
   setCookie(id, toBase64(new Uint8Array([...iv, ...new Uint8Array(encrypted)])));
 }
 
@@ -41,7 +46,7 @@ async function decrypt(value: string): Promise<string | undefined> {
 }
 
 /** Fetches the key, and gives the server the drafts that have waited for it. Call it before anything can be typed. */
-export async function recoverOfflineDrafts(): Promise<void> {
+export async function recoverOfflineDrafts(carried: unknown): Promise<void> {
   const raw = fromBase64(await api.call('tab.draftKey'));
   key = await crypto.subtle.importKey('raw', raw, 'AES-GCM', false, ['encrypt', 'decrypt']);
   for (const [, id = '', value = ''] of document.cookie.matchAll(
@@ -52,4 +57,6 @@ export async function recoverOfflineDrafts(): Promise<void> {
     await api.call('tab.recoverDraft', { id, text });
     setCookie(id, '');
   }
+  for (const [id, text] of Object.entries(object(carried)))
+    await api.call('tab.recoverDraft', { id, text: String(text) });
 }

@@ -6,8 +6,9 @@ import type { TabView } from '../../../live/workspace/views.ts';
 import { IconButton } from '../components/button.tsx';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
-import { floatingTab, isDraggingTab, placeTab, showTab, TAB_DRAG_TYPE } from './arranging.tsx';
+import { isDraggingTab, placeTab, showTab, TAB_DRAG_TYPE } from './arranging.tsx';
 import { TabMark } from './state-mark.tsx';
+import { floatingTab } from './workbench.ts';
 
 const KEY_STEP = 0.05;
 const STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };

@@ -9,9 +9,9 @@ import { Empty } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
 import { StartScreen } from '../start/start-screen.tsx';
 import { TerminalPane } from '../terminal/terminal-pane.tsx';
-import { floatingTab, isDraggingTab, showTab, useArrangingCommands } from './arranging.tsx';
+import { activatePane, isDraggingTab, useArrangingCommands } from './arranging.tsx';
 import { DividerBar, DropZone, PaneHead, placeAt } from './pane-parts.tsx';
-import { PaneIsActive, type PaneProps, useWorkbench } from './workbench.ts';
+import { floatingTab, isFloatingActive, PaneIsActive, type PaneProps, useWorkbench } from './workbench.ts';
 
 /** What shows each kind of tab. */
 const PANES: Record<TabKind, ComponentType<PaneProps>> = {
@@ -35,10 +35,11 @@ export function Panes() {
   useEffect(() => {
     if (!floating) floatingTab.value = undefined;
   }, [floating]);
+  useEffect(() => void (isFloatingActive.value = false), [floating, workspace.activeTab]);
 
   const layout = layoutOf(workspace);
   if (!layout) return <StartScreen />;
-  const { areas, dividers } = arrange(layout);
+  const { areas, dividers } = arrange(layout, floating);
   const shown = new Map(areas);
   for (const [id, area] of areas) lastAreas.set(id, area);
   if (floating && !lastAreas.has(floating)) lastAreas.set(floating, undefined);
@@ -55,7 +56,7 @@ export function Panes() {
         if (!tab) return null;
         const [Pane, isActive, isFloating] = [PANES[tab.kind], tab === activeTab, id === floating];
         const isShown = isFloating || shown.has(id);
-        const activate = () => isActive || isFloating || attempt(() => showTab(id));
+        const activate = () => isActive || attempt(() => activatePane(id));
         return (
           <div
             key={id}
@@ -69,7 +70,7 @@ export function Panes() {
             onPointerDownCapture={activate}
             onKeyUp={({ key }) => key === 'Tab' && activate()}
           >
-            {(isFloating || workspace.layout) && <PaneHead tab={tab} isFloating={isFloating} />}
+            {(isFloating || dividers.length > 0) && <PaneHead tab={tab} isFloating={isFloating} />}
             <PaneIsActive value={isActive}>
               <Boundary>
                 <Pane tab={tab} isActive={isActive} isShown={isShown} />

@@ -14,6 +14,13 @@ import { closeTab, renameTab } from './tab-actions.tsx';
 import { useTabMenu } from './tab-menu.tsx';
 import { useWorkbench } from './workbench.ts';
 
+/** A pointer leaves the focus on a tab, where typing would go nowhere and Delete would close it. */
+function focusActivePane(): void {
+  const field = document.querySelector<HTMLElement>('.pane[data-active=true] textarea');
+  if (field) field.focus();
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
+
 function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: () => void }) {
   return (
     <input
@@ -29,8 +36,12 @@ function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: 
       }}
       onKeyDown={(event) => {
         event.stopPropagation();
+        if (event.nativeEvent.isComposing) return;
         if (event.key === 'Escape') event.currentTarget.value = tab.label;
-        if (event.key === 'Escape' || event.key === 'Enter') event.currentTarget.parentElement?.focus();
+        if (event.key !== 'Escape' && event.key !== 'Enter') return;
+        // Or the key would reach the pane too.
+        event.preventDefault();
+        focusActivePane();
       }}
     />
   );
@@ -49,6 +60,7 @@ interface TabProps {
 function TabButton({ tab, isActive, isShown, isRenaming, setIsRenaming, onPoint }: TabProps) {
   const element = useRef<HTMLDivElement>(null);
   const close = () => attempt(() => closeTab(tab));
+  const leaveFocus = () => isRenaming || focusActivePane();
   useCommand('renameTab', () => setIsRenaming(true), isActive);
   useCommand('closeTab', close, isActive);
   useEffect(() => {
@@ -70,19 +82,29 @@ function TabButton({ tab, isActive, isShown, isRenaming, setIsRenaming, onPoint 
       title={tab.label}
       draggable={!isRenaming}
       onClick={() => attempt(() => showTab(tab.id))}
-      onContextMenu={onPoint}
+      onPointerUp={({ button }) => button !== 2 && leaveFocus()}
+      onContextMenu={() => {
+        leaveFocus();
+        onPoint();
+      }}
       onTouchStart={onPoint}
       onDoubleClick={() => setIsRenaming(true)}
       onAuxClick={(event) => event.button === 1 && close()}
       onKeyDown={(event) => {
         if (event.key === 'Delete') close();
-        if (event.key === 'Enter' || event.key === ' ') event.currentTarget.click();
+        if (event.key !== 'Enter' && event.key !== ' ') return;
+        event.preventDefault();
+        focusActivePane();
+        event.currentTarget.click();
       }}
       onDragStart={(event) => {
         event.dataTransfer.setData(TAB_DRAG_TYPE, tab.id);
         isDraggingTab.value = true;
       }}
-      onDragEnd={() => (isDraggingTab.value = false)}
+      onDragEnd={() => {
+        isDraggingTab.value = false;
+        leaveFocus();
+      }}
       onDragOver={(event) => event.dataTransfer.types.includes(TAB_DRAG_TYPE) && event.preventDefault()}
       onDrop={({ dataTransfer, clientX, currentTarget }) => {
         const { left, width } = currentTarget.getBoundingClientRect();
@@ -123,8 +145,8 @@ function moveFocus({ key, currentTarget, target }: KeyboardEvent<HTMLElement>): 
 }
 
 export function TabStrip() {
-  const { workspace } = useWorkbench();
-  const { tabs, activeTab } = workspace;
+  const { workspace, activeTab } = useWorkbench();
+  const { tabs } = workspace;
   const shown = shownTabs(workspace);
   const [renaming, setRenaming] = useState<string>();
   // One menu serves every tab: fifty of them are slow to make.
@@ -135,7 +157,7 @@ export function TabStrip() {
   );
   const labelOf = useKeyLabels();
   const step = (by: number) => {
-    const tab = tabs.at((tabs.findIndex(({ id }) => id === activeTab) + by) % tabs.length);
+    const tab = tabs.at((tabs.findIndex(({ id }) => id === activeTab?.id) + by) % tabs.length);
     return tab && showTab(tab.id);
   };
   useCommand('nextTab', () => step(1), tabs.length > 1);
@@ -159,7 +181,7 @@ export function TabStrip() {
             <TabButton
               key={tab.id}
               tab={tab}
-              isActive={tab.id === activeTab}
+              isActive={tab === activeTab}
               isShown={shown.includes(tab.id)}
               isRenaming={tab.id === renaming}
               setIsRenaming={(isOn) => setRenaming(isOn ? tab.id : undefined)}

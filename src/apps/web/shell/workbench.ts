@@ -7,9 +7,10 @@ import { Store } from '../components/store.ts';
 
 /** What every part of the window may need. All of it is pushed by the server. */
 export interface Workbench extends Output<'settings.watch'> {
-  readonly caller: Output<'server.caller'>;
+  readonly caller: Omit<Output<'server.caller'>, 'place'>;
   readonly preferences: PreferenceValues;
   readonly workspace: WorkspaceView;
+  /** The one that has the keyboard: the workspace's active tab, or the floating one. */
   readonly activeTab?: TabView;
 }
 
@@ -23,6 +24,11 @@ export function useWorkbench(): Workbench {
 
 /** The worktree whose tabs this window shows. The server says where it starts. */
 export const shownWorktree = new Store('');
+
+/** This window's own, and only until it leaves the worktree. The layout that windows share keeps its place. */
+export const floatingTab = new Store<string | undefined>(undefined);
+
+export const isFloatingActive = new Store(false);
 
 /** How many tabs of the other worktrees are waiting for the user. */
 export const waitingElsewhere = new Store(0);

@@ -20,8 +20,8 @@ export async function addProject(): Promise<void> {
 
 export async function nameGroup(roots: string[], initial?: string): Promise<void> {
   const title = initial ? 'Rename group' : 'New group';
-  const name = await askText({ title, label: 'Group name', initial, action: initial ? 'Rename' : 'Create' });
-  if (name) await api.call('projects.group', { roots, name });
+  const submit = (name: string) => api.call('projects.group', { roots, name });
+  await askText({ title, label: 'Group name', initial, action: initial ? 'Rename' : 'Create', submit });
 }
 
 export async function pickWorktree(projects: readonly ProjectView[]): Promise<void> {

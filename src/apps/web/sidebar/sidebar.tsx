@@ -19,7 +19,7 @@ export function Sidebar() {
   const shown = shownWorktree.use();
   const [visit, setVisit] = useState(0);
   const [isOver, setIsOver] = useState(false);
-  const { value: projects } = useStream('projects.watch', { visit });
+  const { value: projects } = useStream('projects.watch', { visit }, { keepsLast: true });
   const groups = useMemo(
     () => [...new Set(projects?.flatMap(({ group }) => group ?? []))].sort(),
     [projects],

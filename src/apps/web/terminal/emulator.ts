@@ -3,7 +3,9 @@ import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
-import { type Frame, SCROLLBACK } from '../../../live/terminal/model.ts';
+import { Changes } from '../../../live/changes.ts';
+import { type Frame, SCROLLBACK, type Size } from '../../../live/terminal/model.ts';
+import { fromBase64 } from '../components/base64.ts';
 import { attempt } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 import { onThemeChange, themeOf } from './theme.ts';
@@ -27,9 +29,36 @@ function ignoreQueries({ parser }: Terminal): void {
   for (const code of COLOUR_CODES) parser.registerOscHandler(code, (text) => text.includes('?'));
 }
 
+/** OSC 52: the program that the user is working in may set the clipboard. A request to read it gets no answer. */
+function allowCopying({ parser, textarea }: Terminal): void {
+  parser.registerOscHandler(52, (text) => {
+    const encoded = /^\w*;([\w+/]+=*)$/.exec(text)?.[1];
+    if (encoded && document.hasFocus() && document.activeElement === textarea)
+      attempt(() => navigator.clipboard.writeText(new TextDecoder().decode(fromBase64(encoded))));
+    return true;
+  });
+}
+
 /** When the server goes, the window says so once. */
 const quietly = (call: Promise<unknown>) =>
   attempt(() => call.catch((error: unknown) => api.isClosed || Promise.reject(error)));
+
+const USE_EVENTS = ['keydown', 'pointerdown', 'focus'] as const;
+
+/** When the user last worked in this window. Of the windows that show a terminal, the latest sets its size. */
+let usedAt = document.hasFocus() ? Date.now() : 0;
+const uses = new Changes();
+for (const type of USE_EVENTS)
+  addEventListener(
+    type,
+    ({ target }) => {
+      // The page also moves the focus by itself, as it follows another window.
+      if (type === 'focus' && target !== window) return;
+      usedAt = Date.now();
+      uses.notify();
+    },
+    { capture: true },
+  );
 
 export class Emulator {
   /** Resolves when the last screen is drawn. */
@@ -41,6 +70,8 @@ export class Emulator {
   readonly #terminal: Terminal;
   readonly #fitter = new FitAddon();
   readonly #endings: (() => void)[];
+  readonly #viewer = crypto.randomUUID();
+  #wanted?: Size;
   #timer?: number;
 
   constructor(element: HTMLElement, id: string, isAgent: boolean) {
@@ -54,6 +85,8 @@ export class Emulator {
       // Programs pick colours for one kind of background, and the theme may be the other.
       minimumContrastRatio: 4.5,
       theme: themeOf(element),
+      // Shift does this on other systems, while a program tracks the mouse.
+      macOptionClickForcesSelection: true,
     });
     this.#terminal = terminal;
     terminal.loadAddon(this.#fitter);
@@ -62,6 +95,7 @@ export class Emulator {
     terminal.unicode.activeVersion = '11';
     ignoreQueries(terminal);
     terminal.open(element);
+    allowCopying(terminal);
     terminal.onData((data) => quietly(api.call('terminal.input', { id, data })));
     terminal.onBinary((data) => quietly(api.call('terminal.input', { id, data, isBinary: true })));
     terminal.attachCustomKeyEventHandler((event) => this.#passesOn(event, isAgent));
@@ -71,8 +105,7 @@ export class Emulator {
       this.#timer = window.setTimeout(() => this.fit(), SETTLE_MS);
     };
     const sizes = new ResizeObserver(fitSoon);
-    terminal.textarea?.addEventListener('focus', fitSoon);
-    const viewer = crypto.randomUUID();
+    const viewer = this.#viewer;
     let onDrawn = () => {};
     this.drawn = new Promise((resolve) => (onDrawn = resolve));
     const draw = ({ cols, rows, data, isWhole }: Frame) => {
@@ -89,6 +122,9 @@ export class Emulator {
       onThemeChange(() => {
         terminal.options.theme = themeOf(element);
         fitSoon();
+      }),
+      uses.listen(() => {
+        if (this.#wanted?.cols !== terminal.cols || this.#wanted.rows !== terminal.rows) this.fit();
       }),
       () => sizes.disconnect(),
     ];
@@ -108,12 +144,14 @@ export class Emulator {
     return false;
   }
 
-  /** Asks for the size that fits. The server's next frame has it. */
+  /** Asks for the size that fits. The server's next frame has it, unless another window was used later. */
   fit(): void {
     const size = this.isShown ? this.#fitter.proposeDimensions() : undefined;
     if (!size?.cols || !size.rows) return;
+    this.#wanted = size;
     const { foreground, background } = themeOf(this.#element);
-    quietly(api.call('terminal.fit', { id: this.#id, size, colours: { foreground, background } }));
+    const colours = { foreground, background };
+    quietly(api.call('terminal.fit', { id: this.#id, viewer: this.#viewer, usedAt, size, colours }));
   }
 
   focus(): void {

@@ -1,0 +1,12 @@
+import { isOffline } from '../server/connection.ts';
+import { Banner } from './notices.tsx';
+
+export function OfflineNotice() {
+  return (
+    isOffline.use() && (
+      <Banner tone="danger">
+        The server has stopped. Run <code>rethread ui</code> and this window carries on; your tabs are kept.
+      </Banner>
+    )
+  );
+}
