@@ -1,12 +1,22 @@
+import { antigravityDatabases, antigravityLogs } from './antigravity.ts';
+import { clineSessions, tasksOf } from './cline.ts';
 import * as databases from './databases.ts';
+import { gooseDatabase, gooseLogs } from './goose.ts';
 import * as logs from './logs.ts';
 import type { Format } from './store.ts';
 
 /** By agent and the name of its `StoreFormat`, then the kind of file where one format reads several. */
 export const FORMATS: Readonly<Record<string, Format>> = {
+  'antigravity databases': antigravityDatabases,
+  'antigravity logs': antigravityLogs,
   'claude transcripts': logs.claude,
+  'claude desktop-sessions': logs.claudeDesktop,
+  'claude xcode-transcripts': logs.claudeInXcode,
   'claude prompt-history': logs.claudePrompts,
+  'cline sessions': clineSessions,
+  'cline tasks': tasksOf('saoudrizwan.claude-dev'),
   'codex rollouts': logs.codex,
+  'codex xcode-rollouts': logs.codexInXcode,
   'copilot session-state': logs.copilot,
   'cursor chats': databases.cursorChats,
   'cursor transcripts': logs.cursorLines,
@@ -14,6 +24,8 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'droid sessions': logs.droid,
   'gemini chats': logs.geminiIn('.gemini', 'lines'),
   'gemini sandbox-chats': logs.geminiIn('.cache/.gemini', 'lines'),
+  'goose database': gooseDatabase,
+  'goose logs': gooseLogs,
   'grok session-folders (updates)': logs.grokUpdates,
   'grok session-folders (chat history)': logs.grokHistory,
   'hermes state-database': databases.hermes,
@@ -33,4 +45,5 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'pi flat-sessions': logs.piFlat,
   'qwen transcripts': logs.qwen,
   'qwen early-chats': logs.geminiIn('.qwen', 'document'),
+  'roo tasks': tasksOf('rooveterinaryinc.roo-cline'),
 };

@@ -41,6 +41,18 @@ const withoutLast = (name: string, content: string | readonly object[]): [string
 
 export const claude = fromDemo('claude', withoutLast);
 export const codex = fromDemo('codex', withoutLast);
+
+const XCODE = 'Library/Developer/Xcode/CodingAssistant';
+const movedTo = (agent: Script['agent'], folder: string) =>
+  fromDemo(agent, (name, content) => withoutLast(name.replace(`.${agent}`, folder), content));
+
+export const claudeDesktop = movedTo(
+  'claude',
+  '.config/Claude/local-agent-mode-sessions/a/o/local_1/.claude',
+);
+export const claudeInXcode = movedTo('claude', `${XCODE}/ClaudeAgentConfig`);
+export const codexInXcode = movedTo('codex', `${XCODE}/codex`);
+
 export const pi = fromDemo('pi');
 export const piFlat = fromDemo('pi', (name, content) => [name.replace(/--[^/]*--\//, ''), content]);
 export const omp = fromDemo('pi', (name, content) => [name.replace('.pi', '.omp'), content]);

@@ -127,7 +127,8 @@ export interface LogInfo {
   /** Identifies the log when the agent moves it. Defaults to the path. */
   readonly name?: string;
   /**
-   * `lines` (default): JSON Lines. `document`: one JSON value. `text`: the reader gets `{ line }` for each line,
+   * `lines` (default): JSON Lines. `document`: one JSON object, or a list, which the reader gets as `{ items }`.
+   * `text`: the reader gets `{ line }` for each line,
    * and `isFollowedByIndent` where it is sure to get another that is empty or indented.
    * `rows`: lines made by `rowLog`. `extract`: JSON Lines picked from a file that sessions share.
    */

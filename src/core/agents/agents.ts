@@ -1,12 +1,15 @@
 import { RethreadError } from '../base/errors.ts';
 import type { Agent, StoreFormat } from './agent.ts';
+import { antigravity } from './antigravity/antigravity.ts';
 import { chatLogFormat } from './chat-log.ts';
 import { claude } from './claude/claude.ts';
+import { cline } from './cline/cline.ts';
 import { codex } from './codex/codex.ts';
 import { copilot } from './copilot/copilot.ts';
 import { cursor } from './cursor/cursor.ts';
 import { droid } from './droid/droid.ts';
 import { gemini } from './gemini/gemini.ts';
+import { goose } from './goose/goose.ts';
 import { grok } from './grok/grok.ts';
 import { hermes } from './hermes/hermes.ts';
 import { importedMessages } from './imported.ts';
@@ -17,6 +20,7 @@ import { omp } from './omp/omp.ts';
 import { opencode } from './opencode/opencode.ts';
 import { pi } from './pi/pi.ts';
 import { qwen } from './qwen/qwen.ts';
+import { roo } from './roo/roo.ts';
 
 /** Adding an agent is one folder and one line here. */
 export const AGENTS: readonly Agent[] = [
@@ -35,6 +39,10 @@ export const AGENTS: readonly Agent[] = [
   kimi,
   droid,
   omp,
+  cline,
+  roo,
+  antigravity,
+  goose,
 ];
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);

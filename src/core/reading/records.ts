@@ -84,7 +84,7 @@ export function parseLine(line: string): unknown {
   return parseJson(bare) ?? parseJson(withSoundStrings(bare));
 }
 
-function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor): void {
+function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor, isDocument = false): void {
   let record = parseLine(line);
   if (record === undefined) {
     const bare = bareOf(line);
@@ -94,10 +94,11 @@ function visitLine(line: string, isFinished: boolean, visitor: RecordVisitor): v
     record = salvage(bare);
   }
   if (isObject(record)) visitor.record(record);
+  else if (isDocument && Array.isArray(record)) visitor.record({ items: record });
 }
 
 export function visitRecords(data: Buffer, shape: LogInfo['shape'], visitor: RecordVisitor): void {
-  if (shape === 'document') return visitLine(data.toString(), true, visitor);
+  if (shape === 'document') return visitLine(data.toString(), true, visitor, true);
   for (let start = 0; start < data.length;) {
     const newline = data.indexOf(NEWLINE, start);
     const end = newline < 0 ? data.length : newline;

@@ -240,6 +240,35 @@ const hermes: Setup = {
   ready: /❯/,
 };
 
-export const SETUPS = { claude, codex, gemini, opencode, opencode2, copilot, pi, qwen, grok, hermes };
+const cline: Setup = {
+  agent: 'cline',
+  programs: { cline: 'node_modules/cline/bin/cline' },
+  // Over ACP it takes only its own sign-in from the settings.
+  env: () => ({
+    CLINE_NO_AUTO_UPDATE: '1',
+    CLINE_API_KEY: 'dummy',
+    CLINE_PROVIDER: 'openai-compatible',
+    CLINE_MODEL: 'demo',
+  }),
+  files: ({ url }) => ({
+    '.cline/data/settings/providers.json': {
+      version: 1,
+      lastUsedProvider: 'openai-compatible',
+      providers: {
+        'openai-compatible': {
+          settings: { provider: 'openai-compatible', apiKey: 'dummy', model: 'demo', baseUrl: `${url}/v1` },
+          updatedAt: '2026-01-01T00:00:00.000Z',
+          tokenSource: 'manual',
+        },
+      },
+    },
+  }),
+  // In its default mode for one prompt, it asks again until the model calls a tool that ends the run.
+  headless: (prompt) => ['--act', '--auto-approve', 'true', prompt],
+  shell: (command) => ({ name: 'run_commands', input: { commands: [command] } }),
+  ready: /Plan.*Act/,
+};
+
+export const SETUPS = { cline, claude, codex, gemini, opencode, opencode2, copilot, pi, qwen, grok, hermes };
 
 export type SetupName = keyof typeof SETUPS;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chats } from '../../../src/core/agents/cursor/chats.ts';
 import { cursor } from '../../../src/core/agents/cursor/cursor.ts';
-import { bytesField } from '../../../src/core/agents/cursor/protobuf.ts';
+import { bytesField } from '../../../src/core/agents/toolkit/protobuf.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import { cursorChat, cursorStore, cursorTurns, protobufField } from '../../support/stores/cursor.ts';

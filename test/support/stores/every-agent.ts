@@ -1,9 +1,12 @@
+import { antigravityStore } from './antigravity.ts';
 import { claudeStore } from './claude.ts';
+import { clineStore, rooStore } from './cline.ts';
 import { codexStore } from './codex.ts';
 import { copilotStore } from './copilot.ts';
 import { cursorStore } from './cursor.ts';
 import { droidStore } from './droid.ts';
 import { geminiStore } from './gemini.ts';
+import { gooseStore } from './goose.ts';
 import { grokStore } from './grok.ts';
 import { hermesStore } from './hermes.ts';
 import { kiloStore } from './kilo.ts';
@@ -15,12 +18,15 @@ import { piStore } from './pi.ts';
 import { qwenStore } from './qwen.ts';
 
 export const STORE_BUILDERS = {
+  antigravity: antigravityStore,
   claude: claudeStore,
+  cline: clineStore,
   codex: codexStore,
   copilot: copilotStore,
   cursor: cursorStore,
   droid: droidStore,
   gemini: geminiStore,
+  goose: gooseStore,
   grok: grokStore,
   hermes: hermesStore,
   kilo: kiloStore,
@@ -30,4 +36,5 @@ export const STORE_BUILDERS = {
   opencode: opencodeStore,
   pi: piStore,
   qwen: qwenStore,
+  roo: rooStore,
 };

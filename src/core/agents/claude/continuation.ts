@@ -2,6 +2,7 @@ import type { JsonObject } from '../../base/json.ts';
 import { shellQuote } from '../../base/programs.ts';
 import type { Continuation, Destination, NewSession } from '../continuation.ts';
 import { isoTime, jsonLines, keptFiles, turnTime, writtenFiles } from '../toolkit/writing.ts';
+import { desktopSessions } from './apps.ts';
 import { transcripts } from './transcripts.ts';
 
 const SESSION_FILE =
@@ -61,11 +62,14 @@ export const continuation: Continuation = {
   prompt: (text) => ['--', text],
   projectFolder,
   inFolder: () => [],
-  fork: ({ id }, newId) => ({
-    args: ['--resume', id, '--fork-session', '--session-id', newId],
-    id: newId,
-    isSavedLate: true,
-  }),
+  fork: ({ id, format }, newId) =>
+    format === transcripts.name
+      ? {
+          args: ['--resume', id, '--fork-session', '--session-id', newId],
+          id: newId,
+          isSavedLate: true,
+        }
+      : undefined,
 
   write(session, turns, to) {
     const ids = turns.map(() => crypto.randomUUID());
@@ -96,6 +100,10 @@ export const continuation: Continuation = {
   },
 
   putBack(kept) {
+    if (kept.format === desktopSessions.name)
+      return {
+        refused: "Claude's desktop app no longer has this session, and Rethread cannot put it back there.",
+      };
     const files = keptFiles(kept, SESSION_FILE);
     if (!kept.movedTo) return { files, differences: [] };
     const folder = projectFolder(kept.movedTo);

@@ -10,14 +10,14 @@ const stemOf = (file: string) => file.slice(0, -'.jsonl'.length);
 const metaFileOf = (file: string) => `${stemOf(file)}.meta.json`;
 const isSubagentFile = (file: string) => /(?:^|\/)agent-[^/]+\.(?:jsonl|meta\.json)$/.test(file);
 
-function discover(scan: StoreScan): Source[] {
+export function transcriptsIn(scan: StoreScan, projects: string): Source[] {
   const sources: Source[] = [];
   const add = (file: string, name: string) => {
     const id = TRANSCRIPT.exec(name)?.[1];
     if (id) sources.push(scan.source(file, id, [file]));
   };
-  for (const project of scan.list('projects').folders) {
-    const folder = `projects/${project}`;
+  for (const project of scan.list(projects).folders) {
+    const folder = `${projects}/${project}`;
     const { files, folders } = scan.list(folder);
     for (const name of files) add(`${folder}/${name}`, name);
     for (const id of folders)
@@ -30,7 +30,7 @@ function discover(scan: StoreScan): Source[] {
 export const transcripts: StoreFormat = {
   name: 'transcripts',
   root: (env, home) => env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'),
-  discover,
+  discover: (scan) => transcriptsIn(scan, 'projects'),
   open: (scan, { key }) => ({
     logs: [{ path: key }],
     facts: isSubagentFile(key)

@@ -1,17 +1,20 @@
 import type { Agent } from '../agent.ts';
+import { isInXcode, XCODE } from '../toolkit/app-folders.ts';
 import { acp } from './acp.ts';
 import { binding } from './binding.ts';
 import { continuation } from './continuation.ts';
 import { mcp } from './mcp.ts';
 import { presence } from './presence.ts';
-import { rollouts } from './rollouts.ts';
+import { rollouts, xcodeRollouts } from './rollouts.ts';
 
 export const codex: Agent = {
   name: 'codex',
   label: 'Codex',
   manual: {
-    stores: '`~/.codex/sessions`, `archived_sessions`',
+    stores: "`~/.codex/sessions`, `archived_sessions`; Xcode's `codex`",
+    limits: 'A session of Xcode goes on in a copy.',
     packages: ['@openai/codex'],
+    checkedAgainst: "Xcode's folder: other readers' source",
   },
   programs: ['codex'],
   install: 'npm install -g @openai/codex',
@@ -21,7 +24,11 @@ export const codex: Agent = {
   mcp,
   presence,
   binding,
-  formats: [rollouts],
-  resume: ({ id }) => ['resume', id],
+  formats: [rollouts, xcodeRollouts],
+  resume: ({ id, format }) =>
+    format === xcodeRollouts.name
+      ? { refused: 'This session is in the store of Xcode, where Codex does not look.' }
+      : ['resume', id],
+  editor: (root) => (isInXcode(root) ? XCODE : undefined),
   continuation,
 };

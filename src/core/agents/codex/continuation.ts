@@ -51,7 +51,7 @@ export const continuation: Continuation = {
   },
   prompt: (text) => ['--', text],
   inFolder: (cwd) => ['--cd', cwd],
-  fork: ({ id }) => ({ args: ['fork', id] }),
+  fork: ({ id, format }) => (format === rollouts.name ? { args: ['fork', id] } : undefined),
   unarchive: (id) => ['unarchive', '--', id],
 
   // The model gets the items, and the user sees the events.

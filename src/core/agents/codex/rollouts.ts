@@ -3,6 +3,7 @@ import path from 'node:path';
 import { bufferBytes, type Bytes, checksum, fileBytes, NEWLINE } from '../../base/bytes.ts';
 import { number, object, parseJson, string } from '../../base/json.ts';
 import type { Log, Source, StoreFormat } from '../agent.ts';
+import { xcodeAssistant } from '../toolkit/app-folders.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
 import { rolloutReader } from './reader.ts';
 import { unzstd } from './zstd.ts';
@@ -104,4 +105,10 @@ export const rollouts: StoreFormat = {
     return { logs: own[0] ? [...ancestorLogs(scan, own[0]), ...own] : [] };
   },
   reader: rolloutReader,
+};
+
+export const xcodeRollouts: StoreFormat = {
+  ...rollouts,
+  name: 'xcode-rollouts',
+  root: (_env, home) => path.join(xcodeAssistant(home), 'codex'),
 };

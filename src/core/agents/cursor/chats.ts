@@ -5,10 +5,10 @@ import type { Database } from '../../base/sqlite.ts';
 import type { Reader, Source, StoreFormat } from '../agent.ts';
 // Each chat is a database of blobs named by their hashes. The root blob, in protobuf, lists the messages.
 import type { TodoState } from '../toolkit/chat.ts';
+import { bytesField } from '../toolkit/protobuf.ts';
 import { blob, databaseLog, type Row } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
 import { readMessage } from './message.ts';
-import { bytesField } from './protobuf.ts';
 
 const ROOT = { messages: 1, workspaces: 9, archives: 13 };
 const ARCHIVE = { messages: 1, summary: 4 };

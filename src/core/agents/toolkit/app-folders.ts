@@ -83,3 +83,11 @@ export function editorHolding(root: string): CodeEditor | undefined {
   if (name === undefined) return undefined;
   return CODE_EDITORS.find(({ folder, server, label }) => [folder, server, label].includes(name));
 }
+
+/** Where Xcode has the agents that it runs keep their stores. */
+export const xcodeAssistant = (home: string): string =>
+  path.join(home, 'Library', 'Developer', 'Xcode', 'CodingAssistant');
+
+export const XCODE: Editor = { label: 'Xcode', programs: ['xed'] };
+
+export const isInXcode = (root: string): boolean => root.includes('/Xcode/CodingAssistant/');

@@ -73,7 +73,17 @@ export function tagText(text: string, tag: string): string | undefined {
   return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end);
 }
 
-const PATH_KEYS = ['file_path', 'filePath', 'notebook_path', 'absolute_path', 'target_file', 'path'];
+const PATH_KEYS = [
+  'file_path',
+  'filePath',
+  'notebook_path',
+  'absolute_path',
+  'target_file',
+  'path',
+  'TargetFile',
+  'AbsolutePath',
+  'absolutePath',
+];
 const EDITING_TOOL = /edit|write|create|replace|patch|insert|delete/i;
 const READING_TOOL = /read|view/i;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;

@@ -1,4 +1,4 @@
-import { object, string } from '../../base/json.ts';
+import { flatText, object, string } from '../../base/json.ts';
 import type { Message, ToolPart } from '../model.ts';
 
 export const callsIn = ({ parts }: Message): ToolPart[] => parts.filter((part) => part.type === 'tool');
@@ -7,6 +7,7 @@ export const callsIn = ({ parts }: Message): ToolPart[] => parts.filter((part) =
 export function commandOf({ input, name }: ToolPart): string | undefined {
   // Some editing tools name their operation `command`.
   if (/edit|write|memory/i.test(name)) return undefined;
-  const { command, cmd } = object(input);
-  return Array.isArray(command) ? command.join(' ') : string(command ?? cmd);
+  const { command, cmd, CommandLine, commands } = object(input);
+  if (commands) return string(flatText(commands));
+  return Array.isArray(command) ? command.join(' ') : string(command ?? cmd ?? CommandLine);
 }

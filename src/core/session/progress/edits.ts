@@ -12,9 +12,9 @@ export interface Edit {
   readonly isByShell?: true;
 }
 
-const NEW_TEXT = 'new_string newString new_str newStr newText new_text'.split(' ');
-const OLD_TEXT = 'old_string oldString old_str oldStr oldText old_text'.split(' ');
-const WHOLE_TEXT = 'content contents file_text fileText text insert_text code_edit'.split(' ');
+const NEW_TEXT = 'new_string newString new_str newStr newText new_text after ReplacementContent'.split(' ');
+const OLD_TEXT = 'old_string oldString old_str oldStr oldText old_text before TargetContent'.split(' ');
+const WHOLE_TEXT = 'content contents file_text fileText text insert_text code_edit CodeContent'.split(' ');
 
 const PATCH_START = '*** Begin Patch';
 const PATCH_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|(Move to)): (.+)/;
@@ -89,7 +89,8 @@ function hereDocumentsIn(command: string, startFolder: string | undefined): Edit
 }
 
 function linesOfInput(fields: JsonObject): string[] {
-  return [fields, ...objects(parseJson(fields.edits) ?? fields.edits)].flatMap((one) => [
+  const { ReplacementChunks, edits = ReplacementChunks } = fields;
+  return [fields, ...objects(parseJson(edits) ?? edits)].flatMap((one) => [
     '@',
     ...marked('-', textIn(one, OLD_TEXT)),
     ...marked('+', textIn(one, NEW_TEXT) ?? textIn(one, WHOLE_TEXT)),

@@ -1,0 +1,23 @@
+import path from 'node:path';
+import type { Agent } from '../agent.ts';
+import { tasksOf } from '../cline/tasks.ts';
+import { editorHolding } from '../toolkit/app-folders.ts';
+
+/** Zoo Code carries it on under another name. */
+export const roo: Agent = {
+  name: 'roo',
+  label: 'Roo Code',
+  manual: {
+    stores: "`APP/Code/User/globalStorage/rooveterinaryinc.roo-cline`, and Zoo Code's beside it",
+    limits: 'A `customStoragePath` is not followed.',
+    checkedAgainst: "Its maker's source",
+  },
+  formats: [
+    tasksOf({
+      lineage: 'roo',
+      ids: ['rooveterinaryinc.roo-cline', 'zoocodeorganization.zoo-code'],
+      terminalFolder: (_env, home) => path.join(home, '.vscode-mock', 'global-storage'),
+    }),
+  ],
+  editor: editorHolding,
+};
