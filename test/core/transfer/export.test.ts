@@ -37,7 +37,7 @@ test('exports of every agent fit the published schema', async () => {
   );
   for (const request of [{}, { full: true }, { ref: session.ref, full: true }]) {
     const file = JSON.parse(exported(history, request));
-    expect(file.sessions).toHaveLength(request.ref ? 1 : 12);
+    expect(file.sessions).toHaveLength(request.ref ? 1 : stores.length + 1);
     expect([validate(file), validate.errors]).toEqual([true, null]);
     delete file.sessions[0].session.id;
     expect(validate(file)).toBe(false);
