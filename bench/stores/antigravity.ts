@@ -17,7 +17,7 @@ export const antigravityDatabases: Format = (session) => {
     ask: userStep,
     say: replyStep,
     think: (thinking) => ({ 20: { 3: thinking } }),
-    call: ({ id, name, input, output = '' }) => callSteps(id, name, input, { 140: { 2: { 1: output } } }),
+    call: ({ id, name, input, output }) => callSteps(id, name, input, { 140: { 2: { 1: output } } }),
   });
   const file = `.gemini/antigravity-cli/conversations/${uuid(session.number)}.db`;
   return { files: { [file]: databaseBytes(ANTIGRAVITY_SCHEMA, antigravityRows(steps, session.cwd)) } };

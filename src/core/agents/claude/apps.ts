@@ -50,6 +50,7 @@ const desktopReader: Reader = {
 };
 
 export const desktopSessions: StoreFormat = {
+  ...transcripts,
   name: 'desktop-sessions',
   root: (env, home) => path.join(appData(env, home), DESKTOP_STORE),
   otherRoots: (env, home) =>
@@ -75,6 +76,5 @@ export const desktopSessions: StoreFormat = {
       },
     };
   },
-  sideFiles: transcripts.sideFiles,
   reader: desktopReader,
 };
