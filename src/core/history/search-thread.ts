@@ -8,7 +8,7 @@ import { Term } from '../search/query/term.ts';
 import { type History, storageOf } from './history.ts';
 import { EMPTY_LISTING, type Listing, listingOf, type ListingRequest } from './listing.ts';
 
-/** Without a request, the thread only opens the index. */
+/** Without a request, the thread opens the index and warms up. */
 export interface SearchTask {
   readonly env: Env;
   readonly config: StorageConfig;
@@ -29,6 +29,8 @@ const LINGER_MS = 5000;
 
 interface Running {
   readonly worker: Worker;
+  /** Aborted by the first query. */
+  readonly warmUp: AbortController;
   /** One for each task that is not answered yet. The thread answers in order. */
   readonly waiting: ((reply: SearchReply) => void)[];
 }
@@ -59,6 +61,7 @@ export class SearchThread {
     const { Worker } = process.getBuiltinModule('node:worker_threads');
     const running: Running = {
       worker: new Worker(path.join(BUNDLE_FOLDER, 'search-worker.cjs')),
+      warmUp: new AbortController(),
       waiting: [],
     };
     const end = () => {
@@ -68,7 +71,7 @@ export class SearchThread {
     running.worker.on('message', (reply: SearchReply) => running.waiting.shift()?.(reply));
     running.worker.on('error', end).on('exit', end).unref();
     this.#running = running;
-    void this.#ask(running);
+    void this.#ask(running, undefined, running.warmUp.signal);
   }
 
   #ask({ worker, waiting }: Running, request?: ListingRequest, signal?: AbortSignal): Promise<SearchReply> {
@@ -90,8 +93,9 @@ export class SearchThread {
 
   /** As `listingOf`. The latest query wins: abort the signal of the one before, which then gives `previous`. */
   async listing(request: ListingRequest, signal: AbortSignal, previous = EMPTY_LISTING): Promise<Listing> {
-    const reply =
-      this.#running && request.query.trim() ? await this.#ask(this.#running, request, signal) : undefined;
+    const running = request.query.trim() ? this.#running : undefined;
+    running?.warmUp.abort();
+    const reply = running && (await this.#ask(running, request, signal));
     if (signal.aborted) return previous;
     // What failed there is run again here, so that the caller gets the error itself and can repair a damaged index.
     if (!reply) return listingOf(this.#history, request, previous);
@@ -101,6 +105,7 @@ export class SearchThread {
   /** The thread closes its databases and ends, after the tasks that it has. */
   close(): void {
     clearTimeout(this.#linger);
+    this.#running?.warmUp.abort();
     this.#running?.worker.postMessage(null);
     this.#running = undefined;
   }

@@ -1,9 +1,10 @@
 // The entry point of the thread that search-thread.ts starts.
 import { parentPort } from 'node:worker_threads';
-import { compileSecretRules } from '../search/rank/snippet.ts';
 import { History } from './history.ts';
-import { searched } from './listing.ts';
+import { type ListingRequest, searched } from './listing.ts';
 import type { SearchReply, SearchTask } from './search-thread.ts';
+
+const WARM_UP_ROWS = 20;
 
 let opened: { readonly config: string; readonly history: History } | undefined;
 let callersStatesVersion = 0;
@@ -12,6 +13,14 @@ function close(): void {
   opened?.history.close();
   opened = undefined;
 }
+
+/** A thread's first search takes several times as long as the next, so it is not left to the first key. */
+const warmUpRequest = ({ catalog, places }: History): ListingRequest => ({
+  query: catalog.rows[0]?.title ?? '',
+  shelf: 'together',
+  limit: WARM_UP_ROWS,
+  cwd: places.home,
+});
 
 function perform({ env, config, request, statesVersion, cancelled }: SearchTask): SearchReply {
   const signal = {
@@ -28,12 +37,10 @@ function perform({ env, config, request, statesVersion, cancelled }: SearchTask)
   history.loadForSearch();
   if (!request || statesVersion !== callersStatesVersion) history.checkStates();
   callersStatesVersion = statesVersion;
-  if (!request) return undefined;
-  const listing = searched(history, request, signal);
+  const listing = searched(history, request ?? warmUpRequest(history), signal);
   return { ...listing, terms: listing.terms.map(({ text, options }) => ({ text, options })) };
 }
 
-compileSecretRules();
 parentPort?.on('message', (task: SearchTask | null) => {
   if (!task) {
     close();

@@ -1,6 +1,5 @@
 import { Recent } from '../../base/recent.ts';
 import { findSecrets } from '../../session/secrets/mask.ts';
-import { SECRET_RULES } from '../../session/secrets/rules.ts';
 import { MASK } from '../../session/secrets/tally.ts';
 import type { Span } from '../../session/secrets/values.ts';
 import { type Range, searchable, type Term } from '../query/term.ts';
@@ -26,14 +25,6 @@ const secretsByPassage = new Recent<string, readonly Span[]>(CACHED_PASSAGES);
 
 /** V8 compiles a pattern once for one-byte strings and again for two-byte ones, and the rules take milliseconds each time. */
 const asTwoByte = (text: string) => `…${text}`.slice(1);
-
-/** Otherwise the first snippets pay for it. V8 compiles a pattern to machine code at once if its text is long. */
-export function compileSecretRules(): void {
-  const samples = SECRET_RULES.map(
-    ({ sample: { before = '', secret, after = '' } }) => before + secret + after,
-  );
-  findSecrets(asTwoByte(samples.join('\n')));
-}
 
 /** Where the terms stand in a text that is already in NFC: in order, and not overlapping. */
 export function highlightsOf(text: string, terms: readonly Term[]): Range[] {
