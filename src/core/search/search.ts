@@ -20,7 +20,7 @@ export interface Found {
 export interface SearchContext extends RankingContext {
   /** 1 for each source whose title has the term. */
   readonly inTitles: (term: Term) => Uint8Array;
-  readonly closeSpellings: (word: string) => readonly string[];
+  readonly closeSpellings: (word: string, keepsStart: boolean) => readonly string[];
 }
 
 /** A query of up to this many words finds the sessions that have them all, if there are any. */
@@ -33,6 +33,10 @@ const PASTED_WORDS = 3;
 const PREFIX_LETTERS = 3;
 /** Where `rm -rf` is a command, most texts that have `rm rf` have it, so few need to be read to find out. */
 const COMMAND_MISSES = 20;
+/** A paste may have dozens of words that no session has, and they are no slips. */
+const SLIP_LIMIT = 6;
+/** A slip in a word's first two letters takes a hundred lookups to find, so it is sought only among so few. */
+const EARLY_SLIP_LIMIT = 2;
 /** Under a mask, a term in more documents than this, which is unmasked in one of the first, is taken for no secret. */
 const MASK_CHECKED_DOCUMENTS = 64;
 
@@ -83,10 +87,16 @@ function searchTerms(query: Query, context: SearchContext, limit: number): Found
       : terms.map((term) => score(term, 'conversation', context));
     const found = isAmple(inConversation, context) ? top(inConversation) : undefined;
     if (found?.hits.length === limit) return found;
+    const everywhere = terms.map((term) => score(term, 'tools', context));
+    const slips = isExact
+      ? []
+      : everywhere.filter((scored) => mayBeSlip(scored, context)).slice(0, SLIP_LIMIT);
     return top(
-      terms.map((term) => {
-        const scored = score(term, 'tools', context);
-        const spellings = isExact ? [] : spellingsFor(scored, context);
+      everywhere.map((scored) => {
+        const { term } = scored;
+        const spellings = slips.includes(scored)
+          ? spellingsFor(term, slips.length > EARLY_SLIP_LIMIT, context)
+          : [];
         if (spellings.length === 0) return scored;
         corrections.set(term.label, spellings);
         return score(new Term(term.text, { spellings }), 'tools', context);
@@ -156,14 +166,18 @@ function verbatimOf({ terms }: Query, { lookup }: SearchContext) {
   return { phrase, matches: lookup.findRoughly(phrase, kind) };
 }
 
+/** The index also has the words of sessions that are hidden or filtered out. */
+const isKnown = (term: ScoredTerm, { sessions }: SearchContext) =>
+  sessions.sources.some((source) => mayHave(term, source));
+
 /** Only a word that no session has is taken for a slip. */
-function spellingsFor(scored: ScoredTerm, context: SearchContext): string[] {
+function mayBeSlip(scored: ScoredTerm, context: SearchContext): boolean {
   const { term } = scored;
-  // The index also has the words of sessions that are hidden or filtered out.
-  const isKnown = (one: ScoredTerm) => context.sessions.sources.some((source) => mayHave(one, source));
-  const [word = '', second] = term.words;
-  if (second || term.isQuoted || term.symbols || isStopWord(term) || isKnown(scored)) return [];
-  return context
-    .closeSpellings(word)
-    .filter((spelling) => isKnown(score(new Term(spelling, { isQuoted: true }), 'tools', context)));
+  const isPlainWord = term.words.length === 1 && !term.isQuoted && !term.symbols;
+  return isPlainWord && !isStopWord(term) && !isKnown(scored, context);
 }
+
+const spellingsFor = ({ words: [word = ''] }: Term, keepsStart: boolean, context: SearchContext): string[] =>
+  context
+    .closeSpellings(word, keepsStart)
+    .filter((spelling) => isKnown(score(new Term(spelling, { isQuoted: true }), 'tools', context), context));

@@ -22,6 +22,8 @@ export interface SearchRequest {
   readonly signal?: Cancellation;
 }
 
+/** For so many words, loading all titles once is quicker than picking some for each word. */
+const LONG_QUERY = 4;
 const CACHED = { fieldSets: 2, spellings: 200, stems: 40, summaries: 1000 };
 
 /** Searches one state of the index. Make a new one when the index or the marks have changed. */
@@ -98,7 +100,10 @@ export class Searcher {
     const inTitles = (term: Term) => {
       const shown = new Uint8Array(sourceLimit);
       if (!fields.has('title')) return shown;
-      const has = this.#titlesWith(term.stem).matching(term, sourceLimit);
+      const has = this.#titlesWith(query.terms.length >= LONG_QUERY ? '' : term.stem).matching(
+        term,
+        sourceLimit,
+      );
       if (!mask) return has;
       sessions.sources.forEach((source, at) => {
         if (has[source] && term.next(mask.title(sessions.row(at)))) shown[source] = 1;
@@ -111,7 +116,8 @@ export class Searcher {
       texts: new Texts(this.#texts, words.documents, mask, signal),
       sessions,
       inTitles,
-      closeSpellings: (word: string) => this.#spellings.get(word, () => closeSpellings(words, word)),
+      closeSpellings: (word: string, keepsStart: boolean) =>
+        this.#spellings.get(`${keepsStart} ${word}`, () => closeSpellings(words, word, keepsStart)),
     };
     return search(query, context, limit);
   }

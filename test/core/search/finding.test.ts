@@ -151,6 +151,13 @@ describe('with no exact hit', () => {
         sessions: [{ id: uuid(1) }],
       });
     }
+    expect(history.search('where is the jubernetes manifest').corrections).toEqual({
+      jubernetes: ['kubernetes'],
+    });
+    expect(history.search('zzyzzx kuberntes qqwqq mainfest').corrections).toEqual({
+      kuberntes: ['kubernetes'],
+      mainfest: ['manifest'],
+    });
     expect(foundIds(history, 'segfualt')).toEqual([uuid(2)]);
     expect(history.search('zzyzzx')).toMatchObject({ approximate: null, sessions: [] });
   });

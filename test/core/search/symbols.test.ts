@@ -12,7 +12,7 @@ const someHistory = async () =>
       claudeStore(1, ['Port the parser', 'We use C++ templates']),
       claudeStore(2, ['Port the client', 'It is written in C#.']),
       claudeStore(3, ['Cart can crash', 'Port plan c: cache it, says gcc']),
-      claudeStore(4, ['Launch day', 'Shipped🚀 with x=>y, ❤ and 𠮷']),
+      claudeStore(4, ['Launch day', 'Shipped🚀 with x=>y, §4, «£»—❤ and 𠮷']),
       claudeStore(5, [
         'It broke',
         claudeCall('t', 'Bash', { command: 'make' }),
@@ -34,6 +34,9 @@ test('symbols that make a name, or that stand alone, must be there', async () =>
     '❤️': [4],
     𠮷: [4],
     '=>': [4],
+    '§': [4],
+    '£»—': [4],
+    '¶': [],
     '(*': [],
     '🚀 in:prompts': [],
     'parser 🚀': [1],

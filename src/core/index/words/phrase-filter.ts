@@ -14,7 +14,7 @@ const FEWEST_CELLS = 16;
 const FILL = 0.4;
 
 /** Single ASCII marks are in nearly every text, and are left out. */
-const SYMBOLS = /[!-/:-@[-`{-~]{2,}|[\u2190-\u2bff\ud800-\udfff]+/g;
+const SYMBOLS = /[!-/:-@[-`{-~]{2,}|[\xa1-\xbf\xd7\xf7\u2010-\u2bff\u3001-\u303f\ud800-\udfff]+/g;
 const NAME_ENDINGS = ['++', '#'];
 
 /** Of the first `length` units of a folded word. */

@@ -58,7 +58,13 @@ function roughlyLike(word: string, allowed: number): Filter {
 }
 
 /** The indexed words that may be a slip away, each with a measure of how common it is. */
-function wordsNear(index: WordIndex, kind: Kind, word: string, allowed: number): Map<string, number> {
+function wordsNear(
+  index: WordIndex,
+  kind: Kind,
+  word: string,
+  allowed: number,
+  keepsStart: boolean,
+): Map<string, number> {
   const known = new Map<string, number>();
   const isWanted = roughlyLike(word, allowed);
   const gather = ({ word: wanted, isPrefix = false }: Pattern) => {
@@ -73,17 +79,17 @@ function wordsNear(index: WordIndex, kind: Kind, word: string, allowed: number):
   const start = word.slice(0, 2);
   gather({ word: start, isPrefix: true });
   // Each early slip is a lookup of its own, and few slips are so early.
-  if (kind === 'tools' || [...known.keys()].some((term) => editDistance(word, term) === 1)) return known;
+  if (keepsStart || [...known.keys()].some((term) => editDistance(word, term) === 1)) return known;
   for (const slip of new Set(earlySlips(word))) if (!slip.startsWith(start)) gather({ word: slip });
   return known;
 }
 
-/** The indexed words closest to one that is not indexed, commonest first. */
-export function closeSpellings(words: WordIndex, word: string): string[] {
+/** The indexed words closest to one that is not indexed, commonest first. With `keepsStart`, its first two letters stay. */
+export function closeSpellings(words: WordIndex, word: string, keepsStart: boolean): string[] {
   if (word.length < SHORTEST || /\d/.test(word)) return [];
   const allowed = word.length < 8 ? 1 : 2;
   for (const kind of ['conversation', 'tools'] as const) {
-    const close = [...wordsNear(words, kind, word, allowed)]
+    const close = [...wordsNear(words, kind, word, allowed, keepsStart || kind === 'tools')]
       .map(([term, count]) => ({ term, count, distance: editDistance(word, term) }))
       .filter(({ distance }) => distance > 0 && distance <= allowed)
       .sort((a, b) => a.distance - b.distance || b.count - a.count);
