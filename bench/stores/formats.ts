@@ -1,6 +1,7 @@
 import { antigravityDatabases, antigravityLogs } from './antigravity.ts';
 import { clineSessions, tasksOf } from './cline.ts';
 import * as databases from './databases.ts';
+import * as editors from './editors.ts';
 import { gooseDatabase, gooseLogs } from './goose.ts';
 import * as logs from './logs.ts';
 import type { Format } from './store.ts';
@@ -19,6 +20,8 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'codex xcode-rollouts': logs.codexInXcode,
   'copilot session-state': logs.copilot,
   'cursor chats': databases.cursorChats,
+  'cursor editor-chats': editors.cursorEditor,
+  'cursor editor-workspace-chats': editors.cursorWorkspaces,
   'cursor transcripts': logs.cursorLines,
   'cursor text-transcripts': logs.cursorText,
   'droid sessions': logs.droid,
@@ -46,4 +49,6 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'qwen transcripts': logs.qwen,
   'qwen early-chats': logs.geminiIn('.qwen', 'document'),
   'roo tasks': tasksOf('rooveterinaryinc.roo-cline'),
+  'vscode chat-sessions': editors.vscode,
+  'zed threads': editors.zed,
 };

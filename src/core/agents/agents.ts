@@ -21,6 +21,8 @@ import { opencode } from './opencode/opencode.ts';
 import { pi } from './pi/pi.ts';
 import { qwen } from './qwen/qwen.ts';
 import { roo } from './roo/roo.ts';
+import { vscode } from './vscode/vscode.ts';
+import { zed } from './zed/zed.ts';
 
 /** Adding an agent is one folder and one line here. */
 export const AGENTS: readonly Agent[] = [
@@ -43,6 +45,8 @@ export const AGENTS: readonly Agent[] = [
   roo,
   antigravity,
   goose,
+  vscode,
+  zed,
 ];
 
 export const findAgent = (name: string): Agent | undefined => AGENTS.find((agent) => agent.name === name);

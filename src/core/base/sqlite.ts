@@ -184,15 +184,15 @@ export class Database {
   }
 
   /**
-   * The named columns of a whole table, read without a statement. Until a statement is collected it keeps
+   * The named columns of a table's rows, read without a statement. Until a statement is collected it keeps
    * the files of a closed connection open, which matters where thousands of databases are read in turn.
    */
-  table(name: string, columns: readonly string[]): Record<string, unknown>[] {
+  table(name: string, columns: readonly string[], where = 'true'): Record<string, unknown>[] {
     const rows: Record<string, unknown>[] = [];
     this.#connection.function('take_row', { varargs: true }, (...values: unknown[]) =>
       rows.push(Object.fromEntries(columns.map((column, at) => [column, values[at]]))),
     );
-    this.exec(`SELECT take_row(${columns.join(', ')}) FROM ${name}`);
+    this.exec(`SELECT take_row(${columns.join(', ')}) FROM ${name} WHERE ${where}`);
     return rows;
   }
 

@@ -7,7 +7,7 @@ import { codexStore } from '../../support/stores/codex.ts';
 
 const unpacked = vi.hoisted((): WeakRef<Buffer>[] => []);
 
-vi.mock('../../../src/core/agents/codex/zstd.ts', () => ({
+vi.mock('../../../src/core/agents/toolkit/zstd.ts', () => ({
   unzstd(data: Buffer) {
     const log = Buffer.from(data);
     unpacked.push(new WeakRef(log));

@@ -16,6 +16,8 @@ import { ompStore } from './omp.ts';
 import { opencodeStore } from './opencode.ts';
 import { piStore } from './pi.ts';
 import { qwenStore } from './qwen.ts';
+import { vscodeStore } from './vscode.ts';
+import { zedStore } from './zed.ts';
 
 export const STORE_BUILDERS = {
   antigravity: antigravityStore,
@@ -37,4 +39,6 @@ export const STORE_BUILDERS = {
   pi: piStore,
   qwen: qwenStore,
   roo: rooStore,
+  vscode: vscodeStore,
+  zed: zedStore,
 };

@@ -5,8 +5,8 @@ import { number, object, parseJson, string } from '../../base/json.ts';
 import type { Log, Source, StoreFormat } from '../agent.ts';
 import { xcodeAssistant } from '../toolkit/app-folders.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
+import { unzstd } from '../toolkit/zstd.ts';
 import { rolloutReader } from './reader.ts';
-import { unzstd } from './zstd.ts';
 
 const ROLLOUT = /\/(rollout-[\d-]{10}(?:T[\d-]{8})?-([^/]+?)(?:_([\da-f-]{36}))?\.jsonl)(?:\.zst)?$/;
 const HEADER_LIMIT = 1 << 20;

@@ -27,7 +27,8 @@ const codeEditor = (label: string, program: string, folder: string, server?: str
   flatpak,
 });
 
-const CODE_SERVER: CodeEditor = { label: 'code-server', programs: ['code-server'] };
+/** Its program is no launcher: it would start a server. */
+const CODE_SERVER: CodeEditor = { label: 'code-server', programs: [] };
 
 /** The builds of VS Code itself, which have its chat. */
 export const VS_CODE_BUILDS: readonly CodeEditor[] = [
