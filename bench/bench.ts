@@ -13,35 +13,47 @@ const QUICK_RUNS_PER_RUN = 5;
 interface Setting {
   readonly scratch: string;
   readonly inputs: Inputs;
-  readonly corpus: Corpus;
   /** Rethread, then the peers. */
   readonly contenders: readonly Contender[];
   /** Of work that takes seconds. */
   readonly runs: number;
   readonly peerLimitMs: number;
   /** A home folder with real sessions, and the file of queries on them. */
-  readonly real?: { readonly home: string; readonly queries: string };
+  readonly labelled?: { readonly home: string; readonly queries: string };
 }
 
-/** What the sections share. */
+/** What the sections that measure one corpus share. */
 export interface Bench extends Setting {
+  readonly corpus: Corpus;
   readonly quickRuns: number;
   /** The home with the corpus that Rethread's own sections use, in whatever state the last one left it. */
   readonly home: () => Home;
   /** That home, completely indexed. */
   readonly indexed: () => Promise<Home>;
+  /** The bench for a generated corpus of ten times the sessions. */
+  readonly tenTimes: () => Bench;
 }
 
-export function createBench(setting: Setting): Bench {
-  let shared: Home | undefined;
-  const home = () => (shared ??= new Home(setting.scratch).reset(setting.corpus));
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+/** The corpus is made when a section first reads it. */
+export function createBench(setting: Setting, makeCorpus: () => Corpus): Bench {
+  const corpus = once(makeCorpus);
+  const home = once(() => new Home(setting.scratch).reset(corpus()));
   return {
     ...setting,
+    get corpus() {
+      return corpus();
+    },
     quickRuns: setting.runs * QUICK_RUNS_PER_RUN,
     home,
     async indexed() {
       await home().run(rethread('refresh'));
       return home();
     },
+    tenTimes: once(() => createBench({ ...setting, runs: 1 }, () => setting.inputs.tenTimes(corpus()))),
   };
 }

@@ -1,8 +1,10 @@
 // Each input is generated when a section first asks for it, unless an earlier run has left it.
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Corpus, isCorpus, readCorpus } from './corpus/corpus.ts';
 import { generateCorpus } from './corpus/generate.ts';
+import { repeatRealHistory } from './corpus/real.ts';
 import type { Options } from './options.ts';
 
 export class Inputs {
@@ -42,6 +44,20 @@ export class Inputs {
 
   corpus(): Corpus {
     return this.#corpus(this.sessions, this.#options.corpus);
+  }
+
+  real(homes: readonly string[]): Corpus {
+    const { size } = this.#options;
+    const write = (folder: string) => repeatRealHistory(folder, homes, size * 1e6, this.seed);
+    return readCorpus(this.made(`real-${hash('sha256', homes.join()).slice(0, 8)}-${size}`, write), {
+      isReal: true,
+    });
+  }
+
+  /** So many sessions, all of one size. */
+  uniform(sessions: number, bytes: number): Corpus {
+    const write = (folder: string) => generateCorpus(folder, sessions, this.seed, bytes);
+    return readCorpus(this.made(`uniform-${sessions}-${bytes}`, write));
   }
 
   tenTimes({ sessions }: Corpus): Corpus {

@@ -10,8 +10,8 @@ import { type Options, parseOptions } from './options.ts';
 import { installPeers } from './peers/install.ts';
 
 function prepare(options: Options, scratch: string): Job {
-  if ((options.home === undefined) !== (options.queries === undefined))
-    throw new Error('Give --home and --queries together.');
+  if (options.queries && !options.home) throw new Error('--queries needs --home.');
+  if (options.prepare && !options.inputs) throw new Error('--prepare needs --inputs.');
   const needsPeers = options.peers && options.only.some((name) => name === 'indexing' || name === 'ranking');
   return { options, scratch, peers: needsPeers ? installPeers() : undefined };
 }

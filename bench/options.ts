@@ -12,18 +12,22 @@ const USUAL_SECTIONS = [
   'browser',
   'server',
   'mcp',
+  'features',
   'ranking',
 ] as const;
 const SLOW_SECTIONS = [
   'every-command',
   'workbench',
   'whole-history',
-  'shapes',
   'large-file',
   'large-database',
   'readers',
   'scale',
+  'features-generated',
+  'features-scale',
+  'while-indexing',
   'sync',
+  'sync-scale',
 ] as const;
 const SECTION_NAMES = [...USUAL_SECTIONS, ...SLOW_SECTIONS];
 
@@ -43,7 +47,10 @@ export interface Options {
   readonly corpus?: string;
   readonly scaleCorpus?: string;
   readonly inputs?: string;
-  readonly home?: string;
+  readonly home?: readonly string[];
+  /** In MB. */
+  readonly size: number;
+  readonly prepare?: boolean;
   readonly queries?: string;
 }
 
@@ -71,7 +78,7 @@ export const parseOptions = (): Options =>
     .description(
       `Measures Rethread and its peers in scratch homes under ${os.tmpdir()}. See docs/performance.md.`,
     )
-    .option('--sessions <count>', 'the size of the corpus; the other inputs follow it', wholeFrom(1), 2000)
+    .option('--sessions <count>', 'of the generated corpus; the other inputs follow it', wholeFrom(1), 2000)
     .option('--seed <number>', 'or "random"; the same seed gives the same inputs', seedIn, 1)
     .option('--runs <count>', 'of slow work; quick work runs five times as often', wholeFrom(1), 3)
     .option('--only <sections>', `with commas; also all, or ${SLOW_SECTIONS.join(', ')}`, sectionsIn, [
@@ -85,9 +92,15 @@ export const parseOptions = (): Options =>
     .option('--scale-corpus <folder>', 'the same for the one of ten times the size', folderIn)
     .option(
       '--home <folder>',
-      'in the ranking section, a home folder with real sessions; needs --queries',
+      'a home folder with real sessions, for the usual sections; may be given several times',
+      (text, earlier?: string[]) => [...(earlier ?? []), folderIn(text)],
+    )
+    .option('--size <megabytes>', 'repeat those sessions under new ids to this size', wholeFrom(1), 820)
+    .option('--prepare', 'only install the peers and make the corpora; for use with --inputs')
+    .option(
+      '--queries <file>',
+      'for the ranking section, labelled queries on the first home, as JSON',
       folderIn,
     )
-    .option('--queries <file>', 'labelled queries on those sessions, as JSON', folderIn)
     .parse()
     .opts<Options>();

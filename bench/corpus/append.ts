@@ -1,20 +1,20 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { object, parseJson } from '../../src/core/base/json.ts';
+import { type JsonObject, object, parseJson } from '../../src/core/base/json.ts';
 import type { Corpus } from './corpus.ts';
 
-/** A generated session ends with a reply and some bookkeeping, which are shorter than this. */
-const TAIL_BYTES = 64 * 1024;
+/** A session ends with a message and some bookkeeping, which are shorter than this. */
+const TAIL_BYTES = 1024 * 1024;
 
-function lastInChain(file: string) {
+export function lastRecordWith(field: string, file: string): JsonObject {
   const descriptor = fs.openSync(file, 'r');
   const tail = Buffer.alloc(TAIL_BYTES);
   const from = Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES);
   const length = fs.readSync(descriptor, tail, 0, TAIL_BYTES, from);
   fs.closeSync(descriptor);
   const records = tail.toString('utf8', 0, length).split('\n').map(parseJson);
-  return object(records.findLast((record) => object(record).uuid));
+  return object(records.findLast((record) => object(record)[field]));
 }
 
 function promptRecords(agent: string, file: string, text: string): object[] {
@@ -26,7 +26,7 @@ function promptRecords(agent: string, file: string, text: string): object[] {
       { timestamp, type: 'event_msg', payload: { type: 'user_message', message: text, images: [] } },
     ];
   }
-  const { uuid: parentUuid, cwd, sessionId, version, gitBranch } = lastInChain(file);
+  const { uuid: parentUuid, cwd, sessionId, version, gitBranch } = lastRecordWith('uuid', file);
   const message = { role: 'user', content: text };
   return [
     {

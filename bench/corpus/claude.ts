@@ -1,7 +1,13 @@
+import { times } from './random.ts';
 import type { Recording, ToolCall, Writer } from './recording.ts';
 import type { Text } from './text.ts';
 
 type Filler = Pick<Text, 'words' | 'source'>;
+
+/** An edit's record has the whole file, which is so many times what a read shows. */
+const READS_PER_FILE = 4;
+/** For each tool call. */
+const PROGRESS = { hooks: 0.45, subagents: 0.02, stepsOfSubagent: 16, ticksOfCommand: 2 };
 
 function toolRecords(call: ToolCall, cwd: string, filler: Filler) {
   const filePath = `${cwd}/${call.file}`;
@@ -24,7 +30,7 @@ function toolRecords(call: ToolCall, cwd: string, filler: Filler) {
         filePath,
         oldString: call.before,
         newString: call.input,
-        originalFile: filler.source(call.file),
+        originalFile: filler.source(call.file).repeat(READS_PER_FILE),
         userModified: false,
         replaceAll: false,
       },
@@ -37,14 +43,16 @@ function toolRecords(call: ToolCall, cwd: string, filler: Filler) {
   };
 }
 
-export function claudeWriter(recording: Recording, filler: Filler): Writer {
+/** Today's releases write no progress records. */
+export function claudeWriter(recording: Recording, filler: Filler, { hasProgress = false } = {}): Writer {
   const { id: sessionId, cwd, branch: gitBranch } = recording.header;
-  const { int, uuid, token, base64 } = recording.random;
-  let parentUuid: string | null = null;
+  const { int, chance, uuid, token, base64 } = recording.random;
+  let parentUuid = recording.header.earlier?.lastId ?? null;
   /** The blocks of one reply take a line each, and share these. */
   let reply: { id: string; requestId: string; usage: object } | undefined;
 
-  function record(type: string, message: object, extra?: object): void {
+  /** Gives the record's id. */
+  function record(type: string, content: object, extra?: object): string {
     const id = uuid();
     recording.write({
       parentUuid,
@@ -55,17 +63,17 @@ export function claudeWriter(recording: Recording, filler: Filler): Writer {
       version: '2.1.30',
       gitBranch,
       type,
-      message,
+      ...content,
       uuid: id,
       timestamp: recording.now(),
       ...extra,
     });
-    parentUuid = id;
+    return id;
   }
 
   function user(content: unknown, extra?: object): void {
     reply = undefined;
-    record('user', { role: 'user', content }, extra);
+    parentUuid = record('user', { message: { role: 'user', content } }, extra);
   }
 
   function assistant(block: object, stopReason: string | null = null): void {
@@ -90,7 +98,32 @@ export function claudeWriter(recording: Recording, filler: Filler): Writer {
       stop_sequence: null,
       usage,
     };
-    record('assistant', message, { requestId });
+    parentUuid = record('assistant', { message }, { requestId });
+  }
+
+  function reportProgress(call: ToolCall, toolUseID: string): void {
+    const progress = (data: object) => record('progress', { data, toolUseID, parentToolUseID: toolUseID });
+    if (chance(PROGRESS.hooks))
+      progress({
+        type: 'hook_progress',
+        hookEvent: 'PreToolUse',
+        hookName: 'PreToolUse',
+        command: 'callback',
+      });
+    if (call.kind === 'shell')
+      times(PROGRESS.ticksOfCommand, (elapsedTimeSeconds) => {
+        const fullOutput = call.output.slice(0, 300 * elapsedTimeSeconds);
+        return progress({ type: 'bash_progress', output: fullOutput, fullOutput, elapsedTimeSeconds });
+      });
+    if (!chance(PROGRESS.subagents)) return;
+    const [prompt, agentId] = [filler.words(1000), token('a').slice(0, 7)];
+    times(PROGRESS.stepsOfSubagent, () => {
+      const content = [
+        { tool_use_id: token('toolu_01'), type: 'tool_result', content: filler.source(call.file) },
+      ];
+      const message = { type: 'user', message: { role: 'user', content }, uuid: uuid() };
+      return progress({ message, normalizedMessages: [], type: 'agent_progress', prompt, agentId });
+    });
   }
 
   return {
@@ -107,6 +140,7 @@ export function claudeWriter(recording: Recording, filler: Filler): Writer {
       const id = token('toolu_01');
       const { name, input, content, details } = toolRecords(call, cwd, filler);
       assistant({ type: 'tool_use', id, name, input }, 'tool_use');
+      if (hasProgress) reportProgress(call, id);
       user([{ tool_use_id: id, type: 'tool_result', content }], { toolUseResult: details });
     },
     endTurn() {},

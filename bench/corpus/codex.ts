@@ -1,6 +1,9 @@
 import type { Recording, Writer } from './recording.ts';
 
-/** Writes the session's opening records at once. */
+/** Of its reasoning, Codex keeps only a heading readable. */
+const SUMMARY_LENGTH = 60;
+
+/** Writes a new session's opening records at once. */
 export function codexWriter(recording: Recording): Writer {
   const { id, cwd, branch } = recording.header;
   const { int, hex, token, base64 } = recording.random;
@@ -32,18 +35,20 @@ export function codexWriter(recording: Recording): Writer {
     event({ type: 'token_count', info });
   }
 
-  record('session_meta', {
-    id,
-    timestamp: recording.now(),
-    cwd,
-    originator: 'codex_cli_rs',
-    cli_version: '0.98.0',
-    source: 'cli',
-    model_provider: 'openai',
-    git: { commit_hash: hex(40), branch },
-  });
-  const context = `<environment_context>\n  <cwd>${cwd}</cwd>\n  <shell>bash</shell>\n</environment_context>`;
-  item({ type: 'message', role: 'user', content: [{ type: 'input_text', text: context }] });
+  if (!recording.header.earlier) {
+    record('session_meta', {
+      id,
+      timestamp: recording.now(),
+      cwd,
+      originator: 'codex_cli_rs',
+      cli_version: '0.98.0',
+      source: 'cli',
+      model_provider: 'openai',
+      git: { commit_hash: hex(40), branch },
+    });
+    const context = `<environment_context>\n  <cwd>${cwd}</cwd>\n  <shell>bash</shell>\n</environment_context>`;
+    item({ type: 'message', role: 'user', content: [{ type: 'input_text', text: context }] });
+  }
 
   return {
     user(text, data) {
@@ -57,13 +62,14 @@ export function codexWriter(recording: Recording): Writer {
       item({ type: 'message', role: 'user', content: [{ type: 'input_text', text }, ...images] });
       event({ type: 'user_message', message: text, images: [] });
     },
-    think(text) {
+    think(thought) {
+      const text = thought.slice(0, SUMMARY_LENGTH);
       event({ type: 'agent_reasoning', text });
       item({
         type: 'reasoning',
         summary: [{ type: 'summary_text', text }],
         content: null,
-        encrypted_content: base64(800 + text.length),
+        encrypted_content: base64(thought.length),
       });
     },
     say(text) {

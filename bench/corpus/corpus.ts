@@ -4,7 +4,7 @@ import { type Needle, NEEDLES_FILE } from './needles.ts';
 
 export interface SessionFile {
   readonly id: string;
-  readonly agent: string;
+  readonly agent: 'claude' | 'codex';
   /** From the home. */
   readonly file: string;
   readonly bytes: number;
@@ -12,6 +12,7 @@ export interface SessionFile {
 
 export interface Corpus {
   readonly folder: string;
+  readonly isReal: boolean;
   readonly sessions: readonly SessionFile[];
   readonly largest: SessionFile;
   /** Of the median size. */
@@ -26,19 +27,28 @@ export const isCorpus = (folder: string): boolean => fs.existsSync(path.join(fol
 
 const bytesOf = (sessions: readonly SessionFile[]) => sessions.reduce((sum, { bytes }) => sum + bytes, 0);
 
-export function readCorpus(folder: string): Corpus {
-  const sessions = fs
-    .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .flatMap((file) => {
-      const [, agent, id] = /^\.(claude|codex)\/.*([\da-f-]{36})\.jsonl$/.exec(file) ?? [];
-      return agent && id ? [{ id, agent, file, bytes: fs.statSync(path.join(folder, file)).size }] : [];
-    })
-    .sort((a, b) => b.bytes - a.bytes);
+/** Only these folders are read, since the agents' own also hold credentials. */
+const STORES = { claude: '.claude/projects', codex: '.codex/sessions' };
+
+export const sessionFilesIn = (home: string): SessionFile[] =>
+  (['claude', 'codex'] as const).flatMap((agent) => {
+    const store = path.join(home, STORES[agent]);
+    const names = fs.existsSync(store) ? fs.readdirSync(store, { recursive: true, encoding: 'utf8' }) : [];
+    return names.flatMap((name) => {
+      const [id, file] = [/([\da-f-]{36})\.jsonl$/.exec(name)?.[1], path.join(STORES[agent], name)];
+      return id ? [{ id, agent, file, bytes: fs.statSync(path.join(home, file)).size }] : [];
+    });
+  });
+
+export function readCorpus(folder: string, { isReal = false } = {}): Corpus {
+  const sessions = sessionFilesIn(folder).sort((a, b) => b.bytes - a.bytes);
   const needles = JSON.parse(fs.readFileSync(path.join(folder, NEEDLES_FILE), 'utf8')) as Needle[];
   const [largest, typical, rare] = [sessions[0], sessions[sessions.length >> 1], needles[0]];
   if (!largest || !typical || !rare) throw new Error(`${folder} has no sessions or no needles.`);
-  return { folder, sessions, largest, typical, bytes: bytesOf(sessions), needles, rare };
+  return { folder, isReal, sessions, largest, typical, bytes: bytesOf(sessions), needles, rare };
 }
+
+export const sizeOf = ({ sessions }: Corpus): string => `${sessions.length.toLocaleString('en')} sessions`;
 
 export const refOf = ({ agent, id }: SessionFile): string => `${agent}:${id}`;
 

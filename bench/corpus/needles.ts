@@ -1,4 +1,6 @@
 // Text that occurs in one session only. No generated word has "zq" in it.
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Random } from './random.ts';
 import type { Recording } from './recording.ts';
 import { capital, madeUpWord } from './vocabulary.ts';
@@ -8,6 +10,8 @@ const PLACES = ['user', 'assistant', 'tool_input', 'tool_output'] as const;
 type Place = (typeof PLACES)[number];
 
 export const NEEDLES_FILE = 'needles.json';
+/** So many sessions apart. */
+export const NEEDLES_EVERY = 10;
 
 export interface Needle {
   readonly kind: string;
@@ -17,6 +21,11 @@ export interface Needle {
   /** A place, or two joined by "+". */
   readonly where: string;
   readonly file: string;
+}
+
+/** Written last, so a corpus that has this file is whole. */
+export function writeNeedles(home: string, needles: readonly Needle[]): void {
+  fs.writeFileSync(path.join(home, NEEDLES_FILE), `${JSON.stringify(needles, null, 1)}\n`);
 }
 
 export const queryOf = ({ kind, query }: Needle): string => (kind === 'phrase' ? `"${query}"` : query);

@@ -9,6 +9,8 @@ export interface Header {
   readonly cwd: string;
   readonly branch: string;
   readonly startedAt: number;
+  /** For a session that goes on: its file from the home, and the id of its last record. */
+  readonly earlier?: { readonly file: string; readonly lastId?: string };
 }
 
 export type ToolCall = { readonly file: string } & (
@@ -30,7 +32,8 @@ export interface Writer {
 /** Gives the records that are written in place of one. */
 export type Reshape = (record: JsonObject) => object[];
 
-function fileOf({ id, agent, cwd, startedAt }: Header): string {
+function fileOf({ id, agent, cwd, startedAt, earlier }: Header): string {
+  if (earlier) return earlier.file;
   if (agent === 'claude') return `.claude/projects/${cwd.replace(/[^a-z0-9]/gi, '-')}/${id}.jsonl`;
   const start = new Date(startedAt).toISOString().slice(0, 19);
   const day = start.slice(0, 10).replaceAll('-', '/');
@@ -52,7 +55,7 @@ export class Recording {
     [this.header, this.random, this.file, this.#time] = [header, random, fileOf(header), header.startedAt];
     const target = path.join(home, this.file);
     fs.mkdirSync(path.dirname(target), { recursive: true });
-    this.#descriptor = fs.openSync(target, 'wx');
+    this.#descriptor = fs.openSync(target, header.earlier ? 'a' : 'wx');
   }
 
   /** A few seconds later at each call. */

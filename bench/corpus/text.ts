@@ -9,8 +9,14 @@ function fill(length: number, separator: string, make: () => string): string {
   return text;
 }
 
-/** The prose, code and logs of one session. Each is at least as long as asked. */
-export function createText(random: Random, vocabulary: readonly string[], project: Project, hasCjk: boolean) {
+/** The prose, code and logs of one session. Each is at least as long as asked. Sessions may share their `sources`. */
+export function createText(
+  random: Random,
+  vocabulary: readonly string[],
+  project: Project,
+  hasCjk: boolean,
+  sources = new Map<string, string>(),
+) {
   const { int, chance, pick, zipf, logNormal, hex } = random;
   const words = (length: number) => fill(length, ' ', () => zipf(vocabulary));
   const projectName = () => zipf(project.names);
@@ -47,7 +53,6 @@ export function createText(random: Random, vocabulary: readonly string[], projec
     return fill(length, '\n', () => pick(codeLines)(id));
   }
 
-  const sources = new Map<string, string>();
   return {
     words,
     code,
@@ -56,10 +61,10 @@ export function createText(random: Random, vocabulary: readonly string[], projec
       const line = pick(logLines);
       return fill(length, '\n', () => line(projectName, zipf(project.files)));
     },
-    /** Half the time, the same as when the session last saw that file. */
+    /** Mostly the same as when that file was last seen. */
     source(file: string): string {
       const known = sources.get(file);
-      const text = known === undefined || chance(0.5) ? code(logNormal(5500, 1, 60_000)) : known;
+      const text = known === undefined || chance(0.15) ? code(logNormal(4500, 1, 60_000)) : known;
       sources.set(file, text);
       return text;
     },

@@ -8,6 +8,7 @@ const EVERY_SESSION = ['--include-automated', '--include-children', '--include-o
 /** It searches only through its daemon, and its hits are messages. */
 export const agentsview = (program: string): Contender => ({
   name: 'agentsview',
+  isSlow: true,
   index: async (home) => (await home.run([program, 'sync'], { env: { AGENTSVIEW_NO_DAEMON: '1' } })).ms,
   async serving(home, work) {
     try {

@@ -5,6 +5,8 @@ import type { Found } from '../support/rethread.ts';
 /** A tool, as the sections that compare tools drive it. */
 export interface Contender {
   readonly name: Tool;
+  /** It then indexes the corpus only once. */
+  readonly isSlow?: boolean;
   /** Reads a new home completely, and gives the time that took. */
   index(home: Home): Promise<number>;
   /** For a tool that can answer before it has read everything: the first search in a new home. */

@@ -3,12 +3,13 @@ import type { Page } from 'playwright-core';
 import { findProgram } from '../../src/core/base/programs.ts';
 import type { Bench } from '../bench.ts';
 import { untilQuiet } from '../support/processes.ts';
-import { ours, type Row, spread } from '../support/report.ts';
+import { duration, mark, ours, type Row, spread } from '../support/report.ts';
 import { withServer } from '../support/server.ts';
-import { patiently } from '../support/timing.ts';
+import { patiently, percentile } from '../support/timing.ts';
 import { KEY_GAP_MS, typedQueries } from '../support/typing.ts';
 
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome'];
+const MARK_MS = 30;
 const MEASURE = 'Keystroke to results in the browser, p50 / p95';
 
 // Runs in the page, on its clock: from the next input to the frame that shows rows which answer it.
@@ -35,8 +36,9 @@ async function typeAll(page: Page, queries: readonly string[]): Promise<number[]
     await field.fill('');
     await dialog.locator('.history[aria-busy=false]').waitFor();
     for (const key of query) {
+      await page.evaluate(`void (window.stopwatch = ${STOPWATCH})`);
       // Asked for before the key, so that the driver does not take a core from what it times.
-      const answered = page.evaluate<number>(STOPWATCH);
+      const answered = page.evaluate<number>('window.stopwatch');
       const typed = sleep(KEY_GAP_MS).then(() => page.keyboard.type(key));
       const [ms] = await patiently(() => `"${key}" of ${query}`, Promise.all([answered, typed]));
       times.push(ms);
@@ -57,7 +59,10 @@ export async function* browser(bench: Bench): AsyncIterable<Row> {
       const page = await launched.newPage({ viewport: { width: 1280, height: 800 } });
       await page.goto(link);
       const times = await typeAll(page, typedQueries(bench.corpus));
-      return [ours(MEASURE, spread(times)), ours('Chromium', launched.version())];
+      return [
+        ours(MEASURE, spread(times), mark(`p95 ${duration(MARK_MS)}`, percentile(times, 0.95) < MARK_MS)),
+        ours('Chromium', launched.version()),
+      ];
     } finally {
       await launched.close();
     }

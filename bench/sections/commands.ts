@@ -1,42 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { objects, string } from '../../src/core/base/json.ts';
-import { localDay } from '../../src/core/search/query/dates.ts';
 import type { Bench } from '../bench.ts';
 import { type Corpus, refOf } from '../corpus/corpus.ts';
-import { jsonOf } from '../support/home.ts';
 import { installStandIns } from '../support/project.ts';
-import { duration, medianTime, ours, type Row } from '../support/report.ts';
-import { BARE_NODE, rethread } from '../support/rethread.ts';
+import { duration, mark, medianTime, ours, type Row } from '../support/report.ts';
+import { BARE_NODE, rethread, search } from '../support/rethread.ts';
 import { median, repeat } from '../support/timing.ts';
-import { COMMON_WORD } from '../support/typing.ts';
-import { blameRows } from './blame.ts';
+import { COMMON_WORD, HARD_QUERIES, QUESTION } from '../support/typing.ts';
 
-const WITHIN_MS = 3000;
+const WITHIN_MS = 2000;
 const HOUR_MS = 3_600_000;
+const HARD = { runs: 3, withinMs: 1000, markMs: 250 };
+
+const [RARE, NINE_WORDS] = ['`search`, a rare word', '`search`, a nine-word question'];
+const MARKS_OVER_NODE: Partial<Record<string, number>> = { [RARE]: 40, [NINE_WORDS]: 70 };
 
 export const searches = ({ rare }: Corpus) => ({
-  '`search`, a rare word': ['search', rare.query],
+  [RARE]: ['search', rare.query],
   '`search`, the commonest word': ['search', COMMON_WORD],
+  [NINE_WORDS]: ['search', QUESTION],
   '`refresh`, nothing changed': ['refresh'],
   '`list`': ['list'],
+  '`list`, with a filter': ['list', 'agent:claude'],
 });
-
-/** The commands that say what happened, in a home that is indexed. */
-export async function reviews({ corpus, home }: Bench): Promise<Record<string, string[]>> {
-  const [latest] = objects(jsonOf(await home().run(rethread('list', '--limit', '1', '--json'))).sessions);
-  const day = localDay(Date.parse(string(latest?.updatedAt) ?? ''));
-  return {
-    '`list`, with filters': ['list', 'agent:codex', `before:${day}`],
-    '`list is:failed`': ['list', 'is:failed'],
-    '`status`': ['status'],
-    '`show --outline`, a typical session': ['show', refOf(corpus.typical), '--outline'],
-    '`show --outline`, the largest session': ['show', refOf(corpus.largest), '--outline'],
-    '`log`, the latest day': ['log', day],
-    '`stats`': ['stats'],
-    '`secrets`, the latest day': ['secrets', `after:${day}`],
-  };
-}
 
 /** Whole processes, in the indexed home. */
 export async function* overNode(bench: Bench, measured: Record<string, string[]>): AsyncIterable<Row> {
@@ -48,19 +34,36 @@ export async function* overNode(bench: Bench, measured: Record<string, string[]>
       own: (await home.run(rethread(...args), { keepsOnlyEnd: true })).ms,
     });
     const runs = await repeat(bench.quickRuns, both, WITHIN_MS);
-    const [node, own] = [runs.map((run) => run.node), median(runs.map((run) => run.own))];
-    yield ours(measure, `${duration(own)}, ${duration(own - median(node))} over Node.js`);
+    const own = median(runs.map((run) => run.own));
+    const [over, limit] = [own - median(runs.map((run) => run.node)), MARKS_OVER_NODE[measure]];
+    const marked = limit ? mark(`${duration(limit)} over`, over <= limit) : {};
+    yield ours(measure, `${duration(own)}, ${duration(over)} over Node.js`, marked);
   }
+}
+
+export async function* hardQueries({ home }: Bench): AsyncIterable<Row> {
+  let slowest = { query: '', ms: 0 };
+  for (const query of HARD_QUERIES) {
+    const ms = median(await repeat(HARD.runs, async () => (await search(home(), query)).ms, HARD.withinMs));
+    if (ms > slowest.ms) slowest = { query, ms };
+  }
+  yield ours(
+    `\`search\`, the slowest of ${HARD_QUERIES.length} hard queries`,
+    `${duration(slowest.ms)}, \`${slowest.query.slice(0, 24)}\``,
+    mark(duration(HARD.markMs), slowest.ms <= HARD.markMs),
+  );
+}
+
+/** A store is checked more quickly when it is at rest, so that must not depend on the section before. */
+export async function setLastWrite(bench: Bench, when: 'an hour ago' | 'now'): Promise<void> {
+  const at = new Date(Date.now() - (when === 'now' ? 0 : HOUR_MS));
+  fs.utimesSync(path.join(bench.home().folder, bench.corpus.largest.file), at, at);
+  await bench.indexed();
 }
 
 export async function* commands(bench: Bench): AsyncIterable<Row> {
   const { corpus } = bench;
   const home = bench.home();
-  // A store is checked more quickly when it is at rest, so that must not depend on the section before.
-  const lastWritten = async (at: number) => {
-    fs.utimesSync(path.join(home.folder, corpus.largest.file), new Date(at), new Date(at));
-    await bench.indexed();
-  };
   const [typical, largest] = [refOf(corpus.typical), refOf(corpus.largest)];
   installStandIns(home);
 
@@ -73,10 +76,10 @@ export async function* commands(bench: Bench): AsyncIterable<Row> {
     '`resume --dry-run`': ['resume', typical, '--dry-run'],
     '`doctor`': ['doctor'],
   };
-  await lastWritten(Date.now() - HOUR_MS);
-  yield* overNode(bench, { ...measured, ...(await reviews(bench)) });
-  yield* blameRows(home, bench.quickRuns);
-  await lastWritten(Date.now());
+  await setLastWrite(bench, 'an hour ago');
+  yield* overNode(bench, measured);
+  yield* hardQueries(bench);
+  await setLastWrite(bench, 'now');
   yield* overNode(bench, {
     '`search`, a rare word, within a minute of a write': ['search', corpus.rare.query],
     '`search`, the commonest word, within a minute of a write': ['search', COMMON_WORD],

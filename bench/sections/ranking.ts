@@ -34,7 +34,7 @@ async function placesBy(tool: Contender, home: Home, layOut: LayOut) {
   return result;
 }
 
-export async function* ranking({ contenders, scratch, real }: Bench): AsyncIterable<Row> {
+export async function* ranking({ contenders, scratch, labelled: real }: Bench): AsyncIterable<Row> {
   const layOut: LayOut = real
     ? (home) => {
         copyStores(real.home, home);

@@ -1,35 +1,37 @@
 // Ten times the corpus, beside the corpus itself.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Bench, createBench } from '../bench.ts';
-import { warm } from '../corpus/corpus.ts';
-import { memoryOf } from '../support/processes.ts';
-import { duration, megabytes, ours, outOf, percent, type Row, spread } from '../support/report.ts';
-import { countSessions, indexInTwoSteps } from '../support/rethread.ts';
+import type { Bench, Section } from '../bench.ts';
+import { refOf, sizeOf, warm } from '../corpus/corpus.ts';
+import { memoryOf, withBackgroundWork } from '../support/processes.ts';
+import {
+  despiteFailures,
+  duration,
+  mark,
+  megabytes,
+  ours,
+  percent,
+  type Row,
+  spread,
+} from '../support/report.ts';
+import { countSessions, indexInTwoSteps, rethread } from '../support/rethread.ts';
 import { firstEvent, watch, withServer } from '../support/server.ts';
-import { median, repeat, timed } from '../support/timing.ts';
-import { blameRows } from './blame.ts';
+import { timed } from '../support/timing.ts';
 import { browser } from './browser.ts';
-import { overNode, reviews, searches } from './commands.ts';
+import { hardQueries, overNode, searches, setLastWrite } from './commands.ts';
 import { picker } from './picker.ts';
 import { queries } from './queries.ts';
 
-const BASE_WITHIN_MS = 25_000;
+const DELETE_MARK_MS = 300;
 const ASKING_GAP_MS = 100;
 /** How long the server is watched once every conversation is listed, while it keeps the originals. */
 const KEEPING_MS = 10_000;
 const GIVE_UP_MS = 900_000;
 const TYPED = ['', 'th', 'the', 'connection timeout'];
 
-function fromEmpty(bench: Bench) {
-  return indexInTwoSteps(
-    bench.home().reset(bench.corpus),
-    bench.corpus.rare.query,
-    bench.corpus.rare.session,
-  );
-}
-
 /** As a window would: it follows the progress, and lists or searches ten times a second. */
-async function* whileIndexing({ corpus, home }: Bench): AsyncIterable<Row> {
+export async function* whileIndexing(bench: Bench): AsyncIterable<Row> {
+  const { corpus, home } = bench.tenTimes();
+  warm(corpus.folder);
   const [statuses, listings]: [number[], number[]] = [[], []];
   const peakBytes = await withServer(
     home().reset(corpus),
@@ -58,33 +60,42 @@ async function* whileIndexing({ corpus, home }: Bench): AsyncIterable<Row> {
   yield ours('While the server indexes: its peak memory', megabytes(peakBytes));
 }
 
-export async function* scale(bench: Bench): AsyncIterable<Row> {
-  const large = createBench({ ...bench, runs: 1, corpus: bench.inputs.tenTimes(bench.corpus) });
-  const { sessions, bytes } = large.corpus;
-  yield ours(
-    'Corpus',
-    `${sessions.length} sessions, ${megabytes(bytes)}, ${(bytes / bench.corpus.bytes).toFixed(1)} times`,
-  );
-  warm(bench.corpus.folder);
-  const base = await repeat(bench.runs, () => fromEmpty(bench), BASE_WITHIN_MS);
-  warm(large.corpus.folder);
-  yield* whileIndexing(large);
-  const run = await fromEmpty(large);
-  const growth = (figure: 'searchableMs' | 'completeMs') => {
-    const before = median(base.map((one) => one[figure]));
-    return `${duration(run[figure])}, ${(run[figure] / before).toFixed(1)} times ${duration(before)}`;
-  };
-  const [read, disk] = [await countSessions(large.home()), large.home().diskBytes()];
-  yield ours('Empty to conversation searchable', growth('searchableMs'));
-  yield ours('Empty to complete', growth('completeMs'));
+async function* fromEmpty({ corpus, home }: Bench): AsyncIterable<Row> {
+  warm(corpus.folder);
+  const run = await indexInTwoSteps(home().reset(corpus), corpus.rare.query, corpus.rare.session);
+  const [read, disk] = [await countSessions(home()), home().diskBytes()];
+  if (read !== corpus.sessions.length) throw new Error(`Rethread read ${read} of ${sizeOf(corpus)}.`);
+  yield ours('Source', megabytes(corpus.bytes));
+  yield ours('Empty to conversation searchable', duration(run.searchableMs));
+  yield ours('Empty to complete', duration(run.completeMs));
   yield ours('Peak memory while indexing', megabytes(run.peakBytes));
-  yield ours('Disk, and its share of the source', `${megabytes(disk)}, ${percent(disk / bytes)}`);
-  yield ours('Sessions read', outOf(read, sessions.length));
-  if (read !== sessions.length) throw new Error('Rethread did not read the whole corpus.');
-  yield* overNode(large, { ...searches(large.corpus), ...(await reviews(large)) });
-  yield* blameRows(large.home(), large.quickRuns);
-  yield* picker(large);
-  yield* browser(large);
-  yield* queries(large);
-  large.home().remove();
+  yield ours('Disk, and its share of the source', `${megabytes(disk)}, ${percent(disk / corpus.bytes)}`);
 }
+
+async function* searching(bench: Bench): AsyncIterable<Row> {
+  await setLastWrite(bench, 'an hour ago');
+  yield* overNode(bench, searches(bench.corpus));
+  yield* hardQueries(bench);
+}
+
+/** The session is added again, for the sections that follow. */
+async function* deleting({ corpus, indexed }: Bench): AsyncIterable<Row> {
+  const [home, ref] = [await indexed(), refOf(corpus.typical)];
+  const { ms, endedAfterMs } = await withBackgroundWork(() => home.run(rethread('delete', ref, '--yes')));
+  yield ours('`delete` returns', duration(ms), mark(duration(DELETE_MARK_MS), ms <= DELETE_MARK_MS));
+  yield ours('Its purge is done', duration(endedAfterMs));
+  await home.run(rethread('re-add', ref));
+}
+
+/** The marks of searching hold for the main input, so only that of deleting is shown. The larger corpus decides it. */
+async function* inColumn(bench: Bench, part: Section): AsyncIterable<Row> {
+  for await (const [measure, { Rethread: figure = '', ...marked }] of part(bench))
+    yield [measure, { [sizeOf(bench.corpus)]: figure, ...(part === deleting && marked) }];
+}
+
+export const scale = (bench: Bench): AsyncIterable<Row> =>
+  despiteFailures(
+    [bench, bench.tenTimes()].flatMap((sized) =>
+      [fromEmpty, searching, queries, picker, browser, deleting].map((part) => inColumn(sized, part)),
+    ),
+  );

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../src/core/base/errors.ts';
+import { until } from './timing.ts';
 
 const MEMORY_SAMPLE_MS = 25;
 const TICK_MS = 10;
@@ -88,6 +89,14 @@ export async function withPeakMemory<T>(work: () => Promise<T>): Promise<T & { p
   }, MEMORY_SAMPLE_MS);
   const result = await work().finally(() => clearInterval(sampler));
   return { ...result, peakBytes };
+}
+
+/** Also gives the time until the last process that `work` started has ended, in the background too. */
+export async function withBackgroundWork<T>(work: () => Promise<T>): Promise<T & { endedAfterMs: number }> {
+  const [earlier, start] = [new Set(started()), performance.now()];
+  const result = await work();
+  await until('background work', () => started().every((pid) => earlier.has(pid)));
+  return { ...result, endedAfterMs: performance.now() - start };
 }
 
 /** Lets servers finish starting, so that their work is not charged to the next measurement. */

@@ -27,6 +27,15 @@ export function installStandIns(home: Home): void {
   for (const name of ['claude', 'codex', 'systemctl']) writeIn(home, `bin/${name}`, '#!/bin/sh\n', 0o755);
 }
 
+/** Puts it beside the stand-ins, and gives its path. */
+export function installGit(home: Home): string {
+  const git = findProgram('git', process.env);
+  if (!git) throw new Error('git is not on PATH.');
+  fs.rmSync(path.join(home.folder, 'bin/git'), { force: true });
+  fs.symlinkSync(git, path.join(home.folder, 'bin/git'));
+  return git;
+}
+
 /** Gives the folder of a git repository of 400 source files, and the name of one. */
 export async function createProject(home: Home, seed: number): Promise<{ cwd: string; file: string }> {
   const [cwd, random] = [path.join(home.folder, 'project'), createRandom(seed)];
@@ -36,10 +45,6 @@ export async function createProject(home: Home, seed: number): Promise<{ cwd: st
   for (const file of project.files) writeIn(home, `project/${file}`, text.source(file));
   installStandIns(home);
   configure(home);
-  const git = findProgram('git', process.env);
-  if (!git) throw new Error('git is not on PATH.');
-  fs.rmSync(path.join(home.folder, 'bin/git'), { force: true });
-  fs.symlinkSync(git, path.join(home.folder, 'bin/git'));
-  await home.run([git, 'init', '--quiet'], { cwd });
+  await home.run([installGit(home), 'init', '--quiet'], { cwd });
   return { cwd, file: text.file() };
 }

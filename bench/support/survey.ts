@@ -16,6 +16,8 @@ interface Store {
   readonly word: string;
   /** Adds this prompt to the largest session. */
   readonly append: (prompt: string) => void;
+  /** Further figures, once the store is indexed. */
+  readonly more?: () => Promise<Row[1]>;
 }
 
 const bytesUnder = (folder: string) =>
@@ -27,7 +29,7 @@ const bytesUnder = (folder: string) =>
     );
 
 /** The home has the store and nothing else. It is removed afterwards. */
-export async function survey(home: Home, { sessions, word, append }: Store): Promise<Row[1]> {
+export async function survey(home: Home, { sessions, word, append, more }: Store): Promise<Row[1]> {
   const bytes = bytesUnder(home.folder);
   const rate = (ms: number) => `${duration(ms)}, ${(bytes / 1000 / ms).toFixed(0)} MB/s`;
   const { searchableMs, completeMs, cpuMs, peakBytes } = await indexInTwoSteps(home, word);
@@ -47,6 +49,7 @@ export async function survey(home: Home, { sessions, word, append }: Store): Pro
     },
     APPENDS.withinMs,
   );
+  const further = await more?.();
   home.remove();
   return {
     Store: `${sessions}, ${megabytes(bytes)}`,
@@ -57,5 +60,6 @@ export async function survey(home: Home, { sessions, word, append }: Store): Pro
     Search: duration(msToFind(found)),
     'Show the largest': `${duration(shown.ms)}, ${megabytes(shown.peakBytes)}`,
     'Appended, to found': medianTime(appends),
+    ...further,
   };
 }

@@ -12,13 +12,13 @@ export interface Screen {
 }
 
 /** A program on a real PTY. Times are those at which its bytes arrived, so they leave out the emulator. */
-export function openTerminal([program, ...args]: Command, home: Home) {
+export function openTerminal([program, ...args]: Command, home: Home, cwd = home.folder) {
   const display = new xterm.Terminal({ ...SIZE, allowProposedApi: true });
   const startedAt = performance.now();
   const child = pty.spawn(program, args, {
     ...SIZE,
     name: 'xterm-256color',
-    cwd: home.folder,
+    cwd,
     env: home.env,
   });
   const exited = new Promise((resolve) => child.onExit(resolve));

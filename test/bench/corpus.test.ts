@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { appendPrompt } from '../../bench/corpus/append.ts';
 import { linkCorpus, readCorpus } from '../../bench/corpus/corpus.ts';
 import { generateCorpus } from '../../bench/corpus/generate.ts';
+import { repeatRealHistory } from '../../bench/corpus/real.ts';
 import { cliIn } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -22,7 +23,7 @@ function checksum({ folder, sessions }) {
 }
 
 test('a size and a seed always give the same corpus, so that figures stay comparable', () => {
-  expect(checksum(corpusOf(12, 7))).toBe('81c85c775c64d8e45046f9f21f560b32598cce949f881687fbbd3cc948841a2c');
+  expect(checksum(corpusOf(12, 7))).toBe('8f42a04b28ec868851f6fdb7feb415f028169e03435509b9c2a30aaa3375a4c9');
 });
 
 test.each(['claude', 'codex'])(
@@ -42,3 +43,21 @@ test.each(['claude', 'codex'])(
     expect(checksum(corpus)).toBe(before);
   },
 );
+
+test('repeated history gives sessions of their own, with needles, and leaves the original alone', () => {
+  const original = corpusOf(6, 7);
+  const [folder, before] = [scratchFolder(), checksum(original)];
+  repeatRealHistory(folder, [original.folder], original.bytes * 3, 1);
+  const corpus = readCorpus(folder);
+  const cli = cliIn(folder);
+  cli.json('refresh');
+  const { sessions } = cli.json('list', '--all');
+  expect(new Set(sessions.map(({ id }) => id))).toEqual(new Set(corpus.sessions.map(({ id }) => id)));
+  expect(sessions).toHaveLength(18);
+  expect(cli.json('list', '--all', 'is:fork').sessions).toEqual([]);
+  const words = corpus.needles.filter(({ kind }) => kind === 'word');
+  expect(words).toHaveLength(8);
+  for (const { query, session } of words)
+    expect(cli.json('search', query).sessions).toMatchObject([{ id: session, matchedBranch: null }]);
+  expect(checksum(original)).toBe(before);
+});

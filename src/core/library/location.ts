@@ -185,6 +185,12 @@ export function followStorePath(places: Places, storePath: string): Followed {
   const { folder, from } = readLocation(places);
   if (folder === storePath && !from) {
     requireInReach(places, folder);
+    const unwritable = !hasLibrary(folder) && unwritableReason(folder);
+    if (unwritable)
+      throw new RethreadError(
+        'unavailable',
+        `There is no place for the library: ${unwritable}. Set RETHREAD_HOME to a folder that can be written.`,
+      );
     return { folder };
   }
   const unusable = storePathProblem(places, storePath);

@@ -1,18 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { objects } from '../../src/core/base/json.ts';
 import { History } from '../../src/core/history/history.ts';
 import { git } from '../../src/core/project/git.ts';
 import { callsIn } from '../../src/core/session/progress/calls.ts';
 import { editsOf } from '../../src/core/session/progress/edits.ts';
-import { type Home, jsonOf } from '../support/home.ts';
-import { medianTime, ours, type Row } from '../support/report.ts';
-import { rethread } from '../support/rethread.ts';
-import { repeat } from '../support/timing.ts';
+import type { Home } from '../support/home.ts';
 
 const LINES = 1000;
 const COMMITS = 50;
-const WITHIN_MS = 5000;
 
 /** The file that the latest sessions edited most, and one block of added lines from each session that edited a file of that name. */
 function mostEdited(home: Home): { file: string; blocks: string[][] } {
@@ -35,8 +30,8 @@ function mostEdited(home: Home): { file: string; blocks: string[][] } {
   }
 }
 
-/** Blames a file that was put together from the corpus's edits, in a repository that none of its sessions ran in. */
-export async function* blameRows(home: Home, runs: number): AsyncIterable<Row> {
+/** A file that is put together from the corpus's edits, in a repository that none of its sessions ran in. */
+export async function createBlamedFile(home: Home): Promise<{ cwd: string; file: string }> {
   const { file, blocks } = mostEdited(home);
   const byHand = Array.from({ length: LINES }, (_, at) => `const typedByHand${at} = ${at};`);
   const lines = [...blocks.flat(), ...byHand].slice(0, LINES);
@@ -52,18 +47,5 @@ export async function* blameRows(home: Home, runs: number): AsyncIterable<Row> {
     await run('add', '--all');
     await run('commit', `--message=Step ${commit}`);
   }
-  const measured = {
-    'a file of 1,000 lines': [file],
-    'one line': [`${file}:2`],
-    'a commit': ['--commit', 'HEAD'],
-  };
-  for (const [measure, args] of Object.entries(measured)) {
-    const once = async () => {
-      const ran = await home.run(rethread('blame', '--json', ...args), { cwd, env });
-      if (objects(jsonOf(ran).sessions).length === 0) throw new Error(`Blaming ${measure} found no session.`);
-      return ran.ms;
-    };
-    yield ours(`\`blame\`, ${measure}`, medianTime(await repeat(runs, once, WITHIN_MS)));
-  }
-  fs.rmSync(cwd, { recursive: true });
+  return { cwd, file };
 }
