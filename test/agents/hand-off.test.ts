@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
+import { vscodeStore } from '../support/stores/vscode.ts';
 import { FIRST, goOn, heard, LATER, NEXT, TOOL, withSession, WRITABLE } from './support/carrying-on.ts';
 import { openSandbox } from './support/sandbox.ts';
 import { SETUPS, type SetupName } from './support/setups.ts';
@@ -46,6 +47,21 @@ test.each(WRITABLE)('%s: a handoff arrives as earlier turns, without the secret'
   expect(terminal.output()).toContain('copied: ');
   expect([SECRET, REASONING].filter(sandbox.model.received)).toEqual([]);
   await expectLinked(sandbox, name, ref);
+});
+
+test('a chat of VS Code is carried into Claude Code', async () => {
+  const sandbox = await openSandbox('claude');
+  const store = vscodeStore(1, [FIRST.prompt, FIRST.reply], { cwd: sandbox.project });
+  writeFiles(sandbox.home, store.files);
+  const terminal = sandbox.terminal(['rethread', 'resume', store.ref]);
+  await terminal.waitFor(/1\. Hand off to Claude Code[^]*Choose a number/);
+  terminal.type('1\r');
+  expect(heard(await goOn(sandbox, 'claude', terminal))).toEqual([
+    `user: ${FIRST.prompt}`,
+    `assistant: ${FIRST.reply}`,
+    `user: ${NEXT.prompt}`,
+  ]);
+  await expectLinked(sandbox, 'claude', store.ref);
 });
 
 test('copied: the model gets nothing that the plan says is left out', async () => {

@@ -37,6 +37,7 @@ function commandFor({ intent, asksFolder }: Choice): string {
     putBack,
     makeWorktree,
     fresh,
+    inEditor,
     asIs,
     open,
     args,
@@ -57,6 +58,7 @@ function commandFor({ intent, asksFolder }: Choice): string {
     'put-back': putBack,
     'make-worktree': makeWorktree,
     fresh,
+    editor: inEditor,
     'as-is': asIs,
     worktree: newWorktree === '',
     'no-launch': open === 'none' && action === 'fork',
@@ -165,9 +167,11 @@ export async function carryOn(
   const pane = canAsk && paneFor(history, intent);
   if (pane) return goToPane(pane, history.env);
   const plan = await settle(history, intent, canAsk);
-  planLines(planView(plan, history.places.home)).forEach(tell);
+  const { inEditor } = plan.intent;
+  (inEditor ? [plainLine(plan.reason)] : planLines(planView(plan, history.places.home))).forEach(tell);
   const outcome = await carryOut(history, plan);
   if (options.json) printJson(planJson(plan, outcome));
+  if (inEditor) return 0;
   if (plan.intent.open !== 'none') {
     const launch = options.plain ? outcome : withContext(history, outcome);
     const { exitCode, wasUnused } = await launchOnTerminal(history, plan, launch);

@@ -11,6 +11,7 @@ import { lastingArguments } from './arguments.ts';
 import { attachedFiles, inParts } from './attached-files.ts';
 import { authorsOfCopy } from './authors.ts';
 import { deliver, runAgent } from './deliver.ts';
+import { openInEditor } from './editor.ts';
 import { Excerpt } from './excerpt.ts';
 import { asContextTurns, asDocument, asSessionTurns } from './handoff/digest.ts';
 import { type Handoff, handoffOf } from './handoff/handoff.ts';
@@ -146,6 +147,9 @@ class Work {
         return {};
       case 'put-back':
         await this.#putBack();
+        return {};
+      case 'open-editor':
+        await openInEditor(step.program, cwd, this.#history.env);
         return {};
       case 'unarchive':
         await runAgent(this.#runner, step.args);

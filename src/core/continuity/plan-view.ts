@@ -29,6 +29,7 @@ const FACT_LENGTH = 200;
 
 function verbOf({ intent, relation, attachment }: Plan): string {
   if (intent.action === 'put-back') return 'Put back';
+  if (intent.inEditor) return 'Open the folder';
   if (attachment) return 'Start a new session';
   if (intent.action === 'resume') return relation ? 'Carry on in a copy' : 'Resume';
   return relation === 'handoff' ? 'Hand off' : intent.at === undefined ? 'Fork' : 'Fork from here';

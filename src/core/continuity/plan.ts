@@ -37,6 +37,8 @@ export interface Intent {
   readonly makeWorktree?: boolean;
   /** The user agrees to an empty session, where this one cannot be resumed. */
   readonly fresh?: boolean;
+  /** For resuming: only open the folder, in the editor in which the session was held. */
+  readonly inEditor?: boolean;
 }
 
 export interface WorktreeRecipe {
@@ -51,6 +53,7 @@ export type Step =
   | { readonly kind: 'remember-folder' }
   | ({ readonly kind: 'new-worktree' } & NewWorktree)
   | { readonly kind: 'put-back' }
+  | { readonly kind: 'open-editor'; readonly program: string }
   | { readonly kind: 'unarchive'; readonly args: readonly string[] }
   /** Writes a new session: of the agent's own records, of plain turns, or of the chosen messages as context. */
   | { readonly kind: 'copy-records' | 'copy-text' | 'write-context'; readonly id: string }

@@ -1,5 +1,5 @@
 import type { Choice, Intent, Obstacle, Plan } from './plan.ts';
-import { forkRoute, putBackRoute, resumeRoute, type Route, sendsText } from './routes.ts';
+import { forkRoute, handoffChoices, putBackRoute, resumeRoute, type Route, sendsText } from './routes.ts';
 import type { Situation } from './situation.ts';
 import { warningsOf } from './warnings.ts';
 import { CARRY_ON_IN_NEW_SESSION } from './wording.ts';
@@ -16,17 +16,14 @@ function joinArguments(own: readonly string[], passedOn: readonly string[], id: 
     : [...own.toSpliced(at, 1), ...passedOn, '--', id];
 }
 
-function notInstalled(intent: Intent, { target, others }: Situation): Obstacle | undefined {
+function notInstalled(intent: Intent, situation: Situation): Obstacle | undefined {
+  const { target } = situation;
   if (target.program !== null || target.command.length === 0) return undefined;
-  const { ref, open, cwd, at, budget, attach, prompt, newWorktree } = intent;
   const install = target.install ? ` Install it with: ${target.install}` : '';
   return {
     kind: 'not-installed',
     message: `${target.label} is not installed ("${target.command[0]}" is not on PATH).${install}`,
-    choices: others.map(({ profile, label }) => ({
-      label: `Hand off to ${label}`,
-      intent: { action: 'fork', ref, open, cwd, at, budget, attach, prompt, newWorktree, to: profile },
-    })),
+    choices: handoffChoices(intent, situation),
   };
 }
 
@@ -72,6 +69,9 @@ function takesNoPrompt(
 
 /** What the machine lacks for this route. The program comes first, since no folder helps without it. */
 function shortfalls(intent: Intent, situation: Situation, route: Route): Obstacle[] {
+  // A route with an obstacle and nothing to run only leads elsewhere.
+  if (route.obstacle && !route.args && route.steps.length === 0) return [];
+  if (intent.inEditor) return [folderGone(intent, situation) ?? []].flat();
   const open = intent.action === 'put-back' ? 'none' : (intent.open ?? 'terminal');
   return [
     (open === 'terminal' || route.runsAgent) && notInstalled(intent, situation),
@@ -89,7 +89,11 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
   const isResumed = continuity === 'native' && !creates;
   const isReturn = session.machine !== null && intent.action !== 'fork';
   const rememberedArgs = intent.action === 'resume' && !intent.args ? situation.rememberedArgs : [];
-  const remembers = intent.cwd !== undefined && intent.cwd !== session.cwd && (!creates || folder.wasLost);
+  const remembers =
+    !intent.inEditor &&
+    intent.cwd !== undefined &&
+    intent.cwd !== session.cwd &&
+    (!creates || folder.wasLost);
   const remake = intent.makeWorktree && folder.remake;
   const making = remake
     ? [`First, git makes the worktree ${remake.worktree} again, from ${remake.branch}.`]
@@ -119,7 +123,7 @@ export function makePlan(intent: Intent, situation: Situation): Plan {
       ...(worktree ? [{ kind: 'new-worktree', ...worktree } as const] : []),
       ...route.steps,
     ],
-    warnings: warningsOf(situation, route),
+    warnings: intent.inEditor ? [] : warningsOf(situation, route),
     recap: situation.recap,
     state: (sendsText(route) && offers.digest?.state) || [],
     masked: sendsText(route) ? ((offers.attachment ?? offers.digest)?.masked ?? 0) : null,

@@ -29,6 +29,47 @@ function forkChoice(label: string, { ref, open, cwd, args, prompt }: Intent): Ch
   return { label, intent: { action: 'fork', ref, open, cwd, args, prompt } };
 }
 
+/** The same request to each other agent that is installed. */
+export function handoffChoices(intent: Intent, { others }: Situation): Choice[] {
+  const { ref, open, cwd, at, budget, attach, prompt, newWorktree } = intent;
+  return others.map(({ profile, label }) => ({
+    label: `Hand off to ${label}`,
+    intent: { action: 'fork', ref, open, cwd, at, budget, attach, prompt, newWorktree, to: profile },
+  }));
+}
+
+const unable = (message: string, choices: readonly Choice[] = []): Route => ({
+  continuity: 'fresh',
+  reason: message,
+  steps: [],
+  obstacle: { kind: 'unable', message, choices },
+});
+
+const NOBODY_TO_HAND_TO =
+  ' No agent that could take it over is installed: "rethread doctor" says how to get one.';
+
+/** For an agent that cannot be started, here or at all. */
+function elsewhereRoute(intent: Intent, situation: Situation, why: string): Route {
+  const handoffs = handoffChoices(intent, situation);
+  return unable(why + (handoffs.length > 0 ? '' : NOBODY_TO_HAND_TO), [
+    ...handoffs,
+    ...editorChoices(intent, situation),
+  ]);
+}
+
+function editorChoices({ action, ref, cwd }: Intent, { editor, folder, session }: Situation): Choice[] {
+  const isThere = folder.exists && (cwd ?? session.cwd) !== null;
+  return editor && isThere
+    ? [{ label: `Open the folder in ${editor.label}`, intent: { action, ref, cwd, inEditor: true } }]
+    : [];
+}
+
+function editorRoute({ editor, folder }: Situation): Route {
+  if (!editor) return unable('This session was not held in an editor whose launcher is on PATH.');
+  const steps = [{ kind: 'open-editor', program: editor.program } as const];
+  return { continuity: 'fresh', reason: `${editor.label} opens ${folder.path}.`, steps };
+}
+
 function attachRoute(intent: Intent, { target, offers }: Situation, what = 'the conversation'): Route {
   const { attach, newId, parts = 1, text } = offers;
   const steps = [{ kind: 'attach', id: newId, parts } as const];
@@ -84,6 +125,8 @@ function chosenRoute(intent: Intent, situation: Situation, { ids, label }: Attac
 export function forkRoute(intent: Intent, situation: Situation): Route {
   const { target, own, offers, folder } = situation;
   const { records, text, newId, attachment } = offers;
+  if (target.isOnlyRead)
+    return elsewhereRoute(intent, situation, `Rethread cannot start a session of ${target.label}.`);
   if (attachment) return chosenRoute(intent, situation, attachment);
   if (mustAttach(intent, situation)) return attachRoute(intent, situation);
   // A fork that is not saved could not be listed, and would be lost if the user left without a prompt.
@@ -118,9 +161,14 @@ export function forkRoute(intent: Intent, situation: Situation): Route {
   };
 }
 
-function freshRoute(intent: Intent, { target }: Situation, why: string): Route {
+function freshRoute(intent: Intent, situation: Situation, why: string): Route {
+  const { target, others, editor } = situation;
+  const isMissing = target.command.length > 0 && target.program === null && (others.length > 0 || !!editor);
+  if (target.isOnlyRead || (isMissing && !intent.fresh)) return elsewhereRoute(intent, situation, why);
   const choices = [
     forkChoice(CARRY_ON_IN_NEW_SESSION, intent),
+    ...handoffChoices(intent, situation),
+    ...editorChoices(intent, situation),
     { label: `Start ${target.label} with an empty session`, intent: { ...intent, fresh: true } },
   ];
   const obstacle = { kind: 'unable', message: 'The agent would remember nothing.', choices } as const;
@@ -174,6 +222,7 @@ function copyRoute(intent: Intent, situation: Situation, why: string): Route {
 
 export function resumeRoute(intent: Intent, situation: Situation): Route {
   const { own, folder, target, session } = situation;
+  if (intent.inEditor) return editorRoute(situation);
   if (own.behind) return copyRoute(intent, situation, behindReason(situation));
   const refusal = 'refused' in own.resume ? own.resume.refused : putBackRefusal(situation);
   if (refusal !== undefined || 'refused' in own.resume) return freshRoute(intent, situation, refusal ?? '');
@@ -193,20 +242,13 @@ export function putBackRoute(intent: Intent, situation: Situation): Route {
   if (own.behind && offers.records && intent.revision === undefined)
     return copyRoute(intent, situation, behindReason(situation));
   const refused = own.behind ? behindReason(situation) : putBackRefusal(situation);
-  if (refused !== undefined) {
-    const choices = [forkChoice(CARRY_ON_IN_NEW_SESSION, intent)];
-    return {
-      continuity: 'fresh',
-      reason: refused,
-      steps: [],
-      obstacle: { kind: 'unable', message: refused, choices },
-    };
-  }
+  if (refused !== undefined) return unable(refused, [forkChoice(CARRY_ON_IN_NEW_SESSION, intent)]);
   const route = restoring({ ...intent, putBack: true }, situation);
-  if ('refused' in own.resume) return { ...route, continuity: 'fresh', reason: own.resume.refused };
+  if ('refused' in own.resume && !target.isOnlyRead)
+    return { ...route, continuity: 'fresh', reason: own.resume.refused };
   const reason =
     route.steps.length > 0
       ? route.reason
       : `${target.label} still has this session: there is nothing to put back.`;
-  return { ...route, continuity: 'native', reason, args: own.resume };
+  return { ...route, continuity: 'native', reason, args: 'refused' in own.resume ? undefined : own.resume };
 }

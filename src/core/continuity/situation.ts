@@ -16,8 +16,10 @@ export interface Situation {
   /** Set if the session came from another machine, or is open on one. */
   readonly machine?: OtherMachine;
   readonly target: Target;
-  /** The other profiles whose program is installed. */
+  /** The other profiles whose program is installed. Looked for only where the target may not do. */
   readonly others: readonly Pick<Target, 'profile' | 'label'>[];
+  /** The editor in which the session was held. Looked for only where the session cannot be resumed. */
+  readonly editor?: InstalledEditor;
   readonly folder: Folder;
   readonly worktree?: NewWorktree;
   /** The arguments that send the intent's prompt. Absent if there is none, or the agent takes none. */
@@ -42,6 +44,14 @@ export interface Target extends Omit<Launch, 'ref' | 'cwd'> {
   readonly install?: string;
   /** Whether it is the profile that the session belongs to. */
   readonly isOwn: boolean;
+  /** Rethread only reads its sessions, and cannot start it. */
+  readonly isOnlyRead?: boolean;
+}
+
+export interface InstalledEditor {
+  readonly label: string;
+  /** The path of its launcher. */
+  readonly program: string;
 }
 
 export interface Folder {

@@ -15,7 +15,9 @@ export class ConsentNeeded extends Error {
 
   constructor(reason: string, choices: readonly Choice[]) {
     super(reason);
-    this.choices = choices.filter(({ asksFolder, intent }) => !asksFolder && !intent.fresh);
+    this.choices = choices.filter(
+      ({ asksFolder, intent }) => !asksFolder && !intent.fresh && !intent.inEditor,
+    );
   }
 
   get consent(): Consent {

@@ -46,7 +46,7 @@ async function fresh(history: History, tab: TerminalTab, why?: Notice, lost?: st
 function noticeOf(plan: Plan): Notice {
   const { obstacle, reason, intent, from } = plan;
   if (!obstacle) return { reason, offers: [{ label: 'Carry on in a copy', intent }] };
-  const offers = obstacle.choices;
+  const offers = obstacle.choices.filter((choice) => !choice.intent.inEditor);
   return {
     reason: causeOf(plan, obstacle),
     offers: obstacle.kind === 'not-installed' ? [tryAgain(from), ...offers] : offers,

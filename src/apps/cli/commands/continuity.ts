@@ -17,6 +17,7 @@ interface Options
       'to' | 'at' | 'budget' | 'revision' | 'cwd' | 'putBack' | 'makeWorktree' | 'fresh' | 'asIs' | 'prompt'
     > {
   readonly last?: boolean;
+  readonly editor?: boolean;
   readonly attach?: string;
   /** True without a name. */
   readonly worktree?: string | true;
@@ -89,6 +90,7 @@ export async function continueSession(
     putBack,
     makeWorktree,
     fresh,
+    inEditor: options.editor,
     asIs,
     prompt,
     args,

@@ -27,6 +27,7 @@ export function addContinuityCommands(program: Command): void {
   launchingCommand(program, 'resume', 'carry on with a session in its agent and folder')
     .option('--put-back', 'first put it back, or unarchive it, if the agent needs that')
     .option('--fresh', 'start an empty session if the agent cannot resume this one')
+    .option('--editor', 'only open its folder, in the editor in which it was held')
     .option('--as-is', "open the agent's own file even if it was cut short");
 
   launchingCommand(program, 'fork', 'carry on in a new session, in the same agent or another')

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { expandHome } from '../../../core/base/places.ts';
 import { carryOut } from '../../../core/continuity/carry-out.ts';
+import { needsHandoff } from '../../../core/continuity/editor.ts';
 import { forkPoints } from '../../../core/continuity/fork-points.ts';
 import { planView } from '../../../core/continuity/plan-view.ts';
 import type { Intent } from '../../../core/continuity/plan.ts';
@@ -23,6 +24,7 @@ const Asked = z.object({
   putBack: z.boolean().optional(),
   makeWorktree: z.boolean().optional(),
   fresh: z.boolean().optional(),
+  inEditor: z.boolean().optional(),
   prompt: text,
   newWorktree: text,
 });
@@ -54,6 +56,10 @@ export const continuityRoutes = {
     }),
   ),
 
+  'continuity.needsHandoff': call(z.object({ ref: z.string() }), ({ ref }, { history }) =>
+    needsHandoff(history, ref),
+  ),
+
   'continuity.targets': call(z.object({ ref: z.string() }), ({ ref }, { history, caller }) =>
     handoffTargets(history.seenBy(caller), history.session(ref).profile, 'chat'),
   ),
@@ -66,12 +72,13 @@ export const continuityRoutes = {
     ),
   ),
 
-  /** Plans anew and carries that out. Anything but a put back ends in a tab of this worktree. */
+  /** Plans anew and carries that out. Anything but a put back or opening an editor ends in a tab of this worktree. */
   'continuity.carryOut': call(
     Asked.extend({ worktree: z.string().min(1) }),
     ({ worktree, ...asked }, context) =>
       asCaller(context, asked, async (history, intent) => {
-        if (intent.action !== 'put-back' && intent.open === 'terminal') {
+        const opensTab = intent.action !== 'put-back' && !intent.inEditor;
+        if (opensTab && intent.open === 'terminal') {
           const former = intent.action === 'resume' ? context.workspaces.showing(intent.ref) : undefined;
           if (former) await context.workspaces.close(former.tab.id);
           // The terminal plans and carries it out as it starts.
@@ -81,7 +88,7 @@ export const continuityRoutes = {
             state: { intent },
           });
         }
-        if (intent.action !== 'put-back')
+        if (opensTab)
           return context.workspaces.open(worktree, { kind: 'chat', ...(await tabFor(history, intent)) });
         await carryOut(history, await planPatiently(history, intent));
         return null;

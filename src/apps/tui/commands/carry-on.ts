@@ -29,7 +29,7 @@ async function settle(intent: Intent, context: Context): Promise<Plan | undefine
 }
 
 async function agreed(plan: Plan | undefined, context: Context): Promise<Intent | undefined> {
-  if (!plan) return undefined;
+  if (!plan || plan.intent.inEditor) return plan?.intent;
   const view = planView(plan, context.history.places.home);
   return (await confirm(context, `${view.verb}?`, planLines(view))) ? plan.intent : undefined;
 }

@@ -4,6 +4,7 @@ import { Fragment, useState } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Choice, Continuity, Intent } from '../../../core/continuity/plan.ts';
 import { carryOnIntent } from '../../../core/continuity/wording.ts';
+import type { ChatAgent } from '../../../live/chat/model.ts';
 import { quickPick } from '../commands/quick-pick.tsx';
 import { ask, askText, dismissDialogs } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
@@ -26,6 +27,9 @@ const SURFACES = [
   { value: 'chat', label: 'A chat' },
   { value: 'terminal', label: 'A terminal' },
 ] as const;
+
+const canChat = (agents: readonly ChatAgent[], profile: string) =>
+  agents.some(({ name, problem }) => name === profile && !problem);
 
 interface ChoiceProps {
   readonly intent: Intent;
@@ -81,6 +85,13 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
   const isWorking = work !== undefined && work.failure === undefined;
 
   async function choose({ intent: next, asksFolder }: Choice): Promise<void> {
+    if (next.inEditor && !asksFolder) {
+      // Closed first, so that a second click opens no second window.
+      onClose();
+      await api.call('continuity.carryOut', { ...next, worktree: workbench.workspace.worktree });
+      return toast('The editor opens the folder.');
+    }
+    const needsTerminal = next.to !== undefined && !canChat(await api.call('chat.agents'), next.to);
     const cwd = asksFolder
       ? await askText({
           title: 'Work in another folder',
@@ -93,7 +104,12 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
       setIntent({
         ...next,
         cwd,
-        open: next.action === 'put-back' ? next.open : intent.open === 'terminal' ? 'terminal' : 'chat',
+        open:
+          next.action === 'put-back'
+            ? next.open
+            : needsTerminal || intent.open === 'terminal'
+              ? 'terminal'
+              : 'chat',
       });
   }
 
@@ -231,7 +247,6 @@ async function chooseTarget(ref: string, title: string, placeholder: string, wit
     api.call('continuity.targets', { ref }),
     api.call('chat.agents'),
   ]);
-  const canChat = (profile: string) => agents.some(({ name, problem }) => name === profile && !problem);
   return quickPick({
     title,
     placeholder,
@@ -239,8 +254,8 @@ async function chooseTarget(ref: string, title: string, placeholder: string, wit
       .filter(({ isOwn }) => withOwn || !isOwn)
       .map((target) => {
         const { profile, label, isInstalled, isOwn } = target;
-        const open = isInstalled && !canChat(profile) ? ('terminal' as const) : ('chat' as const);
-        const note = isInstalled || canChat(profile) ? isOwn && 'its own session' : 'not installed';
+        const open = isInstalled && !canChat(agents, profile) ? ('terminal' as const) : ('chat' as const);
+        const note = isInstalled || canChat(agents, profile) ? isOwn && 'its own session' : 'not installed';
         return { value: { ...target, open }, label, detail: note && <Badge>{note}</Badge> };
       }),
   });

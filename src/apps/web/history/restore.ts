@@ -3,15 +3,25 @@ import { dismissDialogs } from '../components/ask.tsx';
 import { api } from '../server/connection.ts';
 import { openTab } from '../shell/tab-actions.tsx';
 import { shownWorktree } from '../shell/workbench.ts';
+import { carryOn } from './carry-on.tsx';
+
+/** An editor's chat cannot be restored, so the ways on are shown instead. True if they were. */
+async function offeredHandoff(ref: string | null | undefined, open: 'chat' | 'terminal'): Promise<boolean> {
+  if (!ref || !(await api.call('continuity.needsHandoff', { ref }))) return false;
+  await carryOn({ action: 'resume', ref, open });
+  return true;
+}
 
 /** In a new tab, or the one that has it already. No agent starts until a message is sent. */
 export async function restore(fields: TabFields): Promise<void> {
+  if (await offeredHandoff(fields.ref, 'chat')) return;
   await openTab(shownWorktree.value, { kind: 'chat', ...fields });
   dismissDialogs();
 }
 
 /** The same in the agent's own interface, which starts at once. A chat that has the session gives way. */
 export async function restoreInTerminal(ref: string): Promise<void> {
+  if (await offeredHandoff(ref, 'terminal')) return;
   const { worktree, tab } = await api.call('tab.open', {
     worktree: shownWorktree.value,
     kind: 'terminal',

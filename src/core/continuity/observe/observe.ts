@@ -10,6 +10,7 @@ import { type NewWorktree, planWorktree } from '../../project/new-worktree.ts';
 import { shortPath } from '../../session/labels.ts';
 import { lastingArguments } from '../arguments.ts';
 import { attachedFiles, attachmentPrompt, inParts } from '../attached-files.ts';
+import { installedEditor } from '../editor.ts';
 import { Excerpt } from '../excerpt.ts';
 import { asDocument } from '../handoff/digest.ts';
 import { handoffOf } from '../handoff/handoff.ts';
@@ -62,8 +63,15 @@ function holderOf({ history, located }: Subject): string | undefined {
 function observeOwn(subject: Subject, intent: Intent, behind = 0): OwnSession {
   const { history, located, runner } = subject;
   const { agent, target, destination } = runner;
-  if (!agent?.resume || !target.isOwn)
+  if (!agent || !target.isOwn)
     return { resume: { refused: `${target.label} cannot resume this session on a terminal.` } };
+  if (!agent.resume) {
+    const putBack = { refused: `Rethread cannot put a session back in ${target.label}.` };
+    return {
+      resume: { refused: `${target.label} cannot be made to open a particular session.` },
+      putBack: located.session.sourceGone ? putBack : undefined,
+    };
+  }
   const lacking = behind ? undefined : restorationsOf(history, located, runner, intent);
   const restored = lacking && 'own' in lacking ? lacking : undefined;
   const putBack = restored && {
@@ -165,14 +173,19 @@ export function observe(history: History, intent: Intent): Situation {
   const mayCopy = intent.action === 'fork' || !!own.behind || (folder.isMoved && !own.folderArgs);
   const offers = mayCopy ? observeOffers(subject, own, excerpt, intent) : { newId: '' };
   const isMended = mayMend(intent) && (shortfall ? offers.records !== undefined : session.sourceGone);
+  const isRefused = intent.action === 'resume' && 'refused' in own.resume;
   return {
     session,
     subagent: asked === located ? undefined : asked.session.ref,
     machine: observeMachine(history, located, folder),
     target: runner.target,
-    others: runner.target.program
-      ? []
-      : handoffTargets(history, runner.target.profile).filter((other) => other.isInstalled && !other.isOwn),
+    others:
+      runner.target.program && !isRefused
+        ? []
+        : handoffTargets(history, runner.target.profile, intent.open).filter(
+            (other) => other.isInstalled && !other.isOwn,
+          ),
+    editor: isRefused || intent.inEditor ? installedEditor(located, history.env) : undefined,
     folder,
     worktree,
     promptArgs:

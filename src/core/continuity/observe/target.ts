@@ -2,6 +2,7 @@ import type { Agent } from '../../agents/agent.ts';
 import type { Destination } from '../../agents/continuation.ts';
 import {
   agentNameOf,
+  canChat,
   findProfile,
   type Profile,
   profileLabel,
@@ -48,6 +49,7 @@ export function runnerOf(history: History, profile: Profile, cwd: string, store?
     label: profileLabel(profile),
     install: agent?.install,
     isOwn,
+    isOnlyRead: !!agent && !runsOnTerminal(profile) && !canChat(profile),
     command: runsOnTerminal(profile) ? [name, ...profile.args] : [],
     program: file ?? null,
     env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
