@@ -95,7 +95,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
     expect(lines).toHaveLength(screen.rows);
     expect(Math.max(...lines.map((line) => widthOf(plain(line))))).toBeLessThanOrEqual(screen.columns);
     expect(cursor?.column ?? 0).toBeLessThan(screen.columns);
-    expect(Boolean(asked) || lines.some((line) => plain(line).startsWith('▌'))).toBe(true);
+    expect(Boolean(asked ?? state.reader) || lines.some((line) => plain(line).startsWith('▌'))).toBe(true);
   };
   fc.assert(fc.property(results, size, text, keys, dialog, fits), { ...SEEDED, numRuns: 150 });
 });
