@@ -35,6 +35,7 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'hermes session-files': logs.hermesFiles,
   'kilo tables': databases.kilo,
   'kimi session-folders': logs.kimi,
+  'kilo tasks': tasksOf('kilocode.kilo-code'),
   'kiro session-folders': logs.kiroFolders,
   'kiro event-logs': logs.kiroEvents,
   'kiro conversations': databases.kiroConversations,

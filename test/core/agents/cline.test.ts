@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cline } from '../../../src/core/agents/cline/cline.ts';
+import { kilo } from '../../../src/core/agents/kilo/kilo.ts';
 import { roo } from '../../../src/core/agents/roo/roo.ts';
 import { commandOf } from '../../../src/core/session/progress/calls.ts';
 import { editsOf } from '../../../src/core/session/progress/edits.ts';
@@ -211,4 +212,11 @@ test('a task that two editors hold, and that a newer Cline took over, is listed 
   expect(readStore(cline, home)[0]).toMatchObject({ prompts: ['One', 'Two'], replies: ['1'] });
   const { sessions } = cliIn(home).json('list');
   expect(sessions).toMatchObject([{ ref: 'cline:1' }]);
+});
+
+test('an old task of Kilo Code has the id that its database would give it', () => {
+  const home = scratchHome(taskFiles('.kilocode/cli/global/tasks/abc', [task('One')]));
+  expect(readStore(kilo, home)).toMatchObject([
+    { id: 'ses_migrated_a9993e364706816aba3e257178', prompts: ['One'] },
+  ]);
 });

@@ -15,8 +15,8 @@ export const xcodeTranscripts: StoreFormat = {
   root: (_env, home) => path.join(xcodeAssistant(home), 'ClaudeAgentConfig'),
 };
 
-const DESKTOP_STORE = path.join('Claude', 'local-agent-mode-sessions');
-const WINDOWS_PACKAGE = 'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming';
+const DESKTOP_STORE = 'local-agent-mode-sessions';
+const WINDOWS_PACKAGE = 'Packages/Claude_pzs8sxrjxfjjc/LocalCache';
 const SESSION_DEPTH = 4;
 /** The app's virtual machine has each folder that the user chose under its last name, beside these of its own. */
 const MOUNTED = /^\/sessions\/[^/]+\/mnt\/(?!outputs\/|uploads\/|\.)/;
@@ -52,9 +52,18 @@ const desktopReader: Reader = {
 export const desktopSessions: StoreFormat = {
   ...transcripts,
   name: 'desktop-sessions',
-  root: (env, home) => path.join(appData(env, home), DESKTOP_STORE),
-  otherRoots: (env, home) =>
-    process.platform === 'win32' ? [path.join(localAppData(env, home), WINDOWS_PACKAGE, DESKTOP_STORE)] : [],
+  root: (env, home) => path.join(appData(env, home), 'Claude', DESKTOP_STORE),
+  // `Claude-3p` is the app's folder when its models come from another provider.
+  otherRoots(env, home) {
+    const onWindows = [
+      'Claude-3p',
+      `${WINDOWS_PACKAGE}/Roaming/Claude`,
+      `${WINDOWS_PACKAGE}/Local/Claude-3p`,
+    ];
+    return process.platform === 'win32'
+      ? onWindows.map((folder) => path.join(localAppData(env, home), folder, DESKTOP_STORE))
+      : [path.join(appData(env, home), 'Claude-3p', DESKTOP_STORE)];
+  },
   discover: (scan) =>
     sessionFolders(scan).flatMap((folder) => {
       const { stamp } = scan.measure([`${folder}.json`]);

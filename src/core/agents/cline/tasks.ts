@@ -79,19 +79,28 @@ function readShown(
   out.note({ createdAt: time(events[0]?.ts), updatedAt: time(events.at(-1)?.ts) });
 }
 
-function readDetails(details: JsonObject, state: State, out: EntryWriter): void {
+function readDetails(
+  details: JsonObject,
+  state: State,
+  out: EntryWriter,
+  sessionId: (task: string) => string,
+): void {
   for (const { ts, model_id } of objects(details.model_usage)) noteModel(state, time(ts), string(model_id));
   const parent = string(details.parentTaskId);
-  out.note({ cwd: string(details.workspace), parent, relation: parent ? 'subagent' : undefined });
+  out.note({
+    cwd: string(details.workspace),
+    parent: parent && sessionId(parent),
+    relation: parent ? 'subagent' : undefined,
+  });
 }
 
-const taskReader = (countsCacheAsInput: boolean): Reader<State> => ({
+const taskReader = (countsCacheAsInput: boolean, sessionId: (task: string) => string): Reader<State> => ({
   start: () => ({ models: [], times: {} }),
   read(record, state, out) {
     const items = objects(record.items);
     if (items.some((item) => item.role)) readSent(items, state, out);
     else if (items.length > 0) readShown(items, state, out, countsCacheAsInput);
-    else readDetails(record, state, out);
+    else readDetails(record, state, out, sessionId);
   },
 });
 
@@ -101,9 +110,16 @@ interface Extension {
   readonly ids: readonly [string, ...string[]];
   /** Where its terminal program keeps tasks. */
   readonly terminalFolder: (env: Env, home: string) => string;
+  /** Set if a later release gives a task another id as it takes it over. */
+  readonly sessionId?: (task: string) => string;
 }
 
-export function tasksOf({ lineage, ids, terminalFolder }: Extension): StoreFormat {
+export function tasksOf({
+  lineage,
+  ids,
+  terminalFolder,
+  sessionId = (task) => task,
+}: Extension): StoreFormat {
   const { files, countsCacheAsInput } = LINEAGES[lineage];
   const [usual, ...others] = ids.map((id) => inEditors(CODE_EDITORS, `globalStorage/${id}/tasks`));
   return {
@@ -120,7 +136,7 @@ export function tasksOf({ lineage, ids, terminalFolder }: Extension): StoreForma
         .folders.map((id) =>
           scan.source(
             id,
-            id,
+            sessionId(id),
             files.map((name) => `${id}/${name}`),
           ),
         )
@@ -128,6 +144,6 @@ export function tasksOf({ lineage, ids, terminalFolder }: Extension): StoreForma
     open: (scan, { paths }) => ({
       logs: paths.filter((file) => scan.stat(file)).map((file) => ({ path: file, shape: 'document' })),
     }),
-    reader: taskReader(countsCacheAsInput),
+    reader: taskReader(countsCacheAsInput, sessionId),
   };
 }
