@@ -32,9 +32,10 @@ test("a task of Roo Code is handed off to Cline's terminal program", async () =>
 });
 
 test('Cline offers the thread tools once its settings name them', async () => {
-  const { home, env, model, makeSession } = await openSandbox('cline');
+  const sandbox = await openSandbox('cline');
+  const { home, env, model } = sandbox;
   const server = { name: 'rethread', command: process.execPath, args: [BIN, 'mcp'], env: {} };
   fs.writeFileSync(cline.mcp.file(env, home), cline.mcp.config(server));
-  await makeSession('cline', 'Which tools are there?', 'These.');
+  await sandbox.makeSession('cline', 'Which tools are there?', 'These.');
   expect(model.requests.at(-1).tools).toContainEqual(expect.stringContaining('find_thread'));
 });
