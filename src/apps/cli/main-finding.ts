@@ -6,9 +6,4 @@ const program = emptyProgram();
 addFindingCommands(program);
 addRefreshCommand(program);
 
-/** Left to end by itself, V8 would first do the garbage collection that it has put off. */
-function exitIfFlushed(): void {
-  if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
-}
-
-void run(() => program.parseAsync(process.argv.slice(2), { from: 'user' })).then(exitIfFlushed);
+void run(() => program.parseAsync(process.argv.slice(2), { from: 'user' }));
