@@ -56,9 +56,11 @@ function anchored({ formats }: Agent, variable: string, env: Env): string | unde
  * Those of a format's other roots that exist follow its usual one.
  */
 export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
+  // Each read of `process.env` is a call out of JavaScript.
+  const shared = { ...callerEnv };
   return profiles.flatMap(({ name, agent, env: own }) => {
     if (!agent) return [];
-    const full = { ...callerEnv, ...own };
+    const full = { ...shared, ...own };
     const env = Object.fromEntries(
       (agent.storeVariables ?? []).flatMap((variable) =>
         full[variable] ? [[variable, anchored(agent, variable, full)]] : [],

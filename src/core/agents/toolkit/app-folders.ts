@@ -53,19 +53,23 @@ export const CODE_EDITORS: readonly CodeEditor[] = [
   codeEditor('Positron', 'positron', 'Positron', '.positron-server'),
 ];
 
-/** The `User` folders that an editor may have, which hold `globalStorage` and `workspaceStorage`. */
-function userFolders(editor: CodeEditor, env: Env, home: string): string[] {
-  const { folder, server, flatpak } = editor;
-  const folders = [
-    folder && path.join(appData(env, home), folder),
-    server && path.join(home, server, 'data'),
-    folder &&
-      flatpak &&
-      process.platform === 'linux' &&
-      path.join(home, '.var/app', flatpak, 'config', folder),
-    editor === CODE_SERVER && path.join(env.XDG_DATA_HOME || path.join(home, '.local/share'), 'code-server'),
-  ];
-  return folders.flatMap((data) => (data ? path.join(data, 'User') : []));
+/**
+ * The `User` folders that these editors may have, which hold `globalStorage` and `workspaceStorage`. Every command tries
+ * dozens for each extension, and `path.join` would take longer than asking the disk.
+ */
+function userFolders(editors: readonly CodeEditor[], env: Env, home: string): string[] {
+  const data = appData(env, home);
+  const folders = [];
+  for (const editor of editors) {
+    const { folder, server, flatpak } = editor;
+    if (folder) folders.push(`${data}/${folder}/User`);
+    if (server) folders.push(`${home}/${server}/data/User`);
+    if (flatpak && process.platform === 'linux')
+      folders.push(`${home}/.var/app/${flatpak}/config/${folder}/User`);
+    if (editor === CODE_SERVER)
+      folders.push(`${env.XDG_DATA_HOME || `${home}/.local/share`}/code-server/User`);
+  }
+  return folders;
 }
 
 /** The roots of a format that lies at `below` in the `User` folder of these editors. The first editor's is the usual one. */
@@ -74,7 +78,7 @@ export function inEditors(
   below = '',
 ): Required<Pick<StoreFormat, 'root' | 'otherRoots'>> {
   const roots = (env: Env, home: string) =>
-    editors.flatMap((editor) => userFolders(editor, env, home)).map((user) => path.join(user, below));
+    userFolders(editors, env, home).map((user) => (below ? `${user}/${below}` : user));
   return { root: (env, home) => roots(env, home)[0]!, otherRoots: (env, home) => roots(env, home).slice(1) };
 }
 
