@@ -19,8 +19,8 @@ function reader(client: Client, ref: string, at?: string) {
   const next = watch(client, 'transcript.watch', { ref, at });
   return async function show() {
     const state = await next();
-    if (!state || (at && state.index < 0)) throw new Error(`The server did not find ${at ?? ref}.`);
-    const end = at ? Math.min(state.length, state.index + PAGE_SIZE) : state.length;
+    if (!state || (at && !state.place)) throw new Error(`The server did not find ${at ?? ref}.`);
+    const end = state.place ? Math.min(state.length, state.place.index + PAGE_SIZE) : state.length;
     const messages = await client.call('transcript.page', { ref, start: Math.max(0, end - PAGE_SIZE), end });
     return { length: state.length, messages };
   };

@@ -76,7 +76,7 @@ async function openWindow(act: Actions, worktree: string): Promise<void> {
     'of this worktree',
   );
   await act.call('history.list', { limit: 50 });
-  await act.call('history.recentRefs', {});
+  await act.call('history.refsToClear', { query: '', cwd: '/' });
   await act.call('history.stats', {});
   await act.call('history.stats', { after: '6d' }, 'of the last 7 days');
   await act.call('server.status', undefined);
@@ -133,7 +133,7 @@ async function useChat(act: Actions, worktree: string, file: string): Promise<vo
   await act.call('memory.saveFromChat', { id, index: 0 });
   await act.call('chat.send', { id, text: 'slow' });
   await act.call('chat.stop', { id });
-  await act.call('agentList.sync', { profile: 'scripted' });
+  await act.call('agentList.fetch', { profile: 'scripted' });
   await act.first('agentList.watch', { profile: 'scripted' });
   await useShell(act, worktree, id);
 }

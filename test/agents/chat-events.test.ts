@@ -52,7 +52,7 @@ describe.each(['claude', 'codex'] as const)('%s', (name) => {
     expect(chat.view.ref).toBe(ref);
     expect(textIn(model.conversationAt('Which bird?'))).toContain('Remember the curlew');
 
-    await client.call('agentList.sync', { profile: name });
+    await client.call('agentList.fetch', { profile: name });
     const lists = eventsOf(client, 'agentList.watch', { profile: name });
     await expect.poll(() => lists.at(-1), PATIENCE).toMatchObject({ rows: [{ ref, session: { ref } }] });
   });

@@ -60,3 +60,13 @@ test('the toolbar opens it, in both themes and widths', async () => {
   await page.getByRole('slider', { name: 'Cost over time' }).waitFor();
   await checkScreen(page, 'stats');
 });
+
+test('at phone width every figure of the table is whole', async () => {
+  const { page } = await openStores((cwd) => [claudeSpending(1, [[daysAgo(1), 701_000]], { cwd })]);
+  await page.getByText('1 session', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Details', exact: true }).click();
+  await page.setViewportSize({ width: 360, height: 720 });
+  const table = page.getByRole('group', { name: 'By agent' });
+  await table.getByText('701k').first().waitFor();
+  expect(await table.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+});

@@ -76,6 +76,15 @@ test('a session is restored in a terminal, and after its history is deleted is o
   await pane.getByText('no longer has this session. This is a fresh session.').waitFor();
   await expectScreen(pane, /^ready \S+\s*$/);
   await checkScreen(page, 'fallback');
+  for (const [typed, shown] of [
+    ['Basket', 'Basket'],
+    ['', 'Fix the cart'],
+  ]) {
+    await page.getByRole('tab').dblclick();
+    await page.getByLabel('Tab title').fill(typed);
+    await page.keyboard.press('Enter');
+    await expectTexts(page.getByRole('tab'), [shown]);
+  }
   await pane.getByRole('button', { name: 'View transcript' }).click();
   await page.getByRole('dialog').getByText('It is fixed.').waitFor();
   await page.keyboard.press('Escape');
@@ -151,4 +160,20 @@ test('the window that was used last sets the size, whatever an idle one does', a
   await expectWidth(idle, 2);
   await idle.close();
   await expectScreen(activePane(page), /\d+ \d{3}\s*$/);
+});
+
+test('a terminal whose session was deleted says so, until it is started again', async () => {
+  const place = terminalHome();
+  const { files, ref } = claudeStore(1, ['Fix the cart', 'It is fixed.'], { cwd: place.cwd });
+  writeFiles(place.home, files);
+  const { page, client } = await openWorkbench(place);
+  await page.getByRole('button', { name: /Fix the cart/ }).click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Restore in a terminal' }).click();
+  await expectScreen(activePane(page), 'ready');
+  await client.call('session.delete', { refs: [ref], stop: true });
+  await page.getByText('This tab’s session was deleted').waitFor();
+  await page.getByRole('button', { name: 'Start again' }).click();
+  await page.getByText('This tab’s session was deleted').waitFor({ state: 'detached' });
+  // Waits for the purge, which runs in a process of its own.
+  cliIn(place.home).run('refresh');
 });

@@ -125,10 +125,12 @@ test('a 50 MB session opens at its end with a few messages drawn, and find reach
   ]);
   const { page, preview } = await previewOf(['The first needle', ...turns.flat(), 'The very last reply']);
   await expect.poll(() => isInView(preview.getByText('The very last reply'))).toBe(true);
+  await preview.getByRole('button', { name: /^5,000 tool calls/ }).click();
+  await preview.getByText('make step-3', { exact: true }).waitFor();
   expect(await preview.getByRole('article').count()).toBeLessThan(100);
 
   await preview.getByRole('group', { name: 'Transcript' }).hover();
-  await page.mouse.wheel(0, -100_000);
+  await page.mouse.wheel(0, 100_000);
   await expect.poll(() => preview.getByText(/make step-[1-4]\d{3}$/).count()).toBeGreaterThan(5);
   await expect.poll(() => preview.getByText('The very last reply').count()).toBe(0);
 

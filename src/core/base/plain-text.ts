@@ -1,4 +1,5 @@
-const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
+const ESCAPE_SEQUENCE =
+  /\x1b(?:\[[0-?]*[ -/]*[@-~]|[()][0-9A-Z]|[\]P_^X][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))/g;
 // Direction overrides can make a line read as another.
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 // A terminal sends each line end of pasted text as a carriage return, and agents record it so.

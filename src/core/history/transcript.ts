@@ -19,6 +19,7 @@ import type { Message } from '../session/model.ts';
 import { foldSkeleton, type Skeleton, type SkeletonMessage } from '../session/skeleton.ts';
 import { keyOf } from '../session/stub-fields.ts';
 import { encodeStubs } from '../session/stubs.ts';
+import { type ToolRun, toolRuns } from '../session/tool-runs.ts';
 import { skeletonOf, supplementsOf } from './chat-supplement.ts';
 
 export interface TranscriptOptions {
@@ -266,6 +267,21 @@ export class Transcript {
     return passages.flatMap(([at, messageId, , text]) =>
       at === position && messageId === item.id ? text : [],
     );
+  }
+
+  /** Without decoding any message: the index knows which have text. Empty for a session that it is behind on. */
+  toolRuns(): ToolRun[] {
+    const spoken = new Set<number>();
+    for (const { id } of this.#material.chunks) {
+      if (id === undefined) return [];
+      for (const [position] of this.#storage.index.chunks.passages(id)) spoken.add(position);
+    }
+    return toolRuns(this.items, (item) => {
+      if (item.branch || item.isCompaction || this.#supplied.has(item)) return undefined;
+      // Agents put reminders and the output of hooks between calls.
+      if (item.role !== 'assistant') return item.isAside ? 0 : undefined;
+      return item.isAside || spoken.has(item.rewrites.at(-1) ?? item.position) ? undefined : item.callCount;
+    });
   }
 
   /** The agent that wrote the reply at this index, if it was handed over from another. */

@@ -28,6 +28,7 @@ export interface ListedSession {
 /** The sessions that a profile listed when it was last connected. */
 export interface AgentList {
   /** ISO 8601. */
+  /** When it was fetched from the agent. */
   readonly syncedAt: string;
   readonly sessions: readonly ListedSession[];
 }

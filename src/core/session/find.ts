@@ -1,11 +1,43 @@
-// Find-in-session. Unlike a search, it is for the very characters typed, in any case.
+// Find-in-session. Unlike a search, it is for the very characters typed, in any case. Nothing here needs Node.
 import { flatText } from '../base/json.ts';
-import type { MessageList } from './message-list.ts';
-import type { Message, Part } from './model.ts';
+import { plain } from '../base/plain-text.ts';
+import { inputText } from './labels.ts';
+import type { Message, Part, ToolPart } from './model.ts';
 
-export const findPattern = (text: string): RegExp =>
-  new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'i');
+/** The snippet of a search hit, and where the query's words are in it. */
+export interface Quote {
+  readonly snippet: string;
+  readonly highlights: readonly (readonly [start: number, end: number])[];
+}
 
+/** One match in a list of messages. All three count from 0. */
+export interface Place {
+  readonly index: number;
+  readonly part?: number;
+  /** Among the matches in that part, as it is shown. */
+  readonly nth?: number;
+}
+
+const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+/** A space also matches a line end, which Markdown shows as one. */
+export const findPattern = (text: string): RegExp => new RegExp(escaped(text).replaceAll(' ', '\\s'), 'i');
+
+/** For any of the quote's words. A phrase may have Markdown's marks between its words, which are not shown. */
+export function quotePattern({ snippet, highlights }: Quote): RegExp | undefined {
+  const phrases = highlights.map((range) =>
+    snippet
+      .slice(...range)
+      .split(/[\s*`]+/)
+      .filter(Boolean)
+      .map(escaped)
+      .join('[\\s*`]*'),
+  );
+  const longestFirst = [...new Set(phrases)].filter(Boolean).sort((a, b) => b.length - a.length);
+  return longestFirst.length > 0 ? new RegExp(longestFirst.join('|'), 'i') : undefined;
+}
+
+/** In the text as it was recorded, with its markup. */
 export function partMatches(part: Part, pattern: RegExp): boolean {
   if (part.type === 'image') return false;
   const texts =
@@ -16,20 +48,14 @@ export function partMatches(part: Part, pattern: RegExp): boolean {
 export const messageMatches = ({ parts }: Message, pattern: RegExp): boolean =>
   parts.some((part) => partMatches(part, pattern));
 
-const STEP = 100;
+/** A diff as it is shown: one file's two header lines say the same thing twice. */
+export const shownDiff = (diff: string): string =>
+  plain(diff)
+    .trimEnd()
+    .replace(/^--- (?:a\/)?(.+)\n\+\+\+ (?:b\/)?\1$/gm, 'Index: $1');
 
-/** The indexes of the matching messages. It pauses between steps, so that a long session holds nothing up. */
-export async function findMessages(
-  messages: MessageList,
-  text: string,
-  signal: Pick<AbortSignal, 'aborted'>,
-): Promise<number[]> {
-  const pattern = findPattern(text);
-  const found: number[] = [];
-  for (let start = 0; start < messages.length && !signal.aborted; start += STEP) {
-    for (const [at, message] of messages.slice(start, start + STEP).entries())
-      if (messageMatches(message, pattern)) found.push(start + at);
-    await new Promise((resolve) => setImmediate(resolve));
-  }
-  return found;
+/** The input and output to show of a call. A diff says all that those of an edit do, unless it lacks what is sought. */
+export function callDetails({ input, output, diff, isError }: ToolPart, sought?: RegExp): string[] {
+  if (diff && !isError && (sought?.test(shownDiff(diff)) ?? true)) return [];
+  return [inputText(input), output?.trimEnd() ?? ''].filter(Boolean);
 }

@@ -88,6 +88,9 @@ export const BRANCH_LABELS: Readonly<Record<OtherBranch, string>> = {
   earlier: 'earlier revision',
 };
 
+export const isInFoldedText = ({ matchedIn }: { matchedIn: string }): boolean =>
+  !['title', 'prompt', 'reply'].includes(matchedIn);
+
 const MISSING_WORDS_SHOWN = 3;
 
 /** Goes before a hit's snippet: the words that it lacks, and where it matched if not in the conversation as the agent would resume it. */
@@ -105,7 +108,7 @@ export function matchLabel(hit: {
     `lacks ${missing.slice(0, MISSING_WORDS_SHOWN).join(', ')}${more > 0 ? ` +${more}` : ''}`;
   const place = [
     matchedBranch === 'earlier' ? BRANCH_LABELS.earlier : matchedBranch,
-    ['tool', 'reasoning'].includes(matchedIn) && matchedIn,
+    isInFoldedText(hit) && matchedIn,
   ];
   return [lacks, place.filter(Boolean).join(' ')].filter(Boolean).join('; ');
 }

@@ -17,6 +17,8 @@ export interface SkeletonMessage {
   readonly isCompaction: boolean;
   /** Typed within a turn. */
   readonly isInterjection?: boolean;
+  /** Of the tool calls that have an id. */
+  readonly callCount?: number;
   readonly position: number;
   /** Of its later versions. The last one holds. */
   readonly rewrites: readonly number[];
@@ -85,6 +87,10 @@ class Message implements SkeletonMessage {
 
   get isInterjection(): boolean {
     return (this.#flags & Stub.IS_INTERJECTION) !== 0;
+  }
+
+  get callCount(): number {
+    return this.#tree.callCounts[this.position]!;
   }
 
   get rewrites(): number[] {

@@ -36,6 +36,7 @@ export class Tree {
   readonly times: Float64Array;
   /** For each entry, the node that it is, rewrites or is a result of. */
   readonly owners: Int32Array;
+  readonly callCounts: Uint16Array;
   readonly #parents: Int32Array;
   readonly #orders: Float64Array;
   readonly #groups: Float64Array;
@@ -63,6 +64,7 @@ export class Tree {
     this.keys = new Float64Array(size);
     this.times = new Float64Array(size);
     this.owners = new Int32Array(size).fill(NONE);
+    this.callCounts = new Uint16Array(size);
     this.#parents = new Int32Array(size);
     this.#orders = new Float64Array(size);
     this.#groups = new Float64Array(size);
@@ -116,7 +118,9 @@ export class Tree {
     if (Stub.hasText(flags)) reader.textKey();
     if (flags & Stub.HAS_TIME) this.times[node] = reader.time();
     if (flags & Stub.HAS_ORDER) this.#orders[node] = reader.amount();
-    for (let left = flags & Stub.HAS_CALLS ? reader.number() : 0; left > 0; left--) {
+    const calls = flags & Stub.HAS_CALLS ? reader.number() : 0;
+    if (isMessage) this.callCounts[node] = calls;
+    for (let left = calls; left > 0; left--) {
       const call = reader.key();
       if (isMessage) this.#calls.put(call, node, true);
     }

@@ -21,7 +21,7 @@ export interface AgentList {
   /** Why the agent has no list. */
   readonly disabled?: string;
   /** ISO 8601. Absent until it has been connected. */
-  readonly syncedAt?: string;
+  readonly fetchedAt?: string;
   /** Before any filter. */
   readonly total: number;
   readonly hasSeveralFolders: boolean;
@@ -78,7 +78,7 @@ export function agentList(
     profile: profile.name,
     label,
     disabled: canList ? undefined : `${label} keeps no list of its sessions. The Local view has them.`,
-    syncedAt,
+    fetchedAt: syncedAt,
     total: listed.length,
     hasSeveralFolders: new Set(listed.map(({ cwd }) => cwd)).size > 1,
     rows,

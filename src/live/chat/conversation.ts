@@ -2,8 +2,11 @@ import { noticePart } from '../../core/agents/toolkit/parts.ts';
 import { LastResult } from '../../core/base/last-result.ts';
 import { type TextTurn, textTurns } from '../../core/continuity/turns.ts';
 import type { OpenTranscripts } from '../../core/history/open-transcripts.ts';
+import type { Place, Quote } from '../../core/session/find.ts';
 import type { MessageList } from '../../core/session/message-list.ts';
 import { asTitle, type Message, type MessageRange, textOf } from '../../core/session/model.ts';
+import { locateQuote } from '../../core/session/occurrences.ts';
+import type { ToolRun } from '../../core/session/tool-runs.ts';
 import { handoffGaps, recordGaps } from './gaps.ts';
 import type { Gap, Prefix } from './model.ts';
 import type { Setup } from './setup.ts';
@@ -143,6 +146,29 @@ export class Conversation {
         ...live.slice(Math.max(0, start - count), Math.max(0, end - count)),
       ],
     };
+  }
+
+  /** Among the earlier messages. The live ones are work that the user is watching. */
+  toolRuns({ local, remembered }: Earlier): ToolRun[] {
+    const prefixes = [...local, ...remembered];
+    return prefixes.flatMap(({ ref, count }, at) => {
+      const offset = countOf(prefixes.slice(0, at));
+      const runs = this.#transcripts.stampOf(ref) ? this.#transcripts.get({ ref }).transcript.toolRuns() : [];
+      return runs
+        .filter(({ end }) => end <= count)
+        .map((run) => ({ ...run, start: offset + run.start, end: offset + run.end }));
+    });
+  }
+
+  /** Where a message of a session's record is shown. Live messages have other ids, so among them only the quote can tell. */
+  async locate(earlier: Earlier, ref: string, messageId: string, quote?: Quote): Promise<Place | null> {
+    const prefixes = [...earlier.local, ...earlier.remembered];
+    const inRecord = this.#transcripts.get({ ref }).transcript.indexOf(messageId);
+    if (inRecord < 0) return null;
+    const own = prefixes.findLastIndex((prefix) => prefix.ref === ref);
+    if (inRecord >= (prefixes[own]?.count ?? 0)) return locateQuote(this.live, countOf(prefixes), quote);
+    const index = countOf(prefixes.slice(0, own)) + inRecord;
+    return locateQuote(this.read(prefixes, index, index + 1), index, quote);
   }
 
   /** What the message picker chooses from. It is cached, since the picker asks again whenever a box is ticked. */

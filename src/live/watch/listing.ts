@@ -12,6 +12,8 @@ export interface HighlightedRow {
 
 export const highlighted = ({ rows, terms, ...rest }: Listing) => ({
   ...rest,
+  /** Filters alone leave the latest first, but for blame, which has an order of its own. */
+  isByDate: terms.length === 0 && !rows.some((row) => 'evidence' in row),
   rows: rows.map((session): HighlightedRow => {
     const title = displayTitle(session).normalize();
     return { session, title, titleHighlights: terms.length > 0 ? highlightsOf(title, terms) : [] };

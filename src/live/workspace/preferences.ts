@@ -4,6 +4,8 @@ import { Changes } from '../changes.ts';
 export interface PreferenceValues {
   readonly theme: 'system' | 'light' | 'dark';
   readonly historyView: 'local' | 'agent';
+  /** The list's share of the history's width. */
+  readonly historyListShare: number;
   readonly hasSidebar: boolean;
   /** Of sessions that need the user, if the browser allows it too. */
   readonly notifies: boolean;
@@ -19,6 +21,7 @@ export interface PreferenceValues {
 const DEFAULTS: PreferenceValues = {
   theme: 'system',
   historyView: 'local',
+  historyListShare: 0.36,
   hasSidebar: true,
   notifies: false,
   selectedWorktree: '',

@@ -5,12 +5,13 @@ import { deleteSessions } from '../../core/history/organise/delete.ts';
 import type { DeletionPlan } from '../../core/history/organise/deletion-plan.ts';
 import { asTitle } from '../../core/session/model.ts';
 import type { Tab } from './model.ts';
+import { titledRef } from './views.ts';
 import type { PlacedTab, StopConsent, Workspaces } from './workspaces.ts';
 
 /** A tab with a session has no title of its own: the session is renamed. */
 export function renameTab(history: History, workspaces: Workspaces, id: string, text: string): void {
   const title = asTitle(text) || undefined;
-  const { ref } = workspaces.placed(id).tab;
+  const ref = titledRef(workspaces.placed(id).tab);
   if (ref) history.marks.set(ref, { title });
   workspaces.update(id, { title: title ?? null });
 }
@@ -38,6 +39,12 @@ export function tabsShowing(
   return workspaces.tabs().filter(({ tab }) => tab.ref && refs.has(history.currentRef(tab.ref)));
 }
 
+/** The tab keeps the ref, so that it can say what happened and offer to re-add the session. */
+async function emptyTab(workspaces: Workspaces, { id, ref }: Tab, consent: StopConsent): Promise<void> {
+  await workspaces.empty(id, consent);
+  workspaces.update(id, { state: { deletedRef: ref } });
+}
+
 /** Their tabs stay, empty. */
 export async function deleteAndEmpty(
   history: History,
@@ -45,7 +52,7 @@ export async function deleteAndEmpty(
   plan: DeletionPlan,
   consent: StopConsent,
 ): Promise<void> {
-  for (const { tab } of tabsShowing(history, workspaces, plan)) await workspaces.empty(tab.id, consent);
+  for (const { tab } of tabsShowing(history, workspaces, plan)) await emptyTab(workspaces, tab, consent);
   workspaces.forgetClosed(({ ref = '' }) => plan.families.flat().includes(ref));
   await deleteSessions(history, plan, { inBackground: true });
 }
@@ -54,5 +61,6 @@ export async function deleteAndEmpty(
 export async function emptyDeleted({ marks }: History, workspaces: Workspaces): Promise<void> {
   const isDeleted = ({ ref }: Tab) => ref !== undefined && marks.get(ref).deleted === true;
   workspaces.forgetClosed(isDeleted);
-  for (const { tab } of workspaces.tabs()) if (isDeleted(tab)) await workspaces.empty(tab.id, { stop: true });
+  for (const { tab } of workspaces.tabs())
+    if (isDeleted(tab)) await emptyTab(workspaces, tab, { stop: true });
 }

@@ -11,6 +11,8 @@ export interface TabView extends Tab {
   readonly activity?: Activity;
   /** Why it is not in its own session. */
   readonly fallback?: string;
+  /** The session that it showed until that was deleted. */
+  readonly deletedRef?: string;
 }
 
 export interface WorkspaceView extends Omit<Workspace, 'closed'> {
@@ -27,13 +29,20 @@ function defaultLabel(history: History, { kind, profile: name }: Tab): string {
   return profile ? profileLabel(profile) : 'Terminal';
 }
 
+/** The session whose title a tab has. One that has fallen back has its former session's until the fresh one is used. */
+export const titledRef = ({ ref, state, formerRef }: Tab): string | undefined =>
+  ref ?? (state?.awaitsFormer ? formerRef : undefined);
+
 export function tabView(history: History, workspaces: Workspaces, tab: Tab): TabView {
-  const { ref = tab.state?.awaitsFormer ? tab.formerRef : undefined } = tab;
+  const ref = titledRef(tab);
+  // It counts only until the tab is used again, or the session is back.
+  const deletedRef = tab.ref || tab.state?.hasRun ? undefined : string(tab.state?.deletedRef);
   const title = ref === undefined ? undefined : history.catalog.find(ref)?.title;
   return {
     ...tab,
     label: asTitle(title ?? tab.title ?? defaultLabel(history, tab)),
     fallback: string(object(tab.state?.fallback).reason),
+    deletedRef: deletedRef && history.marks.get(deletedRef).deleted ? deletedRef : undefined,
     activity: workspaces.activityOf(tab.id),
   };
 }

@@ -78,12 +78,12 @@ test("the agent's list has every page, is kept with its time, and finds by title
     await expect.poll(() => events.length).toBeGreaterThan(0);
     return events.at(-1);
   };
-  expect((await listed()).syncedAt).toBeUndefined();
+  expect((await listed()).fetchedAt).toBeUndefined();
   await chat.say('ibis');
   await expect.poll(async () => (await listed()).total).toBe(6);
-  const { syncedAt } = await listed();
+  const { fetchedAt } = await listed();
   await restart();
-  expect(await listed()).toMatchObject({ total: 6, syncedAt, hasSeveralFolders: true });
+  expect(await listed()).toMatchObject({ total: 6, fetchedAt, hasSeveralFolders: true });
   expect((await listed({ query: 'scripted model' })).rows).toMatchObject([{ ref: chat.view.ref }]);
   expect((await listed({ query: 'topic 4' })).rows).toMatchObject([{ ref: 'scripted:s4' }]);
   expect((await listed({ within: '/elsewhere/0' })).rows).toHaveLength(2);

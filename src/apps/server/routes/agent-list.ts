@@ -22,7 +22,7 @@ export const agentListRoutes = {
     },
   ),
 
-  'agentList.sync': call(z.object({ profile: text }), (input, { chats, caller }) =>
+  'agentList.fetch': call(z.object({ profile: text }), (input, { chats, caller }) =>
     chats.refreshList(input.profile, caller.env),
   ),
 };

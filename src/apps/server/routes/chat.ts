@@ -4,7 +4,7 @@ import { canChat } from '../../../core/agents/profiles.ts';
 import { switchItems } from '../../../core/context/choices.ts';
 import { listAttachable, selectAttachment } from '../../../core/continuity/attach.ts';
 import { listFiles } from '../../../core/project/repository/files.ts';
-import { findMessages } from '../../../core/session/find.ts';
+import { findOccurrences } from '../../../core/session/occurrences.ts';
 import { follow } from '../../../live/changes.ts';
 import { describeAgent } from '../../../live/chat/acp/launch.ts';
 import type { Chat } from '../../../live/chat/chat.ts';
@@ -14,6 +14,7 @@ import { leaveChat } from '../../../live/chat/leaving.ts';
 import { followPack } from '../../../live/chat/pack.ts';
 import { watchInstalled } from '../../../live/installed-programs.ts';
 import { call, type Context, stream, watch } from '../route.ts';
+import { Quote } from './transcript.ts';
 
 const text = z.string();
 const index = z.int().min(0);
@@ -58,8 +59,19 @@ export const chatRoutes = {
     chatOf(input, context).earlierMessages.slice(input.start, input.end),
   ),
 
+  'chat.runs': call(Tab, (input, context) => {
+    const { conversation, earlier } = chatOf(input, context);
+    return conversation.toolRuns(earlier);
+  }),
+
+  /** Where the tab shows a search hit of its session. Null if it does not. */
+  'chat.locate': call(Tab.extend({ messageId: text, quote: Quote.optional() }), (input, context) => {
+    const { conversation, earlier, tab } = chatOf(input, context);
+    return conversation.locate(earlier, tab.placed.tab.ref ?? '', input.messageId, input.quote);
+  }),
+
   'chat.find': stream(Tab.extend({ text: text.min(1) }), async function* (input, context) {
-    yield await findMessages(chatOf(input, context).earlierMessages, input.text, context.signal);
+    yield await findOccurrences(chatOf(input, context).allMessages, input.text, context.signal);
   }),
 
   /** False if nothing was sent. The chat then shows why. */

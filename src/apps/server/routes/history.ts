@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { BLOCKING_GIT_MS, promptLine } from '../../../core/history/blame/query.ts';
+import { filterChoices } from '../../../core/history/filter-choices.ts';
 import { SHELVES, varietyOf } from '../../../core/history/listing.ts';
-import { recentRefs } from '../../../core/history/organise/delete.ts';
+import { matchingRefs, recentRefs } from '../../../core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
+import { readdSession, removedRefs } from '../../../core/history/organise/readd.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
 import { follow } from '../../../live/changes.ts';
 import { highlighted } from '../../../live/watch/listing.ts';
@@ -40,6 +42,8 @@ export const historyRoutes = {
     ),
   ),
 
+  'history.filterChoices': call(z.void(), (_, { history }) => filterChoices(history)),
+
   'history.list': call(z.object({ limit, within }), (options, { history }) => history.list(options)),
 
   /** `text` is what an editor has not saved yet. */
@@ -60,8 +64,20 @@ export const historyRoutes = {
     (scope, { history }) => statsOf(history, { ...scope, sessionLimit: 100 }),
   ),
 
-  /** What "Clear recent" would delete. */
-  'history.recentRefs': call(z.object({ within }), (input, { history }) => recentRefs(history, input.within)),
+  /** What a search selects for deletion or, without one, what "Clear Recent" does. */
+  'history.refsToClear': call(
+    z.object({ query: z.string(), within, cwd: z.string() }),
+    ({ query, within, cwd }, { history }) =>
+      query.trim() ? matchingRefs(history, query, cwd, within) : recentRefs(history, within),
+  ),
+
+  'history.removedRefs': watch(z.void(), (_, { history, watcher, signal }) =>
+    follow([watcher.changes], () => removedRefs(history), signal),
+  ),
+
+  'session.readd': call(z.object({ ref }), (input, { history, watcher }) =>
+    readdSession(history, input.ref).finally(() => watcher.changes.notify()),
+  ),
 
   'session.get': call(z.object({ ref }), (input, { history }) => history.session(input.ref)),
 

@@ -36,6 +36,7 @@ export const settingsRoutes = {
       .object({
         theme: z.enum(['system', 'light', 'dark']),
         historyView: z.enum(['local', 'agent']),
+        historyListShare: z.number().min(0).max(1),
         hasSidebar: z.boolean(),
         notifies: z.boolean(),
       })

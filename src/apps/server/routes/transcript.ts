@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { findMessages } from '../../../core/session/find.ts';
+import { findOccurrences, locateQuote } from '../../../core/session/occurrences.ts';
 import { type Turn, turnInSteps, turnRanges } from '../../../core/session/progress/outline.ts';
 import { follow } from '../../../live/changes.ts';
 import { sessionStates } from '../../../live/workspace/views.ts';
@@ -10,6 +10,11 @@ const BATCH_MS = 50;
 const ref = z.string();
 const Shown = z.object({ ref, allBranches: z.boolean().optional() });
 const index = z.int().min(0);
+
+export const Quote = z.object({
+  snippet: z.string(),
+  highlights: z.array(z.tuple([index, index]).readonly()).readonly(),
+});
 
 export const transcriptRoutes = {
   /** A session and its kin. Null while the history does not have it. */
@@ -31,17 +36,18 @@ export const transcriptRoutes = {
     return follow([watcher.changes, workspaces.changes], read, signal);
   }),
 
-  /** `at` is a message id. Null while the history does not have the session. */
+  /** `at` is a message id, and `quote` a search hit in it. Null while the history does not have the session. */
   'transcript.watch': watch(
-    Shown.extend({ at: z.string().optional() }),
+    Shown.extend({ at: z.string().optional(), quote: Quote.optional() }),
     (input, { history, watcher, transcripts, signal }) => {
-      const read = () => {
+      const read = async () => {
         if (!history.catalog.find(input.ref)) return null;
         const { transcript, stamp } = transcripts.get(input);
+        const at = input.at === undefined ? -1 : transcript.indexOf(input.at);
         return {
           stamp,
           length: transcript.length,
-          index: input.at === undefined ? -1 : transcript.indexOf(input.at),
+          place: at < 0 ? undefined : await locateQuote(transcript.slice(at, at + 1), at, input.quote),
           hasOtherBranches: transcript.otherBranchCount > 0,
         };
       };
@@ -52,6 +58,8 @@ export const transcriptRoutes = {
   'transcript.page': call(Shown.extend({ start: index, end: index }), (input, { transcripts }) =>
     transcripts.get(input).transcript.slice(input.start, input.end),
   ),
+
+  'transcript.runs': call(Shown, (input, { transcripts }) => transcripts.get(input).transcript.toolRuns()),
 
   /** The turns from the message at index `from` on, in batches. The last batch says so. */
   'transcript.outline': stream(Shown.extend({ from: index }), async function* (input, { transcripts }) {
@@ -70,7 +78,7 @@ export const transcriptRoutes = {
   'transcript.find': stream(
     Shown.extend({ text: z.string().min(1) }),
     async function* (input, { transcripts, signal }) {
-      yield await findMessages(transcripts.get(input).transcript, input.text, signal);
+      yield await findOccurrences(transcripts.get(input).transcript, input.text, signal);
     },
   ),
 };

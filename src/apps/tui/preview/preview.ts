@@ -3,8 +3,9 @@ import type { History } from '../../../core/history/history.ts';
 import type { Row } from '../../../core/history/listing.ts';
 import type { Transcript } from '../../../core/history/transcript.ts';
 import { searchable, type Term } from '../../../core/search/query/term.ts';
-import { findMessages } from '../../../core/session/find.ts';
+import { isInFoldedText } from '../../../core/session/labels.ts';
 import type { ContinuationLink } from '../../../core/session/model.ts';
+import { findOccurrences } from '../../../core/session/occurrences.ts';
 import { type Canvas, type Line, wrapped } from '../../terminal/message-lines.ts';
 import { plainLine } from '../../terminal/text.ts';
 import { Matches } from './matches.ts';
@@ -77,7 +78,7 @@ export class Preview {
       this.#matches = previous.#matches;
       window.goToMessage(Math.min(previous.#messages.spot.index, transcript.length));
     } else if (hit && this.#hasMatch) {
-      const lines = window.linesOf(index, hit.matchedIn === 'tool' || hit.matchedIn === 'reasoning');
+      const lines = window.linesOf(index, isInFoldedText(hit));
       const rate = ({ text }: Line) => {
         const target = searchable(text);
         return terms.filter((term) => term.find(target).length > 0).length;
@@ -175,13 +176,13 @@ export class Preview {
     const [transcript, window] = [this.#opened?.transcript, this.#messages];
     if (!transcript || !window) return undefined;
     if (this.#matches?.text !== text) {
-      const indexes = await findMessages(transcript, text, signal).catch((error: unknown) =>
+      const found = await findOccurrences(transcript, text, signal).catch((error: unknown) =>
         this.#guard(() => {
           throw error;
         }),
       );
-      if (!indexes || signal.aborted) return undefined;
-      this.#matches = new Matches(text, indexes);
+      if (!found || signal.aborted) return undefined;
+      this.#matches = new Matches(text, [...new Set(found.map(({ index }) => index))]);
     }
     return this.#guard(() => this.#matches?.step(window, direction));
   }

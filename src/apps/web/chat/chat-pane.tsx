@@ -1,15 +1,19 @@
 import './chat.css';
 import { GitFork, MessagesSquare } from 'lucide-react';
-import { useCallback, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
+import { quotePattern } from '../../../core/session/find.ts';
 import type { Message } from '../../../core/session/model.ts';
 import { agentOfRef } from '../../../core/session/refs.ts';
 import { boundaryAt, speakerAt } from '../../../live/chat/boundaries.ts';
-import type { ChatView } from '../../../live/chat/model.ts';
+import { type ChatView, isBusy } from '../../../live/chat/model.ts';
 import { Banner, Empty, Spinner } from '../components/notices.tsx';
+import { attempt } from '../components/toast.tsx';
 import { carryOn } from '../history/carry-on.tsx';
-import { viewSession } from '../history/session-view.tsx';
+import { wantedSpot } from '../history/restore.ts';
+import { viewSession, viewSpot } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { type PaneProps, shortPath, useWorkbench } from '../shell/workbench.ts';
+import type { Found } from '../transcript/find-bar.tsx';
 import { saveAsNote } from '../transcript/save-as-note.ts';
 import { Transcript } from '../transcript/transcript.tsx';
 import type { MessageSource } from '../transcript/use-pages.ts';
@@ -71,10 +75,28 @@ function Boundaries({ view, index }: { readonly view: ChatView; readonly index: 
   );
 }
 
+/** The search hit that the tab was opened for, until a message is sent. One on another branch is shown over the tab. */
+function useHit({ id, ref }: PaneProps['tab'], sent: number): Found | undefined {
+  const wanted = wantedSpot.use();
+  const [found, setFound] = useState<Found & { readonly ref: string; readonly sent: number }>();
+  useEffect(() => {
+    if (!wanted || wanted.ref !== ref) return;
+    wantedSpot.value = undefined;
+    const { messageId, quote } = wanted.spot;
+    attempt(async () => {
+      const place = await api.call('chat.locate', { id, messageId, quote });
+      if (place) setFound({ ...place, ref, sent, pattern: quote && quotePattern(quote) });
+      else viewSpot(ref, wanted.spot);
+    });
+  }, [wanted, ref]);
+  return found?.ref === ref && found?.sent === sent ? found : undefined;
+}
+
 export function ChatPane({ tab, isActive }: PaneProps) {
   const { id } = tab;
   const { chat, error } = useChat(id);
   const [sent, setSent] = useState(0);
+  const hit = useHit(tab, sent);
   const actionsOf = useCallback(
     (_message: Message, index: number) => {
       const run = async () => carryOn({ action: 'fork', ...(await api.call('chat.placeOf', { id, index })) });
@@ -94,6 +116,12 @@ export function ChatPane({ tab, isActive }: PaneProps) {
     length: view.earlierCount,
     stamp: view.stamp,
     load: (start, end) => api.call('chat.page', { id, start, end }),
+    runs: async () => {
+      const edges = view.gaps.flatMap(({ start, end }) => [start, end]);
+      const runs = await api.call('chat.runs', { id });
+      // Where local history starts or ends must stay in sight.
+      return runs.filter(({ start, end }) => !edges.some((edge) => edge > start && edge < end));
+    },
     find: (text, onFound) => api.subscribe('chat.find', { id, text }, onFound),
   };
   return (
@@ -106,6 +134,8 @@ export function ChatPane({ tab, isActive }: PaneProps) {
         <Transcript
           source={source}
           live={live}
+          isWriting={isBusy(view.state)}
+          startAt={hit}
           followKey={sent}
           agentLabel={view.agentLabel}
           cwd={view.cwd}

@@ -7,6 +7,7 @@ import { SHARED_COMMANDS } from '../../slash/commands.ts';
 import { textForAgent } from '../../slash/typing.ts';
 import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
+import { DeletedBanner } from '../history/deleted.tsx';
 import { useStream } from '../server/hooks.ts';
 import { useDraft } from '../shell/use-draft.ts';
 import type { PaneProps } from '../shell/workbench.ts';
@@ -65,6 +66,7 @@ export function Dock({ tab, chat, isActive, onSend }: DockProps) {
     <div className="chat-dock">
       <div className="chat-notes">
         {request && <RequestCard key={request.id} id={id} request={request} agentLabel={view.agentLabel} />}
+        {view.earlierCount === 0 && <DeletedBanner tab={tab} />}
         <SendingBanner view={view} />
         <FailureBanner view={view} problem={problem} onRetry={() => attempt(retry)} />
         {view.consent && (

@@ -63,6 +63,8 @@ interface TextQuestion {
   readonly label: string;
   readonly initial?: string;
   readonly action: string;
+  /** What an empty field means. Without it, one is refused. */
+  readonly ifBlank?: string;
   /** Checks or acts on the text. If it fails, the dialog stays open and says why. */
   readonly submit?: (text: string) => Promise<unknown>;
 }
@@ -72,6 +74,7 @@ function TextDialog({
   label,
   initial = '',
   action,
+  ifBlank,
   submit,
   answer,
 }: TextQuestion & { answer: (text?: string) => void }) {
@@ -100,11 +103,12 @@ function TextDialog({
             onFocus={(event) => event.target.select()}
             onChange={(event) => setText(event.target.value)}
           />
+          {ifBlank && <p className="muted">{ifBlank}</p>}
           {work?.failure && <Banner tone="danger">{work.failure}</Banner>}
         </div>
         <DialogActions>
           <Button onClick={() => answer()}>Cancel</Button>
-          <Button tone="primary" type="submit" disabled={!text.trim() || isWorking}>
+          <Button tone="primary" type="submit" disabled={(!text.trim() && !ifBlank) || isWorking}>
             {action}
           </Button>
         </DialogActions>

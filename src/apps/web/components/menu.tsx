@@ -2,7 +2,7 @@ import './overlays.css';
 import { ContextMenu as BaseContext } from '@base-ui/react/context-menu';
 import { Menu as Base } from '@base-ui/react/menu';
 import type { LucideIcon } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import type { ReactElement, ReactNode, RefObject } from 'react';
 import { attempt } from './toast.tsx';
 
 export interface Action {
@@ -21,14 +21,15 @@ export type MenuEntry = Action | 'separator' | false | undefined;
 function Popup({
   entries,
   align,
+  finalFocus,
 }: {
   readonly entries: readonly MenuEntry[];
   readonly align: 'start' | 'end';
-}) {
+} & Pick<MenuProps, 'finalFocus'>) {
   return (
     <Base.Portal role="region" aria-label="Menu">
       <Base.Positioner sideOffset={4} align={align} collisionPadding={8}>
-        <Base.Popup className="menu">
+        <Base.Popup className="menu" finalFocus={finalFocus}>
           {entries.map((entry, at) => {
             if (!entry) return null;
             if (entry === 'separator') return <Base.Separator key={at} className="menu-separator" />;
@@ -58,13 +59,16 @@ interface MenuProps {
   /** A `Button` or `IconButton`. */
   readonly trigger: ReactElement;
   readonly align?: 'start' | 'end';
+  readonly onOpen?: () => void;
+  /** What has the focus afterwards, in place of the trigger. */
+  readonly finalFocus?: RefObject<HTMLElement | null>;
 }
 
-export function Menu({ entries, trigger, align = 'end' }: MenuProps) {
+export function Menu({ entries, trigger, align = 'end', onOpen, finalFocus }: MenuProps) {
   return (
-    <Base.Root>
+    <Base.Root onOpenChange={(isOpen) => isOpen && onOpen?.()}>
       <Base.Trigger render={trigger} />
-      <Popup entries={entries} align={align} />
+      <Popup entries={entries} align={align} finalFocus={finalFocus} />
     </Base.Root>
   );
 }

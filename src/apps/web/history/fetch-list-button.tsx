@@ -8,7 +8,7 @@ export function FetchListButton({ profile }: { readonly profile: string }) {
   const [isFetching, setIsFetching] = useState(false);
   function fetchList(): Promise<void> {
     setIsFetching(true);
-    return api.call('agentList.sync', { profile }).finally(() => setIsFetching(false));
+    return api.call('agentList.fetch', { profile }).finally(() => setIsFetching(false));
   }
   return (
     <Button

@@ -3,6 +3,7 @@ import { Search } from 'lucide-react';
 import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import type { Shelf } from '../../../core/history/listing.ts';
+import { withFilter } from '../../../core/search/query/parse.ts';
 import { ask } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { useOpenView } from '../components/open-views.ts';
@@ -12,13 +13,16 @@ import { attempt } from '../components/toast.tsx';
 import { shortPath, useWorkbench } from '../shell/workbench.ts';
 import { carryOn } from './carry-on.tsx';
 import { FetchListButton } from './fetch-list-button.tsx';
+import { FilterMenus } from './filter-menus.tsx';
 import { HistoryHeader } from './history-header.tsx';
 import { IndexingStatus } from './indexing-status.tsx';
+import { ListDivider } from './list-divider.tsx';
 import { NoRows } from './no-rows.tsx';
-import { rename } from './organise.tsx';
+import { clearListed, rename } from './organise.tsx';
 import { Preview } from './preview.tsx';
 import { restore } from './restore.ts';
 import { optionId, type Row, SessionList } from './session-list.tsx';
+import { spotOf } from './spot.ts';
 import { chooseView, useRows } from './use-rows.ts';
 
 const FIRST_ROWS = 30;
@@ -81,12 +85,20 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
     chooseView(next);
   }, []);
 
+  const listed = useRef({ query: filter.query, within, cwd: worktree });
+  listed.current = { query: filter.query, within, cwd: worktree };
+  const onClear = useCallback(() => clearListed(listed.current), []);
+  const onChoose = useCallback((names: readonly string[], chosenFilter?: string) => {
+    refine({ query: withFilter(listed.current.query, names, chosenFilter) });
+  }, []);
+
   const open = useCallback(
     ({ ref, title, cwd, session, unavailable }: Row) => {
       if (unavailable) return setIsPreviewing(true);
       attempt(() =>
         restore(
           session ? { ref } : { ref, title, profile: agent?.profile, state: { cwd, workingTitle: title } },
+          spotOf(session),
         ),
       );
     },
@@ -130,7 +142,16 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
   return (
     <>
       {header &&
-        createPortal(<HistoryHeader view={view} agent={agent} within={within} onView={onView} />, header)}
+        createPortal(
+          <HistoryHeader
+            view={view}
+            agent={agent}
+            isSearching={filter.query.trim() !== ''}
+            onClear={view === 'local' && filter.shelf === 'recent' ? onClear : undefined}
+            onView={onView}
+          />,
+          header,
+        )}
       <div className="history" aria-busy={!isCurrent} data-shows={isPreviewing && row ? 'preview' : 'list'}>
         <div className="history-side">
           <div className="history-filters">
@@ -160,6 +181,9 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
                 onChange={(shelf) => refine({ shelf })}
               />
             )}
+            {view === 'local' && overview?.isEmpty === false && (
+              <FilterMenus field={field} query={filter.query} onChoose={onChoose} />
+            )}
             {(found.hasSeveralFolders || filter.isHere) && (
               <label className="row only-here">
                 <input
@@ -186,6 +210,8 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
             <SessionList
               rows={rows}
               selected={index}
+              isByDate={found.isByDate}
+              waiting={found.waiting}
               states={overview?.states}
               showsAgent={view === 'local' && overview?.hasSeveralAgents === true}
               onSelect={onSelect}
@@ -202,6 +228,7 @@ function Finder({ initialQuery, isHere, header }: Opening & { readonly header: H
             {overview && <IndexingStatus indexing={overview.indexing} />}
           </div>
         </div>
+        <ListDivider />
         <Preview row={row} query={filter.query} onOpen={open} onBack={onBack} />
       </div>
     </>

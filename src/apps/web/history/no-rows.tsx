@@ -30,7 +30,7 @@ export function NoRows({ found: { view, agent, overview }, query, shelf, isHere 
     return (
       <Empty
         icon={Clock}
-        title={agent?.syncedAt ? `${agent.label} lists no session${where}` : 'No list yet'}
+        title={agent?.fetchedAt ? `${agent.label} lists no session${where}` : 'No list yet'}
       />
     );
   if (shelf === 'favorites')

@@ -2,6 +2,7 @@ import './organise.css';
 import type { DeletionItem } from '../../../core/history/organise/deletion-plan.ts';
 import { counted } from '../../../core/session/labels.ts';
 import type { Session } from '../../../core/session/model.ts';
+import type { Input } from '../../client/client.ts';
 import { ask, askText, confirm } from '../components/ask.tsx';
 import { Button } from '../components/button.tsx';
 import { Dialog, DialogActions } from '../components/dialog.tsx';
@@ -9,8 +10,15 @@ import { toast } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
 
 export async function rename({ ref, title: initial }: Session): Promise<void> {
-  const title = await askText({ title: 'Rename session', label: 'Title', initial, action: 'Rename' });
-  if (title !== undefined) await api.call('session.mark', { ref, title });
+  const ifBlank = 'An empty title brings back the session’s own.';
+  const title = await askText({
+    title: 'Rename session',
+    label: 'Title',
+    initial,
+    action: 'Rename',
+    ifBlank,
+  });
+  if (title !== undefined && title !== initial) await api.call('session.mark', { ref, title });
 }
 
 export const toggleFavorite = ({ ref, favorite }: Session): Promise<void> =>
@@ -91,8 +99,9 @@ export async function deleteSessions(refs: string[], { isBulk = refs.length > 1 
   if (lastCopies !== undefined) await api.call('session.delete', { refs, stop: isRunning, lastCopies });
 }
 
-export async function clearRecent(within?: string): Promise<void> {
-  const refs = await api.call('history.recentRefs', { within });
+export async function clearListed(listed: Input<'history.refsToClear'>): Promise<void> {
+  const refs = await api.call('history.refsToClear', listed);
   if (refs.length > 0) await deleteSessions(refs, { isBulk: true });
+  else if (listed.query.trim()) toast('There is nothing to delete. Favorites and inexact matches stay.');
   else toast('There is nothing to clear. Favorites and archived sessions stay.');
 }

@@ -2,22 +2,12 @@ import { ArrowLeft, CloudOff, MessagesSquare } from 'lucide-react';
 import { Fragment, memo, useEffect, useState } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
-import { hitOf, type Row } from './session-list.tsx';
-import { SessionView, type Spot } from './session-view.tsx';
+import type { Row } from './session-list.tsx';
+import { SessionView } from './session-view.tsx';
+import { spotOf } from './spot.ts';
 
 /** Keys that are typed follow each other more slowly than one that is held. */
 const REST_MS = { moving: 60, typing: 200 };
-
-function spotOf(row: Row): Spot | undefined {
-  const hit = hitOf(row);
-  if (!hit?.messageId) return undefined;
-  const [first = [0, 0]] = hit.highlights;
-  return {
-    messageId: hit.messageId,
-    words: hit.snippet.slice(...first),
-    isOnOtherBranch: hit.matchedBranch !== null,
-  };
-}
 
 const EXAMPLES = [
   ['"a phrase"', 'These very words'],
@@ -68,7 +58,7 @@ const BackButton = ({ onBack }: Pick<PreviewProps, 'onBack'>) => (
 
 /** A transcript is too much to render again for each key. */
 const Shown = memo(({ row, onBack }: Required<Pick<PreviewProps, 'row' | 'onBack'>>) => (
-  <SessionView sessionRef={row.ref} spot={spotOf(row)} leading={<BackButton onBack={onBack} />} />
+  <SessionView sessionRef={row.ref} spot={spotOf(row.session)} leading={<BackButton onBack={onBack} />} />
 ));
 
 export function Preview({ row: selected, query, onOpen, onBack }: PreviewProps) {

@@ -2,6 +2,7 @@ import { Star } from 'lucide-react';
 import { Fragment, memo, useEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Hit } from '../../../core/history/history.ts';
+import { localDay } from '../../../core/search/query/dates.ts';
 import type { Range } from '../../../core/search/query/term.ts';
 import { ageOf, matchLabel, placeOf, tagsOf } from '../../../core/session/labels.ts';
 import type { Session } from '../../../core/session/model.ts';
@@ -9,12 +10,28 @@ import type { Status } from '../../../core/session/state.ts';
 import type { TabStatus } from '../../../live/workspace/views.ts';
 import { ContextMenu } from '../components/menu.tsx';
 import { Badge } from '../components/notices.tsx';
+import { useNow } from '../components/use-now.ts';
 import { badgeOf, StateBadge } from '../shell/state-mark.tsx';
 import { agentLabel, useWorkbench } from '../shell/workbench.ts';
 import { sessionEntries } from './actions.ts';
+import { hitOf } from './spot.ts';
 
 const MORE_WITHIN_ROWS = 10;
 const MEASURED_MS = 50;
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DAY = { weekday: 'long', month: 'long', day: 'numeric' } as const;
+const [DAY_THIS_YEAR, DAY_WITH_YEAR] = [
+  new Intl.DateTimeFormat(undefined, DAY),
+  new Intl.DateTimeFormat(undefined, { ...DAY, year: 'numeric' }),
+];
+
+function dayLabel(time: number, now: number): string {
+  const today = new Date(now);
+  if (localDay(time) === localDay(now)) return 'Today';
+  if (localDay(time) === localDay(new Date(now).setDate(today.getDate() - 1))) return 'Yesterday';
+  return (new Date(time).getFullYear() === today.getFullYear() ? DAY_THIS_YEAR : DAY_WITH_YEAR).format(time);
+}
 
 /** Of either view. */
 export interface Row {
@@ -29,11 +46,6 @@ export interface Row {
   /** Why it cannot be restored. */
   readonly unavailable?: string;
 }
-
-export const hitOf = ({ session }: Row): Hit | undefined =>
-  session && 'snippet' in session && (session.matchedIn !== 'title' || session.missing.length > 0)
-    ? session
-    : undefined;
 
 export const optionId = (index: number): string => `history-row-${index}`;
 
@@ -55,26 +67,28 @@ const RowContent = memo(function RowContent({
   row,
   state,
   showsAgent,
+  isUnderDay,
 }: {
   readonly row: Row;
   readonly state?: TabStatus;
   readonly showsAgent: boolean;
+  readonly isUnderDay: boolean;
 }) {
   const workbench = useWorkbench();
   const { title, titleHighlights, cwd, project, updatedAt, session, unavailable } = row;
-  const hit = hitOf(row);
+  const hit = hitOf(session);
   const badge = badgeOf(session ?? {}, state);
   const tags = session ? tagsOf(session) : [unavailable ? 'cannot be restored' : 'title only'];
   return (
     <>
-      <div className="row">
-        <span className="session-title truncate">
+      <div className="row session-top">
+        <span className="session-title" title={title}>
           <Marked text={title} ranges={titleHighlights} />
         </span>
         {session?.favorite && <Star className="star" role="img" aria-label="favorite" />}
         {updatedAt && (
           <time dateTime={updatedAt} title={new Date(updatedAt).toLocaleString()}>
-            {ageOf(updatedAt)}
+            {isUnderDay ? CLOCK.format(Date.parse(updatedAt)) : ageOf(updatedAt)}
           </time>
         )}
       </div>
@@ -104,6 +118,9 @@ const RowContent = memo(function RowContent({
 interface ListProps {
   readonly rows: readonly Row[];
   readonly selected: number;
+  /** The rows then stand under their days, but for the first so many, which are `waiting` for the user. */
+  readonly isByDate: boolean;
+  readonly waiting: number;
   readonly states?: Readonly<Record<string, TabStatus>>;
   readonly showsAgent: boolean;
   readonly onSelect: (row: Row, at: number, isClick: boolean) => void;
@@ -116,6 +133,8 @@ interface ListProps {
 export const SessionList = memo(function SessionList({
   rows,
   selected,
+  isByDate,
+  waiting,
   states,
   showsAgent,
   onSelect,
@@ -142,6 +161,12 @@ export const SessionList = memo(function SessionList({
     )
       onMore();
   }
+  const now = useNow();
+  function groupOf(at: number): string | undefined {
+    const time = rows[at]?.updatedAt;
+    if (!isByDate || !time) return undefined;
+    return at < waiting ? 'Waiting for you' : dayLabel(Date.parse(time), now);
+  }
   const target = (
     <div id="history-rows" className="session-list" role="listbox" aria-label="Sessions" tabIndex={-1} />
   );
@@ -149,20 +174,32 @@ export const SessionList = memo(function SessionList({
     <ContextMenu target={target} entries={session ? sessionEntries(session) : []}>
       <Virtualizer ref={list} data={rows} keepMounted={[selected]} onScroll={onScroll}>
         {(row, at) => (
-          <div
-            // By place: each key brings other sessions, and filling a row costs less than making and measuring one.
-            key={at}
-            id={optionId(at)}
-            className="session-row"
-            role="option"
-            aria-selected={at === selected}
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => onSelect(row, at, true)}
-            onContextMenu={(event) => (row.session ? onSelect(row, at, false) : event.stopPropagation())}
-            onDoubleClick={() => onOpen(row)}
-          >
-            <RowContent row={row} state={states?.[row.ref]} showsAgent={showsAgent} />
-          </div>
+          // By place: each key brings other sessions, and filling a row costs less than making and measuring one.
+          <Fragment key={at}>
+            {isByDate && groupOf(at) !== groupOf(at - 1) && (
+              <p className="session-day" aria-hidden>
+                {groupOf(at)}
+              </p>
+            )}
+            <div
+              aria-description={groupOf(at)}
+              id={optionId(at)}
+              className="session-row"
+              role="option"
+              aria-selected={at === selected}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => onSelect(row, at, true)}
+              onContextMenu={(event) => (row.session ? onSelect(row, at, false) : event.stopPropagation())}
+              onDoubleClick={() => onOpen(row)}
+            >
+              <RowContent
+                row={row}
+                state={states?.[row.ref]}
+                showsAgent={showsAgent}
+                isUnderDay={isByDate && at >= waiting}
+              />
+            </div>
+          </Fragment>
         )}
       </Virtualizer>
     </ContextMenu>

@@ -2,7 +2,7 @@
 import './session-view.css';
 import { ArchiveX, Ellipsis, GitBranch, GitFork, ListOrdered, Search, Star } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo, useState } from 'react';
-import { findPattern } from '../../../core/session/find.ts';
+import { quotePattern } from '../../../core/session/find.ts';
 import { counted, displayTitle, tagsOf } from '../../../core/session/labels.ts';
 import type { Message, Session } from '../../../core/session/model.ts';
 import { agentOfRef } from '../../../core/session/refs.ts';
@@ -26,6 +26,7 @@ import { carryOn } from './carry-on.tsx';
 import { toggleFavorite } from './organise.tsx';
 import { isOutlineOpen, OutlinePanel } from './outline-panel.tsx';
 import { restore } from './restore.ts';
+import type { Spot } from './spot.ts';
 
 const LINKED_CHILDREN = 2;
 const CAME_FROM = {
@@ -35,13 +36,6 @@ const CAME_FROM = {
   continuation: 'Continues',
 };
 const LED_TO = { fork: 'Fork', handoff: 'Handoff', subagent: 'Subagent', continuation: 'Continued in' };
-
-/** A search hit within the session. */
-export interface Spot {
-  readonly messageId: string;
-  readonly words: string;
-  readonly isOnOtherBranch: boolean;
-}
 
 /** Links to the session that this one came from, and to those that came from it. */
 export function SessionLinks({ session, parent, children }: NonNullable<Output<'session.watch'>>) {
@@ -100,12 +94,10 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
     value: shape,
     error,
     isCurrent,
-  } = useStream('transcript.watch', { ref, allBranches, at: spot?.messageId });
-  const index = shape?.index ?? -1;
-  const startAt = useMemo(
-    () => (index < 0 ? undefined : { index, pattern: spot?.words ? findPattern(spot.words) : undefined }),
-    [index, spot?.words],
-  );
+  } = useStream('transcript.watch', { ref, allBranches, at: spot?.messageId, quote: spot?.quote });
+  const place = shape?.place;
+  const pattern = spot?.quote && quotePattern(spot.quote);
+  const startAt = useMemo(() => place && { ...place, pattern }, [JSON.stringify(place), pattern?.source]);
   const hasOutline = isOutlineOpen.use();
   // A jump from the outline holds until the search moves its hit.
   const [jump, setJump] = useState<{
@@ -139,6 +131,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
     length: shape?.length ?? 0,
     stamp: `${shape?.stamp} ${allBranches}`,
     load: (start, end) => api.call('transcript.page', { ref, allBranches, start, end }),
+    runs: () => api.call('transcript.runs', { ref, allBranches }),
     find: (text, onFound) => api.subscribe('transcript.find', { ref, allBranches, text }, onFound),
   };
   const branchEntry = shape?.hasOtherBranches && {
@@ -174,7 +167,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
               trigger={<IconButton icon={Ellipsis} label="Session actions" />}
             />
           </div>
-          <Button tone="primary" onClick={() => attempt(() => restore({ ref }))}>
+          <Button tone="primary" onClick={() => attempt(() => restore({ ref }, spot))}>
             {kin.state ? 'Go to tab' : 'Restore'}
           </Button>
         </div>
@@ -190,6 +183,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
       {shape && (isCurrent || spot) && (
         <div className="session-body">
           <Transcript
+            key={String(allBranches)}
             source={source}
             startAt={jump && jump.since === startAt && jump.allBranches === allBranches ? jump : startAt}
             agentLabel={label}
@@ -224,7 +218,10 @@ function SessionDialog({ onClose, ...view }: ViewProps & { readonly onClose: () 
 
 /** Shows a session over whatever is on screen, without opening a tab. */
 export function viewSession(ref: string, messageId?: string | null, isOnOtherBranch = false): void {
-  const spot = messageId ? { messageId, words: '', isOnOtherBranch } : undefined;
+  viewSpot(ref, messageId ? { messageId, isOnOtherBranch } : undefined);
+}
+
+export function viewSpot(ref: string, spot?: Spot): void {
   void ask((answer) => <SessionDialog sessionRef={ref} spot={spot} onClose={() => answer()} />);
 }
 

@@ -38,21 +38,23 @@ export function useRows({ shelf, cwd, ...filter }: Input<'history.watch'>) {
     return {
       ...common,
       rows,
+      isByDate: false,
+      waiting: 0,
       isLoaded: agent !== undefined,
       isCurrent: listed.isCurrent,
       hasMore: rows.length >= filter.limit,
       hasSeveralFolders: agent?.hasSeveralFolders,
       note:
         agent &&
-        (agent.syncedAt
-          ? `Fetched ${agoOf(agent.syncedAt, now)}`
+        (agent.fetchedAt
+          ? `Fetched ${agoOf(agent.fetchedAt, now)}`
           : 'Not fetched yet. Each connection to the agent fetches its list.'),
       count:
         agent &&
         `${(filter.query || filter.within) && rows.length < filter.limit ? `${rows.length} of ` : ''}${counted(agent.total, 'session')}`,
     };
   }
-  const { hasMore = false, total, note } = local.value ?? {};
+  const { hasMore = false, total, note, isByDate = false, waiting = 0 } = local.value ?? {};
   const rows: readonly Row[] = localRows;
   return {
     ...common,
@@ -60,12 +62,14 @@ export function useRows({ shelf, cwd, ...filter }: Input<'history.watch'>) {
     isLoaded: local.value !== undefined,
     isCurrent: local.isCurrent,
     hasMore,
+    isByDate,
+    waiting,
     hasSeveralFolders: overview?.hasSeveralFolders,
     note: local.error ?? note,
     count:
       local.value &&
       (total === undefined
-        ? `${hasMore ? 'Best ' : ''}${counted(rows.length, 'result')}`
+        ? `${hasMore ? (isByDate ? 'Latest ' : 'Best ') : ''}${counted(rows.length, 'result')}`
         : counted(total, 'session')),
   };
 }

@@ -31,7 +31,7 @@ function TitleEditor({ tab, onDone }: { readonly tab: TabView; readonly onDone: 
       onFocus={(event) => event.target.select()}
       onBlur={({ target }) => {
         const title = target.value.trim();
-        if (title && title !== tab.label) attempt(() => renameTab(tab, title));
+        if (title !== tab.label) attempt(() => renameTab(tab, title));
         onDone();
       }}
       onKeyDown={(event) => {

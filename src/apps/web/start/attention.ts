@@ -7,6 +7,7 @@ import type { SessionState } from '../../../core/session/state.ts';
 import { Store } from '../components/store.ts';
 import { attempt, toast } from '../components/toast.tsx';
 import { restore } from '../history/restore.ts';
+import { spotOf } from '../history/spot.ts';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
 
@@ -16,10 +17,11 @@ export const attention = new Store<readonly Row[] | undefined>(undefined);
 export const mayNotify = new Store('Notification' in window && Notification.permission === 'granted');
 
 /** Goes to a session: its tmux pane if a terminal shows that, or else its tab. */
-export async function goTo({ ref, isOpen }: Row): Promise<void> {
+export async function goTo(row: Row): Promise<void> {
+  const { ref, isOpen } = row;
   if (isOpen && (await api.call('session.showPane', { ref })))
     toast('Your terminal now shows its tmux pane.');
-  else await restore({ ref });
+  else await restore({ ref }, spotOf(row));
 }
 
 export async function setNotifying(notifies: boolean): Promise<void> {

@@ -89,7 +89,9 @@ function Breakdown({ stats, group }: BreakdownProps) {
         {name}
       </th>
       {COLUMNS.map((column) => (
-        <td key={column.label}>{cellOf(column, figures)}</td>
+        <td key={column.label} data-label={column.label}>
+          {cellOf(column, figures)}
+        </td>
       ))}
     </tr>
   );

@@ -8,6 +8,7 @@ import { Button, IconButton } from '../components/button.tsx';
 import { Menu } from '../components/menu.tsx';
 import { Banner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
+import { DeletedBanner } from '../history/deleted.tsx';
 import { viewSession } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { closeTab, mayStop } from '../shell/tab-actions.tsx';
@@ -70,6 +71,7 @@ export function EndedBar({ tab, exitCode }: { readonly tab: TabView; readonly ex
       <Button onClick={() => attempt(() => closeTab(tab))}>Close tab</Button>
     </div>
   );
+  if (tab.deletedRef) return <DeletedBanner tab={tab} actions={actions} />;
   return (
     <Banner actions={actions}>
       {what} has ended{exitCode ? ` with code ${exitCode}` : ''}.

@@ -1,20 +1,22 @@
 import './code.css';
 import { useEffect, useMemo } from 'react';
+import { plain } from '../../../core/base/plain-text.ts';
 import { CopyButton } from '../components/copy-button.tsx';
 import { Store } from '../components/store.ts';
 import { attempt } from '../components/toast.tsx';
 import { Clipped } from './clipped.tsx';
+import { Coloured, hasEscapes } from './coloured.tsx';
 
 const HIGHLIGHTED_LENGTH = 20_000;
 const highlighter = new Store<typeof import('./highlighter.ts') | undefined>(undefined);
 
-function Highlighted({ code, language }: { readonly code: string; readonly language?: string }) {
+function Highlighted({ code, language }: { readonly code: string; readonly language: string }) {
   const loaded = highlighter.use();
   useEffect(() => {
-    if (language && !loaded) attempt(async () => (highlighter.value = await import('./highlighter.ts')));
-  }, [language, loaded]);
+    if (!loaded) attempt(async () => (highlighter.value = await import('./highlighter.ts')));
+  }, [loaded]);
   return useMemo(
-    () => (loaded && language && code.length <= HIGHLIGHTED_LENGTH ? loaded.highlight(code, language) : code),
+    () => (loaded && code.length <= HIGHLIGHTED_LENGTH ? loaded.highlight(code, language) : code),
     [loaded, code, language],
   );
 }
@@ -24,12 +26,12 @@ export function Code({ code, language }: { readonly code: string; readonly langu
     <div className="code">
       <Clipped text={code}>
         {(shown) => (
-          <pre>
-            <Highlighted code={shown} language={language} />
+          <pre data-text>
+            {language ? <Highlighted code={shown} language={language} /> : <Coloured text={shown} />}
           </pre>
         )}
       </Clipped>
-      <CopyButton text={code} />
+      <CopyButton text={hasEscapes(code) ? plain(code) : code} />
     </div>
   );
 }

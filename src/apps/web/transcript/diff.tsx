@@ -1,4 +1,5 @@
 import { useMemo } from 'react';
+import { shownDiff } from '../../../core/session/find.ts';
 import { Clipped } from './clipped.tsx';
 
 type LineKind = 'file' | 'hunk' | 'added' | 'removed' | 'same';
@@ -21,16 +22,13 @@ export function DiffSize({ diff }: { readonly diff: string }) {
   );
 }
 
-/** One file's two header lines say the same thing twice. */
-const withOneName = (diff: string) => diff.replace(/^--- (?:a\/)?(.+)\n\+\+\+ (?:b\/)?\1$/gm, 'Index: $1');
-
 /** Of a unified diff. */
 export function Diff({ diff }: { readonly diff: string }) {
   return (
     <div className="code diff">
-      <Clipped text={withOneName(diff.trimEnd())}>
+      <Clipped text={shownDiff(diff)}>
         {(shown) => (
-          <pre>
+          <pre data-text>
             {shown.split('\n').map((line, at, lines) => (
               <span key={at} data-line={kindOf(line, at, lines)}>
                 {line.replace(/^Index: /, '')}

@@ -1,48 +1,51 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState } from 'react';
-import { findPattern, messageMatches } from '../../../core/session/find.ts';
-import type { Message } from '../../../core/session/model.ts';
+import { findPattern, type Place } from '../../../core/session/find.ts';
+import { withCommas } from '../../../core/session/labels.ts';
+import type { Occurrences } from '../../../core/session/occurrences.ts';
 import { useCommand } from '../commands/commands.ts';
 import { IconButton } from '../components/button.tsx';
 import type { MessageSource } from './use-pages.ts';
 
-/** The message that is being shown for its words. */
-export interface Found {
-  readonly index: number;
+/** The place that is being shown, and the words to paint. */
+export interface Found extends Place {
   readonly pattern?: RegExp;
 }
 
 interface FindProps {
   readonly source: MessageSource;
-  readonly live: readonly Message[];
+  /** When it changes, the text is sought again. */
+  readonly version: string;
   readonly onFound: (found: Found | undefined) => void;
   readonly onClose: () => void;
 }
 
-export function FindBar({ source, live, onFound, onClose }: FindProps) {
+function placeOf(occurrences: readonly Occurrences[], number: number): Place | undefined {
+  let nth = number;
+  for (const { index, part, count } of occurrences) {
+    if (nth < count) return { index, part, nth };
+    nth -= count;
+  }
+  return undefined;
+}
+
+export function FindBar({ source, version, onFound, onClose }: FindProps) {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState('');
-  const [stored, setStored] = useState<{ text: string; indexes: readonly number[] }>();
+  const [answer, setAnswer] = useState<{ text: string; occurrences: readonly Occurrences[] }>();
   const [step, setStep] = useState(0);
   const pattern = useMemo(() => findPattern(text), [text]);
   useCommand('find', () => input.current?.select());
-  useEffect(() => {
-    if (!text) return undefined;
-    if (source.find && source.length > 0) return source.find(text, (indexes) => setStored({ text, indexes }));
-    setStored({ text, indexes: [] });
-    return undefined;
-  }, [text, source.stamp, source.length]);
+  useEffect(
+    () => (text ? source.find(text, (occurrences) => setAnswer({ text, occurrences })) : undefined),
+    [text, version],
+  );
 
-  const matches =
-    text && stored?.text === text
-      ? [
-          ...stored.indexes.filter((index) => index < source.length),
-          ...live.flatMap((message, at) => (messageMatches(message, pattern) ? source.length + at : [])),
-        ]
-      : undefined;
-  const place = matches?.length ? ((step % matches.length) + matches.length) % matches.length : 0;
-  const index = matches?.[place];
-  useEffect(() => onFound(index === undefined ? undefined : { index, pattern }), [index, pattern, step]);
+  const occurrences = answer?.text === text ? answer.occurrences : undefined;
+  const total = occurrences?.reduce((sum, { count }) => sum + count, 0) ?? 0;
+  const number = total && ((step % total) + total) % total;
+  const place = placeOf(occurrences ?? [], number);
+  useEffect(() => onFound(place && { ...place, pattern }), [JSON.stringify(place), pattern, step]);
 
   return (
     <div
@@ -69,7 +72,8 @@ export function FindBar({ source, live, onFound, onClose }: FindProps) {
         onKeyDown={(event) => event.key === 'Enter' && setStep(step + (event.shiftKey ? -1 : 1))}
       />
       <output className="muted">
-        {text && (!matches ? '…' : matches.length ? `${place + 1} of ${matches.length}` : 'No match')}
+        {text &&
+          (!occurrences ? '…' : total ? `${withCommas(number + 1)} of ${withCommas(total)}` : 'No match')}
       </output>
       <IconButton
         icon={ChevronUp}

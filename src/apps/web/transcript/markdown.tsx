@@ -2,6 +2,7 @@ import './markdown.css';
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { plain } from '../../../core/base/plain-text.ts';
 import { Clipped } from './clipped.tsx';
 import { Code } from './code.tsx';
 
@@ -47,8 +48,8 @@ const COMPONENTS: Components = {
 const PLUGINS = [remarkGfm];
 
 export const Markdown = memo(({ text }: { readonly text: string }) => (
-  <div className="markdown">
-    <Clipped text={text}>
+  <div className="markdown" data-text>
+    <Clipped text={plain(text)}>
       {(shown) => (
         <ReactMarkdown components={COMPONENTS} remarkPlugins={PLUGINS}>
           {shown}

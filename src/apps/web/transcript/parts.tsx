@@ -1,7 +1,6 @@
 import {
   Bot,
   Brain,
-  ChevronRight,
   Circle,
   CircleCheck,
   CircleDot,
@@ -11,20 +10,21 @@ import {
   FoldVertical,
   Image as ImageIcon,
   Info,
-  type LucideIcon,
   Paperclip,
   SquareSlash,
   Wrench,
 } from 'lucide-react';
 import { type ReactNode, use, useState } from 'react';
-import { withLineFeeds } from '../../../core/base/plain-text.ts';
-import { partMatches } from '../../../core/session/find.ts';
-import { callSummary, inputText } from '../../../core/session/labels.ts';
+import { plain } from '../../../core/base/plain-text.ts';
+import { callDetails } from '../../../core/session/find.ts';
+import { callSummary } from '../../../core/session/labels.ts';
 import type { ImagePart, Part, PlanStep, ToolPart } from '../../../core/session/model.ts';
 import { Badge, Banner } from '../components/notices.tsx';
 import { Clipped, Sought } from './clipped.tsx';
 import { Code } from './code.tsx';
+import { Coloured } from './coloured.tsx';
 import { Diff, DiffSize } from './diff.tsx';
+import { FoldLine, type LineProps, useFold } from './fold.tsx';
 import { Markdown } from './markdown.tsx';
 
 const SUMMARY_LENGTH = 200;
@@ -33,41 +33,30 @@ const OPEN_DIFF_LENGTH = 1500;
 const STEP_ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck };
 const NOTICE_ICONS = { command: SquareSlash, interrupt: CircleStop, info: Info };
 
-interface FoldProps {
-  readonly part: Part;
-  readonly icon: LucideIcon;
-  readonly name: string;
-  readonly summary?: ReactNode;
+interface FoldProps extends LineProps {
   readonly startsOpen?: boolean;
   /** Called only while it is open. */
   readonly children: () => ReactNode;
 }
 
-function Fold({ part, icon: Icon, name, summary, startsOpen = false, children }: FoldProps) {
-  const sought = use(Sought);
-  const [chosen, setChosen] = useState<{ isOpen: boolean; sought?: RegExp }>();
-  const isFound = sought !== undefined && sought !== chosen?.sought && partMatches(part, sought);
-  const isOpen = isFound || (chosen?.isOpen ?? startsOpen);
+function Fold({ startsOpen, children, ...line }: FoldProps) {
+  const [isOpen, toggle] = useFold(use(Sought), startsOpen);
   return (
     <div className="fold">
-      <button
-        type="button"
-        className="aside"
-        aria-expanded={isOpen}
-        onClick={() => setChosen({ isOpen: !isOpen, sought })}
-      >
-        <Icon aria-hidden />
-        <span className="fold-name truncate">{name}</span>
-        {summary}
-        <ChevronRight className="fold-arrow" aria-hidden />
-      </button>
+      <FoldLine {...line} isOpen={isOpen} onToggle={toggle} />
       {isOpen && <div className="fold-body">{children()}</div>}
     </div>
   );
 }
 
 const Plain = ({ text }: { readonly text: string }) => (
-  <Clipped text={withLineFeeds(text)}>{(shown) => <p className="plain">{shown}</p>}</Clipped>
+  <Clipped text={text}>
+    {(shown) => (
+      <p className="plain" data-text>
+        <Coloured text={shown} />
+      </p>
+    )}
+  </Clipped>
 );
 
 function Picture({ image: { data, mediaType = 'image/png', path } }: { readonly image: ImagePart }) {
@@ -92,7 +81,7 @@ function Picture({ image: { data, mediaType = 'image/png', path } }: { readonly 
 }
 
 function shortened(summary: string, cwd?: string | null): string {
-  const start = summary.slice(0, SUMMARY_LENGTH);
+  const start = plain(summary.slice(0, SUMMARY_LENGTH));
   return cwd ? start.replaceAll(`${cwd}/`, '') : start;
 }
 
@@ -105,8 +94,8 @@ interface PartProps<Kind extends Part> {
 }
 
 function Tool({ part, cwd, onOpenSubagent }: PartProps<ToolPart>) {
-  const { name, input, output, diff, isError, images, subagent, files } = part;
-  const isSought = use(Sought) !== undefined;
+  const { name, diff, isError, images, subagent, files } = part;
+  const sought = use(Sought);
   const icon = subagent
     ? Bot
     : diff || files?.[0]?.action === 'edit'
@@ -121,21 +110,20 @@ function Tool({ part, cwd, onOpenSubagent }: PartProps<ToolPart>) {
       {isError && <Badge tone="danger">failed</Badge>}
     </>
   );
-  // A diff says all that the input and the output of an edit do.
-  const details = diff && !isError && !isSought ? [] : [inputText(input), output?.trimEnd()];
   return (
     <>
       <Fold
-        part={part}
         icon={icon}
-        name={name}
+        name={<span data-text>{name}</span>}
         summary={summary}
         startsOpen={Boolean(diff && diff.length <= OPEN_DIFF_LENGTH)}
       >
         {() => (
           <>
             {diff && <Diff diff={diff} />}
-            {details.map((text, at) => text && <Code key={at} code={text} />)}
+            {callDetails(part, sought?.pattern).map((text, at) => (
+              <Code key={at} code={text} />
+            ))}
             {images?.map((image, at) => (
               <Picture key={at} image={image} />
             ))}
@@ -157,7 +145,7 @@ function Plan({ steps }: { readonly steps: readonly PlanStep[] }) {
       {steps.map(({ text, status }, at) => {
         const Icon = STEP_ICONS[status];
         return (
-          <li key={at} data-status={status}>
+          <li key={at} data-status={status} data-text>
             <Icon role="img" aria-label={status.replace('_', ' ')} />
             {text}
           </li>
@@ -178,7 +166,7 @@ export function PartView({
       return isTyped ? <Plain text={part.text} /> : <Markdown text={part.text} />;
     case 'reasoning':
       return (
-        <Fold part={part} icon={Brain} name="Reasoning">
+        <Fold icon={Brain} name="Reasoning">
           {() => <Markdown text={part.text} />}
         </Fold>
       );
@@ -190,7 +178,7 @@ export function PartView({
       return <Picture image={part} />;
     case 'context':
       return (
-        <Fold part={part} icon={Paperclip} name={part.label}>
+        <Fold icon={Paperclip} name={part.label}>
           {() => <Code code={part.text} />}
         </Fold>
       );
@@ -203,7 +191,7 @@ export function PartView({
         );
       if (part.kind === 'compaction')
         return (
-          <Fold part={part} icon={FoldVertical} name="Earlier turns were summarised">
+          <Fold icon={FoldVertical} name="Earlier turns were summarised">
             {() => <Markdown text={part.text} />}
           </Fold>
         );

@@ -1,23 +1,30 @@
 import './transcript.css';
-import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { countLeading } from '../../../core/base/sorted.ts';
 import type { Message } from '../../../core/session/model.ts';
+import type { ToolRun } from '../../../core/session/tool-runs.ts';
 import { useCommand } from '../commands/commands.ts';
-import { Sought } from './clipped.tsx';
 import { FindBar, type Found } from './find-bar.tsx';
-import { type MessageOptions, MessageView } from './message-view.tsx';
+import { RunLine } from './fold.tsx';
+import { MessageHeading, type MessageOptions, MessageView } from './message-view.tsx';
 import { useAnchor } from './use-anchor.ts';
-import { type MessageSource, type Pages, usePages } from './use-pages.ts';
+import { type MessageSource, PAGE_SIZE, type Pages, usePages } from './use-pages.ts';
 import { usePaintedWords } from './use-painted-words.ts';
+import { type Runs, useRuns } from './use-runs.ts';
 
 const NONE: readonly Message[] = [];
 const READ_AHEAD = 10;
+/** So many messages of a folded run are fetched for its summary. */
+const SUMMARISED = 2 * PAGE_SIZE;
 
 interface TranscriptProps extends MessageOptions {
   /** Give the transcript a new `key` when these become other messages altogether. */
   readonly source: MessageSource;
   /** Held by the page, and shown after those of the source. */
   readonly live?: readonly Message[];
+  /** The last live message may still grow. */
+  readonly isWriting?: boolean;
   /** Where it opens. By default that is the end, which it then follows. */
   readonly startAt?: Found;
   /** Goes above a message, such as a banner. It is also asked for the index after the last. */
@@ -46,10 +53,23 @@ function Stored({
   return children ?? <div className="message-pending muted">{pages.errorAt(index)}</div>;
 }
 
+function Run({ run, runs, pages }: { readonly run: ToolRun; readonly runs: Runs; readonly pages: Pages }) {
+  const { start, end, calls } = run;
+  const indexes = Array.from({ length: Math.min(end - start, SUMMARISED) }, (_, at) => start + at);
+  useEffect(() => indexes.forEach(pages.want), [start, end, pages.version]);
+  const parts = indexes.flatMap((index) => pages.at(index)?.parts ?? []);
+  return (
+    <div className="message">
+      <RunLine calls={calls} parts={parts} isOpen={runs.isOpen(run)} onToggle={() => runs.toggle(run)} />
+    </div>
+  );
+}
+
 /** Messages of any number: only those near the view are fetched and drawn. It fills the flex column that it is in. */
 export function Transcript({
   source,
   live = NONE,
+  isWriting,
   startAt,
   before,
   labelAt,
@@ -61,60 +81,80 @@ export function Transcript({
   const list = useRef<VirtualizerHandle>(null);
   const words = useRef<Range>(undefined);
   const pages = usePages(source);
-  const { holdAt, settle } = useAnchor(scroller, list, words);
-  const [finding, setFinding] = useState<{ found?: Found }>();
-  const found = finding ? finding.found : startAt;
-  useCommand('find', () => setFinding({}), !finding);
-  usePaintedWords(scroller, found, (range) => {
+  const [isFinding, setIsFinding] = useState(false);
+  // The last match stays unfolded and in place when Find is closed. Only its paint goes.
+  const [latest, setLatest] = useState<{ found?: Found; isPainted: boolean; since?: Found }>();
+  const { found, isPainted } =
+    latest && latest.since === startAt ? latest : { found: startAt, isPainted: true };
+  const length = source.length + live.length;
+  const runs = useRuns(source, length, found);
+  const { rows } = runs;
+  const offsetOf = (index: number) =>
+    list.current?.getItemOffset(Math.max(0, countLeading(rows, (one) => one <= index) - 1)) ?? 0;
+  const { holdAt, settle } = useAnchor(scroller, offsetOf, words);
+  useCommand('find', () => setIsFinding(true), !isFinding);
+  usePaintedWords(scroller, isPainted ? found : undefined, (range) => {
     words.current = range;
     settle();
   });
-  useLayoutEffect(() => holdAt(startAt?.index ?? 'end'), [startAt, followKey]);
+  useLayoutEffect(() => holdAt('end'), [followKey]);
+  useLayoutEffect(() => holdAt(startAt?.index ?? 'end'), [startAt]);
 
-  const length = source.length + live.length;
-  const rows = useMemo(() => ({ length }), [length]);
+  function show(next: Found | undefined): void {
+    words.current = undefined;
+    setLatest({ found: next ?? found, isPainted: next !== undefined, since: startAt });
+    if (next || found) holdAt(next?.index);
+  }
+
   const messageAt = (index: number) =>
     index < source.length ? pages.at(index) : live[index - source.length];
 
-  function row(_: unknown, index: number) {
-    const message = messageAt(index);
+  function row(index: number) {
+    const [message, previous, run] = [messageAt(index), messageAt(index - 1), runs.runAt(index)];
+    const agentLabel = labelAt?.(index) ?? options.agentLabel;
     const isFound = index === found?.index;
     return (
       <div key={index} className="transcript-row">
         {before?.(index)}
-        <div aria-current={isFound || undefined}>
-          <Sought value={isFound ? found.pattern : undefined}>
-            <Stored index={index} pages={pages}>
-              {message && (
-                <MessageView
-                  message={message}
-                  index={index}
-                  previous={messageAt(index - 1)}
-                  {...options}
-                  agentLabel={labelAt?.(index) ?? options.agentLabel}
-                />
+        <Stored index={index} pages={pages}>
+          {message && (
+            <>
+              {run?.start === index && (
+                <>
+                  <MessageHeading message={message} previous={previous} agentLabel={agentLabel} />
+                  <Run run={run} runs={runs} pages={pages} />
+                </>
               )}
-            </Stored>
-          </Sought>
-        </div>
+              {(!run || runs.isOpen(run)) && (
+                <div aria-current={isFound || undefined}>
+                  <MessageView
+                    {...options}
+                    message={message}
+                    index={index}
+                    previous={previous}
+                    agentLabel={agentLabel}
+                    found={isFound ? found : undefined}
+                    isInRun={run !== undefined}
+                  />
+                </div>
+              )}
+            </>
+          )}
+        </Stored>
       </div>
     );
   }
 
   return (
     <div className="transcript">
-      {finding && (
+      {isFinding && (
         <FindBar
           source={source}
-          live={live}
-          onFound={(next) => {
-            words.current = undefined;
-            setFinding({ found: next });
-            if (next) holdAt(next.index);
-          }}
+          version={`${pages.version} ${live.length} ${isWriting}`}
+          onFound={show}
           onClose={() => {
-            holdAt(undefined);
-            setFinding(undefined);
+            show(undefined);
+            setIsFinding(false);
             scroller.current?.focus();
           }}
         />

@@ -1,5 +1,4 @@
 import { type RefObject, useEffect, useRef } from 'react';
-import type { VirtualizerHandle } from 'virtua';
 
 /** A message's index, the end, or nothing once the reader has scrolled away. */
 export type Anchor = number | 'end' | undefined;
@@ -13,17 +12,19 @@ const MARGIN_PX = 48;
  */
 export function useAnchor(
   scroller: RefObject<HTMLElement | null>,
-  list: RefObject<VirtualizerHandle | null>,
+  offsetOf: (index: number) => number,
   focus: RefObject<Range | undefined>,
 ): { holdAt: (anchor: Anchor) => void; settle: () => void } {
   const anchor = useRef<Anchor>('end');
+  const latestOffsetOf = useRef(offsetOf);
+  latestOffsetOf.current = offsetOf;
 
   function settle(): void {
     const [element, place] = [scroller.current, anchor.current];
     if (!element || place === undefined) return;
     if (place === 'end') return void (element.scrollTop = element.scrollHeight);
     const words = focus.current?.getBoundingClientRect();
-    const top = list.current?.getItemOffset(place) ?? 0;
+    const top = latestOffsetOf.current(place);
     const wordsTop = words?.height
       ? words.top - element.getBoundingClientRect().top + element.scrollTop
       : top;
@@ -46,7 +47,7 @@ export function useAnchor(
     element.addEventListener(
       'click',
       ({ target }) =>
-        letGo(target instanceof Element && target.closest('.fold, .picture, .show-all') !== null),
+        letGo(target instanceof Element && target.closest('.fold, .fold-line, .picture, .show-all') !== null),
       options,
     );
     element.addEventListener(

@@ -1,9 +1,12 @@
 import { useMemo, useReducer, useRef } from 'react';
 import { messageOf } from '../../../core/base/errors.ts';
 import type { Message } from '../../../core/session/model.ts';
+import type { Occurrences } from '../../../core/session/occurrences.ts';
+import type { ToolRun } from '../../../core/session/tool-runs.ts';
 
-const PAGE_SIZE = 30;
-const KEPT_PAGES = 16;
+export const PAGE_SIZE = 30;
+/** With runs of tool calls folded, one screen can show messages of dozens of pages. */
+const KEPT_PAGES = 64;
 
 /** Messages that stay on the server until they are scrolled to. */
 export interface MessageSource {
@@ -11,8 +14,9 @@ export interface MessageSource {
   /** When it changes, the pages in view are fetched again. */
   readonly stamp: string | number;
   readonly load: (start: number, end: number) => Promise<readonly Message[]>;
-  /** Reports the indexes of the messages that hold a text. Returns the function that cancels it. */
-  readonly find?: (text: string, onFound: (indexes: readonly number[]) => void) => () => void;
+  readonly runs: () => Promise<readonly ToolRun[]>;
+  /** Reports where a text is, in live messages too. Returns the function that cancels it. */
+  readonly find: (text: string, onFound: (occurrences: readonly Occurrences[]) => void) => () => void;
 }
 
 interface Page {

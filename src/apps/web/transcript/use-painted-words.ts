@@ -1,44 +1,78 @@
 import { type RefObject, useEffect } from 'react';
 import type { Found } from './find-bar.tsx';
 
-function* rangesOf(root: Element, pattern: RegExp): Generator<Range> {
-  const everywhere = new RegExp(pattern, 'gi');
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+/** What is counted when a text is sought, and what a match cannot run out of. */
+const BLOCK = '[data-text], td, th';
+
+/** The text nodes of each block, in the order of the page. */
+function* blocksOf(part: Element): Generator<Node[]> {
+  const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  let [nodes, block]: [Node[], Element?] = [[]];
   for (let node; (node = walker.nextNode());) {
-    for (const match of (node.nodeValue ?? '').matchAll(everywhere)) {
+    const own = node.parentElement?.closest(`${BLOCK}, .show-all`);
+    if (!own?.matches(BLOCK)) continue;
+    if (own !== block) {
+      yield nodes;
+      [nodes, block] = [[], own];
+    }
+    nodes.push(node);
+  }
+  yield nodes;
+}
+
+/** A match may span nodes, as across bold text, colours or highlighted code. */
+function* rangesOf(part: Element, pattern: RegExp): Generator<Range> {
+  for (const nodes of blocksOf(part)) {
+    const texts = nodes.map(({ nodeValue }) => nodeValue ?? '');
+    let [at, start] = [0, 0];
+    const pointAt = (offset: number, isEnd: boolean) => {
+      while (offset - Number(isEnd) >= start + texts[at]!.length) start += texts[at++]!.length;
+      return [nodes[at]!, offset - start] as const;
+    };
+    for (const match of texts.join('').matchAll(new RegExp(pattern, 'gi'))) {
       const range = new Range();
-      range.setStart(node, match.index);
-      range.setEnd(node, match.index + match[0].length);
+      range.setStart(...pointAt(match.index, false));
+      range.setEnd(...pointAt(match.index + match[0].length, true));
       yield range;
     }
   }
 }
 
-/** Paints the words without touching the document. `onFirst` gets their first place in the found message. */
+/** Returns the function that takes the paint off. Other transcripts in the window share the highlight. */
+function paint(name: string, ranges: readonly Range[], priority = 0): () => void {
+  const highlight = CSS.highlights.get(name) ?? Object.assign(new Highlight(), { priority });
+  CSS.highlights.set(name, highlight);
+  for (const range of ranges) highlight.add(range);
+  return () => ranges.forEach((range) => highlight.delete(range));
+}
+
+/** Paints the words without touching the document. `onCurrent` gets the match that was gone to. */
 export function usePaintedWords(
   scroller: RefObject<HTMLElement | null>,
   found: Found | undefined,
-  onFirst: (range: Range | undefined) => void,
+  onCurrent: (range: Range | undefined) => void,
 ): void {
   useEffect(() => {
-    const [root, pattern] = [scroller.current, found?.pattern];
-    if (!root || !pattern) return onFirst(undefined);
-    const highlight = CSS.highlights.get('found') ?? new Highlight();
-    CSS.highlights.set('found', highlight);
-    let own: Range[] = [];
-    const clear = () => own.forEach((range) => highlight.delete(range));
-    const paint = () => {
-      clear();
-      own = [...root.querySelectorAll('.message-body')].flatMap((body) => [...rangesOf(body, pattern)]);
-      for (const range of own) highlight.add(range);
-      onFirst(own.find(({ startContainer }) => startContainer.parentElement?.closest('[aria-current]')));
+    const root = scroller.current;
+    if (!root || !found?.pattern) return onCurrent(undefined);
+    const { pattern, nth = 0 } = found;
+    let erasers: (() => void)[] = [];
+    const erase = () => erasers.forEach((one) => one());
+    const repaint = () => {
+      erase();
+      const parts = [...root.querySelectorAll('.part')];
+      const ranges = parts.map((part) => [...rangesOf(part, pattern)]);
+      const own = ranges[parts.findIndex((part) => part.matches('[data-is-sought=true]'))];
+      const current = own?.[nth] ?? own?.at(-1);
+      erasers = [paint('found', ranges.flat()), paint('found-current', current ? [current] : [], 1)];
+      onCurrent(current);
     };
-    const observer = new MutationObserver(paint);
+    const observer = new MutationObserver(repaint);
     observer.observe(root, { childList: true, characterData: true, subtree: true });
-    paint();
+    repaint();
     return () => {
       observer.disconnect();
-      clear();
+      erase();
     };
   }, [found]);
 }

@@ -38,7 +38,8 @@ export function toolPassages(entries: readonly Entry[], firstPosition: number): 
     else if (entry.kind === 'message') {
       for (const part of entry.parts) {
         if (part.type === 'reasoning') add(entry.id, 'reasoning', part.text);
-        if (part.type === 'notice') add(entry.id, part.kind === 'command' ? 'tool' : 'reasoning', part.text);
+        if (part.type === 'notice')
+          add(entry.id, part.kind === 'compaction' ? 'reasoning' : 'tool', part.text);
         if (part.type !== 'tool') continue;
         callers.set(part.callId, entry.id);
         add(entry.id, 'tool', `${part.name} ${flatText(part.input)}`);

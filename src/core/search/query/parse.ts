@@ -118,6 +118,24 @@ export function filterText(name: FilterName | 'after' | 'before', value: string)
 
 const tokensOf = (input: string) => [...input.matchAll(TOKEN)];
 
+const isFilterNamed = ([, minus, name]: RegExpExecArray, names: readonly string[]) =>
+  !minus && name !== undefined && names.includes(name);
+
+/** The filters of these names in a query, as `agent:codex`, without quotes. Negated ones are left out. */
+export const filtersIn = (input: string, names: readonly string[]): string[] =>
+  tokensOf(input)
+    .filter((token) => isFilterNamed(token, names))
+    .map(([, , name, quoted, bare]) => `${name}:${quoted ?? bare}`);
+
+/** The query with `filter` in place of those of these names. It goes first, so that the last word can be typed on. */
+export function withFilter(input: string, names: readonly string[], filter = ''): string {
+  let rest = input;
+  for (const token of tokensOf(input).reverse())
+    if (isFilterNamed(token, names))
+      rest = rest.slice(0, token.index) + rest.slice(token.index + token[0].length).trimStart();
+  return `${filter} ${rest.trimStart()}`.trimStart();
+}
+
 /**
  * Ways to take a query's filters for text, most text first. Those at its ends may have been added to a paste, and may
  * stay filters. `loose` is for filters between words, and does not ask for the very text.

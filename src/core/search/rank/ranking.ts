@@ -18,10 +18,10 @@ import {
   verbatimScore,
 } from './score.ts';
 import { type Snippet, snippetAt } from './snippet.ts';
-import type { Texts } from './texts.ts';
+import type { MessageText, Texts } from './texts.ts';
 
 export interface Match extends Snippet {
-  readonly matchedIn: Field;
+  readonly matchedIn: Field | 'summary' | 'notice';
   readonly messageId: string | null;
   /** Of the matching entry within its session. Null if only the title matches. */
   readonly position: number | null;
@@ -29,6 +29,13 @@ export interface Match extends Snippet {
   readonly matchedBranch: OtherBranch | null;
   /** The words of the query that the session lacks, as they were typed. */
   readonly missing: readonly string[];
+}
+
+/** Notices have no field of their own: a compaction's summary is indexed as reasoning, and the others as tool text. */
+function kindOf({ field, entry }: MessageText): Match['matchedIn'] {
+  const parts = entry?.kind === 'message' ? entry.parts : [];
+  if (parts.some(({ type }) => type === field) || !parts.some(({ type }) => type === 'notice')) return field;
+  return field === 'reasoning' ? 'summary' : 'notice';
 }
 
 export interface RankedRow {
@@ -320,10 +327,10 @@ export class Ranking {
       .filter((term) => !mayHave(term, row.source) && !isInTools(term))
       .map(({ term }) => term.label);
     if (!passage) return titleMatch(row, plain, missing);
-    const { content, field, messageId, position } = passage.text;
+    const { content, messageId, position } = passage.text;
     return {
       ...snippetAt(content.text, passage.at, plain),
-      matchedIn: terms.every(({ inTitle }) => inTitle[row.source] === 1) ? 'title' : field,
+      matchedIn: terms.every(({ inTitle }) => inTitle[row.source] === 1) ? 'title' : kindOf(passage.text),
       messageId,
       position,
       matchedBranch: passage.branch ?? null,
