@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactElement, type ReactNode } from 'react';
 import './message.css';
 import { BRANCH_LABELS } from '../../../core/session/labels.ts';
 import { type Message, type Part, textOf } from '../../../core/session/model.ts';
@@ -84,7 +84,11 @@ function PartRun({ found, children, ...run }: PartRunProps) {
 const callsOf = ({ type }: Part) => (type === 'tool' ? 1 : type === 'reasoning' ? 0 : undefined);
 
 /** Some agents record a whole turn as one message, so its parts can have runs of their own. */
-function withRunsFolded(views: readonly ReactNode[], parts: readonly Part[], found?: Found): ReactNode[] {
+function withRunsFolded(
+  views: readonly ReactElement[],
+  parts: readonly Part[],
+  found?: Found,
+): ReactElement[] {
   const folded = [...views];
   for (const { start, end, calls } of toolRuns(parts, callsOf).reverse()) {
     const isInside = found?.part !== undefined && found.part >= start && found.part < end;

@@ -5,6 +5,8 @@ export type Anchor = number | 'end' | undefined;
 
 const NEAR_END_PX = 24;
 const MARGIN_PX = 48;
+/** What grows when it is clicked, and must then stay where it is. */
+const GROWING = '.fold, .fold-line, .picture, .show-all';
 
 /**
  * Holds a place in view while the messages around it load, grow and stream in, until the reader scrolls.
@@ -34,7 +36,11 @@ export function useAnchor(
   useEffect(() => {
     const element = scroller.current;
     if (!element) return undefined;
-    const observer = new ResizeObserver(settle);
+    const observer = new ResizeObserver(() => {
+      // Where everything fits, the reader cannot scroll to the end to take hold of it.
+      if (element.scrollHeight <= element.clientHeight) anchor.current ??= 'end';
+      settle();
+    });
     for (const box of [element, ...element.children]) observer.observe(box);
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
@@ -46,8 +52,9 @@ export function useAnchor(
     element.addEventListener('pointerdown', ({ target }) => letGo(target === element), options);
     element.addEventListener(
       'click',
-      ({ target }) =>
-        letGo(target instanceof Element && target.closest('.fold, .fold-line, .picture, .show-all') !== null),
+      ({ target }) => {
+        if (target instanceof Element && target.closest(GROWING)) anchor.current = undefined;
+      },
       options,
     );
     element.addEventListener(
