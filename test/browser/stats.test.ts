@@ -70,3 +70,12 @@ test('at phone width every figure of the table is whole', async () => {
   await table.getByText('701k').first().waitFor();
   expect(await table.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
 });
+
+test('an empty period leads to all time, and a session’s row to its transcript', async () => {
+  const { page, client } = await openStores((cwd) => [claudeSpending(1, [[daysAgo(200), 10]], { cwd })]);
+  await expect.poll(async () => (await client.call('history.stats', {})).total.sessions).toBe(1);
+  for (const name of ['Details', 'Show all time', 'Session'])
+    await page.getByRole('button', { name, exact: true }).click();
+  await page.getByRole('rowheader').getByRole('button').click();
+  await page.getByRole('dialog', { name: 'Session', exact: true }).getByText('answer').waitFor();
+});

@@ -5,7 +5,7 @@ const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 // A terminal sends each line end of pasted text as a carriage return, and agents record it so.
 const RETURNS_BETWEEN_LINES = /(?<=[^\r\n])\r+(?=[^\r\n])/g;
 
-export const withLineFeeds = (text: string): string =>
+const withLineFeeds = (text: string): string =>
   text.includes('\r') ? text.replace(RETURNS_BETWEEN_LINES, (run) => '\n'.repeat(run.length)) : text;
 
 /** Session text with nothing in it that a terminal would obey. Keeps line ends and tabs. */

@@ -103,7 +103,9 @@ export async function locateQuote(
 ): Promise<Place> {
   let [best, bestScore]: [Place, number] = [{ index: firstIndex }, -1];
   const pattern = quote && quotePattern(quote);
-  if (!pattern) return best;
+  // A hit of blame has no words, and is about a call.
+  if (!pattern)
+    return { ...best, part: quote && messages[0]?.parts.findIndex(({ type }) => type === 'tool') };
   const parser = await loadParser();
   const wanted = contextAt(quote.snippet, quote.highlights[0]?.[0] ?? 0);
   for (const [at, message] of messages.entries()) {

@@ -1,5 +1,7 @@
 import { Archive, Clock, SearchX, Star } from 'lucide-react';
 import type { Shelf } from '../../../core/history/listing.ts';
+import { withFilter } from '../../../core/search/query/parse.ts';
+import { UNKNOWN_AUTHOR } from '../../../core/session/labels.ts';
 import { Button } from '../components/button.tsx';
 import { Empty } from '../components/notices.tsx';
 import { chooseView, type FoundRows } from './use-rows.ts';
@@ -10,6 +12,8 @@ interface NoRowsProps {
   readonly shelf: Shelf;
   readonly isHere: boolean;
 }
+
+const isBlame = (query: string) => withFilter(query, ['blame', 'commit']) === '';
 
 export function NoRows({ found: { view, agent, overview }, query, shelf, isHere }: NoRowsProps) {
   const where = isHere ? ' in this folder' : '';
@@ -25,7 +29,12 @@ export function NoRows({ found: { view, agent, overview }, query, shelf, isHere 
       </Empty>
     );
   }
-  if (query.trim()) return <Empty icon={SearchX} title={`No match${where}`} />;
+  if (query.trim())
+    return (
+      <Empty icon={SearchX} title={`No match${where}`}>
+        {view === 'local' && shelf === 'recent' && !isHere && isBlame(query) && <p>{UNKNOWN_AUTHOR}</p>}
+      </Empty>
+    );
   if (view === 'agent')
     return (
       <Empty

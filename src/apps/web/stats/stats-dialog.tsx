@@ -15,6 +15,7 @@ import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Banner, Empty } from '../components/notices.tsx';
 import { Segments } from '../components/segments.tsx';
+import { viewSession } from '../history/session-view.tsx';
 import { useCall } from '../server/hooks.ts';
 import { agentLabel, shortPath, useWorkbench } from '../shell/workbench.ts';
 import { Chart } from './chart.tsx';
@@ -86,7 +87,13 @@ function Breakdown({ stats, group }: BreakdownProps) {
   const line = ({ key, name, hint, figures }: Row) => (
     <tr key={key}>
       <th scope="row" className="truncate" title={hint}>
-        {name}
+        {group === 'Session' && key ? (
+          <button type="button" className="link truncate" onClick={() => viewSession(key)}>
+            {name}
+          </button>
+        ) : (
+          name
+        )}
       </th>
       {COLUMNS.map((column) => (
         <td key={column.label} data-label={column.label}>
@@ -174,7 +181,9 @@ function StatsDialog({ onClose }: { readonly onClose: () => void }) {
         )}
         {error && <Banner tone="danger">{error}</Banner>}
         {stats?.agents.length === 0 && (
-          <Empty icon={ChartColumn} title={range ? 'No sessions in this period' : 'No sessions yet'} />
+          <Empty icon={ChartColumn} title={range ? 'No sessions in this period' : 'No sessions yet'}>
+            {range && <Button onClick={() => changeRange('')}>Show all time</Button>}
+          </Empty>
         )}
         {stats && stats.agents.length > 0 && (
           <>
@@ -193,8 +202,9 @@ function StatsDialog({ onClose }: { readonly onClose: () => void }) {
       </div>
       {stats && (
         <p className="status-line">
-          {costCaveat(stats)} Tokens include {counted(stats.total.subagents, 'subagent')}. Disk is the kept
-          originals; the index takes another {shortBytes(stats.indexBytes)}.
+          {costCaveat(stats)}{' '}
+          {stats.total.subagents > 0 && `Tokens include ${counted(stats.total.subagents, 'subagent')}. `}Disk
+          is the kept originals; the index takes another {shortBytes(stats.indexBytes)}.
         </p>
       )}
     </Dialog>
