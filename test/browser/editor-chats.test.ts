@@ -17,6 +17,7 @@ test("Enter on an editor's chat offers its editor, or a handoff", async () => {
   await search.press('Enter');
   const inEditor = page.getByRole('button', { name: 'Open the folder in VS Code' });
   await inEditor.waitFor();
+  await page.getByRole('dialog', { name: 'Resume' }).getByText('VS Code Chat', { exact: true }).waitFor();
   await checkScreen(page, 'editor-chat');
   await inEditor.click();
   await expect.poll(runs).toMatchObject([{ args: [cwd] }]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { antigravity } from '../../../src/core/agents/antigravity/antigravity.ts';
 import { databases } from '../../../src/core/agents/antigravity/stores.ts';
-import { folderOfUrl } from '../../../src/core/agents/toolkit/folders.ts';
+import { pathOfUri } from '../../../src/core/agents/toolkit/editor-workspaces.ts';
 import { commandOf } from '../../../src/core/session/progress/calls.ts';
 import { editsOf } from '../../../src/core/session/progress/edits.ts';
 import { readStore } from '../../support/read-store.ts';
@@ -98,7 +98,7 @@ test.each([
 });
 
 test.each([
-  ['file:///c%3A/My%20Shop', 'c:\\My Shop'],
+  ['file:///c%3A/My%20Shop', 'C:\\My Shop'],
   ['file://C:/shop', 'C:\\shop'],
   ['file://server/share/shop', '\\\\server\\share\\shop'],
-])('the folder of %s is as Windows spells it', (url, folder) => expect(folderOfUrl(url)).toBe(folder));
+])('the folder of %s is as Windows spells it', (url, folder) => expect(pathOfUri(url)).toBe(folder));

@@ -7,7 +7,7 @@ import { vscode } from '../../../src/core/agents/vscode/vscode.ts';
 import { editsOf, hasFailed } from '../../../src/core/session/progress/edits.ts';
 import { historyOf } from '../../support/history.ts';
 import { readStore } from '../../support/read-store.ts';
-import { scratchHome } from '../../support/scratch.ts';
+import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import {
   fileUri,
   resultWith,
@@ -201,6 +201,23 @@ test("a turn that was stopped has only the panel's record", () => {
     { input: { command: 'npm test' }, output: 'ok' },
     { type: 'plan', steps: [{ text: 'Test', status: 'in_progress' }] },
     { kind: 'interrupt' },
+  ]);
+});
+
+test('a command that was seen while its turn ran leaves no earlier version', async () => {
+  const terminal = { commandLine: { original: 'npm test' }, terminalCommandOutput: { text: 'ok' } };
+  const items = [shownCall('run_in_terminal', 'c1', { toolSpecificData: terminal })];
+  const log = vscodeLog([vscodeRequest(1, 'Go', items, { modelState: { value: 0 } })]);
+  const store = vscodeFiles(1, log);
+  const { history, home } = await historyOf([store]);
+  const { result } = resultWith([
+    { id: 'c1', name: 'run_in_terminal', input: { goal: 'Test', command: 'npm test' }, output: 'Ran: ok' },
+  ]);
+  writeFiles(home, { [store.file]: [...log, { kind: 1, k: ['requests', 0, 'result'], v: result }] });
+  await history.refresher.refresh();
+  expect([...history.transcript(store.ref, { allBranches: true })]).toMatchObject([
+    { role: 'user' },
+    { parts: [{ input: { goal: 'Test' } }] },
   ]);
 });
 

@@ -21,6 +21,8 @@ export const settingsRoutes = {
     const read = () => ({
       settings: history.settings,
       agents: agents.read(),
+      /** Also of the agents that are only read. */
+      labels: Object.fromEntries(history.profiles.map((profile) => [profile.name, profileLabel(profile)])),
       file: settingsFile(history.places),
       problem: watcher.settingsProblem,
     });

@@ -167,11 +167,15 @@ function PlanDialog({ asked, onClose }: { readonly asked: Intent; readonly onClo
             <>
               <dt>Agent</dt>
               <dd>{agentLabel(workbench, plan.profile)}</dd>
-              <dt>Remembers</dt>
-              <dd>
-                <Badge tone={REMEMBERS[plan.continuity].tone}>{plan.continuity}</Badge>{' '}
-                {REMEMBERS[plan.continuity].words}
-              </dd>
+              {!(plan.obstacle && plan.continuity === 'fresh') && (
+                <>
+                  <dt>Remembers</dt>
+                  <dd>
+                    <Badge tone={REMEMBERS[plan.continuity].tone}>{plan.continuity}</Badge>{' '}
+                    {REMEMBERS[plan.continuity].words}
+                  </dd>
+                </>
+              )}
               <dt>Folder</dt>
               <dd>{shortPath(workbench, plan.cwd)}</dd>
             </>

@@ -43,7 +43,7 @@ export interface PaneProps {
 
 export const PaneIsActive = createContext(true);
 
-export const agentLabel = ({ agents }: Workbench, name: string): string =>
-  agents.find((agent) => agent.name === name)?.label ?? name;
+export const agentLabel = ({ labels }: Workbench, name: string): string =>
+  (Object.hasOwn(labels, name) && labels[name]) || name;
 
 export const shortPath = ({ caller }: Workbench, path: string): string => withTilde(path, caller.home);

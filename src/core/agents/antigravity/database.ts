@@ -4,8 +4,8 @@ import { type JsonObject, number, object, parseJson, string, time } from '../../
 import type { Database } from '../../base/sqlite.ts';
 import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
+import { pathOfUri } from '../toolkit/editor-workspaces.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
-import { folderOfUrl } from '../toolkit/folders.ts';
 import { compactionPart, contextPart, noticePart, reasoningPart, textPart } from '../toolkit/parts.ts';
 import { bytesField, fieldsOf, nestedField, numberField, stringField } from '../toolkit/protobuf.ts';
 import { blob, hasTable, type Row, selectRows } from '../toolkit/rows.ts';
@@ -156,7 +156,7 @@ function readStep(row: JsonObject, state: State, out: EntryWriter): void {
 function readTrajectory(data: Buffer | undefined, out: EntryWriter): void {
   const url = stringField(data, TRAJECTORY.workspaces, 1) ?? stringField(data, TRAJECTORY.workspaceUrls);
   const parent = stringField(data, TRAJECTORY.parent);
-  out.note({ cwd: folderOfUrl(url), parent, relation: parent ? 'subagent' : undefined });
+  out.note({ cwd: pathOfUri(url), parent, relation: parent ? 'subagent' : undefined });
 }
 
 export const rowReader: Reader<State> = {

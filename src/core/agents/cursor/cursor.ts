@@ -16,7 +16,7 @@ export const cursor: Agent = {
       "`~/.cursor/chats`, `~/.cursor/projects/*/agent-transcripts`, and the editor's `state.vscdb` files in `APP/Cursor/User`",
     limits:
       "Cannot resume a chat of the editor, or a session that has only a transcript. The editor's builds of 2026 record no tokens.",
-    checkedAgainst: "Published formats, and the editor's databases from 7 published homes",
+    checkedAgainst: "Published formats, and the editor's databases from 8 published homes",
   },
   // It is installed as `agent` too, but other programs take that name.
   programs: ['cursor-agent'],

@@ -8,13 +8,15 @@ import { StoreScan } from './store-scan.ts';
 export type Folders = Pick<Facts, 'cwd' | 'otherFolders'>;
 
 const URI = /^([\w+.-]+):(?:\/\/([^/]*))?([^?#]*)/;
+/** Some programs leave out the third slash before a drive. */
+const DRIVE_AS_HOST = /^file:\/\/(?=[a-z]:)/i;
 const ON_A_DISK = /^(?:file|vscode-remote|vscode-notebook-cell)$/;
 
 /** A URI is stored as text or as its parts. */
 function partsOf(uri: unknown): JsonObject {
   if (typeof uri !== 'string') return object(uri);
   const { unescape } = process.getBuiltinModule('node:querystring');
-  const [, scheme, authority = '', file = ''] = URI.exec(uri) ?? [];
+  const [, scheme, authority = '', file = ''] = URI.exec(uri.replace(DRIVE_AS_HOST, 'file:///')) ?? [];
   return { scheme, authority: unescape(authority), path: unescape(file) };
 }
 

@@ -110,15 +110,22 @@ function hasFailed({ isConfirmed, resultDetails, toolSpecificData }: JsonObject)
   );
 }
 
+function shownCommand({ toolSpecificData }: JsonObject): string | undefined {
+  const { commandLine, command } = object(toolSpecificData);
+  return string(object(commandLine).userEdited ?? object(commandLine).original ?? command);
+}
+
+/** What the panel showed comes first, so that a call does not read as rewritten when its turn ends. */
 export function calledPart({ id, name, input, output }: ModelCall, shown: JsonObject = {}): Part {
   const fields = object(input);
   if (name === 'manage_todo_list' && fields.todoList) return todoPart(fields.todoList);
   const isError = hasFailed(shown) || FAILURE.test(output ?? '') || undefined;
+  const command = shownCommand(shown);
   return toolPart({
     callId: id,
     name,
-    input,
-    output: output ?? shownOutput(shown),
+    input: command ? Object.assign({ command }, fields, { command }) : input,
+    output: shownOutput(shown) ?? output,
     isError,
     ...editsIn(name, fields),
   });
@@ -133,11 +140,8 @@ function shownOutput({ resultDetails, toolSpecificData }: JsonObject): string | 
 
 /** For a call that only the panel's record has. Its wording stands in for the arguments once these can no longer come. */
 export function shownPart(shown: JsonObject, hasEnded: boolean): Part {
-  const {
-    todoList,
-    commandLine,
-    command = object(commandLine).userEdited ?? object(commandLine).original,
-  } = object(shown.toolSpecificData);
+  const { todoList } = object(shown.toolSpecificData);
+  const command = shownCommand(shown);
   if (todoList) return todoPart(todoList);
   const name = string(shown.toolId) ?? 'tool';
   const description = hasEnded
