@@ -15,6 +15,9 @@ export interface IndexedChunk extends Chunk {
   readonly source: number;
 }
 
+/** Which bytes a chunk was made of. */
+export type ChunkRange = Pick<IndexedChunk, 'id' | 'logIndex' | 'start' | 'end' | 'checksum'>;
+
 export interface EarlierChunk {
   readonly id: number;
   readonly position: number;
@@ -88,6 +91,15 @@ export class ChunkTable {
       `SELECT json_group_array(${CHUNK} ORDER BY id) FROM chunks WHERE source = ? AND log_index >= 0`,
       source,
     );
+  }
+
+  /** As `of`, without the readers' states, which are most of a row. */
+  ranges(source: number): ChunkRange[] {
+    const sql = `SELECT json_group_array(json_array(id, log_index, start, end, checksum) ORDER BY id) FROM chunks
+      WHERE source = ? AND log_index >= 0`;
+    return this.#db
+      .json<[number, number, number, number, number][]>(sql, source)
+      .map(([id, logIndex, start, end, checksum]) => ({ id, logIndex, start, end, checksum }));
   }
 
   /** Those that some projection lacks, each with the projections that do. */

@@ -3,7 +3,7 @@ import type { Source } from '../agents/agent.ts';
 import type { Store } from '../agents/stores.ts';
 import { countUnchanged, LARGE_FILE } from '../base/bytes.ts';
 import { isMissing, messageOf } from '../base/errors.ts';
-import { chunkRows, type IndexedChunk } from '../index/chunk-table.ts';
+import { chunkRows, type ChunkRange } from '../index/chunk-table.ts';
 import { PROJECTIONS } from '../index/projections/projections.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import { conversationPassages } from '../index/text/passages.ts';
@@ -41,7 +41,7 @@ const withoutVersion = (log: IndexedLog): IndexedLog => ({ ...log, version: unde
 
 /** How many leading chunks still hold. The last of them is read again, since it may have been cut short. */
 function reusableChunks(
-  chunks: readonly IndexedChunk[],
+  chunks: readonly ChunkRange[],
   before: readonly IndexedLog[],
   { logs }: OpenSource,
 ): number {
@@ -64,7 +64,7 @@ const SMALL_CHUNK = 8192;
 const LARGE_CHUNK = 8 * CHUNK_SIZE;
 
 /** Appends leave small chunks. Each is read again, and so joined with what follows it, once that is as large. */
-function withoutSmallTail(chunks: readonly IndexedChunk[], reusable: number, { logs }: OpenSource): number {
+function withoutSmallTail(chunks: readonly ChunkRange[], reusable: number, { logs }: OpenSource): number {
   let keep = reusable;
   for (let last; (last = chunks[keep - 1]) && last.logIndex === chunks[keep]?.logIndex; keep--) {
     const following = (logs[last.logIndex]?.bytes.size ?? 0) - last.end;
@@ -132,7 +132,7 @@ class ConversationRunner implements StageRunner<ReadJob> {
     const { sources, chunks } = this.#storage.index;
     const { name, store, source } = job;
     const known = sources.named(name);
-    const knownChunks = known && !known.outdated ? chunks.of(known.id) : [];
+    const knownChunks = known && !known.outdated ? chunks.ranges(known.id) : [];
     const before = (known && sources.origin(known.id)?.logs) ?? [];
     const reusable = reusableChunks(
       knownChunks,
@@ -140,8 +140,8 @@ class ConversationRunner implements StageRunner<ReadJob> {
       opened,
     );
     const keep = withoutSmallTail(knownChunks, reusable, opened);
-    const from: Checkpoint =
-      (keep > 0 ? knownChunks[keep] : undefined) ?? firstCheckpoint(format.reader, source);
+    const resumed = keep > 0 ? knownChunks[keep] : undefined;
+    const from: Checkpoint = (resumed && chunks.get(resumed.id)) ?? firstCheckpoint(format.reader, source);
     const skeletons: ChunkSkeleton[] = known && keep > 0 ? chunks.skeletons(known.id).slice(0, keep) : [];
 
     let id = 0;

@@ -147,7 +147,7 @@ class KeepingRunner implements StageRunner<SourceRow> {
     const isOutOfReach = record?.stamp === source.stamp && reader.scan.measure(source.paths).modifiedAt === 0;
     if (isOutOfReach || !isToBeKept(this.#storage, row)) return {};
     const { logs, facts, sideFiles } = reader.live();
-    const isAsIndexed = reader.isAsIndexed(origin.logs, () => index.chunks.of(row.id));
+    const isAsIndexed = reader.isAsIndexed(origin.logs, () => index.chunks.ranges(row.id));
     // A session deleted from a database opens as empty, which must not become its latest revision.
     if (logs.every(({ bytes }) => bytes.size === 0) && source.size > 0) return isAsIndexed ? {} : AWAY;
     // Since it was read, it may have moved into an excluded folder.

@@ -12,6 +12,7 @@ import {
   SCRATCH,
 } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
+import type { ChunkRange } from '../index/chunk-table.ts';
 import type { IndexedLog, Origin } from '../index/source-table.ts';
 import type { Library, SourceName } from '../library/library.ts';
 import type { Originals, Snapshot } from '../library/originals/originals.ts';
@@ -134,7 +135,7 @@ export class SourceReader {
   }
 
   /** Whether `live` has just the bytes that were indexed. Chunks are asked for only where nothing quicker tells. */
-  isAsIndexed(indexed: readonly IndexedLog[], chunks: () => readonly Chunk[]): boolean {
+  isAsIndexed(indexed: readonly IndexedLog[], chunks: () => readonly ChunkRange[]): boolean {
     const { logs } = this.live();
     return (
       logs.length === indexed.length &&

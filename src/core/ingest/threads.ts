@@ -51,8 +51,8 @@ const THREADS_FROM_BYTES = 16 * 1024 * 1024;
 const BYTES_PER_JOB = 100 * 1024;
 /** Beyond the first two, a thread needs this much work to make up for the time that it spends compiling. */
 const BYTES_PER_THREAD = 32 * 1024 * 1024;
-/** One writes at a time, for about a tenth of its work, so more would only wait and take memory. */
-const MAX_THREADS = 8;
+/** One writes at a time, for about a fifteenth of its work, so more would only wait. Each takes about 50 MB. */
+const MAX_THREADS = 16;
 const PROGRESS_MS = 100;
 /** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
 const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
@@ -61,9 +61,8 @@ const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 function tuneEngine(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
   keepHeapSmall();
-  // By default V8 spends a fifth of a refresh on optimising, much of it on code that is about to meet new shapes of record.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=500000');
+  // Node 20 spends a fifth of a refresh on optimising, much of it on code that is about to meet new shapes of record.
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
 }
 
 export async function drainJobs<Job>(

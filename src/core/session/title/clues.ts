@@ -79,7 +79,8 @@ export function cluesIn(
     const entry = entries[at];
     if (entry?.kind !== 'message') continue;
     const { id, role, parts, isInterjection } = entry;
-    const found = parts.flatMap(inPart);
+    const found: Found[] = [];
+    for (const part of parts) found.push(...inPart(part));
     if (role === 'user') found.push([isInterjection ? 'interjection' : 'prompt', textOf(parts)]);
     for (const [kind, text] of found) if (text) clues.push({ kind, messageId: id, text: bothEnds(text) });
   }
