@@ -16,6 +16,7 @@ const WRITE = {
   gemini: (file) => ({ name: 'write_file', input: { file_path: file, content: 'x' } }),
   opencode: (file) => ({ name: 'write', input: { filePath: file, content: 'x' } }),
   opencode2: (file) => ({ name: 'write', input: { path: file, content: 'x' } }),
+  kilo: (file) => ({ name: 'write', input: { filePath: file, content: 'x' } }),
   copilot: (file) => ({ name: 'create', input: { path: file, file_text: 'x' } }),
 };
 
@@ -64,33 +65,43 @@ describe.each(NAMES)('%s', (name) => {
       .toEqual(['Tell a long story', expect.stringContaining('Once upon a time')]);
     expect(again.view.state).toBe('failed');
   });
+});
 
-  test.runIf(name in WRITE)('writes nothing in a Chat, and does once promoted', async () => {
-    const { chat, model, project } = await chatWith(name);
-    const [written, touched] = ['written.txt', 'touched.txt'].map((file) => path.join(project, file));
-    const attempt = (prompt) =>
-      model.script(
-        prompt,
-        { call: WRITE[name](written) },
-        { call: SETUPS[name].shell(`echo ran-$((6*7)); touch ${touched}`) },
-        'Tried.',
-      );
-    await chat.call('chooseKind', { kind: 'chat' });
-    attempt('Try to change things');
-    await sayAndAllow(chat, 'Try to change things');
-    expect(
-      model.conversationAt('Try to change things').some(({ calls }) => calls.length > 0) ||
-        chat.live.some(({ parts }) => parts[0].type === 'tool'),
-    ).toBe(true);
-    expect(fs.readdirSync(project)).toEqual(['.git']);
-    expect(model.received('ran-42')).toBe(false);
+test.each(Object.keys(WRITE))('%s writes nothing in a Chat, and does once promoted', async (name) => {
+  const { chat, model, project } = await chatWith(name);
+  const [written, touched] = ['written.txt', 'touched.txt'].map((file) => path.join(project, file));
+  const attempt = (prompt) =>
+    model.script(
+      prompt,
+      { call: WRITE[name](written) },
+      { call: SETUPS[name].shell(`echo ran-$((6*7)); touch ${touched}`) },
+      'Tried.',
+    );
+  await chat.call('chooseKind', { kind: 'chat' });
+  attempt('Try to change things');
+  await sayAndAllow(chat, 'Try to change things');
+  expect(
+    model.conversationAt('Try to change things').some(({ calls }) => calls.length > 0) ||
+      chat.live.some(({ parts }) => parts[0].type === 'tool'),
+  ).toBe(true);
+  expect(fs.readdirSync(project)).toEqual(['.git']);
+  expect(model.received('ran-42')).toBe(false);
 
-    await chat.call('chooseKind', { kind: 'agent' });
-    attempt('Now really do it');
-    await sayAndAllow(chat, 'Now really do it');
-    expect(textIn(model.conversationAt('Now really do it'))).toContain('Try to change things');
-    expect(fs.readdirSync(project).sort()).toEqual(['.git', 'touched.txt', 'written.txt']);
-  });
+  await chat.call('chooseKind', { kind: 'agent' });
+  attempt('Now really do it');
+  await sayAndAllow(chat, 'Now really do it');
+  expect(textIn(model.conversationAt('Now really do it'))).toContain('Try to change things');
+  expect(fs.readdirSync(project).sort()).toEqual(['.git', 'touched.txt', 'written.txt']);
+});
+
+test.each(['kilo', 'kimi', 'omp'])('%s holds a chat, which is listed once', async (name) => {
+  const { chat, model, server, rethread } = await chatWith(name);
+  model.script('Name a wading bird', 'The avocet.');
+  expect(await chat.say('Name a wading bird')).toBe('The avocet.');
+  await server.stop();
+  const { sessions } = await rethread('list', '--all');
+  expect(sessions).toMatchObject([{ ref: chat.view.ref, sourceGone: false }]);
+  expect((await rethread('resume', chat.view.ref, '--dry-run')).continuity).toBe('native');
 });
 
 test('Pi offers no Chat', async () => {

@@ -43,7 +43,7 @@ test.each(WRITABLE)(
   },
 );
 
-test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok'])(
+test.each(['claude', 'codex', 'opencode', 'pi', 'qwen', 'grok', 'kilo', 'omp'])(
   "%s: a fork at the end is listed at once, and is the agent's own if that is saved at once",
   async (name: SetupName) => {
     const { sandbox, ref } = await withSession(name);

@@ -99,14 +99,14 @@ test('attached: Qwen Code is sent the file with its first prompt, without the se
   await expectLinked(sandbox, 'qwen', ref);
 });
 
-test('attached: Grok is told where the file is', async () => {
-  const { sandbox, ref } = await withSecret('grok');
-  await sandbox.terminal(['rethread', 'fork', ref, '--to', 'grok']).waitFor('Noted.', 120_000);
+test.each(['grok', 'kilo', 'omp'] as const)('attached: %s is told where the file is', async (name) => {
+  const { sandbox, ref } = await withSecret(name);
+  await sandbox.terminal(['rethread', 'fork', ref, '--to', name]).waitFor('Noted.', 120_000);
   const sent = sandbox.model.conversationAt('The conversation so far').map(({ text }) => text);
   const attached = fs.readFileSync(/is in the file (.+)/.exec(sent.join('\n'))[1], 'utf8');
   expect(attached).toContain(FIRST.reply);
   expect(attached).not.toContain(SECRET);
-  await expectLinked(sandbox, 'grok', ref);
+  await expectLinked(sandbox, name, ref);
 });
 
 test('fresh: the model gets nothing of a session of which only the prompts are left', async () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { filesOf, FIRST, goOn, heard, WHOLE_MEMORY, withSession, WRITABLE } from './support/carrying-on.ts';
-import type { SetupName } from './support/setups.ts';
+import { SETUPS, type SetupName } from './support/setups.ts';
 
 const STORES = {
   claude: '.claude/projects',
@@ -12,16 +12,18 @@ const STORES = {
   pi: '.pi/agent/sessions',
   qwen: '.qwen/projects',
   grok: '.grok/sessions',
+  kimi: '.kimi-code/sessions',
+  omp: '.omp/agent/sessions',
 };
 
 async function remove(sandbox, name: SetupName, id: string) {
   if (name in STORES) fs.rmSync(path.join(sandbox.home, STORES[name]), { recursive: true });
-  else expect(await sandbox.run(['opencode', 'session', 'delete', id])).toMatchObject({ code: 0 });
+  else expect(await sandbox.run([SETUPS[name].agent, 'session', 'delete', id])).toMatchObject({ code: 0 });
   await sandbox.killAll();
   expect((await sandbox.rethread('list')).sessions).toMatchObject([{ sourceGone: true }]);
 }
 
-test.each([...WRITABLE, 'qwen', 'grok'])(
+test.each([...WRITABLE, 'qwen', 'grok', 'kilo', 'kimi', 'omp'])(
   '%s: resume offers to put back a deleted session, which the agent then remembers',
   async (name: SetupName) => {
     const { sandbox, ref, id } = await withSession(name);

@@ -49,7 +49,7 @@ async function sandboxWithHistory(name: SetupName) {
   return sandbox;
 }
 
-test.each(Object.keys(SETUPS))(
+test.each(Object.keys(SETUPS).filter((name) => SETUPS[name].ready))(
   '%s: a session is read, found and resumed from another folder',
   async (name: SetupName) => {
     const sandbox = await sandboxWithHistory(name);
@@ -77,6 +77,22 @@ test.each(Object.keys(SETUPS))(
     expect((await sandbox.rethread('list')).sessions).toHaveLength(2);
   },
 );
+
+// Resuming needs its maker's service, but a headless fork loads the same files.
+test('droid: a session is found and put back, and a fork of it remembers it', async () => {
+  const sandbox = await sandboxWithHistory('droid');
+  await sandbox.rethread('refresh');
+  const [{ ref }] = (await sandbox.rethread('search', `in:tools ${TOOL.output}`)).sessions;
+  fs.rmSync(path.join(sandbox.home, '.factory/sessions'), { recursive: true });
+  await sandbox.rethread('put-back', ref);
+  const { command, cwd } = await sandbox.rethread('resume', ref, '--dry-run');
+  expect([command.at(-2), cwd]).toEqual(['--resume', sandbox.project]);
+
+  sandbox.model.script(NEXT.prompt, NEXT.reply);
+  await sandbox.run(['droid', ...SETUPS.droid.headless(NEXT.prompt), '--fork', command.at(-1)]);
+  expectRemembered(sandbox.model.conversationAt(NEXT.prompt));
+  expect((await sandbox.rethread('list')).sessions[0]).toMatchObject({ parent: ref, relation: 'fork' });
+});
 
 test.each(['claude', 'codex'])(
   '%s: a word and Enter in the picker lead back into the session',

@@ -118,7 +118,7 @@ test('codex: a handoff opens under a profile with another provider', async () =>
   ).toContain(FIRST.reply);
 });
 
-test.each(['copilot', 'opencode2', 'pi', 'qwen'])(
+test.each(['copilot', 'opencode2', 'pi', 'qwen', 'omp'])(
   "%s: resume passes a prompt and the project's notes",
   async (name: SetupName) => {
     const { sandbox, ref } = await withSession(name);
@@ -152,7 +152,7 @@ test.each(['codex', 'opencode', 'grok'])(
   },
 );
 
-test.each(['claude', 'codex', 'gemini', 'copilot', 'opencode2', 'qwen', 'grok'])(
+test.each(['claude', 'codex', 'gemini', 'copilot', 'opencode2', 'qwen', 'grok', 'kilo', 'droid'])(
   '%s: mcp install registers the server, and can be run again',
   async (name: SetupName) => {
     const sandbox = await openSandbox(name);

@@ -54,6 +54,7 @@ test('Claude Code finds and reads a Codex session of its project, and none of an
 
 test.each([
   ['opencode', 'rethread_find_thread'],
+  ['kilo', 'rethread_find_thread'],
   ['copilot', 'rethread-find_thread'],
   ['pi', 'mcp__rethread__find_thread'],
   ['qwen', 'mcp__rethread__find_thread'],

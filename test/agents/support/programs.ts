@@ -18,11 +18,12 @@ export function addCommand(bin: string, name: string, command: string[]) {
   fs.writeFileSync(path.join(bin, name), script, { mode: 0o755 });
 }
 
-/** Makes installed programs into commands. Scripts get the newer Node, while Rethread keeps the one under test. */
+/** Makes installed programs into commands. Scripts get the `bun` among them, or else the newer Node, while Rethread keeps the one under test. */
 export function addPrograms(bin: string, programs: Record<string, string>) {
   const folder = installedFolder();
   for (const [name, relative] of Object.entries(programs)) {
     const file = path.join(folder, relative);
-    addCommand(bin, name, /\.m?js$/.test(file) ? [path.join(folder, 'node/bin/node'), file] : [file]);
+    const runtime = path.join(folder, programs.bun ?? 'node/bin/node');
+    addCommand(bin, name, /\.m?js$/.test(file) ? [runtime, file] : [file]);
   }
 }

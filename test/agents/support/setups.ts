@@ -11,7 +11,7 @@ interface Place {
 export interface Setup {
   /** Rethread's name for it. */
   agent: string;
-  /** Commands by name, as paths in the installed folder. The first is the agent; the second its ACP adapter. */
+  /** Commands by name, as paths in the installed folder. The first is the agent; the second its ACP adapter or its runtime. */
   programs: Record<string, string>;
   env?(place: Place): Record<string, string>;
   /** By path in the home folder. */
@@ -20,8 +20,8 @@ export interface Setup {
   headless(prompt: string): string[];
   /** The tool call that runs a shell command. */
   shell(command: string): ToolCall;
-  /** On screen once its own interface takes input. */
-  ready: RegExp;
+  /** On screen once its own interface takes input. Absent if that needs a sign-in. */
+  ready?: RegExp;
 }
 
 const shellTool = (name: string) => (command: string) => ({
@@ -269,6 +269,92 @@ const cline: Setup = {
   ready: /Plan.*Act/,
 };
 
-export const SETUPS = { cline, claude, codex, gemini, opencode, opencode2, copilot, pi, qwen, grok, hermes };
+const kilo: Setup = {
+  ...opencode,
+  agent: 'kilo',
+  programs: { kilo: 'node_modules/@kilocode/cli-linux-x64/bin/kilo' },
+  env: (place) =>
+    Object.fromEntries(
+      Object.entries(opencode.env(place)).map(([name, value]) => [name.replace('OPENCODE', 'KILO'), value]),
+    ),
+  files: (place) => ({
+    '.config/kilo/kilo.json': { ...(Object.values(opencode.files(place))[0] as object), permission: 'allow' },
+  }),
+};
+
+const kimi: Setup = {
+  agent: 'kimi',
+  programs: { kimi: 'node_modules/@moonshot-ai/kimi-code/dist/main.mjs' },
+  env: ({ url }) => ({
+    KIMI_MODEL_NAME: 'demo',
+    KIMI_MODEL_PROVIDER_TYPE: 'openai',
+    KIMI_MODEL_BASE_URL: `${url}/v1`,
+    KIMI_MODEL_API_KEY: 'dummy',
+    KIMI_CODE_TRUST_WORKSPACE: '1',
+    KIMI_CODE_NO_AUTO_UPDATE: '1',
+  }),
+  headless: (prompt) => ['-p', prompt],
+  shell: shellTool('Bash'),
+  ready: /context: /,
+};
+
+const droid: Setup = {
+  agent: 'droid',
+  programs: { droid: 'node_modules/@factory/cli-linux-x64/bin/droid' },
+  files: ({ url }) => ({
+    '.factory/settings.json': {
+      sessionDefaultSettings: { model: 'custom:demo-0' },
+      customModels: [
+        {
+          id: 'custom:demo-0',
+          model: 'demo',
+          displayName: 'demo',
+          provider: 'generic-chat-completion-api',
+          baseUrl: `${url}/v1`,
+          apiKey: 'dummy',
+        },
+      ],
+    },
+  }),
+  headless: (prompt) => ['exec', '--skip-permissions-unsafe', '--model', 'custom:demo-0', prompt],
+  shell: (command) => ({ name: 'Execute', input: { command, summary: 'Run a command' } }),
+};
+
+const omp: Setup = {
+  agent: 'omp',
+  programs: {
+    omp: 'node_modules/@oh-my-pi/pi-coding-agent/dist/cli.js',
+    bun: 'node_modules/bun/bin/bun.exe',
+  },
+  // JSON is YAML too.
+  files: (place) => ({
+    '.omp/agent/config.yml': {
+      modelRoles: { default: 'scripted/demo' },
+      startup: { quiet: true, setupWizard: false },
+    },
+    '.omp/agent/models.yml': pi.files(place)['.pi/agent/models.json'],
+  }),
+  headless: (prompt) => ['-p', prompt],
+  shell: pi.shell,
+  ready: /π > .*demo/,
+};
+
+export const SETUPS = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  opencode2,
+  copilot,
+  pi,
+  qwen,
+  grok,
+  hermes,
+  kilo,
+  kimi,
+  droid,
+  omp,
+  cline,
+};
 
 export type SetupName = keyof typeof SETUPS;

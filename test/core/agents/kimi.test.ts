@@ -2,7 +2,14 @@ import { expect, it } from 'vitest';
 import { kimi } from '../../../src/core/agents/kimi/kimi.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome } from '../../support/scratch.ts';
-import { kimiCall, kimiEvent, kimiPrompt, kimiReply, kimiStore } from '../../support/stores/kimi.ts';
+import {
+  kimiCall,
+  kimiEvent,
+  kimiPrompt,
+  kimiReply,
+  kimiStep,
+  kimiStore,
+} from '../../support/stores/kimi.ts';
 
 const store = kimiStore(1, ['Why is checkout slow', 'It lacks an index.']);
 const read = (files) => readStore(kimi, scratchHome({ ...store.files, ...files }));
@@ -53,6 +60,15 @@ it('counts tokens under the model that an alias stands for', () => {
     { model: 'kimi-large', tokens: { input: 5, output: 6, cacheRead: 7, cacheWrite: 8 } },
   ]);
   expect(session.messages.at(-1).model).toBe('kimi-large');
+});
+
+it('counts a request once, under the model that only the end of its step names', () => {
+  const { tokens, usage, facts } = readWith(
+    kimiEvent('usage.record', { model: 'mine', usage: { inputOther: 5 }, usageScope: 'turn' }),
+    kimiReply('Done.'),
+    kimiStep('step.end', { model: 'kimi-large' }),
+  );
+  expect([tokens.input, usage.at(-1).model, facts.model]).toEqual([5, 'kimi-large', 'kimi-large']);
 });
 
 it('reads plans, compactions and how a turn ended', () => {

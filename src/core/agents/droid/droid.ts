@@ -31,6 +31,7 @@ export const droid: Agent = {
     stores: '`~/.factory/sessions`',
     limits: 'Tokens are one total, counted for the last model.',
     packages: ['droid'],
+    checkedAgainst: 'Only headless, and not resumed: that needs a sign-in',
   },
   programs: ['droid'],
   install: 'npm install -g droid',

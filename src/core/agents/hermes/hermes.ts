@@ -24,7 +24,7 @@ export const hermes: Agent = {
   manual: {
     stores: '`~/.hermes/state.db`, `sessions`, and the same in `profiles/*`',
     limits:
-      'Resumes only what is in its database. Later releases may delete ended sessions after 90 days (`sessions.auto_prune`).',
+      'Resumes only what is in its database. Its `sessions.auto_prune` setting decides what it deletes.',
     packages: ['hermes-agent'],
   },
   programs: ['hermes'],

@@ -2,7 +2,7 @@
 import { type JsonObject, number, object, objects, string, time } from '../../base/json.ts';
 import type { Part } from '../../session/model.ts';
 import type { Reader } from '../agent.ts';
-import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import type { EntryWriter, NewUsage } from '../toolkit/entry-writer.ts';
 import {
   blockText,
   compactionPart,
@@ -20,10 +20,12 @@ export const subagentId = (session: string, agent: string): string => `${session
 
 interface State {
   readonly session: string;
-  /** Of the latest request of the conversation. */
+  /** Of the current step. */
   model?: string;
   /** Usage names a model by its alias in the settings. */
   models: Record<string, string>;
+  /** The current step's usage, since version 2 names the model only at the step's end. */
+  usage?: { readonly alias: string; readonly request: NewUsage };
   /** The id of the latest call that asks the user. */
   question?: string;
 }
@@ -67,6 +69,15 @@ function readMessage(message: JsonObject, state: State, at: number | undefined, 
   out.message({ role: role === 'assistant' ? role : userOrSystem(parts), parts, time: at });
 }
 
+function endStep(model: string | undefined, state: State, out: EntryWriter): void {
+  const { usage } = state;
+  state.usage = undefined;
+  if (!model || !usage || usage.request.model === model) return;
+  state.models[usage.alias] = model;
+  out.note({ model });
+  out.usage({ ...usage.request, model });
+}
+
 function readStep(event: JsonObject, state: State, at: number | undefined, out: EntryWriter): void {
   const reply = (parts: Part[]) => out.message({ role: 'assistant', parts, time: at, model: state.model });
   if (event.type === 'content.part') reply(contentParts([event.part]));
@@ -74,25 +85,26 @@ function readStep(event: JsonObject, state: State, at: number | undefined, out: 
     if (event.name === 'AskUserQuestion') state.question = string(event.toolCallId);
     reply([callPart(event.toolCallId, event.name, event.args)]);
   } else if (event.type === 'tool.result') readResult(event.toolCallId, object(event.result), state, at, out);
+  else if (event.type === 'step.end') endStep(string(event.model), state, out);
   else if (!string(event.type)?.startsWith('step.')) out.unknown('step', event.type);
 }
 
-function readUsage(
-  { model, usage }: JsonObject,
-  state: State,
-  at: number | undefined,
-  out: EntryWriter,
-): void {
-  const { inputOther, output, inputCacheRead, inputCacheCreation } = object(usage);
-  const alias = string(model);
-  out.usage({
+function readUsage(event: JsonObject, state: State, at: number | undefined, out: EntryWriter): void {
+  const { inputOther, output, inputCacheRead, inputCacheCreation } = object(event.usage);
+  const alias = string(event.model) ?? '';
+  const model = string(state.models[alias]);
+  const request = {
     input: number(inputOther),
     output: number(output),
     cacheRead: number(inputCacheRead),
     cacheWrite: number(inputCacheCreation),
-    model: string(state.models[alias ?? '']) ?? alias,
+    model: model ?? string(alias),
     time: at,
-  });
+    key: [at, number(inputOther), number(output)].join(),
+  };
+  out.usage(request);
+  // Any other request is an errand, such as a compaction.
+  if (event.usageScope === 'turn') [state.model, state.usage] = [model, { alias, request }];
 }
 
 function endingParts({ reason, error }: JsonObject): Part[] {
