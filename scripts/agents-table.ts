@@ -7,6 +7,9 @@ import { object, parseJson, string } from '../src/core/base/json.ts';
 
 const TABLE = /(?<=<!-- Written by `npm run docs:agents`\. -->\n)(?:\|.*\n)*/;
 
+/** A folder that is not there, so that no agent's settings change the table. */
+const NO_HOME = '/nonexistent';
+
 const code = (...words: readonly (string | undefined)[]) => `\`${words.join(' ')}\``;
 const joined = (separator: string, ...items: (string | false | undefined)[]) =>
   items.filter(Boolean).join(separator);
@@ -33,12 +36,18 @@ function checkedAgainst({ name, manual }: Agent, pins: Record<string, unknown>):
 
 function resumeCommand(agent: Agent): string {
   if (!agent.resume) return 'no';
-  const target = { id: 'ID', file: 'FILE', facts: { cwd: 'FOLDER' }, version: () => '' };
-  const args = agent.formats
-    .map(({ name }) => agent.resume?.({ ...target, format: name }))
-    .find(Array.isArray);
+  const targets = agent.formats.flatMap((format) =>
+    [format.root({}, NO_HOME), ...(format.otherRoots?.({}, NO_HOME) ?? [])].map((root) => ({
+      id: 'ID',
+      format: format.name,
+      file: path.join(root, 'FILE'),
+      facts: { cwd: NO_HOME },
+      version: () => '',
+    })),
+  );
+  const args = targets.map((target) => agent.resume?.(target)).find((answer) => Array.isArray(answer));
   if (!args) throw new Error(`${agent.name} refuses to resume a plain session of any of its formats.`);
-  return code(agent.programs?.[0], ...args);
+  return code(agent.programs?.[0], ...args.map((arg: string) => path.basename(arg)));
 }
 
 function handoff({ continuation, acp }: Agent): string {

@@ -85,15 +85,16 @@ export function describeStores(history: History): ProfileReport[] {
     const program = (profile && programOf(profile, history.env).file) ?? null;
     // The library's own chat logs are worth a line only where a session has nothing else.
     const shown = reports.filter(({ root, sessions }) => sessions > 0 || !isWithin(root, history.folder));
-    const hasStore = shown.some(({ exists, sessions }) => exists || sessions > 0);
+    const present = shown.filter(({ exists, sessions }) => exists || sessions > 0);
     return {
       name,
       label: profile?.agent?.label ?? name,
       program,
       install: profile?.agent?.install ?? null,
       deletesAfterDays: profile?.agent?.deletesAfterDays ?? null,
-      stores: shown,
-      isAbsent: !program && !hasStore && !Object.hasOwn(history.settings.agents, name),
+      // Of the many places that are not there, only the usual one is worth naming.
+      stores: present.length > 0 ? present : shown.slice(0, 1),
+      isAbsent: !program && present.length === 0 && !Object.hasOwn(history.settings.agents, name),
     };
   });
 }

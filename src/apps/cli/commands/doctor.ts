@@ -41,7 +41,7 @@ function agentLines(profiles: readonly ProfileReport[], home: string): string[] 
   return [
     ...profiles.flatMap((profile) => (profile.isAbsent ? [] : profileLines(profile, home))),
     ...(absent.length > 0
-      ? [style.dim(`Not found: ${absent.join(', ')}. "rethread doctor --json" says where it looked.`)]
+      ? [style.dim(`Not found: ${absent.join(', ')}. "rethread doctor --json" has their usual folders.`)]
       : []),
   ];
 }
