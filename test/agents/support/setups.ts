@@ -335,7 +335,7 @@ const omp: Setup = {
     '.omp/agent/models.yml': pi.files(place)['.pi/agent/models.json'],
   }),
   headless: (prompt) => ['-p', prompt],
-  shell: pi.shell,
+  shell: (command) => pi.shell(command),
   ready: /π > .*demo/,
 };
 
