@@ -16,9 +16,15 @@ it('takes as prompts only what was typed', () => {
     message('b', 'user', text('Model changed'), { visibility: 'user_only' }),
     message('c', 'user', text('Lint passed'), { hookEventName: 'PostToolUse' }),
     message('d', 'user', text('Request cancelled by user')),
+    message('q', 'user', [
+      {
+        type: 'tool_result',
+        content: '1. [question] Which?\n[answer] Orders\n\n2. [question] When?\n[answer] Now\n',
+      },
+    ]),
     message('e', 'user', text('<system-reminder>\nBe brief.\n</system-reminder>\n\nAdd it')),
   );
-  expect(prompts).toEqual(['Why is checkout slow', 'Add it']);
+  expect(prompts).toEqual(['Why is checkout slow', 'Orders', 'Now', 'Add it']);
   expect(parts).toContainEqual(expect.objectContaining({ kind: 'interrupt' }));
 });
 

@@ -18,6 +18,8 @@ import {
 const SILENT_RECORDS = nameSet('agent_turn_outcome session_end todo_state');
 const INTERRUPTION = /^(?:Error: )?Request (?:cancelled|interrupted) by user\.?$/;
 const TODO_LINE = /^\s*(?:\d+[.)]|-)?\s*\[(\w+)\]\s*(.+)$/gm;
+/** Starts each question, which its answer follows, in the output of `AskUser`. */
+const QUESTION = /^\d+\. \[question\] /m;
 const PLACEHOLDER_TITLE = 'New Session';
 
 function readHeader(header: JsonObject, out: EntryWriter): void {
@@ -83,6 +85,11 @@ function readMessage(record: JsonObject, out: EntryWriter): void {
       isError: (isError ?? output.startsWith('Error:')) === true || undefined,
       images: images.length > 0 ? images : undefined,
     });
+    const questions = output.startsWith('1. [question] ') ? output.split(QUESTION) : [];
+    out.interject(
+      questions.flatMap((asked) => asked.split('\n[answer] ')[1]?.trim() ?? []),
+      { time: time(record.timestamp) },
+    );
   }
 }
 
