@@ -47,6 +47,7 @@ test("a chat is in its own list's order, and bubbles that the list lacks were ab
     'bubbleId:a:gone': null,
     'bubbleId:a:bad': '{"type":',
     'composerData:deleted': null,
+    'composerData:': { conversation: bubblesOf(['No id']) },
   });
   const [session, ...rest] = read(state(others, { cursorDiskKV: cursorDiskKV.toReversed() }));
   expect(rest).toEqual([]);
@@ -163,6 +164,7 @@ test('the chats of 2024 are read from the state of their workspace', () => {
       allComposers: [
         { composerId: 'a', conversation: bubblesOf(['Hi', 'Hello.']) },
         { composerId: 'listed' },
+        { conversation: bubblesOf(['No id']) },
       ],
     },
   });

@@ -38,7 +38,7 @@ function listChats(db: Database, modifiedAt: number): Source[] {
   );
   // A deleted chat leaves its key, without a value.
   return chats.flatMap(([id, rowid, size]) =>
-    size
+    id && size
       ? {
           key: id,
           id,

@@ -49,7 +49,7 @@ function* discover(scan: StoreScan): Iterable<Source> {
   for (const workspace of scan.list(FOLDER).folders) {
     const file = fileOf(workspace);
     for (const chat of scanDatabase(scan, file, chatsIn)) {
-      if (objects(chat.conversation ?? chat.bubbles).length === 0) continue;
+      if (!idOf(chat) || objects(chat.conversation ?? chat.bubbles).length === 0) continue;
       const [id, text] = [idOf(chat), JSON.stringify(chat)];
       const { modifiedAt } = scan.measure([file]);
       yield {

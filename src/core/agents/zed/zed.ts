@@ -25,7 +25,7 @@ const COMPRESSION_RATIO = 5;
 function listThreads(db: Database): Source[] {
   if (!hasTable(db, 'threads')) return [];
   const threads = db.json<[id: string, updatedAt: string, title: string, size: number][]>(
-    'SELECT json_group_array(json_array(id, updated_at, summary, octet_length(data))) FROM threads',
+    "SELECT json_group_array(json_array(id, updated_at, summary, octet_length(data))) FROM threads WHERE id <> ''",
   );
   return threads.map(([id, updatedAt, title, size]) => ({
     key: id,
