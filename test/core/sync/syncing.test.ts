@@ -34,7 +34,7 @@ test('a session of every agent arrives whole, names its machine, and is unreadab
 
   box.write(claudeStore(50, ['marmot at home', 'yes']));
   await box.history.refresher.refresh({ rebuild: true });
-  expect(foundIds(box.history, 'marmot machine:Laptop')).toHaveLength(stores.length);
+  expect(foundIds(box.history, 'marmot machine:Laptop', { limit: 100 })).toHaveLength(stores.length);
   for (const filter of ['machine:this', 'machine:box', '-machine:laptop'])
     expect(foundIds(box.history, `marmot ${filter}`)).toHaveLength(1);
   expect(() => box.history.search('machine:desk')).toThrow('Use this, box, laptop');
