@@ -24,7 +24,7 @@ it('takes as prompts only what was typed', () => {
     ]),
     message('e', 'user', text('<system-reminder>\nBe brief.\n</system-reminder>\n\nAdd it')),
   );
-  expect(prompts).toEqual(['Why is checkout slow', 'Orders', 'Now', 'Add it']);
+  expect(prompts).toEqual(['Why is checkout slow', 'Orders\nNow', 'Add it']);
   expect(parts).toContainEqual(expect.objectContaining({ kind: 'interrupt' }));
 });
 
