@@ -67,8 +67,8 @@ test('bad hotkeys in the file are named, and leave the defaults working', async 
   await expectTexts(page.getByRole('tab'), ['New chat']);
 });
 
-test('an error is in plain words, and keeps its dialog open', async () => {
-  const { page, client, home } = await openWorkbench({ files: { 'notes/todo.md': '' } });
+test('an error is in plain words, keeps its dialog open, and does not cover Send', async () => {
+  const { page, server, client, home } = await openWorkbench({ files: { 'notes/todo.md': '' } });
   await expect(client.call('projects.add', { folder: '' })).rejects.toThrow(/^The folder is missing\.$/);
   await client.call('projects.add', { folder: `${home}/notes` });
   await page
@@ -79,6 +79,16 @@ test('an error is in plain words, and keeps its dialog open', async () => {
   await page.getByRole('textbox', { name: 'Group name' }).fill('x'.repeat(101));
   await page.keyboard.press('Enter');
   await page.getByRole('dialog').getByText('The name can be at most 100 characters.').waitFor();
+
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await page.getByRole('button', { name: 'New', exact: true }).click();
+  await page.getByLabel('Message', { exact: true }).waitFor();
+  await server.stop();
+  await page.keyboard.press('Alt+N');
+  const toast = await page.getByRole('region', { name: 'Notifications' }).getByRole('alert').boundingBox();
+  expect(toast.y + toast.height).toBeLessThan(
+    (await page.getByRole('button', { name: 'Send' }).boundingBox()).y,
+  );
 });
 
 test('settings take effect at once, and a bad value changes nothing', async () => {

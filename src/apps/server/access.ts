@@ -17,8 +17,8 @@ export const acceptsFrom = (origin: string, { headers }: IncomingMessage): boole
   `http://${headers.host}` === origin && (headers.origin ?? origin) === origin;
 
 export interface Visitor extends Caller {
-  /** Where its window was, if that has come from an earlier server. */
-  readonly place?: JsonObject;
+  /** Where its window was, if that has come from an earlier server. It is given out once. */
+  place?: JsonObject;
 }
 
 /** Who may use the server. Nothing here outlives the process, so what leaks to a later owner of the port is void. */

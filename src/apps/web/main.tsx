@@ -18,8 +18,7 @@ addEventListener('hashchange', () => location.reload());
 
 connect()
   .then(async () => {
-    const { place, ...caller } = await api.call('server.caller');
-    const carried = isNewLink ? place : undefined;
+    const { place: carried, ...caller } = await api.call('server.caller');
     attempt(() => followRestart(caller.cwd));
     await Promise.all([recoverOfflineDrafts(carried?.drafts), enterPlace(isNewLink, carried)]);
     root.render(<App caller={caller} />);

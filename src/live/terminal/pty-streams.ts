@@ -35,7 +35,7 @@ export function readToEndOnClose(pty: IPty, onData: (output: string) => void): v
   };
 }
 
-/** Its own write blocks this process until the program has read everything, which a long paste can make for ever. */
+/** Its own write retries without a pause, and so takes a whole core while a program leaves a long paste unread. */
 export function patientWriter(pty: IPty): (data: string | Buffer) => void {
   const insides = insidesOf(pty);
   if (!insides) return (data) => pty.write(data.toString());

@@ -77,8 +77,8 @@ test('on a terminal it asks for another folder, and remembers it', async () => {
   const moved = scratchFolder();
   fs.rmdirSync(cwd);
   const asking = terminal('resume', ref);
-  await asking.waitFor(/2\. Work in another folder\nChoose/);
-  asking.type('2\r');
+  await asking.waitFor(/1\. Work in another folder\s+2\. Work in the home folder\nChoose/);
+  asking.type('1\r');
   await asking.waitFor('Folder:');
   asking.type(`${moved}\r`);
   expect(await asking.exitCode()).toBe(0);

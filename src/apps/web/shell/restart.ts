@@ -20,7 +20,9 @@ async function isProof(answer: unknown, challenge: string, secret: string): Prom
 
 /** A link to the new server, if that is what listens on this page's port. Anything else is told nothing. */
 async function askForLink(secret: string, cwd: string): Promise<string | undefined> {
-  const socket = new WebSocket(`ws://${location.host}${SOCKET_PATH}`);
+  const challenge = crypto.randomUUID();
+  // Firefox waits up to a minute before it tries an address that has failed, so each try has its own path.
+  const socket = new WebSocket(`ws://${location.host}${SOCKET_PATH}/${challenge}`);
   const closed = new Promise<JsonObject>((resolve) => socket.addEventListener('close', () => resolve({})));
   const reply = () =>
     Promise.race([
@@ -29,7 +31,6 @@ async function askForLink(secret: string, cwd: string): Promise<string | undefin
         socket.addEventListener('message', ({ data }) => resolve(object(parseJson(data))), { once: true }),
       ),
     ]);
-  const challenge = crypto.randomUUID();
   socket.addEventListener('open', () => socket.send(JSON.stringify({ challenge })));
   try {
     if (!(await isProof((await reply()).answer, challenge, secret))) return undefined;

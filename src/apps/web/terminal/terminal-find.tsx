@@ -2,11 +2,11 @@ import type { ISearchResultChangeEvent, SearchAddon } from '@xterm/addon-search'
 import { useEffect, useState } from 'react';
 import { FindField } from '../components/find-field.tsx';
 
-/** Mid-tones that show in both themes. The terminal adjusts the text's colour to them. */
+/** Mid-tones that show in both themes. Every match is outlined, and the current one is selected too. */
 const decorations = {
-  matchBackground: '#c9a94a',
+  matchBorder: '#c9a94a',
   matchOverviewRuler: '#c9a94a',
-  activeMatchBackground: '#f08c2e',
+  activeMatchBorder: '#f08c2e',
   activeMatchColorOverviewRuler: '#f08c2e',
 };
 
