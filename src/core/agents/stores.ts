@@ -35,10 +35,11 @@ export const storeKey = ({
 const rootOf = (format: StoreFormat, env: Env) =>
   path.resolve(currentFolder(), format.root(env, agentHomeOf(env)));
 
+const existing = (roots: readonly string[]) =>
+  roots.filter((root) => fs.existsSync(root)).map((root) => path.resolve(currentFolder(), root));
+
 const otherRootsOf = (format: StoreFormat, env: Env) =>
-  (format.otherRoots?.(env, agentHomeOf(env)) ?? [])
-    .filter((root) => fs.existsSync(root))
-    .map((root) => path.resolve(currentFolder(), root));
+  existing(format.otherRoots?.(env, agentHomeOf(env)) ?? []);
 
 /** A path that is relative to the caller's folder would name another store in a session's folder. */
 function anchored({ formats }: Agent, variable: string, env: Env): string | undefined {
@@ -51,11 +52,11 @@ function anchored({ formats }: Agent, variable: string, env: Env): string | unde
   return isSame ? whole : given;
 }
 
-/**
- * Where the profiles would keep sessions in this environment, whether or not anything is there.
- * Those of a format's other roots that exist follow its usual one.
- */
-export function expectedStores(profiles: readonly Profile[], callerEnv: Env): Store[] {
+function storesOf(
+  profiles: readonly Profile[],
+  callerEnv: Env,
+  usualRoots: (format: StoreFormat, env: Env) => string[],
+): Store[] {
   // Each read of `process.env` is a call out of JavaScript.
   const shared = { ...callerEnv };
   return profiles.flatMap(({ name, agent, env: own }) => {
@@ -67,7 +68,7 @@ export function expectedStores(profiles: readonly Profile[], callerEnv: Env): St
       ),
     );
     return agent.formats.flatMap((format) =>
-      [rootOf(format, full), ...otherRootsOf(format, full)].map((root) => ({
+      [...usualRoots(format, full), ...otherRootsOf(format, full)].map((root) => ({
         agent: agent.name,
         format: format.name,
         root,
@@ -77,3 +78,14 @@ export function expectedStores(profiles: readonly Profile[], callerEnv: Env): St
     );
   });
 }
+
+/**
+ * Where the profiles would keep sessions in this environment, whether or not anything is there.
+ * Those of a format's other roots that exist follow its usual one.
+ */
+export const expectedStores = (profiles: readonly Profile[], callerEnv: Env): Store[] =>
+  storesOf(profiles, callerEnv, (format, env) => [rootOf(format, env)]);
+
+/** Those of `expectedStores` that exist. Every command asks, so nothing is built for the many that do not. */
+export const presentStores = (profiles: readonly Profile[], callerEnv: Env): Store[] =>
+  storesOf(profiles, callerEnv, (format, env) => existing([format.root(env, agentHomeOf(env))]));

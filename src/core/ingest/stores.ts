@@ -4,7 +4,7 @@ import type { Source } from '../agents/agent.ts';
 import { findFormat, formatOf } from '../agents/agents.ts';
 import { chatLogFormat } from '../agents/chat-log.ts';
 import type { Profile } from '../agents/profiles.ts';
-import { expectedStores, type Store, storeKey } from '../agents/stores.ts';
+import { presentStores, type Store, storeKey } from '../agents/stores.ts';
 import { stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-scan.ts';
 import { messageOf } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
@@ -28,9 +28,10 @@ export const placeOf = ({ store, source }: { store: Store; source: Source }): st
 /** Every store that is there now or ever was. Those found for the first time are remembered. */
 export function knownStores(storage: Storage, profiles: readonly Profile[], env: Env): Store[] {
   const { library } = storage;
-  const present = expectedStores(profiles, env)
-    .filter(({ root }) => fs.existsSync(root))
-    .map((store) => ({ ...store, root: fs.realpathSync.native(store.root) }));
+  const present = presentStores(profiles, env).map((store) => ({
+    ...store,
+    root: fs.realpathSync.native(store.root),
+  }));
   let known = library.stores();
   const seen = new Set<string>();
   for (const found of [...present, ...library.chatStores()]) {

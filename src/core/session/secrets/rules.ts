@@ -36,14 +36,18 @@ const ANY_PREFIXED_TOKEN = new RegExp(PREFIXED_TOKENS.map(([, shape]) => shape.s
 const isToken = (secret: string) =>
   /[A-Za-z\d]{16}/.test(secret) ? /[A-Z\d]/.test(secret.slice(3)) : looksGenerated(secret);
 
+/** Its pattern is made on first use, since every command loads these and few texts pass the hint. */
 const tokenRule =
   (hint: RegExp) =>
-  ([kind, shape, ...pieces]: Token): SecretRule => ({
-    kind,
-    hint,
-    find: matches(new RegExp(`${START}(?:${shape.source})`, 'g'), isToken),
-    sample: { secret: pieces.join('') },
-  });
+  ([kind, shape, ...pieces]: Token): SecretRule => {
+    let find: SecretRule['find'] | undefined;
+    return {
+      kind,
+      hint,
+      find: (text) => (find ??= matches(new RegExp(`${START}(?:${shape.source})`, 'g'), isToken))(text),
+      sample: { secret: pieces.join('') },
+    };
+  };
 
 const isValue = (secret: string) => !isPlaceholder(secret);
 const fromBase64 = (text: string) => atob(text.slice(0, Math.min(400, text.length - (text.length % 4))));
