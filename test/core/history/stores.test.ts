@@ -43,7 +43,7 @@ test("every agent's store is read, left unchanged, and outlived", async () => {
 
   for (const [name] of before) fs.rmSync(path.join(home, name as string));
   await history.refresher.refresh({ rebuild: true });
-  expect(foundIds(history, 'stoat')).toHaveLength(AGENTS.length);
+  expect(foundIds(history, 'stoat', { limit: Infinity })).toHaveLength(AGENTS.length);
   for (const { name, id } of stores) {
     expect(history.session(`${name}:${id}`)).toMatchObject({ sourceGone: true });
     expect(saidIn(history, `${name}:${id}`), name).toEqual(TALK);
