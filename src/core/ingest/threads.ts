@@ -57,7 +57,7 @@ const PROGRESS_MS = 100;
 /** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
 const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
-/** For the whole process. Threads should have started, since Node's own compiled code is void after any change of flags. */
+/** It lasts for the process. Call it once the threads have started: after a change of flags, each compiles Node's own code anew. */
 function tuneEngine(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
   keepHeapSmall();

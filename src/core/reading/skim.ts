@@ -59,9 +59,9 @@ export function skimLine(
   const line = new RawLine(data, start, end);
   const picked = skim.withoutParsing?.(line);
   if (picked || !isCuttable || !skim.opening.test(line.opening)) return picked;
+  const record = parseCut(line, skim, depth, skim.unneeded?.(line, depth === 'whole'));
+  if (record || depth === 'skeleton') return record;
   // Damage that a skeleton steps over must not cost a page the record, or their entries would be out of step.
-  return (
-    (depth === 'whole' ? parseCut(line, skim, depth, skim.unneeded?.(line, true)) : undefined) ??
-    parseCut(line, skim, depth, skim.unneeded?.(line, false))
-  );
+  const unneeded = skim.unneeded?.(line, false);
+  return unneeded && parseCut(line, skim, depth, unneeded);
 }
