@@ -173,10 +173,10 @@ export const wholeHistory = (bench: Bench): AsyncIterable<Row> =>
     await watch.time('delete --query the --dry-run');
     const [{ cwd } = {}] = objects(jsonOf(await home.run(rethread('list', '--json'))).sessions);
     configure(home, { exclude: [cwd] });
-    await watch.time('prune --yes', 'of an excluded project');
+    await watch.time('prune --yes --last-copies', 'of an excluded project');
     configure(home, { session: { maxSessions: Math.ceil(bench.corpus.sessions.length / 100) } });
     await watch.time('refresh', 'evicting what is beyond session.maxSessions');
-    await watch.time('delete --recent --yes', `${await countSessions(home)} sessions`);
+    await watch.time('delete --recent --yes --last-copies', `${await countSessions(home)} sessions`);
     if ((await countSessions(home)) > 0) throw new Error('Some sessions were not deleted.');
     home.reset(bench.corpus);
   });
