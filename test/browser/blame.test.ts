@@ -22,6 +22,7 @@ test('the palette says which session wrote a line, and shows the edit', async ()
   await expect
     .poll(() => dialog.getByRole('region', { name: 'Preview' }).locator('[aria-current]').innerText())
     .toContain('cart.ts');
+  expect(await dialog.locator('[aria-current] .fold-line').getAttribute('aria-expanded')).toBe('true');
   await checkScreen(page, 'history-blame');
 
   const search = dialog.getByRole('combobox', { name: 'Search sessions' });
