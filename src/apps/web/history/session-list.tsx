@@ -82,7 +82,8 @@ const RowContent = memo(function RowContent({
   return (
     <>
       <div className="row session-top">
-        <span className="session-title" title={title}>
+        {/* Hits change with each key, and one line is quicker to lay out. */}
+        <span className={isUnderDay ? 'session-title' : 'session-title truncate'} title={title}>
           <Marked text={title} ranges={titleHighlights} />
         </span>
         {session?.favorite && <Star className="star" role="img" aria-label="favorite" />}
