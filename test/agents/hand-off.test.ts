@@ -101,11 +101,14 @@ test('attached: Qwen Code is sent the file with its first prompt, without the se
 
 test.each(['grok', 'kilo', 'omp'] as const)('attached: %s is told where the file is', async (name) => {
   const { sandbox, ref } = await withSecret(name);
-  await sandbox.terminal(['rethread', 'fork', ref, '--to', name]).waitFor('Noted.', 120_000);
+  const terminal = sandbox.terminal(['rethread', 'fork', ref, '--to', name]);
+  await terminal.waitFor('Noted.', 120_000);
   const sent = sandbox.model.conversationAt('The conversation so far').map(({ text }) => text);
   const attached = fs.readFileSync(/is in the file (.+)/.exec(sent.join('\n'))[1], 'utf8');
   expect(attached).toContain(FIRST.reply);
   expect(attached).not.toContain(SECRET);
+  // These pick their own id, so the session is linked only once they have left.
+  if (name !== 'grok') terminal.press('ctrlD');
   await expectLinked(sandbox, name, ref);
 });
 

@@ -278,7 +278,12 @@ const kilo: Setup = {
       Object.entries(opencode.env(place)).map(([name, value]) => [name.replace('OPENCODE', 'KILO'), value]),
     ),
   files: (place) => ({
-    '.config/kilo/kilo.json': { ...(Object.values(opencode.files(place))[0] as object), permission: 'allow' },
+    '.config/kilo/kilo.json': {
+      ...(Object.values(opencode.files(place))[0] as object),
+      permission: 'allow',
+      // It asks about snapshots where the first is slow.
+      snapshot: false,
+    },
   }),
 };
 
