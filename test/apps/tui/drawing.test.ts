@@ -65,6 +65,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
       .array(row, { minLength: 1, maxLength: 30, size: 'max' })
       .map((rows) => rows.map((one, at) => ({ ...one, ref: `a:${at}` }))),
     terms: fc.constantFrom([], [new Term('word')]),
+    waiting: fc.nat(2),
     favorites: fc.nat(3),
     note: fc.option(text, { nil: undefined }),
   });
@@ -95,7 +96,7 @@ test('at any size and after any keys, the frame fits and shows the selection', (
     expect(lines).toHaveLength(screen.rows);
     expect(Math.max(...lines.map((line) => widthOf(plain(line))))).toBeLessThanOrEqual(screen.columns);
     expect(cursor?.column ?? 0).toBeLessThan(screen.columns);
-    expect(Boolean(asked ?? state.reader) || lines.some((line) => plain(line).startsWith('▌'))).toBe(true);
+    expect(Boolean(asked) || lines.some((line) => plain(line).startsWith('▌'))).toBe(true);
   };
   fc.assert(fc.property(results, size, text, keys, dialog, fits), { ...SEEDED, numRuns: 150 });
 });
