@@ -166,6 +166,10 @@ test('an agent is added, and a settings file that is edited by hand is followed'
   const { page, home } = await openWorkbench();
   await showSettings(page, 'Agents');
   await checkScreen(page, 'settings-agents');
+  const absent = page.getByRole('button', { name: 'Edit Kimi Code' });
+  expect(await absent.isVisible()).toBe(false);
+  await page.getByText(/^\d+ other agents$/).click();
+  await absent.waitFor();
   await page.getByRole('button', { name: 'Add an agent or profile' }).click();
   await page.getByLabel('Name', { exact: true }).fill('work');
   await page.getByRole('button', { name: 'Save' }).click();
