@@ -4,7 +4,6 @@ import {
   callBubble,
   composerRowsOf,
   CURSOR_STATE,
-  CURSOR_USER,
   STATE_SCHEMA,
   workspaceFiles,
 } from '../../test/support/stores/cursor-editor.ts';
@@ -12,6 +11,7 @@ import {
   fileUri,
   resultWith,
   shownCall,
+  VS_CODE,
   vscodeFiles,
   vscodeLog,
   vscodeRequest,
@@ -21,7 +21,7 @@ import { uuid } from '../../test/support/uuid.ts';
 import { type MadeSession, recordsOf } from './session.ts';
 import type { Format } from './store.ts';
 
-export const vscode: Format = (session) => {
+function requestsOf(session: MadeSession) {
   const turns: { text: string; items: object[]; calls: Parameters<typeof resultWith>[0] }[] = [];
   const add = (item: object) => (turns.at(-1)?.items.push(item), []);
   recordsOf(session, {
@@ -30,10 +30,17 @@ export const vscode: Format = (session) => {
     think: (value) => add({ kind: 'thinking', value }),
     call: (call) => (turns.at(-1)?.calls.push(call), add(shownCall(call.name, call.id))),
   });
-  const requests = turns.map(({ text, items, calls }, at) =>
-    vscodeRequest(at, text, items, resultWith(calls)),
-  );
-  return vscodeFiles(session.number, vscodeLog(requests), session.cwd);
+  return turns.map(({ text, items, calls }, at) => vscodeRequest(at, text, items, resultWith(calls)));
+}
+
+export const vscode: Format = (session) =>
+  vscodeFiles(session.number, vscodeLog(requestsOf(session)), session.cwd);
+
+export const vscodeState: Format = (session) => {
+  const chats = [{ sessionId: uuid(session.number), requests: requestsOf(session) }];
+  return {
+    files: workspaceFiles(`w${session.number}`, session.cwd, { 'interactive.sessions': chats }, VS_CODE),
+  };
 };
 
 const bubbles = (session: MadeSession) =>
@@ -52,16 +59,12 @@ export const cursorEditor: Format = (session) => {
   return { database: { file: CURSOR_STATE, schema: STATE_SCHEMA, rows } };
 };
 
-/** These chats are looked for again only when there is a new workspace, so one is added with each prompt. */
 export const cursorWorkspaces: Format = (session) => ({
-  files: {
-    ...workspaceFiles(`w${session.number}`, session.cwd, {
-      'composer.composerData': {
-        allComposers: [{ composerId: uuid(session.number), conversation: bubbles(session) }],
-      },
-    }),
-    [`${CURSOR_USER}/workspaceStorage/empty-${session.number}-${session.turns.length}/workspace.json`]: {},
-  },
+  files: workspaceFiles(`w${session.number}`, session.cwd, {
+    'composer.composerData': {
+      allComposers: [{ composerId: uuid(session.number), conversation: bubbles(session) }],
+    },
+  }),
 });
 
 export const zed: Format = (session) => {

@@ -51,5 +51,6 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   'qwen early-chats': logs.geminiIn('.qwen', 'document'),
   'roo tasks': tasksOf('rooveterinaryinc.roo-cline'),
   'vscode chat-sessions': editors.vscode,
+  'vscode workspace-state': editors.vscodeState,
   'zed threads': editors.zed,
 };

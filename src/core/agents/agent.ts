@@ -89,6 +89,8 @@ export interface StoreFormat {
   otherRoots?(env: Env, home: string): readonly string[];
   /** Files whose change is the only way for `discover` to give another answer. While they stand, it is not called. */
   watched?(scan: StoreScan): readonly string[];
+  /** Set, with `watched`, if a stamp can miss a change. Its sources are then compared whole now and then. */
+  readonly hasPartialStamps?: true;
   /** Runs before every command, so it lists and stats but reads no session. */
   discover(scan: StoreScan): Iterable<Source>;
   /** Runs when a source's stamp has changed, possibly on another thread. */

@@ -31,6 +31,7 @@ import {
 } from './stores.ts';
 import { runStage, type StageOptions, Threads } from './threads.ts';
 import { queueUnkept } from './unkept.ts';
+import { findUnstampedChanges } from './unstamped-changes.ts';
 import {
   applyRetention,
   finishInterrupted,
@@ -202,8 +203,10 @@ export class Refresher {
     markOutdated(storage);
     readmitExcluded(storage, stores);
     const scans: ScannedStore[] = [];
+    let isComparisonDue = false;
     // With 20,000 sessions each step here takes a tenth of a second, and a server has calls to answer.
     for (const store of stores) {
+      if (findUnstampedChanges(storage, store, comparesWhole)) isComparisonDue = true;
       scans.push(scanStore(storage, store, isThorough));
       await nextTurn();
     }
@@ -240,7 +243,6 @@ export class Refresher {
     settleSources(storage);
     recordSessionFolders(storage);
     retitle(storage);
-    let isComparisonDue = false;
     for (const { store, signature, sources = [], problems: own } of scans) {
       const isClean = own.length === 0 && !unreadable.some(({ where }) => where.startsWith(store.root));
       if (signature === undefined || !isClean) continue;

@@ -5,7 +5,7 @@ import { findFormat, formatOf } from '../agents/agents.ts';
 import { chatLogFormat } from '../agents/chat-log.ts';
 import type { Profile } from '../agents/profiles.ts';
 import { presentStores, type Store, storeKey } from '../agents/stores.ts';
-import { stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-scan.ts';
+import { type Found, stillHolds, type Trace, TracingScan } from '../agents/toolkit/tracing-scan.ts';
 import { messageOf } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Env } from '../base/places.ts';
@@ -111,7 +111,13 @@ function discover(
   const noted = index.meta(signatureKey(store));
   if (format.watched) {
     const { stamp } = scan.measure(format.watched(scan));
-    return stamp === noted ? undefined : { sources: [...format.discover(scan)], signature: stamp };
+    if (stamp === noted) return undefined;
+    const foundKey = `found ${storeKey(store)}`;
+    const found = index.meta(foundKey);
+    if (found && !isThorough) scan.foundBefore = index.db.decode(() => JSON.parse(found) as Found);
+    const sources = [...format.discover(scan)];
+    if (Object.keys(scan.found).length > 0) index.setMeta(foundKey, JSON.stringify(scan.found));
+    return { sources, signature: stamp };
   }
   const trace = noted && !isThorough && index.db.decode(() => JSON.parse(noted) as Trace);
   if (trace && stillHolds(store.root, trace)) return undefined;

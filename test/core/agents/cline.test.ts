@@ -220,3 +220,9 @@ test('an old task of Kilo Code has the id that its database would give it', () =
     { id: 'ses_migrated_a9993e364706816aba3e257178', prompts: ['One'] },
   ]);
 });
+
+test("Roo Code's commands and mentions read as they were typed", () => {
+  const sent =
+    "Command 'review' (see below for command content) Git commit 'abc123' (see below for commit info) and Workspace Problems (see below for diagnostics)";
+  expect(readTask([task(sent)]).prompts).toEqual(['/review @abc123 and @problems']);
+});

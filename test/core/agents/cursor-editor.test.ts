@@ -1,10 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { cursor } from '../../../src/core/agents/cursor/cursor.ts';
 import { editorChats } from '../../../src/core/agents/cursor/editor-chats.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { editsOf, hasFailed } from '../../../src/core/session/progress/edits.ts';
-import { historyOf } from '../../support/history.ts';
+import { foundIds, historyOf, saidIn } from '../../support/history.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome } from '../../support/scratch.ts';
 import {
@@ -12,6 +13,7 @@ import {
   callBubble,
   composerRowsOf,
   CURSOR_STATE,
+  CURSOR_USER,
   STATE_SCHEMA,
   workspaceFiles,
 } from '../../support/stores/cursor-editor.ts';
@@ -222,4 +224,79 @@ test('a chat that also has a transcript is listed once, with what its tools answ
   expect(history.list({ all: true })).toMatchObject([{ ref: 'cursor:a' }]);
   expect([...history.transcript('cursor:a')].at(-1).parts).toMatchObject([{ output: 'quokka' }]);
   expect(cursor.resume({ id: 'a', format: editorChats.name })).toHaveProperty('refused');
+});
+
+test('answers to its questions are prompts', () => {
+  const options = [
+    { id: 'x', label: 'Postgres' },
+    { id: 'y', label: 'SQLite' },
+  ];
+  const asked = (more) =>
+    callBubble('ask_question', { params: { questions: [{ id: 'q', options }] }, ...more });
+  const bubbles = [
+    asked({ result: { answers: [{ questionId: 'q', selectedOptionIds: ['y'] }] } }),
+    asked({
+      result: { answers: [{ questionId: 'q' }] },
+      additionalData: { freeformTexts: { q: 'Neither' } },
+    }),
+    asked({ additionalData: { currentSelections: { q: ['x'] } } }),
+  ];
+  expect(read(state(composerRowsOf('a', bubbles)))[0].prompts).toEqual(['SQLite', 'Neither']);
+});
+
+function rewrite(home, file, table, from, to) {
+  const db = new Database(path.join(home, file));
+  db.exec(`UPDATE ${table} SET value = replace(value, '${from}', '${to}')`);
+  db.close();
+}
+
+test('a change that keeps its length is read and kept', async () => {
+  const { history, home } = await historyOf([
+    {
+      files: state(
+        composerRowsOf('a', bubblesOf(['Feed the marmot', 'Fed.'])),
+        composerRowsOf('b', bubblesOf(['Hi'])),
+      ),
+    },
+  ]);
+  rewrite(home, CURSOR_STATE, 'cursorDiskKV', 'marmot', 'quokka');
+  expect(await history.refresher.catchUp()).toMatchObject({ changed: 1 });
+  expect(foundIds(history, 'quokka')).toEqual(['a']);
+  fs.rmSync(path.join(home, CURSOR_STATE));
+  await history.refresher.refresh({ rebuild: true });
+  expect(saidIn(history, 'cursor:a')).toEqual(['Feed the quokka', 'Fed.']);
+});
+
+test('a large database is compared in the background, an hour after it last was', async () => {
+  const filler = values(
+    Object.fromEntries(Array.from({ length: 1100 }, (_, at) => [`agentKv:${at}`, 'x'.repeat(4000)])),
+  );
+  const { history, home } = await historyOf([
+    { files: state(composerRowsOf('a', bubblesOf(['Feed the marmot'])), filler) },
+  ]);
+  const { refresher } = history;
+  const background = vi
+    .spyOn(refresher, 'refreshInBackground')
+    .mockImplementation(() => refresher.refreshUnlessQueued());
+  rewrite(home, CURSOR_STATE, 'cursorDiskKV', 'marmot', 'capybara');
+  await refresher.catchUp();
+  expect(background).not.toHaveBeenCalled();
+  vi.setSystemTime(Date.now() + 61 * 60_000);
+  onTestFinished(() => void vi.useRealTimers());
+  await refresher.catchUp();
+  expect(foundIds(history, 'capybara')).toEqual(['a']);
+});
+
+test("a chat that changes in its workspace's state is read again, and the others stay", async () => {
+  const files = (id, text) =>
+    workspaceFiles(id, '/srv/shop', {
+      'composer.composerData': { allComposers: [{ composerId: id, conversation: bubblesOf([text]) }] },
+    });
+  const { history, home } = await historyOf([
+    { files: { ...files('a', 'Feed the marmot'), ...files('b', 'Hi') } },
+  ]);
+  rewrite(home, `${CURSOR_USER}/workspaceStorage/a/state.vscdb`, 'ItemTable', 'marmot', 'quokka');
+  expect(await history.refresher.catchUp()).toMatchObject({ changed: 1 });
+  expect(foundIds(history, 'quokka')).toEqual(['a']);
+  expect(history.list({ all: true })).toHaveLength(2);
 });

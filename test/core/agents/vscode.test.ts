@@ -8,6 +8,8 @@ import { editsOf, hasFailed } from '../../../src/core/session/progress/edits.ts'
 import { historyOf } from '../../support/history.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
+import { STATE_SCHEMA } from '../../support/stores/cursor-editor.ts';
+import { databaseBytes, keptRows } from '../../support/stores/database.ts';
 import {
   fileUri,
   resultWith,
@@ -174,7 +176,7 @@ test('every kind of edit is found once, and one that failed is not', () => {
   const items = [
     ...calls.map(({ name, id }) => shownCall(name, id)),
     fence,
-    editGroup('/a', 'y'),
+    editGroup('/A', 'y'),
     fence,
     editGroup('/g', 'one', '\ntwo'),
   ];
@@ -290,4 +292,79 @@ test('a chat is listed once, though it is in two editors and left a document beh
     { ref, messageCount: 4 },
     { ref: 'vscode:b', cwd: '/srv/shop' },
   ]);
+});
+
+test('no request is lost, however a later line takes it away', () => {
+  const [one, two, three, four, five] = ['One', 'Two', 'Three', 'Four', 'Five'].map((text, at) =>
+    vscodeRequest(at, text),
+  );
+  const session = readLog([
+    ...vscodeLog([one]),
+    { kind: 0, v: { requests: [two] } },
+    { kind: 1, k: ['requests', 0], v: three },
+    { kind: 1, k: ['requests'], v: [four, five] },
+    { kind: 1, k: ['requests', 1, 'shouldBeRemovedOnSend'], v: { requestId: five.requestId } },
+  ]);
+  expect(session.prompts).toEqual(['Four']);
+  expect(session.otherMessages.map(({ parts }) => parts[0].text)).toEqual(['Five', 'One', 'Two', 'Three']);
+});
+
+test('what cannot be replayed is kept as it is', () => {
+  const document = JSON.stringify({
+    customTitle: 'wombat',
+    requests: [vscodeRequest(1, 'One'), vscodeRequest(2, 'marmot')],
+  });
+  const home = scratchHome({
+    [`${VS_CODE}/globalStorage/emptyWindowChatSessions/a.json`]: document.slice(0, -40),
+    [vscodeFiles(1, []).file]:
+      '{"kind":2,"v":["quokka\n{"kind":1,"k":["requests",7,"message"],"v":"capybara"}\n',
+  });
+  expect(keptRows(vscode.formats[0], home)).toMatch(/wombat.*marmot[^]*quokka.*capybara/);
+});
+
+test('an empty log does not hide the document beside it', () => {
+  const { file } = vscodeFiles(1, []);
+  expect(
+    readFiles({ [file]: '', [file.slice(0, -1)]: { requests: [vscodeRequest(1, 'One')] } }),
+  ).toMatchObject([{ prompts: ['One'] }]);
+});
+
+test("early chats are read from their workspace's state, and nothing else of it is kept", async () => {
+  const { id, ref, files } = vscodeStore(1, ['Moved', 'Yes.', 'And went on']);
+  const chat = (sessionId, text) => ({
+    sessionId,
+    lastMessageDate: 1.7e12,
+    requests: [{ message: { text }, response: [{ value: 'Ok' }] }],
+  });
+  const ItemTable = [
+    { key: 'interactive.sessions', value: [chat('early', 'Feed the marmot'), chat(id, 'Moved')] },
+    { key: 'secret://token', value: 'private' },
+  ];
+  const { history, home } = await historyOf([{ files }], {
+    [`${VS_CODE}/workspaceStorage/w1/state.vscdb`]: databaseBytes(STATE_SCHEMA, { ItemTable }),
+  });
+  expect(history.list({ all: true })).toMatchObject([
+    { ref, messageCount: 3 },
+    { ref: 'vscode:early', cwd: '/home/dev/shop', messageCount: 2 },
+  ]);
+  expect(keptRows(vscode.formats[1], home)).not.toContain('private');
+});
+
+test("a prompt file's command reads as it was typed", () => {
+  const sent = 'Follow instructions in [spec.plan.prompt.md](file:///a/spec.plan.prompt.md).';
+  expect(read(vscodeRequest(1, `${sent}\nFor the cart`), vscodeRequest(2, sent)).prompts).toEqual([
+    '/spec.plan For the cart',
+    '/spec.plan',
+  ]);
+});
+
+test('the model and a call are taken from the panel where nothing else has them', () => {
+  const toolSpecificData = { kind: 'simpleToolInvocation', input: '{"shellId":"2"}', output: 'stopped' };
+  const more = { modelId: 'copilot/auto', result: { details: 'Raptor mini (Preview) • 1x' } };
+  expect(
+    read(vscodeRequest(1, 'Go', [shownCall('Stop', 'c1', { toolSpecificData })], more)).messages[1],
+  ).toMatchObject({
+    model: 'raptor-mini',
+    parts: [{ input: { shellId: '2' }, output: 'stopped' }],
+  });
 });

@@ -37,9 +37,14 @@ export function composerRowsOf(id: string, bubbles: object[], chat = {}) {
 }
 
 /** The state of one workspace. `items` are the values of its keys. */
-export const workspaceFiles = (id: string, folder: string, items: Record<string, object>) => ({
-  [`${CURSOR_USER}/workspaceStorage/${id}/workspace.json`]: { folder: `file://${folder}` },
-  [`${CURSOR_USER}/workspaceStorage/${id}/state.vscdb`]: databaseBytes(STATE_SCHEMA, {
+export const workspaceFiles = (
+  id: string,
+  folder: string,
+  items: Record<string, object>,
+  user = CURSOR_USER,
+) => ({
+  [`${user}/workspaceStorage/${id}/workspace.json`]: { folder: `file://${folder}` },
+  [`${user}/workspaceStorage/${id}/state.vscdb`]: databaseBytes(STATE_SCHEMA, {
     ItemTable: Object.entries(items).map(([key, value]) => ({ key, value })),
   }),
 });

@@ -7,7 +7,19 @@ const OPENING = /^<(task|feedback|answer|user_message)>\r?\n?|<(user_input|user_
 const OPENING_IN_OUTPUT =
   /(?:^\s*|(?:^|\n)(?:The user|New instructions|New message|You seem) [^\n]{0,300}\n+)<(feedback|answer|user_message)>\r?\n?/;
 const ATTACHMENT = /^\s*(?:<environment_details>|<file_content |Files attached by the user)/;
-const MENTION = /'([^'\n]{1,500})' \(see below for (?:(file|folder) content|[a-z ]{1,30})\)/g;
+/** What Roo Code puts in the place of a command or of a mention that has no quotes. */
+const COMMAND = /Command '([^'\n]{1,200})' \(see below for command content\)/g;
+const NAMED_MENTIONS = [
+  ['Workspace Problems (see below for diagnostics)', '@problems'],
+  ['Working directory changes (see below for details)', '@git-changes'],
+  ['Terminal Output (see below for output)', '@terminal'],
+] as const;
+const MENTION = /(?:Git commit )?'([^'\n]{1,500})' \(see below for (?:(file|folder) content|[a-z ]{1,30})\)/g;
+
+const asTyped = (sent: string) =>
+  NAMED_MENTIONS.reduce((text, [put, typed]) => text.replaceAll(put, typed), sent)
+    .replace(COMMAND, '/$1')
+    .replace(MENTION, (_, name: string, isPath?: string) => `@${isPath ? '/' : ''}${name}`);
 
 /** What follows the typed text is attached to it, and may have the closing tag too. */
 function endOfTyped(text: string, closing: string, from: number): number {
@@ -24,9 +36,7 @@ export function findTyped(text: string, isOutput = false): { typed: string; arou
   const end = endOfTyped(text, closing, start);
   if (end < start) return undefined;
   const command = /\bslash="([^"]+)"/.exec(found[3] ?? '')?.[1];
-  const typed = text
-    .slice(start, end)
-    .replace(MENTION, (_, name: string, isPath?: string) => `@${isPath ? '/' : ''}${name}`);
+  const typed = asTyped(text.slice(start, end));
   return {
     typed: `${command ? `/${command} ` : ''}${typed}`.trim(),
     around: `${text.slice(0, found.index)}\n${text.slice(end + closing.length)}`.trim(),

@@ -95,6 +95,7 @@ function readDetails(
 }
 
 const taskReader = (countsCacheAsInput: boolean, sessionId: (task: string) => string): Reader<State> => ({
+  version: 2,
   start: () => ({ models: [], times: {} }),
   read(record, state, out) {
     const items = objects(record.items);

@@ -15,8 +15,8 @@ export const cursor: Agent = {
     stores:
       "`~/.cursor/chats`, `~/.cursor/projects/*/agent-transcripts`, and the editor's `state.vscdb` files in `APP/Cursor/User`",
     limits:
-      "Cannot resume a chat of the editor, or a session that has only a transcript. The editor's builds of 2026 record no tokens.",
-    checkedAgainst: "Published formats, and the editor's databases from 8 published homes",
+      "Cannot resume a chat of the editor, or a session that has only a transcript. The editor's builds of 2026 record no tokens. A change that the editor makes to an old message can take an hour to show, or a `rethread refresh`.",
+    checkedAgainst: "Published formats, and the editor's databases from 9 published homes",
   },
   // It is installed as `agent` too, but other programs take that name.
   programs: ['cursor-agent'],

@@ -18,7 +18,8 @@ const SIZE_FACTOR = 20;
 
 /**
  * Reads no value, only lengths, which stand at the start of a row. A chat's row grows with each bubble, and a bubble
- * is rewritten in place while it streams, which only the newest do.
+ * is rewritten in place while it streams, which only the newest do. So this misses a change to an older bubble, and one
+ * that keeps a row's length.
  */
 function listChats(db: Database, modifiedAt: number): Source[] {
   if (!hasTable(db, 'cursorDiskKV')) return [];
@@ -74,6 +75,7 @@ function foldersOfChat(scan: StoreScan, id: string): Folders {
 export const editorChats: StoreFormat = {
   name: 'editor-chats',
   ...inEditors([CURSOR_EDITOR]),
+  hasPartialStamps: true,
   watched: (scan) => databaseFiles(scan, FILE),
   discover(scan) {
     const { modifiedAt } = scan.measure(databaseFiles(scan, FILE));

@@ -14,7 +14,7 @@ import {
   toolPart,
   userOrSystem,
 } from '../toolkit/parts.ts';
-import { callPart } from './editor-tools.ts';
+import { answersTo, callPart } from './editor-tools.ts';
 
 interface State extends TodoState {
   model?: string;
@@ -81,6 +81,7 @@ function readBubble(
   if (bubble.type !== 2 && bubble.type !== 'ai') return out.unknown('bubble', String(bubble.type));
   const { model } = state;
   out.message({ ...place, role: 'assistant', model, parts: replyParts(bubble, derived, state) });
+  out.interject(answersTo(object(bubble.toolFormerData)), { ...place, id: `${id}-answer` });
   const { inputTokens, outputTokens } = object(bubble.tokenCount);
   out.usage({ model, time: place.time, input: number(inputTokens), output: number(outputTokens) });
   const error = string(object(bubble.errorDetails).message);
@@ -105,6 +106,7 @@ function readChat(chat: JsonObject, state: State, out: EntryWriter): void {
 }
 
 export const editorReader: Reader<State> = {
+  version: 2,
   start: () => ({}),
   read({ table, id, row, derived }, state, out) {
     if (table === 'chats') readChat(object(row), state, out);

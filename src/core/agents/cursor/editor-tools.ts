@@ -1,5 +1,5 @@
 // A tool call in the editor: `rawArgs` are the model's, `params` the editor's form of them, and both are JSON text.
-import { flatText, type JsonObject, object, objects, parseJson, string } from '../../base/json.ts';
+import { flatText, type JsonObject, list, object, objects, parseJson, string } from '../../base/json.ts';
 import type { FileUse, Part } from '../../session/model.ts';
 import { chatCall, type TodoState } from '../toolkit/chat.ts';
 import { fileDiff } from '../toolkit/diffs.ts';
@@ -77,4 +77,16 @@ export function callPart(call: JsonObject, hunks: readonly string[], state: Todo
     diff: lines.length > 0 ? fileDiff(path ?? '', lines) : undefined,
     subagent: string(object(call.additionalData).subagentComposerId),
   });
+}
+
+/** What a person chose or typed in answer to `ask_question`. Typed words may be only in the form's own state. */
+export function answersTo({ name, params, result, additionalData }: JsonObject): unknown[] {
+  if (name !== 'ask_question') return [];
+  const questions = objects(fieldsIn(params).questions);
+  return objects(fieldsIn(result).answers).flatMap(({ questionId, selectedOptionIds, freeformText }) => [
+    ...objects(questions.find(({ id }) => id === questionId)?.options)
+      .filter(({ id }) => list(selectedOptionIds).includes(id))
+      .map(({ label }) => label),
+    string(freeformText) ?? object(object(additionalData).freeformTexts)[String(questionId)],
+  ]);
 }

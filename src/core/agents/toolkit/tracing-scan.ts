@@ -1,5 +1,6 @@
 import type fs from 'node:fs';
 import { checksum } from '../../base/bytes.ts';
+import type { Source } from '../agent.ts';
 import { type Listing, StoreScan } from './store-scan.ts';
 
 /** All that a scan asked of its store, and the answers. Plain data. */
@@ -12,11 +13,26 @@ export interface Trace {
   readonly states: number[];
 }
 
+/** What `sourcesIn` found, by the first of its files. Plain data. */
+export type Found = Partial<Record<string, [stamp: string, sources: Source[]]>>;
+
 const sumOf = ({ files, folders }: Listing) => checksum(`${files.join('/')}//${folders.join('/')}`);
 
 /** Notes what discovery looks at. While that stays as it was, discovery would find the same. */
 export class TracingScan extends StoreScan {
   readonly trace: Trace = { folders: [], names: [], files: [], states: [] };
+  readonly found: Found = {};
+  foundBefore: Found = {};
+
+  override sourcesIn(files: readonly string[], find: () => Source[]): Source[] {
+    const [key = ''] = files;
+    const { stamp } = this.measure(files);
+    const before = this.foundBefore[key];
+    const known = this.problems.length;
+    const sources = before?.[0] === stamp ? before[1] : find();
+    if (this.problems.length === known) this.found[key] = [stamp, sources];
+    return sources;
+  }
 
   override list(folder: string): Listing {
     const listing = super.list(folder);

@@ -16,6 +16,8 @@ import { readReply } from './reply.ts';
 const [CURRENT, UNDONE] = [0, 1];
 /** The values of `modelState`. */
 const [PENDING, CANCELLED, NEEDS_INPUT] = [0, 2, 4];
+/** What the editor puts in the place of a prompt file's command. */
+const PROMPT_FILE = /^((?:@\w+ )?)Follow instructions in \[([^\]\n]+)\.prompt\.md\]\(\S+\)\.\s*/;
 const BARE_COMMAND = /^(?:@\w+ )?\/(?:clear|compact|help|fork)\s*$/;
 
 /** The editor has stored an image's bytes in base64, and before that as an object with a key for each byte. */
@@ -40,14 +42,34 @@ function promptParts(request: JsonObject): Part[] {
     return [contextPart(string(request.systemInitiatedLabel) ?? 'injected', text)];
   // A button such as Continue sends a request with its own words.
   if (request.confirmation || BARE_COMMAND.test(text)) return [noticePart('command', text)];
-  return [textPart(text), ...objects(object(request.variableData).variables).flatMap(attachmentParts)];
+  const typed = text.replace(
+    PROMPT_FILE,
+    (found, agent: string, name: string) => `${agent}/${name}${found === text ? '' : ' '}`,
+  );
+  return [textPart(typed), ...objects(object(request.variableData).variables).flatMap(attachmentParts)];
 }
 
+/** Some results name the model only as the panel shows it: `Grok Code Fast 1 (Preview) • 1x`. */
+const shownModel = (details: unknown) =>
+  /^([^•(]+)(?:\(.*\) )?•/
+    .exec(string(details) ?? '')?.[1]
+    ?.trim()
+    .toLowerCase()
+    .replaceAll(' ', '-');
+
 /** The chosen model is `vendor/name`. Where that is `auto`, the result says which one answered. */
-function modelOf({ modelId }: JsonObject, { toolCallRounds, resolvedModel }: JsonObject): string | undefined {
+function modelOf(
+  { modelId, result }: JsonObject,
+  { toolCallRounds, resolvedModel }: JsonObject,
+): string | undefined {
   const chosen = string(modelId)?.replace(/^[^/]*\//, '');
   if (chosen && chosen !== 'auto') return chosen;
-  return string(objects(toolCallRounds).at(-1)?.modelId) ?? string(resolvedModel) ?? chosen;
+  return (
+    string(objects(toolCallRounds).at(-1)?.modelId) ??
+    string(resolvedModel) ??
+    shownModel(object(result).details) ??
+    chosen
+  );
 }
 
 /** Without `modelTotals`, output is counted for the whole turn, but input only for its last call to the model. */
@@ -94,12 +116,22 @@ function readRequest(id: string, request: JsonObject, order: number, out: EntryW
   if (order === CURRENT) out.note({ isInTurn, approval: state === NEEDS_INPUT ? 'asked' : 'none' });
 }
 
+/** Going back to a checkpoint hides the requests after it. One with `afterUndoStop` is hidden only in part. */
+const isHidden = ({ shouldBeRemovedOnSend: removal }: JsonObject) =>
+  isObject(removal) && !removal.afterUndoStop;
+
 export const reader: Reader<null> = {
+  version: 2,
   start: () => null,
   read({ table, id, row, derived }, _state, out) {
     const fields = object(row);
     if (table === 'requests')
-      return readRequest(String(id), fields, object(derived).isUndone ? UNDONE : CURRENT, out);
+      return readRequest(
+        String(id),
+        fields,
+        object(derived).isUndone || isHidden(fields) ? UNDONE : CURRENT,
+        out,
+      );
     if (table === 'damaged') throw new Error('Part of the file could not be replayed.');
     out.rewind({ order: UNDONE });
     out.note({

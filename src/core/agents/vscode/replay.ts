@@ -49,14 +49,29 @@ class Chat {
   #fields: Container = {};
   /** Requests that a later change took back, as when a prompt is edited or tried again. */
   #undone: unknown[] = [];
-  #damaged = 0;
+  /** What could not be read. It is kept as it is, since it may hold the only copy of a prompt. */
+  #damaged: string[] = [];
 
   get #requests(): readonly unknown[] {
     return list(this.#fields.requests);
   }
 
-  start(fields: unknown, requests: readonly Buffer[]): void {
-    if (!isObject(fields)) this.#damaged++;
+  #undo(requests: readonly unknown[]): void {
+    for (const request of requests) if (request !== undefined) this.#undone.push(request);
+  }
+
+  /** `text` holds the chat, or at `level` 2 a snapshot of it. */
+  start(text: Buffer, level: 1 | 2): void {
+    const { rest, requests } = takeApart(text, level);
+    const fields = level === 1 ? rest : object(rest).v;
+    if (!isObject(fields)) {
+      const last = requests.at(-1);
+      const [opening = 0, end = 0] = last
+        ? [requests[0]!.byteOffset, last.byteOffset + last.length].map((at) => at - text.byteOffset)
+        : [];
+      this.#damaged.push(text.toString('utf8', 0, opening) + text.toString('utf8', end));
+    }
+    this.#undo(this.#requests);
     this.#fields = { ...object(fields), requests };
   }
 
@@ -75,16 +90,21 @@ class Chat {
     return fits ? holder : undefined;
   }
 
-  #change({ kind, k, v: value, i: from }: JsonObject): void {
+  /** Returns whether it could be made. */
+  #change({ kind, k, v: value, i: from }: JsonObject): boolean {
     const holder = this.#holder(list(k));
     const key = String(list(k).at(-1));
-    if (holder && (kind === SET || kind === DELETE)) holder[key] = value;
-    else if (holder && kind === PUSH) {
+    if (holder && (kind === SET || kind === DELETE)) {
+      if (holder === this.#fields && key === 'requests') this.#undo(this.#requests);
+      else if (holder === this.#fields.requests) this.#undo([holder[key]]);
+      holder[key] = value;
+    } else if (holder && kind === PUSH) {
       const items = (holder[key] = list(holder[key])) as unknown[];
       const removed = typeof from === 'number' ? items.splice(from) : [];
-      if (items === this.#requests) for (const request of removed) this.#undone.push(request);
+      if (items === this.#requests) this.#undo(removed);
       for (const item of list(value)) items.push(item);
-    } else this.#damaged++;
+    } else return false;
+    return true;
   }
 
   replay(log: Buffer): void {
@@ -93,15 +113,13 @@ class Chat {
       const isFinished = end >= 0;
       const line = log.subarray(start, (end = isFinished ? end : log.length));
       if (line.subarray(0, 16).includes(`{"kind":${SNAPSHOT},`)) {
-        const { rest, requests } = takeApart(line, 2);
-        this.start(object(rest).v, requests);
+        this.start(line, 2);
         continue;
       }
       const text = line.toString().trim();
       const change = parseJson(text);
-      if (isObject(change)) this.#change(change);
       // The editor may still be writing an unfinished line.
-      else if (text && isFinished) this.#damaged++;
+      if (isObject(change) ? !this.#change(change) : text && isFinished) this.#damaged.push(text);
     }
   }
 
@@ -111,13 +129,14 @@ class Chat {
     for (const [at, stored] of this.#requests.concat(this.#undone).entries()) {
       const row = whole(stored);
       const id = string(object(row).requestId) ?? String(at);
-      if (!isObject(row)) this.#damaged++;
+      if (!isObject(row))
+        this.#damaged.push(Buffer.isBuffer(stored) ? stored.toString() : JSON.stringify(stored));
       else if (!seen.has(id)) yield { table: 'requests', id, row, derived: { isUndone: at >= length } };
       seen.add(id);
     }
     // What is in the input box was never sent.
     yield { table: 'chat', id: '', row: { ...this.#fields, requests: undefined, inputState: undefined } };
-    if (this.#damaged > 0) yield { table: 'damaged', id: '', row: { records: this.#damaged } };
+    if (this.#damaged.length > 0) yield { table: 'damaged', id: '', row: { texts: this.#damaged } };
   }
 }
 
@@ -125,9 +144,6 @@ export function chatRows(bytes: Buffer, isLog: boolean): Iterable<Row> {
   if (bytes.length === 0) return [];
   const chat = new Chat();
   if (isLog) chat.replay(bytes);
-  else {
-    const { rest, requests } = takeApart(bytes, 1);
-    chat.start(rest, requests);
-  }
+  else chat.start(bytes, 1);
   return chat.rows();
 }

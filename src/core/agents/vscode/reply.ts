@@ -123,7 +123,8 @@ export function readReply(
       case 'notebookEditGroup':
       case 'externalEdit': {
         const file = pathOfUri(item.uri);
-        if (file && !edited.some(({ path }) => isSamePath(path, file)))
+        // The chat may be from a disk that ignores case, where the editor spells a name as the file has it.
+        if (file && !edited.some(({ path }) => isSamePath(path.toLowerCase(), file.toLowerCase())))
           steps.add(appliedPart(file, item.edits));
         break;
       }

@@ -132,15 +132,19 @@ export function calledPart({ id, name, input, output }: ModelCall, shown: JsonOb
 }
 
 function shownOutput({ resultDetails, toolSpecificData }: JsonObject): string | undefined {
-  const { terminalCommandOutput, result } = object(toolSpecificData);
+  const { terminalCommandOutput, result, output: plain } = object(toolSpecificData);
   const { output } = object(resultDetails);
   const texts = objects(output).flatMap(({ isText, value }) => (isText ? value : []));
-  return string(output) ?? string(blockText(texts)) ?? string(object(terminalCommandOutput).text ?? result);
+  return (
+    string(output) ??
+    string(blockText(texts)) ??
+    string(object(terminalCommandOutput).text ?? result ?? plain)
+  );
 }
 
 /** For a call that only the panel's record has. Its wording stands in for the arguments once these can no longer come. */
 export function shownPart(shown: JsonObject, hasEnded: boolean): Part {
-  const { todoList } = object(shown.toolSpecificData);
+  const { todoList, input: plain } = object(shown.toolSpecificData);
   const command = shownCommand(shown);
   if (todoList) return todoPart(todoList);
   const name = string(shown.toolId) ?? 'tool';
@@ -155,7 +159,7 @@ export function shownPart(shown: JsonObject, hasEnded: boolean): Part {
     name,
     input: command
       ? { command }
-      : (parseJson(object(shown.resultDetails).input) ?? (description && { description })),
+      : (parseJson(object(shown.resultDetails).input ?? plain) ?? (description && { description })),
     output: shownOutput(shown),
     isError: hasFailed(shown) || undefined,
     files: uris.flatMap((uri) => pathOfUri(uri) ?? []).map((path): FileUse => ({ path, action: 'read' })),

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import { objects, string } from '../../base/json.ts';
 import type { Agent, Source, StoreFormat } from '../agent.ts';
 import { editorHolding, inEditors, VS_CODE_BUILDS } from '../toolkit/app-folders.ts';
+import { chatsInState, stateValues, workspacesIn } from '../toolkit/editor-state.ts';
 import { workspaceFolders } from '../toolkit/editor-workspaces.ts';
 import { rowLog } from '../toolkit/rows.ts';
 import type { StoreScan } from '../toolkit/store-scan.ts';
@@ -14,7 +16,12 @@ function chatsIn(scan: StoreScan, folder: string): Source[] {
   const files = new Set(scan.list(folder).files);
   return [...files].flatMap((file) => {
     const id = /^(.+)\.jsonl?$/.exec(file)?.[1];
-    return id && !files.has(`${file}l`) ? scan.source(`${folder}/${id}`, id, [`${folder}/${file}`]) : [];
+    const [document, log] = [`${id}.json`, `${id}.jsonl`];
+    // A crash can leave the log empty.
+    const isLogged = !files.has(document) || (files.has(log) && scan.stat(`${folder}/${log}`)?.size !== 0);
+    return id && file === (isLogged ? log : document)
+      ? scan.source(`${folder}/${id}`, id, [`${folder}/${file}`])
+      : [];
   });
 }
 
@@ -22,10 +29,9 @@ const chatSessions: StoreFormat = {
   name: 'chat-sessions',
   ...inEditors(VS_CODE_BUILDS),
   discover: (scan) =>
-    [
-      WITHOUT_WORKSPACE,
-      ...scan.list('workspaceStorage').folders.map((id) => `workspaceStorage/${id}/chatSessions`),
-    ].flatMap((folder) => chatsIn(scan, folder)),
+    [WITHOUT_WORKSPACE, ...workspacesIn(scan).map((id) => `workspaceStorage/${id}/chatSessions`)].flatMap(
+      (folder) => chatsIn(scan, folder),
+    ),
   open: (scan, { key, paths: [file = ''] }) => ({
     logs: [
       { ...rowLog(file, () => chatRows(fs.readFileSync(scan.resolve(file)), file.endsWith('l'))), name: key },
@@ -35,16 +41,28 @@ const chatSessions: StoreFormat = {
   reader,
 };
 
+/** From before March 2025. The editor copies them into files when it next opens the workspace. */
+const stateChats: StoreFormat = {
+  name: 'workspace-state',
+  ...inEditors(VS_CODE_BUILDS),
+  ...chatsInState({
+    chatsIn: (db) => objects(stateValues(db, ['interactive.sessions']).flat()),
+    idOf: ({ sessionId }) => string(sessionId),
+    rowsOf: (chat) => chatRows(Buffer.from(JSON.stringify(chat)), false),
+  }),
+  reader,
+};
+
 export const vscode: Agent = {
   name: 'vscode',
   label: 'VS Code Chat',
   manual: {
     stores:
-      '`workspaceStorage/*/chatSessions` and `globalStorage/emptyWindowChatSessions` in `APP/Code/User`, and the same for Insiders, VSCodium, code-server and remote servers',
+      '`workspaceStorage/*/chatSessions`, `workspaceStorage/*/state.vscdb` and `globalStorage/emptyWindowChatSessions` in `APP/Code/User`, and the same for Insiders, VSCodium, code-server and remote servers',
     limits:
-      "Input tokens are mostly recorded only for a turn's last call to the model, so cost is too low. The originals are a chat's requests, not its file. Chats last opened before March 2025 are not read.",
-    checkedAgainst: "Its maker's source, and 8 published chats",
+      "Input tokens are mostly recorded only for a turn's last call to the model, so cost is too low. The originals are the chat with its undone turns, not its file or an unsent draft.",
+    checkedAgainst: "Its maker's source, and over 20 published chats",
   },
-  formats: [chatSessions],
+  formats: [chatSessions, stateChats],
   editor: (root) => editorHolding(root) ?? VS_CODE_BUILDS[0],
 };
