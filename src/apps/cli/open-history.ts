@@ -6,6 +6,8 @@ export interface ReadingOptions {
   readonly json?: boolean;
   /** False with `--no-refresh`. */
   readonly refresh?: boolean;
+  /** The command answers from the index as it is, rather than wait for a purge. */
+  readonly mayFallBehind?: boolean;
 }
 
 export const tellRepair = (notice: string): void => tell(`rethread: ${notice}`);
@@ -22,11 +24,13 @@ async function runOn<T>(options: ReadingOptions, work: (history: History) => T |
   if (history.libraryNotice) tell(`rethread: ${history.libraryNotice}`);
   try {
     if (options.refresh === false) return await work(history);
-    tellProblems(
-      (await withProgress((onProgress) => history.refresher.catchUp({ onProgress, mayBlock: true })))
-        .problems,
+    const { problems } = await withProgress((onProgress) =>
+      history.refresher.catchUp({ onProgress, mayBlock: true, mayFallBehind: options.mayFallBehind }),
     );
-    await tellDoubtfulRules(history);
+    tellProblems(problems);
+    if (history.refresher.isBehind)
+      tell('rethread: A purge is under way, so the newest messages may be missing.');
+    else await tellDoubtfulRules(history);
     return await history.refresher.despiteRebuild(() => work(history));
   } finally {
     history.close();

@@ -1,8 +1,11 @@
-// The two locks of a refresh, which the system frees if their process dies. Whoever needs both takes `conversation` first.
+// The locks of a refresh, which the system frees if their process dies. `conversation` is taken before `keeping`.
 import path from 'node:path';
 import { tryLock, withLock } from '../base/lock.ts';
 
 type Work<T> = () => T | Promise<T>;
+
+/** Only a look by `isScrubbing` can be in the way, and that is brief. */
+const SCRUB_WAIT_MS = 1000;
 
 export class Locks {
   readonly #folder: () => string;
@@ -42,6 +45,22 @@ export class Locks {
     if (mayWait) return this.keeping(work);
     const release = tryLock(this.#file('keeping'));
     return release && this.#run(work).finally(release);
+  }
+
+  /** Under the keeping lock. Tells other processes that a write to the index would have to wait for this work. */
+  scrubbing<T>(work: () => T): T {
+    const release = tryLock(this.#file('scrubbing'), SCRUB_WAIT_MS);
+    try {
+      return work();
+    } finally {
+      release?.();
+    }
+  }
+
+  get isScrubbing(): boolean {
+    const release = tryLock(this.#file('scrubbing'));
+    release?.();
+    return !release;
   }
 
   /** At most one process waits behind the one that is keeping. Any more would have nothing to add. */

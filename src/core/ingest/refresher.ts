@@ -56,6 +56,7 @@ export class Refresher {
   readonly #storage: Storage;
   readonly #profiles: readonly Profile[];
   readonly #env: Env;
+  #isBehind = false;
 
   constructor(storage: Storage, profiles: readonly Profile[], env: Env) {
     this.#storage = storage;
@@ -65,7 +66,12 @@ export class Refresher {
 
   /** Whether everything found so far is indexed and kept. */
   get isComplete(): boolean {
-    return !this.isReading && this.#waitingBytes() === 0;
+    return !this.#isBehind && !this.isReading && this.#waitingBytes() === 0;
+  }
+
+  /** Whether the last `catchUp` read nothing, because a purge was rewriting the index. */
+  get isBehind(): boolean {
+    return this.#isBehind;
   }
 
   /** Roughly, for the second stage. */
@@ -119,13 +125,28 @@ export class Refresher {
     return { changed: read.changed, problems: [...read.problems, ...problems] };
   }
 
-  /** Indexes new conversation, and leaves any more than a little copying to a process that ends by itself. */
-  async catchUp(options: StageOptions = {}): Promise<RefreshResult> {
+  /**
+   * Indexes new conversation, and leaves any more than a little copying to a process that ends by itself.
+   * A purge can block writes to a large index for many seconds. With `mayFallBehind`, nothing is read meanwhile.
+   */
+  async catchUp({
+    mayFallBehind = false,
+    ...options
+  }: StageOptions & { mayFallBehind?: boolean } = {}): Promise<RefreshResult> {
     const storage = this.#storage;
     if (storage.library.isReadOnly) return this.#catchUpReadOnly(options);
-    const { changed, problems, isComparisonDue } = await storage.locks.conversation(() =>
-      this.#readConversation(options, false),
-    );
+    const givesWay = () => mayFallBehind && isScrubDue(storage) && storage.locks.isScrubbing;
+    // Asked twice, since the purge may begin while this waits for the lock.
+    const read = givesWay()
+      ? undefined
+      : await storage.locks.conversation(() =>
+          givesWay() ? undefined : this.#readConversation(options, false),
+        );
+    if (!read) {
+      this.#isBehind = true;
+      return { changed: 0, problems: [] };
+    }
+    const { changed, problems, isComparisonDue } = read;
     if (isComparisonDue || isScrubDue(storage))
       return this.refreshInBackground().then(() => ({ changed, problems }));
     const pending = this.#waitingBytes();
@@ -198,6 +219,7 @@ export class Refresher {
   ): Promise<RefreshResult & { scans: ScannedStore[]; isComparisonDue: boolean }> {
     const storage = this.#storage;
     const { index } = storage;
+    this.#isBehind = false;
     await finishInterrupted(storage, isThorough);
     const stores = this.stores();
     markOutdated(storage);

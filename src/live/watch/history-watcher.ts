@@ -22,6 +22,7 @@ const MAX_REST_MS = 250;
 const LOOK_AGAIN_MS = 1000;
 /** For what no watch reports: network drives, and folders beyond the limit. */
 const PERIODIC_MS = 5 * 60_000;
+const PURGE_POLL_MS = 100;
 
 export interface Indexing {
   readonly isComplete: boolean;
@@ -141,7 +142,13 @@ export class HistoryWatcher {
         // A folder made between the listing and its parent's watch shows only in another listing.
         if (this.#stores.watch(folders, files)) void this.catchUp(true);
       }
-      this.#problems = (await this.#history.refresher.catchUp({ onProgress })).problems;
+      // Waiting for a purge inside SQLite would freeze the whole server, terminals included.
+      const { refresher } = this.#history;
+      while (!this.#isClosed) {
+        this.#problems = (await refresher.catchUp({ onProgress, mayFallBehind: true })).problems;
+        if (!refresher.isBehind) break;
+        await sleep(PURGE_POLL_MS);
+      }
     };
     try {
       await repairing(refresh, {

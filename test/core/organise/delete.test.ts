@@ -9,6 +9,7 @@ import { renameSession, setFavorite } from '../../../src/core/history/organise/m
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
 import { markRemoved, removeContent } from '../../../src/core/ingest/removal/purge.ts';
 import { removalsOf } from '../../../src/core/ingest/removal/removable.ts';
+import { cliIn } from '../../support/cli.ts';
 import {
   foundIds,
   historyOf,
@@ -198,6 +199,33 @@ test('a large index is purged by a process of its own, and the session is gone f
   });
   await expect.poll(() => library.removals.has('state', 'purged'), { timeout: 60_000 }).toBe(true);
   await locks.both(() => expect(tracesOf(WORD, home)).toEqual([]));
+});
+
+test('list, search and another delete answer while a purge rewrites the index, though there are new messages', async () => {
+  const [first, second, late] = [1, 2, 3].map((at) => claudeStore(at, [at < 3 ? WORD : 'latecomer', 'ok']));
+  const { home, history } = await historyOf([first, second, bystander]);
+  const storage = storageOf(history);
+  const { json, run } = cliIn(home);
+  storage.index.db.exec('CREATE TABLE filler AS SELECT zeroblob(13 << 20)');
+  markRemoved(storage, removalsOf(storage, [first.ref]), 'deleted');
+  removeContent(storage);
+  writeFiles(home, late.files);
+  // The locks that the purge holds while it rewrites.
+  const whilePurging = (work) =>
+    storage.locks.keeping(() => storage.locks.scrubbing(() => storage.index.db.write(work)));
+  await whilePurging(() => {
+    expect(json('search', WORD)).toMatchObject({ sessions: [{ ref: second.ref }], complete: false });
+    expect(json('delete', second.ref, '--yes')).toMatchObject({ purged: false });
+    expect(json('list').sessions).toMatchObject([{ ref: bystander.ref }]);
+    expect(run('list').stderr).toContain('A purge is under way');
+  });
+  await expect
+    .poll(() => ['marked', 'removed'].some((state) => storage.library.removals.has('state', state)), {
+      timeout: 60_000,
+    })
+    .toBe(false);
+  await storage.locks.both(() => expect(tracesOf(WORD, home)).toEqual([]));
+  expect(json('search', 'latecomer').sessions).toMatchObject([{ ref: late.ref }]);
 });
 
 test('the plan names what survives, and a fork keeps what it inherited', async () => {

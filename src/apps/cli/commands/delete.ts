@@ -83,7 +83,7 @@ export function remove(
   if (refs.length > 0 === (query !== undefined || recent === true))
     throw new RethreadError('usage', 'Say which sessions, in one way: their refs, --query or --recent.');
   const within = here ? worktreeOf(process.cwd()) : undefined;
-  return withHistory(options, async (history) => {
+  return withHistory({ ...options, mayFallBehind: refs.length > 0 }, async (history) => {
     let chosen = refs;
     if (recent) chosen = recentRefs(history, within);
     if (query !== undefined) chosen = await matchingRefs(history, query, process.cwd(), within);

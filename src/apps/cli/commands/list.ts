@@ -13,7 +13,7 @@ export function list(
   words: readonly string[],
   options: ReadingOptions & FilterOptions & { all?: boolean; limit?: number },
 ): Promise<void> {
-  return withHistory(options, (history) => {
+  return withHistory({ ...options, mayFallBehind: true }, (history) => {
     const { all, limit = all ? Infinity : USUAL_LIMIT } = options;
     const { filters, cwd, within } = scopeOf(words, options);
     const query = filters ? parseQuery(filters) : undefined;

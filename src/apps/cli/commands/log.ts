@@ -55,7 +55,7 @@ export function log(
     words.filter((word) => word !== period),
     options,
   );
-  return withHistory(options, async (history) => {
+  return withHistory({ ...options, mayFallBehind: true }, async (history) => {
     const work = await logOf(history, { ...scope, period });
     const note = unreadableNote(work);
     if (note) tell(`rethread: ${note}`);

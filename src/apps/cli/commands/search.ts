@@ -9,7 +9,7 @@ export function search(
   words: readonly string[],
   options: ReadingOptions & { limit?: number; here?: boolean },
 ): Promise<void> {
-  return withHistory(options, (history) => {
+  return withHistory({ ...options, mayFallBehind: true }, (history) => {
     const query = [...(options.here ? ['--here'] : []), ...words].join(' ');
     const result = history.search(query, { limit: options.limit, cwd: currentFolder() });
     const { sessions, approximate, corrections } = result;

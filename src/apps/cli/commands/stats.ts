@@ -104,7 +104,7 @@ function report(stats: Stats, { by, all }: StatsOptions): void {
 }
 
 export function stats(options: StatsOptions): Promise<void> {
-  return withHistory(options, (history) => {
+  return withHistory({ ...options, mayFallBehind: true }, (history) => {
     const within = options.here ? worktreeOf(currentFolder()) : undefined;
     const found = statsOf(history, { after: options.after, before: options.before, within });
     const complete = history.refresher.isComplete;

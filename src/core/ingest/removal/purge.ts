@@ -56,10 +56,10 @@ export function removeContent(storage: Storage): void {
 
 /** The last step, under the keeping lock: the words that deleted rows leave behind in database files. */
 export function scrubTraces(storage: Storage): void {
-  const { index, library } = storage;
+  const { index, library, locks } = storage;
   const removed = library.removals.inState('removed');
   if (removed.length === 0) return;
-  const outcomes = [index.scrub(), library.purgeRows(removed.map(({ ref }) => ref))];
+  const outcomes = [locks.scrubbing(() => index.scrub()), library.purgeRows(removed.map(({ ref }) => ref))];
   if (outcomes.every(Boolean)) library.removals.advance(removed, () => 'purged');
 }
 
