@@ -75,7 +75,7 @@ function table(pins: Record<string, unknown>): string {
     'Moved by': ({ storeVariables = [] }) => storeVariables.map((name) => code(name)).join(', '),
     Resume: resumeCommand,
     'Own fork': ({ continuation }) => (continuation?.fork ? 'yes' : 'no'),
-    'Handoff into it': handoff,
+    'Hand-off into it': handoff,
     'Put back': ({ continuation }) => (continuation?.putBack ? 'yes' : 'no'),
     'Chat (ACP)': chat,
     'Thread tools (MCP)': threadTools,

@@ -53,11 +53,11 @@ function tables(sections: Readonly<Record<string, readonly Row[]>>): string {
 }
 
 /** Titles need the room that the other tables give to columns. */
-function dearestSessions(sessions: Stats['sessions']): string {
+function costliestSessions(sessions: Stats['sessions']): string {
   const line = (cost: string, tokens: string, rest: string) =>
     `${cost.padStart(CELL_WIDTH)}${tokens.padStart(CELL_WIDTH)}  ${rest}`;
   return [
-    style.bold(line('Cost', 'Tokens', 'Dearest sessions, with their subagents')),
+    style.bold(line('Cost', 'Tokens', 'Costliest sessions, with their subagents')),
     ...sessions.map((row) =>
       line(
         cellOf(MEASURES.cost, row),
@@ -82,7 +82,7 @@ function report(stats: Stats, { by, all }: StatsOptions): void {
     `${counted(total.sessions, 'session')} and ${counted(total.subagents, 'subagent')} since ${after ?? days[0]?.day}` +
       `${before ? ` and before ${before}` : ''}. The index takes ${shortBytes(indexBytes)}.\n`,
   );
-  if (by === 'session') print(dearestSessions(stats.sessions));
+  if (by === 'session') print(costliestSessions(stats.sessions));
   else if (by) print(tables({ [HEADINGS[by]]: rows[by] }));
   else {
     const shown = {
@@ -91,7 +91,7 @@ function report(stats: Stats, { by, all }: StatsOptions): void {
       Project: all ? rows.project : rows.project.slice(0, SHOWN.projects),
       Day: all ? rows.day : rows.day.slice(-SHOWN.days),
     };
-    print(`${tables(shown)}\n\n${dearestSessions(stats.sessions.slice(0, SHOWN.sessions))}`);
+    print(`${tables(shown)}\n\n${costliestSessions(stats.sessions.slice(0, SHOWN.sessions))}`);
     if (
       !all &&
       (rows.model.length > SHOWN.models || rows.project.length > SHOWN.projects || days.length > SHOWN.days)

@@ -1,4 +1,4 @@
-// The work log, the scan for secrets and the dearest sessions, as menus that lead into sessions.
+// The work log, the scan for secrets and the costliest sessions, as menus that lead into sessions.
 import { findLeaks } from '../../../core/history/leaks/scan.ts';
 import { leakSummary, ONLY_KEPT, scanProgress } from '../../../core/history/leaks/wording.ts';
 import { logOf } from '../../../core/history/log/log.ts';

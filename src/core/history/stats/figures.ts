@@ -32,9 +32,9 @@ export interface Stats {
   /** Most tokens first. */
   readonly agents: readonly AgentFigures[];
   readonly projects: readonly ProjectFigures[];
-  /** Dearest first. */
+  /** Costliest first. */
   readonly models: readonly (Figures & { readonly model: string })[];
-  /** Dearest first, each with its subagents. */
+  /** Costliest first, each with its subagents. */
   readonly sessions: readonly (Figures & {
     readonly ref: string;
     readonly agent: string;

@@ -16,7 +16,7 @@ export interface StatsScope {
   readonly before?: string;
   /** Only sessions of this worktree or plain folder. */
   readonly within?: string;
-  /** How many of the dearest sessions to give. */
+  /** How many of the costliest sessions to give. */
   readonly sessionLimit?: number;
 }
 
