@@ -9,3 +9,18 @@ export function collectGarbage(): void {
   if (!collect) process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
   (collect ??= process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void)();
 }
+
+/**
+ * For the one piece of work of a short command. Node 20 would spend a fifth of it on optimising code that never runs
+ * again, and on growing the young heap in small steps. The defaults are put back, since compiled code is saved only under them.
+ */
+export function asBriefWork<T>(work: () => T): T {
+  if (!process.versions.v8.startsWith('11.3.')) return work();
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  setFlagsFromString('--interrupt-budget=2000000 --semi-space-growth-factor=16');
+  try {
+    return work();
+  } finally {
+    setFlagsFromString('--interrupt-budget=67584 --semi-space-growth-factor=2');
+  }
+}

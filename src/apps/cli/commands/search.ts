@@ -1,3 +1,4 @@
+import { asBriefWork } from '../../../core/base/heap.ts';
 import { currentFolder } from '../../../core/base/places.ts';
 import { withStates } from '../../../core/history/listing.ts';
 import { approximationNote } from '../../../core/session/labels.ts';
@@ -11,7 +12,7 @@ export function search(
 ): Promise<void> {
   return withHistory({ ...options, mayFallBehind: true }, (history) => {
     const query = [...(options.here ? ['--here'] : []), ...words].join(' ');
-    const result = history.search(query, { limit: options.limit, cwd: currentFolder() });
+    const result = asBriefWork(() => history.search(query, { limit: options.limit, cwd: currentFolder() }));
     const { sessions, approximate, corrections } = result;
     const note = approximationNote(result);
     const complete = history.refresher.isComplete;
