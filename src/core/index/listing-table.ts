@@ -86,11 +86,8 @@ export class ListingTable {
   }
 
   #columns<T>(fields: Record<string, string>, from: string, ...values: SqlValue[]): T {
-    const columns = Object.entries(fields).map(([name, sql]) => `json_group_array(${sql}) AS ${name}`);
-    const texts =
-      this.#db.get<Record<string, string>>(`SELECT ${columns.join()} FROM ${from}`, ...values) ?? {};
-    const parse = ([name, text]: [string, string]) => [name, JSON.parse(text)];
-    return this.#db.decode(() => Object.fromEntries(Object.entries(texts).map(parse)) as T);
+    const columns = Object.entries(fields).map(([name, sql]) => `'${name}', json_group_array(${sql})`);
+    return this.#db.json(`SELECT json_object(${columns.join()}) FROM ${from}`, ...values);
   }
 
   all(): Listings {

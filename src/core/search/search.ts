@@ -130,7 +130,7 @@ function searchTerms(query: Query, context: SearchContext, limit: number): Found
 function score(term: Term, kind: Kind, context: SearchContext): ScoredTerm {
   const { lookup, texts, sessions, inTitles } = context;
   const shared = lookup.find(term, kind);
-  const matches = term.isPhrase || texts.mask ? lookup.copy(shared) : shared;
+  const matches = term.isPhrase || texts.mask ? shared.copy() : shared;
   if (texts.mask) removeMasked(term, matches, context);
   return scoredTerm(term, matches, inTitles(term), sessions.sources);
 }

@@ -110,10 +110,11 @@ export class Searcher {
       });
       return shown;
     };
+    const lookup = this.#lookups.get([...fields].join(), () => new Lookup(words, fields));
     const context = {
       summaryOf: (source: number) => this.#summaries.get(source, () => this.#index.sources.summary(source)),
-      lookup: this.#lookups.get([...fields].join(), () => new Lookup(words, fields)),
-      texts: new Texts(this.#texts, words.documents, mask, signal),
+      lookup,
+      texts: new Texts(this.#texts, lookup, mask, signal),
       sessions,
       inTitles,
       closeSpellings: (word: string, keepsStart: boolean) =>

@@ -134,6 +134,21 @@ test('a phrase is found across camelCase, and anywhere in a very long message', 
     expect(foundIds(history, query)).toEqual([code.id]);
 });
 
+test('a camelCase name is found however it is written, without reading the texts that only have its parts', async () => {
+  const logged = (n, output) =>
+    claudeStore(n, ['Hello', claudeCall('c', 'Bash', {}), claudeResult('c', output)]);
+  const named = ['fetchUser()', 'FETCHUSER=1', 'onFetchuser', 'fetch_user', 'prefetch.fetchUserName'].map(
+    (output, n) => logged(n + 1, output),
+  );
+  const spoken = claudeStore(9, ['Hello', 'Call fetchuser first']);
+  const apart = Array.from({ length: 40 }, (_, n) => logged(n + 10, `user ${n} will fetch`));
+  const { history } = await historyOf([...named, spoken, ...apart]);
+  let reads = 0;
+  const found = foundIds(history, '"fetchUser"', { signal: { throwIfAborted: () => reads++ } });
+  expect(found.sort()).toEqual([...named, spoken].map(({ id }) => id));
+  expect(reads).toBeLessThan(apart.length / 2);
+});
+
 test('a phrase does not match one word that spells the same', async () => {
   const spoken = claudeStore(1, ['A notable gap', 'There is no table']);
   // The second sentence gets it past the filter of neighbours.

@@ -47,10 +47,11 @@ export class WordIndex {
     const own = Buffer.from(word);
     const hasOwnList = isPrefix && own.length <= LISTED_PREFIX;
     const bytes = hasOwnList ? Uint8Array.of(...own, PREFIX_MARK) : own;
+    const lengths = only?.map((one) => Buffer.byteLength(one));
     for (const { segment, words, postings } of this.blocksWith(kind, bytes, isPrefix && !hasOwnList)) {
       const first = this.documents.firsts.get(segment) ?? 0;
       for (const posted of findWords(words, bytes, isPrefix && !hasOwnList))
-        if (!only || only.includes(wordAt(words, posted)))
+        if (!only || (lengths?.includes(posted.end - posted.start) && only.includes(wordAt(words, posted))))
           addPostings(kind, postings, posted.postingsStart, posted.postingsEnd, counts, first, weight);
     }
   }

@@ -89,6 +89,8 @@ export class Term {
   readonly symbols: string;
   /** What every match starts with, once folded. */
   readonly stem: string;
+  /** Whether the index can only say where it may be, so that it must be checked in the text. */
+  readonly isPhrase: boolean;
   readonly #isLiteral: boolean;
   #key?: string;
   #closed?: Term;
@@ -114,6 +116,7 @@ export class Term {
       : [];
     this.variants = spellings ?? [...new Set(forms)];
     this.sequences = parts.length > words.length ? [this.words, parts.slice(0, PHRASE_LIMIT)] : [this.words];
+    this.isPhrase = isLiteral || this.symbols !== '' || this.sequences.some(({ length }) => length > 1);
     const start = sharedStart([...this.sequences.map(([first = '']) => first), ...this.variants]);
     this.stem = isLiteral ? '' : start.slice(0, start.search(MAY_HAVE_MARKS) + 1 || undefined);
   }
@@ -134,12 +137,7 @@ export class Term {
     ]));
   }
 
-  /** Whether the index can only say where it may be, so that it must be checked in the text. */
-  get isPhrase(): boolean {
-    return this.#isLiteral || this.symbols !== '' || this.sequences.some((words) => words.length > 1);
-  }
-
-  /** The phrase filter of a text that has it has one of these sets of hashes. */
+  /** The phrase filter of a text that has it has one of these sets of hashes. The first is for the words as typed. */
   get hashes(): readonly (readonly number[])[] {
     const { words, symbols, sequences } = this;
     if (this.#hashes) return this.#hashes;

@@ -12,9 +12,8 @@ const CACHE_BYTES = 16 * 1024 * 1024;
 
 /** The values of `Matches.places`. The better place has the higher number. */
 export const PLACE = { none: 0, reasoning: 1, tool: 2, conversation: 3 } as const;
-const PLACE_OF_FIELD = Uint8Array.from(FIELDS, (field) =>
-  field === 'tool' || field === 'reasoning' ? PLACE[field] : PLACE.conversation,
-);
+const placeOf = (field: Field) =>
+  field === 'tool' || field === 'reasoning' ? PLACE[field] : PLACE.conversation;
 
 /** The count of one mention of a word as it was typed. Another form of it, or a longer word, counts 1. */
 export const AS_TYPED = 2;
@@ -29,41 +28,55 @@ export class Matches {
   readonly places: Uint8Array;
   readonly #documents: Documents;
 
-  /** `counts` becomes its own, and loses the documents that were removed or are not in these fields. */
-  constructor(documents: Documents, counts: Int32Array, fields: ReadonlySet<Field>) {
+  readonly #placeOfField: Uint8Array;
+
+  /**
+   * `counts` becomes its own, and loses the documents that were removed or whose field has no place.
+   * It starts as a copy of `first`, which has as many documents or fewer.
+   */
+  constructor(documents: Documents, placeOfField: Uint8Array, counts: Int32Array, first?: Matches) {
     this.#documents = documents;
+    this.#placeOfField = placeOfField;
     this.counts = counts;
-    this.totals = new Int32Array(documents.sourceLimit);
-    this.places = new Uint8Array(documents.sourceLimit);
-    const isSearched = FIELDS.map((field) => fields.has(field));
-    for (let document = 0; document < counts.length; document++) {
+    this.totals = first?.totals.slice() ?? new Int32Array(documents.sourceLimit);
+    this.places = first?.places.slice() ?? new Uint8Array(documents.sourceLimit);
+    if (first) counts.set(first.counts);
+    this.#add(first?.counts.length ?? 0, counts.length);
+  }
+
+  #add(from: number, to: number): void {
+    const { counts, totals, places } = this;
+    const { sources, fields } = this.#documents;
+    const placeOfField = this.#placeOfField;
+    const { none, conversation } = PLACE;
+    for (let document = from; document < to; document++) {
       if (counts[document] === 0) continue;
-      if (documents.sources[document] !== 0 && isSearched[documents.fields[document]!]) this.#add(document);
-      else counts[document] = 0;
+      const source = sources[document]!;
+      const place = source === 0 ? none : placeOfField[fields[document]!]!;
+      if (place === none) counts[document] = 0;
+      else if (place === conversation) totals[source]! += counts[document]!;
+      if (place > places[source]!) places[source] = place;
     }
   }
 
-  #add(document: number): void {
-    const source = this.#documents.sources[document]!;
-    const place = PLACE_OF_FIELD[this.#documents.fields[document]!]!;
-    if (place === PLACE.conversation) this.totals[source]! += this.counts[document]!;
-    if (place > this.places[source]!) this.places[source] = place;
+  copy(): Matches {
+    return new Matches(this.#documents, this.#placeOfField, new Int32Array(this.counts.length), this);
   }
 
   /** Conversation first, then tool text, then reasoning. */
   documentsOf(source: number): number[] {
-    const placeOf = (document: number) => PLACE_OF_FIELD[this.#documents.fields[document]!]!;
+    const placeIn = (document: number) => this.#placeOfField[this.#documents.fields[document]!]!;
     return this.#documents
       .of(source)
       .filter((document) => this.counts[document])
-      .sort((a, b) => placeOf(b) - placeOf(a));
+      .sort((a, b) => placeIn(b) - placeIn(a));
   }
 
   /** For documents of one source whose text turned out to lack the term. */
   remove(source: number, documents: readonly number[]): void {
     for (const document of documents) this.counts[document] = 0;
     this.totals[source] = this.places[source] = 0;
-    for (const document of this.documentsOf(source)) this.#add(document);
+    for (const document of this.documentsOf(source)) this.#add(document, document + 1);
   }
 }
 
@@ -79,6 +92,8 @@ function keepMost(counts: Int32Array, others: Int32Array, weight: number): void 
 export class Lookup {
   readonly words: WordIndex;
   readonly fields: ReadonlySet<Field>;
+  /** In the order of `FIELDS`. One that is not searched has no place. */
+  readonly #placeOfField: Uint8Array;
   readonly #cache = new Recent<string, Matches>(
     CACHE_BYTES,
     ({ counts, totals }) => counts.byteLength + totals.byteLength,
@@ -87,6 +102,9 @@ export class Lookup {
   constructor(words: WordIndex, fields: ReadonlySet<Field>) {
     this.words = words;
     this.fields = fields;
+    this.#placeOfField = Uint8Array.from(FIELDS, (field) =>
+      fields.has(field) ? placeOf(field) : PLACE.none,
+    );
   }
 
   /** `tools` gives the conversation too. The result is shared: `copy` it before removing anything. */
@@ -96,14 +114,9 @@ export class Lookup {
     // Symbols are not indexed, and only the conversation is quick enough to read through.
     if (kind === 'tools' && (!isSearched || term.words.length === 0)) return this.find(term, 'conversation');
     return this.#cache.get(`${kind} ${term.key}`, () => {
-      const counts = this.#count(term, kind);
-      if (kind === 'tools') counts.set(this.find(term, 'conversation').counts);
-      return new Matches(words.documents, counts, fields);
+      const first = kind === 'tools' ? this.find(term, 'conversation') : undefined;
+      return new Matches(words.documents, this.#placeOfField, this.#count(term, kind), first);
     });
-  }
-
-  copy({ counts }: Matches): Matches {
-    return new Matches(this.words.documents, counts.slice(), this.fields);
   }
 
   #count(term: Term, kind: Kind): Int32Array {
@@ -129,17 +142,28 @@ export class Lookup {
     return counts;
   }
 
+  /** Whether a document has a term's words as they were typed, rather than only their camelCase parts. */
+  hasWordsAsTyped({ words, isPrefix }: Term, document: number): boolean {
+    const kind = document < this.words.documents.conversationCount ? 'conversation' : 'tools';
+    return this.#findAll(patternsOf(words, isPrefix), kind).counts[document] !== 0;
+  }
+
+  #findAll(patterns: readonly Pattern[], kind: Kind): Matches {
+    return this.#cache.get(`all ${kind} ${JSON.stringify(patterns)}`, () => {
+      const first = kind === 'tools' ? this.#findAll(patterns, 'conversation') : undefined;
+      return new Matches(
+        this.words.documents,
+        this.#placeOfField,
+        this.words.countAll(kind, patterns),
+        first,
+      );
+    });
+  }
+
   /** Where a long phrase may be. Stop words and a word that is only begun are slow to look up, and left out if others remain. */
   findRoughly(phrase: Term, kind: Kind): Matches {
     const all = patternsOf(phrase.words, phrase.isPrefix);
     const telling = all.filter(({ word, isPrefix }) => !isPrefix && !STOP_WORDS.has(word));
-    const patterns = telling.length > 0 ? telling : all;
-    const shared = this.#cache.get(`roughly ${kind} ${JSON.stringify(patterns)}`, () => {
-      const counts = this.words.countAll('conversation', patterns);
-      const everywhere = kind === 'tools' ? this.words.countAll(kind, patterns) : counts;
-      everywhere.set(counts);
-      return new Matches(this.words.documents, everywhere, this.fields);
-    });
-    return this.copy(shared);
+    return this.#findAll(telling.length > 0 ? telling : all, kind).copy();
   }
 }

@@ -7,6 +7,7 @@ import type { Documents } from '../../index/words/documents.ts';
 import { hasHashes } from '../../index/words/phrase-filter.ts';
 import type { Entry } from '../../session/entries.ts';
 import { type Range, Searchable, type Term } from '../query/term.ts';
+import type { Lookup } from './lookup.ts';
 
 /** One message's prompt, reply, reasoning, or tool input or output. */
 export interface MessageText {
@@ -31,12 +32,31 @@ export type Cancellation = Pick<AbortSignal, 'throwIfAborted'>;
 /** Decodes a chunk from the agent's store or the originals. Undefined if neither has it any more. */
 export type LoadEntries = (chunk: IndexedChunk) => readonly Entry[] | undefined;
 
+/** `as-typed`: a chunk can have the phrase only with its camelCase words whole. */
+type FilterVerdict = 'no' | 'as-typed' | 'maybe';
+
 type Mentions = WeakMap<Searchable, readonly Range[]>;
 
 /** Enough for the hits of a few keystrokes. */
 const [CACHED_CHARACTERS, CACHED_FILTER_BYTES, CACHED_TERMS] = [4_000_000, 8_000_000, 64];
 
 export const isConversation = (field: Field): boolean => field === 'prompt' || field === 'reply';
+
+const maskedTexts = new WeakMap<MessageText, { mask: Mask; texts: readonly MessageText[] }>();
+
+/** The result is kept for as long as the text is. Most texts hold no secret, and then stand for themselves. */
+function applyMask(text: MessageText, mask: Mask): readonly MessageText[] {
+  const known = maskedTexts.get(text);
+  if (known?.mask === mask) return known.texts;
+  const { entry, field, content } = text;
+  const texts = (
+    entry
+      ? toolPassages([mask.entry(entry)], 0).flatMap(([, , own, shown]) => (own === field ? shown : []))
+      : [mask.text(content.text)]
+  ).map((shown) => (shown === content.raw ? text : { ...text, content: new Searchable(shown) }));
+  maskedTexts.set(text, { mask, texts });
+  return texts;
+}
 
 /** The text of chunks. A chunk never changes, so this serves every state of the index. */
 export class TextCache {
@@ -51,7 +71,7 @@ export class TextCache {
     CACHED_FILTER_BYTES,
     (filter) => 100 + (filter?.length ?? 0),
   );
-  readonly #filterVerdicts = new Recent<string, Map<number, boolean>>(CACHED_TERMS);
+  readonly #filterVerdicts = new Recent<string, Map<number, FilterVerdict>>(CACHED_TERMS);
   readonly #verdicts = new Recent<string, Map<string, boolean>>(CACHED_TERMS);
   readonly #mentions = new Recent<string, Mentions>(CACHED_TERMS);
 
@@ -82,16 +102,18 @@ export class TextCache {
     return texts.filter((text) => text.field === field);
   }
 
-  /** False if the chunk's phrase filter rules the phrase out. */
-  mayHave(chunk: number, phrase: Term): boolean {
+  /** What the chunk's phrase filter says. */
+  filterVerdict(chunk: number, phrase: Term): FilterVerdict {
     const verdicts = this.#filterVerdicts.get(phrase.key, () => new Map());
     const known = verdicts.get(chunk);
     if (known !== undefined) return known;
     const read = () => this.#index.chunks.pairs(chunk);
     // A chunk that had none may have been indexed since.
     const filter = this.#filters.get(chunk, read) ?? read();
-    const verdict = !filter || phrase.hashes.some((hashes) => hasHashes(filter, hashes));
-    if (filter) verdicts.set(chunk, verdict);
+    if (!filter) return 'maybe';
+    const passed = phrase.hashes.findLastIndex((hashes) => hasHashes(filter, hashes));
+    const verdict = passed < 0 ? 'no' : passed === 0 && phrase.sequences.length > 1 ? 'as-typed' : 'maybe';
+    verdicts.set(chunk, verdict);
     return verdict;
   }
 
@@ -110,27 +132,16 @@ export class TextCache {
 export class Texts {
   readonly mask?: Mask;
   readonly #cache: TextCache;
+  readonly #lookup: Lookup;
   readonly #documents: Documents;
   readonly #signal?: Cancellation;
-  readonly #masked = new WeakMap<MessageText, readonly MessageText[]>();
 
-  constructor(cache: TextCache, documents: Documents, mask?: Mask, signal?: Cancellation) {
+  constructor(cache: TextCache, lookup: Lookup, mask?: Mask, signal?: Cancellation) {
     this.mask = mask;
     this.#signal = signal;
     this.#cache = cache;
-    this.#documents = documents;
-  }
-
-  #applyMask(text: MessageText, mask: Mask): readonly MessageText[] {
-    const { entry, field, content } = text;
-    const masked =
-      this.#masked.get(text) ??
-      (entry
-        ? toolPassages([mask.entry(entry)], 0).flatMap(([, , own, shown]) => (own === field ? shown : []))
-        : [mask.text(content.text)]
-      ).map((shown) => ({ ...text, content: new Searchable(shown) }));
-    this.#masked.set(text, masked);
-    return masked;
+    this.#lookup = lookup;
+    this.#documents = lookup.words.documents;
   }
 
   /** The texts of a document in which to look for these terms. Masking is slow, and is done only for those that have one. */
@@ -138,7 +149,7 @@ export class Texts {
     this.#signal?.throwIfAborted();
     for (const text of this.#cache.of(this.#documents.chunkOf(document), this.#documents.fieldOf(document))) {
       if (!this.mask) yield text;
-      else if (terms.some((term) => term.next(text.content))) yield* this.#applyMask(text, this.mask);
+      else if (terms.some((term) => term.next(text.content))) yield* applyMask(text, this.mask);
     }
   }
 
@@ -154,7 +165,10 @@ export class Texts {
 
   /** False if the phrase cannot be there, which is known without reading the text. */
   mayHave(document: number, term: Term): boolean {
-    return !term.isPhrase || this.#cache.mayHave(this.#documents.chunkOf(document), term);
+    if (!term.isPhrase) return true;
+    const verdict = this.#cache.filterVerdict(this.#documents.chunkOf(document), term);
+    // Whole, `fetchUser` is one word and passes every filter.
+    return verdict === 'as-typed' ? this.#lookup.hasWordsAsTyped(term, document) : verdict === 'maybe';
   }
 
   /** Reads the text. */
