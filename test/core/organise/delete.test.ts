@@ -1,14 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { tryLock } from '../../../src/core/base/lock.ts';
 import { Database } from '../../../src/core/base/sqlite.ts';
 import { storageOf } from '../../../src/core/history/history.ts';
 import { deleteSessions, matchingRefs, recentRefs } from '../../../src/core/history/organise/delete.ts';
 import { planDeletion, sparingLastCopies } from '../../../src/core/history/organise/deletion-plan.ts';
 import { renameSession, setFavorite } from '../../../src/core/history/organise/marks.ts';
 import { readdSession, removedRefs } from '../../../src/core/history/organise/readd.ts';
-import { markRemoved, removeContent } from '../../../src/core/ingest/removal/purge.ts';
+import { markRemoved, removeContent, scrubTraces } from '../../../src/core/ingest/removal/purge.ts';
 import { removalsOf } from '../../../src/core/ingest/removal/removable.ts';
+import { HistoryWatcher } from '../../../src/live/watch/history-watcher.ts';
 import { cliIn } from '../../support/cli.ts';
 import {
   foundIds,
@@ -226,6 +228,25 @@ test('list, search and another delete answer while a purge rewrites the index, t
     .toBe(false);
   await storage.locks.both(() => expect(tracesOf(WORD, home)).toEqual([]));
   expect(json('search', 'latecomer').sessions).toMatchObject([{ ref: late.ref }]);
+});
+
+test('the server stays out of the index while a purge rewrites it, and then catches up', async () => {
+  const [session, late] = [claudeStore(1, [WORD, 'ok']), claudeStore(2, ['latecomer', 'ok'])];
+  const { home, history } = await historyOf([session]);
+  const storage = storageOf(history);
+  markRemoved(storage, removalsOf(storage, [session.ref]), 'deleted');
+  removeContent(storage);
+  writeFiles(home, late.files);
+  const release = tryLock(path.join(history.folder, 'scrubbing.lock'));
+  const watcher = new HistoryWatcher(history);
+  onTestFinished(() => watcher.close());
+  const caughtUp = watcher.catchUp();
+  await expect.poll(() => history.refresher.isBehind, { timeout: 60_000 }).toBe(true);
+  expect(refsOf(history)).toEqual([]);
+  release();
+  scrubTraces(storage);
+  await caughtUp;
+  expect(refsOf(history)).toEqual([late.ref]);
 });
 
 test('the plan names what survives, and a fork keeps what it inherited', async () => {
