@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { chatHome, openChat, scripted } from '../support/chat.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { showHistory } from './support/history.ts';
-import { checkScreen, expectTexts, openWorkbench } from './support/workbench.ts';
+import { checkScreen, expectTexts, placeIsLeft, openWorkbench } from './support/workbench.ts';
 
 const TITLES = ['Elsewhere 3', 'Elsewhere 2', 'Elsewhere 1'];
 
@@ -35,9 +35,9 @@ test('an empty Local view points to the agent’s own list, which is remembered 
   await checkScreen(page, 'history-agent');
 
   await server.stop();
+  await placeIsLeft(page);
   await page.clock.setSystemTime(Date.now() + 3.5 * 3_600_000);
   await visit(page);
-  await showHistory(page);
   await dialog.getByText('Fetched 3 hours ago').waitFor();
   await dialog.getByLabel('Only this folder').check();
   await expectTexts(titles, TITLES.slice(0, 2));

@@ -73,7 +73,11 @@ test('keys that are typed while the agent starts, or while the server is down, a
     await page.getByText('The server has stopped').waitFor();
     await page.keyboard.type(' and third');
     // Its length tells when the last key is in it: the nonce and the tag add 28 bytes.
-    const kept = async () => Buffer.from((await page.context().cookies())[0]?.value ?? '', 'base64');
+    const kept = async () =>
+      Buffer.from(
+        (await page.context().cookies()).find(({ name }) => name.includes('draft'))?.value ?? '',
+        'base64',
+      );
     await expect.poll(async () => (await kept()).length).toBe('first\nsecond and third'.length + 28);
     expect((await kept()).includes('third')).toBe(false);
   });

@@ -23,11 +23,3 @@ export interface Reply {
   readonly event?: unknown;
   readonly error?: { readonly code: ErrorCode; readonly message: string };
 }
-
-/** What a window of an earlier server sends, once the new one has answered its challenge. */
-export interface RejoinRequest {
-  readonly secret: string;
-  readonly cwd: string;
-  /** Given back to the page that the link opens. */
-  readonly place: Readonly<Record<string, unknown>>;
-}

@@ -69,7 +69,6 @@ async function serve(): Promise<void> {
     );
   });
   writeAddress(files.address, { pid: process.pid, port, ...access.credentials });
-  services.rejoin.listen();
 }
 
 serve().catch((error: unknown) => {

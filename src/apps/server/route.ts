@@ -1,10 +1,10 @@
 import type * as z from 'zod';
-import type { Visitor } from './access.ts';
+import type { Caller } from '../../core/base/places.ts';
 import type { Services } from './services.ts';
 
 export interface Context extends Services {
   /** The command that asked: for a page, the one that opened it. */
-  readonly caller: Visitor;
+  readonly caller: Caller;
   /** Aborted when the client unsubscribes or goes away. */
   readonly signal: AbortSignal;
 }

@@ -11,7 +11,6 @@ import { Projects } from '../../live/workspace/projects.ts';
 import { emptyDeleted } from '../../live/workspace/sessions.ts';
 import { Workspaces } from '../../live/workspace/workspaces.ts';
 import type { Access } from './access.ts';
-import { Rejoin } from './rejoin.ts';
 
 /** What routes work with. There is one of each for the server's life. */
 export interface Services {
@@ -27,7 +26,6 @@ export interface Services {
   readonly chats: Chats;
   readonly terminals: Terminals;
   readonly access: Access;
-  readonly rejoin: Rejoin;
   /** Ends the server, once the present request is answered. */
   readonly shutDown: () => void;
 }
@@ -53,7 +51,6 @@ export function startServices(given: Pick<Services, 'history' | 'access' | 'shut
   const backgroundSync = new BackgroundSync(history, watcher.changes);
   return {
     ...given,
-    rejoin: new Rejoin(history.places, given.access),
     backgroundSync,
     searches,
     transcripts,

@@ -2,13 +2,12 @@ import './styles/tokens.css';
 import './styles/base.css';
 import { createRoot } from 'react-dom/client';
 import { messageOf } from '../../core/base/errors.ts';
-import { attempt } from './components/toast.tsx';
 import { api, connect } from './server/connection.ts';
+import { openOfflineStore } from './server/offline-store.ts';
 import { App } from './shell/app.tsx';
 import { LockedOut } from './shell/locked-out.tsx';
-import { recoverOfflineDrafts } from './shell/offline-drafts.ts';
 import { enterPlace } from './shell/place.ts';
-import { followRestart, reopenDialogs } from './shell/restart.ts';
+import { recoverOfflineDrafts } from './shell/use-draft.ts';
 
 const root = createRoot(document.querySelector('#app') ?? document.body);
 const isNewLink = location.hash !== '';
@@ -18,10 +17,8 @@ addEventListener('hashchange', () => location.reload());
 
 connect()
   .then(async () => {
-    const { place: carried, ...caller } = await api.call('server.caller');
-    attempt(() => followRestart(caller.cwd));
-    await Promise.all([recoverOfflineDrafts(carried?.drafts), enterPlace(isNewLink, carried)]);
+    const [caller] = await Promise.all([api.call('server.caller'), openOfflineStore()]);
+    await Promise.all([recoverOfflineDrafts(), enterPlace(isNewLink, caller.cwd)]);
     root.render(<App caller={caller} />);
-    reopenDialogs(carried);
   })
   .catch((error: unknown) => root.render(<LockedOut reason={messageOf(error)} />));

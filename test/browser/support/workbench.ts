@@ -47,17 +47,19 @@ export async function newPage() {
 export async function openWorkbench({ files = {}, home = scratchHome(files), env = {}, cwd = home } = {}) {
   const server = serverIn(home, { env, cwd });
   const visit = async (page) => {
-    // Or a page of an earlier server would move to the new one by itself, at the same time.
-    await page.goto('about:blank');
     const client = await server.connect();
     await page.goto(await client.call('server.link', {}));
-    await page.getByRole('banner').waitFor();
+    await page.getByRole('banner', { includeHidden: true }).first().waitFor();
     return client;
   };
   const page = await newPage();
   /** `visit` opens a new link in a page: another window, or the same one after a restart. */
   return { home, server, page, visit, client: await visit(page) };
 }
+
+/** Waits until a window whose server has gone has left its place for the next link. */
+export const placeIsLeft = (page) =>
+  expect.poll(() => page.evaluate('document.cookie')).toContain('rethread-place=');
 
 async function violations(page) {
   await page.evaluate(`window.axe || (() => { ${axe.source} })()`);

@@ -31,12 +31,9 @@ export const serverRoutes = {
     return access.link(caller, options);
   }),
 
-  /** With it, a window gets a link from the next server. */
-  'server.rejoinSecret': call(z.void(), (_, { rejoin }) => rejoin.secret),
-
-  'server.caller': call(z.void(), (_, { caller, history }) => {
-    const { cwd, place } = caller;
-    delete caller.place;
-    return { cwd, worktree: worktreeOf(cwd), home: history.places.home, place };
-  }),
+  'server.caller': call(z.void(), (_, { caller, history }) => ({
+    cwd: caller.cwd,
+    worktree: worktreeOf(caller.cwd),
+    home: history.places.home,
+  })),
 };

@@ -132,6 +132,7 @@ export function ChatPane({ tab, isActive }: PaneProps) {
         <Start view={view} />
       ) : (
         <Transcript
+          name={tab.id}
           source={source}
           live={live}
           isWriting={isBusy(view.state)}

@@ -5,7 +5,7 @@ export function OfflineNotice() {
   return (
     isOffline.use() && (
       <Banner tone="danger">
-        The server has stopped. Run <code>rethread ui</code> and this window carries on; your tabs are kept.
+        The server has stopped. Run <code>rethread ui</code>: its link carries on from here, with your tabs.
       </Banner>
     )
   );

@@ -1,16 +1,41 @@
-import { useEffect } from 'react';
+// What a window has open, which a new link brings back after a restart of the server.
+import { useEffect, useState } from 'react';
+import type { Shelf } from '../../../core/history/listing.ts';
 
-interface OpenViews {
-  history?: { readonly query: string; readonly isHere: boolean };
-  session?: string;
+export interface HistoryPlace {
+  readonly query: string;
+  readonly shelf: Shelf;
+  readonly isHere: boolean;
+  /** How many rows are loaded. */
+  readonly limit: number;
+  readonly chosen?: { readonly ref: string; readonly index: number };
 }
 
-/** The dialogs that a window opens again when it follows the server through a restart. */
-export const openViews: OpenViews = {};
+export interface OpenViews {
+  history?: HistoryPlace;
+  session?: string;
+  /** The first row in sight, by the name of its list. */
+  readonly topRows: Record<string, number | undefined>;
+}
 
-export function useOpenView<Name extends keyof OpenViews>(name: Name, state: OpenViews[Name]): void {
+export const openViews: OpenViews = { topRows: {} };
+
+/** Those of the window before the restart. Each is used once. */
+export const formerTopRows: OpenViews['topRows'] = {};
+
+export function useOpenView<Name extends 'history' | 'session'>(name: Name, state: OpenViews[Name]): void {
   useEffect(() => {
     openViews[name] = state;
     return () => void (openViews[name] = undefined);
   });
+}
+
+/** The row that this list was scrolled to before a restart, and the way to say where it is now. */
+export function useTopRow(name: string): [former: number | undefined, set: (row?: number) => void] {
+  const [former] = useState(formerTopRows[name]);
+  useEffect(() => {
+    delete formerTopRows[name];
+    return () => void delete openViews.topRows[name];
+  }, [name]);
+  return [former, (row) => void (openViews.topRows[name] = row)];
 }

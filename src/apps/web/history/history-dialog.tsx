@@ -2,11 +2,10 @@ import './history.css';
 import { Search } from 'lucide-react';
 import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
-import type { Shelf } from '../../../core/history/listing.ts';
 import { withFilter } from '../../../core/search/query/parse.ts';
 import { ask } from '../components/ask.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { useOpenView } from '../components/open-views.ts';
+import { type HistoryPlace, useOpenView } from '../components/open-views.ts';
 import { Segments } from '../components/segments.tsx';
 import { movedSelection } from '../components/selection.ts';
 import { attempt } from '../components/toast.tsx';
@@ -35,24 +34,18 @@ const SHELVES = [
 ] as const;
 
 interface Opening {
-  readonly initialQuery: string;
-  readonly isHere: boolean;
+  readonly start: HistoryPlace;
 }
 
-function Finder({ initialQuery, isHere, header }: Opening & { readonly header: HTMLElement | null }) {
+function Finder({ start, header }: Opening & { readonly header: HTMLElement | null }) {
   const workbench = useWorkbench();
   const { worktree } = workbench.workspace;
   const field = useRef<HTMLInputElement>(null);
-  const [filter, setFilter] = useState({
-    query: initialQuery,
-    shelf: 'recent' as Shelf,
-    isHere,
-    limit: FIRST_ROWS,
-  });
-  const [chosen, setChosen] = useState<{ ref: string; index: number }>();
+  const [filter, setFilter] = useState<Omit<HistoryPlace, 'chosen'>>(start);
+  const [chosen, setChosen] = useState(start.chosen);
   const [isPreviewing, setIsPreviewing] = useState(false);
   const [isEntered, setIsEntered] = useState(false);
-  useOpenView('history', { query: filter.query, isHere: filter.isHere });
+  useOpenView('history', { ...filter, chosen });
   const within = filter.isHere ? worktree : undefined;
   const found = useRows({
     query: filter.query,
@@ -250,5 +243,7 @@ function HistoryDialog({ onClose, ...opening }: Opening & { readonly onClose: ()
   );
 }
 
-export const showHistory = (query = '', { isHere = false } = {}): Promise<unknown> =>
-  ask((answer) => <HistoryDialog initialQuery={query} isHere={isHere} onClose={() => answer()} />);
+export function showHistory(query = '', more: Partial<HistoryPlace> = {}): Promise<unknown> {
+  const start: HistoryPlace = { query, shelf: 'recent', isHere: false, limit: FIRST_ROWS, ...more };
+  return ask((answer) => <HistoryDialog start={start} onClose={() => answer()} />);
+}

@@ -10,6 +10,7 @@ import type { Status } from '../../../core/session/state.ts';
 import type { TabStatus } from '../../../live/workspace/views.ts';
 import { ContextMenu } from '../components/menu.tsx';
 import { Badge } from '../components/notices.tsx';
+import { useTopRow } from '../components/open-views.ts';
 import { useNow } from '../components/use-now.ts';
 import { badgeOf, StateBadge } from '../shell/state-mark.tsx';
 import { agentLabel, useWorkbench } from '../shell/workbench.ts';
@@ -147,6 +148,10 @@ export const SessionList = memo(function SessionList({
   useEffect(() => {
     list.current?.scrollToIndex(selected, { align: 'nearest' });
   }, [rows[selected]?.ref]);
+  const [formerTop, setTop] = useTopRow('history');
+  useEffect(() => {
+    if (formerTop !== undefined) list.current?.scrollToIndex(formerTop, { align: 'start' });
+  }, []);
   // Rows that leave room cannot be scrolled. Their sizes are known after a frame.
   useEffect(() => {
     const timer = setTimeout(() => {
@@ -156,11 +161,10 @@ export const SessionList = memo(function SessionList({
     return () => clearTimeout(timer);
   }, [rows, onMore]);
   function onScroll(offset: number): void {
-    if (
-      list.current &&
-      list.current.findItemIndex(offset + list.current.viewportSize) > rows.length - MORE_WITHIN_ROWS
-    )
-      onMore();
+    const { current } = list;
+    if (!current) return;
+    setTop(current.findItemIndex(offset));
+    if (current.findItemIndex(offset + current.viewportSize) > rows.length - MORE_WITHIN_ROWS) onMore();
   }
   const now = useNow();
   function groupOf(at: number): string | undefined {

@@ -184,6 +184,7 @@ export function SessionView({ sessionRef: ref, spot, leading }: ViewProps) {
         <div className="session-body">
           <Transcript
             key={String(allBranches)}
+            name={ref}
             source={source}
             startAt={jump && jump.since === startAt && jump.allBranches === allBranches ? jump : startAt}
             agentLabel={label}

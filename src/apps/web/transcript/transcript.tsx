@@ -5,10 +5,11 @@ import { countLeading } from '../../../core/base/sorted.ts';
 import type { Message } from '../../../core/session/model.ts';
 import type { ToolRun } from '../../../core/session/tool-runs.ts';
 import { useCommand } from '../commands/commands.ts';
+import { useTopRow } from '../components/open-views.ts';
 import { FindBar, type Found } from './find-bar.tsx';
 import { RunLine } from './fold.tsx';
 import { MessageHeading, type MessageOptions, MessageView } from './message-view.tsx';
-import { useAnchor } from './use-anchor.ts';
+import { MARGIN_PX, useAnchor } from './use-anchor.ts';
 import { type MessageSource, PAGE_SIZE, type Pages, usePages } from './use-pages.ts';
 import { usePaintedWords } from './use-painted-words.ts';
 import { type Runs, useRuns } from './use-runs.ts';
@@ -19,6 +20,8 @@ const READ_AHEAD = 10;
 const SUMMARISED = 2 * PAGE_SIZE;
 
 interface TranscriptProps extends MessageOptions {
+  /** Under this name, its place is found again after a restart of the server. */
+  readonly name: string;
   /** Give the transcript a new `key` when these become other messages altogether. */
   readonly source: MessageSource;
   /** Held by the page, and shown after those of the source. */
@@ -67,6 +70,7 @@ function Run({ run, runs, pages }: { readonly run: ToolRun; readonly runs: Runs;
 
 /** Messages of any number: only those near the view are fetched and drawn. It fills the flex column that it is in. */
 export function Transcript({
+  name,
   source,
   live = NONE,
   isWriting,
@@ -91,7 +95,7 @@ export function Transcript({
   const { rows } = runs;
   const offsetOf = (index: number) =>
     list.current?.getItemOffset(Math.max(0, countLeading(rows, (one) => one <= index) - 1)) ?? 0;
-  const { holdAt, settle } = useAnchor(scroller, offsetOf, words);
+  const { holdAt, settle, isAtEnd } = useAnchor(scroller, offsetOf, words);
   useCommand('find', () => setIsFinding(true), !isFinding);
   usePaintedWords(scroller, isPainted ? found : undefined, (range) => {
     words.current = range;
@@ -99,11 +103,19 @@ export function Transcript({
   });
   useLayoutEffect(() => holdAt('end'), [followKey]);
   useLayoutEffect(() => holdAt(startAt?.index ?? 'end'), [startAt]);
+  const [formerTop, setTop] = useTopRow(name);
+  useLayoutEffect(() => {
+    if (formerTop !== undefined) holdAt(formerTop);
+  }, []);
 
   function show(next: Found | undefined): void {
     words.current = undefined;
     setLatest({ found: next ?? found, isPainted: next !== undefined, since: startAt });
     if (next || found) holdAt(next?.index);
+  }
+
+  function onScroll(offset: number): void {
+    setTop(isAtEnd() ? undefined : rows[list.current?.findItemIndex(offset + MARGIN_PX + 1) ?? 0]);
   }
 
   const messageAt = (index: number) =>
@@ -160,7 +172,7 @@ export function Transcript({
         />
       )}
       <div ref={scroller} className="transcript-scroll" role="group" aria-label="Transcript" tabIndex={0}>
-        <Virtualizer ref={list} data={rows} itemSize={72} bufferSize={600}>
+        <Virtualizer ref={list} data={rows} itemSize={72} bufferSize={600} onScroll={onScroll}>
           {row}
         </Virtualizer>
         <div className="transcript-row transcript-end">

@@ -4,7 +4,8 @@ import { type RefObject, useEffect, useRef } from 'react';
 export type Anchor = number | 'end' | undefined;
 
 const NEAR_END_PX = 24;
-const MARGIN_PX = 48;
+/** The room above a message that is held in view. */
+export const MARGIN_PX = 48;
 /** What grows when it is clicked, and must then stay where it is. */
 const GROWING = '.fold, .fold-line, .picture, .show-all';
 
@@ -16,7 +17,7 @@ export function useAnchor(
   scroller: RefObject<HTMLElement | null>,
   offsetOf: (index: number) => number,
   focus: RefObject<Range | undefined>,
-): { holdAt: (anchor: Anchor) => void; settle: () => void } {
+): { holdAt: (anchor: Anchor) => void; settle: () => void; isAtEnd: () => boolean } {
   const anchor = useRef<Anchor>('end');
   const latestOffsetOf = useRef(offsetOf);
   latestOffsetOf.current = offsetOf;
@@ -86,6 +87,7 @@ export function useAnchor(
 
   return {
     settle,
+    isAtEnd: () => anchor.current === 'end',
     holdAt(place) {
       anchor.current = place;
       settle();
