@@ -85,7 +85,8 @@ test('clearing takes only what the search lists, and a deleted session can be re
   await expectTexts(titles, ALL.slice(1));
 
   await pick('History actions', 'Re-add');
-  await page.getByRole('button', { name: 'Re-add' }).waitFor();
+  await page.getByLabel('Filter', { exact: true }).fill('the CART');
+  await page.getByRole('list', { name: 'Deleted sessions' }).getByText('Fix the cart').waitFor();
   await checkScreen(page, 'deleted-sessions');
   await page.getByRole('button', { name: 'Re-add' }).click();
   await page.getByText('No deleted sessions').waitFor();

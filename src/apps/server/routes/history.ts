@@ -6,6 +6,7 @@ import { matchingRefs, recentRefs } from '../../../core/history/organise/delete.
 import { planDeletion, sparingLastCopies } from '../../../core/history/organise/deletion-plan.ts';
 import { renameSession, setArchived, setFavorite } from '../../../core/history/organise/marks.ts';
 import { readdSession, removedRefs } from '../../../core/history/organise/readd.ts';
+import { removedTitles } from '../../../core/history/organise/removed-titles.ts';
 import { statsOf } from '../../../core/history/stats/stats.ts';
 import { follow } from '../../../live/changes.ts';
 import { highlighted } from '../../../live/watch/listing.ts';
@@ -73,6 +74,10 @@ export const historyRoutes = {
 
   'history.removedRefs': watch(z.void(), (_, { history, watcher, signal }) =>
     follow([watcher.changes], () => removedRefs(history), signal),
+  ),
+
+  'history.removedTitles': call(z.object({ refs: z.array(ref) }), ({ refs }, { history }) =>
+    removedTitles(history, refs),
   ),
 
   'session.readd': call(z.object({ ref }), (input, { history, watcher }) =>

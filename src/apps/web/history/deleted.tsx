@@ -1,6 +1,7 @@
 // The ways back for a session that was deleted while its agent still has it.
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { agoOf } from '../../../core/session/labels.ts';
 import { agentOfRef, idOfRef } from '../../../core/session/refs.ts';
 import type { TabView } from '../../../live/workspace/views.ts';
 import { ask } from '../components/ask.tsx';
@@ -9,11 +10,13 @@ import { Dialog } from '../components/dialog.tsx';
 import { Banner, Empty } from '../components/notices.tsx';
 import { attempt, toast } from '../components/toast.tsx';
 import { api } from '../server/connection.ts';
-import { useStream } from '../server/hooks.ts';
-import { agentLabel, useWorkbench } from '../shell/workbench.ts';
+import { useCall, useStream } from '../server/hooks.ts';
+import { agentLabel, shortPath, useWorkbench } from '../shell/workbench.ts';
 import { restore } from './restore.ts';
 
 const SHOWN_SESSIONS = 200;
+/** Each title costs a read of the agent's file. */
+const TITLED_SESSIONS = 500;
 
 function ReaddButton({
   sessionRef: ref,
@@ -61,30 +64,45 @@ export function DeletedBanner({ tab, actions }: { readonly tab: TabView; readonl
 function DeletedList() {
   const workbench = useWorkbench();
   const { value: refs, error } = useStream('history.removedRefs', undefined);
+  const { value: titles } = useCall(
+    'history.removedTitles',
+    refs ? { refs: refs.slice(-TITLED_SESSIONS) } : null,
+  );
   const [text, setText] = useState('');
   if (!refs) return error && <Banner tone="danger">{error}</Banner>;
   if (refs.length === 0) return <Empty icon={Trash2} title="No deleted sessions" />;
-  const shown = refs.filter((ref) => ref.includes(text.trim())).reverse();
+  const shown = refs
+    .map((ref) => ({ ref, ...titles?.[ref] }))
+    .filter(({ ref, title = '', cwd = '' }) =>
+      `${ref} ${title} ${cwd}`.toLowerCase().includes(text.trim().toLowerCase()),
+    )
+    .reverse();
   return (
     <>
       <p className="muted">
-        Rethread has only their ids, with the last deleted first. One can be re-added while its agent has it.
+        The last deleted is first. A session has a title here, and can be re-added, while its agent has it.
       </p>
       <input
         className="input"
-        aria-label="Filter by id"
-        placeholder="Filter by id"
+        aria-label="Filter"
+        placeholder="Filter by title, folder or id"
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
       <ul className="deletion-list" aria-label="Deleted sessions">
-        {shown.slice(0, SHOWN_SESSIONS).map((ref) => (
+        {shown.slice(0, SHOWN_SESSIONS).map(({ ref, title, cwd, updatedAt }) => (
           <li key={ref}>
             <div className="row">
               <span className="agent-badge">{agentLabel(workbench, agentOfRef(ref))}</span>
-              <code className="grow truncate" title={ref}>
-                {idOfRef(ref)}
-              </code>
+              <div className="grow" title={ref}>
+                <p className="truncate">{title ?? <code>{idOfRef(ref)}</code>}</p>
+                {updatedAt && (
+                  <p className="muted truncate">
+                    {agoOf(updatedAt)}
+                    {cwd && ` · ${shortPath(workbench, cwd)}`}
+                  </p>
+                )}
+              </div>
               <ReaddButton sessionRef={ref} />
             </div>
           </li>
