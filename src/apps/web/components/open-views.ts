@@ -35,7 +35,7 @@ export function useTopRow(name: string): [former: number | undefined, set: (row?
   const [former] = useState(formerTopRows[name]);
   useEffect(() => {
     delete formerTopRows[name];
-    return () => void delete openViews.topRows[name];
+    return () => void (openViews.topRows[name] = undefined);
   }, [name]);
   return [former, (row) => void (openViews.topRows[name] = row)];
 }
