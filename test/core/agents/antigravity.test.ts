@@ -102,3 +102,12 @@ test.each([
   ['file://C:/shop', 'C:\\shop'],
   ['file://server/share/shop', '\\\\server\\share\\shop'],
 ])('the folder of %s is as Windows spells it', (url, folder) => expect(pathOfUri(url)).toBe(folder));
+
+test('a log whose steps have neither type nor index keeps every turn', () => {
+  const steps = ['One', 'Yes.', 'Two', 'No.'].map((content, at) => ({
+    source: at % 2 ? 'MODEL' : 'USER_EXPLICIT',
+    content,
+  }));
+  const home = scratchHome({ '.gemini/antigravity/brain/a/.system_generated/logs/transcript.jsonl': steps });
+  expect(readStore(antigravity, home)).toMatchObject([{ prompts: ['One', 'Two'], replies: ['Yes.', 'No.'] }]);
+});

@@ -6,8 +6,9 @@ import { roo } from '../../../src/core/agents/roo/roo.ts';
 import { commandOf } from '../../../src/core/session/progress/calls.ts';
 import { editsOf } from '../../../src/core/session/progress/edits.ts';
 import { cliIn } from '../../support/cli.ts';
+import { historyOf, saidIn } from '../../support/history.ts';
 import { readStore } from '../../support/read-store.ts';
-import { scratchHome } from '../../support/scratch.ts';
+import { scratchHome, writeFiles } from '../../support/scratch.ts';
 import {
   clinePrompt,
   clineReply,
@@ -225,4 +226,31 @@ test("Roo Code's commands and mentions read as they were typed", () => {
   const sent =
     "Command 'review' (see below for command content) Git commit 'abc123' (see below for commit info) and Workspace Problems (see below for diagnostics)";
   expect(readTask([task(sent)]).prompts).toEqual(['/review @abc123 and @problems']);
+});
+
+const shownWords = [
+  { ts: T, say: 'text', text: 'Fix the tax' },
+  request(T + 1, { tokensIn: 5 }),
+  { ts: T + 2, ask: 'followup', text: '{"question":"Which?"}' },
+  { ts: T + 3, say: 'user_feedback', text: 'VAT' },
+  { ts: T + 4, ask: 'tool', text: '{"tool":"readFile"}' },
+  { ts: T + 5, say: 'completion_result', text: 'Done.' },
+];
+
+test('a task whose messages to the model are lost is read from what was shown', () => {
+  expect(readTask([], shownWords)).toMatchObject({
+    id: '1',
+    prompts: ['Fix the tax', 'VAT'],
+    replies: ['Which?', 'Done.'],
+    tokens: { input: 5 },
+  });
+});
+
+test('what was shown gives way to the messages to the model, once they are written', async () => {
+  const files = (sent, shown) => taskFiles(taskFolder(CLINE, '1'), sent, shown);
+  const { history, home } = await historyOf([{ files: files([], shownWords.slice(0, 1)) }]);
+  writeFiles(home, files([task('Fix the tax'), clineReply('Looking.')], shownWords.slice(0, 2)));
+  await history.refresher.refresh();
+  expect(history.list({ all: true })).toHaveLength(1);
+  expect(saidIn(history, 'cline:1')).toEqual(['Fix the tax', 'Looking.']);
 });

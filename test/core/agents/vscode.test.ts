@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { chatRows } from '../../../src/core/agents/vscode/replay.ts';
 import { vscode } from '../../../src/core/agents/vscode/vscode.ts';
 import { editsOf, hasFailed } from '../../../src/core/session/progress/edits.ts';
+import { cliIn } from '../../support/cli.ts';
 import { historyOf } from '../../support/history.ts';
 import { readStore } from '../../support/read-store.ts';
 import { scratchHome, writeFiles } from '../../support/scratch.ts';
@@ -367,4 +368,10 @@ test('the model and a call are taken from the panel where nothing else has them'
     model: 'raptor-mini',
     parts: [{ input: { shellId: '2' }, output: 'stopped' }],
   });
+});
+
+test('doctor does not say that the editor is not installed', () => {
+  expect(cliIn(scratchHome(vscodeStore(1, ['Hi']).files)).run('doctor').stdout).toContain(
+    '(vscode)  history only',
+  );
 });

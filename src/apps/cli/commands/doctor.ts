@@ -1,3 +1,4 @@
+import { findAgent } from '../../../core/agents/agents.ts';
 import { diagnose, type ProfileReport } from '../../../core/history/diagnosis.ts';
 import { verifyOriginals } from '../../../core/history/verify.ts';
 import { serviceState } from '../../../core/service/service.ts';
@@ -23,8 +24,11 @@ function profileLines(
     return `  ${pathLine(root, home)}: ${found}${gone > 0 ? `, ${gone} of them now only in Rethread` : ''}`;
   });
   const deletes = deletesAfterDays && stores.some(({ sessions }) => sessions > 0);
+  const agent = findAgent(name);
+  // An editor has no program to look for, so it may well be installed.
+  const lacking = agent && !agent.programs ? 'history only' : 'not installed';
   return [
-    `${style.bold(`${label} (${name})`)}  ${program ? style.good(`installed: ${pathLine(program, home)}`) : style.dim('not installed')}`,
+    `${style.bold(`${label} (${name})`)}  ${program ? style.good(`installed: ${pathLine(program, home)}`) : style.dim(lacking)}`,
     ...storeLines,
     ...(deletes
       ? [

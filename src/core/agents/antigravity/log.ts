@@ -17,6 +17,12 @@ const CHOSEN_MODEL = /`Model Selection` from .{1,80}? to (.{1,80}?)\.(?:\s|$)/;
 const TIMES = /^(?:(?:Created|Completed) At: .*\n?)+/;
 const FAILED_COMMAND = /^\s*The command (?:failed with exit code|exited with code):? [1-9]/;
 
+/** By its source, for a step that names no type. */
+const USUAL_TYPES = new Map<unknown, string>([
+  ['USER_EXPLICIT', 'USER_INPUT'],
+  ['MODEL', 'PLANNER_RESPONSE'],
+]);
+
 interface State {
   model?: string;
   /** The index of the latest prompt. */
@@ -54,11 +60,12 @@ function replyParts(step: JsonObject, index: number, out: EntryWriter): Part[] {
 }
 
 function readStep(step: JsonObject, state: State, out: EntryWriter): void {
-  const index = number(step.step_index) ?? 0;
+  const index = number(step.step_index) ?? state.promptAt + 1;
+  const type = step.type ?? USUAL_TYPES.get(step.source);
   const place = { order: index, time: time(step.created_at) };
   const content = string(step.content) ?? '';
   const system = (part: Part) => out.message({ ...place, role: 'system', parts: [part] });
-  if (step.type === 'USER_INPUT') {
+  if (type === 'USER_INPUT') {
     // After an undo the log goes on from an earlier index.
     if (index <= state.promptAt) out.rewind({ order: index });
     state.promptAt = index;
@@ -66,12 +73,12 @@ function readStep(step: JsonObject, state: State, out: EntryWriter): void {
       modelName(CHOSEN_MODEL.exec(tagText(content, 'USER_SETTINGS_CHANGE') ?? '')?.[1]) ?? state.model;
     if (string(step.source)?.startsWith('SYSTEM')) system(contextPart('injected', content));
     else out.message({ ...place, role: 'user', parts: promptParts(content) });
-  } else if (step.type === 'PLANNER_RESPONSE')
+  } else if (type === 'PLANNER_RESPONSE')
     out.message({ ...place, role: 'assistant', model: state.model, parts: replyParts(step, index, out) });
-  else if (step.type === 'CHECKPOINT') {
+  else if (type === 'CHECKPOINT') {
     out.note({ suggestedTitle: /^# USER Objective:\n(.+)/m.exec(content)?.[1] });
     system(compactionPart(content));
-  } else if (step.type === 'ERROR_MESSAGE') {
+  } else if (type === 'ERROR_MESSAGE') {
     const error = string(step.error) ?? content;
     // It stands in place of the answer to a call that was not valid.
     out.result({ callId: String(index), output: error, isError: true });
@@ -80,7 +87,7 @@ function readStep(step: JsonObject, state: State, out: EntryWriter): void {
     const output = content.replace(TIMES, '');
     const isError = step.status === 'ERROR' || step.status === 'CANCELED' || FAILED_COMMAND.test(output);
     out.result({ callId: String(index), output, isError: isError || undefined });
-    if (step.type === 'ASK_QUESTION')
+    if (type === 'ASK_QUESTION')
       out.interject(
         Array.from(output.matchAll(/^A\d+: (.+)/gm), ([, answer]) => answer),
         place,
@@ -90,4 +97,4 @@ function readStep(step: JsonObject, state: State, out: EntryWriter): void {
     system(contextPart(String(step.type).toLowerCase(), content));
 }
 
-export const logReader: Reader<State> = { start: () => ({ promptAt: -1 }), read: readStep };
+export const logReader: Reader<State> = { version: 2, start: () => ({ promptAt: -1 }), read: readStep };

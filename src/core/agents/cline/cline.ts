@@ -13,9 +13,11 @@ export const cline: Agent = {
   manual: {
     stores:
       '`~/.cline/data/sessions`; old tasks in `~/.cline/data/tasks` and `APP/Code/User/globalStorage/saoudrizwan.claude-dev`',
-    limits: 'Cannot resume an old task.',
+    limits:
+      'Cannot resume an old task. One that has lost its `api_conversation_history.json` shows no tool calls.',
     packages: ['cline'],
-    checkedAgainst: "Old tasks: its maker's source, and 3 published tasks",
+    checkedAgainst:
+      "Old tasks: its maker's source, and 4 published tasks, each with only one of its two files",
   },
   programs: ['cline'],
   install: 'npm install -g cline',

@@ -6,6 +6,7 @@ import type { Env } from '../../base/places.ts';
 import type { Reader, StoreFormat } from '../agent.ts';
 import { CODE_EDITORS, inEditors } from '../toolkit/app-folders.ts';
 import type { EntryWriter } from '../toolkit/entry-writer.ts';
+import { textPart } from '../toolkit/parts.ts';
 import { withoutCached } from '../toolkit/usage.ts';
 import { Conversation } from './conversation.ts';
 
@@ -20,7 +21,12 @@ const LINEAGES = {
   roo: { files: [SENT, SHOWN, 'history_item.json'], countsCacheAsInput: true },
 };
 
+/** Ends the key of a task whose messages to the model are lost. It is a source of its own, so a kept whole one stays. */
+const ONLY_SHOWN = '#shown';
+const EMPTY_LIST_SIZE = 2;
+
 interface State {
+  isOnlyShown: boolean;
   /** Each change of model. */
   models: [since: number, model: string][];
   /** When a message was sent, by its index. */
@@ -47,6 +53,16 @@ function readSent(messages: readonly JsonObject[], state: State, out: EntryWrite
   state.times = {};
 }
 
+/** The prompt or the reply that an event showed, if any. */
+function readWords(event: JsonObject, isFirst: boolean, state: State, out: EntryWriter): void {
+  const { say, ask, text, ts } = event;
+  const at = time(ts);
+  const { question, response } = object(ask && parseJson(text));
+  const reply = say === 'text' || say === 'completion_result' ? text : (question ?? response);
+  if (isFirst || say === 'user_feedback') out.message({ role: 'user', time: at, parts: [textPart(text)] });
+  else out.message({ role: 'assistant', time: at, model: modelAt(state, at), parts: [textPart(reply)] });
+}
+
 /** `deleted_api_reqs` sums the requests that a rewind took back. */
 const TOTALS: readonly unknown[] = ['deleted_api_reqs', 'subagent_usage'];
 
@@ -59,6 +75,7 @@ function readShown(
   let sentIndex = -2;
   for (const event of events) {
     const at = time(event.ts);
+    if (state.isOnlyShown) readWords(event, event === events[0], state, out);
     const isTotal = TOTALS.includes(event.say);
     if (event.say === 'api_req_started') {
       sentIndex = (number(event.conversationHistoryIndex) ?? sentIndex + 1) + 1;
@@ -89,6 +106,7 @@ function readDetails(
   const parent = string(details.parentTaskId);
   out.note({
     cwd: string(details.workspace),
+    updatedAt: time(details.ts),
     parent: parent && sessionId(parent),
     relation: parent ? 'subagent' : undefined,
   });
@@ -96,7 +114,7 @@ function readDetails(
 
 const taskReader = (countsCacheAsInput: boolean, sessionId: (task: string) => string): Reader<State> => ({
   version: 2,
-  start: () => ({ models: [], times: {} }),
+  start: ({ key }) => ({ isOnlyShown: key.endsWith(ONLY_SHOWN), models: [], times: {} }),
   read(record, state, out) {
     const items = objects(record.items);
     if (items.some((item) => item.role)) readSent(items, state, out);
@@ -136,7 +154,7 @@ export function tasksOf({
         .list('')
         .folders.map((id) =>
           scan.source(
-            id,
+            (scan.stat(`${id}/${SENT}`)?.size ?? 0) > EMPTY_LIST_SIZE ? id : id + ONLY_SHOWN,
             sessionId(id),
             files.map((name) => `${id}/${name}`),
           ),

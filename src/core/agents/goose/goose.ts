@@ -8,7 +8,7 @@ export const goose: Agent = {
   manual: {
     stores: '`~/.local/share/goose/sessions`; on Windows `APP/Block/goose/data/sessions`',
     limits: 'Cannot resume a session that is only in an old log file.',
-    checkedAgainst: "Its maker's source",
+    checkedAgainst: "Its maker's source, and another reader's made-up sessions",
   },
   programs: ['goose'],
   install: 'brew install block-goose-cli',

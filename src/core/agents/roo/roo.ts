@@ -9,8 +9,9 @@ export const roo: Agent = {
   label: 'Roo Code',
   manual: {
     stores: "`APP/Code/User/globalStorage/rooveterinaryinc.roo-cline`, and Zoo Code's beside it",
-    limits: 'A `customStoragePath` is not followed.',
-    checkedAgainst: "Its maker's source",
+    limits:
+      'A `customStoragePath` is not followed. Turns that it cut from `api_conversation_history.json` before Rethread kept the task are not shown.',
+    checkedAgainst: "Its maker's source, and another reader's made-up task",
   },
   formats: [
     tasksOf({
