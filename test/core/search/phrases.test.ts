@@ -80,6 +80,26 @@ test('the phrase filter rules out nearly every pair that a text lacks, also of s
   expect(long.filter((word, at) => passes(letters[at], word[0])).length / long.length).toBeLessThan(0.03);
 });
 
+test.each([
+  ['5 6 7', 's t'],
+  ['v 0 0 0 2024', '0 0 0 0'],
+  ['\u4e00 \u4e01', '\u4e1f \u4e20'],
+])('the phrase filter of "%s" rules out "%s"', (text, phrase) => {
+  const filterOf = (words) => {
+    const builder = new PhraseFilterBuilder();
+    const unitsOf = (word) => Array.from(word, (char: string) => char.charCodeAt(0));
+    builder.addWords(
+      Int32Array.from(words, (word: string) => edgesOf(unitsOf(word), word.length)),
+      0,
+      words.length,
+    );
+    return builder.take();
+  };
+  const hashes = phraseHashes(phrase.split(' '), false);
+  expect(hasHashes(filterOf(text.split(' ')), hashes)).toBe(false);
+  expect(hasHashes(filterOf(`${text} ${phrase}`.split(' ')), hashes)).toBe(true);
+});
+
 test('several phrases are all required, wherever in a session each stands', async () => {
   const text = fc.array(fc.constantFrom('cart', 'total', 'ledger', 'tax'), { minLength: 4, maxLength: 6 });
   const sessions = fc

@@ -6,7 +6,7 @@ import { SegmentBuilder } from '../words/segment-builder.ts';
 import { FULL_SEGMENT, FULL_SEGMENT_DOCUMENTS, type Owner, SegmentTable } from '../words/segment-table.ts';
 import type { Batch, Projection } from './projection.ts';
 
-const WORDS_VERSION = 3;
+const WORDS_VERSION = 4;
 
 const segmentBatch = (db: Database, words: SegmentBuilder<Owner>): Omit<Batch, 'add'> => ({
   isFull: () => words.size > FULL_SEGMENT || words.documentCount > FULL_SEGMENT_DOCUMENTS,

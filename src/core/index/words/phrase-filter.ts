@@ -23,7 +23,9 @@ export function edgesOf(units: ArrayLike<number>, length: number): number {
   // 0 stands for no letter.
   for (let at = 0; at < 3 && at < length; at++)
     edges |= ((((units[length - 1 - at]! % 31) + 1) << EDGE_BITS) | ((units[at]! % 31) + 1)) << (at * 5);
-  return edges;
+  // A single character has room for the rest of its code. Five bits take `5` for `s`, and one in 31 Chinese characters for another.
+  const rest = length === 1 ? (Math.floor(units[0]! / 31) & TWO_LETTERS) << 5 : 0;
+  return edges | (rest << EDGE_BITS) | rest;
 }
 
 function hashOf(key: number): number {
@@ -49,6 +51,10 @@ const bothHashesOf = (key: number) => [firstHashOf(key), secondHashOf(key)];
 
 const tripleHash = (before: number, middle: number, after: number) =>
   hashOf(Math.imul(middle, 0x2c1b3c6d) ^ (before & (TWO_LETTERS << EDGE_BITS)) ^ (after & TWO_LETTERS));
+
+/** By its pairs and triples, `0.0.0.0` would be wherever `0.0.0` is. */
+const isFourthInARow = (edges: ArrayLike<number>, at: number) =>
+  edges[at] === edges[at - 1] && edges[at] === edges[at - 2] && edges[at] === edges[at - 3];
 
 /** For each symbol in a text, and for it with the one before. */
 export function symbolHashes(text: string): number[] {
@@ -80,6 +86,7 @@ export function phraseHashes(words: readonly string[], isPrefix: boolean): numbe
       hashOf(pairKey(first, second, ONE_LETTER)),
       ...(lettersKnown >= 3 ? bothHashesOf(pairKey(first, second, THREE_LETTERS)) : []),
       ...(lettersKnown >= 2 && at > 0 ? [tripleHash(edges[at - 1]!, first, second)] : []),
+      ...(lettersKnown === Infinity && isFourthInARow(edges, at + 1) ? bothHashesOf(hashOf(second)) : []),
     ];
   });
 }
@@ -114,6 +121,8 @@ export class PhraseFilterBuilder {
       this.#add(firstHashOf(pair));
       this.#add(secondHashOf(pair));
       if (at > from + 1) this.#add(tripleHash(edges[at - 2]!, first, second));
+      if (at > from + 2 && isFourthInARow(edges, at))
+        for (const hash of bothHashesOf(hashOf(second))) this.#add(hash);
     }
   }
 
