@@ -24,5 +24,7 @@ test('a database behind a link is followed through its log, which lies beside th
   await history.refresher.refresh();
   expect(history.search('more').sessions).toMatchObject([{ id: store.id }]);
   expect(saidIn(history, store.id)).toEqual(['hello', 'hi', 'more']);
-  expect(Array.from((await storeFolders(history)).keys(), realPath)).toContain(path.join(home, 'disk'));
+  expect(Array.from((await storeFolders(history)).folders.keys(), realPath)).toContain(
+    path.join(home, 'disk'),
+  );
 });

@@ -348,6 +348,7 @@ test("early chats are read from their workspace's state, and nothing else of it 
     { ref, messageCount: 3 },
     { ref: 'vscode:early', cwd: '/home/dev/shop', messageCount: 2 },
   ]);
+  expect(readStore(vscode, home).find((one) => one.id === 'early').prompts).toEqual(['Feed the marmot']);
   expect(keptRows(vscode.formats[1], home)).not.toContain('private');
 });
 
