@@ -376,3 +376,12 @@ test('doctor does not say that the editor is not installed', () => {
     '(vscode)  history only',
   );
 });
+
+test('an early chat with a damaged id is read under a plain one', () => {
+  const ItemTable = [
+    { key: 'interactive.sessions', value: [{ sessionId: '../..', requests: [vscodeRequest(1, 'One')] }] },
+  ];
+  expect(
+    readFiles({ [`${VS_CODE}/workspaceStorage/w/state.vscdb`]: databaseBytes(STATE_SCHEMA, { ItemTable }) }),
+  ).toMatchObject([{ id: expect.stringMatching(/^\d+$/), prompts: ['One'] }]);
+});

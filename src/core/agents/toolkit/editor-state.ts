@@ -31,11 +31,16 @@ interface StateChats {
 
 /** All of a format for such chats but its roots, which are `User` folders, and its reader. */
 export function chatsInState(chats: StateChats): Pick<StoreFormat, 'watched' | 'discover' | 'open'> {
+  /** A damaged id could not name an export, so its checksum stands in. */
+  function idOf(chat: JsonObject): string | undefined {
+    const id = chats.idOf(chat);
+    return !id || /^[\w-]{1,100}$/.test(id) ? id : String(checksum(id));
+  }
   function sourcesOf(scan: StoreScan, workspace: string): Source[] {
     const [file] = stateFiles(workspace);
     const { modifiedAt } = scan.measure([file]);
     return scanDatabase(scan, file, (db) => chats.chatsIn(db)).flatMap((chat) => {
-      const [id, text] = [chats.idOf(chat), JSON.stringify(chat)];
+      const [id, text] = [idOf(chat), JSON.stringify(chat)];
       const stamp = String(checksum(text));
       return id ? { key: `${workspace}/${id}`, id, stamp, modifiedAt, size: text.length, paths: [file] } : [];
     });
@@ -49,7 +54,7 @@ export function chatsInState(chats: StateChats): Pick<StoreFormat, 'watched' | '
     open: (scan, { id, key, paths: [file = ''] }) => ({
       logs: [
         databaseLog(scan, file, (db) =>
-          chats.chatsIn(db).flatMap((chat) => (chats.idOf(chat) === id ? [...chats.rowsOf(chat)] : [])),
+          chats.chatsIn(db).flatMap((chat) => (idOf(chat) === id ? [...chats.rowsOf(chat)] : [])),
         ),
       ],
       facts: workspaceFolders(scan, key.split('/')[0] ?? ''),
