@@ -1,7 +1,9 @@
-import { chatLogFormat } from '../../core/agents/chat-log.ts';
 // Where a chat meets the planner: what stands in the way of a session, and forks.
+import fs from 'node:fs';
+import { chatLogFormat } from '../../core/agents/chat-log.ts';
 import { carryOut } from '../../core/continuity/carry-out.ts';
 import { placeOfMessage } from '../../core/continuity/fork-points.ts';
+import { makeWorktree } from '../../core/continuity/make-worktree.ts';
 import type { Choice, Intent, Plan } from '../../core/continuity/plan.ts';
 import { planPatiently } from '../../core/continuity/planning.ts';
 import { CARRY_ON_IN_NEW_SESSION, causeOf } from '../../core/continuity/wording.ts';
@@ -32,9 +34,14 @@ function unobstructed(plan: Plan): Plan {
 
 /** Asked before the agent is, since some answer an id that they do not know with an empty session. */
 export async function planToResume(history: History, ref: string): Promise<Plan | undefined> {
-  // Where Rethread reads no record of the agent's, only the agent can tell.
-  if (!history.catalog.find(ref) || history.locate(ref).origin.store.format === chatLogFormat.name)
+  const row = history.catalog.find(ref);
+  if (!row) return undefined;
+  // Where Rethread reads no record of the agent's, only the agent can tell. Without its folder, a fork is the way on.
+  if (history.locate(ref).origin.store.format === chatLogFormat.name) {
+    if (row.cwd && !fs.existsSync(row.cwd))
+      unobstructed(await planPatiently(history, { action: 'fork', ref, open: 'chat' }));
     return undefined;
+  }
   const plan = await planPatiently(history, { action: 'resume', ref, open: 'chat' });
   if (plan.relation) throw fallbackFor(history, ref, plan.reason);
   return unobstructed(plan);
@@ -65,7 +72,10 @@ export async function tabFor(history: History, intent: Intent): Promise<TabField
       });
     return { ref, profile };
   }
-  for (const step of plan.steps) if (step.kind === 'new-worktree') await createWorktree(step, history.env);
+  for (const step of plan.steps) {
+    if (step.kind === 'make-worktree') await makeWorktree(step, plan.cwd, history.env);
+    if (step.kind === 'new-worktree') await createWorktree(step, history.env);
+  }
   const transcript = history.transcript(plan.from);
   const count = intent.at === undefined ? transcript.length : placeOfMessage(transcript, intent.at) + 1;
   const title = history.session(plan.from).title;
