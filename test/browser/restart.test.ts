@@ -82,6 +82,21 @@ test('a new link returns to the selection and to how far the list and the previe
   expect(await dialog.count()).toBe(0);
 });
 
+test('of two windows, the one that was used last is carried on', async () => {
+  const { page, server, visit } = await openStores((cwd) => [
+    claudeStore(1, ['Fix the cart', 'Yes.'], { cwd }),
+  ]);
+  const idle = await page.context().newPage();
+  await visit(idle);
+  await (await showHistory(idle)).search.fill('earlier');
+  await (await showHistory(page)).search.fill('cart');
+  await server.stop();
+  await expect.poll(async () => (await page.context().cookies()).length).toBe(2);
+  await visit(idle);
+  await expect.poll(() => idle.getByRole('combobox', { name: 'Search sessions' }).inputValue()).toBe('cart');
+  expect(await page.context().cookies()).toEqual([]);
+});
+
 test('stopping ends a window’s access, and a program that takes its port can read nothing', async () => {
   const { page, server, home } = await openWorkbench();
   const { port } = server.address();
@@ -99,7 +114,7 @@ test('stopping ends a window’s access, and a program that takes its port can r
   onTestFinished(() => void stranger.close());
   await once(stranger.listen(port, '127.0.0.1'), 'listening');
   await page.reload();
-  const cookie = Buffer.from(heard[0].replace('rethread-place=', ''), 'base64').toString();
+  const cookie = Buffer.from(heard[0].replace(/^[^=]+=/, ''), 'base64').toString();
   const stored = await page.evaluate('JSON.stringify(localStorage)');
   expect(cookie).not.toBe('');
   for (const secret of ['walrus', home]) expect(cookie + stored).not.toContain(secret);

@@ -59,7 +59,7 @@ export async function openWorkbench({ files = {}, home = scratchHome(files), env
 
 /** Waits until a window whose server has gone has left its place for the next link. */
 export const placeIsLeft = (page) =>
-  expect.poll(() => page.evaluate('document.cookie')).toContain('rethread-place=');
+  expect.poll(() => page.evaluate('document.cookie')).toContain('rethread-place-');
 
 async function violations(page) {
   await page.evaluate(`window.axe || (() => { ${axe.source} })()`);

@@ -8,7 +8,7 @@ import { keepOffline, takeOffline } from '../server/offline-store.ts';
 import { floatingTab, shownWorktree } from './workbench.ts';
 
 const STORAGE_KEY = 'rethread-place';
-const OFFLINE_NAME = 'place';
+const OFFLINE_NAME = 'place-';
 const OFFLINE_CHECK_MS = 250;
 
 const currentPlace = () => ({ worktree: shownWorktree.value, floating: floatingTab.value });
@@ -17,23 +17,33 @@ const currentPlace = () => ({ worktree: shownWorktree.value, floating: floatingT
 interface LeftPlace extends ReturnType<typeof currentPlace>, OpenViews {
   /** The folder in which its own link was made. */
   readonly cwd: string;
+  readonly usedAt: number;
 }
 
-/** Of several windows, the one that is in sight writes last. */
+/** From the end of the server on, keeps this window's place whenever it changes. */
 function keepPlaceOffline(cwd: string): void {
-  const placeNow = () => JSON.stringify({ ...currentPlace(), ...openViews, cwd } satisfies LeftPlace);
-  void keepOffline(OFFLINE_NAME, placeNow());
+  const name = `${OFFLINE_NAME}${crypto.randomUUID()}`;
+  let usedAt = 0;
+  for (const type of ['pointerdown', 'keydown', 'wheel'])
+    addEventListener(type, () => (usedAt = Date.now()), { capture: true, passive: true });
   let kept: string | undefined;
-  setInterval(() => {
-    const place = placeNow();
-    if (!document.hidden && place !== kept) void keepOffline(OFFLINE_NAME, (kept = place));
-  }, OFFLINE_CHECK_MS);
+  function keep(): void {
+    const place = { ...currentPlace(), ...openViews, cwd };
+    if (JSON.stringify(place) === kept) return;
+    kept = JSON.stringify(place);
+    void keepOffline(name, JSON.stringify({ ...place, usedAt } satisfies LeftPlace));
+  }
+  void api.closed.then(() => {
+    keep();
+    return setInterval(keep, OFFLINE_CHECK_MS);
+  });
 }
 
-/** Opens what the last window had open. A link that was made in another folder still leads to that folder. */
+/** Opens what the window that was used last had open. A link that was made in another folder still leads there. */
 async function takeLeftPlace(cwd: string): Promise<LeftPlace | undefined> {
-  let left: LeftPlace | undefined;
-  await takeOffline(OFFLINE_NAME, (text) => (left = parseJson(text) as LeftPlace));
+  const places: LeftPlace[] = [];
+  await takeOffline(OFFLINE_NAME, (text) => places.push(parseJson(text) as LeftPlace));
+  const [left] = places.sort((one, other) => other.usedAt - one.usedAt);
   if (!left) return undefined;
   Object.assign(formerTopRows, left.topRows);
   if (left.history) void showHistory(left.history.query, left.history);
@@ -55,5 +65,5 @@ export async function enterPlace(isNewLink: boolean, cwd: string): Promise<void>
   addEventListener('pagehide', () =>
     withStorage(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(currentPlace()))),
   );
-  if (!isPanel) void api.closed.then(() => keepPlaceOffline(cwd));
+  if (!isPanel) keepPlaceOffline(cwd);
 }
