@@ -76,12 +76,10 @@ function DeletedList() {
     .filter(({ ref, title = '', cwd = '' }) =>
       `${ref} ${title} ${cwd}`.toLowerCase().includes(text.trim().toLowerCase()),
     )
-    .reverse();
+    .sort((one, other) => (other.updatedAt ?? '').localeCompare(one.updatedAt ?? ''));
   return (
     <>
-      <p className="muted">
-        The last deleted is first. A session has a title here, and can be re-added, while its agent has it.
-      </p>
+      <p className="muted">A session has a title here, and can be re-added, while its agent has it.</p>
       <input
         className="input"
         aria-label="Filter"
@@ -95,7 +93,7 @@ function DeletedList() {
             <div className="row">
               <span className="agent-badge">{agentLabel(workbench, agentOfRef(ref))}</span>
               <div className="grow" title={ref}>
-                <p className="truncate">{title ?? <code>{idOfRef(ref)}</code>}</p>
+                <p className="session-title">{title ?? <code>{idOfRef(ref)}</code>}</p>
                 {updatedAt && (
                   <p className="muted truncate">
                     {agoOf(updatedAt)}

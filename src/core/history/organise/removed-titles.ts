@@ -19,7 +19,7 @@ export interface RemovedTitle {
 }
 
 /** Reads no further than the first prompt. */
-function readTitle(opened: SourceReader, source: Source): RemovedTitle {
+function readTitle(opened: SourceReader, source: Source, lastActiveAt = source.modifiedAt): RemovedTitle {
   const { reader } = opened.format;
   const live = opened.live();
   let { facts } = live;
@@ -31,7 +31,7 @@ function readTitle(opened: SourceReader, source: Source): RemovedTitle {
   }
   const { name, suggestedTitle, cwd } = facts;
   const title = chooseTitle({ name, suggestedTitle, clues });
-  return { title, cwd, updatedAt: new Date(source.modifiedAt).toISOString() };
+  return { title, cwd, updatedAt: new Date(lastActiveAt).toISOString() };
 }
 
 /** Undefined if the agent's files cannot be read. Re-adding the session says why. */
@@ -67,8 +67,11 @@ export async function removedTitles(
       const found = byName.get(sourceName(store, source.key));
       if (!found) continue;
       await letOthersRun();
+      const { lastActiveAt } = library.marks.get(found.ref);
       titles[found.ref] ??= ifReadable(() =>
-        new SourceReader(library, found, { store, source }).use((opened) => readTitle(opened, source)),
+        new SourceReader(library, found, { store, source }).use((opened) =>
+          readTitle(opened, source, lastActiveAt),
+        ),
       );
     }
   }
