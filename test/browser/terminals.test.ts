@@ -6,6 +6,7 @@ import { fakeAgent } from '../support/fake-agent.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { claudeStore } from '../support/stores/claude.ts';
 import { terminalHome } from '../support/terminal-tabs.ts';
+import { showHistory } from './support/history.ts';
 import { activePane, enter, expectScreen, openFromMenu, screenOf, whenLive } from './support/terminals.ts';
 import { checkScreen, expectTexts, newPage, openWorkbench } from './support/workbench.ts';
 
@@ -68,6 +69,11 @@ test('a session is restored in a terminal, and after its history is deleted is o
   await page.getByRole('menuitem', { name: 'Restore in a terminal' }).click();
   await enter(page, 'more');
   await expectScreen(pane, 'remembers: Fix the cart,more.');
+  await (await showHistory(page)).search.fill('"it is fixed"');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog', { name: 'Session', exact: true }).getByText('It is fixed.').waitFor();
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
 
   await server.stop();
   cliIn(home).json('refresh');

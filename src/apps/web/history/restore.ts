@@ -7,7 +7,7 @@ import { shownWorktree } from '../shell/workbench.ts';
 import { carryOn } from './carry-on.tsx';
 import type { Spot } from './spot.ts';
 
-/** Where the chat that has this session is to go. That chat takes it. */
+/** The message that the tab of this session is to show. That tab takes it. */
 export const wantedSpot = new Store<{ readonly ref: string; readonly spot: Spot } | undefined>(undefined);
 
 /** An editor's chat cannot be restored, so the ways on are shown instead. True if they were. */

@@ -82,7 +82,15 @@ function Hotkey({ name }: { readonly name: CommandName }) {
 export function SettingsProblems() {
   const { problem = [] } = useWorkbench();
   const problems = [problem, useBindings().problems].flat();
-  return problems.length > 0 && <Banner tone="warning">{problems.join(' ')}</Banner>;
+  return (
+    problems.length > 0 && (
+      <Banner tone="warning">
+        {problems.map((one) => (
+          <p key={one}>{one}</p>
+        ))}
+      </Banner>
+    )
+  );
 }
 
 export function Hotkeys() {

@@ -4,6 +4,8 @@ import { useEffect, useRef, useState } from 'react';
 import { useCommand } from '../commands/commands.ts';
 import { Banner, Spinner } from '../components/notices.tsx';
 import { attempt } from '../components/toast.tsx';
+import { wantedSpot } from '../history/restore.ts';
+import { viewSpot } from '../history/session-view.tsx';
 import { api } from '../server/connection.ts';
 import { useStream } from '../server/hooks.ts';
 import type { PaneProps } from '../shell/workbench.ts';
@@ -31,6 +33,14 @@ export function TerminalPane({ tab, isActive, isShown }: PaneProps) {
     });
     return () => made?.dispose();
   }, [id]);
+
+  // A terminal cannot scroll to a search hit, so that is shown over it.
+  const wanted = wantedSpot.use();
+  useEffect(() => {
+    if (!wanted || wanted.ref !== tab.ref) return;
+    wantedSpot.value = undefined;
+    viewSpot(wanted.ref, wanted.spot);
+  }, [wanted, tab.ref]);
 
   useEffect(() => {
     if (!emulator) return;
