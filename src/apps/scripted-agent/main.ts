@@ -100,7 +100,14 @@ const connection = acp
   .onRequest('initialize', () => ({
     protocolVersion: acp.PROTOCOL_VERSION,
     agentInfo: { name: 'scripted', title: 'Scripted agent', version: '1' },
-    authMethods: [{ id: 'flag', name: 'Start it without --signed-out.' }],
+    authMethods: [
+      {
+        id: 'flag',
+        name: flags['sign-in-file']
+          ? `Make the file ${flags['sign-in-file']} in its folder.`
+          : 'Start it without --signed-out.',
+      },
+    ],
     agentCapabilities: {
       loadSession: has('load'),
       promptCapabilities: { image: true },
