@@ -33,8 +33,11 @@ async function useEverything(history, bystander) {
       messageSchema.parse(JSON.parse(JSON.stringify(message)));
       messageLines(message, { agentLabel: '', isFull: true });
     }
-    for (const request of [{ format: 'md' }, { format: 'html' }, { full: true }])
-      exported(history, { ref, ...request });
+    for (const format of ['md', 'html']) exported(history, { ref, format });
+    const backUp = () => exported(history, { ref, full: true });
+    // An id that climbs out of a folder is refused by name.
+    if (ref.endsWith(':../..')) expect(backUp).toThrow('No import would take the name');
+    else backUp();
   }
   return sessions.length;
 }
