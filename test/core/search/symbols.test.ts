@@ -81,6 +81,12 @@ test('a paste that holds a valid filter is found as text, and the result says so
   expect(() => history.search('agent:nobody has a timeout here')).toThrow(/not known/);
 });
 
+test('a state that no session is in finds nothing, even where a session names it', async () => {
+  const { history } = await historyOf([claudeStore(1, ['Try is:waiting and is:failed', 'Done'])]);
+  expect(['is:waiting', 'is:failed'].flatMap((query) => foundIds(history, query))).toEqual([]);
+  expect(foundIds(history, '"is:failed"')).toEqual([uuid(1)]);
+});
+
 test('a paste is found though parts of it look like negations or filters', async () => {
   const history = await someHistory();
   for (const paste of [

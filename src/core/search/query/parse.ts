@@ -142,6 +142,8 @@ export function withFilter(input: string, names: readonly string[], filter = '')
  */
 export function readingsAsText(input: string): { literal: (() => Query)[]; loose?: () => Query } {
   const tokens = tokensOf(input).filter(([token]) => token !== '--here');
+  // That nothing is waiting, say, is an answer.
+  if (tokens.every(([, , name]) => name === 'is')) return { literal: [] };
   const isFilter = tokens.map(([, , name]) => name !== undefined);
   const firstWord = isFilter.includes(false) ? isFilter.indexOf(false) : tokens.length - 1;
   const lastWord = Math.max(0, isFilter.lastIndexOf(false));
