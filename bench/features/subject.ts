@@ -55,7 +55,8 @@ export const partOfScan = (done: string | number, ms: number): string =>
 const scanProgressOn = ({ lines }: Screen): string | undefined =>
   /Looking for secrets: ([\d,]+)/.exec(lines.join('\n'))?.[1];
 
-const showsScanResult = ({ lines }: Screen): boolean => /No secret of|\d secrets? in|\[masked\]/.test(lines.join('\n'));
+const showsScanResult = ({ lines }: Screen): boolean =>
+  /No secret of|\d secrets? in|\[masked\]/.test(lines.join('\n'));
 
 /** Times a scan that has been started on a terminal. */
 export async function timeScan(terminal: Terminal, startedAt: number, limitMs: number): Promise<Timing[1]> {

@@ -37,7 +37,7 @@ export async function syncNow({ json, background }: Options & { background?: boo
     if (background && isSyncing(history)) return;
     const result = await withStatusLine((show) => {
       if (process.stderr.isTTY && isSyncing(history)) show('Waiting for a sync that is under way');
-      return sync(history, { onProgress: show, mayAsk: isOnTerminal() });
+      return sync(history, { onProgress: show, mayAsk: isOnTerminal(), mayBlock: true });
     });
     const { sent, received, deleted, notices, problems } = result;
     for (const line of [...notices, ...problems.slice(0, SHOWN_PROBLEMS)]) tell(`rethread: ${line}`);

@@ -41,6 +41,8 @@ export interface SyncOptions {
   readonly onProgress?: (line: string) => void;
   /** Whether ssh may ask on the terminal. */
   readonly mayAsk?: boolean;
+  /** The caller has nothing to answer meanwhile, so its thread may index what was received. That saves a thread's memory. */
+  readonly mayBlock?: boolean;
   /** Stands between the engine and the store, as to count requests. */
   readonly through?: (transport: Transport) => Transport;
 }
@@ -84,12 +86,12 @@ class Run {
   }
 
   /** A whole refresh takes twice as long as all the rest of a sync with nothing new, so it is made only when needed. */
-  async #refresh(): Promise<void> {
+  async #refresh(mayBlock = false): Promise<void> {
     const { refresher } = this.#history;
     const onProgress = ({ doneBytes, totalBytes }: Progress) =>
       this.#show(progressLine('Indexing', doneBytes, totalBytes));
-    if (refresher.isComplete && !isScrubDue(this.#storage)) await refresher.catchUp({ onProgress });
-    if (!refresher.isComplete || isScrubDue(this.#storage)) await refresher.refresh({ onProgress });
+    if (refresher.isComplete && !isScrubDue(this.#storage)) await refresher.catchUp({ onProgress, mayBlock });
+    if (!refresher.isComplete || isScrubDue(this.#storage)) await refresher.refresh({ onProgress, mayBlock });
   }
 
   #sessionsOf(names: Iterable<string>): number {
@@ -97,7 +99,7 @@ class Run {
     return new Set(rows.map(({ agent, sessionId }) => `${agent}:${sessionId}`)).size;
   }
 
-  async run(): Promise<SyncResult> {
+  async run(mayBlock?: boolean): Promise<SyncResult> {
     const [storage, store] = [this.#storage, this.#store];
     // Both take a while, and neither needs the other. No event is merged before the index has what was done here.
     const opening = store.open();
@@ -113,7 +115,8 @@ class Run {
     claimStreams(storage);
     const receiver = new Receiver(storage, store);
     await this.#receive(receiver);
-    if (receiver.grown.size > 0) await this.#refresh();
+    // Only here is no request under way, which a blocked thread would let time out.
+    if (receiver.grown.size > 0) await this.#refresh(mayBlock);
     const { deleted, hasRestored } = await reconcile(storage);
     if (hasRestored) {
       await this.#refresh();
@@ -263,7 +266,7 @@ export function sync(history: History, options: SyncOptions = {}): Promise<SyncR
       writeLastRun(places, { ...readLastRun(places), progress });
     };
     try {
-      const result = await new Run(history, store, config, show).run();
+      const result = await new Run(history, store, config, show).run(options.mayBlock);
       finish(result.problems);
       return result;
     } catch (error) {
