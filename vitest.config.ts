@@ -9,6 +9,8 @@ const THIRD_PARTY = { ...SLOW, retry: 1 };
 export default defineConfig({
   test: {
     globalSetup: 'test/support/bundle-first.ts',
+    // By default one core is left idle, which is half of a small machine.
+    maxWorkers: '100%',
     projects: [
       { test: { name: 'quick', include: ['test/{core,live,apps,bench}/**/*.test.ts'], testTimeout: 60_000 } },
       {
