@@ -57,12 +57,15 @@ const PROGRESS_MS = 100;
 /** Half of V8's default, which takes 24 MB more for each thread and is hardly quicker. */
 const LIMITS = { resourceLimits: { maxYoungGenerationSizeMb: 24 } };
 
+/** By default, Node 20 spends a fifth of a refresh on optimising, much of it on code that is about to meet new shapes of record. */
+const MODEST_OPTIMISING =
+  '--interrupt-budget=400000 --no-turbo-inline-array-builtins --no-turbo-loop-peeling';
+
 /** It lasts for the process. Call it once the threads have started: after a change of flags, each compiles Node's own code anew. */
 function tuneEngine(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
   keepHeapSmall();
-  // Node 20 spends a fifth of a refresh on optimising, much of it on code that is about to meet new shapes of record.
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString(MODEST_OPTIMISING);
 }
 
 export async function drainJobs<Job>(
