@@ -45,6 +45,30 @@ test('Find steps through every match, also across bold text, colours and highlig
   await expect.poll(() => currentMatch(page)).toBe('[const fox] = ');
 });
 
+test('a match deep in a tall message is drawn once, without a flicker', async () => {
+  const padding = 'Nothing here.\n\n'.repeat(80);
+  const numbers = [1, 2, 3, 4, 5, 6, 7, 8];
+  const { page } = await openWith(
+    numbers.flatMap((n) => ['Why?', `${padding}needle ${n}\n\n${padding}`, ...filler(45)]),
+  );
+  const { preview } = await showHistory(page);
+  await preview.getByText('Answer 44').waitFor();
+  await page.evaluate(`{
+    const seen = new Set();
+    window.drawn = [];
+    new MutationObserver(() => {
+      for (const p of document.querySelectorAll('.transcript-scroll p'))
+        if (p.textContent.startsWith('needle') && !seen.has(p) && seen.add(p)) drawn.push(p.textContent);
+    }).observe(document.body, { childList: true, subtree: true });
+  }`);
+  await find(page, 'needle');
+  for (const n of numbers) {
+    if (n > 1) await page.keyboard.press('Enter');
+    await expect.poll(() => currentMatch(page)).toBe(`[needle] ${n}`);
+  }
+  expect(await page.evaluate('drawn')).toEqual(numbers.map((n) => `needle ${n}`));
+});
+
 test('closing Find leaves the match unfolded, where it is', async () => {
   const calls = [1, 2, 3, 4, 5, 6].flatMap((n) => ran(`c${n}`, n === 4 ? 'a buried needle' : 'fine'));
   const { page } = await openWith([...filler(20), 'Build', ...calls, 'Built.', ...filler(20)]);

@@ -9,7 +9,7 @@ import { useTopRow } from '../components/open-views.ts';
 import { FindBar, type Found } from './find-bar.tsx';
 import { RunLine } from './fold.tsx';
 import { MessageHeading, type MessageOptions, MessageView } from './message-view.tsx';
-import { MARGIN_PX, useAnchor } from './use-anchor.ts';
+import { MARGIN_PX, type RowBox, useAnchor } from './use-anchor.ts';
 import { type MessageSource, PAGE_SIZE, type Pages, usePages } from './use-pages.ts';
 import { usePaintedWords } from './use-painted-words.ts';
 import { type Runs, useRuns } from './use-runs.ts';
@@ -93,9 +93,11 @@ export function Transcript({
   const length = source.length + live.length;
   const runs = useRuns(source, length, found);
   const { rows } = runs;
-  const offsetOf = (index: number) =>
-    list.current?.getItemOffset(Math.max(0, countLeading(rows, (one) => one <= index) - 1)) ?? 0;
-  const { holdAt, settle, isAtEnd } = useAnchor(scroller, offsetOf, words);
+  function boxOf(index: number): RowBox {
+    const at = Math.max(0, countLeading(rows, (one) => one <= index) - 1);
+    return { top: list.current?.getItemOffset(at) ?? 0, height: list.current?.getItemSize(at) ?? 0 };
+  }
+  const { holdAt, settle, isAtEnd } = useAnchor(scroller, boxOf, words);
   useCommand('find', () => setIsFinding(true), !isFinding);
   usePaintedWords(scroller, isPainted ? found : undefined, (range) => {
     words.current = range;

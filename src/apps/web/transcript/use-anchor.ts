@@ -3,6 +3,12 @@ import { type RefObject, useEffect, useRef } from 'react';
 /** A message's index, the end, or nothing once the reader has scrolled away. */
 export type Anchor = number | 'end' | undefined;
 
+/** Where the list has a message's row. The height is a guess until the row has been drawn and measured. */
+export interface RowBox {
+  readonly top: number;
+  readonly height: number;
+}
+
 const NEAR_END_PX = 24;
 /** The room above a message that is held in view. */
 export const MARGIN_PX = 48;
@@ -15,23 +21,25 @@ const GROWING = '.fold, .fold-line, .picture, .show-all';
  */
 export function useAnchor(
   scroller: RefObject<HTMLElement | null>,
-  offsetOf: (index: number) => number,
+  boxOf: (index: number) => RowBox,
   focus: RefObject<Range | undefined>,
 ): { holdAt: (anchor: Anchor) => void; settle: () => void; isAtEnd: () => boolean } {
   const anchor = useRef<Anchor>('end');
-  const latestOffsetOf = useRef(offsetOf);
-  latestOffsetOf.current = offsetOf;
+  const latestBoxOf = useRef(boxOf);
+  latestBoxOf.current = boxOf;
 
   function settle(): void {
     const [element, place] = [scroller.current, anchor.current];
     if (!element || place === undefined) return;
     if (place === 'end') return void (element.scrollTop = element.scrollHeight);
     const words = focus.current?.getBoundingClientRect();
-    const top = latestOffsetOf.current(place);
+    const { top, height } = latestBoxOf.current(place);
     const wordsTop = words?.height
       ? words.top - element.getBoundingClientRect().top + element.scrollTop
       : top;
-    element.scrollTop = Math.max(top - MARGIN_PX, wordsTop - element.clientHeight / 2);
+    // Beyond the height that it knows, the list would drop the row as out of view. Measuring it settles again.
+    const middle = Math.min(wordsTop, top + height);
+    element.scrollTop = Math.max(top - MARGIN_PX, middle - element.clientHeight / 2);
   }
 
   useEffect(() => {
