@@ -1,5 +1,5 @@
 // Answers one parsed query: chooses the terms to rank by, and says where the answer departs from what was typed.
-import { STOP_WORDS } from '../index/text/word-forms.ts';
+import { STOP_WORDS } from '../base/stop-words.ts';
 import type { Kind } from '../index/words/segment.ts';
 import type { Query } from './query/parse.ts';
 import { Term } from './query/term.ts';

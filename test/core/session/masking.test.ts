@@ -37,6 +37,8 @@ test.each([
   ['x-api-key: 0a1b2c3d4e5f', 'x-api-key: [masked]'],
   ['token: "use PASSWORD=hunter2 here"', 'token: "use PASSWORD=[masked] here"'],
   ['DB_PASSWORD=correct horse battery # staging', 'DB_PASSWORD=[masked] # staging'],
+  ['  password: correct horse battery staple', '  password: [masked]'],
+  ['mail.ini:7:smtp_password = qhzt rkwm vbxe plsn # app', 'mail.ini:7:smtp_password = [masked] # app'],
   ['PGPASSWORD=hunter2 psql -h db', 'PGPASSWORD=[masked] psql -h db'],
   [
     'docker run -e "DB_PASS=a b" -e TOKEN=0a1b2c3d app',
@@ -63,6 +65,8 @@ test.each([
   'PWD=/home/a OLDPWD=/tmp GOOGLE_APPLICATION_CREDENTIALS=/etc/key.json',
   '{ password: "Enter your password", token: "keyword", input_tokens: 123456789 }',
   'token = base64Token',
+  '    password: used when the server asks',
+  '    password: plain database password',
   'Authorization: Bearer ${token}, or a bearer authentication-scheme',
   'https://example.com:8080/a@b ssh://git@example.com:22/a postgres://app:${PASS}@db',
   'class="sk-spinner-fading-circle-large" task-0123456789abcdef0123456789 npm_config_registry',

@@ -1,6 +1,6 @@
 import { Recent } from '../../base/recent.ts';
+import { STOP_WORDS } from '../../base/stop-words.ts';
 import type { Field } from '../../index/text/passages.ts';
-import { STOP_WORDS } from '../../index/text/word-forms.ts';
 import type { Documents } from '../../index/words/documents.ts';
 import { FIELDS } from '../../index/words/segment-table.ts';
 import type { Kind } from '../../index/words/segment.ts';

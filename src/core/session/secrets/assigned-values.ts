@@ -1,5 +1,6 @@
 // Whether what is assigned to a secret's name is the secret itself. The same names are everywhere in code and prose,
 // where they stand beside types, variables, calls, labels and more words.
+import { STOP_WORDS } from '../../base/stop-words.ts';
 import { type SecretClass, wordsOfName } from './names.ts';
 import {
   isCall,
@@ -54,10 +55,21 @@ function isSecretInQuotes({ name, secretClass, value: { text } }: Assignment): b
   return !isLabel;
 }
 
-function isSecretWithoutQuotes({ name, secretClass, value: { text, fillsLine } }: Assignment): boolean {
+/** Three or more words that make no sentence, unlike the description of a parameter. */
+const isPassphrase = (text: string) =>
+  /^[a-z]+(?: [a-z]+){2,}$/.test(text) &&
+  !mentionsSecret(text) &&
+  !text.split(' ').some((word) => STOP_WORDS.has(word));
+
+function isSecretWithoutQuotes({
+  name,
+  secretClass,
+  value: { text, fillsLine, setting = '' },
+}: Assignment): boolean {
   if (isCall(text) || TYPE_OR_KEYWORD.test(text)) return false;
   if (!isVariable(text) && looksGenerated(text)) return true;
   if (secretClass !== 'password') return false;
+  if (isPassphrase(setting)) return true;
   const isCode =
     isVariable(text) &&
     (mentionsSecret(text) || /^[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})+\d?$|[._:>]\w|\W$/.test(text));

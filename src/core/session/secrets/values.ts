@@ -20,6 +20,8 @@ export interface Value {
   readonly isQuoted: boolean;
   /** Nothing but the name and this value is on the line, apart from a tool's prefix and a comment. */
   readonly fillsLine: boolean;
+  /** If the name begins its line and the value is bare: what follows the sign, up to a comment. */
+  readonly setting?: string;
   /** The name is a command's option, such as `--password`. */
   readonly followsOption: boolean;
   /** The whole value. Finding it takes time in proportion to its length. */
@@ -93,6 +95,8 @@ const restOfLine = (text: string, start: number) => {
   return line.exec(text)![0];
 };
 
+const withoutComment = (line: string) => line.replace(/\s+# .*|\s+$/, '');
+
 export function readValue(text: string, place: Place): Value {
   const { nameStart, start, sign } = place;
   const { before, rest } = lineAround(text, place);
@@ -142,9 +146,10 @@ export function readValue(text: string, place: Place): Value {
       startsLine && !followsOption && sign !== 'words' && /^[ \t]+\S/.test(after) && !COMMAND.test(after);
     return {
       start,
-      end: start + (goesOn ? restOfLine(text, start).replace(/\s+# .*|\s+$/, '') : word).length,
+      end: start + (goesOn ? withoutComment(restOfLine(text, start)) : word).length,
     };
   };
   const fillsLine = startsLine && /^(?:\s+#.*|\s*)$/.test(after);
-  return { text: word, isQuoted: sign === 'element', fillsLine, followsOption, span };
+  const setting = startsLine ? withoutComment(rest) : undefined;
+  return { text: word, isQuoted: sign === 'element', fillsLine, setting, followsOption, span };
 }
